@@ -1,0 +1,39 @@
+#pragma once
+
+#include "hexflux/app/options.hpp"
+#include "hexflux/io/snapshot.hpp"
+#include "hexflux/plugins/registry.hpp"
+
+namespace hexflux {
+
+/// A mesh and an INI file that have been read, and found to be without fault.
+struct Case {
+    Mesh mesh;  ///< In slices, until the run partitions it.
+    Problem problem;
+    std::optional<InitialConditions> initial;
+    TimeSettings time;
+    DeviceSettings device;
+    Plugins plugins;
+
+    Path ini;
+    std::string source_config;
+    std::string resolved_config;
+
+    RegisterNeeds registers() const;
+    std::int64_t points() const { return mesh.total * problem.lattice().points(); }
+
+    /// The name patterns of its writers.
+    std::vector<const NamePattern*> snapshot_names() const;
+
+    /// A snapshot outside the writers' schedules, such as "checkpoint", beside the first writer's.
+    Path special_snapshot(std::string_view kind) const;
+};
+
+/// Reports every fault that it can find in one error. `restart` is the header of the snapshot that
+/// a restart was given. Collective.
+Case read_case(const Communicator& comm, const RunOptions& options, const SnapshotHeader* restart);
+
+/// The reference page of the INI file, in Markdown.
+std::string ini_reference();
+
+}  // namespace hexflux

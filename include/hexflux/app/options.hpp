@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+
+#include "hexflux/core/files.hpp"
+#include "hexflux/core/text.hpp"
+
+namespace hexflux {
+
+/// The command line of `run`, `restart` and `check`.
+struct RunOptions {
+    Path mesh;
+    Path ini;       ///< A restart may leave it empty.
+    Path snapshot;  ///< Set by `restart` alone.
+    Names overrides;
+    bool split = false;
+
+    std::string devices;
+    std::string weights;
+    bool selftest = true;
+    bool debug_kernels = false;
+    bool profile = false;
+
+    bool resume = false;
+    bool overwrite = false;
+    std::optional<double> walltime;
+    Path stop_file = "hexflux.stop";
+};
+
+}  // namespace hexflux

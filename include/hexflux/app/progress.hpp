@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "hexflux/core/stopwatch.hpp"
+
+namespace hexflux {
+
+struct ProgressState {
+    double time = 0;
+    std::int64_t step = 0;
+    double work = 0;  ///< Points times variables times right-hand sides, since this run began.
+};
+
+/// A bar on a terminal, and plain lines now and then in a log.
+class Progress {
+public:
+    /// The case spans `start` to `end`, and this run takes it up at `from`.
+    Progress(double start, double from, double end);
+
+    void update(const ProgressState& state, bool final = false);
+
+    /// `columns` is 0 for a log's line, which has no bar.
+    std::string line(const ProgressState& state, double elapsed, int columns) const;
+
+private:
+    double fraction(double time) const;
+
+    double start_;
+    double from_;
+    double end_;
+    bool terminal_;
+    Stopwatch watch_;
+    double last_shown_ = 0;
+    int last_tenth_;
+};
+
+}  // namespace hexflux

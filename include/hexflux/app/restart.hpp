@@ -1,0 +1,27 @@
+#pragma once
+
+#include "hexflux/app/case.hpp"
+
+namespace hexflux {
+
+/// A snapshot to go on from.
+struct Restart {
+    Path path;
+    SnapshotHeader header;
+    std::vector<double> values = {};  ///< Of this rank's elements.
+};
+
+/// Reads the header on every rank. Collective, like the rest.
+Restart open_restart(const Communicator& comm, const Path& path);
+
+/// Reads the solution for a partitioned case.
+void read_solution(const Communicator& comm, const Case& setup, Restart& restart);
+
+/// The case's latest snapshot that is whole, with its solution; warns of those passed over.
+std::optional<Restart> find_resumable(const Communicator& comm, const Case& setup);
+
+/// The solution at the case's own points: the same polynomial, or its projection to a lower order.
+/// It throws an InputError where that is not a flow. Both arguments must outlive the result.
+ElementValues restart_state(const Case& setup, const Restart& restart);
+
+}  // namespace hexflux

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "hexflux/app/report.hpp"
+#include "hexflux/app/restart.hpp"
+#include "hexflux/core/stopwatch.hpp"
+
+namespace hexflux {
+
+/// A partitioned case on its device, from its first state to its last. Collective throughout.
+class Simulation {
+public:
+    /// Compiles and tests the kernels, and loads the state. `clock` started with the program.
+    Simulation(const Communicator& comm, const RunOptions& options, Case& setup,
+               const DeviceInfo& device, std::optional<Restart> restart, const Stopwatch& clock);
+
+    /// Steps to the end, or to a checkpoint. Throws a BlowUpError if it cannot.
+    ExitCode run();
+
+private:
+    void begin_output();
+    bool step();
+    void observe();
+    void write_snapshot(const Path& path);
+    [[noreturn]] void blow_up(const Attempt& attempt);
+
+    Communicator comm_;
+    const RunOptions& options_;
+    Case& setup_;
+    const Stopwatch& clock_;
+    std::optional<Restart> restart_;
+    std::optional<Device> device_;
+    std::optional<Domain> domain_;
+    std::unique_ptr<Solver> solver_;
+    Stepper stepper_;
+    Backups backups_;
+    std::unique_ptr<RunContext> context_;
+    RunTimes times_;
+    double longest_snapshot_ = 0;
+};
+
+}  // namespace hexflux

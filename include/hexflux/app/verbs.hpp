@@ -1,0 +1,21 @@
+#pragma once
+
+#include "hexflux/app/options.hpp"
+#include "hexflux/core/error.hpp"
+
+namespace hexflux {
+
+/// `run` and `restart`.
+ExitCode run_verb(const RunOptions& options);
+
+/// `ranks` is the number for which memory is estimated; 0 takes the number started.
+void check_verb(const RunOptions& options, int ranks);
+
+struct DevicesOptions {
+    std::string choice;
+    bool benchmark = false;
+    bool selftest = false;
+};
+void devices_verb(const DevicesOptions& options);
+
+}  // namespace hexflux

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <array>
+
+#include "hexflux/basis/matrix.hpp"
+
+namespace hexflux {
+
+/// The numbering of n^dims points in a quadrilateral or a hexahedron, x fastest.
+/// Face 2*axis + side is at the low (0) or high (1) end of an axis. Its points run over the other
+/// axes, the lower one fastest, and each ends a line of n points that crosses the element.
+struct Lattice {
+    int dims = 3;
+    int n = 2;
+
+    int points() const { return power(n, dims); }
+    int face_points() const { return power(n, dims - 1); }
+    int faces() const { return 2 * dims; }
+    int orientations() const { return dims == 2 ? 2 : 8; }
+    int stride(int axis) const { return power(n, axis); }
+    int coordinate(int point, int axis) const { return point / stride(axis) % n; }
+
+    /// Point m of the line along `axis` through face point q.
+    int on_line(int axis, int q, int m) const {
+        return q % stride(axis) + (m + q / stride(axis) * n) * stride(axis);
+    }
+
+    /// The point on a face, for lattices that reach the faces.
+    int on_face(int face, int q) const { return on_line(face / 2, q, face % 2 * (n - 1)); }
+
+    /// The point at a corner, corners being numbered like a lattice of two.
+    int corner(int index) const {
+        int point = 0;
+        for (int axis = 0; axis < dims; ++axis)
+            point += (index >> axis & 1) * (n - 1) * stride(axis);
+        return point;
+    }
+
+    /// The neighbour's number for face point q. Bits 0 and 1 of the orientation reverse the
+    /// face's two axes, and then bit 2 swaps them.
+    int oriented(int q, int orientation) const {
+        const int a = (orientation & 1) != 0 ? n - 1 - q % n : q % n;
+        const int b = (orientation & 2) != 0 ? n - 1 - q / n : q / n;
+        return (orientation & 4) != 0 ? b + n * a : a + n * b;
+    }
+};
+
+/// A face's number in mesh files, which also decides the left side of a face.
+constexpr int file_face_number(int dims, int face) {
+    constexpr std::array kQuad{3, 1, 0, 2};
+    constexpr std::array kHex{4, 2, 1, 3, 0, 5};
+    return dims == 2 ? kQuad[face] : kHex[face];
+}
+
+constexpr const char* element_name(int dims) {
+    return dims == 2 ? "quad" : "hex";
+}
+
+}  // namespace hexflux

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <span>
+#include <vector>
+
+namespace hexflux {
+
+/// A small dense matrix, stored by rows.
+class Matrix {
+public:
+    Matrix() = default;
+    Matrix(int rows, int columns)
+        : rows_(rows), columns_(columns), values_(static_cast<size_t>(rows) * columns) {}
+
+    int rows() const { return rows_; }
+    int columns() const { return columns_; }
+    double& operator()(int row, int column) { return values_[row * columns_ + column]; }
+    double operator()(int row, int column) const { return values_[row * columns_ + column]; }
+    const std::vector<double>& values() const { return values_; }
+
+private:
+    int rows_ = 0;
+    int columns_ = 0;
+    std::vector<double> values_;
+};
+
+Matrix operator*(const Matrix& a, const Matrix& b);
+
+constexpr int power(int base, int exponent) {
+    return exponent == 0 ? 1 : base * power(base, exponent - 1);
+}
+
+/// Applies a matrix to lines of values whose points are `stride` apart. V is a number or a Vec.
+template <class V>
+std::vector<V> apply_to_lines(const Matrix& matrix, int stride, std::span<const V> values) {
+    std::vector<V> result(values.size() / matrix.columns() * matrix.rows());
+    V* out = result.data();
+    for (size_t plane = 0; plane < values.size();
+         plane += static_cast<size_t>(stride) * matrix.columns()) {
+        for (int row = 0; row < matrix.rows(); ++row) {
+            for (int i = 0; i < stride; ++i) {
+                V total{};
+                for (int m = 0; m < matrix.columns(); ++m)
+                    total += matrix(row, m) * values[plane + m * stride + i];
+                *out++ = total;
+            }
+        }
+    }
+    return result;
+}
+
+/// Applies a matrix along each axis of values on a lattice, x fastest.
+template <class V>
+std::vector<V> apply_tensor(int dims, const std::array<const Matrix*, 3>& axes, const V* values) {
+    size_t count = 1;
+    for (int axis = 0; axis < dims; ++axis) count *= axes[axis]->columns();
+    std::vector<V> result = apply_to_lines<V>(*axes[0], 1, {values, count});
+    int stride = 1;
+    for (int axis = 1; axis < dims; ++axis) {
+        stride *= axes[axis - 1]->rows();
+        result = apply_to_lines<V>(*axes[axis], stride, result);
+    }
+    return result;
+}
+
+template <class V>
+std::vector<V> apply_tensor(int dims, const Matrix& each_axis, const V* values) {
+    return apply_tensor(dims, {&each_axis, &each_axis, &each_axis}, values);
+}
+
+/// Applies `special` along one axis and `others` along the rest.
+template <class V>
+std::vector<V> apply_along(int dims, int axis, const Matrix& special, const Matrix& others,
+                           const V* values) {
+    std::array<const Matrix*, 3> axes{&others, &others, &others};
+    axes[axis] = &special;
+    return apply_tensor(dims, axes, values);
+}
+
+}  // namespace hexflux

@@ -1,0 +1,115 @@
+#pragma once
+
+#include <map>
+
+#include "hexflux/config/ini.hpp"
+#include "hexflux/config/schema.hpp"
+#include "hexflux/core/files.hpp"
+#include "hexflux/expr/expression.hpp"
+
+namespace hexflux {
+
+class Section;
+
+/// A case's INI file, read against schemas. A fault is recorded and a harmless value returned in
+/// its place, so that reading goes on and every fault is found.
+class Config {
+public:
+    /// Tables are sought in `folder` and then in the working folder.
+    Config(Ini ini, Path folder, Faults& faults);
+
+    /// Opens a section, which need not be in the file. The schema must outlive this object.
+    Section open(const SectionSchema& schema);
+    Section open(const std::string& name, const SectionSchema& schema);
+
+    /// The names of the file's sections that start so.
+    Names sections_starting(std::string_view prefix);
+
+    /// Excuses a section from finish(), with a warning if there is a `reason`.
+    void skip(const std::string& name, std::string_view reason = "");
+
+    /// Records a fault in a section as a whole.
+    void refuse(const std::string& name, std::string_view reason);
+
+    /// A constant that the physics needs, declared by `key`.
+    double constant(const Key& key);
+
+    /// Records the sections and keys that nothing read. `known` lists every valid section.
+    void finish(const Names& known);
+
+    /// The file as given, with the command line's changes.
+    std::string source_text() const { return ini_.text(); }
+
+    /// Every value that was read, with defaults filled in and arithmetic done, as PyFR needs it.
+    std::string resolved_text() const { return resolved_.text(); }
+
+    const std::string& file() const { return ini_.file(); }
+    const Path& folder() const { return folder_; }
+    Faults& faults() { return faults_; }
+
+private:
+    friend class Section;
+
+    void read_constants();
+    void report_unused(IniSection& section, const SectionSchema& schema);
+    Scope scope_with(Names variables) const;
+
+    Ini ini_;
+    Ini resolved_;
+    Path folder_;
+    Faults& faults_;
+    std::map<std::string, double> constants_;
+    Names faulty_constants_;
+    std::map<std::string, const SectionSchema*> opened_;
+};
+
+/// Typed access to one section. Each key must be in the schema, with the type asked for.
+class Section {
+public:
+    const std::string& name() const { return name_; }
+    bool present() const { return entries_ != nullptr; }
+    bool has(std::string_view key);
+
+    double number(std::string_view key);
+    int integer(std::string_view key);
+    bool flag(std::string_view key);
+    /// Empty after a fault.
+    std::string choice(std::string_view key);
+    std::string text(std::string_view key);
+    Path path(std::string_view key);
+    Expression expression(std::string_view key, const Names& variables, bool allow_noise = false);
+
+    /// The keys, as typed, that match a pattern such as "int-*".
+    Names keys_matching(std::string_view pattern);
+
+    /// Records a fault that only the caller can see, at the key's line.
+    void refuse(std::string_view key, std::string_view reason);
+    void warn(std::string_view key, std::string_view reason);
+
+    /// Where a key is set, or else where the section starts.
+    std::string place(std::string_view key = "");
+
+private:
+    friend class Config;
+    Section(Config& config, std::string name, const SectionSchema& schema);
+
+    const Key& declared(std::string_view key) const;
+    IniEntry* entry_for(std::string_view key);
+    void report_missing(const Key& key);
+
+    /// Calls `convert` on the value's text, recording any InputError. Returns whether all was well.
+    bool read(std::string_view key, Key::Type type,
+              const std::function<std::string(const std::string&)>& convert);
+    double read_number(std::string_view key, Key::Type type);
+
+    Config& config_;
+    std::string name_;
+    const SectionSchema& schema_;
+    IniSection* entries_;
+    IniSection* defaults_;
+};
+
+/// A value less a comment that follows it without a blank. Only free text may hold ';' and '#'.
+std::string_view bare_value(std::string_view value);
+
+}  // namespace hexflux

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+#include <fmt/core.h>
+
+namespace hexflux {
+
+/// Scripts test these numbers: never renumber them.
+enum class ExitCode : int {
+    success = 0,
+    internal = 1,
+    bad_input = 2,
+    no_device = 3,
+    blow_up = 4,
+    io_failure = 5,
+    checkpointed = 6,
+};
+
+/// A failure whose message is written for the user.
+class Error : public std::runtime_error {
+public:
+    Error(ExitCode code, const std::string& message) : std::runtime_error(message), code_(code) {}
+    ExitCode code() const { return code_; }
+
+private:
+    ExitCode code_;
+};
+
+template <ExitCode Code>
+class ErrorOf : public Error {
+public:
+    template <class... Args>
+    explicit ErrorOf(fmt::format_string<Args...> format, Args&&... args)
+        : Error(Code, fmt::format(format, std::forward<Args>(args)...)) {}
+};
+
+using InternalError = ErrorOf<ExitCode::internal>;
+using InputError = ErrorOf<ExitCode::bad_input>;
+using DeviceError = ErrorOf<ExitCode::no_device>;
+using BlowUpError = ErrorOf<ExitCode::blow_up>;
+using IoError = ErrorOf<ExitCode::io_failure>;
+
+/// The exception being handled, as an Error. Call only inside a catch block.
+Error current_error();
+
+}  // namespace hexflux

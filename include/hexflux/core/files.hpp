@@ -1,0 +1,52 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace hexflux {
+
+using Path = std::filesystem::path;
+
+/// Throws an InputError that says why, unless `path` is a file that can be read.
+void require_readable(const Path& path);
+
+std::string read_file(const Path& path);
+
+/// Creates the folder if need be, and throws an IoError unless files can be made in it.
+void require_writable_folder(const Path& folder);
+
+/// The folder that holds `path`; "." for a bare name.
+Path folder_of(const Path& path);
+
+/// A file that appears under its name whole, or not at all.
+class PendingFile {
+public:
+    static constexpr std::string_view kSuffix = ".partial";
+
+    explicit PendingFile(Path destination);
+    PendingFile(const PendingFile&) = delete;
+    PendingFile& operator=(const PendingFile&) = delete;
+    ~PendingFile();
+
+    /// Where to write. It is removed unless committed.
+    const Path& path() const { return temporary_; }
+
+    /// Claims disk space for the file's present length, so that writes within it cannot run out.
+    void reserve() const;
+
+    /// Flushes the file to the disk and gives it its name.
+    void commit();
+
+private:
+    Path destination_;
+    Path temporary_;
+};
+
+/// Replaces a file in one step.
+void write_file(const Path& path, std::string_view content);
+
+/// The operating system's words for errno.
+std::string system_reason();
+
+}  // namespace hexflux

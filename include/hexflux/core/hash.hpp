@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace hexflux {
+
+std::uint64_t hash_bytes(std::span<const std::byte> bytes, std::uint64_t seed = 0);
+
+inline std::uint64_t hash_text(std::string_view text, std::uint64_t seed = 0) {
+    return hash_bytes(std::as_bytes(std::span(text)), seed);
+}
+
+/// 32 hexadecimal digits that identify a text.
+std::string digest(std::string_view text);
+
+}  // namespace hexflux

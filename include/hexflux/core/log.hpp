@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string_view>
+#include <utility>
+
+#include <fmt/core.h>
+
+namespace hexflux {
+
+/// Silences this process. Every rank but the first is muted, so shared code may log freely.
+void mute_log(bool muted);
+
+/// Shows a line that the next status replaces. For terminals only.
+void show_status(std::string_view text);
+
+/// Keeps the status line, if one is showing, and moves below it.
+void keep_status();
+
+void print_note(std::string_view text);
+void print_warning(std::string_view text);
+
+/// Prints even when muted: the failing rank need not be the first.
+void print_error(std::string_view text);
+
+template <class... Args>
+void note(fmt::format_string<Args...> format, Args&&... args) {
+    print_note(fmt::format(format, std::forward<Args>(args)...));
+}
+
+template <class... Args>
+void warn(fmt::format_string<Args...> format, Args&&... args) {
+    print_warning(fmt::format(format, std::forward<Args>(args)...));
+}
+
+}  // namespace hexflux

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+#include <limits>
+
+namespace hexflux {
+
+enum class Precision { single, dual };
+
+constexpr const char* name_of(Precision precision) {
+    return precision == Precision::single ? "single" : "double";
+}
+
+constexpr size_t bytes_of(Precision precision) {
+    return precision == Precision::single ? sizeof(float) : sizeof(double);
+}
+
+constexpr double epsilon_of(Precision precision) {
+    return precision == Precision::single ? std::numeric_limits<float>::epsilon()
+                                          : std::numeric_limits<double>::epsilon();
+}
+
+}  // namespace hexflux

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace hexflux {
+
+using Names = std::vector<std::string>;
+
+std::string lower(std::string_view text);
+std::string_view trim(std::string_view text);
+
+/// The trimmed pieces between separators. Empty pieces are kept.
+Names split(std::string_view text, char separator);
+std::string join(const Names& names, std::string_view separator = ", ");
+bool contains(const Names& names, std::string_view name);
+
+/// The lines of a UTF-8 text, whatever its line ends, less any byte-order mark.
+std::vector<std::string_view> split_lines(std::string_view text);
+
+/// Text from a user's file, shortened and without control characters, for a message.
+std::string excerpt(std::string_view text);
+
+/// The value of text that is wholly one number.
+std::optional<double> parse_number(std::string_view text);
+
+/// The candidate that `word` is probably a misspelling of.
+std::optional<std::string> nearest(std::string_view word, const Names& candidates);
+
+/// "; did you mean 'x'?", or nothing when no candidate is near.
+std::string suggestion(std::string_view word, const Names& candidates);
+
+std::string format_bytes(double bytes);
+
+/// "1 rank", "2 ranks".
+std::string counted(std::int64_t count, std::string_view noun);
+
+/// An environment variable's value, or nothing when it is not set.
+std::optional<std::string> environment(const std::string& name);
+
+}  // namespace hexflux

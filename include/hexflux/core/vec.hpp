@@ -1,0 +1,47 @@
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <string>
+
+#include <fmt/core.h>
+
+namespace hexflux {
+
+/// A position or a direction. In 2D the last component is zero.
+struct Vec : std::array<double, 3> {
+    Vec() : std::array<double, 3>{} {}
+    Vec(double x, double y, double z) : std::array<double, 3>{x, y, z} {}
+
+    Vec& operator+=(const Vec& other) {
+        for (size_t i = 0; i < 3; ++i) (*this)[i] += other[i];
+        return *this;
+    }
+};
+
+inline Vec operator+(Vec a, const Vec& b) {
+    return a += b;
+}
+inline Vec operator*(double s, const Vec& a) {
+    return {s * a[0], s * a[1], s * a[2]};
+}
+inline Vec operator-(const Vec& a, const Vec& b) {
+    return {a[0] - b[0], a[1] - b[1], a[2] - b[2]};
+}
+inline double dot(const Vec& a, const Vec& b) {
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+inline double norm(const Vec& a) {
+    return std::sqrt(dot(a, a));
+}
+
+inline Vec cross(const Vec& a, const Vec& b) {
+    return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
+}
+
+inline std::string format_position(const Vec& a, int dims) {
+    return dims == 2 ? fmt::format("({:.6g}, {:.6g})", a[0], a[1])
+                     : fmt::format("({:.6g}, {:.6g}, {:.6g})", a[0], a[1], a[2]);
+}
+
+}  // namespace hexflux

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "hexflux/core/files.hpp"
+
+namespace hexflux {
+
+/// An entry in the user's cache folder, locked against other ranks and jobs while this lives.
+/// Where the folder cannot be written, nothing is found and nothing is kept.
+class CacheEntry {
+public:
+    /// `key` is any text that identifies the content.
+    explicit CacheEntry(std::string_view key);
+    CacheEntry(const CacheEntry&) = delete;
+    CacheEntry& operator=(const CacheEntry&) = delete;
+    ~CacheEntry();
+
+    /// Nothing if the entry is absent or damaged.
+    std::optional<std::string> load() const;
+    void store(std::string_view content) const;
+
+private:
+    Path path_;
+    int lock_ = -1;
+};
+
+}  // namespace hexflux

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <vector>
+
+#include "hexflux/core/error.hpp"
+#include "hexflux/device/buffer.hpp"
+#include "hexflux/device/catalog.hpp"
+#include "hexflux/device/program_source.hpp"
+
+namespace hexflux {
+
+struct DeviceOptions {
+    bool guard = false;         ///< Poisons new buffers, and checks guard zones after each launch.
+    bool check_finite = false;  ///< With `guard`: a launch that writes a NaN is an error too.
+    bool profile = false;
+};
+
+struct ProfileRow {
+    std::int64_t calls = 0;
+    double seconds = 0;
+    double bytes = 0;
+};
+using Profile = std::map<std::string, ProfileRow>;
+
+struct Program {
+    struct Compiled;
+    std::shared_ptr<const Compiled> compiled;
+};
+
+/// One OpenCL device at one precision. Commands run in the order in which they are given.
+class Device {
+public:
+    struct Context;
+
+    Device(DeviceInfo info, Precision precision, DeviceOptions options = {});
+    Device(const Device&) = delete;
+    Device& operator=(const Device&) = delete;
+    ~Device();
+
+    const DeviceInfo& info() const { return info_; }
+    Precision precision() const { return precision_; }
+    const DeviceOptions& options() const { return options_; }
+    Context& context() const { return *context_; }
+
+    /// The only way for a host number to reach a kernel's `real`.
+    Real real(double value) const;
+
+    /// Their contents are undefined.
+    Buffer reals(std::string name, size_t count);
+    Buffer integers(std::string name, size_t count);
+
+    Buffer upload(std::string name, const std::vector<double>& values);
+    Buffer upload(std::string name, const std::vector<std::int32_t>& values);
+
+    /// These convert to and from the device's precision, and wait.
+    void write(Buffer& buffer, size_t first, std::span<const double> values);
+    void write(Buffer& buffer, size_t first, std::span<const std::int32_t> values);
+    std::vector<double> read(const Buffer& buffer, size_t first, size_t count);
+    std::vector<double> read(const Buffer& buffer) { return read(buffer, 0, buffer.size()); }
+    std::vector<std::int32_t> read_integers(const Buffer& buffer);
+
+    Program build(const ProgramSource& source);
+
+    /// Identifies this device, its driver and every program built so far.
+    std::string fingerprint() const;
+
+    /// Starts what has been queued.
+    void flush();
+    void finish();
+
+    /// Of every buffer made so far.
+    size_t allocated_bytes() const { return allocated_; }
+    const Profile& profile();
+
+private:
+    Scalar real_type() const {
+        return precision_ == Precision::single ? Scalar::float32 : Scalar::float64;
+    }
+    Buffer allocate(std::string name, Scalar type, size_t count);
+    void copy(const Buffer& buffer, Scalar type, size_t first, size_t count, const void* in,
+              void* out);
+
+    DeviceInfo info_;
+    Precision precision_;
+    DeviceOptions options_;
+    size_t allocated_ = 0;
+    std::unique_ptr<Context> context_;
+};
+
+}  // namespace hexflux

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <string_view>
+
+#include "hexflux/device/device.hpp"
+
+namespace hexflux {
+
+/// Every launch goes through here. Arguments are bound by name and checked against the compiled
+/// signature, and each launch needs all of them again, so a stale value cannot be used.
+class Kernel {
+public:
+    Kernel(Device& device, const Program& program, std::string name);
+    Kernel(Kernel&&) noexcept;
+    Kernel& operator=(Kernel&&) noexcept;
+    ~Kernel();
+
+    /// For a `global const` pointer.
+    Kernel& input(std::string_view argument, const Buffer& buffer);
+
+    /// For a `global` pointer that the kernel may write through.
+    Kernel& output(std::string_view argument, Buffer& buffer);
+
+    Kernel& bind(std::string_view argument, std::int32_t value);
+    Kernel& bind(std::string_view argument, Real value);
+
+    /// No number is converted silently: use Device::real(), or cast to int32_t.
+    template <class T>
+    Kernel& bind(std::string_view argument, T value) = delete;
+
+    /// `traffic` is the bytes that the launch must move, for the profile.
+    void launch(size_t groups, size_t group_size, double traffic = 0);
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+/// The number of groups that covers `items`.
+constexpr size_t groups_for(size_t items, size_t group_size) {
+    return (items + group_size - 1) / group_size;
+}
+
+}  // namespace hexflux

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+
+#include "hexflux/device/device.hpp"
+
+namespace hexflux {
+
+/// Pinned host memory that mirrors a run of a buffer. Its copies use a second queue, so that they
+/// overlap the kernels queued after them.
+class Staging {
+public:
+    Staging(Device& device, Buffer& buffer, size_t first, size_t count);
+    Staging(const Staging&) = delete;
+    Staging& operator=(const Staging&) = delete;
+    ~Staging();
+
+    std::byte* data() const;
+
+    /// Starts a copy to the host, after the kernels queued so far.
+    void start_download();
+
+    /// Starts a copy to the device, for which kernels queued from now on wait.
+    void start_upload();
+
+    /// Returns when the last copy is done, and the memory may be used.
+    void wait();
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+}  // namespace hexflux

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "hexflux/core/text.hpp"
+#include "hexflux/expr/operation.hpp"
+#include "hexflux/expr/table.hpp"
+
+namespace hexflux {
+
+/// A formula in postfix form, with its constant parts folded.
+class Expression {
+public:
+    struct Term {
+        enum class Kind { number, variable, operation, table, noise };
+        Kind kind = Kind::number;
+        double number = 0;  ///< The value, or the seed of noise.
+        int variable = 0;
+        const Operation* operation = nullptr;
+        std::shared_ptr<const Table> table = nullptr;  ///< Applied to one operand.
+    };
+
+    explicit Expression(double value = 0) : terms_{Term{.number = value}} {}
+    explicit Expression(std::vector<Term> terms) : terms_(std::move(terms)) {}
+
+    static Expression variable(int index) {
+        return Expression({Term{.kind = Term::Kind::variable, .variable = index}});
+    }
+
+    const std::vector<Term>& terms() const { return terms_; }
+
+    /// Whether any of `count` variables from `first` appears.
+    bool uses(int first, int count = 1) const;
+
+    double evaluate(std::span<const double> variables = {}) const;
+
+    /// Evaluates at many points: `variables` holds all the values of each variable in turn.
+    std::vector<double> evaluate(std::span<const double> variables, size_t points) const;
+
+private:
+    std::vector<Term> terms_;
+};
+
+/// What the names in an expression mean.
+struct Scope {
+    std::map<std::string, double> constants = {};
+    /// Numbered in this order. An empty name keeps a number unused.
+    Names variables = {};
+    /// Loads table(file, x, column). Without it, tables are refused.
+    std::function<Table(const std::string& file, const std::optional<std::string>& column)>
+        load_table = {};
+    /// Allows noise(seed), which only the host evaluates: uniform on [-1, 1), and fixed by the
+    /// seed and the first three variables, the position.
+    bool noise = false;
+};
+
+inline constexpr int kDeepestNesting = 200;
+inline constexpr size_t kLongestExpression = 1'000'000;
+
+/// Throws an InputError that says what is wrong, but not in which file.
+Expression parse_expression(std::string_view text, const Scope& scope);
+
+}  // namespace hexflux

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "hexflux/expr/expression.hpp"
+
+namespace hexflux {
+
+/// Expressions printed as OpenCL C. Only numbers and our own names are printed, so a user's text
+/// never reaches the compiler.
+struct OpenclFunction {
+    /// Defines  void NAME(const T* variables, global const real* tables, T* results).
+    OpenclFunction(std::string_view name, const std::vector<Expression>& expressions);
+
+    std::string source;
+    std::vector<double> tables;  ///< The contents of the `tables` argument.
+};
+
+/// A literal of the kernels' `real` type, exact in double precision.
+std::string opencl_literal(double value);
+
+}  // namespace hexflux

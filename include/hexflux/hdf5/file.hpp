@@ -1,0 +1,104 @@
+#pragma once
+
+#include <span>
+
+#include "hexflux/core/error.hpp"
+#include "hexflux/core/files.hpp"
+#include "hexflux/core/text.hpp"
+#include "hexflux/hdf5/type.hpp"
+#include "hexflux/parallel/communicator.hpp"
+
+namespace hexflux {
+
+namespace h5 {
+
+/// An open HDF5 file. Objects are named by their paths, and groups are made as needed.
+/// Failures throw InputError when reading and IoError when writing, and name the file.
+class File {
+public:
+    static bool is_hdf5(const Path& path);
+    static File read(const Path& path);
+
+    /// `shown` is the name for messages, since files are written under temporary ones.
+    static File create(const Path& path, const Path& shown);
+
+    /// Opens an existing file on every rank, for write_rows(). Collective, as are flush() and
+    /// close().
+    static File share(const Path& path, const Path& shown, const Communicator& comm);
+
+    /// Takes every rank's writes to the disk.
+    void flush();
+
+    /// Reports what the destructor cannot.
+    void close();
+
+    bool has(const std::string& name) const;
+    Names children(const std::string& group) const;
+    Shape shape(const std::string& name) const;
+
+    /// Bytes in each of a dataset's values.
+    size_t value_bytes(const std::string& name) const;
+
+    /// The length of an array within a dataset's records.
+    size_t field_length(const std::string& name, const std::string& field) const;
+
+    /// Reads part of the first dimension.
+    void read_rows(const std::string& name, const Type& type, hsize_t first, hsize_t count,
+                   void* data) const;
+    std::string read_text(const std::string& name) const;
+    Names read_texts(const std::string& name) const;
+    std::vector<double> read_attribute(const std::string& name, const std::string& attribute) const;
+
+    /// A small dataset's numbers, whether it is an array or one record.
+    std::vector<double> read_numbers(const std::string& name) const;
+
+    template <class T>
+    T read_scalar(const std::string& name) const {
+        T value{};
+        read_all(name, Type::of<T>(), 1, &value);
+        return value;
+    }
+
+    /// Makes a dataset and sets its space aside, unwritten.
+    void allocate(const std::string& name, const Type& type, const Shape& shape);
+    void write_rows(const std::string& name, const Type& type, hsize_t first, hsize_t count,
+                    const void* data);
+
+    /// An empty shape makes a scalar.
+    void write(const std::string& name, const Type& type, const Shape& shape, const void* data);
+    void write_text(const std::string& name, std::string_view text);
+    void write_texts(const std::string& name, const Names& texts);
+    void write_attribute(const std::string& name, const std::string& attribute, const Type& type,
+                         const Shape& shape, const void* data);
+
+    template <class T>
+    void write(const std::string& name, const std::vector<T>& values) {
+        write(name, Type::of<T>(), {values.size()}, values.data());
+    }
+
+    template <class T>
+    void write_scalar(const std::string& name, T value) {
+        write(name, Type::of<T>(), {}, &value);
+    }
+
+private:
+    File(const Path& shown, bool writing) : shown_(shown.string()), writing_(writing) {}
+
+    template <class Status>
+    Status check(Status status, const std::string& name) const;
+    Handle dataset(const std::string& name) const;
+    Type stored_type(const std::string& name) const;
+    void read_all(const std::string& name, const Type& type, size_t count, void* data) const;
+
+    template <class Transfer>
+    void in_pieces(const std::string& name, const Type& type, hsize_t first, hsize_t count,
+                   Transfer transfer) const;
+
+    Handle handle_;
+    std::string shown_;
+    bool writing_;
+};
+
+}  // namespace h5
+
+}  // namespace hexflux

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <algorithm>
+#include <charconv>
+#include <cstring>
+#include <string>
+#include <string_view>
+
+#include "hexflux/core/error.hpp"
+#include "hexflux/core/text.hpp"
+
+namespace hexflux {
+
+/// Reads the words and numbers of a Gmsh file, and words its faults.
+class GmshCursor {
+public:
+    GmshCursor(std::string_view content, std::string file)
+        : content_(content), file_(std::move(file)) {
+        if (content_.starts_with("\xEF\xBB\xBF")) at_ = 3;
+    }
+
+    /// The name of the next section, such as "Nodes", or nothing at the end of the file.
+    std::string open_section();
+    void close_section();
+    void skip_section();
+
+    /// Whether numbers are bytes from here on. Each section starts as text.
+    void set_binary(bool binary);
+
+    std::string_view rest_of_line();
+
+    /// T is the type in a binary file.
+    template <class T>
+    T number() {
+        T value{};
+        if (binary_) {
+            if (remaining() < sizeof(T)) throw cut_short();
+            std::memcpy(&value, content_.data() + at_, sizeof(T));
+            at_ += sizeof(T);
+            return value;
+        }
+        const std::string_view text = word();
+        const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+        if (error != std::errc{} || end != text.data() + text.size()) throw not_a_number(text);
+        return value;
+    }
+
+    /// A count of items, refused if the rest of the file could not hold them.
+    template <class T>
+    size_t count(std::string_view items) {
+        const T declared = number<T>();
+        if (static_cast<size_t>(declared) > remaining() / 2) {
+            throw fault(
+                fmt::format("it declares {} {}, but the file ends {} bytes later: the count is "
+                            "wrong, or the file is truncated",
+                            declared, items, remaining()));
+        }
+        return declared;
+    }
+
+    InputError fault(std::string_view message) const;
+
+private:
+    size_t remaining() const { return content_.size() - at_; }
+    std::string_view word();
+    InputError cut_short() const;
+    InputError not_a_number(std::string_view text) const;
+
+    std::string_view content_;
+    std::string file_;
+    std::string section_;
+    size_t at_ = 0;
+    bool binary_ = false;
+    bool has_binary_ = false;
+};
+
+}  // namespace hexflux

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "hexflux/basis/lattice.hpp"
+#include "hexflux/core/text.hpp"
+#include "hexflux/core/vec.hpp"
+
+namespace hexflux {
+
+/// What lies beyond a face.
+struct FaceLink {
+    std::int64_t element = -1;    ///< The neighbour's index, or -1 at a boundary.
+    std::int32_t rank = 0;        ///< Which holds the neighbour.
+    std::int16_t boundary = -1;   ///< Into Mesh::boundaries.
+    std::int8_t face = 0;         ///< The neighbour's.
+    std::int8_t orientation = 0;  ///< Takes this side's face points to the neighbour's.
+
+    bool is_boundary() const { return element < 0; }
+};
+
+/// One rank's elements, which may be none.
+struct Mesh {
+    std::string file;
+    std::string uuid;
+    Lattice lattice;         ///< Of each element's nodes, which are equispaced.
+    std::int64_t total = 0;  ///< Elements on all ranks.
+    Names boundaries;
+
+    std::vector<std::int64_t> indices;  ///< Each element's place in the file, from 0, increasing.
+    std::vector<std::int64_t> labels;   ///< Each element's number in the file, for messages.
+    std::vector<Vec> nodes;
+    std::vector<FaceLink> links;
+
+    int dims() const { return lattice.dims; }
+    int size() const { return static_cast<int>(indices.size()); }
+
+    std::span<const Vec> nodes_of(size_t element) const {
+        return std::span(nodes).subspan(element * lattice.points(), lattice.points());
+    }
+
+    const FaceLink& link(size_t element, int face) const {
+        return links[element * lattice.faces() + face];
+    }
+
+    /// This rank's number for the element with this index, which it must hold.
+    int local(std::int64_t index) const {
+        return static_cast<int>(std::lower_bound(indices.begin(), indices.end(), index) -
+                                indices.begin());
+    }
+
+    /// The corners of a face, in the order of its points.
+    std::array<Vec, 4> face_corners(size_t element, int face) const {
+        const Lattice corners{dims(), 2};
+        std::array<Vec, 4> result;
+        for (int q = 0; q < corners.face_points(); ++q)
+            result[q] = nodes_of(element)[lattice.corner(corners.on_face(face, q))];
+        return result;
+    }
+};
+
+}  // namespace hexflux

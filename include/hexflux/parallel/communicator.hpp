@@ -1,0 +1,96 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include <mpi.h>
+
+#include "hexflux/core/error.hpp"
+#include "hexflux/core/exact_sum.hpp"
+#include "hexflux/core/text.hpp"
+
+namespace hexflux {
+
+/// A group of ranks. Every method but rank(), size() and is_root() is collective.
+class Communicator {
+public:
+    static Communicator world() { return Communicator(MPI_COMM_WORLD); }
+    static Communicator self() { return Communicator(MPI_COMM_SELF); }
+
+    int rank() const { return rank_; }
+    int size() const { return size_; }
+    bool is_root() const { return rank_ == 0; }
+    MPI_Comm handle() const { return handle_; }
+
+    double max(double value) const;
+    double min(double value) const { return -max(-value); }
+    bool any(bool value) const { return max(value ? 1 : 0) > 0; }
+
+    /// Wraps round on overflow, as checksums need.
+    std::uint64_t sum(std::uint64_t value) const;
+    double sum(ExactSum local) const;
+
+    void broadcast(std::string& text, int from = 0) const;
+    void broadcast(Names& names) const;
+
+    template <class T>
+        requires std::is_trivially_copyable_v<T>
+    void broadcast(T& value, int from = 0) const {
+        MPI_Bcast(&value, sizeof(T), MPI_BYTE, from, handle_);
+    }
+
+    /// Every rank's value, in rank order, on every rank.
+    Names gather(const std::string& text) const;
+
+    template <class T>
+        requires std::is_trivially_copyable_v<T>
+    std::vector<T> gather(const T& value) const {
+        std::vector<T> all(size_);
+        MPI_Allgather(&value, sizeof(T), MPI_BYTE, all.data(), sizeof(T), MPI_BYTE, handle_);
+        return all;
+    }
+
+    /// The ranks that share this one's node, in order.
+    std::vector<int> node_ranks() const;
+
+    /// Runs work that does not communicate. If it throws anywhere, every rank throws that error.
+    void together(const std::function<void()>& work) const;
+
+    /// Likewise, but only the first rank does the work.
+    void on_root(const std::function<void()>& work) const;
+
+private:
+    explicit Communicator(MPI_Comm handle);
+
+    MPI_Comm handle_;
+    int rank_ = 0;
+    int size_ = 1;
+};
+
+/// Consecutive items dealt evenly to ranks, the first ranks taking any surplus.
+class Slices {
+public:
+    Slices(std::int64_t items, int ranks) : share_(items / ranks), surplus_(items % ranks) {}
+
+    std::int64_t begin(int rank) const {
+        return rank * share_ + std::min<std::int64_t>(rank, surplus_);
+    }
+    std::int64_t count(int rank) const { return begin(rank + 1) - begin(rank); }
+
+    int owner(std::int64_t item) const {
+        const std::int64_t longer = surplus_ * (share_ + 1);
+        return static_cast<int>(item < longer ? item / (share_ + 1)
+                                              : surplus_ + (item - longer) / share_);
+    }
+
+private:
+    std::int64_t share_;
+    std::int64_t surplus_;
+};
+
+}  // namespace hexflux

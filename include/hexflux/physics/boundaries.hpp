@@ -1,0 +1,56 @@
+#pragma once
+
+#include <optional>
+
+#include "hexflux/config/config.hpp"
+
+namespace hexflux {
+
+struct BoundaryType {
+    enum class Kind { open, slip_wall, no_slip_wall };
+    /// The gradient in the viscous flux.
+    enum class Gradient { zero, inner, adiabatic };
+
+    std::string name;
+    std::string kernel;  ///< Its file in kernels/boundary.
+    Kind kind;
+    Gradient gradient;
+    std::string help;
+    std::vector<Key> given;  ///< In the order that the kernel takes them.
+    std::vector<Key> other_keys = {};
+};
+
+const std::vector<BoundaryType>& boundary_types();
+
+/// Steers a boundary's pressure until the mass flow out through it is `target`.
+struct MassFlowSettings {
+    double target = 0;
+    double smoothing = 1;
+    double gain = 0;
+    double start = 0;
+    int interval = 1;
+    double initial_pressure = 0;
+    Path file;  ///< May be empty.
+};
+
+struct BoundaryCondition {
+    static constexpr int kMostGiven = 5;
+
+    std::string name;
+    const BoundaryType* type = nullptr;
+    /// Over position, time and then the steered pressure.
+    std::vector<Expression> given = {};
+    std::optional<MassFlowSettings> mass_flow = {};
+    std::string place = {};  ///< In the INI file.
+};
+
+inline constexpr std::string_view kBoundaryPrefix = "soln-bcs-";
+
+/// The conditions of a mesh's boundaries, in order.
+std::vector<BoundaryCondition> read_boundaries(Config& config, const Names& names, int dims,
+                                               bool viscous);
+
+/// One for each type.
+const std::vector<SectionSchema>& boundary_schemas();
+
+}  // namespace hexflux

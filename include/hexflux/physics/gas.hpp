@@ -1,0 +1,41 @@
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "hexflux/core/text.hpp"
+#include "hexflux/core/vec.hpp"
+
+namespace hexflux {
+
+inline constexpr int kMostVariables = 5;
+using State = std::array<double, kMostVariables>;
+
+/// A calorically perfect gas. Temperatures appear as cp T, so no gas constant is needed.
+struct Gas {
+    double gamma = 1.4;
+    double mu = 0;
+    double prandtl = 1;
+    bool sutherland = false;
+    double cp_t_ref = 1;
+    double cp_t_s = 1;
+
+    /// From rho, the velocity and p to rho, the momentum and E, and back.
+    State conservative(const State& primitive, int dims) const;
+    State primitive(const State& conservative, int dims) const;
+
+    double viscosity(double rho, double p) const;
+};
+
+Names conservative_names(int dims);
+Names primitive_names(int dims);
+
+/// Every expression's variables start with x, y, z and t. In 2D the third has no name.
+Names position_and_time(int dims, const Names& then = {});
+inline constexpr int kTimeVariable = 3;
+inline constexpr int kFirstFieldVariable = 4;
+
+/// One point's values from an element's, which are stored a variable at a time.
+State state_at(std::span<const double> element, int dims, int point);
+
+}  // namespace hexflux

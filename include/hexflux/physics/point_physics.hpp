@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+
+#include "hexflux/physics/problem.hpp"
+
+namespace hexflux {
+
+using Gradient = std::array<State, 3>;
+
+/// The kernels' pointwise physics, compiled for the host in double precision.
+class PointPhysics {
+public:
+    virtual ~PointPhysics() = default;
+
+    /// Along a direction of any length.
+    virtual State volume_flux(const State& u, const Gradient& gradient, const Vec& direction) = 0;
+
+    virtual State riemann_flux(const State& left, const State& right, const Vec& unit_normal) = 0;
+
+    /// One side's share, before its weight.
+    virtual State face_flux(const State& own, const State& other, const Gradient& gradient,
+                            const Vec& area) = 0;
+
+    struct Surface {
+        State state;
+        State flux;  ///< Outward, for unit area.
+    };
+    virtual Surface boundary(const BoundaryType& type, std::span<const double> given,
+                             const State& u, const Gradient& gradient, const Vec& unit_normal) = 0;
+};
+
+template <int Dims>
+std::unique_ptr<PointPhysics> make_point_physics(const Problem& problem);
+template <>
+std::unique_ptr<PointPhysics> make_point_physics<2>(const Problem& problem);
+template <>
+std::unique_ptr<PointPhysics> make_point_physics<3>(const Problem& problem);
+
+inline std::unique_ptr<PointPhysics> point_physics(const Problem& problem) {
+    return problem.dims == 2 ? make_point_physics<2>(problem) : make_point_physics<3>(problem);
+}
+
+}  // namespace hexflux

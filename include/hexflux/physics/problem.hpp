@@ -1,0 +1,58 @@
+#pragma once
+
+#include "hexflux/basis/lattice.hpp"
+#include "hexflux/basis/polynomials.hpp"
+#include "hexflux/core/precision.hpp"
+#include "hexflux/physics/boundaries.hpp"
+#include "hexflux/physics/gas.hpp"
+
+namespace hexflux {
+
+inline constexpr int kHighestOrder = 8;
+
+/// The equations, their data, and how they are discretised in space.
+struct Problem {
+    int dims = 3;
+    int order = 1;
+    PointFamily points = PointFamily::gauss_legendre;
+    Precision precision = Precision::dual;
+
+    bool viscous = false;
+    Gas gas = {};
+    std::string riemann = "rusanov";
+    double ldg_beta = 0.5;
+    double ldg_tau = 0;
+
+    std::vector<BoundaryCondition> boundaries = {};
+    /// For each conservative variable, over position, time and those variables; or none.
+    std::vector<Expression> sources = {};
+
+    int variables() const { return dims + 2; }
+    Lattice lattice() const { return {dims, order + 1}; }
+    Quadrature rule() const { return quadrature(points, order + 1); }
+
+    /// A side's share of a face's flux, and of the jump in its gradient.
+    double face_weight(bool left) const { return left ? 0.5 + ldg_beta : 0.5 - ldg_beta; }
+};
+
+struct InitialConditions {
+    std::vector<Expression> primitives;  ///< Over position and time.
+    std::optional<Quadrature> projection = {};
+    Names places = {};  ///< Of each primitive, in the INI file.
+};
+
+/// Each is a file in kernels/riemann.
+const Names& riemann_solvers();
+
+Problem read_problem(Config& config, int dims, const Names& boundaries);
+InitialConditions read_initial_conditions(Config& config, const Problem& problem);
+
+/// The keys quad-deg and quad-pts, with their forms for one shape, as several sections have them.
+std::vector<Key> with_quadrature_keys(std::vector<Key> keys, const std::string& degree_help);
+
+/// Nothing when no degree is given. `dims` is that of the shape: a face has one less than the mesh.
+std::optional<Quadrature> read_quadrature(Section& section, int dims, PointFamily fallback);
+
+std::vector<const SectionSchema*> problem_schemas();
+
+}  // namespace hexflux

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "hexflux/device/kernel.hpp"
+#include "hexflux/solver/solver.hpp"
+
+namespace hexflux {
+
+/// x, y, z, t, the primitives, and their gradients such as grad_u_x.
+Names field_variable_names(int dims);
+
+/// A kernel that evaluates expressions of those at every solution point; see
+/// kernels/plugins/field.cl.
+class FieldKernel {
+public:
+    /// `source` is a physics program. The expressions become `function`, and `file` has the kernel.
+    FieldKernel(Solver& solver, ProgramSource source, const std::vector<Expression>& expressions,
+                std::string_view function, const std::string& file, const std::string& kernel);
+
+    /// For the arguments that are the plugin's own.
+    Kernel& kernel() { return kernel_.value(); }
+
+    /// On the accepted state. Collective.
+    void launch(double time);
+
+private:
+    Solver& solver_;
+    bool uses_position_ = false;
+    bool uses_gradient_ = false;
+    Buffer tables_;
+    std::optional<Kernel> kernel_;
+};
+
+}  // namespace hexflux

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <limits>
+#include <memory>
+
+#include "hexflux/config/config.hpp"
+#include "hexflux/io/backups.hpp"
+#include "hexflux/io/csv_file.hpp"
+#include "hexflux/io/name_pattern.hpp"
+#include "hexflux/solver/solver.hpp"
+#include "hexflux/stepping/stepper.hpp"
+
+namespace hexflux {
+
+/// The run, as plugins see it.
+struct RunContext {
+    Solver& solver;
+    const Stepper& stepper;
+    Backups& backups;
+    bool restarted;
+    /// Writes the accepted state, with all that a restart needs.
+    std::function<void(const Path&)> write_snapshot;
+
+    const Communicator& comm() const { return solver.domain().comm; }
+};
+
+/// Constructed from its section, with no device. All ranks call each method together.
+class Plugin {
+public:
+    virtual ~Plugin() = default;
+
+    /// The files that it writes, to be checked before the run starts.
+    virtual std::vector<Path> files() const { return {}; }
+
+    /// Set if it writes snapshots, and how many it will from `start` to `end`.
+    virtual const NamePattern* snapshots() const { return nullptr; }
+    virtual std::int64_t snapshot_count(double /*start*/, double /*end*/) const { return 0; }
+
+    /// Builds its kernels. Does not communicate.
+    virtual void compile(Solver& /*solver*/) {}
+
+    /// `saved` is a restart's state, and is empty in a fresh run.
+    virtual void start(RunContext& /*run*/, const RunState& /*saved*/) {}
+
+    /// The next time after `time` on which a step must land.
+    virtual double next_stop(double /*time*/) const {
+        return std::numeric_limits<double>::infinity();
+    }
+
+    virtual void after_attempt(RunContext& /*run*/, const Attempt& /*attempt*/) {}
+
+    /// At the start of a fresh run, and after each accepted step.
+    virtual void observe(RunContext& /*run*/) {}
+
+    /// Before a snapshot: flushes its files, and records what a restart needs.
+    virtual void save(RunState& /*state*/) {}
+};
+
+struct PluginType {
+    SectionSchema schema;
+    std::unique_ptr<Plugin> (*read)(Section& section, const Problem& problem,
+                                    const TimeSettings& time);
+};
+
+template <class P>
+std::unique_ptr<Plugin> read_plugin(Section& section, const Problem& problem,
+                                    const TimeSettings& time) {
+    return std::make_unique<P>(section, problem, time);
+}
+
+/// A plugin whose result is a CSV file, which the first rank writes.
+class CsvPlugin : public Plugin {
+public:
+    std::vector<Path> files() const override { return {settings_.path}; }
+    void start(RunContext& run, const RunState& saved) override;
+    void save(RunState& state) override;
+
+protected:
+    explicit CsvPlugin(CsvSettings settings) : settings_(std::move(settings)) {}
+
+    virtual Names columns() const = 0;
+    virtual CsvFile::Continuation continuation(double time) const { return {time}; }
+
+    /// Null on other ranks.
+    CsvFile* file() { return file_ ? &*file_ : nullptr; }
+
+private:
+    CsvSettings settings_;
+    std::optional<CsvFile> file_;
+};
+
+}  // namespace hexflux

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "hexflux/plugins/plugin.hpp"
+
+namespace hexflux {
+
+using Plugins = std::vector<std::unique_ptr<Plugin>>;
+
+const PluginType& dtstats_plugin();
+const PluginType& integrate_plugin();
+const PluginType& nancheck_plugin();
+const PluginType& writer_plugin();
+
+/// Logs what a steered boundary does.
+std::unique_ptr<Plugin> make_mass_flow_log(size_t boundary, const Path& file);
+
+/// In the order in which they run.
+std::vector<const PluginType*> plugin_types();
+
+/// Every [soln-plugin-NAME] and [soln-plugin-NAME-SUFFIX] of the case.
+Plugins read_plugins(Config& config, const Problem& problem, const TimeSettings& time);
+
+}  // namespace hexflux

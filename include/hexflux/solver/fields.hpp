@@ -1,0 +1,64 @@
+#pragma once
+
+#include <functional>
+
+#include "hexflux/core/stage.hpp"
+#include "hexflux/device/device.hpp"
+#include "hexflux/solver/layout.hpp"
+
+namespace hexflux {
+
+/// What the time scheme asks of the solver, known before the kernels are compiled.
+struct RegisterNeeds {
+    bool sum = true;
+    bool blends = false;
+    std::optional<ErrorNorm> error = {};
+};
+
+/// Gives an element's values, a row at a time.
+using ElementValues = std::function<void(int element, std::span<double> values)>;
+
+struct MemoryNeed {
+    size_t total = 0;
+    size_t largest = 0;
+};
+
+MemoryNeed memory_needed(const Layout& layout, const Problem& problem, const RegisterNeeds& needs);
+
+/// The buffers that the fused kernels work on.
+class Fields {
+public:
+    Fields(Device& device, const Mesh& mesh, const Problem& problem, const Layout& layout,
+           const RegisterNeeds& needs);
+
+    Buffer old;   ///< The accepted state. A step never writes it.
+    Buffer work;  ///< A stage's state, or its divergence.
+    Buffer sum;
+    Buffer error;
+    Buffer faces;
+    Buffer links;
+    Buffer geometry;
+    Buffer failed;  ///< One flag: `update` has seen a state that is not a flow.
+
+    /// Of the solution points; made on first use, since few cases need them.
+    const Buffer& positions();
+
+    /// Fills a field that has `width` values for each element. Padding copies a real element.
+    void fill(Buffer& field, size_t width, const ElementValues& values);
+
+    /// Every element's values, in the mesh's order.
+    std::vector<double> read(const Buffer& field, size_t width);
+    std::vector<double> read(const Buffer& field, size_t width, int element);
+
+private:
+    void fill_run(Buffer& field, size_t offset, Run run, size_t width, const ElementValues& values);
+    void fill_geometry();
+
+    Device& device_;
+    const Mesh& mesh_;
+    const Problem& problem_;
+    const Layout& layout_;
+    Buffer positions_;
+};
+
+}  // namespace hexflux

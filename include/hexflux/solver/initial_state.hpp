@@ -1,0 +1,19 @@
+#pragma once
+
+#include "hexflux/config/faults.hpp"
+#include "hexflux/solver/fields.hpp"
+
+namespace hexflux {
+
+/// Evaluates the initial conditions for any element. It throws an InputError where they are not a
+/// flow. The mesh must outlive the result.
+ElementValues initial_state(const Mesh& mesh, const Problem& problem,
+                            const InitialConditions& initial, double time);
+
+/// Records the boundary values that are not finite, or not positive where they must be.
+void check_boundary_values(const Mesh& mesh, const Problem& problem, double time, Faults& faults);
+
+/// What is wrong with a conservative state, such as "the pressure is -2"; nothing if it is a flow.
+std::optional<std::string> fault_in(const State& u, const Problem& problem);
+
+}  // namespace hexflux

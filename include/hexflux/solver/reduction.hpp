@@ -1,0 +1,37 @@
+#pragma once
+
+#include "hexflux/device/kernel.hpp"
+#include "hexflux/solver/domain.hpp"
+
+namespace hexflux {
+
+/// One row of a field that has `rows` times `columns` values for each element.
+struct FieldRow {
+    const Buffer& field;
+    int rows;
+    int row;
+    int columns;
+};
+
+/// Reduces over this rank's elements, on the device, with a result that is the same however the
+/// mesh is divided. A value that is not finite gives a result that is not.
+class Reduction {
+public:
+    explicit Reduction(Domain& domain);
+
+    ExactSum sum(const FieldRow& values);
+    double max(const FieldRow& values);
+
+private:
+    void launch(Kernel& kernel, const FieldRow& values);
+
+    Domain& domain_;
+    size_t groups_;
+    Program program_;
+    Kernel sum_;
+    Kernel max_;
+    Buffer sums_;
+    Buffer maxima_;
+};
+
+}  // namespace hexflux

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "hexflux/physics/point_physics.hpp"
+#include "hexflux/solver/layout.hpp"
+
+namespace hexflux {
+
+/// What the kernels do to one element, written plainly for the host in double precision.
+/// It shares their pointwise physics and nothing else.
+class Reference {
+public:
+    using Values = std::vector<double>;  ///< A variable at a time.
+
+    /// One face of the element, with its slots' values in the element's own orientation.
+    struct Face {
+        double weight = 0;  ///< Zero if this side owns no slot.
+        bool boundary = false;
+        Values owned;     ///< The neighbour's trace, which residual() replaces with the flux.
+        Values gradient;  ///< What residual() exports at a boundary.
+        Values other;     ///< The neighbour's flux; empty if it owns no slot.
+    };
+
+    Reference(const Mesh& mesh, const Problem& problem);
+
+    PointPhysics& physics() { return *physics_; }
+
+    /// The divergence less the neighbours' fluxes, and without sources.
+    Values residual(int element, const Values& state, std::vector<Face>& faces);
+
+    /// Completes that divergence to the rate of change.
+    Values rate(int element, Values divergence, const std::vector<Face>& faces) const;
+
+    Values trace(const Values& field, int face) const;
+    std::vector<Metric> metrics(int element) const { return metrics_(mesh_.nodes_of(element)); }
+
+private:
+    Values derivative(const Values& field, int axis) const;
+    void add_lift(Values& field, int face, const Values& jump, double factor) const;
+    std::array<Values, 3> gradient(const Values& state, const std::vector<Face>& faces,
+                                   const std::vector<Metric>& metrics) const;
+
+    const Mesh& mesh_;
+    const Problem& problem_;
+    Lattice lattice_;
+    LineOperators line_;
+    MetricEvaluator metrics_;
+    FaceEvaluator face_points_;
+    std::unique_ptr<PointPhysics> physics_;
+};
+
+/// The gradient at one point, from its components' fields.
+Gradient gradient_at(const std::array<Reference::Values, 3>& fields, int dims, int point);
+
+}  // namespace hexflux

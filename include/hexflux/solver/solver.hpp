@@ -1,0 +1,62 @@
+#pragma once
+
+#include "hexflux/solver/boundary_kernels.hpp"
+#include "hexflux/solver/element_kernels.hpp"
+#include "hexflux/solver/halo.hpp"
+#include "hexflux/solver/reduction.hpp"
+
+namespace hexflux {
+
+/// Advances a Domain by Runge-Kutta stages. Its construction, load() and state() do not
+/// communicate; the rest is collective.
+class Solver {
+public:
+    explicit Solver(Domain& domain);
+
+    Domain& domain() { return domain_; }
+    ElementKernels& elements() { return elements_; }
+    std::vector<BoundaryKernels>& boundaries() { return boundaries_; }
+    Reduction& reduction();
+
+    void load(const ElementValues& state);
+
+    /// The accepted state, in the mesh's order.
+    std::vector<double> state() {
+        return domain_.fields.read(domain_.fields.old, domain_.state_width());
+    }
+
+    /// The last stage of a step is always watched for a state that is not a flow.
+    void stage(const Stage& s, bool watch = false);
+
+    /// Waits for the stages so far, and says whether every watched state was a flow.
+    bool stayed_physical();
+
+    /// After a step's last stage. Then accept() or reject() it.
+    StepOutcome outcome();
+    void accept();
+    void reject();
+
+    /// Fills the slots that the accepted state's corrected gradient needs.
+    void prepare_gradients(double time);
+
+    void save(RunState& state);
+    void restore(const RunState& state);
+
+    /// Spent waiting for other ranks.
+    double waited_seconds() const {
+        return traces_.waited_seconds() + fluxes_.waited_seconds() + waited_;
+    }
+
+private:
+    void write_traces();
+
+    Domain& domain_;
+    ElementKernels elements_;
+    std::vector<BoundaryKernels> boundaries_;
+    HaloExchange traces_;
+    HaloExchange fluxes_;
+    std::optional<Reduction> reduction_;
+    double waited_ = 0;
+};
+
+}  // namespace hexflux

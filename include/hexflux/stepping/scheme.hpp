@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vector>
+
+#include "hexflux/core/stage.hpp"
+#include "hexflux/core/text.hpp"
+
+namespace hexflux {
+
+/// An explicit Runge-Kutta scheme, as a table of stages over the solver's registers.
+struct Scheme {
+    std::string name;
+    int order = 1;
+    bool estimates_error = false;
+    /// Their times are fractions of the step, and their `dt` is unset.
+    std::vector<Stage> stages = {};
+
+    bool uses_sum() const { return stages.size() > 1; }
+
+    /// Whether a stage mixes `old` and `sum`, and does not just choose one.
+    bool blends() const;
+
+    /// What one step of unit length makes of 1, under u' = z u.
+    double amplification(double z) const;
+
+    /// How far the region of stability reaches along the negative real axis.
+    double stability_limit() const;
+};
+
+const std::vector<Scheme>& schemes();
+
+/// The first scheme when there is no such name.
+const Scheme& scheme_named(std::string_view name);
+
+}  // namespace hexflux

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "hexflux/core/run_state.hpp"
+#include "hexflux/stepping/settings.hpp"
+
+namespace hexflux {
+
+/// Times that recur: origin + k*interval for k = 0, 1, ... They do not shift with a restart.
+struct Schedule {
+    double origin = 0;
+    double interval = 1;
+
+    /// The first that is later than `time` by more than round-off.
+    double after(double time) const;
+    bool includes(double time) const;
+
+private:
+    double slack(double time) const;
+};
+
+/// One try at a step.
+struct Attempt {
+    double start = 0;
+    double dt = 0;
+    std::optional<double> lands_on = {};
+    // Once judged:
+    bool accepted = false;
+    std::optional<double> error = {};
+};
+
+/// Keeps the time, and chooses each step's length.
+class Stepper {
+public:
+    explicit Stepper(const TimeSettings& settings);
+
+    void restore(const RunState& saved);
+
+    /// The time, the counts and the controller's records.
+    RunState state() const;
+
+    double time() const { return time_; }
+    std::int64_t accepted() const { return accepted_; }
+    std::int64_t rejected() const { return rejected_; }
+    std::int64_t right_hand_sides() const { return right_hand_sides_; }
+    bool finished() const;
+
+    /// The next step, shortened if it would pass `target` or the end.
+    Attempt plan(double target) const;
+    std::vector<Stage> stages(const Attempt& attempt) const;
+
+    /// Accepts or rejects an attempt. Returns false if the run cannot go on from it: a fixed step
+    /// that went wrong, or an adaptive one that has collapsed.
+    bool judge(Attempt& attempt, const StepOutcome& outcome);
+
+private:
+    bool control(Attempt& attempt, const StepOutcome& outcome);
+
+    TimeSettings settings_;
+    double time_;
+    double time_excess_ = 0;  // Kahan's compensation, so that many steps still land on a target.
+    double dt_;
+    double last_error_ = 1;
+    std::int64_t accepted_ = 0;
+    std::int64_t rejected_ = 0;
+    std::int64_t right_hand_sides_ = 0;
+};
+
+}  // namespace hexflux

@@ -1,0 +1,21 @@
+// What every program starts with. The prelude defines real, and T: a real, or a vector of WIDTH.
+#ifdef cl_khr_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+
+#define INLINE static __attribute__((always_inline))
+#define FOR(i, n) _Pragma("unroll") for (int i = 0; i < (n); ++i)
+#define LOOP(i, n) _Pragma("nounroll") for (int i = 0; i < (n); ++i)
+#define REAL(x) ((real)(x))
+#define SPLAT(x) ((T)REAL(x))
+
+#if WIDTH == 1
+#define ANY(condition) (condition)
+#else
+#define ANY(condition) any(condition)
+#endif
+
+typedef union {
+    T all;
+    real lane[WIDTH];
+} Lanes;

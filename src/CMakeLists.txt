@@ -1,0 +1,46 @@
+include(${PROJECT_SOURCE_DIR}/cmake/Kernels.cmake)
+
+# A module is a folder here and in include/hexflux. It may use lower levels only, which
+# tests/cli/test_levels.py checks against the numbers below.
+function(hexflux_module level name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(hexflux_${name} STATIC ${sources})
+  target_include_directories(hexflux_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(hexflux_${name} PUBLIC ${ARGN})
+endfunction()
+
+hexflux_module(0 core fmt::fmt deps::xxhash)
+hexflux_module(1 parallel hexflux_core MPI::MPI_CXX)
+hexflux_module(1 expr hexflux_core)
+hexflux_module(1 basis hexflux_core)
+hexflux_module(2 config hexflux_expr deps::inih)
+hexflux_module(2 hdf5 hexflux_parallel HDF5::HDF5)
+hexflux_module(2 device hexflux_core OpenCL::OpenCL)
+hexflux_module(3 mesh hexflux_basis hexflux_hdf5 LibArchive::LibArchive deps::nanoflann deps::scotch)
+hexflux_module(4 geometry hexflux_mesh)
+hexflux_module(4 physics hexflux_basis hexflux_config)
+hexflux_module(5 solver hexflux_device hexflux_geometry hexflux_physics)
+hexflux_module(5 stepping hexflux_config)
+hexflux_module(5 io hexflux_config hexflux_geometry)
+hexflux_module(6 plugins hexflux_io hexflux_solver hexflux_stepping)
+hexflux_module(7 app hexflux_plugins CLI11::CLI11)
+
+set_source_files_properties(core/version.cpp PROPERTIES COMPILE_DEFINITIONS HEXFLUX_VERSION="${PROJECT_VERSION}")
+
+target_sources(hexflux_device PRIVATE ${generated}/kernels.inc)
+target_include_directories(hexflux_device PRIVATE ${generated})
+
+foreach(dims 2 3)
+  add_library(hexflux_host_${dims}d OBJECT physics/host/point_physics.cpp)
+  target_compile_definitions(hexflux_host_${dims}d PRIVATE DIMS=${dims})
+  target_compile_options(hexflux_host_${dims}d PRIVATE -Wno-unused-parameter -Wno-inconsistent-missing-override)
+  target_include_directories(hexflux_host_${dims}d PRIVATE ${kernel_root} ${generated})
+  target_link_libraries(hexflux_host_${dims}d PRIVATE hexflux_config)
+  target_sources(hexflux_physics PRIVATE $<TARGET_OBJECTS:hexflux_host_${dims}d>)
+endforeach()
+
+add_executable(hexflux app/main.cpp)
+target_link_libraries(hexflux PRIVATE hexflux_app)
+set_target_properties(hexflux PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+install(TARGETS hexflux)

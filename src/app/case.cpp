@@ -1,0 +1,143 @@
+#include "hexflux/app/case.hpp"
+
+#include <algorithm>
+
+#include "hexflux/mesh/mesh_file.hpp"
+#include "hexflux/solver/initial_state.hpp"
+
+namespace hexflux {
+
+namespace {
+
+constexpr std::uintmax_t kLargestIni = 16 << 20;
+
+std::vector<const SectionSchema*> fixed_schemas() {
+    std::vector<const SectionSchema*> schemas = problem_schemas();
+    schemas.insert(schemas.begin() + 3, &time_schema());
+    schemas.push_back(&device_schema());
+    for (const PluginType* type : plugin_types()) schemas.push_back(&type->schema);
+    return schemas;
+}
+
+Config open_config(const Communicator& comm, const RunOptions& options,
+                   const SnapshotHeader* restart, Path& ini_path, Faults& faults) {
+    std::string text;
+    std::string shown = options.ini.string();
+    if (options.ini.empty()) {
+        text = restart->ours ? restart->source_config : restart->resolved_config;
+        shown = options.snapshot.string() + (restart->ours ? "/hexflux/config" : "/config");
+        ini_path = restart->ours ? Path(restart->config_file) : absolute(Path("restart.ini"));
+    } else {
+        comm.on_root([&] {
+            const std::string extension = options.ini.extension().string();
+            if (contains({".msh", ".xz", ".gz", ".pyfrm", ".pyfrs"}, extension))
+                throw InputError(
+                    "{} is not an INI file; the mesh comes first, and the INI file last", shown);
+            if (is_regular_file(options.ini) && file_size(options.ini) > kLargestIni)
+                throw InputError("{} is over {}, too large for an INI file", shown,
+                                 format_bytes(kLargestIni));
+            text = read_file(options.ini);
+        });
+        comm.broadcast(text);
+        ini_path = absolute(options.ini);
+    }
+    Ini ini(text, shown, faults);
+    for (const std::string& assignment : options.overrides) ini.override(assignment, faults);
+    return {std::move(ini), options.ini.empty() ? folder_of(ini_path) : options.ini.parent_path(),
+            faults};
+}
+
+// Without a mesh, the INI file is checked against what it implies of one.
+Mesh implied_mesh(Config& config, const Names& boundaries) {
+    static const SectionSchema probe{"soln-ics", "", {Key::expression("w", "")}};
+    return {.lattice = {config.open(probe).has("w") ? 3 : 2, 2}, .boundaries = boundaries};
+}
+
+// Faults that depend on a rank's own elements, of which each place's first is kept.
+void check_values(const Communicator& comm, const Case& setup, Faults& faults) {
+    Faults local;
+    check_boundary_values(setup.mesh, setup.problem, setup.time.start, local);
+    Names places;
+    for (const std::string& list : comm.gather(join(local.errors(), "\n"))) {
+        for (const std::string& line : list.empty() ? Names{} : split(list, '\n')) {
+            const std::string place = line.substr(0, line.find(" is "));
+            if (!contains(places, place)) faults.error("", line);
+            places.push_back(place);
+        }
+    }
+}
+
+}  // namespace
+
+RegisterNeeds Case::registers() const {
+    return {time.scheme->uses_sum(), time.scheme->blends(),
+            time.control ? std::optional(time.control->norm) : std::nullopt};
+}
+
+std::vector<const NamePattern*> Case::snapshot_names() const {
+    std::vector<const NamePattern*> names;
+    for (const auto& plugin : plugins) {
+        if (plugin->snapshots() != nullptr) names.push_back(plugin->snapshots());
+    }
+    return names;
+}
+
+Path Case::special_snapshot(std::string_view kind) const {
+    const auto names = snapshot_names();
+    return ((names.empty() ? Path() : names[0]->folder()) /
+            fmt::format("{}-{}.pyfrs", ini.stem().string(), kind))
+        .lexically_normal();
+}
+
+Case read_case(const Communicator& comm, const RunOptions& options, const SnapshotHeader* restart) {
+    Case setup;
+    Faults faults;
+    Config config = open_config(comm, options, restart, setup.ini, faults);
+    Names conditioned;
+    for (const std::string& section : config.sections_starting(kBoundaryPrefix))
+        conditioned.push_back(section.substr(kBoundaryPrefix.size()));
+    try {
+        setup.mesh = read_mesh(comm, options.mesh, {options.split, conditioned});
+    } catch (const Error& error) {
+        if (error.code() != ExitCode::bad_input) throw;
+        faults.error("", error.what());
+        setup.mesh = implied_mesh(config, conditioned);
+    }
+
+    setup.problem = read_problem(config, setup.mesh.dims(), setup.mesh.boundaries);
+    setup.time = read_time_settings(config, setup.problem.precision);
+    if (restart == nullptr) setup.initial = read_initial_conditions(config, setup.problem);
+    config.skip("soln-ics");
+    setup.device = read_device_settings(config);
+    setup.device.request.needs_double = setup.problem.precision == Precision::dual;
+    setup.plugins = read_plugins(config, setup.problem, setup.time);
+
+    Names known;
+    for (const SectionSchema* schema : fixed_schemas()) known.push_back(schema->name);
+    for (const std::string& name : setup.mesh.boundaries)
+        known.push_back(std::string(kBoundaryPrefix) + name);
+    config.finish(known);
+    // Tables are read by every rank, and one may see files that another does not.
+    comm.together([&] { faults.report(); });
+    if (restart == nullptr) check_values(comm, setup, faults);
+    faults.report();
+
+    setup.source_config = config.source_text();
+    setup.resolved_config = config.resolved_text();
+    return setup;
+}
+
+std::string ini_reference() {
+    std::string page =
+        "# INI reference\n\n`hexflux keys` prints this page from the declarations that the program "
+        "reads its input with. "
+        "[Input](input.md) describes the syntax and the expressions.\n\n## Sections\n";
+    for (const SectionSchema* schema : fixed_schemas()) page += "\n" + markdown(*schema);
+    page +=
+        "\n## Boundaries\n\nEach boundary of the mesh needs one section, with its name. "
+        "Expressions are over x, y, z and t.\n";
+    for (const SectionSchema& schema : boundary_schemas()) page += "\n" + markdown(schema);
+    return page;
+}
+
+}  // namespace hexflux

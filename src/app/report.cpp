@@ -1,0 +1,82 @@
+#include "hexflux/app/report.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "hexflux/core/log.hpp"
+#include "hexflux/core/version.hpp"
+
+namespace hexflux {
+
+namespace {
+
+constexpr size_t kMostRanksListed = 64;
+
+void print_for_ranks(const Communicator& comm, const std::string& text) {
+    const Names texts = comm.gather(text);
+    for (size_t rank = 0; rank < std::min(texts.size(), kMostRanksListed); ++rank)
+        note("{:<10}{}", fmt::format("rank {}", rank), texts[rank]);
+    if (texts.size() > kMostRanksListed) note("and {} more ranks", texts.size() - kMostRanksListed);
+}
+
+}  // namespace
+
+void print_case(const Case& setup) {
+    const Problem& problem = setup.problem;
+    note("hexflux {}", version());
+    note("mesh      {}: {} {} of geometric order {}", setup.mesh.file, setup.mesh.total,
+         problem.dims == 2 ? "quadrilaterals" : "hexahedra", setup.mesh.lattice.n - 1);
+    note("solver    {} with {}, order {}, {} precision, {} points",
+         problem.viscous ? "navier-stokes" : "euler", problem.riemann, problem.order,
+         name_of(problem.precision), setup.points());
+    note("time      {} from {} to {}, {} {}", setup.time.scheme->name, setup.time.start,
+         setup.time.end, setup.time.control ? "PI control from dt =" : "fixed dt =", setup.time.dt);
+}
+
+void print_ranks(const Domain& domain) {
+    const auto bytes = static_cast<double>(domain.device.allocated_bytes());
+    const double points = static_cast<double>(domain.mesh.size()) * domain.layout.lattice.points();
+    print_for_ranks(
+        domain.comm,
+        fmt::format("{}: {}, {}{}; {}", summary_of(domain.device.info()),
+                    counted(domain.mesh.size(), "element"), format_bytes(bytes),
+                    points > 0 ? fmt::format(" ({:.0f} bytes a point)", bytes / points) : "",
+                    domain.plan.describe()));
+}
+
+void print_summary(const Case& setup, Solver& solver, const RunState& first, const RunState& last,
+                   const RunTimes& times) {
+    const Communicator& comm = solver.domain().comm;
+    const auto evaluations = last.right_hand_sides - first.right_hand_sides;
+    const double work = static_cast<double>(setup.points()) * setup.problem.variables() *
+                        static_cast<double>(evaluations);
+    note("steps     {} accepted, {} rejected, {} right-hand sides", last.accepted - first.accepted,
+         last.rejected - first.rejected, evaluations);
+    note("seconds   start-up {:.2f}, stepping {:.3f}, snapshots {:.2f}", times.start_up,
+         times.stepping, times.snapshots);
+    const std::vector<double> waits = comm.gather(solver.waited_seconds());
+    if (comm.size() > 1) note("waiting   {:.2f} seconds, by rank", fmt::join(waits, ", "));
+    note("speed     {:.4g} GDoF/s", evaluations > 0 ? work / times.stepping / 1e9 : 0.0);
+}
+
+void print_profile(Solver& solver, const Profile& before, const RunTimes& times) {
+    std::string table = fmt::format("profile of the steps\n  {:<42}{:>10}{:>12}{:>10}", "", "calls",
+                                    "seconds", "GB/s");
+    for (const auto& [name, total] : solver.domain().device.profile()) {
+        const ProfileRow earlier = before.contains(name) ? before.at(name) : ProfileRow{};
+        if (total.calls == earlier.calls) continue;
+        const double seconds = total.seconds - earlier.seconds;
+        table +=
+            fmt::format("\n  {:<42}{:>10}{:>12.4f}{:>10.1f}", name, total.calls - earlier.calls,
+                        seconds, (total.bytes - earlier.bytes) / std::max(seconds, 1e-9) / 1e9);
+    }
+    for (const auto& [name, seconds] : {std::pair("MPI waits", solver.waited_seconds()),
+                                        {"plugins", times.plugins},
+                                        {"snapshot I/O", times.snapshots}}) {
+        table += fmt::format("\n  {:<52}{:>12.4f}", name, seconds);
+    }
+    print_for_ranks(solver.domain().comm, table);
+}
+
+}  // namespace hexflux

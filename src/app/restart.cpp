@@ -1,0 +1,86 @@
+#include "hexflux/app/restart.hpp"
+
+#include <algorithm>
+
+#include "hexflux/app/results.hpp"
+#include "hexflux/core/log.hpp"
+#include "hexflux/solver/initial_state.hpp"
+
+namespace hexflux {
+
+Restart open_restart(const Communicator& comm, const Path& path) {
+    Restart restart{path};
+    comm.together([&] { restart.header = read_snapshot_header(path); });
+    return restart;
+}
+
+void read_solution(const Communicator& comm, const Case& setup, Restart& restart) {
+    restart.values = read_snapshot_values(comm, setup.mesh, restart.header, restart.path);
+    const Names wanted = conservative_names(setup.problem.dims);
+    const Names& fields = restart.header.fields;
+    if (fields.size() < wanted.size() ||
+        !std::equal(wanted.begin(), wanted.end(), fields.begin())) {
+        throw InputError("{} holds {}, and not {}", restart.path.string(), excerpt(join(fields)),
+                         join(wanted));
+    }
+}
+
+std::optional<Restart> find_resumable(const Communicator& comm, const Case& setup) {
+    Names candidates;
+    comm.on_root([&] {
+        std::vector<std::pair<double, Path>> timed;
+        for (const Path& path : existing_snapshots(setup)) {
+            try {
+                timed.emplace_back(read_snapshot_header(path).state.time, path);
+            } catch (const InputError& error) {
+                warn("passing over a snapshot: {}", error.what());
+            }
+        }
+        std::sort(timed.rbegin(), timed.rend());
+        for (const auto& entry : timed) candidates.push_back(entry.second.string());
+    });
+    comm.broadcast(candidates);
+    for (const std::string& path : candidates) {
+        try {
+            Restart restart = open_restart(comm, path);
+            read_solution(comm, setup, restart);
+            return restart;
+        } catch (const Error& error) {
+            if (error.code() != ExitCode::bad_input) throw;
+            warn("passing over a snapshot: {}", error.what());
+        }
+    }
+    return std::nullopt;
+}
+
+ElementValues restart_state(const Case& setup, const Restart& restart) {
+    const Problem& problem = setup.problem;
+    const Points& from = restart.header.points;
+    const Points to = problem.rule().points;
+    // PyFR's points differ from ours in their last bits.
+    const bool same =
+        std::ranges::equal(from, to, [](double a, double b) { return std::abs(a - b) < 1e-14; });
+    const Quadrature exact =
+        quadrature(PointFamily::gauss_legendre, static_cast<int>(std::max(from.size(), to.size())));
+    const Matrix transfer = projection(exact, to) * interpolation(from, exact.points);
+    const size_t points = power(static_cast<int>(from.size()), problem.dims);
+
+    return [=, &setup, &restart](int element, std::span<double> values) {
+        const double* stored = &restart.values[element * restart.header.fields.size() * points];
+        if (same) std::copy_n(stored, values.size(), values.begin());
+        for (int v = 0; v < problem.variables() && !same; ++v) {
+            std::ranges::copy(apply_tensor(problem.dims, transfer, stored + v * points),
+                              &values[v * values.size() / problem.variables()]);
+        }
+        for (int point = 0; point < problem.lattice().points(); ++point) {
+            if (const auto fault = fault_in(state_at(values, problem.dims, point), problem)) {
+                throw InputError(
+                    "{}: {}{} in element {}, at {}", restart.path.string(),
+                    same ? "" : "at the new order, ", *fault, setup.mesh.labels[element],
+                    format_position(centre(setup.mesh.nodes_of(element)), problem.dims));
+            }
+        }
+    };
+}
+
+}  // namespace hexflux

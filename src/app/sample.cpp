@@ -1,0 +1,96 @@
+#include "hexflux/app/sample.hpp"
+
+#include "hexflux/core/stopwatch.hpp"
+#include "hexflux/mesh/mesh_file.hpp"
+#include "hexflux/solver/initial_state.hpp"
+#include "hexflux/stepping/stepper.hpp"
+
+namespace hexflux {
+
+namespace {
+
+Expression formula(std::string_view text) {
+    return parse_expression(text, {.variables = position_and_time(3)});
+}
+
+Mesh connected(const NodalMesh& box) {
+    return deal_slices(Communicator::self(), to_mesh(box, connect(box)));
+}
+
+Problem fitted(Problem problem, const Mesh& mesh) {
+    const std::vector<BoundaryCondition> offered = std::exchange(problem.boundaries, {});
+    for (size_t i = 0; i < mesh.boundaries.size(); ++i)
+        problem.boundaries.push_back(offered.at(i % offered.size()));
+    return problem;
+}
+
+}  // namespace
+
+Sample::Sample(Device& device, const NodalMesh& box, Problem problem, const Tuning& tuning,
+               const RegisterNeeds& needs)
+    : mesh_(connected(box)),
+      domain_(Communicator::self(), device, mesh_, fitted(std::move(problem), mesh_), tuning,
+              needs),
+      solver_(domain_) {
+    InitialConditions flow{{formula("1 + 0.1*sin(x)"), formula("0.1*sin(x)*cos(y)"),
+                            formula("-0.1*cos(x)*sin(y)"), formula("1")}};
+    if (mesh_.dims() == 3) flow.primitives.insert(flow.primitives.begin() + 3, formula("0.05"));
+    solver_.load(initial_state(mesh_, domain_.problem, flow, 0));
+}
+
+State Sample::typical() const {
+    return domain_.problem.gas.conservative({1, 0, 0, mesh_.dims() == 2 ? 1.0 : 0.0, 1},
+                                            mesh_.dims());
+}
+
+double Sample::throughput(double seconds) {
+    const Stepper stepper({.scheme = &scheme_named(domain_.needs.sum ? "rk45" : "euler")});
+    const std::vector<Stage> stages = stepper.stages({.dt = 1e-9});
+    const auto step = [&] {
+        for (const Stage& stage : stages) solver_.stage(stage);
+        solver_.outcome();
+        solver_.accept();
+    };
+    step();
+    const Stopwatch watch;
+    double steps = 0;
+    for (; watch.seconds() < seconds; ++steps) step();
+    return steps * static_cast<double>(stages.size() * mesh_.size() * domain_.state_width()) /
+           watch.seconds();
+}
+
+NodalMesh timing_box(const DeviceInfo& device, const Problem& problem) {
+    const double points =
+        std::min(device.type == DeviceType::cpu ? 1.5e5 * device.compute_units : 4e6,
+                 static_cast<double>(device.memory) / 2000);
+    const int cells =
+        std::max(2, static_cast<int>(std::pow(points, 1.0 / problem.dims) / (problem.order + 1)));
+    return make_box({.dims = problem.dims, .cells = {cells, cells, cells}});
+}
+
+Problem sample_problem(int dims, int order, Precision precision) {
+    return {.dims = dims,
+            .order = order,
+            .precision = precision,
+            .viscous = true,
+            .gas = {.mu = 0.05, .prandtl = 0.71},
+            .ldg_tau = 0.1};
+}
+
+BoundaryCondition sample_boundary(const BoundaryType& type) {
+    static const std::map<std::string, std::string_view> values{{"rho", "1.1"},
+                                                                {"u", "0.3 + 0.1*sin(y + t)"},
+                                                                {"v", "0.05"},
+                                                                {"w", "-0.02"},
+                                                                {"p", "1 + 0.02*cos(x)"},
+                                                                {"cpTw", "3.6"},
+                                                                {"pt", "1.5"},
+                                                                {"cpTt", "3.8"},
+                                                                {"theta", "10"},
+                                                                {"phi", "80"}};
+    BoundaryCondition condition{type.name, &type};
+    for (const Key& key : type.given) condition.given.push_back(formula(values.at(key.name)));
+    return condition;
+}
+
+}  // namespace hexflux

@@ -1,0 +1,150 @@
+#include "hexflux/config/config.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "hexflux/config/substitution.hpp"
+#include "hexflux/core/error.hpp"
+
+namespace hexflux {
+
+namespace {
+
+constexpr std::string_view kConstants = "constants";
+constexpr std::string_view kDefaults = "default";
+
+}  // namespace
+
+Config::Config(Ini ini, Path folder, Faults& faults)
+    : ini_(std::move(ini)), folder_(std::move(folder)), faults_(faults) {
+    read_constants();
+}
+
+Scope Config::scope_with(Names variables) const {
+    const auto load = [folder = folder_](const std::string& file,
+                                         const std::optional<std::string>& column) {
+        const Path beside = folder / file;
+        return read_table(
+            exists(beside) || !exists(Path(file)) ? beside.lexically_normal() : Path(file), column);
+    };
+    return {.constants = constants_, .variables = std::move(variables), .load_table = load};
+}
+
+void Config::read_constants() {
+    IniSection* defaults = ini_.find(kDefaults);
+    IniSection* own = ini_.find(kConstants);
+    for (IniSection* section : {defaults, own}) {
+        if (section == nullptr) continue;
+        section->used = true;
+        for (IniEntry& entry : section->entries) {
+            try {
+                if (contains({"x", "y", "z", "t"}, entry.key))
+                    throw InputError("that name is kept for position or time");
+                const std::string text = substituted_value(entry, own, defaults);
+                constants_[entry.key] =
+                    parse_expression(bare_value(text), scope_with({})).evaluate();
+                resolved_.set(kConstants, entry.key, fmt::format("{}", constants_[entry.key]));
+            } catch (const InputError& error) {
+                if (section == defaults) continue;  // It holds values of every kind.
+                faults_.error(entry.place, fmt::format("{} = {}: {}", entry.key,
+                                                       excerpt(entry.value), error.what()));
+                // A stand-in, so that its users are not reported too.
+                constants_[entry.key] = std::sqrt(2);
+                faulty_constants_.push_back(entry.key);
+            }
+        }
+    }
+}
+
+double Config::constant(const Key& key) {
+    IniSection* section = ini_.find(kConstants);
+    const auto found = constants_.find(key.name);
+    if (found == constants_.end()) {
+        Names typed;
+        for (const auto& constant : constants_) typed.push_back(constant.first);
+        const auto near = nearest(key.name, typed);
+        const IniEntry* entry = near && section != nullptr ? section->find(*near) : nullptr;
+        const std::string place = entry != nullptr     ? entry->place
+                                  : section != nullptr ? section->place
+                                                       : file();
+        const std::string hint =
+            near ? fmt::format(" ('{}' is another name; constants keep their case)", *near) : "";
+        faults_.error(place, fmt::format("[constants] needs '{}'{}. {}", key.name, hint, key.help));
+        return std::sqrt(2);
+    }
+    if (!key.admits(found->second) && !contains(faulty_constants_, key.name)) {
+        const IniEntry* entry = section != nullptr ? section->find(key.name) : nullptr;
+        faults_.error(
+            entry != nullptr ? entry->place : file(),
+            fmt::format("{} = {}: it must be {}", key.name, found->second, key.describe()));
+    }
+    return found->second;
+}
+
+Section Config::open(const SectionSchema& schema) {
+    return open(schema.name, schema);
+}
+
+Section Config::open(const std::string& name, const SectionSchema& schema) {
+    opened_[name] = &schema;
+    if (IniSection* section = ini_.find(name)) section->used = true;
+    return {*this, name, schema};
+}
+
+Names Config::sections_starting(std::string_view prefix) {
+    Names names;
+    for (const IniSection& section : ini_.sections()) {
+        if (section.name.starts_with(prefix)) names.push_back(section.name);
+    }
+    return names;
+}
+
+void Config::skip(const std::string& name, std::string_view reason) {
+    IniSection* section = ini_.find(name);
+    if (section == nullptr || std::exchange(section->used, true)) return;
+    if (!reason.empty()) faults_.warning(section->place, fmt::format("[{}] {}", name, reason));
+}
+
+void Config::refuse(const std::string& name, std::string_view reason) {
+    IniSection* section = ini_.find(name);
+    if (section != nullptr) section->used = true;
+    opened_.erase(name);
+    faults_.error(section != nullptr ? section->place : file(),
+                  fmt::format("[{}] {}", name, reason));
+}
+
+void Config::report_unused(IniSection& section, const SectionSchema& schema) {
+    Names valid;
+    for (const Key& key : schema.keys) {
+        if (key.type != Key::Type::ignored) valid.push_back(key.name);
+    }
+    for (const IniEntry& entry : section.entries) {
+        const Key* key = schema.find(entry.key);
+        if (entry.used || (key != nullptr && key->type == Key::Type::ignored)) continue;
+        faults_.warning(entry.place,
+                        key != nullptr
+                            ? fmt::format("'{}' has no effect in this case", entry.key)
+                            : fmt::format("nothing reads '{}' in [{}]{}", excerpt(entry.key),
+                                          section.name, suggestion(entry.key, valid)));
+    }
+}
+
+void Config::finish(const Names& known) {
+    for (IniSection& section : ini_.sections()) {
+        if (const auto opened = opened_.find(section.name); opened != opened_.end()) {
+            report_unused(section, *opened->second);
+        } else if (!section.used) {
+            const std::string hint = suggestion(section.name, known);
+            // A name unlike any of ours is taken for the user's own notes.
+            if (hint.empty() && !section.name.starts_with("sol")) {
+                faults_.warning(section.place,
+                                fmt::format("nothing reads [{}]", excerpt(section.name)));
+            } else {
+                faults_.error(section.place, fmt::format("there is no section [{}]{}",
+                                                         excerpt(section.name), hint));
+            }
+        }
+    }
+}
+
+}  // namespace hexflux

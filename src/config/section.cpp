@@ -1,0 +1,217 @@
+#include <algorithm>
+#include <cmath>
+
+#include "hexflux/config/config.hpp"
+#include "hexflux/config/substitution.hpp"
+#include "hexflux/core/error.hpp"
+
+namespace hexflux {
+
+namespace {
+
+std::string_view unquoted(std::string_view text) {
+    const bool quoted =
+        text.size() > 1 && text.front() == text.back() && (text[0] == '"' || text[0] == '\'');
+    return quoted ? text.substr(1, text.size() - 2) : text;
+}
+
+std::string escaped(std::string_view text) {
+    std::string result;
+    for (const char c : text) result.append(c == '%' ? 2 : 1, c);
+    return result;
+}
+
+}  // namespace
+
+std::string_view bare_value(std::string_view value) {
+    return unquoted(trim(value.substr(0, value.find_first_of(";#"))));
+}
+
+Section::Section(Config& config, std::string name, const SectionSchema& schema)
+    : config_(config),
+      name_(std::move(name)),
+      schema_(schema),
+      entries_(config.ini_.find(name_)),
+      defaults_(config.ini_.find("default")) {}
+
+const Key& Section::declared(std::string_view key) const {
+    const Key* found = schema_.find(key);
+    if (found == nullptr) throw InternalError("[{}] does not declare '{}'", name_, key);
+    return *found;
+}
+
+IniEntry* Section::entry_for(std::string_view key) {
+    const Key& declaration = declared(key);
+    const bool users_name = declaration.name.ends_with('*');
+    for (IniSection* source : {entries_, defaults_}) {
+        if (source == nullptr) continue;
+        IniEntry* found = users_name ? source->find(key) : source->find(declaration.name);
+        for (IniEntry& entry : source->entries) {
+            if (users_name || &entry == found || !declaration.matches(entry.key)) continue;
+            // Beside p, an expression's P is the user's own variable.
+            if (found != nullptr && declaration.type == Key::Type::expression) continue;
+            if (found == nullptr) {
+                found = &entry;
+                continue;
+            }
+            entry.used = true;
+            config_.faults_.error(
+                entry.place, fmt::format("'{}' is set twice in [{}], as '{}' at {} too", entry.key,
+                                         name_, found->key, found->place));
+        }
+        if (found != nullptr) return found;
+    }
+    return nullptr;
+}
+
+bool Section::has(std::string_view key) {
+    return entry_for(key) != nullptr;
+}
+
+std::string Section::place(std::string_view key) {
+    if (const IniEntry* entry = key.empty() ? nullptr : entry_for(key)) return entry->place;
+    return present() ? entries_->place : config_.file();
+}
+
+void Section::refuse(std::string_view key, std::string_view reason) {
+    const IniEntry* entry = entry_for(key);
+    config_.faults_.error(
+        place(key), entry != nullptr
+                        ? fmt::format("{} = {}: {}", entry->key, excerpt(entry->value), reason)
+                        : fmt::format("[{}] {}: {}", name_, key, reason));
+}
+
+void Section::warn(std::string_view key, std::string_view reason) {
+    config_.faults_.warning(place(key), reason);
+}
+
+void Section::report_missing(const Key& key) {
+    if (!present()) {
+        config_.faults_.error(config_.file(), fmt::format("the section [{}] is missing", name_));
+        return;
+    }
+    for (IniEntry& entry : entries_->entries) {
+        if (entry.used || schema_.find(entry.key) != nullptr || !nearest(entry.key, {key.name}))
+            continue;
+        entry.used = true;
+        config_.faults_.error(entry.place, fmt::format("[{}] has no key '{}'; did you mean '{}'?",
+                                                       name_, entry.key, key.name));
+        return;
+    }
+    config_.faults_.error(
+        place(), fmt::format("[{}] needs '{}', {}. {}", name_, key.name, key.describe(), key.help));
+}
+
+bool Section::read(std::string_view key, Key::Type type,
+                   const std::function<std::string(const std::string&)>& convert) {
+    const Key& declaration = declared(key);
+    if (declaration.type != type)
+        throw InternalError("[{}] declares '{}' with another type", name_, key);
+    IniEntry* entry = entry_for(key);
+    if (entry == nullptr && !declaration.fallback) {
+        report_missing(declaration);
+        return false;
+    }
+    if (entry == nullptr && declaration.fallback->empty()) return false;
+    try {
+        const std::string text = entry != nullptr ? substituted_value(*entry, entries_, defaults_)
+                                                  : *declaration.fallback;
+        if (text.empty())
+            throw InputError("the value is missing; it must be {}", declaration.describe());
+        config_.resolved_.set(name_, declaration.name.ends_with('*') ? key : declaration.name,
+                              escaped(convert(text)));
+        return true;
+    } catch (const InputError& error) {
+        refuse(key, error.what());
+        return false;
+    }
+}
+
+double Section::read_number(std::string_view key, Key::Type type) {
+    const Key& declaration = declared(key);
+    double value = std::clamp(1.0, declaration.lowest, declaration.highest);
+    read(key, type, [&](const std::string& text) {
+        const double given = parse_expression(bare_value(text), config_.scope_with({})).evaluate();
+        if (!declaration.admits(given)) throw InputError("it must be {}", declaration.describe());
+        value = given;
+        return fmt::format("{}", value);
+    });
+    return value;
+}
+
+double Section::number(std::string_view key) {
+    return read_number(key, Key::Type::number);
+}
+int Section::integer(std::string_view key) {
+    return static_cast<int>(read_number(key, Key::Type::integer));
+}
+
+bool Section::flag(std::string_view key) {
+    bool value = false;
+    read(key, Key::Type::flag, [&](const std::string& text) {
+        const std::string word = lower(bare_value(text));
+        value = contains({"true", "yes", "on", "1"}, word);
+        if (!value && !contains({"false", "no", "off", "0"}, word))
+            throw InputError("it must be true or false");
+        return value ? "true" : "false";
+    });
+    return value;
+}
+
+std::string Section::choice(std::string_view key) {
+    const Key& declaration = declared(key);
+    std::string value;
+    read(key, Key::Type::choice, [&](const std::string& text) {
+        const std::string word = lower(bare_value(text));
+        if (contains(declaration.lacking, split(word, ',')[0])) {
+            throw InputError("hexflux does not have this feature of PyFR; it must be {}",
+                             declaration.describe());
+        }
+        if (!contains(declaration.choices, word)) {
+            throw InputError("it must be {}{}", declaration.describe(),
+                             suggestion(word, declaration.choices));
+        }
+        return value = word;
+    });
+    return value;
+}
+
+std::string Section::text(std::string_view key) {
+    std::string value;
+    read(key, Key::Type::text, [&](const std::string& text) { return value = unquoted(text); });
+    return value;
+}
+
+Path Section::path(std::string_view key) {
+    const std::string value = text(key);
+    const auto home = environment("HOME");
+    return home && (value == "~" || value.starts_with("~/")) ? *home + value.substr(1) : value;
+}
+
+Expression Section::expression(std::string_view key, const Names& variables, bool allow_noise) {
+    Scope scope = config_.scope_with(variables);
+    scope.noise = allow_noise;
+    for (const std::string& name : variables) {
+        if (scope.constants.contains(name)) {
+            warn("", fmt::format("in [{}], '{}' means the constant of that name, not the variable",
+                                 name_, name));
+        }
+    }
+    Expression value(1);
+    read(key, Key::Type::expression, [&](const std::string& text) {
+        value = parse_expression(bare_value(text), scope);
+        return std::string(bare_value(text));
+    });
+    return value;
+}
+
+Names Section::keys_matching(std::string_view pattern) {
+    Names keys;
+    if (!present()) return keys;
+    for (const IniEntry& entry : entries_->entries) {
+        if (schema_.find(entry.key) == &declared(pattern)) keys.push_back(entry.key);
+    }
+    return keys;
+}
+
+}  // namespace hexflux

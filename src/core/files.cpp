@@ -1,0 +1,117 @@
+#include "hexflux/core/files.hpp"
+
+#include <cerrno>
+#include <fstream>
+#include <random>
+#include <sstream>
+#include <system_error>
+#include <utility>
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "hexflux/core/error.hpp"
+
+namespace hexflux {
+
+namespace {
+
+// Unique among processes on any node that shares the folder.
+std::string unique_tag() {
+    return fmt::format("{:08x}", std::random_device{}());
+}
+
+// Returns errno's value from opening the file or from `action`, which returns it likewise.
+template <class Action>
+int with_descriptor(const Path& path, int flags, Action action) {
+    const int descriptor = open(path.c_str(), flags | O_CLOEXEC, 0666);
+    if (descriptor < 0) return errno;
+    const int code = action(descriptor);
+    return close(descriptor) != 0 && code == 0 ? errno : code;
+}
+
+int flush_to_disk(int descriptor) {
+    return fsync(descriptor) == 0 ? 0 : errno;
+}
+
+void check_written(const Path& path, int code) {
+    if (code != 0)
+        throw IoError("cannot write {}: {}", path.string(), std::generic_category().message(code));
+}
+
+}  // namespace
+
+std::string system_reason() {
+    return std::generic_category().message(errno);
+}
+
+void require_readable(const Path& path) {
+    if (access(path.c_str(), R_OK) != 0)
+        throw InputError("cannot read {}: {}", path.string(), system_reason());
+    if (is_directory(path)) throw InputError("cannot read {}: it is a folder", path.string());
+}
+
+std::string read_file(const Path& path) {
+    require_readable(path);
+    std::ostringstream content;
+    content << std::ifstream(path, std::ios::binary).rdbuf();
+    return std::move(content).str();
+}
+
+Path folder_of(const Path& path) {
+    return path.has_parent_path() ? path.parent_path() : Path(".");
+}
+
+void require_writable_folder(const Path& folder) {
+    std::error_code failure;
+    create_directories(folder, failure);
+    int code = failure.value();
+    if (code == 0) {
+        const Path probe = folder / (".hexflux-" + unique_tag());
+        code = with_descriptor(probe, O_WRONLY | O_CREAT, [](int) { return 0; });
+        remove(probe, failure);
+    }
+    if (code != 0) {
+        throw IoError("cannot write in the folder {}: {}", folder.string(),
+                      std::generic_category().message(code));
+    }
+}
+
+PendingFile::PendingFile(Path destination)
+    : destination_(std::move(destination)),
+      temporary_(fmt::format("{}.{}{}", destination_.string(), unique_tag(), kSuffix)) {
+    check_written(destination_,
+                  with_descriptor(temporary_, O_WRONLY | O_CREAT, [](int) { return 0; }));
+}
+
+PendingFile::~PendingFile() {
+    std::error_code ignored;
+    remove(temporary_, ignored);
+}
+
+void PendingFile::reserve() const {
+    const auto length = static_cast<off_t>(file_size(temporary_));
+    check_written(destination_, with_descriptor(temporary_, O_RDWR, [&](int descriptor) {
+                      return posix_fallocate(descriptor, 0, length);
+                  }));
+}
+
+void PendingFile::commit() {
+    check_written(destination_, with_descriptor(temporary_, O_WRONLY, flush_to_disk));
+    std::error_code failure;
+    rename(temporary_, destination_, failure);
+    check_written(destination_, failure.value());
+    // Not every file system can flush a folder, and the file is whole either way.
+    with_descriptor(folder_of(destination_), O_RDONLY, flush_to_disk);
+}
+
+void write_file(const Path& path, std::string_view content) {
+    PendingFile file(path);
+    std::ofstream stream(file.path(), std::ios::binary);
+    stream << content;
+    stream.close();
+    if (stream.fail()) throw IoError("cannot write {}: {}", path.string(), system_reason());
+    file.commit();
+}
+
+}  // namespace hexflux

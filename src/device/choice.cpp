@@ -1,0 +1,157 @@
+#include "hexflux/device/choice.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <thread>
+
+#include <sched.h>
+
+#include "hexflux/core/error.hpp"
+
+namespace hexflux {
+
+namespace {
+
+using Devices = std::vector<DeviceInfo>;
+
+std::optional<int> as_index(std::string_view text) {
+    const bool digits = !text.empty() && text.size() < 6 &&
+                        text.find_first_not_of("0123456789") == std::string_view::npos;
+    return digits ? std::optional(std::stoi(std::string(text))) : std::nullopt;
+}
+
+bool mentions(std::string_view name, std::string_view part) {
+    return lower(name).find(lower(part)) != std::string::npos;
+}
+
+template <class Fits>
+void keep(Devices& devices, Fits fits) {
+    std::erase_if(devices, [&](const DeviceInfo& device) { return !fits(device); });
+}
+
+void apply_choice(Devices& devices, const std::string& choice) {
+    // "100" is an index only if there is such a device; otherwise it may be part of "H100".
+    const auto index = as_index(choice);
+    const bool by_index = index && (*index < std::ssize(devices) || choice.size() < 3);
+    const bool by_type = contains({"gpu", "cpu", "accelerator"}, lower(choice));
+    keep(devices, [&](const DeviceInfo& device) {
+        return by_index  ? device.index == *index
+               : by_type ? name_of(device.type) == lower(choice)
+                         : mentions(device.name, choice) || mentions(device.platform, choice);
+    });
+}
+
+void apply_pyfr_keys(Devices& devices, const DeviceRequest& request) {
+    keep(devices, [&](const DeviceInfo& device) {
+        const auto index = as_index(request.platform);
+        return (index ? device.platform_index == *index
+                      : mentions(device.platform, request.platform)) &&
+               (request.type.empty() || name_of(device.type) == request.type);
+    });
+    if (const auto index = as_index(request.id)) {
+        // Numbered within a platform: unless one is named, that of the best kind of device.
+        const auto best = std::ranges::min_element(devices, {}, &DeviceInfo::type);
+        const int platform = best == devices.end() ? 0 : best->platform_index;
+        keep(devices, [&](const DeviceInfo& device) { return device.platform_index == platform; });
+        devices = *index < std::ssize(devices) ? Devices{devices[*index]} : Devices{};
+    } else {
+        keep(devices, [&](const DeviceInfo& device) { return mentions(device.name, request.id); });
+    }
+}
+
+std::string listing(const DeviceCatalog& catalog) {
+    std::string text;
+    for (const DeviceInfo& device : catalog.devices)
+        text += fmt::format("\n  {}: {}", device.index, summary_of(device));
+    for (const std::string& problem : catalog.problems) text += "\n  " + problem;
+    return text;
+}
+
+int ranks_on_node() {
+    for (const char* name :
+         {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS", "SLURM_NTASKS_PER_NODE"}) {
+        if (const auto count = as_index(environment(name).value_or(""))) return std::max(1, *count);
+    }
+    return 1;
+}
+
+int allowed_cores() {
+    cpu_set_t set;
+    return sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set) : 1;
+}
+
+int node_cores() {
+    return static_cast<int>(std::thread::hardware_concurrency());
+}
+
+}  // namespace
+
+std::string summary_of(const DeviceInfo& device) {
+    return fmt::format("{} ({}, {})", device.name, name_of(device.type), device.platform);
+}
+
+DeviceInfo choose_device(const DeviceCatalog& catalog, const DeviceRequest& request, int turn) {
+    if (catalog.devices.empty())
+        throw DeviceError("there is no OpenCL device. {}{}", installation_advice(),
+                          listing(catalog));
+    Devices devices = catalog.devices;
+    request.choice.empty() ? apply_pyfr_keys(devices, request)
+                           : apply_choice(devices, request.choice);
+    if (devices.empty()) {
+        throw DeviceError(
+            "no device matches {}. This node has:{}",
+            request.choice.empty() ? "the keys of [backend-opencl]" : "--device " + request.choice,
+            listing(catalog));
+    }
+
+    // A GPU with its own memory comes before one built into the processor.
+    const auto kind = [](const DeviceInfo& device) {
+        return std::pair(device.type, device.shares_host_memory);
+    };
+    const auto best = kind(*std::ranges::min_element(devices, {}, kind));
+    keep(devices, [&](const DeviceInfo& device) { return kind(device) == best; });
+    const std::string first = devices[0].name;
+    keep(devices,
+         [&](const DeviceInfo& device) { return device.has_double || !request.needs_double; });
+    if (devices.empty()) {
+        throw DeviceError(
+            "{} has no double precision. Set precision = single in [backend], or choose another "
+            "with --device:{}",
+            first, listing(catalog));
+    }
+    if (best.first != DeviceType::cpu) return devices[turn % devices.size()];
+    // CPU devices are views of the same cores: the one with most of them serves every rank.
+    return *std::ranges::max_element(devices, {}, &DeviceInfo::compute_units);
+}
+
+void share_cpu_cores() {
+    const std::string share =
+        std::to_string(std::clamp(node_cores() / ranks_on_node(), 1, allowed_cores()));
+    setenv("POCL_MAX_PTHREAD_COUNT", share.c_str(), 0);
+    setenv("POCL_CPU_MAX_CU_COUNT", share.c_str(), 0);
+}
+
+std::optional<std::string> binding_advice() {
+    if (!environment("OMPI_COMM_WORLD_SIZE") || ranks_on_node() > 1 || allowed_cores() > 2 ||
+        allowed_cores() >= node_cores())
+        return std::nullopt;
+    return fmt::format(
+        "mpirun has bound this node's only rank to {} of its {} processors; start more ranks, or "
+        "pass it --bind-to none",
+        allowed_cores(), node_cores());
+}
+
+std::optional<std::string> hidden_gpu_advice(const DeviceCatalog& catalog) {
+    const auto is_gpu = [](const DeviceInfo& device) { return device.type == DeviceType::gpu; };
+    std::error_code ignored;
+    const bool has_driver = std::filesystem::exists("/dev/nvidiactl", ignored) ||
+                            std::filesystem::exists("/dev/kfd", ignored);
+    if (!has_driver || std::ranges::any_of(catalog.devices, is_gpu)) return std::nullopt;
+    return "this node has a GPU that OpenCL does not show, so the run is on the CPU. Under mpirun, "
+           "hwloc can hide it: "
+           "start with HWLOC_COMPONENTS=-opencl mpirun ... Otherwise install the GPU's OpenCL "
+           "driver";
+}
+
+}  // namespace hexflux

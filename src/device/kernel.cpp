@@ -1,0 +1,149 @@
+#include "hexflux/device/kernel.hpp"
+
+#include <algorithm>
+
+#include "opencl.hpp"
+
+namespace hexflux {
+
+namespace {
+
+struct Parameter {
+    std::string name;
+    std::string declaration;  // Such as "global const double*".
+    bool bound = false;
+    Buffer* written = nullptr;
+};
+
+std::string declaration_of(const cl::Kernel& kernel, cl_uint index) {
+    std::string type = kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(index);
+    std::erase_if(type, [](char c) { return c == ' ' || c == '\0'; });
+    if (!type.ends_with('*')) return type;
+    const auto space = kernel.getArgInfo<CL_KERNEL_ARG_ADDRESS_QUALIFIER>(index);
+    const bool constant =
+        (kernel.getArgInfo<CL_KERNEL_ARG_TYPE_QUALIFIER>(index) & CL_KERNEL_ARG_TYPE_CONST) != 0;
+    return fmt::format("{} {}{}",
+                       space == CL_KERNEL_ARG_ADDRESS_GLOBAL  ? "global"
+                       : space == CL_KERNEL_ARG_ADDRESS_LOCAL ? "local"
+                                                              : "constant",
+                       constant ? "const " : "", type);
+}
+
+std::string_view pointer_to(Scalar type, bool constant) {
+    constexpr std::array<std::array<std::string_view, 3>, 2> kNames{{
+        {"global int*", "global float*", "global double*"},
+        {"global const int*", "global const float*", "global const double*"},
+    }};
+    return kNames[constant ? 1 : 0][static_cast<size_t>(type)];
+}
+
+}  // namespace
+
+struct Kernel::State {
+    Device& device;
+    std::string name;
+    std::string label;
+    cl::Kernel kernel = {};
+    std::vector<Parameter> parameters = {};
+
+    // Forgets the bindings, so that a caught error leaves nothing half done.
+    template <class... Args>
+    InternalError misuse(fmt::format_string<Args...> format, Args&&... args) {
+        unbind();
+        return InternalError("kernel '{}': {}", name,
+                             fmt::format(format, std::forward<Args>(args)...));
+    }
+
+    void unbind() {
+        for (Parameter& parameter : parameters) {
+            parameter.bound = false;
+            parameter.written = nullptr;
+        }
+    }
+
+    template <class T>
+    Parameter& set(std::string_view argument, std::string_view given, const T& value) {
+        const auto found = std::ranges::find(parameters, argument, &Parameter::name);
+        if (found == parameters.end()) throw misuse("it has no argument '{}'", argument);
+        if (found->declaration != given)
+            throw misuse("argument '{}' is {}, but was given {}", argument, found->declaration,
+                         given);
+        if (found->bound) throw misuse("argument '{}' is bound twice", argument);
+        while_doing(device.info(), name, [&] {
+            kernel.setArg(static_cast<cl_uint>(found - parameters.begin()), value);
+        });
+        found->bound = true;
+        return *found;
+    }
+
+    Parameter& set_buffer(std::string_view argument, const Buffer& buffer, bool constant) {
+        if (buffer.memory() == nullptr)
+            throw misuse("argument '{}' was given a buffer that was never allocated", argument);
+        return set(argument, pointer_to(buffer.type(), constant), buffer.memory()->usable);
+    }
+};
+
+Kernel::Kernel(Device& device, const Program& program, std::string name)
+    : state_(std::make_unique<State>(
+          State{device, name, fmt::format("{} ({})", name, program.compiled->label)})) {
+    while_doing(device.info(), "loading kernel " + name, [&] {
+        state_->kernel = cl::Kernel(program.compiled->program, name.c_str());
+        for (cl_uint i = 0; i < state_->kernel.getInfo<CL_KERNEL_NUM_ARGS>(); ++i) {
+            state_->parameters.push_back({state_->kernel.getArgInfo<CL_KERNEL_ARG_NAME>(i),
+                                          declaration_of(state_->kernel, i)});
+        }
+    });
+}
+
+Kernel::Kernel(Kernel&&) noexcept = default;
+Kernel& Kernel::operator=(Kernel&&) noexcept = default;
+Kernel::~Kernel() = default;
+
+Kernel& Kernel::input(std::string_view argument, const Buffer& buffer) {
+    state_->set_buffer(argument, buffer, true);
+    return *this;
+}
+
+Kernel& Kernel::output(std::string_view argument, Buffer& buffer) {
+    state_->set_buffer(argument, buffer, false).written = &buffer;
+    return *this;
+}
+
+Kernel& Kernel::bind(std::string_view argument, std::int32_t value) {
+    state_->set(argument, "int", value);
+    return *this;
+}
+
+Kernel& Kernel::bind(std::string_view argument, Real value) {
+    if (value.type() == Scalar::float32) {
+        state_->set(argument, "float", static_cast<float>(value.value()));
+    } else {
+        state_->set(argument, "double", value.value());
+    }
+    return *this;
+}
+
+void Kernel::launch(size_t groups, size_t group_size, double traffic) {
+    Device& device = state_->device;
+    Device::Context& context = device.context();
+    while_doing(device.info(), state_->label, [&] {
+        std::vector<BufferWatch> watches;
+        for (const Parameter& parameter : state_->parameters) {
+            if (!parameter.bound)
+                throw state_->misuse("argument '{}' is not bound", parameter.name);
+            if (device.options().guard && parameter.written != nullptr)
+                watches.emplace_back(context, *parameter.written, parameter.name);
+        }
+        state_->unbind();
+        if (groups == 0) return;
+        cl::Event event;
+        context.compute.enqueueNDRangeKernel(state_->kernel, cl::NullRange, groups * group_size,
+                                             group_size, nullptr,
+                                             device.options().profile ? &event : nullptr);
+        if (device.options().profile) context.record(state_->label, traffic, event);
+        for (const BufferWatch& watch : watches)
+            watch.check(device.info(), state_->label, device.options().check_finite);
+    });
+}
+
+}  // namespace hexflux

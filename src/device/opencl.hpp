@@ -1,0 +1,85 @@
+#pragma once
+
+// Only this module includes the OpenCL headers, which are slow to compile.
+#define CL_HPP_ENABLE_EXCEPTIONS
+#define CL_HPP_TARGET_OPENCL_VERSION 120
+#define CL_HPP_MINIMUM_OPENCL_VERSION 120
+#include <deque>
+#include <map>
+
+#include <CL/opencl.hpp>
+
+#include "hexflux/device/device.hpp"
+#include "hexflux/device/kernel.hpp"
+
+namespace hexflux {
+
+std::string describe(const cl::Error& error);
+
+/// Runs OpenCL calls, and turns a failure into an error that says what was being done.
+template <class Work>
+auto while_doing(const DeviceInfo& device, std::string_view what, Work work) {
+    try {
+        return work();
+    } catch (const cl::Error& error) {
+        throw DeviceError("{} failed on {} (driver {}): {}", what, device.name, device.driver,
+                          describe(error));
+    }
+}
+
+struct Buffer::Memory {
+    cl::Buffer whole;  // With its guard zones, if any.
+    cl::Buffer usable;
+    size_t guard_bytes = 0;
+};
+
+struct Program::Compiled {
+    cl::Program program;
+    std::string label;
+};
+
+struct Device::Context {
+    cl::Device device;
+    cl::Context context;
+    cl::CommandQueue compute;
+    cl::CommandQueue copy;
+    std::map<std::string, Program> programs;  // By digest.
+
+    struct Timing {
+        std::string name;
+        double bytes;
+        cl::Event event;
+    };
+    std::deque<Timing> pending;
+    Profile profile;
+
+    /// Keeps an event for the profile, and settles old ones.
+    void record(const std::string& name, double bytes, const cl::Event& event);
+    void settle(size_t leave);
+};
+
+/// Compiles, or loads what an earlier run compiled.
+cl::Program build_with_cache(Device::Context& context, const DeviceInfo& device,
+                             const ProgramSource& source, const std::string& options);
+
+/// Fills a buffer and its guard zones with signalling NaNs, which any arithmetic changes.
+void poison(Device::Context& context, const Buffer& buffer);
+
+/// Finds what one launch does to a buffer that it should not.
+class BufferWatch {
+public:
+    BufferWatch(Device::Context& context, const Buffer& buffer, std::string argument);
+
+    /// Throws if the guard zones have changed or, with `finite`, if a value has gone bad.
+    void check(const DeviceInfo& device, const std::string& kernel, bool finite) const;
+
+private:
+    std::vector<std::byte> contents() const;
+
+    Device::Context& context_;
+    const Buffer& buffer_;
+    std::string argument_;
+    std::vector<std::byte> before_;
+};
+
+}  // namespace hexflux

@@ -1,0 +1,66 @@
+#include "hexflux/expr/opencl_function.hpp"
+
+#include <fmt/format.h>
+
+#include "hexflux/core/error.hpp"
+
+namespace hexflux {
+
+namespace {
+
+using Term = Expression::Term;
+
+// The OpenCL C for a term, whose operands' names it takes off the stack.
+std::string print_term(const Term& term, Names& stack, std::vector<double>& tables) {
+    const auto pop = [&] {
+        std::string top = std::move(stack.back());
+        stack.pop_back();
+        return top;
+    };
+    switch (term.kind) {
+        case Term::Kind::number:
+            return opencl_literal(term.number);
+        case Term::Kind::variable:
+            return fmt::format("variables[{}]", term.variable);
+        case Term::Kind::table: {
+            const size_t start = tables.size();
+            tables.insert(tables.end(), term.table->arguments.begin(), term.table->arguments.end());
+            tables.insert(tables.end(), term.table->values.begin(), term.table->values.end());
+            return fmt::format("look_up(tables + {}, {}, {})", start, term.table->values.size(),
+                               pop());
+        }
+        case Term::Kind::operation: {
+            const std::string right = pop();
+            const std::string left = term.operation->arity == 2 ? pop() : right;
+            return fmt::format(fmt::runtime(term.operation->opencl), left, right);
+        }
+        case Term::Kind::noise:
+            break;
+    }
+    throw InternalError("noise() cannot run on a device");
+}
+
+}  // namespace
+
+std::string opencl_literal(double value) {
+    return fmt::format("REAL({:.17e})", value);
+}
+
+OpenclFunction::OpenclFunction(std::string_view name, const std::vector<Expression>& expressions)
+    : source(fmt::format(
+          "INLINE void {}(const T* variables, global const real* tables, T* results) {{\n", name)) {
+    // A statement for each term, because compilers limit the depth of brackets.
+    int count = 0;
+    for (size_t i = 0; i < expressions.size(); ++i) {
+        Names stack;
+        for (const Term& term : expressions[i].terms()) {
+            const std::string value = print_term(term, stack, tables);
+            stack.push_back(fmt::format("e{}", count++));
+            source += fmt::format("    const T {} = {};\n", stack.back(), value);
+        }
+        source += fmt::format("    results[{}] = {};\n", i, stack.back());
+    }
+    source += "}\n";
+}
+
+}  // namespace hexflux

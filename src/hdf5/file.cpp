@@ -1,0 +1,271 @@
+#include "hexflux/hdf5/file.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+
+namespace hexflux {
+
+namespace h5 {
+namespace {
+
+constexpr size_t kLargestTransfer = size_t{1} << 30;
+constexpr size_t kLargestSmallDataset = size_t{1} << 28;
+
+// The innermost entry of the library's error stack, which is the cause.
+std::string last_cause() {
+    std::string cause;
+    const auto visit = [](unsigned, const H5E_error2_t* error, void* out) -> herr_t {
+        *static_cast<std::string*>(out) = error->desc;
+        return 0;
+    };
+    H5Ewalk2(H5E_DEFAULT, H5E_WALK_DOWNWARD, visit, &cause);
+    constexpr std::string_view kSystem = "error message = '";
+    if (const size_t at = cause.find(kSystem); at != std::string::npos) {
+        const size_t start = at + kSystem.size();
+        return cause.substr(start, cause.find('\'', start) - start);
+    }
+    return cause;
+}
+
+Handle space_of(const Shape& shape) {
+    return Handle(shape.empty()
+                      ? H5Screate(H5S_SCALAR)
+                      : H5Screate_simple(static_cast<int>(shape.size()), shape.data(), nullptr));
+}
+
+size_t values_in(const Shape& shape) {
+    return std::accumulate(shape.begin(), shape.end(), size_t{1}, std::multiplies<>());
+}
+
+}  // namespace
+
+template <class Status>
+Status File::check(Status status, const std::string& name) const {
+    if (status >= 0) return status;
+    const std::string cause = last_cause();
+    if (writing_) throw IoError("cannot write {}: {}", shown_, cause);
+    if (cause.find("bad version number") != std::string::npos) {
+        throw InputError(
+            "{}: {} was written by a newer HDF5 than this build's {}.{}.{}. Use the .msh file that "
+            "it came from, or build hexflux with HDF5 2",
+            shown_, name, H5_VERS_MAJOR, H5_VERS_MINOR, H5_VERS_RELEASE);
+    }
+    throw InputError("{} is damaged, or another kind of file: cannot read {} ({})", shown_, name,
+                     cause);
+}
+
+bool File::is_hdf5(const Path& path) {
+    return H5Fis_hdf5(path.c_str()) > 0;
+}
+
+File File::read(const Path& path) {
+    require_readable(path);
+    File file(path, false);
+    file.handle_ =
+        Handle(file.check(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT), "it as HDF5"));
+    return file;
+}
+
+File File::create(const Path& path, const Path& shown) {
+    File file(shown, true);
+    // This format checksums the file's structure, and every HDF5 since 1.8 reads it.
+    const Handle access(H5Pcreate(H5P_FILE_ACCESS));
+    H5Pset_libver_bounds(access.id(), H5F_LIBVER_V18, H5F_LIBVER_V18);
+    file.handle_ =
+        Handle(file.check(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access.id()), ""));
+    return file;
+}
+
+File File::share(const Path& path, const Path& shown, const Communicator& comm) {
+    File file(shown, true);
+    const Handle access(H5Pcreate(H5P_FILE_ACCESS));
+    if (comm.size() > 1) H5Pset_fapl_mpio(access.id(), comm.handle(), MPI_INFO_NULL);
+    file.handle_ = Handle(file.check(H5Fopen(path.c_str(), H5F_ACC_RDWR, access.id()), ""));
+    return file;
+}
+
+void File::flush() {
+    check(H5Fflush(handle_.id(), H5F_SCOPE_GLOBAL), "");
+}
+void File::close() {
+    check(H5Fclose(handle_.release()), "");
+}
+
+bool File::has(const std::string& name) const {
+    return H5Lexists(handle_.id(), name.c_str(), H5P_DEFAULT) > 0;
+}
+
+Names File::children(const std::string& group) const {
+    Names names;
+    const auto visit = [](hid_t, const char* name, const H5L_info_t*, void* out) -> herr_t {
+        static_cast<Names*>(out)->emplace_back(name);
+        return 0;
+    };
+    check(H5Literate_by_name(handle_.id(), group.c_str(), H5_INDEX_NAME, H5_ITER_INC, nullptr,
+                             visit, &names, H5P_DEFAULT),
+          group);
+    return names;
+}
+
+Handle File::dataset(const std::string& name) const {
+    return Handle(check(H5Dopen2(handle_.id(), name.c_str(), H5P_DEFAULT), name));
+}
+
+Type File::stored_type(const std::string& name) const {
+    return Type(check(H5Dget_type(dataset(name).id()), name));
+}
+
+Shape File::shape(const std::string& name) const {
+    const Handle space(check(H5Dget_space(dataset(name).id()), name));
+    Shape extents(check(H5Sget_simple_extent_ndims(space.id()), name));
+    H5Sget_simple_extent_dims(space.id(), extents.data(), nullptr);
+    return extents;
+}
+
+size_t File::value_bytes(const std::string& name) const {
+    return stored_type(name).bytes();
+}
+
+size_t File::field_length(const std::string& name, const std::string& field) const {
+    const Type record = stored_type(name);
+    const int index = check(H5Tget_member_index(record.id(), field.c_str()), name + "." + field);
+    const Type array(H5Tget_member_type(record.id(), index));
+    return array.bytes() / Type(check(H5Tget_super(array.id()), name + "." + field)).bytes();
+}
+
+template <class Transfer>
+void File::in_pieces(const std::string& name, const Type& type, hsize_t first, hsize_t count,
+                     Transfer transfer) const {
+    Shape extents = shape(name);
+    if (extents.empty() || first + count > extents[0])
+        throw InputError("{} is damaged: {} is too short", shown_, name);
+    const Handle set = dataset(name);
+    extents[0] = 1;
+    const size_t row_bytes = std::max<size_t>(1, values_in(extents) * type.bytes());
+    const hsize_t most_rows = std::max<size_t>(1, kLargestTransfer / row_bytes);
+    for (hsize_t done = 0; done < count; done += most_rows) {
+        Shape start(extents.size());
+        start[0] = first + done;
+        extents[0] = std::min(most_rows, count - done);
+        const Handle in_file(H5Dget_space(set.id()));
+        H5Sselect_hyperslab(in_file.id(), H5S_SELECT_SET, start.data(), nullptr, extents.data(),
+                            nullptr);
+        check(transfer(set.id(), space_of(extents).id(), in_file.id(), done * row_bytes), name);
+    }
+}
+
+void File::read_rows(const std::string& name, const Type& type, hsize_t first, hsize_t count,
+                     void* data) const {
+    in_pieces(name, type, first, count,
+              [&](hid_t set, hid_t in_memory, hid_t in_file, size_t offset) {
+                  return H5Dread(set, type.id(), in_memory, in_file, H5P_DEFAULT,
+                                 static_cast<char*>(data) + offset);
+              });
+}
+
+void File::write_rows(const std::string& name, const Type& type, hsize_t first, hsize_t count,
+                      const void* data) {
+    in_pieces(name, type, first, count,
+              [&](hid_t set, hid_t in_memory, hid_t in_file, size_t offset) {
+                  return H5Dwrite(set, type.id(), in_memory, in_file, H5P_DEFAULT,
+                                  static_cast<const char*>(data) + offset);
+              });
+}
+
+void File::read_all(const std::string& name, const Type& type, size_t count, void* data) const {
+    if (values_in(shape(name)) != count)
+        throw InputError("{} is damaged: {} has the wrong size", shown_, name);
+    check(H5Dread(dataset(name).id(), type.id(), H5S_ALL, H5S_ALL, H5P_DEFAULT, data), name);
+}
+
+Names File::read_texts(const std::string& name) const {
+    const Type type = stored_type(name);
+    const size_t count = values_in(shape(name));
+    const size_t width = type.bytes();
+    if (H5Tget_class(type.id()) != H5T_STRING || H5Tis_variable_str(type.id()) != 0 ||
+        count > kLargestSmallDataset / width) {
+        throw InputError("{}: {} is not a string of fixed length", shown_, name);
+    }
+    std::string all(count * width, '\0');
+    read_all(name, type, count, all.data());
+    Names texts;
+    for (size_t i = 0; i < count; ++i)
+        texts.emplace_back(&all[i * width], strnlen(&all[i * width], width));
+    return texts;
+}
+
+std::string File::read_text(const std::string& name) const {
+    return join(read_texts(name), "");
+}
+
+std::vector<double> File::read_numbers(const std::string& name) const {
+    const Type stored = stored_type(name);
+    if (H5Tget_class(stored.id()) != H5T_COMPOUND) {
+        std::vector<double> values(std::min(values_in(shape(name)), kLargestSmallDataset));
+        read_all(name, Type::of<double>(), values.size(), values.data());
+        return values;
+    }
+    std::vector<double> values(H5Tget_nmembers(stored.id()));
+    const Type record = Type::record(values.size() * sizeof(double));
+    for (unsigned i = 0; i < values.size(); ++i) {
+        char* field = H5Tget_member_name(stored.id(), i);
+        H5Tinsert(record.id(), field, i * sizeof(double), H5T_NATIVE_DOUBLE);
+        H5free_memory(field);
+    }
+    read_all(name, record, 1, values.data());
+    return values;
+}
+
+std::vector<double> File::read_attribute(const std::string& name,
+                                         const std::string& attribute) const {
+    const std::string both = name + "." + attribute;
+    const Handle handle(check(H5Aopen(dataset(name).id(), attribute.c_str(), H5P_DEFAULT), both));
+    std::vector<double> values(
+        check(H5Sget_simple_extent_npoints(Handle(H5Aget_space(handle.id())).id()), both));
+    check(H5Aread(handle.id(), H5T_NATIVE_DOUBLE, values.data()), both);
+    return values;
+}
+
+void File::allocate(const std::string& name, const Type& type, const Shape& shape) {
+    const Handle links(H5Pcreate(H5P_LINK_CREATE));
+    H5Pset_create_intermediate_group(links.id(), 1);
+    const Handle creation(H5Pcreate(H5P_DATASET_CREATE));
+    H5Pset_alloc_time(creation.id(), H5D_ALLOC_TIME_EARLY);
+    H5Pset_fill_time(creation.id(), H5D_FILL_TIME_NEVER);
+    const Handle set(check(H5Dcreate2(handle_.id(), name.c_str(), type.id(), space_of(shape).id(),
+                                      links.id(), creation.id(), H5P_DEFAULT),
+                           name));
+}
+
+void File::write(const std::string& name, const Type& type, const Shape& shape, const void* data) {
+    allocate(name, type, shape);
+    if (values_in(shape) == 0) return;
+    Handle set = dataset(name);
+    check(H5Dwrite(set.id(), type.id(), H5S_ALL, H5S_ALL, H5P_DEFAULT, data), name);
+    check(H5Dclose(set.release()), name);  // Small writes reach the disk only here.
+}
+
+void File::write_text(const std::string& name, std::string_view text) {
+    write(name, Type::text(text.size()), {}, std::string(text).c_str());
+}
+
+void File::write_texts(const std::string& name, const Names& texts) {
+    size_t width = 1;
+    for (const std::string& text : texts) width = std::max(width, text.size());
+    std::string all;
+    for (const std::string& text : texts) all.append(text).append(width - text.size(), '\0');
+    write(name, Type::text(width), {texts.size()}, all.data());
+}
+
+void File::write_attribute(const std::string& name, const std::string& attribute, const Type& type,
+                           const Shape& shape, const void* data) {
+    const Handle handle(check(H5Acreate2(dataset(name).id(), attribute.c_str(), type.id(),
+                                         space_of(shape).id(), H5P_DEFAULT, H5P_DEFAULT),
+                              name));
+    check(H5Awrite(handle.id(), type.id(), data), name);
+}
+
+}  // namespace h5
+
+}  // namespace hexflux

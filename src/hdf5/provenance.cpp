@@ -1,0 +1,34 @@
+#include "hexflux/hdf5/provenance.hpp"
+
+#include "hexflux/core/version.hpp"
+
+namespace hexflux {
+
+namespace h5 {
+namespace {
+
+constexpr std::int64_t kPyfrFormat = 1;
+
+}  // namespace
+
+void write_provenance(File& file, const std::string& mesh_uuid, std::int64_t format) {
+    file.write_scalar("version", kPyfrFormat);
+    file.write_text("creator", fmt::format("hexflux {}", version()));
+    file.write_text("mesh-uuid", mesh_uuid);
+    file.write_scalar("hexflux/format", format);
+}
+
+void require_known_format(const File& file, const std::string& shown, std::int64_t newest_format) {
+    if (const auto found = file.read_scalar<std::int64_t>("version"); found != kPyfrFormat) {
+        throw InputError("{} has version {} of PyFR's format, and hexflux reads version {}", shown,
+                         found, kPyfrFormat);
+    }
+    if (file.has("hexflux") && file.read_scalar<std::int64_t>("hexflux/format") > newest_format) {
+        throw InputError("{} was written by a later release, {}; upgrade to read it", shown,
+                         excerpt(file.read_text("creator")));
+    }
+}
+
+}  // namespace h5
+
+}  // namespace hexflux

@@ -1,0 +1,55 @@
+#include "hexflux/hdf5/type.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace hexflux {
+
+namespace h5 {
+
+void initialise() {
+    // The library's own clean-up crashes on a file that failed to close, as on a full disk.
+    H5dont_atexit();
+    // Locks fail on many cluster file systems, and no file is changed once it has its name.
+    setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0);
+    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+}
+
+Type Type::integer(size_t bytes, bool is_signed) {
+    Type type(H5Tcopy(is_signed ? H5T_NATIVE_INT64 : H5T_NATIVE_UINT64));
+    H5Tset_size(type.id(), bytes);
+    return type;
+}
+
+Type Type::boolean() {
+    Type type(H5Tenum_create(H5T_NATIVE_INT8));
+    for (const std::int8_t value : {std::int8_t{0}, std::int8_t{1}}) {
+        H5Tenum_insert(type.id(), value != 0 ? "TRUE" : "FALSE", &value);
+    }
+    return type;
+}
+
+Type Type::text(size_t length) {
+    Type type(H5Tcopy(H5T_C_S1));
+    H5Tset_size(type.id(), std::max<size_t>(length, 1));
+    H5Tset_strpad(type.id(), H5T_STR_NULLPAD);
+    return type;
+}
+
+Type Type::record(size_t bytes) {
+    return Type(H5Tcreate(H5T_COMPOUND, bytes));
+}
+
+Type Type::array(size_t length) const {
+    const hsize_t extent = length;
+    return Type(H5Tarray_create2(id(), 1, &extent));
+}
+
+Type&& Type::with(const std::string& name, size_t offset, const Type& field) && {
+    H5Tinsert(id(), name.c_str(), offset, field.id());
+    return std::move(*this);
+}
+
+}  // namespace h5
+
+}  // namespace hexflux

@@ -1,0 +1,64 @@
+#include "hexflux/parallel/runtime.hpp"
+
+#include <chrono>
+#include <thread>
+
+#include "hexflux/core/log.hpp"
+#include "hexflux/core/stopwatch.hpp"
+#include "hexflux/parallel/communicator.hpp"
+
+namespace hexflux {
+
+namespace {
+
+constexpr double kPatienceSeconds = 3;
+
+bool completes_in_time(MPI_Request& request) {
+    int done = 0;
+    for (const Stopwatch watch; done == 0 && watch.seconds() < kPatienceSeconds;) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+        MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+    }
+    return done != 0;
+}
+
+}  // namespace
+
+MpiRuntime::MpiRuntime() {
+    int provided = 0;
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+    MPI_Comm_dup(MPI_COMM_WORLD, &failures_);
+    mute_log(!Communicator::world().is_root());
+}
+
+MpiRuntime::~MpiRuntime() {
+    MPI_Comm_free(&failures_);
+    MPI_Finalize();
+}
+
+ExitCode MpiRuntime::fail(const Error& error) {
+    const Communicator world = Communicator::world();
+    ExitCode code = error.code();
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Ibarrier(failures_, &request);
+    if (completes_in_time(request)) {
+        if (world.is_root()) print_error(error.what());
+        MPI_Bcast(&code, sizeof code, MPI_BYTE, 0, failures_);
+        return code;
+    }
+
+    // Only the lowest of the failed ranks speaks: it hears from no rank below it.
+    for (int rank = world.rank() + 1; rank < world.size(); ++rank) {
+        MPI_Isend(nullptr, 0, MPI_BYTE, rank, 0, failures_, &request);
+        MPI_Request_free(&request);
+    }
+    MPI_Irecv(nullptr, 0, MPI_BYTE, MPI_ANY_SOURCE, 0, failures_, &request);
+    if (completes_in_time(request)) {
+        std::this_thread::sleep_for(std::chrono::duration<double>(3 * kPatienceSeconds));
+    }
+    print_error(fmt::format("rank {}: {}", world.rank(), error.what()));
+    MPI_Abort(MPI_COMM_WORLD, static_cast<int>(code));
+    return code;
+}
+
+}  // namespace hexflux

@@ -1,0 +1,200 @@
+#include "hexflux/physics/boundaries.hpp"
+
+#include "hexflux/core/error.hpp"
+#include "hexflux/physics/gas.hpp"
+
+namespace hexflux {
+
+namespace {
+
+using Kind = BoundaryType::Kind;
+using Gradient = BoundaryType::Gradient;
+
+Key positive(std::string name, std::string help) {
+    return Key::expression(std::move(name), std::move(help)).above(0);
+}
+
+// A first key, the velocity, and perhaps the pressure.
+std::vector<Key> with_velocity(Key first, bool at_rest_by_default, std::optional<Key> last = {}) {
+    std::vector<Key> keys{std::move(first)};
+    for (int axis = 0; axis < 3; ++axis) {
+        keys.push_back(Key::expression(
+            std::string(1, "uvw"[axis]),
+            fmt::format("The {} velocity{}.", "xyz"[axis], axis == 2 ? ", in 3D" : "")));
+        if (at_rest_by_default) keys.back().fallback = "0";
+    }
+    if (last) keys.push_back(*last);
+    return keys;
+}
+
+std::vector<BoundaryType> make_types() {
+    const Key density = positive("rho", "The density.");
+    const Key pressure = positive("p", "The pressure.");
+    const std::vector<Key> mass_flow_keys{
+        Key::number("mass-flow-rate", "The wanted mass flow out through the boundary."),
+        Key::number("alpha", "The weight of each new measurement in the running mean of the flow.")
+            .above(0)
+            .at_most(1),
+        Key::number("eta", "The pressure changes at the rate eta (1 - wanted/mean)."),
+        Key::number("tstart", "When steering starts.").defaults_to("0"),
+        Key::integer("nsteps", "Right-hand sides between measurements.")
+            .at_least(1)
+            .defaults_to("100"),
+        Key::text("file", "A CSV file for the time, the mean flow and the pressure.").optional(),
+        Key::ignored("flushsteps"),
+        Key::ignored("quad-*")};
+    return {
+        {"char-riem-inv", "char-riem-inv", Kind::open, Gradient::zero,
+         "A far field, by Riemann invariants.", with_velocity(density, false, pressure)},
+        {"char-riem-inv-mass-flow", "char-riem-inv", Kind::open, Gradient::zero,
+         "A far field whose pressure is steered to give a mass flow.",
+         with_velocity(density, false, Key::number("p", "The pressure at the start.").above(0)),
+         mass_flow_keys},
+        {"no-slp-adia-wall",
+         "no-slp-adia-wall",
+         Kind::no_slip_wall,
+         Gradient::adiabatic,
+         "A wall at rest that passes no heat.",
+         {}},
+        {"no-slp-isot-wall", "no-slp-isot-wall", Kind::no_slip_wall, Gradient::inner,
+         "A wall at a given temperature, which may slide.",
+         with_velocity(positive("cpTw", "The wall's temperature, times cp."), true)},
+        {"slp-adia-wall",
+         "slp-adia-wall",
+         Kind::slip_wall,
+         Gradient::zero,
+         "A wall or symmetry plane that passes no mass, shear or heat.",
+         {}},
+        {"sub-in-frv", "sub-in-frv", Kind::open, Gradient::zero,
+         "A subsonic inlet with given density and velocity.", with_velocity(density, true)},
+        {"sub-in-ftpttang",
+         "sub-in-ftpttang",
+         Kind::open,
+         Gradient::inner,
+         "A subsonic inlet with given total pressure, total temperature and direction.",
+         {positive("pt", "The total pressure."),
+          positive("cpTt", "The total temperature, times cp."),
+          Key::expression("theta",
+                          "The flow's angle from the x axis in the x-y plane, in degrees."),
+          Key::expression("phi", "The flow's angle from the z axis in degrees, in 3D.")}},
+        {"sub-out-fp",
+         "sub-out-fp",
+         Kind::open,
+         Gradient::zero,
+         "A subsonic outlet with given pressure.",
+         {pressure}},
+        {"sup-in-fa", "sup-in-fa", Kind::open, Gradient::zero,
+         "A supersonic inlet, with everything given.", with_velocity(density, false, pressure)},
+        {"sup-out-fn",
+         "sup-out-fn",
+         Kind::open,
+         Gradient::inner,
+         "A supersonic outlet, with nothing given.",
+         {}},
+    };
+}
+
+const SectionSchema& type_schema() {
+    static const SectionSchema schema = [] {
+        Names names;
+        for (const BoundaryType& type : boundary_types()) names.push_back(type.name);
+        return SectionSchema{
+            "", "", {Key::choice("type", names, "The kind of boundary."), Key::ignored("*")}};
+    }();
+    return schema;
+}
+
+MassFlowSettings read_mass_flow(Section& section) {
+    return {.target = section.number("mass-flow-rate"),
+            .smoothing = section.number("alpha"),
+            .gain = section.number("eta"),
+            .start = section.number("tstart"),
+            .interval = section.integer("nsteps"),
+            .initial_pressure = section.number("p"),
+            .file = section.path("file")};
+}
+
+BoundaryCondition read_boundary(Config& config, const std::string& name, int dims, bool viscous) {
+    const std::string title = std::string(kBoundaryPrefix) + name;
+    const std::string type = config.open(title, type_schema()).choice("type");
+    BoundaryCondition condition{name};
+    for (size_t i = 0; i < boundary_types().size(); ++i) {
+        if (boundary_types()[i].name != type) continue;
+        condition.type = &boundary_types()[i];
+        Section section = config.open(title, boundary_schemas()[i]);
+        condition.place = section.place();
+        if (condition.type->kind == Kind::no_slip_wall && !viscous) {
+            section.refuse("type",
+                           "a no-slip wall needs system = navier-stokes; the Euler equations take "
+                           "slp-adia-wall");
+        }
+        for (const Key& key : condition.type->given) {
+            if (dims == 2 && (key.name == "w" || key.name == "phi")) {
+                condition.given.emplace_back(0);
+            } else if (key.type == Key::Type::number) {
+                condition.given.push_back(Expression::variable(kFirstFieldVariable));
+                condition.mass_flow = read_mass_flow(section);
+            } else {
+                condition.given.push_back(section.expression(key.name, position_and_time(dims)));
+            }
+        }
+    }
+    return condition;
+}
+
+}  // namespace
+
+const std::vector<BoundaryType>& boundary_types() {
+    static const std::vector<BoundaryType> types = make_types();
+    return types;
+}
+
+const std::vector<SectionSchema>& boundary_schemas() {
+    static const std::vector<SectionSchema> schemas = [] {
+        std::vector<SectionSchema> all;
+        for (const BoundaryType& type : boundary_types()) {
+            std::vector<Key> keys{Key::choice("type", {type.name}, "The kind of boundary.")};
+            keys.insert(keys.end(), type.given.begin(), type.given.end());
+            keys.insert(keys.end(), type.other_keys.begin(), type.other_keys.end());
+            all.push_back({std::string(kBoundaryPrefix) + "NAME", type.help, keys});
+        }
+        return all;
+    }();
+    return schemas;
+}
+
+std::vector<BoundaryCondition> read_boundaries(Config& config, const Names& names, int dims,
+                                               bool viscous) {
+    Names given;
+    for (const std::string& title : config.sections_starting(kBoundaryPrefix))
+        given.push_back(title.substr(kBoundaryPrefix.size()));
+    Names spare = given;
+    std::erase_if(spare, [&](const std::string& name) { return contains(names, name); });
+
+    std::vector<BoundaryCondition> conditions;
+    for (const std::string& name : names) {
+        if (contains(given, name)) {
+            conditions.push_back(read_boundary(config, name, dims, viscous));
+        } else if (const auto near = nearest(name, spare)) {
+            config.refuse(std::string(kBoundaryPrefix) + *near,
+                          fmt::format("names no boundary of the mesh; did you mean [{}{}]?",
+                                      kBoundaryPrefix, name));
+        } else {
+            const std::string_view hint =
+                name.starts_with("periodic")
+                    ? "; periodic groups are named periodic_NAME_l and periodic_NAME_r"
+                    : "";
+            config.faults().error(
+                config.file(), fmt::format("the mesh's boundary '{0}' needs a section [{1}{0}]{2}",
+                                           name, kBoundaryPrefix, hint));
+        }
+    }
+    for (const std::string& name : spare) {
+        config.skip(std::string(kBoundaryPrefix) + name,
+                    fmt::format("is not used: the mesh's boundaries are {}",
+                                names.empty() ? "all periodic" : join(names)));
+    }
+    return conditions;
+}
+
+}  // namespace hexflux

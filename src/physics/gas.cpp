@@ -1,0 +1,55 @@
+#include "hexflux/physics/gas.hpp"
+
+#include <cmath>
+
+namespace hexflux {
+
+State Gas::conservative(const State& primitive, int dims) const {
+    State u{primitive[0]};
+    u[dims + 1] = primitive[dims + 1] / (gamma - 1);
+    for (int c = 1; c <= dims; ++c) {
+        u[c] = primitive[0] * primitive[c];
+        u[dims + 1] += 0.5 * u[c] * primitive[c];
+    }
+    return u;
+}
+
+State Gas::primitive(const State& conservative, int dims) const {
+    State w{conservative[0]};
+    double heat = conservative[dims + 1];
+    for (int c = 1; c <= dims; ++c) {
+        w[c] = conservative[c] / conservative[0];
+        heat -= 0.5 * conservative[c] * w[c];
+    }
+    w[dims + 1] = (gamma - 1) * heat;
+    return w;
+}
+
+double Gas::viscosity(double rho, double p) const {
+    if (!sutherland) return mu;
+    const double cp_t = gamma / (gamma - 1) * p / rho;
+    return mu * std::pow(cp_t / cp_t_ref, 1.5) * (cp_t_ref + cp_t_s) / (cp_t + cp_t_s);
+}
+
+Names conservative_names(int dims) {
+    return dims == 2 ? Names{"rho", "rhou", "rhov", "E"}
+                     : Names{"rho", "rhou", "rhov", "rhow", "E"};
+}
+Names primitive_names(int dims) {
+    return dims == 2 ? Names{"rho", "u", "v", "p"} : Names{"rho", "u", "v", "w", "p"};
+}
+
+Names position_and_time(int dims, const Names& then) {
+    Names names{"x", "y", dims == 3 ? "z" : "", "t"};
+    names.insert(names.end(), then.begin(), then.end());
+    return names;
+}
+
+State state_at(std::span<const double> element, int dims, int point) {
+    State u{};
+    const size_t points = element.size() / (dims + 2);
+    for (int v = 0; v < dims + 2; ++v) u[v] = element[v * points + point];
+    return u;
+}
+
+}  // namespace hexflux

@@ -1,0 +1,136 @@
+// Compiled once for each DIMS. The kernels' functions become members, and their constants fields.
+#include "hexflux/physics/point_physics.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#define INLINE
+#define FOR(i, n) for (int i = 0; (i) < (n); ++(i))
+#define REAL(x) static_cast<double>(x)
+#define SPLAT(x) static_cast<double>(x)
+#define ANY(condition) (condition)
+#define VARS (DIMS + 2)
+#define GAMMA problem.gas.gamma
+#define MU problem.gas.mu
+#define PRANDTL problem.gas.prandtl
+#define SUTHERLAND problem.gas.sutherland
+#define CP_T_REF problem.gas.cp_t_ref
+#define CP_T_S problem.gas.cp_t_s
+#define VISCOUS problem.viscous
+#define LDG_TAU problem.ldg_tau
+#define OPEN (type->kind == BoundaryType::Kind::open)
+#define NO_SLIP (type->kind == BoundaryType::Kind::no_slip_wall)
+#define INNER_GRADIENT (type->gradient != BoundaryType::Gradient::zero)
+#define ADIABATIC (type->gradient == BoundaryType::Gradient::adiabatic)
+
+namespace hexflux {
+
+namespace {
+
+// NOLINTBEGIN(modernize-avoid-c-arrays): these are the kernels' signatures.
+using real = double;  // NOLINT(readability-identifier-naming)
+using T = double;
+
+double rsqrt(double x) {
+    return 1 / std::sqrt(x);
+}
+
+struct Pointwise {
+    virtual ~Pointwise() = default;
+    Problem problem;
+// clang-format off
+#include "physics/gas.cl"
+#include "physics/viscous.cl"
+#include "physics/roe_average.cl"
+    // clang-format on
+};
+
+struct RiemannSolver : Pointwise {
+    virtual void riemann_flux(const T* left, const T* right, const T* n, T* flux) = 0;
+};
+
+struct OuterState : Pointwise {
+    virtual void outer_state(const Flow* flow, const T* n, const T* given, T* outer) = 0;
+};
+
+#include "boundary.inc"
+#include "riemann.inc"
+
+struct Fluxes : Pointwise {
+    std::unique_ptr<RiemannSolver> riemann;
+    const BoundaryType* type = nullptr;
+
+    void riemann_flux(const T* left, const T* right, const T* n, T* flux) const {
+        riemann->riemann_flux(left, right, n, flux);
+    }
+#include "physics/fluxes.cl"
+#include "physics/surface.cl"
+};
+
+struct PlainGradient {
+    explicit PlainGradient(const Gradient& gradient) {
+        FOR (c, DIMS) std::copy_n(gradient[c].begin(), VARS, rows[c]);
+    }
+    T rows[DIMS][VARS];
+};
+
+class HostPhysics final : public PointPhysics {
+public:
+    explicit HostPhysics(const Problem& problem) {
+        fluxes_.riemann = make_riemann(problem.riemann);
+        fluxes_.riemann->problem = fluxes_.problem = problem;
+    }
+
+    State volume_flux(const State& u, const Gradient& gradient, const Vec& direction) override {
+        T directions[DIMS][DIMS] = {};
+        T flux[DIMS][VARS];
+        std::copy_n(direction.begin(), DIMS, directions[0]);
+        fluxes_.volume_flux(u.data(), PlainGradient(gradient).rows, directions, flux);
+        State result{};
+        std::copy_n(flux[0], VARS, result.begin());
+        return result;
+    }
+
+    State riemann_flux(const State& left, const State& right, const Vec& unit_normal) override {
+        State flux{};
+        fluxes_.riemann_flux(left.data(), right.data(), unit_normal.data(), flux.data());
+        return flux;
+    }
+
+    State face_flux(const State& own, const State& other, const Gradient& gradient,
+                    const Vec& area) override {
+        State flux{};
+        fluxes_.face_flux(own.data(), other.data(), PlainGradient(gradient).rows, area.data(), 1,
+                          flux.data());
+        return flux;
+    }
+
+    Surface boundary(const BoundaryType& type, std::span<const double> given, const State& u,
+                     const Gradient& gradient, const Vec& unit_normal) override {
+        const std::unique_ptr<OuterState> rule = make_boundary(type.kernel);
+        rule->problem.gas = fluxes_.problem.gas;
+        fluxes_.type = &type;
+        Pointwise::Flow flow;
+        fluxes_.flow_of(u.data(), &flow);
+        State outer{};
+        rule->outer_state(&flow, unit_normal.data(), given.data(), outer.data());
+        Surface surface{};
+        fluxes_.surface_state(u.data(), outer.data(), surface.state.data());
+        fluxes_.surface_flux(u.data(), outer.data(), PlainGradient(gradient).rows,
+                             unit_normal.data(), surface.flux.data());
+        return surface;
+    }
+
+private:
+    Fluxes fluxes_;
+};
+// NOLINTEND(modernize-avoid-c-arrays)
+
+}  // namespace
+
+template <>
+std::unique_ptr<PointPhysics> make_point_physics<DIMS>(const Problem& problem) {
+    return std::make_unique<HostPhysics>(problem);
+}
+
+}  // namespace hexflux

@@ -1,0 +1,250 @@
+#include "hexflux/physics/problem.hpp"
+
+#include "hexflux/core/error.hpp"
+
+namespace hexflux {
+
+namespace {
+
+constexpr int kHighestQuadratureDegree = 41;
+
+const Names& family_names() {
+    static const Names names{"gauss-legendre", "gauss-legendre-lobatto"};
+    return names;
+}
+
+PointFamily family_named(const std::string& name) {
+    return name == family_names()[1] ? PointFamily::gauss_lobatto : PointFamily::gauss_legendre;
+}
+
+std::string shape_name(int dims) {
+    return dims == 1 ? "line" : element_name(dims);
+}
+
+SectionSchema points_schema(const std::string& prefix, int dims, const std::string& key,
+                            const std::string& help) {
+    return {prefix + shape_name(dims),
+            help,
+            {Key::choice(key, family_names(), "Where the points lie along each axis.")
+                 .defaults_to(family_names()[0]),
+             Key::ignored("quad-*")}};
+}
+
+std::vector<Key> expression_keys(const Names& names, const std::string& help,
+                                 const std::optional<std::string>& fallback) {
+    std::vector<Key> keys;
+    for (const std::string& name : names) {
+        keys.push_back(Key::expression(name, fmt::format(fmt::runtime(help), name) +
+                                                 (name.ends_with('w') ? ", in 3D." : ".")));
+        keys.back().fallback = fallback;
+    }
+    return keys;
+}
+
+struct Schemas {
+    SectionSchema backend{"backend",
+                          "How numbers are held.",
+                          {Key::choice("precision", {"single", "double"},
+                                       "Of the solution and all arithmetic on the device.")
+                               .defaults_to("double"),
+                           Key::ignored("memory-model"), Key::ignored("autotune-ifac"),
+                           Key::ignored("collect-wait-times"), Key::ignored("rank-allocator")}};
+    SectionSchema constants{
+        "constants",
+        "Names for numbers, each of which may use those above it. Add your own freely. Case "
+        "matters here.",
+        {Key::number("gamma", "The ratio of specific heats.").above(1),
+         Key::number("mu", "The dynamic viscosity, for navier-stokes.").at_least(0),
+         Key::number("Pr", "The Prandtl number, for navier-stokes.").above(0),
+         Key::number(
+             "cpTref",
+             "The temperature at which the viscosity is mu, times cp, for Sutherland's law.")
+             .above(0),
+         Key::number("cpTs", "Sutherland's temperature, times cp, for his law.").at_least(0)}};
+    SectionSchema solver{
+        "solver",
+        "The equations and the order.",
+        {Key::choice("system", {"euler", "navier-stokes"}, "The equations.")
+             .lacks({"ac-euler", "ac-navier-stokes"}),
+         Key::integer("order", "The degree of the polynomials.").at_least(1).at_most(kHighestOrder),
+         Key::choice("viscosity-correction", {"none", "sutherland"},
+                     "How viscosity depends on temperature.")
+             .defaults_to("none"),
+         Key::choice("anti-alias", {"none"}, "Over-integration.")
+             .lacks({"flux", "surf-flux", "div-flux"})
+             .defaults_to("none"),
+         Key::choice("shock-capturing", {"none"}, "The treatment of shocks.")
+             .lacks({"entropy-filter", "artificial-viscosity"})
+             .defaults_to("none")}};
+    SectionSchema interfaces{
+        "solver-interfaces",
+        "The flux between elements.",
+        {Key::choice("riemann-solver", riemann_solvers(), "The inviscid flux."),
+         Key::number(
+             "ldg-beta",
+             "The bias of the viscous flux, for navier-stokes. 0.5 and -0.5 are the fastest."),
+         Key::number("ldg-tau", "The penalty on jumps, for navier-stokes.").at_least(0),
+         Key::ignored("p-min")}};
+    std::array<SectionSchema, 2> elements{
+        points_schema("solver-elements-", 2, "soln-pts", "The solution points in 2D."),
+        points_schema("solver-elements-", 3, "soln-pts", "The solution points in 3D.")};
+    std::array<SectionSchema, 2> faces{
+        points_schema("solver-interfaces-", 1, "flux-pts",
+                      "The flux points in 2D, which must be of the solution points' kind."),
+        points_schema("solver-interfaces-", 2, "flux-pts",
+                      "The flux points in 3D, which must be of the solution points' kind.")};
+    SectionSchema initial{
+        "soln-ics", "The state at the start, over x, y and z. A restart does not need it.",
+        with_quadrature_keys(expression_keys(primitive_names(3), "The initial {}", {}),
+                             "Projects the state with a rule of this degree; 0 interpolates it.")};
+    SectionSchema source{
+        "solver-plugin-source", "Source terms, over x, y, z, t and the conservative variables.",
+        expression_keys(conservative_names(3), "Added to the rate of change of {}", "0")};
+    SectionSchema filter{
+        "soln-filter",
+        "PyFR's modal filter, which must be off.",
+        {Key::integer("nsteps", "Steps between filterings.").at_least(0).defaults_to("0"),
+         Key::ignored("alpha"), Key::ignored("order"), Key::ignored("cutoff")}};
+};
+
+const Schemas& schemas() {
+    static const Schemas all;
+    return all;
+}
+
+Gas read_gas(Config& config, Section& solver, bool viscous) {
+    const auto constant = [&](std::string_view name) {
+        return config.constant(*schemas().constants.find(name));
+    };
+    Gas gas{.gamma = constant("gamma"),
+            .sutherland = solver.choice("viscosity-correction") == "sutherland" && viscous};
+    if (viscous) {
+        gas.mu = constant("mu");
+        gas.prandtl = constant("Pr");
+    }
+    if (gas.sutherland) {
+        gas.cp_t_ref = constant("cpTref");
+        gas.cp_t_s = constant("cpTs");
+    }
+    return gas;
+}
+
+PointFamily read_points(Config& config, int dims) {
+    const std::string inside = config.open(schemas().elements[dims - 2]).choice("soln-pts");
+    Section faces = config.open(schemas().faces[dims - 2]);
+    const std::string on_faces = faces.choice("flux-pts");
+    if (!inside.empty() && !on_faces.empty() && inside != on_faces) {
+        faces.refuse(
+            "flux-pts",
+            fmt::format("hexflux needs flux points of the solution points' kind, {}", inside));
+    }
+    // Files often serve meshes of other shapes too.
+    for (const char* shape : {"line", "tri", "quad", "tet", "pri", "pyr", "hex"}) {
+        config.skip(fmt::format("solver-elements-{}", shape));
+        config.skip(fmt::format("solver-interfaces-{}", shape));
+    }
+    return family_named(inside);
+}
+
+std::vector<Expression> read_sources(Config& config, int dims) {
+    // Older versions of PyFR had the second name.
+    const bool older = !config.sections_starting("solver-source-terms").empty() &&
+                       config.sections_starting(schemas().source.name).empty();
+    Section section =
+        config.open(older ? "solver-source-terms" : schemas().source.name, schemas().source);
+    std::vector<Expression> sources;
+    if (!section.present()) return sources;
+    for (const std::string& name : conservative_names(dims)) {
+        sources.push_back(
+            section.expression(name, position_and_time(dims, conservative_names(dims))));
+    }
+    return sources;
+}
+
+}  // namespace
+
+const Names& riemann_solvers() {
+    static const Names names{"rusanov", "hll", "hllc", "roe", "roem", "exact"};
+    return names;
+}
+
+std::vector<Key> with_quadrature_keys(std::vector<Key> keys, const std::string& degree_help) {
+    keys.push_back(Key::integer("quad-deg", degree_help)
+                       .at_least(0)
+                       .at_most(kHighestQuadratureDegree)
+                       .defaults_to("0"));
+    keys.push_back(Key::integer("quad-deg-*", "The same, for one shape: line, quad or hex.")
+                       .at_least(0)
+                       .at_most(kHighestQuadratureDegree)
+                       .optional());
+    keys.push_back(Key::choice("quad-pts", family_names(),
+                               "The kind of rule; by default that of the solution points.")
+                       .optional());
+    keys.push_back(
+        Key::choice("quad-pts-*", family_names(), "The same, for one shape.").optional());
+    return keys;
+}
+
+std::optional<Quadrature> read_quadrature(Section& section, int dims, PointFamily fallback) {
+    const std::string shape = shape_name(dims);
+    const int general = section.integer("quad-deg");
+    const int specific =
+        section.has("quad-deg-" + shape) ? section.integer("quad-deg-" + shape) : 0;
+    std::string family = section.choice("quad-pts");
+    if (section.has("quad-pts-" + shape)) family = section.choice("quad-pts-" + shape);
+    if (general == 0 && specific == 0) return std::nullopt;
+    return quadrature_of_degree(family.empty() ? fallback : family_named(family),
+                                specific > 0 ? specific : general);
+}
+
+Problem read_problem(Config& config, int dims, const Names& boundaries) {
+    Problem problem{.dims = dims};
+    problem.precision = config.open(schemas().backend).choice("precision") == "single"
+                            ? Precision::single
+                            : Precision::dual;
+    Section solver = config.open(schemas().solver);
+    const std::string system = solver.choice("system");
+    problem.viscous = system == "navier-stokes";
+    problem.order = solver.integer("order");
+    problem.gas = read_gas(config, solver, problem.viscous);
+    problem.points = read_points(config, dims);
+    solver.choice("anti-alias");
+    solver.choice("shock-capturing");
+    config.skip("solver-entropy-filter");
+    config.skip("solver-artificial-viscosity");
+    if (Section filter = config.open(schemas().filter);
+        filter.present() && filter.integer("nsteps") > 0) {
+        filter.refuse("nsteps", "hexflux does not have PyFR's modal filter, [soln-filter]");
+    }
+
+    Section interfaces = config.open(schemas().interfaces);
+    problem.riemann = interfaces.choice("riemann-solver");
+    if (problem.viscous) {
+        problem.ldg_beta = interfaces.number("ldg-beta");
+        problem.ldg_tau = interfaces.number("ldg-tau");
+    }
+    problem.sources = read_sources(config, dims);
+    problem.boundaries = read_boundaries(config, boundaries, dims, system != "euler");
+    return problem;
+}
+
+InitialConditions read_initial_conditions(Config& config, const Problem& problem) {
+    Section section = config.open(schemas().initial);
+    InitialConditions initial;
+    for (const std::string& name : primitive_names(problem.dims)) {
+        initial.primitives.push_back(
+            section.expression(name, position_and_time(problem.dims), true));
+        initial.places.push_back(section.place(name));
+    }
+    initial.projection = read_quadrature(section, problem.dims, problem.points);
+    return initial;
+}
+
+std::vector<const SectionSchema*> problem_schemas() {
+    const Schemas& s = schemas();
+    return {&s.backend,        &s.constants,   &s.solver,      &s.interfaces,
+            s.elements.data(), &s.elements[1], s.faces.data(), &s.faces[1],
+            &s.initial,        &s.source,      &s.filter};
+}
+
+}  // namespace hexflux

@@ -1,0 +1,34 @@
+#include "hexflux/plugins/registry.hpp"
+
+namespace hexflux {
+
+namespace {
+
+class MassFlowLog final : public CsvPlugin {
+public:
+    MassFlowLog(size_t boundary, const Path& file)
+        : CsvPlugin({csv_path(file)}), boundary_(boundary) {}
+
+    void after_attempt(RunContext& run, const Attempt& attempt) override {
+        for (const MassFlowControl::Sample& sample :
+             run.solver.boundaries()[boundary_].control()->take_samples()) {
+            // Rows carry their step's start, since stage times are not in order.
+            if (file() != nullptr)
+                file()->write(attempt.start, {sample.mean_flow, sample.pressure});
+        }
+    }
+
+private:
+    Names columns() const override { return {"t", "mf", "pbc"}; }
+    CsvFile::Continuation continuation(double time) const override { return {time, 0, true}; }
+
+    size_t boundary_;
+};
+
+}  // namespace
+
+std::unique_ptr<Plugin> make_mass_flow_log(size_t boundary, const Path& file) {
+    return std::make_unique<MassFlowLog>(boundary, file);
+}
+
+}  // namespace hexflux

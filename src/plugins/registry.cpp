@@ -1,0 +1,66 @@
+#include "hexflux/plugins/registry.hpp"
+
+#include <set>
+
+namespace hexflux {
+
+namespace {
+
+Names sections_of(Config& config, const std::string& name) {
+    Names sections = config.sections_starting(name);
+    std::erase_if(sections, [&](const std::string& section) {
+        return section != name && section[name.size()] != '-';
+    });
+    return sections;
+}
+
+void refuse_lacking(Config& config) {
+    for (const std::string name :
+         {"soln-plugin-ascent", "soln-plugin-fluidforce", "soln-plugin-fwh",
+          "soln-plugin-pseudostats", "soln-plugin-residual", "soln-plugin-sampler",
+          "soln-plugin-tavg", "solver-plugin-turbulence", "solver-dual-time-integrator"}) {
+        for (const std::string& section : sections_of(config, name))
+            config.refuse(section,
+                          "is a feature of PyFR that hexflux does not have; remove the section to "
+                          "run without it");
+    }
+}
+
+void refuse_shared_files(Config& config, const Plugins& plugins) {
+    std::set<Path> seen;
+    for (const auto& plugin : plugins) {
+        for (const Path& file : plugin->files()) {
+            if (!file.empty() && !seen.insert(absolute(file).lexically_normal()).second) {
+                config.faults().error(config.file(),
+                                      fmt::format("two sections write to {}", file.string()));
+            }
+        }
+    }
+}
+
+}  // namespace
+
+std::vector<const PluginType*> plugin_types() {
+    // Writers come last, so that a snapshot follows every row up to its time.
+    return {&nancheck_plugin(), &dtstats_plugin(), &integrate_plugin(), &writer_plugin()};
+}
+
+Plugins read_plugins(Config& config, const Problem& problem, const TimeSettings& time) {
+    Plugins plugins;
+    for (size_t i = 0; i < problem.boundaries.size(); ++i) {
+        const auto& mass_flow = problem.boundaries[i].mass_flow;
+        if (mass_flow && !mass_flow->file.empty())
+            plugins.push_back(make_mass_flow_log(i, mass_flow->file));
+    }
+    for (const PluginType* type : plugin_types()) {
+        for (const std::string& name : sections_of(config, type->schema.name)) {
+            Section section = config.open(name, type->schema);
+            plugins.push_back(type->read(section, problem, time));
+        }
+    }
+    refuse_lacking(config);
+    refuse_shared_files(config, plugins);
+    return plugins;
+}
+
+}  // namespace hexflux

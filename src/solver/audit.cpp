@@ -1,0 +1,373 @@
+#include "hexflux/solver/audit.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <random>
+#include <set>
+
+#include "hexflux/solver/reference.hpp"
+
+namespace hexflux {
+
+namespace {
+
+using Values = Reference::Values;
+
+// Large enough that every term matters, and small enough that traces are still flows.
+constexpr double kNoise = 0.02;
+
+class Audit {
+public:
+    Audit(Solver& solver, const State& typical, double time, int samples)
+        : solver_(solver),
+          domain_(solver.domain()),
+          layout_(domain_.layout),
+          fields_(domain_.fields),
+          dims_(domain_.problem.dims),
+          time_(time),
+          tolerance_(domain_.problem.precision == Precision::single ? 2e-3 : 1e-7),
+          reference_(domain_.mesh, domain_.problem) {
+        make_noise(typical);
+        // Evenly spread, and at the ends of each launch, where mistakes of size show.
+        for (const auto& kind : layout_.runs) {
+            for (const Run& run : kind) {
+                for (const int i : spread(run.count, samples / 2))
+                    elements_.insert(last_element_up_to(run.first + i));
+            }
+        }
+        samples_ = samples;
+    }
+
+    double run() {
+        for (Buffer* field : {&fields_.old, &fields_.sum, &fields_.error})
+            fill(*field, layout_.lattice.points());
+        fill(fields_.faces, layout_.lattice.face_points());
+        if (domain_.problem.viscous) check_boundaries(false);
+        check_residual();
+        check_boundaries(true);
+        check_update();
+        check_reductions();
+        return worst_;
+    }
+
+private:
+    static std::set<int> spread(int count, int wanted) {
+        std::set<int> chosen;
+        for (int i = 0; i < wanted && count > 0; ++i)
+            chosen.insert(static_cast<int>(std::int64_t{count - 1} * i / std::max(1, wanted - 1)));
+        return chosen;
+    }
+
+    int last_element_up_to(int position) const {
+        while (layout_.element_at[position] == Layout::kPadding) --position;
+        return layout_.element_at[position];
+    }
+
+    void make_noise(const State& typical) {
+        const Gas& gas = domain_.problem.gas;
+        State w = gas.primitive(typical, dims_);
+        const double sound = std::sqrt(gas.gamma * w[dims_ + 1] / w[0]);
+        // At a high Mach number, noise in the conservative variables would swamp the pressure.
+        for (int c = 1; c <= dims_; ++c) w[c] = 0.1 * c * sound;
+        const State mean = gas.conservative(w, dims_);
+        scales_.fill(w[0] * sound);
+        scales_[0] = w[0];
+        scales_[dims_ + 1] = mean[dims_ + 1];
+        std::mt19937 random(
+            1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the test is to be repeatable.
+        noise_.resize(4099, mean);
+        for (State& u : noise_) {
+            for (int v = 0; v < dims_ + 2; ++v)
+                u[v] += kNoise * scales_[v] * (std::ldexp(static_cast<double>(random()), -31) - 1);
+        }
+    }
+
+    // Rows of `points` values, for each variable in turn. Registers interleave them by lanes.
+    void fill(Buffer& buffer, size_t points) {
+        const size_t row = &buffer == &fields_.faces ? points : points * layout_.lanes;
+        const size_t block = row * layout_.variables();
+        Values values;
+        for (size_t first = 0; first < buffer.size(); first += values.size()) {
+            values.resize(std::min(buffer.size() - first, 256 * block));
+            for (size_t start = 0; start < values.size(); start += row) {
+                const size_t v = start % block / row;
+                for (size_t i = 0; i < row; ++i)
+                    values[start + i] = noise_[next_noise_ = (next_noise_ + 1) % noise_.size()][v];
+            }
+            domain_.device.write(buffer, first, values);
+        }
+    }
+
+    // Each variable's differences count against its own scale, and then against the largest value.
+    void compare(std::string_view kernel, std::string_view what, int element, const Values& found,
+                 const Values& expected, size_t points) {
+        const auto scale = [&](size_t i) { return scales_[i / points % (dims_ + 2)]; };
+        double size = 0;
+        for (size_t i = 0; i < expected.size(); ++i)
+            size = std::max(size, std::abs(expected[i]) / scale(i));
+        for (size_t i = 0; i < expected.size(); ++i) {
+            if (!std::isfinite(expected[i]) || found[i] == expected[i]) continue;
+            const double difference = std::abs(found[i] - expected[i]) / (scale(i) * size);
+            worst_ = std::max(worst_, difference);
+            if (!(difference <= tolerance_))
+                throw failure(
+                    kernel,
+                    fmt::format("{} of element {} is {:.9g} at index {}, and the host gives {:.9g}",
+                                what, domain_.mesh.labels[element], found[i], i, expected[i]));
+        }
+    }
+
+    DeviceError failure(std::string_view kernel, const std::string& detail) const {
+        const DeviceInfo& info = domain_.device.info();
+        return DeviceError(
+            "the self-test failed: kernel '{}' gives wrong numbers on {}, driver {}, in {} "
+            "precision at order {}: {}. Update the driver, or choose another device",
+            kernel, info.name, info.driver, name_of(domain_.problem.precision),
+            domain_.problem.order, detail);
+    }
+
+    Values read(const Buffer& field, int element) {
+        return fields_.read(field, domain_.state_width(), element);
+    }
+    Values read_slots(int first, int count = 1) {
+        return domain_.device.read(fields_.faces, first * layout_.slot_size(),
+                                   count * layout_.slot_size());
+    }
+
+    Values read_other(int element, int face) {
+        const int link = layout_.other_link(layout_.position_of[element], face);
+        if (link < 0) return {};
+        const Values slot = read_slots(Layout::slot_of(link));
+        const int points = layout_.lattice.face_points();
+        Values turned(slot.size());
+        for (int i = 0; i < std::ssize(slot); ++i)
+            turned[i] =
+                slot[i - i % points + layout_.lattice.oriented(i % points, Layout::flags_of(link))];
+        return turned;
+    }
+
+    std::vector<Reference::Face> read_faces(int element) {
+        std::vector<Reference::Face> faces(layout_.lattice.faces());
+        for (int index = 0; index < std::ssize(faces); ++index) {
+            Reference::Face& face = faces[index];
+            face.other = read_other(element, index);
+            const int link = layout_.own_link(layout_.position_of[element], index);
+            if (link < 0) continue;
+            face.boundary = Layout::flags_of(link) == Layout::kBoundary;
+            face.weight =
+                face.boundary
+                    ? 1
+                    : domain_.problem.face_weight(Layout::flags_of(link) != Layout::kRightSide);
+            face.owned = read_slots(Layout::slot_of(link));
+            if (face.boundary) face.gradient = read_slots(Layout::slot_of(link) + 1, dims_);
+        }
+        return faces;
+    }
+
+    // NaN where round-off decides the value, as at a sharp front: host and device may then differ.
+    Values evaluate(const std::vector<Expression>& expressions, const Vec& position,
+                    std::span<const double> more) const {
+        Values variables{position[0], position[1], position[2], time_};
+        variables.insert(variables.end(), more.begin(), more.end());
+        Values results;
+        for (const Expression& expression : expressions) {
+            double& value = results.emplace_back(expression.evaluate(variables));
+            for (size_t i = 0; i < 2 * variables.size(); ++i) {
+                Values nudged = variables;
+                nudged[i / 2] *= 1 + (i % 2 == 0 ? 8 : -8) * epsilon_of(domain_.problem.precision);
+                if (std::abs(expression.evaluate(nudged) - value) >
+                    0.01 * tolerance_ * std::abs(value))
+                    value = std::nan("");
+            }
+        }
+        return results;
+    }
+
+    Values expected_at_boundary(size_t index, int face, bool flux) {
+        const Layout::Boundary& slots = layout_.boundaries[index];
+        const BoundaryCondition& condition = domain_.problem.boundaries[index];
+        const MassFlowControl* control = solver_.boundaries()[index].control();
+        const std::array pressure{control != nullptr ? control->pressure(time_) : 0};
+        const Values trace = read_slots(slots.first_trace + face);
+        std::array<Values, 3> slopes;
+        for (int c = 0; c < dims_; ++c)
+            slopes[c] = flux && domain_.problem.viscous
+                            ? read_slots(slots.first_owned + face * (1 + dims_) + 1 + c)
+                            : Values(trace.size());
+
+        const FaceEvaluator face_points(domain_.mesh.lattice, domain_.problem.order,
+                                        domain_.problem.rule().points);
+        const auto points =
+            face_points(domain_.mesh.nodes_of(slots.faces[face].element), slots.faces[face].face);
+        Values expected(trace.size(), std::nan(""));
+        for (int q = 0; q < std::ssize(points); ++q) {
+            const double area = norm(points[q].area);
+            const Vec normal = 1 / area * points[q].area;
+            const Values given = evaluate(condition.given, points[q].position, pressure);
+            const State u = state_at(trace, dims_, q);
+            // A far field switches with the direction of the flow, so round-off must not decide
+            // that.
+            const bool grazing =
+                std::abs(dot(Vec(u[1], u[2], dims_ == 3 ? u[3] : 0), normal)) < 1e-4 * scales_[1];
+            if (grazing ||
+                std::ranges::any_of(given, [](double value) { return std::isnan(value); }))
+                continue;
+            const auto surface = reference_.physics().boundary(
+                *condition.type, given, u, gradient_at(slopes, dims_, q), normal);
+            for (int v = 0; v < dims_ + 2; ++v)
+                expected[v * points.size() + q] = flux ? -area * surface.flux[v] : surface.state[v];
+        }
+        return expected;
+    }
+
+    void check_boundaries(bool flux) {
+        for (size_t index = 0; index < layout_.boundaries.size(); ++index) {
+            const Layout::Boundary& slots = layout_.boundaries[index];
+            std::map<int, Values> expected;
+            for (const int face : spread(static_cast<int>(slots.faces.size()), samples_ / 2))
+                expected[face] = expected_at_boundary(index, face, flux);
+            flux ? solver_.boundaries()[index].write_flux(time_)
+                 : solver_.boundaries()[index].write_state(time_);
+            for (const auto& [face, values] : expected) {
+                const Values found = read_slots(flux ? slots.first_trace + face
+                                                     : slots.first_owned + face * (1 + dims_));
+                compare(flux ? "boundary_flux" : "boundary_state",
+                        domain_.problem.boundaries[index].type->name + " at a face",
+                        slots.faces[face].element, found, values, layout_.lattice.face_points());
+            }
+        }
+    }
+
+    void subtract_sources(int element, const Values& state, Values& divergence) {
+        if (domain_.problem.sources.empty()) return;
+        const std::vector<Vec> points =
+            ElementMap(domain_.mesh.lattice, domain_.problem.rule().points)
+                .positions(domain_.mesh.nodes_of(element));
+        const std::vector<Metric> metrics = reference_.metrics(element);
+        for (int point = 0; point < std::ssize(points); ++point) {
+            const Values source =
+                evaluate(domain_.problem.sources, points[point], state_at(state, dims_, point));
+            for (size_t v = 0; v < source.size(); ++v)
+                divergence[v * points.size() + point] -= metrics[point].jacobian * source[v];
+        }
+    }
+
+    void check_residual() {
+        fields_.fill(fields_.work, domain_.state_width(), [](int, std::span<double> values) {
+            std::ranges::fill(values, std::nan(""));
+        });
+        std::map<int, std::vector<Reference::Face>> faces;
+        for (const int element : elements_) faces[element] = read_faces(element);
+        for (const Region region : {Region::interior, Region::halo})
+            solver_.elements().residual(region, {.time = time_, .first = true});
+        for (auto& [element, expected] : faces) {
+            for (Reference::Face& face : expected) face.gradient.clear();
+            const Values state = read(fields_.old, element);
+            Values divergence = reference_.residual(element, state, expected);
+            subtract_sources(element, state, divergence);
+            compare("residual", "the divergence", element, read(fields_.work, element), divergence,
+                    layout_.lattice.points());
+            const std::vector<Reference::Face> found = read_faces(element);
+            for (size_t face = 0; face < found.size(); ++face) {
+                const auto output =
+                    found[face].boundary ? &Reference::Face::gradient : &Reference::Face::owned;
+                compare("residual", "a face", element, found[face].*output, expected[face].*output,
+                        layout_.lattice.face_points());
+            }
+        }
+    }
+
+    void check_update() {
+        struct Inputs {
+            Values old, sum, error, rate;
+        };
+        const RegisterNeeds& needs = domain_.needs;
+        const size_t points = layout_.lattice.points();
+        std::map<int, Inputs> inputs;
+        double fastest = 0;
+        for (const int element : elements_) {
+            const Values old = read(fields_.old, element);
+            const Inputs& in = inputs[element] = {
+                old, needs.sum ? read(fields_.sum, element) : old,
+                needs.error ? read(fields_.error, element) : old,
+                reference_.rate(element, read(fields_.work, element), read_faces(element))};
+            for (size_t i = 0; i < old.size(); ++i)
+                fastest = std::max(fastest, std::abs(in.rate[i]) / scales_[i / points]);
+        }
+        Stage stage{
+            .dt = 1 / fastest, .work = {needs.blends ? 0.25 : 0, 0.5}, .error_weight = 0.125};
+        if (needs.sum) stage.sum = {1, 0.75};
+        for (const Region region : {Region::interior, Region::halo})
+            solver_.elements().update(region, stage, false);
+
+        for (const auto& entry : inputs) {
+            const int element = entry.first;
+            const Inputs& in = entry.second;
+            const auto combined = [&](const Values& base, const Combination& c) {
+                Values result(base.size());
+                for (size_t i = 0; i < base.size(); ++i)
+                    result[i] = base[i] + c.blend * (in.sum[i] - base[i]) +
+                                c.weight * stage.dt * in.rate[i];
+                return result;
+            };
+            const Values work = combined(in.old, stage.work);
+            compare("update", "the state", element, read(fields_.work, element), work, points);
+            if (stage.sum)
+                compare("update", "the sum", element, read(fields_.sum, element),
+                        combined(in.old, *stage.sum), points);
+            if (needs.error)
+                compare("update", "the error", element, read(fields_.error, element),
+                        combined(in.error, {0, stage.error_weight}), points);
+            for (int face = 0; face < layout_.lattice.faces(); ++face) {
+                const Values found = read_other(element, face);
+                if (!found.empty())
+                    compare("update", "a trace", element, found, reference_.trace(work, face),
+                            layout_.lattice.face_points());
+            }
+        }
+    }
+
+    void check_reductions() {
+        // Small whole numbers, whose sums are exact in any precision.
+        if (!domain_.needs.error) return;
+        const int points = layout_.lattice.points();
+        ExactSum expected;
+        double greatest = 0;
+        fields_.fill(
+            fields_.error, domain_.state_width(), [&](int element, std::span<double> values) {
+                for (int i = 0; i < points; ++i)
+                    greatest =
+                        std::max(greatest, values[points + i] = (element * 7 + i) % 101 - 30);
+                expected.add(std::accumulate(values.begin() + points,
+                                             values.begin() + points + points, 0.0));
+            });
+        const FieldRow row{fields_.error, layout_.variables(), 1, points};
+        if (const double sum = solver_.reduction().sum(row).value(); sum != expected.value())
+            throw failure("sum_row", fmt::format("{} is not {}", sum, expected.value()));
+        if (const double max = std::max(0.0, solver_.reduction().max(row)); max != greatest)
+            throw failure("max_row", fmt::format("{} is not {}", max, greatest));
+    }
+
+    Solver& solver_;
+    Domain& domain_;
+    const Layout& layout_;
+    Fields& fields_;
+    int dims_;
+    double time_;
+    double tolerance_;
+    Reference reference_;
+    int samples_ = 0;
+    std::set<int> elements_;
+    State scales_{};
+    std::vector<State> noise_;
+    size_t next_noise_ = 0;
+    double worst_ = 0;
+};
+
+}  // namespace
+
+double audit_kernels(Solver& solver, const State& typical, double time, int samples) {
+    return solver.domain().mesh.size() == 0 ? 0 : Audit(solver, typical, time, samples).run();
+}
+
+}  // namespace hexflux

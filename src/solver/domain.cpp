@@ -1,0 +1,67 @@
+#include "hexflux/solver/domain.hpp"
+
+namespace hexflux {
+
+namespace {
+
+const Layout& fitting(const Layout& layout, const DeviceInfo& device, const Problem& problem,
+                      const RegisterNeeds& needs) {
+    const MemoryNeed need = memory_needed(layout, problem, needs);
+    if (need.total <= device.memory && need.largest <= device.largest_buffer) return layout;
+    const auto size = [](size_t bytes) { return format_bytes(static_cast<double>(bytes)); };
+    throw DeviceError(
+        "{} has too little memory: this rank's {} need {}, with {} in one buffer, and it offers "
+        "{}, with {} in one buffer. Use more devices, a lower order or a coarser mesh{}",
+        device.name, counted(std::ssize(layout.position_of), "element"), size(need.total),
+        size(need.largest), size(device.memory), size(device.largest_buffer),
+        problem.precision == Precision::dual ? ", or halve it with precision = single" : "");
+}
+
+}  // namespace
+
+Domain::Domain(const Communicator& comm, Device& device, const Mesh& mesh, Problem problem,
+               const Tuning& tuning, const RegisterNeeds& needs)
+    : comm(comm),
+      device(device),
+      mesh(mesh),
+      problem(std::move(problem)),
+      needs(needs),
+      plan(plan_kernels(device.info(), this->problem, tuning)),
+      layout(mesh, this->problem, plan, comm.rank()),
+      fields(device, mesh, this->problem, fitting(layout, device.info(), this->problem, needs),
+             needs) {}
+
+ProgramSource Domain::layout_program(const std::string& label, int width) const {
+    ProgramSource source(label, problem.precision, width);
+    source.define("DIMS", problem.dims).define("N", layout.lattice.n).define("LANES", plan.lanes);
+    source.define("LEFT_WEIGHT", problem.face_weight(true))
+        .define("RIGHT_WEIGHT", problem.face_weight(false));
+    return source.include("common/layout.cl");
+}
+
+ProgramSource Domain::physics_program(const std::string& label, int width) const {
+    ProgramSource source = layout_program(label, width);
+    const Gas& gas = problem.gas;
+    source.define("GAMMA", gas.gamma)
+        .define("VISCOUS", problem.viscous)
+        .define("MU", gas.mu)
+        .define("PRANDTL", gas.prandtl);
+    source.define("SUTHERLAND", gas.sutherland)
+        .define("CP_T_REF", gas.cp_t_ref)
+        .define("CP_T_S", gas.cp_t_s)
+        .define("LDG_TAU", problem.ldg_tau);
+    const LineOperators line(problem.rule().points);
+    source.table("DERIVATIVE", line.derivative.values())
+        .table("DIVERGENCE", line.divergence.values())
+        .table("TRACE", line.trace)
+        .table("LIFT", line.lift);
+    source.include("common/table.cl")
+        .include("physics/gas.cl")
+        .include("physics/viscous.cl")
+        .include("physics/roe_average.cl");
+    return source.include("riemann/" + problem.riemann + ".cl")
+        .include("physics/fluxes.cl")
+        .include("fr/operators.cl");
+}
+
+}  // namespace hexflux

@@ -1,0 +1,184 @@
+#include "hexflux/solver/layout.hpp"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "hexflux/core/error.hpp"
+
+namespace hexflux {
+
+namespace {
+
+constexpr int kMostSlots = 1 << 28;
+
+// Elements are sorted by their pattern of slots only within this many, to keep their locality.
+constexpr int kSortingWindow = 2048;
+
+class LayoutBuilder {
+public:
+    LayoutBuilder(Layout& layout, const Mesh& mesh, const Problem& problem, int rank)
+        : layout_(layout),
+          mesh_(mesh),
+          problem_(problem),
+          rank_(rank),
+          faces_(mesh.lattice.faces()) {}
+
+    void place_elements(const KernelPlan& plan) {
+        std::array<std::array<std::vector<int>, 2>, 2> members;
+        std::vector<int> patterns(mesh_.size());
+        for (int element = 0; element < mesh_.size(); ++element) {
+            bool halo = false;
+            for (int face = 0; face < faces_; ++face) {
+                halo = halo || is_remote(mesh_.link(element, face));
+                patterns[element] |= (owns(element, face) ? 1 : 0) << face;
+            }
+            members[affine_tangents(mesh_, element, problem_.precision) ? 0 : 1][halo ? 1 : 0]
+                .push_back(element);
+        }
+        layout_.position_of.resize(mesh_.size());
+        for (int curved = 0; curved < 2; ++curved) {
+            for (int region = 0; region < 2; ++region) {
+                std::vector<int>& run = members[curved][region];
+                if (plan.across_lanes) {
+                    std::ranges::stable_sort(run, {}, [&](int element) {
+                        return std::pair(element / kSortingWindow, patterns[element]);
+                    });
+                }
+                for (size_t i = 0; i < run.size(); ++i)
+                    layout_.position_of[run[i]] = layout_.positions() + static_cast<int>(i);
+                while (run.size() % plan.unit() != 0) run.push_back(Layout::kPadding);
+                layout_.runs[curved][region] = {layout_.positions(), static_cast<int>(run.size())};
+                layout_.element_at.insert(layout_.element_at.end(), run.begin(), run.end());
+            }
+        }
+    }
+
+    void assign_slots() {
+        layout_.links.assign(layout_.link_index(layout_.positions(), 0), Layout::kNoSlot);
+        layout_.boundaries.resize(mesh_.boundaries.size());
+        for (const int element : layout_.element_at) {
+            for (int face = 0; face < faces_ && element != Layout::kPadding; ++face)
+                visit({element, face});
+        }
+        for (Layout::Boundary& boundary : layout_.boundaries) assign_boundary(boundary);
+        assign_halo();
+    }
+
+private:
+    // Both ranks sort a shared slot by its owner's element and face.
+    struct Shared {
+        std::int64_t owner;
+        int owner_face;
+        ElementFace side;
+    };
+
+    bool is_remote(const FaceLink& link) const { return !link.is_boundary() && link.rank != rank_; }
+
+    bool is_left(int element, int face) const {
+        const FaceLink& link = mesh_.link(element, face);
+        return std::pair(file_face_number(mesh_.dims(), face), mesh_.indices[element]) <
+               std::pair(file_face_number(mesh_.dims(), link.face), link.element);
+    }
+
+    bool owns(int element, int face) const {
+        return mesh_.link(element, face).is_boundary()
+                   ? problem_.viscous
+                   : problem_.face_weight(is_left(element, face)) != 0;
+    }
+
+    int take_slots(int count) {
+        if (layout_.slots > kMostSlots - count)
+            throw DeviceError("a rank has more than {} faces; use more ranks", kMostSlots);
+        return std::exchange(layout_.slots, layout_.slots + count);
+    }
+
+    void set_own(ElementFace side, int slot) {
+        const int flags = mesh_.link(side.element, side.face).is_boundary() ? Layout::kBoundary
+                          : is_left(side.element, side.face)                ? 0
+                                                                            : Layout::kRightSide;
+        layout_.links[layout_.link_index(layout_.position_of[side.element], side.face)] =
+            slot << 3 | flags;
+    }
+
+    void set_other(ElementFace side, int slot) {
+        layout_.links[layout_.link_index(layout_.position_of[side.element], side.face) + 1] =
+            slot << 3 | mesh_.link(side.element, side.face).orientation;
+    }
+
+    void visit(ElementFace side) {
+        const FaceLink& link = mesh_.link(side.element, side.face);
+        if (link.is_boundary()) {
+            layout_.boundaries[link.boundary].faces.push_back(side);
+        } else if (is_remote(link)) {
+            auto& [owned, lent] = shared_[link.rank];
+            if (owns(side.element, side.face))
+                owned.push_back({mesh_.indices[side.element], side.face, side});
+            if (problem_.face_weight(!is_left(side.element, side.face)) != 0)
+                lent.push_back({link.element, link.face, side});
+        } else if (owns(side.element, side.face)) {
+            const int slot = take_slots(1);
+            set_own(side, slot);
+            set_other({mesh_.local(link.element), link.face}, slot);
+        }
+    }
+
+    void assign_boundary(Layout::Boundary& boundary) {
+        boundary.first_trace = layout_.slots;
+        for (const ElementFace side : boundary.faces) set_other(side, take_slots(1));
+        boundary.first_owned = layout_.slots;
+        for (const ElementFace side : boundary.faces) {
+            if (problem_.viscous) set_own(side, take_slots(1 + mesh_.dims()));
+        }
+    }
+
+    Run assign_shared(std::vector<Shared>& sides, void (LayoutBuilder::*set)(ElementFace, int)) {
+        std::ranges::sort(sides, {},
+                          [](const Shared& s) { return std::pair(s.owner, s.owner_face); });
+        const Run run{layout_.slots, static_cast<int>(sides.size())};
+        for (const Shared& shared : sides) (this->*set)(shared.side, take_slots(1));
+        return run;
+    }
+
+    // All owned slots and then all lent ones, so that one copy serves every neighbour.
+    void assign_halo() {
+        const int start = layout_.slots;
+        for (auto& [rank, sides] : shared_)
+            layout_.neighbours.push_back(
+                {rank, assign_shared(sides.first, &LayoutBuilder::set_own), {}});
+        layout_.halo_owned = {start, layout_.slots - start};
+        for (Layout::Neighbour& neighbour : layout_.neighbours)
+            neighbour.lent =
+                assign_shared(shared_[neighbour.rank].second, &LayoutBuilder::set_other);
+        layout_.halo_lent = {layout_.halo_owned.end(), layout_.slots - layout_.halo_owned.end()};
+    }
+
+    Layout& layout_;
+    const Mesh& mesh_;
+    const Problem& problem_;
+    int rank_;
+    int faces_;
+    std::map<int, std::pair<std::vector<Shared>, std::vector<Shared>>> shared_;
+};
+
+}  // namespace
+
+std::optional<Tangents> affine_tangents(const Mesh& mesh, int element, Precision precision) {
+    // Gmsh leaves noise of about 1e-12 in straight meshes.
+    return affine_tangents(mesh.lattice, mesh.nodes_of(element),
+                           precision == Precision::single ? 3e-8 : 2e-11);
+}
+
+Layout::Layout(const Mesh& mesh, const Problem& problem, const KernelPlan& plan, int rank)
+    : lattice(problem.lattice()), lanes(plan.lanes) {
+    LayoutBuilder builder(*this, mesh, problem, rank);
+    builder.place_elements(plan);
+    builder.assign_slots();
+}
+
+size_t Layout::geometry_size() const {
+    return (curved_start() + static_cast<size_t>(positions() - curved_start()) * lattice.points()) *
+           metrics();
+}
+
+}  // namespace hexflux

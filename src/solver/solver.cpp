@@ -1,0 +1,103 @@
+#include "hexflux/solver/solver.hpp"
+
+#include <cmath>
+
+#include "hexflux/core/stopwatch.hpp"
+
+namespace hexflux {
+
+Solver::Solver(Domain& domain)
+    : domain_(domain),
+      elements_(domain),
+      traces_(domain, HaloExchange::Cargo::traces),
+      fluxes_(domain, HaloExchange::Cargo::fluxes) {
+    for (size_t i = 0; i < domain.problem.boundaries.size(); ++i)
+        boundaries_.emplace_back(domain, i);
+    if (domain.needs.error) reduction();
+}
+
+Reduction& Solver::reduction() {
+    return reduction_ ? *reduction_ : reduction_.emplace(domain_);
+}
+
+void Solver::load(const ElementValues& state) {
+    domain_.fields.fill(domain_.fields.old, domain_.state_width(),
+                        [&](int element, std::span<double> values) {
+                            state(element, values);
+                            // Adding zeros in some lanes and not in others could change the sign of
+                            // a negative zero.
+                            for (double& value : values) value += 0.0;
+                        });
+    domain_.device.write(domain_.fields.failed, 0, std::array<std::int32_t, 1>{0});
+    write_traces();
+}
+
+void Solver::write_traces() {
+    elements_.write_traces(Region::interior);
+    elements_.write_traces(Region::halo);
+}
+
+void Solver::stage(const Stage& s, bool watch) {
+    for (BoundaryKernels& boundary : boundaries_) boundary.steer(s.time);
+
+    traces_.start();
+    for (BoundaryKernels& boundary : boundaries_) boundary.write_state(s.time);
+    elements_.residual(Region::interior, s);
+    traces_.finish();
+    elements_.residual(Region::halo, s);
+
+    fluxes_.start();
+    for (BoundaryKernels& boundary : boundaries_) boundary.write_flux(s.time);
+    elements_.update(Region::interior, s, watch || s.last);
+    fluxes_.finish();
+    elements_.update(Region::halo, s, watch || s.last);
+}
+
+bool Solver::stayed_physical() {
+    const bool failed = domain_.device.read_integers(domain_.fields.failed)[0] != 0;
+    if (failed) domain_.device.write(domain_.fields.failed, 0, std::array<std::int32_t, 1>{0});
+    const Timed timed(waited_);
+    return !domain_.comm.any(failed);
+}
+
+StepOutcome Solver::outcome() {
+    if (!domain_.needs.error) return {stayed_physical()};
+    const Layout& layout = domain_.layout;
+    const FieldRow squares{domain_.fields.error, layout.variables(), 0, layout.lattice.points()};
+    double square = 0;
+    if (domain_.needs.error->uniform) {
+        const double most = reduction().max(squares);
+        square = domain_.comm.max(std::isnan(most) ? HUGE_VAL : most);
+    } else {
+        square = domain_.comm.sum(reduction().sum(squares)) /
+                 static_cast<double>(domain_.mesh.total * domain_.state_width());
+    }
+    return {stayed_physical(), std::isfinite(square) ? std::sqrt(square) : std::nan("")};
+}
+
+void Solver::accept() {
+    std::swap(domain_.fields.old, domain_.fields.work);
+}
+void Solver::reject() {
+    write_traces();
+}
+
+void Solver::prepare_gradients(double time) {
+    traces_.start();
+    for (BoundaryKernels& boundary : boundaries_) boundary.write_state(time);
+    traces_.finish();
+}
+
+void Solver::save(RunState& state) {
+    for (BoundaryKernels& boundary : boundaries_) {
+        if (const MassFlowControl* control = boundary.control()) control->save(state);
+    }
+}
+
+void Solver::restore(const RunState& state) {
+    for (BoundaryKernels& boundary : boundaries_) {
+        if (MassFlowControl* control = boundary.control()) control->restore(state);
+    }
+}
+
+}  // namespace hexflux

@@ -1,0 +1,102 @@
+#include "hexflux/stepping/settings.hpp"
+
+#include "hexflux/core/error.hpp"
+
+namespace hexflux {
+
+namespace {
+
+Names scheme_names() {
+    Names names;
+    for (const Scheme& scheme : schemes()) names.push_back(scheme.name);
+    return names;
+}
+
+PiControl read_control(Section& section, Precision precision) {
+    const auto tolerance = [&](std::string_view key) {
+        const double value = section.number(key);
+        const double least = 10 * epsilon_of(precision);
+        if (value > 0 && value < least)
+            section.refuse(key, fmt::format("it must be at least {:.2g} in {} precision", least,
+                                            name_of(precision)));
+        return value;
+    };
+    return {
+        .norm = {tolerance("atol"), tolerance("rtol"), section.choice("errest-norm") == "uniform"},
+        .alpha = section.number("pi-alpha"),
+        .beta = section.number("pi-beta"),
+        .safety = section.number("safety-fact"),
+        .least_factor = section.number("min-fact"),
+        .greatest_factor = section.number("max-fact"),
+        .longest_step = section.number("dt-max")};
+}
+
+}  // namespace
+
+const SectionSchema& time_schema() {
+    static const SectionSchema schema{
+        "solver-time-integrator",
+        "Stepping in time. The keys from atol on are for the pi controller.",
+        {Key::choice("formulation", {"std"}, "Explicit stepping.")
+             .lacks({"dual"})
+             .defaults_to("std"),
+         Key::choice("scheme", scheme_names(), "The Runge-Kutta scheme.")
+             .lacks({"backward-euler", "sdirk33", "sdirk43"}),
+         Key::choice("controller", {"none", "pi"},
+                     "A fixed step, or one that holds an error estimate; pi needs rk34 or rk45."),
+         Key::number("tstart", "The time of the initial conditions.").defaults_to("0").alias("t0"),
+         Key::number("tend", "When to stop."),
+         Key::number("dt", "The step or, under a controller, the first step.").above(0),
+         Key::number("dt-min", "An adaptive step that must be shorter than this ends the run.")
+             .above(0)
+             .defaults_to("1e-12"),
+         Key::number("atol", "The absolute tolerance.").above(0),
+         Key::number("rtol", "The relative tolerance.").above(0),
+         Key::choice("errest-norm", {"l2", "uniform"},
+                     "The root mean square of the error, or its maximum.")
+             .defaults_to("l2"),
+         Key::number("dt-max", "The longest step.").above(0).defaults_to("100"),
+         Key::number("safety-fact", "Scales each new step.").above(0).at_most(1).defaults_to("0.8"),
+         Key::number("min-fact", "The least ratio of a step to the last.")
+             .above(0)
+             .at_most(0.999)
+             .defaults_to("0.3"),
+         Key::number("max-fact", "The greatest ratio of a step to the last.")
+             .at_least(1)
+             .defaults_to("2.5"),
+         Key::number("pi-alpha", "The exponent of this step's error, times the order.")
+             .above(0)
+             .defaults_to("0.58"),
+         Key::number("pi-beta", "The exponent of the last accepted error, times the order.")
+             .defaults_to("0.42")}};
+    return schema;
+}
+
+TimeSettings read_time_settings(Config& config, Precision precision) {
+    Section section = config.open(time_schema());
+    const size_t earlier_faults = config.faults().errors().size();
+    section.choice("formulation");
+    const std::string scheme = section.choice("scheme");
+    TimeSettings settings{.scheme = &scheme_named(scheme),
+                          .start = section.number("tstart"),
+                          .end = section.number("tend"),
+                          .dt = section.number("dt"),
+                          .shortest_step = section.number("dt-min"),
+                          .dt_place = section.place("dt")};
+    if (config.faults().errors().size() == earlier_faults) {
+        if (settings.end < settings.start)
+            section.refuse("tend", fmt::format("it is before tstart, {}", settings.start));
+        if (settings.end + settings.dt / 1024 == settings.end)
+            section.refuse("dt", "it is too small to advance a time as large as tend");
+    }
+    if (section.choice("controller") == "pi") {
+        settings.control = read_control(section, precision);
+        if (!scheme.empty() && !settings.scheme->estimates_error) {
+            section.refuse("scheme",
+                           "controller = pi needs a scheme with an error estimate: rk34 or rk45");
+        }
+    }
+    return settings;
+}
+
+}  // namespace hexflux

@@ -1,0 +1,119 @@
+#include "hexflux/stepping/stepper.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace hexflux {
+
+namespace {
+
+constexpr double kRoundOff = 64 * std::numeric_limits<double>::epsilon();
+
+// The error charged to a step whose result is not a flow at all.
+constexpr double kFailedStepError = 100;
+
+// A step this small a part of the time cannot finish any run.
+constexpr double kCollapsed = 1e-13;
+
+const char* const kControlRecord = "intg/pi";
+const char* const kExcessRecord = "hexflux/state/time-excess";
+
+}  // namespace
+
+double Schedule::slack(double time) const {
+    return 1e-9 * interval + kRoundOff * std::abs(time);
+}
+
+double Schedule::after(double time) const {
+    return origin +
+           interval * std::max(0.0, std::floor((time + slack(time) - origin) / interval) + 1);
+}
+
+bool Schedule::includes(double time) const {
+    return std::abs(origin + interval * std::max(0.0, std::round((time - origin) / interval)) -
+                    time) <= slack(time);
+}
+
+Stepper::Stepper(const TimeSettings& settings)
+    : settings_(settings), time_(settings.start), dt_(settings.dt) {}
+
+void Stepper::restore(const RunState& saved) {
+    time_ = saved.time;
+    accepted_ = saved.accepted;
+    rejected_ = saved.rejected;
+    right_hand_sides_ = saved.right_hand_sides;
+    if (const auto* excess = saved.find(kExcessRecord, 1)) time_excess_ = (*excess)[0];
+    if (const auto* control = saved.find(kControlRecord, 2);
+        control != nullptr && settings_.control) {
+        dt_ = (*control)[0];
+        last_error_ = (*control)[1];
+    }
+}
+
+RunState Stepper::state() const {
+    RunState state{
+        time_, accepted_, rejected_, right_hand_sides_, {{kExcessRecord, {time_excess_}}}};
+    if (settings_.control) state.records[kControlRecord] = {dt_, last_error_};
+    return state;
+}
+
+bool Stepper::finished() const {
+    return settings_.end - time_ <= 1e-9 * settings_.dt + kRoundOff * std::abs(time_);
+}
+
+Attempt Stepper::plan(double target) const {
+    const double dt = settings_.control ? std::max(std::min(dt_, settings_.control->longest_step),
+                                                   settings_.shortest_step)
+                                        : dt_;
+    const double slack = 1e-9 * dt + kRoundOff * std::abs(time_ + dt);
+    if (target >= settings_.end - slack) target = settings_.end;
+    const double remaining = target - time_;
+    if (remaining > dt + slack) return {time_, dt};
+    // A step that lands but for round-off keeps its length, so outputs do not change the answer.
+    return {time_, remaining < dt - slack ? remaining : dt, target};
+}
+
+std::vector<Stage> Stepper::stages(const Attempt& attempt) const {
+    std::vector<Stage> stages = settings_.scheme->stages;
+    for (Stage& stage : stages) {
+        stage.time = attempt.start + stage.time * attempt.dt;
+        stage.dt = attempt.dt;
+    }
+    return stages;
+}
+
+bool Stepper::control(Attempt& attempt, const StepOutcome& outcome) {
+    const PiControl& pi = *settings_.control;
+    const bool failed = std::isnan(outcome.error) || (outcome.error < 1 && !outcome.physical);
+    // A uniform flow can have no error at all, and the controller divides by it.
+    const double error = failed ? kFailedStepError : std::max(outcome.error, 1e-30);
+    const double order = settings_.scheme->order;
+    double factor =
+        pi.safety * std::pow(error, -pi.alpha / order) * std::pow(last_error_, pi.beta / order);
+    attempt.error = error;
+    attempt.accepted = error < 1;
+    if (!attempt.accepted) factor = std::min(factor, 0.999);
+    dt_ = attempt.dt * std::clamp(factor, pi.least_factor, pi.greatest_factor);
+    if (attempt.accepted) last_error_ = error;
+    return attempt.accepted ||
+           attempt.dt > std::max(settings_.shortest_step, kCollapsed * std::abs(time_));
+}
+
+bool Stepper::judge(Attempt& attempt, const StepOutcome& outcome) {
+    right_hand_sides_ += std::ssize(settings_.scheme->stages);
+    attempt.accepted = outcome.physical;
+    if (!(settings_.control ? control(attempt, outcome) : outcome.physical)) return false;
+    if (!attempt.accepted) {
+        ++rejected_;
+        return true;
+    }
+    ++accepted_;
+    const double step = attempt.dt - time_excess_;
+    const double reached = time_ + step;
+    time_excess_ = attempt.lands_on ? 0 : (reached - time_) - step;
+    time_ = attempt.lands_on.value_or(reached);
+    return true;
+}
+
+}  // namespace hexflux
