@@ -8,7 +8,7 @@ endif()
 find_package(OpenCL REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
-find_package(LibArchive REQUIRED)
+
 
 # Makes the target deps::NAME of a library that has no CMake package on Debian.
 function(find_plain_library name header)
@@ -21,6 +21,10 @@ function(find_plain_library name header)
   endforeach()
 endfunction()
 
+# The static libarchive brings only the two filters that we use. The shared one brings libxml2 and
+# ICU, which more than double what must travel with the program.
+find_library(archive_LIBRARY NAMES libarchive.a archive REQUIRED)
+find_plain_library(archive archive.h archive lzma z)
 find_plain_library(inih ini.h inih)
 find_plain_library(nanoflann nanoflann.hpp)
 find_plain_library(scotch ptscotch.h ptscotch scotch ptscotcherr)

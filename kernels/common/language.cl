@@ -8,6 +8,8 @@
 #define LOOP(i, n) _Pragma("nounroll") for (int i = 0; i < (n); ++i)
 #define REAL(x) ((real)(x))
 #define SPLAT(x) ((T)REAL(x))
+#define JOINED(a, b) a##b
+#define PASTE(a, b) JOINED(a, b)
 
 #if WIDTH == 1
 #define ANY(condition) (condition)

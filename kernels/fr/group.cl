@@ -62,7 +62,15 @@ INLINE Line turned(Line line) {
     return line;
 }
 
-INLINE real direction(const Line* line) { return line->stride > 0 ? REAL(1) : REAL(-1); }
+#define with_sign_flipped_float(x, sign) as_float(as_int(x) ^ (sign))
+#define with_sign_flipped_double(x, sign) as_double(as_long(x) ^ upsample(sign, 0u))
+
+// Takes a slope or a flux between the line's direction and its axis's. Flipping the sign bit keeps
+// this off the floating-point units, which limit these kernels.
+INLINE real along_axis(const Line* line, real value) {
+    const int sign = line->stride & INT_MIN;
+return PASTE(with_sign_flipped_, real)(value, sign);
+}
 
 INLINE void read_line(SCRATCH const real* row, const Line* line, real values[N]) {
     FOR(m, N) values[m] = row[cell(line->base + line->start + m * line->stride)];

@@ -6,7 +6,7 @@ typedef struct {
 } ResidualScratch;
 
 typedef struct {
-    real own[VARS], other[VARS], normal_slope[VARS], flux[VARS];
+    real own[VARS], other[VARS], flux[VARS];
 } FacePoint;
 
 INLINE global real* near_slot(global real* faces, const Line* line) { return faces + slot_start(line->near) + line->q; }
@@ -15,60 +15,61 @@ INLINE void load_other(global real* faces, const Line* line, FacePoint* face) {
     FOR(v, VARS) face->other[v] = line->near >= 0 ? near_slot(faces, line)[v * FACE_POINTS] : 0;
 }
 
+// All of a line's reads come before its writes, which the compiler could not tell apart.
 INLINE void gradient_phase(SCRATCH ResidualScratch* s, global real* faces, const Line* line, FacePoint* face) {
     const real weight = line->near >= 0 ? weight_of(line->near) : 0;
+    real values[VARS][N];
+    FOR(v, VARS) read_line(s->state[v], line, values[v]);
     FOR(v, VARS) {
-        real values[N], slopes[N];
-        read_line(s->state[v], line, values);
-        face->own[v] = trace_of(values, 1);
-        apply(DERIVATIVE, values, slopes);
+        real slopes[N];
+        face->own[v] = trace_of(values[v], 1);
+        apply(DERIVATIVE, values[v], slopes);
         add_lift(slopes, 1, weight * (face->other[v] - face->own[v]));
-        if (line->far >= 0) {
-            const real other = faces[slot_start(line->far) + v * FACE_POINTS + line->q];
-            add_lift(slopes, 0, weight_of(line->far) * (trace_of(values, 0) - other));
-        }
-        FOR(m, N) slopes[m] *= direction(line);
-        if (!CURVED) face->normal_slope[v] = trace_of(slopes, 1);
+        FOR(m, N) slopes[m] = along_axis(line, slopes[m]);
+        write_line(s->vector[line->axis][v], line, slopes);
+    }
+    if (line->far < 0) return;
+    FOR(v, VARS) {
+        real slopes[N];
+        read_line(s->state[v], line, slopes);
+        const real jump = trace_of(slopes, 0) - faces[slot_start(line->far) + v * FACE_POINTS + line->q];
+        read_line(s->vector[line->axis][v], line, slopes);
+        add_lift(slopes, 0, along_axis(line, weight_of(line->far) * jump));
+        
         write_line(s->vector[line->axis][v], line, slopes);
     }
 }
 
 // An affine element's slopes stay along its reference axes until they are used.
-INLINE void face_gradient(SCRATCH ResidualScratch* s, global const real* terms, const Line* line, const FacePoint* face, real gradient[DIMS][VARS]) {
-    if (CURVED) {
-        FOR(c, DIMS) FOR(v, VARS) gradient[c][v] = near_trace(s->vector[c][v], line);
-        return;
-    }
+INLINE void face_gradient(SCRATCH ResidualScratch* s, global const real* terms, const Line* line, real gradient[DIMS][VARS]) {
+    FOR(c, DIMS) FOR(v, VARS) gradient[c][v] = near_trace(s->vector[c][v], line);
+    if (CURVED) return;
     Metric metric;
-    metric.inv_jacobian = METRIC(terms, DIMS * DIMS, 0);
-    FOR(k, DIMS) {
-        const int axis = line->axis + k < DIMS ? line->axis + k : line->axis + k - DIMS;
-        FOR(c, DIMS) metric.areas[k][c] = METRIC(terms, axis * DIMS + c, 0);
-        FOR(v, VARS) gradient[k][v] = k == 0 ? face->normal_slope[v] : near_trace(s->vector[axis][v], line);
-    }
+    load_metric(terms, 0, &metric);
     to_physical(&metric, gradient);
 }
 
+// Unrolled: as a loop, it takes a fifth more registers.
 INLINE void face_phase(SCRATCH ResidualScratch* s, global real* faces, global const real* terms, const Line* given, FacePoint* face) {
     Line line = *given;
     FOR(v, VARS) face->flux[v] = 0;
     const int count = (line.near >= 0) + (line.far >= 0);
-    LOOP(k, count) {
+    FOR(k, 2) if (k < count) {
         if (k > 0) {
             line = turned(line);
             load_other(faces, &line, face);
-            if (VISCOUS && !CURVED) FOR(v, VARS) face->normal_slope[v] = near_trace(s->vector[line.axis][v], &line);
+            
         }
         if (k > 0 || !VISCOUS) FOR(v, VARS) face->own[v] = near_trace(s->state[v], &line);
         real gradient[DIMS][VARS], area[DIMS];
-        if (VISCOUS) face_gradient(s, terms, &line, face, gradient);
+        if (VISCOUS) face_gradient(s, terms, &line, gradient);
         global real* slot = near_slot(faces, &line);
         if (HAS_BOUNDARIES && is_boundary(line.near)) {
             FOR(c, DIMS) FOR(v, VARS) slot[(1 + c) * SLOT_SIZE + v * FACE_POINTS] = gradient[c][v];
             FOR(v, VARS) face->flux[v] = 0;
         } else {
             end_area(terms, line.axis, line.start, line.stride, 1, area);
-            FOR(c, DIMS) area[c] *= direction(&line);
+            FOR(c, DIMS) area[c] = along_axis(&line, area[c]);
             face_flux(face->own, face->other, gradient, area, weight_of(line.near), face->flux);
         }
         FOR(v, VARS) slot[v * FACE_POINTS] = face->flux[v];
@@ -90,14 +91,19 @@ INLINE void volume_phase(SCRATCH ResidualScratch* s, global const real* terms, i
 INLINE void divergence_phase(SCRATCH ResidualScratch* s, global real* faces, const Line* given, const FacePoint* face) {
     const bool both = given->far >= 0;
     const Line line = both ? turned(*given) : *given;
+    real flux[VARS][N];
+    FOR(v, VARS) read_line(s->vector[line.axis][v], &line, flux[v]);
     FOR(v, VARS) {
-        real flux[N], result[N];
-        read_line(s->vector[line.axis][v], &line, flux);
-        apply(DIVERGENCE, flux, result);
-        FOR(m, N) result[m] *= direction(&line);
+        real result[N];
+        FOR(m, N) flux[v][m] = along_axis(&line, flux[v][m]);
+        apply(DIVERGENCE, flux[v], result);
         add_lift(result, 1, face->flux[v]);
-        if (both) add_lift(result, 0, near_slot(faces, given)[v * FACE_POINTS]);
         write_line(s->vector[line.axis][v], &line, result);
+    }
+    if (both) FOR(v, VARS) {
+        read_line(s->vector[line.axis][v], &line, flux[v]);
+        add_lift(flux[v], 0, near_slot(faces, given)[v * FACE_POINTS]);
+        write_line(s->vector[line.axis][v], &line, flux[v]);
     }
 }
 
@@ -110,6 +116,8 @@ kernel GROUP void residual(RESIDUAL_PARAMETERS, global real* restrict scratch) {
 
     EACH_LINE(r) lines[r] = line_of(ITEM(r), first, links, true);
     EACH_POINT(r) FOR(v, VARS) u[r][v] = state[index_of(element_of(first, ITEM(r)), VARS, v, POINTS, within_element(ITEM(r)))];
+    // Touching affine metrics now hides their latency behind the state's. The value is not used.
+    if (VISCOUS && !CURVED && ITEM(0) < min(METRICS, POINTS) * GROUP_ELEMENTS) s->vector[0][0][ITEM(0)] = TERMS(element_of(first, 0))[ITEM(0)];
     EACH_LINE(r) load_other(faces, &lines[r], &ends[r]);
     EACH_POINT(r) FOR(v, VARS) s->state[v][cell(ITEM(r))] = u[r][v];
 #if VISCOUS

@@ -1,10 +1,10 @@
 // What all boundaries share. A file in kernels/boundary gives the outer state, which the Riemann
-// solver sees; the type's row in src/physics/boundaries.cpp sets the switches used here.
+// solver sees; the type's row in src/physics/boundaries.cpp gives the `traits`.
 
 // The common solution, on which the viscous flux is formed.
-INLINE void surface_state(const T u[VARS], const T outer[VARS], T surface[VARS]) {
+INLINE void surface_state(int traits, const T u[VARS], const T outer[VARS], T surface[VARS]) {
     FOR(v, VARS) surface[v] = outer[v];
-    if (!NO_SLIP) return;
+    if (!(traits & NO_SLIP)) return;
     // The outer velocity mirrors the inner one about the wall's.
     Flow flow;
     flow_of(outer, &flow);
@@ -22,12 +22,12 @@ INLINE void remove_normal_heat_flux(const T u[VARS], const T n[DIMS], T gradient
 }
 
 // The flux out along the unit normal n. It changes `gradient`.
-INLINE void surface_flux(const T u[VARS], const T outer[VARS], T gradient[DIMS][VARS], const T n[DIMS], T flux[VARS]) {
+INLINE void surface_flux(int traits, const T u[VARS], const T outer[VARS], T gradient[DIMS][VARS], const T n[DIMS], T flux[VARS]) {
     riemann_flux(u, outer, n, flux);
     if (!VISCOUS) return;
     T surface[VARS];
-    surface_state(u, outer, surface);
-    if (ADIABATIC) remove_normal_heat_flux(u, n, gradient);
-    if (INNER_GRADIENT) add_face_diffusion(surface, gradient, n, flux);
-    if (OPEN) FOR(v, VARS) flux[v] += REAL(LDG_TAU) * (u[v] - outer[v]);
+    surface_state(traits, u, outer, surface);
+    if (traits & ADIABATIC) remove_normal_heat_flux(surface, n, gradient);
+    if (traits & INNER_GRADIENT) add_face_diffusion(surface, gradient, n, flux);
+    if (traits & OPEN) FOR(v, VARS) flux[v] += REAL(LDG_TAU) * (u[v] - outer[v]);
 }

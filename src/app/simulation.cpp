@@ -31,7 +31,7 @@ Simulation::Simulation(const Communicator& comm, const RunOptions& options, Case
             DeviceOptions{options.debug_kernels, options.debug_kernels, options.profile});
         solver_ = std::make_unique<Solver>(domain_.emplace(
             comm, *device_, setup.mesh, setup.problem, setup.device.tuning, setup.registers()));
-        if (restart_) solver_->restore(restart_->header.state);
+        if (restart_) solver_->boundaries().restore(restart_->header.state);
         for (const auto& plugin : setup.plugins) plugin->compile(*solver_);
         // The test's noise would hide the poison that --debug-kernels relies on.
         tested = options.selftest && !options.debug_kernels &&
@@ -59,7 +59,7 @@ void Simulation::write_snapshot(const Path& path) {
                           .config_file = setup_.ini.string()};
     std::vector<double> values;
     comm_.together([&] {
-        solver_->save(header.state);
+        solver_->boundaries().save(header.state);
         for (const auto& plugin : setup_.plugins) plugin->save(header.state);
         values = solver_->state();
     });

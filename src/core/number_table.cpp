@@ -65,10 +65,14 @@ public:
         table_.columns.resize(cells.size() - margin_);
     }
 
-    void header(std::string_view line, size_t number) {
-        if (is_comment(line)) line = trim(line).substr(1);
-        const Names names = cells(line);
-        if (!names.empty() && cell_value(names[0])) row(line, number);  // A faulty first row.
+    /// Whether a line above the first whole row is a faulty row, and not a title or the header.
+    bool is_row(std::string_view line) const {
+        const Names row = cells(line);
+        return !row.empty() && (cell_value(row[0]) || (row[0].empty() && cell_value(row.back())));
+    }
+
+    void header(std::string_view line) {
+        const Names names = cells(is_comment(line) ? trim(line).substr(1) : line);
         if (names.size() == table_.columns.size()) table_.names = names;
     }
 
@@ -131,10 +135,10 @@ NumberTable parse_number_table(std::string_view text, const std::string& file) {
         const auto separator = separator_of(lines[first]);
         if (!separator) continue;
         TableReader reader(file, *separator, lines[first]);
-        size_t above = first;
-        while (above > 0 && is_blank(lines[above - 1])) --above;
-        if (above > 0) reader.header(lines[above - 1], above);
-        for (size_t i = first; i < lines.size(); ++i) {
+        size_t top = first;
+        while (top > 0 && (is_blank(lines[top - 1]) || (!is_comment(lines[top - 1]) && reader.is_row(lines[top - 1])))) --top;
+        if (top > 0) reader.header(lines[top - 1]);
+        for (size_t i = top; i < lines.size(); ++i) {
             if (!is_blank(lines[i]) && !is_comment(lines[i])) reader.row(lines[i], i + 1);
         }
         return reader.finish();

@@ -19,7 +19,7 @@ std::string print_term(const Term& term, Names& stack, std::vector<double>& tabl
     };
     switch (term.kind) {
         case Term::Kind::number:
-            return opencl_literal(term.number);
+            return fmt::format("REAL({:.17e})", term.number);
         case Term::Kind::variable:
             return fmt::format("variables[{}]", term.variable);
         case Term::Kind::table: {
@@ -42,13 +42,11 @@ std::string print_term(const Term& term, Names& stack, std::vector<double>& tabl
 
 }  // namespace
 
-std::string opencl_literal(double value) {
-    return fmt::format("REAL({:.17e})", value);
-}
 
-OpenclFunction::OpenclFunction(std::string_view name, const std::vector<Expression>& expressions)
+
+OpenclFunction::OpenclFunction(std::string_view name, const std::vector<Expression>& expressions, std::vector<double> earlier)
     : source(fmt::format(
-          "INLINE void {}(const T* variables, global const real* tables, T* results) {{\n", name)) {
+          "INLINE void {}(const T* variables, global const real* tables, T* results) {{\n", name)), tables(std::move(earlier)) {
     // A statement for each term, because compilers limit the depth of brackets.
     int count = 0;
     for (size_t i = 0; i < expressions.size(); ++i) {

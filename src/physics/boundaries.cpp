@@ -7,8 +7,9 @@ namespace hexflux {
 
 namespace {
 
-using Kind = BoundaryType::Kind;
-using Gradient = BoundaryType::Gradient;
+constexpr int kOpen = BoundaryType::kOpen;
+constexpr int kViscousOpen = kOpen | BoundaryType::kInnerGradient;
+constexpr int kWall = BoundaryType::kNoSlip | BoundaryType::kInnerGradient;
 
 Key positive(std::string name, std::string help) {
     return Key::expression(std::move(name), std::move(help)).above(0);
@@ -44,33 +45,30 @@ std::vector<BoundaryType> make_types() {
         Key::ignored("flushsteps"),
         Key::ignored("quad-*")};
     return {
-        {"char-riem-inv", "char-riem-inv", Kind::open, Gradient::zero,
+        {"char-riem-inv", "char-riem-inv", kOpen,
          "A far field, by Riemann invariants.", with_velocity(density, false, pressure)},
-        {"char-riem-inv-mass-flow", "char-riem-inv", Kind::open, Gradient::zero,
+        {"char-riem-inv-mass-flow", "char-riem-inv", kOpen,
          "A far field whose pressure is steered to give a mass flow.",
          with_velocity(density, false, Key::number("p", "The pressure at the start.").above(0)),
          mass_flow_keys},
         {"no-slp-adia-wall",
          "no-slp-adia-wall",
-         Kind::no_slip_wall,
-         Gradient::adiabatic,
+         kWall | BoundaryType::kAdiabatic,
          "A wall at rest that passes no heat.",
          {}},
-        {"no-slp-isot-wall", "no-slp-isot-wall", Kind::no_slip_wall, Gradient::inner,
+        {"no-slp-isot-wall", "no-slp-isot-wall", kWall,
          "A wall at a given temperature, which may slide.",
          with_velocity(positive("cpTw", "The wall's temperature, times cp."), true)},
         {"slp-adia-wall",
          "slp-adia-wall",
-         Kind::slip_wall,
-         Gradient::zero,
+         0,
          "A wall or symmetry plane that passes no mass, shear or heat.",
          {}},
-        {"sub-in-frv", "sub-in-frv", Kind::open, Gradient::zero,
+        {"sub-in-frv", "sub-in-frv", kOpen,
          "A subsonic inlet with given density and velocity.", with_velocity(density, true)},
         {"sub-in-ftpttang",
          "sub-in-ftpttang",
-         Kind::open,
-         Gradient::inner,
+         kViscousOpen,
          "A subsonic inlet with given total pressure, total temperature and direction.",
          {positive("pt", "The total pressure."),
           positive("cpTt", "The total temperature, times cp."),
@@ -79,16 +77,14 @@ std::vector<BoundaryType> make_types() {
           Key::expression("phi", "The flow's angle from the z axis in degrees, in 3D.")}},
         {"sub-out-fp",
          "sub-out-fp",
-         Kind::open,
-         Gradient::zero,
+         kOpen,
          "A subsonic outlet with given pressure.",
          {pressure}},
-        {"sup-in-fa", "sup-in-fa", Kind::open, Gradient::zero,
+        {"sup-in-fa", "sup-in-fa", kOpen,
          "A supersonic inlet, with everything given.", with_velocity(density, false, pressure)},
         {"sup-out-fn",
          "sup-out-fn",
-         Kind::open,
-         Gradient::inner,
+         kViscousOpen,
          "A supersonic outlet, with nothing given.",
          {}},
     };
@@ -123,7 +119,7 @@ BoundaryCondition read_boundary(Config& config, const std::string& name, int dim
         condition.type = &boundary_types()[i];
         Section section = config.open(title, boundary_schemas()[i]);
         condition.place = section.place();
-        if (condition.type->kind == Kind::no_slip_wall && !viscous) {
+        if ((condition.type->traits & BoundaryType::kNoSlip) != 0 && !viscous) {
             section.refuse("type",
                            "a no-slip wall needs system = navier-stokes; the Euler equations take "
                            "slp-adia-wall");

@@ -11,7 +11,7 @@ public:
 
     void after_attempt(RunContext& run, const Attempt& attempt) override {
         for (const MassFlowControl::Sample& sample :
-             run.solver.boundaries()[boundary_].control()->take_samples()) {
+             run.solver.boundaries().control(boundary_)->take_samples()) {
             // Rows carry their step's start, since stage times are not in order.
             if (file() != nullptr)
                 file()->write(attempt.start, {sample.mean_flow, sample.pressure});

@@ -74,7 +74,7 @@ private:
         scales_[0] = w[0];
         scales_[dims_ + 1] = mean[dims_ + 1];
         std::mt19937 random(
-            1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the test is to be repeatable.
+            1);
         noise_.resize(4099, mean);
         for (State& u : noise_) {
             for (int v = 0; v < dims_ + 2; ++v)
@@ -186,7 +186,7 @@ private:
     Values expected_at_boundary(size_t index, int face, bool flux) {
         const Layout::Boundary& slots = layout_.boundaries[index];
         const BoundaryCondition& condition = domain_.problem.boundaries[index];
-        const MassFlowControl* control = solver_.boundaries()[index].control();
+        const MassFlowControl* control = solver_.boundaries().control(index);
         const std::array pressure{control != nullptr ? control->pressure(time_) : 0};
         const Values trace = read_slots(slots.first_trace + face);
         std::array<Values, 3> slopes;
@@ -221,20 +221,18 @@ private:
     }
 
     void check_boundaries(bool flux) {
+        std::map<std::pair<size_t, int>, Values> expected;
         for (size_t index = 0; index < layout_.boundaries.size(); ++index) {
-            const Layout::Boundary& slots = layout_.boundaries[index];
-            std::map<int, Values> expected;
-            for (const int face : spread(static_cast<int>(slots.faces.size()), samples_ / 2))
-                expected[face] = expected_at_boundary(index, face, flux);
-            flux ? solver_.boundaries()[index].write_flux(time_)
-                 : solver_.boundaries()[index].write_state(time_);
-            for (const auto& [face, values] : expected) {
-                const Values found = read_slots(flux ? slots.first_trace + face
-                                                     : slots.first_owned + face * (1 + dims_));
-                compare(flux ? "boundary_flux" : "boundary_state",
-                        domain_.problem.boundaries[index].type->name + " at a face",
-                        slots.faces[face].element, found, values, layout_.lattice.face_points());
+            for (const int face : spread(static_cast<int>(layout_.boundaries[index].faces.size()), samples_ / 2)) {
+                expected[{index, face}] = expected_at_boundary(index, face, flux);
             }
+        }
+        flux ? solver_.boundaries().write_flux(time_) : solver_.boundaries().write_state(time_);
+        for (const auto& [place, values] : expected) {
+            const auto [index, face] = place;
+            const Layout::Boundary& slots = layout_.boundaries[index];
+            const Values found = read_slots(flux ? slots.first_trace + face : slots.first_owned + face * (1 + dims_));
+            compare(flux ? "boundary_flux" : "boundary_state", domain_.problem.boundaries[index].type->name + " at a face", slots.faces[face].element, found, values, layout_.lattice.face_points());
         }
     }
 

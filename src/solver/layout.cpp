@@ -61,7 +61,7 @@ public:
             for (int face = 0; face < faces_ && element != Layout::kPadding; ++face)
                 visit({element, face});
         }
-        for (Layout::Boundary& boundary : layout_.boundaries) assign_boundary(boundary);
+        assign_boundaries();
         assign_halo();
     }
 
@@ -123,12 +123,17 @@ private:
         }
     }
 
-    void assign_boundary(Layout::Boundary& boundary) {
-        boundary.first_trace = layout_.slots;
-        for (const ElementFace side : boundary.faces) set_other(side, take_slots(1));
-        boundary.first_owned = layout_.slots;
-        for (const ElementFace side : boundary.faces) {
-            if (problem_.viscous) set_own(side, take_slots(1 + mesh_.dims()));
+    // All traces and then all owned slots, so that one launch serves every boundary.
+    void assign_boundaries() {
+        for (Layout::Boundary& boundary : layout_.boundaries) {
+            boundary.first_trace = layout_.slots;
+            for (const ElementFace side : boundary.faces) set_other(side, take_slots(1));
+        }
+        for (Layout::Boundary& boundary : layout_.boundaries) {
+            boundary.first_owned = layout_.slots;
+            for (const ElementFace side : boundary.faces) {
+                if (problem_.viscous) set_own(side, take_slots(1 + mesh_.dims()));
+            }
         }
     }
 

@@ -48,7 +48,9 @@ KernelPlan plan_kernels(const DeviceInfo& device, const Problem& problem, const 
     plan.group_elements = tuning.group_elements > 0
                               ? tuning.group_elements
                               : std::max(1, std::min(kWantedGroup, largest) / items);
-    const int wanted = plan.group_elements * items;
+    // Most of the work is on lines. Where they fill a round number of work-items, none need idle.
+    const int lines = plan.group_elements * lattice.dims * lattice.face_points();
+    const int wanted = lattice.dims == 3 && lines % 32 == 0 && 2 * lines >= plan.group_elements * items ? lines : plan.group_elements * items;
     const int rounds = (wanted + largest - 1) / largest;
     plan.group_size = std::min(
         tuning.group_size > 0 ? tuning.group_size : (wanted + rounds - 1) / rounds, largest);

@@ -8,11 +8,10 @@ namespace hexflux {
 
 Solver::Solver(Domain& domain)
     : domain_(domain),
-      elements_(domain),
+      elements_(domain), boundaries_(domain),
       traces_(domain, HaloExchange::Cargo::traces),
       fluxes_(domain, HaloExchange::Cargo::fluxes) {
-    for (size_t i = 0; i < domain.problem.boundaries.size(); ++i)
-        boundaries_.emplace_back(domain, i);
+    
     if (domain.needs.error) reduction();
 }
 
@@ -38,16 +37,16 @@ void Solver::write_traces() {
 }
 
 void Solver::stage(const Stage& s, bool watch) {
-    for (BoundaryKernels& boundary : boundaries_) boundary.steer(s.time);
+    boundaries_.steer(s.time);
 
     traces_.start();
-    for (BoundaryKernels& boundary : boundaries_) boundary.write_state(s.time);
+    boundaries_.write_state(s.time);
     elements_.residual(Region::interior, s);
     traces_.finish();
     elements_.residual(Region::halo, s);
 
     fluxes_.start();
-    for (BoundaryKernels& boundary : boundaries_) boundary.write_flux(s.time);
+    boundaries_.write_flux(s.time);
     elements_.update(Region::interior, s, watch || s.last);
     fluxes_.finish();
     elements_.update(Region::halo, s, watch || s.last);
@@ -84,20 +83,10 @@ void Solver::reject() {
 
 void Solver::prepare_gradients(double time) {
     traces_.start();
-    for (BoundaryKernels& boundary : boundaries_) boundary.write_state(time);
+    boundaries_.write_state(time);
     traces_.finish();
 }
 
-void Solver::save(RunState& state) {
-    for (BoundaryKernels& boundary : boundaries_) {
-        if (const MassFlowControl* control = boundary.control()) control->save(state);
-    }
-}
 
-void Solver::restore(const RunState& state) {
-    for (BoundaryKernels& boundary : boundaries_) {
-        if (MassFlowControl* control = boundary.control()) control->restore(state);
-    }
-}
 
 }  // namespace hexflux

@@ -11,13 +11,13 @@ namespace hexflux {
 /// never reaches the compiler.
 struct OpenclFunction {
     /// Defines  void NAME(const T* variables, global const real* tables, T* results).
-    OpenclFunction(std::string_view name, const std::vector<Expression>& expressions);
+    /// Its tables follow the `earlier` ones of other functions in the same program.
+OpenclFunction(std::string_view name, const std::vector<Expression>& expressions, std::vector<double> earlier = {});
 
     std::string source;
     std::vector<double> tables;  ///< The contents of the `tables` argument.
 };
 
-/// A literal of the kernels' `real` type, exact in double precision.
-std::string opencl_literal(double value);
+
 
 }  // namespace hexflux

@@ -7,14 +7,14 @@
 namespace hexflux {
 
 struct BoundaryType {
-    enum class Kind { open, slip_wall, no_slip_wall };
-    /// The gradient in the viscous flux.
-    enum class Gradient { zero, inner, adiabatic };
+    static constexpr int kOpen = 1;           ///< The LDG penalty applies.
+    static constexpr int kNoSlip = 2;         ///< The viscous flux sees the wall's velocity.
+    static constexpr int kInnerGradient = 4;  ///< Without it, there is no viscous flux.
+    static constexpr int kAdiabatic = 8;
 
     std::string name;
     std::string kernel;  ///< Its file in kernels/boundary.
-    Kind kind;
-    Gradient gradient;
+    int traits;
     std::string help;
     std::vector<Key> given;  ///< In the order that the kernel takes them.
     std::vector<Key> other_keys = {};

@@ -3,32 +3,45 @@
 #include "hexflux/device/kernel.hpp"
 #include "hexflux/solver/domain.hpp"
 #include "hexflux/solver/mass_flow.hpp"
+#include <map>
 
 namespace hexflux {
 
-/// One boundary's work, which is on its faces alone; see kernels/fr/boundary.cl.
+/// The work of all the boundaries, which is on their faces alone; see kernels/fr/boundary.cl.
 class BoundaryKernels {
 public:
-    BoundaryKernels(Domain& domain, size_t index);
+    explicit BoundaryKernels(Domain& domain);
 
-    /// Once for each right-hand side, before the rest. Collective if the boundary is steered.
+    /// Once for each right-hand side, before the rest. Collective if a boundary is steered.
     void steer(double time);
 
     void write_state(double time);
     void write_flux(double time);
 
-    /// Null unless the boundary is steered.
-    MassFlowControl* control() { return control_ ? &*control_ : nullptr; }
+    /// Null unless that boundary is steered.
+    MassFlowControl* control(size_t boundary);
+
+    void save(RunState& state) const;
+    void restore(const RunState& state);
 
 private:
+    struct Steered {
+        MassFlowControl control;
+        std::vector<double> points;  // As on the device.
+    };
+
+    /// Returns the number of each boundary's condition in the program.
+    std::vector<int> compile();
     void launch(Kernel& kernel, double time);
-    double mass_flow();
+    double mass_flow(size_t boundary);
+    void upload_ramp(size_t boundary);
 
     Domain& domain_;
-    const Layout::Boundary& slots_;
-    std::optional<MassFlowControl> control_;
-    std::vector<double> points_on_host_;
+    int faces_ = 0;
+    std::map<size_t, Steered> steered_;
     Buffer points_;
+    Buffer kinds_;
+    Buffer ramps_;
     Buffer tables_;
     std::optional<Kernel> state_;
     std::optional<Kernel> flux_;

@@ -22,6 +22,8 @@ public:
 
     double pressure(double time) const { return intercept_ + slope_ * time; }
 
+    double slope() const { return slope_; }
+
     /// Counts a right-hand side, and says whether the flow is to be measured for it.
     bool due(double time);
     void measured(double time, double flow);

@@ -15,7 +15,7 @@ public:
 
     Domain& domain() { return domain_; }
     ElementKernels& elements() { return elements_; }
-    std::vector<BoundaryKernels>& boundaries() { return boundaries_; }
+    BoundaryKernels& boundaries() { return boundaries_; }
     Reduction& reduction();
 
     void load(const ElementValues& state);
@@ -39,8 +39,7 @@ public:
     /// Fills the slots that the accepted state's corrected gradient needs.
     void prepare_gradients(double time);
 
-    void save(RunState& state);
-    void restore(const RunState& state);
+    
 
     /// Spent waiting for other ranks.
     double waited_seconds() const {
@@ -52,7 +51,7 @@ private:
 
     Domain& domain_;
     ElementKernels elements_;
-    std::vector<BoundaryKernels> boundaries_;
+    BoundaryKernels boundaries_;
     HaloExchange traces_;
     HaloExchange fluxes_;
     std::optional<Reduction> reduction_;

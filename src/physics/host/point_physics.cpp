@@ -18,10 +18,10 @@
 #define CP_T_S problem.gas.cp_t_s
 #define VISCOUS problem.viscous
 #define LDG_TAU problem.ldg_tau
-#define OPEN (type->kind == BoundaryType::Kind::open)
-#define NO_SLIP (type->kind == BoundaryType::Kind::no_slip_wall)
-#define INNER_GRADIENT (type->gradient != BoundaryType::Gradient::zero)
-#define ADIABATIC (type->gradient == BoundaryType::Gradient::adiabatic)
+#define OPEN BoundaryType::kOpen
+#define NO_SLIP BoundaryType::kNoSlip
+#define INNER_GRADIENT BoundaryType::kInnerGradient
+#define ADIABATIC BoundaryType::kAdiabatic
 
 namespace hexflux {
 
@@ -58,7 +58,7 @@ struct OuterState : Pointwise {
 
 struct Fluxes : Pointwise {
     std::unique_ptr<RiemannSolver> riemann;
-    const BoundaryType* type = nullptr;
+    
 
     void riemann_flux(const T* left, const T* right, const T* n, T* flux) const {
         riemann->riemann_flux(left, right, n, flux);
@@ -109,14 +109,14 @@ public:
                      const Gradient& gradient, const Vec& unit_normal) override {
         const std::unique_ptr<OuterState> rule = make_boundary(type.kernel);
         rule->problem.gas = fluxes_.problem.gas;
-        fluxes_.type = &type;
+        
         Pointwise::Flow flow;
         fluxes_.flow_of(u.data(), &flow);
         State outer{};
         rule->outer_state(&flow, unit_normal.data(), given.data(), outer.data());
         Surface surface{};
-        fluxes_.surface_state(u.data(), outer.data(), surface.state.data());
-        fluxes_.surface_flux(u.data(), outer.data(), PlainGradient(gradient).rows,
+        fluxes_.surface_state(type.traits, u.data(), outer.data(), surface.state.data());
+        fluxes_.surface_flux(type.traits, u.data(), outer.data(), PlainGradient(gradient).rows,
                              unit_normal.data(), surface.flux.data());
         return surface;
     }

@@ -1,0 +1,30 @@
+foreach(target expression gmsh)
+  if(HEXFLUX_FUZZ)
+    add_executable(fuzz_${target} fuzz/${target}.cpp)
+    target_link_options(fuzz_${target} PRIVATE -fsanitize=fuzzer)
+  else()
+    # Compiled all the same, so that it keeps up with the code.
+    add_library(fuzz_${target} OBJECT fuzz/${target}.cpp)
+  endif()
+endforeach()
+target_link_libraries(fuzz_expression PRIVATE hexflux_expr)
+target_link_libraries(fuzz_gmsh PRIVATE hexflux_mesh)
+
+find_package(GTest REQUIRED)
+file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp kernels/*.cpp)
+add_executable(hexflux_tests main.cpp ${sources})
+target_include_directories(hexflux_tests PRIVATE .)
+target_link_libraries(hexflux_tests PRIVATE hexflux_app GTest::gmock)
+# Tests spend their time in the libraries, and compile much faster so.
+target_compile_options(hexflux_tests PRIVATE -O0)
+
+add_test(NAME unit COMMAND hexflux_tests --gtest_filter=-Kernels*)
+add_test(NAME kernels COMMAND hexflux_tests --gtest_filter=Kernels*)
+
+# Debian's own Python has the packages that scripts/test installs.
+find_program(HEXFLUX_PYTHON python3 HINTS /usr/bin REQUIRED)
+foreach(folder cli verification)
+  add_test(NAME ${folder} COMMAND ${HEXFLUX_PYTHON} -m pytest ${folder} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(${folder} PROPERTIES ENVIRONMENT HEXFLUX=$<TARGET_FILE:hexflux> TIMEOUT 1500)
+endforeach()
+set_tests_properties(unit kernels PROPERTIES ENVIRONMENT "OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1")

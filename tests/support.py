@@ -1,0 +1,116 @@
+"""Runs the program as a user would, in a folder of its own."""
+
+import configparser
+import os
+import subprocess
+from pathlib import Path
+
+import h5py
+import numpy as np
+
+ROOT = Path(__file__).resolve().parent.parent
+DATA = ROOT / "tests" / "data"
+PROGRAM = os.environ.get("HEXFLUX", str(ROOT / "build" / "hexflux"))
+ENVIRONMENT = {"HWLOC_COMPONENTS": "-opencl"}
+if os.geteuid() == 0:
+    ENVIRONMENT |= {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
+
+BAD_INPUT, NO_DEVICE, BLOW_UP, IO_FAILURE, CHECKPOINTED = range(2, 7)
+
+TIME = "solver-time-integrator"
+WRITER = "soln-plugin-writer"
+ADAPTIVE = {"controller": "pi", "atol": 1e-7, "rtol": 1e-7}
+
+# Tests share these constants where they can, and so share compiled kernels.
+BASE = {
+    "constants": {"gamma": 1.4, "mu": 0.02, "Pr": 0.71},
+    "solver": {"system": "navier-stokes", "order": 2},
+    TIME: {"scheme": "rk45", "controller": "none", "tend": 0.04, "dt": 0.003},
+    "solver-interfaces": {"riemann-solver": "rusanov", "ldg-beta": 0.5, "ldg-tau": 0.1},
+    "soln-ics": {
+        "rho": "1 + 0.2*sin(x + 0.3)*cos(y)",
+        "u": "0.5 + 0.4*sin(x)*cos(y + 0.2)",
+        "v": "-0.3*cos(x)*sin(y)",
+        "w": "0.2*sin(z + x)",
+        "p": "1 + 0.2*cos(x - y)",
+    },
+    WRITER: {"dt-out": 0.02, "basename": "out-{n}"},
+}
+
+
+class Snapshot:
+    def __init__(self, path):
+        with h5py.File(path) as file:
+            name = next(key for key in file["soln"] if not key.endswith("-parts"))
+            self.values = file["soln"][name][...]
+            self.parts = file["soln"][name + "-parts"][...]
+            self.points = file["soln"][name].attrs["pts"]
+            stats = configparser.ConfigParser()
+            stats.read_string(file["stats"][()].decode())
+        self.time = stats.getfloat(TIME, "tcurr")
+        self.steps = (stats.getint(TIME, "nacptsteps"), stats.getint(TIME, "nrjctsteps"))
+
+    def same_bits(self, other):
+        return (self.values.tobytes(), self.time, self.steps) == (other.values.tobytes(), other.time, other.steps)
+
+
+class Folder:
+    def __init__(self, path):
+        self.path = path
+        path.mkdir(exist_ok=True)
+
+    def __truediv__(self, name):
+        return self.path / name
+
+    def command(self, *words, ranks=0, wrapper=()):
+        launcher = ["mpirun", "--oversubscribe", "-np", ranks] if ranks else []
+        return [str(word) for word in (*launcher, *wrapper, PROGRAM, *words)]
+
+    def start(self, *words, ranks=0, wrapper=(), env=None, **options):
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True, "errors": "replace"} | options
+        return subprocess.Popen(self.command(*words, ranks=ranks, wrapper=wrapper), cwd=self.path, env=os.environ | ENVIRONMENT | (env or {}), stdin=subprocess.DEVNULL, **options)
+
+    def finish(self, process, code=0):
+        try:
+            text, _ = process.communicate(timeout=400)
+        finally:
+            process.terminate()
+        assert process.returncode == code, text
+        return text
+
+    def hexflux(self, *words, code=0, **options):
+        return self.finish(self.start(*words, **options), code)
+
+    def run(self, *flags, **options):
+        return self.hexflux("run", "m.msh", "c.ini", *flags, **options)
+
+    def box(self, *words):
+        cells = [word for word in words[:3] if isinstance(word, int)]
+        self.hexflux("box", *cells, "m.msh", *words[len(cells) :])
+
+    def ini(self, changes=None, dims=3):
+        """Writes c.ini: BASE with these changes. None removes a section."""
+        sections = {name: dict(keys) for name, keys in BASE.items()}
+        if dims == 2:
+            del sections["soln-ics"]["w"]
+        for name, keys in (changes or {}).items():
+            sections[name] = None if keys is None else sections.get(name, {}) | keys
+        lines = []
+        for name, keys in sections.items():
+            if keys is not None:
+                lines += [f"[{name}]", *(f"{key} = {value}" for key, value in keys.items())]
+        (self / "c.ini").write_text("\n".join(lines) + "\n")
+
+    def snapshot(self, name):
+        return Snapshot(self / f"{name}.pyfrs")
+
+    def names(self, pattern="*.pyfrs"):
+        return sorted(path.name for path in self.path.glob(pattern))
+
+    def rows(self, name="integral.csv"):
+        return np.loadtxt(self / name, delimiter=",", skiprows=1, ndmin=2)
+
+
+def integrals(nsteps=1, **integrands):
+    keys = {f"int-{name}": text for name, text in integrands.items()}
+    return {"soln-plugin-integrate": {"nsteps": nsteps, "file": "integral.csv"} | keys}

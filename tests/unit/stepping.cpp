@@ -1,0 +1,69 @@
+#include "hexflux/stepping/stepper.hpp"
+#include <cmath>
+#include "support.hpp"
+
+namespace hexflux {
+
+namespace {
+
+// Integrates u' = cos(t) u^2 as the solver would. Returns the error at t = 1, and the last estimate.
+std::pair<double, double> integrate_toy(const Scheme& scheme, int steps) {
+    Stepper stepper({.scheme = &scheme, .end = 1, .dt = 1.0 / steps});
+    double old = 0.5;
+    double estimate = 0;
+    while (!stepper.finished()) {
+        Attempt attempt = stepper.plan(1);
+        double work = old;
+        double sum = 0;
+        estimate = 0;
+        for (const Stage& stage : stepper.stages(attempt)) {
+            const double change = stage.dt * std::cos(stage.time) * work * work;
+            const auto combine = [&](const Combination& c) { return old + c.blend * (sum - old) + c.weight * change; };
+            work = combine(stage.work);
+            if (stage.sum) sum = combine(*stage.sum);
+            estimate += stage.error_weight * change;
+        }
+        stepper.judge(attempt, {});
+        old = work;
+    }
+    return {std::abs(old - 1 / (2 - std::sin(1.0))), std::abs(estimate)};
+}
+
+}  // namespace
+
+TEST(Schemes, HaveTheirOrder) {
+    for (const Scheme& scheme : schemes()) {
+        const auto coarse = integrate_toy(scheme, 100);
+        const auto fine = integrate_toy(scheme, 200);
+        EXPECT_NEAR(std::log2(coarse.first / fine.first), scheme.order, 0.15) << scheme.name;
+        if (scheme.estimates_error) {
+            EXPECT_NEAR(std::log2(coarse.second / fine.second), scheme.order, 0.15) << scheme.name;
+        }
+    }
+    EXPECT_NEAR(scheme_named("rk4").stability_limit(), 2.785, 2e-3);
+}
+
+TEST(Stepper, ARemainderOfRoundOffIsNotAStep) {
+    Stepper stepper({.scheme = schemes().data(), .end = 4, .dt = 4e-5});
+    const Schedule outputs{0, 0.1};
+    int landings = 0;
+    while (!stepper.finished()) {
+        Attempt attempt = stepper.plan(outputs.after(stepper.time()));
+        ASSERT_EQ(attempt.dt, 4e-5);
+        stepper.judge(attempt, {});
+        landings += outputs.includes(stepper.time()) ? 1 : 0;
+    }
+    EXPECT_EQ(stepper.accepted(), 100000);
+    EXPECT_EQ(landings, 40);
+    EXPECT_EQ(stepper.time(), 4);
+}
+
+TEST(Stepper, RejectsUntilItCollapses) {
+    Stepper stepper({.scheme = &scheme_named("rk45"), .end = 1, .dt = 0.1, .shortest_step = 1e-4, .control = PiControl{}});
+    Attempt attempt = stepper.plan(1);
+    for (; stepper.judge(attempt, {false, 0.5}); attempt = stepper.plan(1)) EXPECT_FALSE(attempt.accepted);
+    EXPECT_EQ(attempt.dt, 1e-4);
+    EXPECT_EQ(stepper.time(), 0);
+}
+
+}  // namespace hexflux
