@@ -1,9 +1,12 @@
+#include <gtest/gtest.h>
+
+#include "hexflux/device/choice.hpp"
 #include "hexflux/hdf5/type.hpp"
 #include "hexflux/parallel/runtime.hpp"
-#include <gtest/gtest.h>
 
 int main(int argc, char** argv) {
     testing::InitGoogleTest(&argc, argv);
+    hexflux::configure_pocl();
     hexflux::h5::initialise();
     const hexflux::MpiRuntime mpi;
     return RUN_ALL_TESTS();

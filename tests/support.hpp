@@ -1,10 +1,12 @@
 #pragma once
 
-#include "hexflux/core/error.hpp"
-#include <gmock/gmock.h>
-#include <gtest/gtest.h>
 #include <random>
 #include <string>
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "hexflux/core/error.hpp"
 
 namespace hexflux {
 
@@ -22,7 +24,9 @@ std::string error_of(Work work) {
 /// Seeded, for property tests.
 class Random {
 public:
-    double operator()(double low, double high) { return std::uniform_real_distribution(low, high)(engine_); }
+    double operator()(double low, double high) {
+        return std::uniform_real_distribution(low, high)(engine_);
+    }
     int below(int count) { return static_cast<int>(engine_() % count); }
 
 private:

@@ -51,7 +51,11 @@ class Snapshot:
         self.steps = (stats.getint(TIME, "nacptsteps"), stats.getint(TIME, "nrjctsteps"))
 
     def same_bits(self, other):
-        return (self.values.tobytes(), self.time, self.steps) == (other.values.tobytes(), other.time, other.steps)
+        return (self.values.tobytes(), self.time, self.steps) == (
+            other.values.tobytes(),
+            other.time,
+            other.steps,
+        )
 
 
 class Folder:
@@ -67,8 +71,19 @@ class Folder:
         return [str(word) for word in (*launcher, *wrapper, PROGRAM, *words)]
 
     def start(self, *words, ranks=0, wrapper=(), env=None, **options):
-        options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True, "errors": "replace"} | options
-        return subprocess.Popen(self.command(*words, ranks=ranks, wrapper=wrapper), cwd=self.path, env=os.environ | ENVIRONMENT | (env or {}), stdin=subprocess.DEVNULL, **options)
+        options = {
+            "stdout": subprocess.PIPE,
+            "stderr": subprocess.STDOUT,
+            "text": True,
+            "errors": "replace",
+        } | options
+        return subprocess.Popen(
+            self.command(*words, ranks=ranks, wrapper=wrapper),
+            cwd=self.path,
+            env=os.environ | ENVIRONMENT | (env or {}),
+            stdin=subprocess.DEVNULL,
+            **options,
+        )
 
     def finish(self, process, code=0):
         try:

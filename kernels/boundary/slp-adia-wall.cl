@@ -2,6 +2,6 @@
 INLINE void outer_state(const Flow* flow, const T n[DIMS], const T* given, T outer[VARS]) {
     const T vn = inner(flow->v, n);
     T v[DIMS];
-    FOR(c, DIMS) v[c] = flow->v[c] - REAL(2) * vn * n[c];
+    FOR (c, DIMS) v[c] = flow->v[c] - REAL(2) * vn * n[c];
     state_of(flow->rho, v, flow->p, outer);
 }

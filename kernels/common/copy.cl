@@ -1,4 +1,6 @@
 // Measures the memory's bandwidth. Neighbouring work-items take neighbouring runs of RUN vectors.
 kernel void copy(global const real* restrict source, global real* restrict target) {
-    LOOP(i, RUN) ((global T*)target)[get_global_id(0) * RUN + i] = ((global const T*)source)[get_global_id(0) * RUN + i];
+    LOOP (i, RUN)
+        ((global T*)target)[get_global_id(0) * RUN + i] =
+            ((global const T*)source)[get_global_id(0) * RUN + i];
 }

@@ -21,3 +21,16 @@ typedef union {
     T all;
     real lane[WIDTH];
 } Lanes;
+
+#if WIDTH > 1
+// PoCL 5's pow of eight doubles lets a NaN in one lane into the others, and idle lanes hold NaNs.
+INLINE T pow_by_lane(T base, T exponent) {
+    Lanes result, powers;
+    result.all = base;
+    powers.all = exponent;
+    LOOP (l, WIDTH) result.lane[l] = pow(result.lane[l], powers.lane[l]);
+    return result.all;
+}
+#undef pow
+#define pow pow_by_lane
+#endif

@@ -12,10 +12,18 @@ INLINE size_t index_of(int element, int rows, int row, int columns, int column) 
 }
 
 // Face 2*axis + side has a line of N points behind each of its points.
-INLINE int line_stride(int axis) { return axis == 0 ? 1 : axis == 1 ? N : N * N; }
-INLINE int line_start(int axis, int q) { return axis == 0 ? N * q : axis == 1 ? q % N + N * N * (q / N) : q; }
-INLINE int place_on_line(int axis, int point) { return axis == 0 ? point % N : axis == 1 ? point / N % N : point / (N * N); }
-INLINE int line_through(int axis, int point) { return axis == 0 ? point / N : axis == 1 ? point % N + N * (point / (N * N)) : point % (N * N); }
+INLINE int line_stride(int axis) {
+    return axis == 0 ? 1 : axis == 1 ? N : N * N;
+}
+INLINE int line_start(int axis, int q) {
+    return axis == 0 ? N * q : axis == 1 ? q % N + N * N * (q / N) : q;
+}
+INLINE int place_on_line(int axis, int point) {
+    return axis == 0 ? point % N : axis == 1 ? point / N % N : point / (N * N);
+}
+INLINE int line_through(int axis, int point) {
+    return axis == 0 ? point / N : axis == 1 ? point % N + N * (point / (N * N)) : point % (N * N);
+}
 
 INLINE int oriented(int q, int orientation) {
     const int a = orientation & 1 ? N - 1 - q % N : q % N;
@@ -25,12 +33,27 @@ INLINE int oriented(int q, int orientation) {
 
 // A face has two links, each negative if there is no such slot. The element's own slot brings the
 // neighbour's trace and takes this side's flux. The other slot is the neighbour's own.
-INLINE int own_link(global const int* links, int element, int face) { return links[2 * ((size_t)element * FACES + face)]; }
-INLINE int other_link(global const int* links, int element, int face) { return links[2 * ((size_t)element * FACES + face) + 1]; }
-INLINE size_t slot_start(int link) { return (size_t)(link >> 3) * SLOT_SIZE; }
-INLINE int orientation_of(int other) { return other & 7; }
-INLINE bool is_boundary(int own) { return (own & 3) == 2; }
-INLINE real weight_of(int own) { return is_boundary(own) ? REAL(1) : own & 1 ? REAL(RIGHT_WEIGHT) : REAL(LEFT_WEIGHT); }
+INLINE int own_link(global const int* links, int element, int face) {
+    return links[2 * ((size_t)element * FACES + face)];
+}
+INLINE int other_link(global const int* links, int element, int face) {
+    return links[2 * ((size_t)element * FACES + face) + 1];
+}
+INLINE int face_link(global const int* links, int element, int face, bool own) {
+    return own ? own_link(links, element, face) : other_link(links, element, face);
+}
+INLINE size_t slot_start(int link) {
+    return (size_t)(link >> 3) * SLOT_SIZE;
+}
+INLINE int orientation_of(int other) {
+    return other & 7;
+}
+INLINE bool is_boundary(int own) {
+    return (own & 3) == 2;
+}
+INLINE real weight_of(int own) {
+    return is_boundary(own) ? REAL(1) : own & 1 ? REAL(RIGHT_WEIGHT) : REAL(LEFT_WEIGHT);
+}
 
 INLINE bool is_padding(global const int* links, int element) {
     return own_link(links, element, 0) < 0 && other_link(links, element, 0) < 0;
@@ -38,6 +61,7 @@ INLINE bool is_padding(global const int* links, int element) {
 
 // Affine elements come first, with one metric each; curved ones have one at every point.
 INLINE size_t metric_index(bool curved, int curved_start, int element, int row, int point) {
-    return curved ? (size_t)curved_start * METRICS + index_of(element - curved_start, METRICS, row, POINTS, point)
+    return curved ? (size_t)curved_start * METRICS +
+                        index_of(element - curved_start, METRICS, row, POINTS, point)
                   : index_of(element, METRICS, row, 1, 0);
 }

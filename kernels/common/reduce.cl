@@ -15,8 +15,9 @@ INLINE void add_exactly(local int* digits, real term) {
     }
 }
 
-kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void sum_row(global const real* restrict field, global const int* restrict links,
-                    global int* restrict sums, int elements, int rows, int row, int columns) {
+kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void sum_row(
+    global const real* restrict field, global const int* restrict links, global int* restrict sums,
+    int elements, int rows, int row, int columns) {
     local int digits[DIGITS + 1];
     for (int i = get_local_id(0); i <= DIGITS; i += GROUP_SIZE) digits[i] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -28,14 +29,18 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void sum_row(glob
         add_exactly(digits, total);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (int i = get_local_id(0); i <= DIGITS; i += GROUP_SIZE) sums[get_group_id(0) * (DIGITS + 1) + i] = digits[i];
+    for (int i = get_local_id(0); i <= DIGITS; i += GROUP_SIZE)
+        sums[get_group_id(0) * (DIGITS + 1) + i] = digits[i];
 }
 
 // Unlike fmax, it keeps a NaN.
-INLINE real greater(real a, real b) { return a > b || isnan(a) ? a : b; }
+INLINE real greater(real a, real b) {
+    return a > b || isnan(a) ? a : b;
+}
 
-kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void max_row(global const real* restrict field, global const int* restrict links,
-                    global real* restrict maxima, int elements, int rows, int row, int columns) {
+kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void max_row(
+    global const real* restrict field, global const int* restrict links,
+    global real* restrict maxima, int elements, int rows, int row, int columns) {
     local real found[GROUP_SIZE];
     real most = -MAXFLOAT;
     for (int e = get_global_id(0); e < elements; e += get_global_size(0)) {

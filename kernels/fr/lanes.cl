@@ -13,31 +13,34 @@ typedef struct {
 
 INLINE void load_links(global const int* links, int element, int face, bool own, FaceLinks* out) {
     out->any = false;
-    LOOP(l, LANES) {
-        out->link[l] = own ? own_link(links, element + l, face) : other_link(links, element + l, face);
+    LOOP (l, LANES) {
+        out->link[l] = face_link(links, element + l, face, own);
         out->any |= out->link[l] >= 0;
     }
 }
 
 INLINE void gather(global const real* faces, const FaceLinks* links, bool reorient, Surface out) {
-    LOOP(l, LANES) {
+    LOOP (l, LANES) {
         const int link = links->link[l];
         if (link < 0) {
-            LOOP(q, FACE_POINTS) FOR(v, VARS) out[v][q].lane[l] = 0;
+            LOOP (q, FACE_POINTS)
+                FOR (v, VARS) out[v][q].lane[l] = 0;
             continue;
         }
         global const real* slot = faces + slot_start(link);
         constant uchar* order = ORIENTED + (reorient ? orientation_of(link) : 0) * FACE_POINTS;
-        LOOP(q, FACE_POINTS) FOR(v, VARS) out[v][q].lane[l] = slot[v * FACE_POINTS + order[q]];
+        LOOP (q, FACE_POINTS)
+            FOR (v, VARS) out[v][q].lane[l] = slot[v * FACE_POINTS + order[q]];
     }
 }
 
 INLINE void scatter(global real* faces, const FaceLinks* links, bool reorient, Surface in) {
-    LOOP(l, LANES) {
+    LOOP (l, LANES) {
         const int link = links->link[l];
         if (link < 0) continue;
         global real* slot = faces + slot_start(link);
         constant uchar* order = ORIENTED + (reorient ? orientation_of(link) : 0) * FACE_POINTS;
-        LOOP(q, FACE_POINTS) FOR(v, VARS) slot[v * FACE_POINTS + order[q]] = in[v][q].lane[l];
+        LOOP (q, FACE_POINTS)
+            FOR (v, VARS) slot[v * FACE_POINTS + order[q]] = in[v][q].lane[l];
     }
 }

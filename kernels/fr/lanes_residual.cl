@@ -11,12 +11,13 @@ typedef struct {
     Surface slot;
 } OwnedFace;
 
-INLINE void load_face(global const real* faces, global const int* links, int element, int face, OwnedFace* out) {
+INLINE void load_face(global const real* faces, global const int* links, int element, int face,
+                      OwnedFace* out) {
     load_links(links, element, face, true, &out->links);
     if (!out->links.any) return;
     Lanes weight, flux_weight;
     out->exports = false;
-    LOOP(l, LANES) {
+    LOOP (l, LANES) {
         const int link = out->links.link[l];
         weight.lane[l] = link < 0 ? 0 : weight_of(link);
         flux_weight.lane[l] = is_boundary(link) ? 0 : weight.lane[l];
@@ -28,82 +29,103 @@ INLINE void load_face(global const real* faces, global const int* links, int ele
 }
 
 INLINE void gradient_phase(global const T* u, OwnedFace ends[FACES], Vector vector) {
-    LOOP(v, VARS) FOR(axis, DIMS) LOOP(q, FACE_POINTS) {
-        const int start = line_start(axis, q), stride = line_stride(axis);
-        T values[N], slopes[N];
-        FOR(m, N) values[m] = u[v * POINTS + start + m * stride];
-        if (VISCOUS) apply(DERIVATIVE, values, slopes);
-        FOR(side, 2) {
-            OwnedFace* face = &ends[2 * axis + side];
-            if (!face->links.any) continue;
-            const T own = face->own[v][q] = trace_of(values, side), other = face->slot[v][q].all;
-            if (VISCOUS) add_lift(slopes, side, face->weight * (side ? other - own : own - other));
-        }
-        if (VISCOUS) FOR(m, N) vector[axis][v][start + m * stride] = slopes[m];
-    }
+    LOOP (v, VARS)
+        FOR (axis, DIMS)
+            LOOP (q, FACE_POINTS) {
+                const int start = line_start(axis, q), stride = line_stride(axis);
+                T values[N], slopes[N];
+                FOR (m, N) values[m] = u[v * POINTS + start + m * stride];
+                if (VISCOUS) apply(DERIVATIVE, values, slopes);
+                FOR (side, 2) {
+                    OwnedFace* face = &ends[2 * axis + side];
+                    if (!face->links.any) continue;
+                    const T own = face->own[v][q] = trace_of(values, side),
+                            other = face->slot[v][q].all;
+                    if (VISCOUS)
+                        add_lift(slopes, side, face->weight * (side ? other - own : own - other));
+                }
+                if (VISCOUS)
+                    FOR (m, N) vector[axis][v][start + m * stride] = slopes[m];
+            }
 }
 
-INLINE void export_gradient(global real* faces, const FaceLinks* links, int q, T gradient[DIMS][VARS]) {
+INLINE void export_gradient(global real* faces, const FaceLinks* links, int q,
+                            T gradient[DIMS][VARS]) {
     Lanes values[DIMS * VARS];
-    FOR(c, DIMS) FOR(v, VARS) values[c * VARS + v].all = gradient[c][v];
-    LOOP(l, LANES) if (is_boundary(links->link[l])) {
-        LOOP(i, DIMS * VARS) faces[slot_start(links->link[l]) + (VARS + i) * FACE_POINTS + q] = values[i].lane[l];
-    }
+    FOR (c, DIMS)
+        FOR (v, VARS) values[c * VARS + v].all = gradient[c][v];
+    LOOP (l, LANES)
+        if (is_boundary(links->link[l])) {
+            LOOP (i, DIMS * VARS)
+                faces[slot_start(links->link[l]) + (VARS + i) * FACE_POINTS + q] =
+                    values[i].lane[l];
+        }
 }
 
-INLINE void face_phase(global real* faces, global const real* terms, int index, OwnedFace* face, Vector vector) {
+INLINE void face_phase(global real* faces, global const real* terms, int index, OwnedFace* face,
+                       Vector vector) {
     const int axis = index / 2, side = index % 2;
     const int stride = side ? line_stride(axis) : -line_stride(axis);  // Toward the face.
-    LOOP(q, FACE_POINTS) {
+    LOOP (q, FACE_POINTS) {
         const int start = line_start(axis, q) - (side ? 0 : (N - 1) * stride);
         T own[VARS], other[VARS], gradient[DIMS][VARS], area[DIMS], flux[VARS];
-        if (VISCOUS) FOR(c, DIMS) FOR(v, VARS) {
-            T line[N];
-            FOR(m, N) line[m] = vector[c][v][start + m * stride];
-            gradient[c][v] = trace_of(line, 1);
-        }
+        if (VISCOUS)
+            FOR (c, DIMS)
+                FOR (v, VARS) {
+                    T line[N];
+                    FOR (m, N) line[m] = vector[c][v][start + m * stride];
+                    gradient[c][v] = trace_of(line, 1);
+                }
         if (VISCOUS && !CURVED) {
             Metric metric;
             load_metric(terms, 0, &metric);
             to_physical(&metric, gradient);
         }
         if (VISCOUS && face->exports) export_gradient(faces, &face->links, q, gradient);
-        FOR(v, VARS) {
+        FOR (v, VARS) {
             own[v] = face->own[v][q];
             other[v] = face->slot[v][q].all;
         }
         end_area(terms, axis, start, stride, 1, area);
-        FOR(c, DIMS) area[c] *= REAL(2 * side - 1);
+        FOR (c, DIMS) area[c] *= REAL(2 * side - 1);
         face_flux(own, other, gradient, area, face->flux_weight, flux);
-        FOR(v, VARS) face->slot[v][q].all = face->flux_weight != 0 ? flux[v] : SPLAT(0);
+        FOR (v, VARS) face->slot[v][q].all = face->flux_weight != 0 ? flux[v] : SPLAT(0);
     }
     scatter(faces, &face->links, false, face->slot);
 }
 
 INLINE void volume_phase(global const T* state, global const real* terms, Vector vector) {
-    LOOP(point, POINTS) {
+    LOOP (point, POINTS) {
         T u[VARS], gradient[DIMS][VARS], flux[DIMS][VARS];
         Metric metric;
         load_metric(terms, point, &metric);
-        FOR(v, VARS) u[v] = state[v * POINTS + point];
-        if (VISCOUS) FOR(c, DIMS) FOR(v, VARS) gradient[c][v] = vector[c][v][point];
+        FOR (v, VARS) u[v] = state[v * POINTS + point];
+        if (VISCOUS)
+            FOR (c, DIMS)
+                FOR (v, VARS) gradient[c][v] = vector[c][v][point];
         if (VISCOUS && !CURVED) to_physical(&metric, gradient);
         volume_flux(u, gradient, metric.areas, flux);
-        FOR(a, DIMS) FOR(v, VARS) vector[a][v][point] = flux[a][v];
+        FOR (a, DIMS)
+            FOR (v, VARS) vector[a][v][point] = flux[a][v];
     }
 }
 
 // With a source, `result` holds it on entry.
 INLINE void divergence_phase(Vector vector, OwnedFace ends[FACES], global T* result) {
-    LOOP(v, VARS) FOR(axis, DIMS) LOOP(q, FACE_POINTS) {
-        const int start = line_start(axis, q), stride = line_stride(axis);
-        T flux[N], line[N];
-        FOR(m, N) flux[m] = vector[axis][v][start + m * stride];
-        apply(DIVERGENCE, flux, line);
-        FOR(side, 2) if (ends[2 * axis + side].links.any) add_lift(line, side, ends[2 * axis + side].slot[v][q].all);
-        global T* out = result + v * POINTS + start;
-        FOR(m, N) out[m * stride] = axis > 0 || HAS_SOURCE ? out[m * stride] + line[m] : line[m];
-    }
+    LOOP (v, VARS)
+        FOR (axis, DIMS)
+            LOOP (q, FACE_POINTS) {
+                const int start = line_start(axis, q), stride = line_stride(axis);
+                T flux[N], line[N];
+                FOR (m, N) flux[m] = vector[axis][v][start + m * stride];
+                apply(DIVERGENCE, flux, line);
+                FOR (side, 2)
+                    if (ends[2 * axis + side].links.any)
+                        add_lift(line, side, ends[2 * axis + side].slot[v][q].all);
+                global T* out = result + v * POINTS + start;
+                FOR (m, N)
+                    out[m * stride] = axis > 0 || HAS_SOURCE ? out[m * stride] + line[m] : line[m];
+            }
 }
 
 kernel GROUP void residual(RESIDUAL_PARAMETERS) {
@@ -114,27 +136,31 @@ kernel GROUP void residual(RESIDUAL_PARAMETERS) {
     Vector vector;
     OwnedFace ends[FACES];
 
-    LOOP(face, FACES) load_face(faces, links, element, face, &ends[face]);
+    LOOP (face, FACES) load_face(faces, links, element, face, &ends[face]);
     gradient_phase(u, ends, vector);
-    if (VISCOUS && CURVED) LOOP(point, POINTS) {
-        T gradient[DIMS][VARS];
-        Metric metric;
-        load_metric(terms, point, &metric);
-        FOR(a, DIMS) FOR(v, VARS) gradient[a][v] = vector[a][v][point];
-        to_physical(&metric, gradient);
-        FOR(c, DIMS) FOR(v, VARS) vector[c][v][point] = gradient[c][v];
-    }
-    LOOP(face, FACES) if (ends[face].links.any) face_phase(faces, terms, face, &ends[face], vector);
+    if (VISCOUS && CURVED)
+        LOOP (point, POINTS) {
+            T gradient[DIMS][VARS];
+            Metric metric;
+            load_metric(terms, point, &metric);
+            FOR (a, DIMS)
+                FOR (v, VARS) gradient[a][v] = vector[a][v][point];
+            to_physical(&metric, gradient);
+            FOR (c, DIMS)
+                FOR (v, VARS) vector[c][v][point] = gradient[c][v];
+        }
+    LOOP (face, FACES)
+        if (ends[face].links.any) face_phase(faces, terms, face, &ends[face], vector);
     volume_phase(u, terms, vector);
 #if HAS_SOURCE
-    LOOP(point, POINTS) {
+    LOOP (point, POINTS) {
         T here[VARS], total[VARS];
-        FOR(v, VARS) {
+        FOR (v, VARS) {
             here[v] = u[v * POINTS + point];
             total[v] = 0;
         }
         subtract_source(here, positions, tables, terms, element, point, time, total);
-        FOR(v, VARS) result[v * POINTS + point] = total[v];
+        FOR (v, VARS) result[v * POINTS + point] = total[v];
     }
 #endif
     divergence_phase(vector, ends, result);

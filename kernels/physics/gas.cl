@@ -4,7 +4,7 @@
 
 INLINE T inner(const T a[DIMS], const T b[DIMS]) {
     T total = a[0] * b[0];
-    FOR(c, DIMS - 1) total += a[c + 1] * b[c + 1];
+    FOR (c, DIMS - 1) total += a[c + 1] * b[c + 1];
     return total;
 }
 
@@ -15,16 +15,18 @@ typedef struct {
 INLINE void flow_of(const T u[VARS], Flow* flow) {
     flow->rho = u[0];
     flow->inv_rho = REAL(1) / u[0];
-    FOR(c, DIMS) flow->v[c] = u[c + 1] * flow->inv_rho;
+    FOR (c, DIMS) flow->v[c] = u[c + 1] * flow->inv_rho;
     flow->energy = u[ENERGY];
     flow->p = REAL(GAMMA - 1) * (u[ENERGY] - REAL(0.5) * inner(u + 1, flow->v));
 }
 
-INLINE T sound_speed_squared(const Flow* flow) { return REAL(GAMMA) * flow->p * flow->inv_rho; }
+INLINE T sound_speed_squared(const Flow* flow) {
+    return REAL(GAMMA) * flow->p * flow->inv_rho;
+}
 
 INLINE void state_of(T rho, const T v[DIMS], T p, T u[VARS]) {
     u[0] = rho;
-    FOR(c, DIMS) u[c + 1] = rho * v[c];
+    FOR (c, DIMS) u[c + 1] = rho * v[c];
     u[ENERGY] = REAL(1 / (GAMMA - 1)) * p + REAL(0.5) * rho * inner(v, v);
 }
 
@@ -32,6 +34,6 @@ INLINE void state_of(T rho, const T v[DIMS], T p, T u[VARS]) {
 INLINE void inviscid_flux(const T u[VARS], const Flow* flow, const T n[DIMS], T flux[VARS]) {
     const T vn = inner(flow->v, n);
     flux[0] = u[0] * vn;
-    FOR(c, DIMS) flux[c + 1] = u[c + 1] * vn + flow->p * n[c];
+    FOR (c, DIMS) flux[c + 1] = u[c + 1] * vn + flow->p * n[c];
     flux[ENERGY] = (u[ENERGY] + flow->p) * vn;
 }

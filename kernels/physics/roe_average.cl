@@ -3,20 +3,23 @@ typedef struct {
     T rho, v[DIMS], enthalpy, vn, sound, dv[DIMS];
 } RoeAverage;
 
-INLINE T enthalpy_of(const Flow* flow) { return (flow->energy + flow->p) * flow->inv_rho; }
+INLINE T enthalpy_of(const Flow* flow) {
+    return (flow->energy + flow->p) * flow->inv_rho;
+}
 
 INLINE void roe_average(const Flow* l, const Flow* r, const T n[DIMS], RoeAverage* mean) {
     const T ratio = sqrt(r->rho * l->inv_rho);
     const T wl = REAL(1) / (REAL(1) + ratio), wr = ratio * wl;
     mean->rho = ratio * l->rho;
-    FOR(c, DIMS) {
+    FOR (c, DIMS) {
         mean->v[c] = wl * l->v[c] + wr * r->v[c];
         mean->dv[c] = r->v[c] - l->v[c];
     }
     mean->enthalpy = wl * enthalpy_of(l) + wr * enthalpy_of(r);
     mean->vn = inner(mean->v, n);
     // A sum of positive terms: enthalpy less kinetic energy would cancel near a vacuum.
-    mean->sound = sqrt(wl * sound_speed_squared(l) + wr * sound_speed_squared(r) + REAL((GAMMA - 1) / 2) * wl * wr * inner(mean->dv, mean->dv));
+    mean->sound = sqrt(wl * sound_speed_squared(l) + wr * sound_speed_squared(r) +
+                       REAL((GAMMA - 1) / 2) * wl * wr * inner(mean->dv, mean->dv));
 }
 
 // Einfeldt's bounds on the wave speeds (SIAM J. Numer. Anal. 25, 1988).

@@ -3,12 +3,12 @@
 
 // The common solution, on which the viscous flux is formed.
 INLINE void surface_state(int traits, const T u[VARS], const T outer[VARS], T surface[VARS]) {
-    FOR(v, VARS) surface[v] = outer[v];
+    FOR (v, VARS) surface[v] = outer[v];
     if (!(traits & NO_SLIP)) return;
     // The outer velocity mirrors the inner one about the wall's.
     Flow flow;
     flow_of(outer, &flow);
-    FOR(c, DIMS) flow.v[c] = REAL(0.5) * (u[c + 1] + outer[c + 1]) * flow.inv_rho;
+    FOR (c, DIMS) flow.v[c] = REAL(0.5) * (u[c + 1] + outer[c + 1]) * flow.inv_rho;
     state_of(flow.rho, flow.v, flow.p, surface);
 }
 
@@ -16,18 +16,20 @@ INLINE void remove_normal_heat_flux(const T u[VARS], const T n[DIMS], T gradient
     Flow flow;
     flow_of(u, &flow);
     T energy_slope[DIMS], velocity_slope[DIMS];
-    FOR(d, DIMS) energy_slope[d] = primitive_slopes(&flow, gradient[d], velocity_slope);
+    FOR (d, DIMS) energy_slope[d] = primitive_slopes(&flow, gradient[d], velocity_slope);
     const T normal = inner(energy_slope, n);
-    FOR(d, DIMS) gradient[d][ENERGY] -= normal * n[d];
+    FOR (d, DIMS) gradient[d][ENERGY] -= normal * n[d];
 }
 
 // The flux out along the unit normal n. It changes `gradient`.
-INLINE void surface_flux(int traits, const T u[VARS], const T outer[VARS], T gradient[DIMS][VARS], const T n[DIMS], T flux[VARS]) {
+INLINE void surface_flux(int traits, const T u[VARS], const T outer[VARS], T gradient[DIMS][VARS],
+                         const T n[DIMS], T flux[VARS]) {
     riemann_flux(u, outer, n, flux);
     if (!VISCOUS) return;
     T surface[VARS];
     surface_state(traits, u, outer, surface);
     if (traits & ADIABATIC) remove_normal_heat_flux(surface, n, gradient);
     if (traits & INNER_GRADIENT) add_face_diffusion(surface, gradient, n, flux);
-    if (traits & OPEN) FOR(v, VARS) flux[v] += REAL(LDG_TAU) * (u[v] - outer[v]);
+    if (traits & OPEN)
+        FOR (v, VARS) flux[v] += REAL(LDG_TAU) * (u[v] - outer[v]);
 }

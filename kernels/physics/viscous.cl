@@ -13,24 +13,29 @@ INLINE T viscosity_of(const Flow* flow) {
 // From the slopes of the conservative variables in one direction, rho times those of the velocity
 // and, returned, of the internal energy.
 INLINE T primitive_slopes(const Flow* flow, const T slope[VARS], T velocity_slope[DIMS]) {
-    FOR(c, DIMS) velocity_slope[c] = slope[c + 1] - flow->v[c] * slope[0];
+    FOR (c, DIMS) velocity_slope[c] = slope[c + 1] - flow->v[c] * slope[0];
     return slope[ENERGY] - flow->energy * flow->inv_rho * slope[0] - inner(flow->v, velocity_slope);
 }
 
 INLINE void diffusion_of(const Flow* flow, T gradient[DIMS][VARS], Diffusion* out) {
     const T nu = viscosity_of(flow) * flow->inv_rho;
     T dv[DIMS][DIMS];
-    FOR(d, DIMS) out->conduction[d] = REAL(GAMMA / PRANDTL) * nu * primitive_slopes(flow, gradient[d], dv[d]);
+    FOR (d, DIMS)
+        out->conduction[d] =
+            REAL(GAMMA / PRANDTL) * nu * primitive_slopes(flow, gradient[d], dv[d]);
     T dilatation = dv[0][0];
-    FOR(d, DIMS - 1) dilatation += dv[d + 1][d + 1];
-    FOR(d, DIMS) FOR(c, DIMS) {
-        out->stress[d][c] = c == d ? (nu + nu) * (dv[d][d] - REAL(1.0 / 3.0) * dilatation) : nu * (dv[d][c] + dv[c][d]);
-    }
+    FOR (d, DIMS - 1) dilatation += dv[d + 1][d + 1];
+    FOR (d, DIMS)
+        FOR (c, DIMS) {
+            out->stress[d][c] = c == d ? (nu + nu) * (dv[d][d] - REAL(1.0 / 3.0) * dilatation)
+                                       : nu * (dv[d][c] + dv[c][d]);
+        }
 }
 
 // Adds the viscous flux along n, which need not be of unit length.
-INLINE void add_viscous_flux(const Flow* flow, const Diffusion* diffusion, const T n[DIMS], T flux[VARS]) {
-    FOR(c, DIMS) {
+INLINE void add_viscous_flux(const Flow* flow, const Diffusion* diffusion, const T n[DIMS],
+                             T flux[VARS]) {
+    FOR (c, DIMS) {
         const T traction = inner(diffusion->stress[c], n);
         flux[c + 1] -= traction;
         flux[ENERGY] -= flow->v[c] * traction;

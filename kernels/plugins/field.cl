@@ -2,63 +2,80 @@
 // each primitive's gradient. One work-item takes one point, on any device.
 #define FIELD_VARIABLES (4 + VARS * (1 + DIMS))
 
-#define FIELD_PARAMETERS \
-    global const real *restrict state, global const real *restrict faces, global const int *restrict links, \
-    global const real *restrict geometry, global const real *restrict positions, int elements, int curved_start, real time
+// Only a kernel may pass `restrict`: Oclgrind cannot inline a function that has it.
+#define FIELD_PARAMETERS(qualifier)                                               \
+    global const real *qualifier state, global const real *qualifier faces,       \
+        global const int *qualifier links, global const real *qualifier geometry, \
+        global const real *qualifier positions, int elements, int curved_start, real time
 
 // Consecutive work-items take consecutive addresses.
-INLINE int element_of_item(void) { return get_global_id(0) / (LANES * POINTS) * LANES + get_global_id(0) % LANES; }
-INLINE int point_of_item(void) { return get_global_id(0) / LANES % POINTS; }
+INLINE int element_of_item(void) {
+    return get_global_id(0) / (LANES * POINTS) * LANES + get_global_id(0) % LANES;
+}
+INLINE int point_of_item(void) {
+    return get_global_id(0) / LANES % POINTS;
+}
 
-INLINE void metric_at(global const real* geometry, int curved_start, int element, int point, Metric* metric) {
+INLINE void metric_at(global const real* geometry, int curved_start, int element, int point,
+                      Metric* metric) {
     const bool curved = element >= curved_start;
-    FOR(a, DIMS) FOR(c, DIMS) metric->areas[a][c] = geometry[metric_index(curved, curved_start, element, a * DIMS + c, point)];
-    metric->inv_jacobian = geometry[metric_index(curved, curved_start, element, DIMS * DIMS, point)];
+    FOR (a, DIMS)
+        FOR (c, DIMS)
+            metric->areas[a][c] =
+                geometry[metric_index(curved, curved_start, element, a * DIMS + c, point)];
+    metric->inv_jacobian =
+        geometry[metric_index(curved, curved_start, element, DIMS * DIMS, point)];
 }
 
 // The slopes along the reference axes. In viscous flow they are corrected, as in `residual`.
-INLINE void slopes_at(global const real* state, global const real* faces, global const int* links, int element, int point, real slopes[DIMS][VARS]) {
-    FOR(axis, DIMS) {
+INLINE void slopes_at(global const real* state, global const real* faces, global const int* links,
+                      int element, int point, real slopes[DIMS][VARS]) {
+    FOR (axis, DIMS) {
         const int q = line_through(axis, point), i = place_on_line(axis, point);
-        FOR(v, VARS) {
+        FOR (v, VARS) {
             real line[N];
             slopes[axis][v] = 0;
-            FOR(m, N) {
-                line[m] = state[index_of(element, VARS, v, POINTS, line_start(axis, q) + m * line_stride(axis))];
+            FOR (m, N) {
+                line[m] = state[index_of(element, VARS, v, POINTS,
+                                         line_start(axis, q) + m * line_stride(axis))];
                 slopes[axis][v] += DERIVATIVE[i * N + m] * line[m];
             }
-            FOR(side, 2) {
+            FOR (side, 2) {
                 const int link = own_link(links, element, 2 * axis + side);
                 if (!VISCOUS || link < 0) continue;
-                const real jump = faces[slot_start(link) + v * FACE_POINTS + q] - trace_of(line, side);
+                const real jump =
+                    faces[slot_start(link) + v * FACE_POINTS + q] - trace_of(line, side);
                 slopes[axis][v] += (2 * side - 1) * weight_of(link) * lift_weight(side, i) * jump;
             }
         }
     }
 }
 
-INLINE void field_variables(FIELD_PARAMETERS, int element, int point, const Metric* metric, real variables[FIELD_VARIABLES]) {
-    if (USES_POSITION) FOR(c, DIMS) variables[c] = positions[index_of(element, DIMS, c, POINTS, point)];
+INLINE void field_variables(FIELD_PARAMETERS(), int element, int point, const Metric* metric,
+                            real variables[FIELD_VARIABLES]) {
+    if (USES_POSITION)
+        FOR (c, DIMS) variables[c] = positions[index_of(element, DIMS, c, POINTS, point)];
     variables[3] = time;
     real u[VARS];
-    FOR(v, VARS) u[v] = state[index_of(element, VARS, v, POINTS, point)];
+    FOR (v, VARS) u[v] = state[index_of(element, VARS, v, POINTS, point)];
     Flow flow;
     flow_of(u, &flow);
     real* primitives = variables + 4;
     primitives[0] = flow.rho;
-    FOR(c, DIMS) primitives[1 + c] = flow.v[c];
+    FOR (c, DIMS) primitives[1 + c] = flow.v[c];
     primitives[ENERGY] = flow.p;
     if (!USES_GRADIENT) return;
 
     real gradient[DIMS][VARS];
     slopes_at(state, faces, links, element, point, gradient);
     to_physical(metric, gradient);
-    FOR(d, DIMS) {
+    FOR (d, DIMS) {
         real* slopes = primitives + VARS + d;
         real velocity_slope[DIMS];
         const real heat_slope = primitive_slopes(&flow, gradient[d], velocity_slope);
         slopes[0] = gradient[d][0];
-        FOR(c, DIMS) slopes[(1 + c) * DIMS] = velocity_slope[c] * flow.inv_rho;
-        slopes[ENERGY * DIMS] = REAL(GAMMA - 1) * heat_slope + flow.p * flow.inv_rho * gradient[d][0];
+        FOR (c, DIMS) slopes[(1 + c) * DIMS] = velocity_slope[c] * flow.inv_rho;
+        slopes[ENERGY * DIMS] =
+            REAL(GAMMA - 1) * heat_slope + flow.p * flow.inv_rho * gradient[d][0];
     }
 }

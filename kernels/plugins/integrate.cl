@@ -1,13 +1,15 @@
 // Writes each integrand, times its point's share of the volume, for the reductions to sum.
-kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void integrands(FIELD_PARAMETERS, global const real* restrict tables, global real* restrict terms) {
+kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void integrands(
+    FIELD_PARAMETERS(restrict), global const real* restrict tables, global real* restrict terms) {
     const int element = element_of_item(), point = point_of_item();
     if (element >= elements) return;
     Metric metric;
     metric_at(geometry, curved_start, element, point, &metric);
     real variables[FIELD_VARIABLES], values[INTEGRANDS];
-    field_variables(state, faces, links, geometry, positions, elements, curved_start, time, element, point, &metric, variables);
+    field_variables(state, faces, links, geometry, positions, elements, curved_start, time, element,
+                    point, &metric, variables);
     integrand_values(variables, tables, values);
     real volume = 1 / metric.inv_jacobian;
-    FOR(axis, DIMS) volume *= WEIGHTS[place_on_line(axis, point)];
-    FOR(i, INTEGRANDS) terms[index_of(element, INTEGRANDS, i, POINTS, point)] = volume * values[i];
+    FOR (axis, DIMS) volume *= WEIGHTS[place_on_line(axis, point)];
+    FOR (i, INTEGRANDS) terms[index_of(element, INTEGRANDS, i, POINTS, point)] = volume * values[i];
 }

@@ -1,7 +1,8 @@
 // Roe (J. Comput. Phys. 43, 1981), with Harten's entropy fix on the acoustic waves.
 INLINE T smoothed_size(T speed) {
     const real width = REAL(0.001);
-    return fabs(speed) < width ? (speed * speed + width * width) * (REAL(0.5) / width) : fabs(speed);
+    return fabs(speed) < width ? (speed * speed + width * width) * (REAL(0.5) / width)
+                               : fabs(speed);
 }
 
 INLINE void riemann_flux(const T ul[VARS], const T ur[VARS], const T n[DIMS], T flux[VARS]) {
@@ -22,10 +23,12 @@ INLINE void riemann_flux(const T ul[VARS], const T ur[VARS], const T n[DIMS], T 
     T damping[VARS], fr[VARS];
     const T along_normal = (fast - slow) * mean.sound - shear * dvn;
     damping[0] = slow + fast + entropy;
-    FOR(c, DIMS) damping[c + 1] = damping[0] * mean.v[c] + along_normal * n[c] + shear * mean.dv[c];
-    damping[ENERGY] = (slow + fast) * mean.enthalpy + along_normal * mean.vn + REAL(0.5) * entropy * inner(mean.v, mean.v) + shear * inner(mean.v, mean.dv);
+    FOR (c, DIMS)
+        damping[c + 1] = damping[0] * mean.v[c] + along_normal * n[c] + shear * mean.dv[c];
+    damping[ENERGY] = (slow + fast) * mean.enthalpy + along_normal * mean.vn +
+                      REAL(0.5) * entropy * inner(mean.v, mean.v) + shear * inner(mean.v, mean.dv);
 
     inviscid_flux(ul, &l, n, flux);
     inviscid_flux(ur, &r, n, fr);
-    FOR(v, VARS) flux[v] = REAL(0.5) * (flux[v] + fr[v] - damping[v]);
+    FOR (v, VARS) flux[v] = REAL(0.5) * (flux[v] + fr[v] - damping[v]);
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "hexflux/solver/initial_state.hpp"
+#include "hexflux/solver/reference.hpp"
 #include "hexflux/solver/stable_step.hpp"
 
 namespace hexflux {
@@ -17,12 +18,25 @@ struct Suspect {
     State state = {};
     StiffnessEstimator::Estimate stiffness = {};
     double size = 0;
+    std::optional<State> on_face = {};  ///< Where the step's first state was not a flow on a face.
 };
 
 struct Nearest {
     double distance = HUGE_VAL;
     int boundary = -1;
 };
+
+// A polynomial can be a flow at its solution points and not at a face, where it then gives a NaN.
+std::optional<State> fault_on_faces(const Reference& reference, const Problem& problem,
+                                    const Reference::Values& state) {
+    for (int face = 0; face < problem.lattice().faces(); ++face) {
+        const Reference::Values trace = reference.trace(state, face);
+        for (int q = 0; q < problem.lattice().face_points(); ++q) {
+            if (const State u = state_at(trace, problem.dims, q); fault_in(u, problem)) return u;
+        }
+    }
+    return std::nullopt;
+}
 
 // If the state is not a flow, the stiffest element where it is not; otherwise the greatest error.
 Suspect find_suspect(Domain& domain, bool unphysical) {
@@ -32,23 +46,26 @@ Suspect find_suspect(Domain& domain, bool unphysical) {
         domain.fields.read(unphysical ? domain.fields.work : domain.fields.error, width);
     const StiffnessEstimator stiffness(domain.mesh, domain.problem);
     const ElementMap map(domain.mesh.lattice, domain.problem.rule().points);
+    const Reference reference(domain.mesh, domain.problem);
     Suspect worst;
     for (int element = 0; element < domain.mesh.size(); ++element) {
         const auto values = std::span(found).subspan(element * width, width);
-        const auto estimate = [&] {
-            return stiffness(element, std::span(old).subspan(element * width, width));
-        };
+        const auto before = std::span(old).subspan(element * width, width);
         for (int point = 0; point < domain.layout.lattice.points(); ++point) {
             const State u = state_at(values, domain.problem.dims, point);
             if (unphysical && !fault_in(u, domain.problem)) continue;
-            const double score = unphysical         ? estimate().total()
+            const auto on_face = unphysical ? fault_on_faces(reference, domain.problem,
+                                                             {before.begin(), before.end()})
+                                            : std::nullopt;
+            const double score = on_face            ? HUGE_VAL
+                                 : unphysical       ? stiffness(element, before).total()
                                  : std::isnan(u[0]) ? HUGE_VAL
                                                     : u[0];
             const auto nodes = domain.mesh.nodes_of(element);
             if (score > worst.score)
-                worst = {
-                    score,      domain.mesh.labels[element],       map.positions(nodes)[point], u,
-                    estimate(), norm(nodes.back() - nodes.front())};
+                worst = {score,  domain.mesh.labels[element], map.positions(nodes)[point],
+                         u,      stiffness(element, before),  norm(nodes.back() - nodes.front()),
+                         on_face};
             if (unphysical) break;
         }
     }
@@ -131,6 +148,9 @@ std::string explain_failure(const Case& setup, Solver& solver, const Stepper& st
                               taken, stages.size())
                 : fmt::format("\n  variable  the error estimate is {:.3g} times its tolerance",
                               std::sqrt(suspect.state[0]));
+    if (suspect.on_face)
+        text += fmt::format("; before the step, {} on a face",
+                            fault_in(*suspect.on_face, setup.problem).value());
     text += fmt::format("\n  element   {} of {}, at position {}", suspect.label, setup.mesh.file,
                         format_position(suspect.position, setup.problem.dims));
     text += nearest.boundary < 0

@@ -13,7 +13,7 @@ int main(int argc, char** argv) {
     hold_stop_signal();
     // A write past a quota then fails with a reason, instead of killing the rank.
     (void)std::signal(SIGXFSZ, SIG_IGN);
-    share_cpu_cores();
+    configure_pocl();
     h5::initialise();
     MpiRuntime mpi;
     try {

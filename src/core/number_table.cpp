@@ -136,7 +136,9 @@ NumberTable parse_number_table(std::string_view text, const std::string& file) {
         if (!separator) continue;
         TableReader reader(file, *separator, lines[first]);
         size_t top = first;
-        while (top > 0 && (is_blank(lines[top - 1]) || (!is_comment(lines[top - 1]) && reader.is_row(lines[top - 1])))) --top;
+        while (top > 0 && (is_blank(lines[top - 1]) ||
+                           (!is_comment(lines[top - 1]) && reader.is_row(lines[top - 1]))))
+            --top;
         if (top > 0) reader.header(lines[top - 1]);
         for (size_t i = top; i < lines.size(); ++i) {
             if (!is_blank(lines[i]) && !is_comment(lines[i])) reader.row(lines[i], i + 1);

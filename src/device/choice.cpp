@@ -30,6 +30,11 @@ void keep(Devices& devices, Fits fits) {
     std::erase_if(devices, [&](const DeviceInfo& device) { return !fits(device); });
 }
 
+// The lower the better: a GPU with its own memory comes before one built into the processor.
+std::pair<DeviceType, bool> kind(const DeviceInfo& device) {
+    return {device.type, device.shares_host_memory};
+}
+
 void apply_choice(Devices& devices, const std::string& choice) {
     // "100" is an index only if there is such a device; otherwise it may be part of "H100".
     const auto index = as_index(choice);
@@ -51,7 +56,7 @@ void apply_pyfr_keys(Devices& devices, const DeviceRequest& request) {
     });
     if (const auto index = as_index(request.id)) {
         // Numbered within a platform: unless one is named, that of the best kind of device.
-        const auto best = std::ranges::min_element(devices, {}, &DeviceInfo::type);
+        const auto best = std::ranges::min_element(devices, {}, kind);
         const int platform = best == devices.end() ? 0 : best->platform_index;
         keep(devices, [&](const DeviceInfo& device) { return device.platform_index == platform; });
         devices = *index < std::ssize(devices) ? Devices{devices[*index]} : Devices{};
@@ -105,10 +110,6 @@ DeviceInfo choose_device(const DeviceCatalog& catalog, const DeviceRequest& requ
             listing(catalog));
     }
 
-    // A GPU with its own memory comes before one built into the processor.
-    const auto kind = [](const DeviceInfo& device) {
-        return std::pair(device.type, device.shares_host_memory);
-    };
     const auto best = kind(*std::ranges::min_element(devices, {}, kind));
     keep(devices, [&](const DeviceInfo& device) { return kind(device) == best; });
     const std::string first = devices[0].name;
@@ -125,7 +126,10 @@ DeviceInfo choose_device(const DeviceCatalog& catalog, const DeviceRequest& requ
     return *std::ranges::max_element(devices, {}, &DeviceInfo::compute_units);
 }
 
-void share_cpu_cores() {
+void configure_pocl() {
+    // Otherwise it compiles each kernel a second time at its first launch, outside our cache's
+    // lock.
+    setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
     const std::string share =
         std::to_string(std::clamp(node_cores() / ranks_on_node(), 1, allowed_cores()));
     setenv("POCL_MAX_PTHREAD_COUNT", share.c_str(), 0);

@@ -42,11 +42,11 @@ std::string print_term(const Term& term, Names& stack, std::vector<double>& tabl
 
 }  // namespace
 
-
-
-OpenclFunction::OpenclFunction(std::string_view name, const std::vector<Expression>& expressions, std::vector<double> earlier)
+OpenclFunction::OpenclFunction(std::string_view name, const std::vector<Expression>& expressions,
+                               std::vector<double> earlier)
     : source(fmt::format(
-          "INLINE void {}(const T* variables, global const real* tables, T* results) {{\n", name)), tables(std::move(earlier)) {
+          "INLINE void {}(const T* variables, global const real* tables, T* results) {{\n", name)),
+      tables(std::move(earlier)) {
     // A statement for each term, because compilers limit the depth of brackets.
     int count = 0;
     for (size_t i = 0; i < expressions.size(); ++i) {

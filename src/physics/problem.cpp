@@ -219,7 +219,8 @@ Problem read_problem(Config& config, int dims, const Names& boundaries) {
 
     Section interfaces = config.open(schemas().interfaces);
     problem.riemann = interfaces.choice("riemann-solver");
-    if (problem.viscous) {
+    // A misspelt system is fault enough, without warnings that its keys are unused.
+    if (problem.viscous || (system.empty() && interfaces.has("ldg-beta"))) {
         problem.ldg_beta = interfaces.number("ldg-beta");
         problem.ldg_tau = interfaces.number("ldg-tau");
     }

@@ -73,8 +73,7 @@ private:
         scales_.fill(w[0] * sound);
         scales_[0] = w[0];
         scales_[dims_ + 1] = mean[dims_ + 1];
-        std::mt19937 random(
-            1);
+        std::mt19937 random(1);
         noise_.resize(4099, mean);
         for (State& u : noise_) {
             for (int v = 0; v < dims_ + 2; ++v)
@@ -223,7 +222,8 @@ private:
     void check_boundaries(bool flux) {
         std::map<std::pair<size_t, int>, Values> expected;
         for (size_t index = 0; index < layout_.boundaries.size(); ++index) {
-            for (const int face : spread(static_cast<int>(layout_.boundaries[index].faces.size()), samples_ / 2)) {
+            for (const int face :
+                 spread(static_cast<int>(layout_.boundaries[index].faces.size()), samples_ / 2)) {
                 expected[{index, face}] = expected_at_boundary(index, face, flux);
             }
         }
@@ -231,8 +231,11 @@ private:
         for (const auto& [place, values] : expected) {
             const auto [index, face] = place;
             const Layout::Boundary& slots = layout_.boundaries[index];
-            const Values found = read_slots(flux ? slots.first_trace + face : slots.first_owned + face * (1 + dims_));
-            compare(flux ? "boundary_flux" : "boundary_state", domain_.problem.boundaries[index].type->name + " at a face", slots.faces[face].element, found, values, layout_.lattice.face_points());
+            const Values found = read_slots(flux ? slots.first_trace + face
+                                                 : slots.first_owned + face * (1 + dims_));
+            compare(flux ? "boundary_flux" : "boundary_state",
+                    domain_.problem.boundaries[index].type->name + " at a face",
+                    slots.faces[face].element, found, values, layout_.lattice.face_points());
         }
     }
 

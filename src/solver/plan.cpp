@@ -50,7 +50,10 @@ KernelPlan plan_kernels(const DeviceInfo& device, const Problem& problem, const 
                               : std::max(1, std::min(kWantedGroup, largest) / items);
     // Most of the work is on lines. Where they fill a round number of work-items, none need idle.
     const int lines = plan.group_elements * lattice.dims * lattice.face_points();
-    const int wanted = lattice.dims == 3 && lines % 32 == 0 && 2 * lines >= plan.group_elements * items ? lines : plan.group_elements * items;
+    const int wanted =
+        lattice.dims == 3 && lines % 32 == 0 && 2 * lines >= plan.group_elements * items
+            ? lines
+            : plan.group_elements * items;
     const int rounds = (wanted + largest - 1) / largest;
     plan.group_size = std::min(
         tuning.group_size > 0 ? tuning.group_size : (wanted + rounds - 1) / rounds, largest);

@@ -8,10 +8,10 @@ namespace hexflux {
 
 Solver::Solver(Domain& domain)
     : domain_(domain),
-      elements_(domain), boundaries_(domain),
+      elements_(domain),
+      boundaries_(domain),
       traces_(domain, HaloExchange::Cargo::traces),
       fluxes_(domain, HaloExchange::Cargo::fluxes) {
-    
     if (domain.needs.error) reduction();
 }
 
@@ -86,7 +86,5 @@ void Solver::prepare_gradients(double time) {
     boundaries_.write_state(time);
     traces_.finish();
 }
-
-
 
 }  // namespace hexflux

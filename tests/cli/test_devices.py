@@ -27,15 +27,26 @@ def planted(here, file, old, new):
 def test_devices_are_listed_past_a_broken_driver(here):
     shutil.copytree("/etc/OpenCL/vendors", here / "vendors")
     (here / "vendors" / "broken.icd").write_text("libmissing.so\n")
-    text = here.hexflux("devices", env={"POCL_DEVICES": "basic pthread", "OCL_ICD_VENDORS": str(here / "vendors")})
-    for words in ("basic", "pthread", "type cpu", "driver", "double precision: yes", "local memory"):
+    text = here.hexflux(
+        "devices", env={"POCL_DEVICES": "basic pthread", "OCL_ICD_VENDORS": str(here / "vendors")}
+    )
+    for words in (
+        "basic",
+        "pthread",
+        "type cpu",
+        "driver",
+        "double precision: yes",
+        "local memory",
+    ):
         assert words in text
 
 
 def test_no_device_says_what_to_install(small):
     (small / "none").mkdir()
     for words in (["devices"], ["run", "m.msh", "c.ini"]):
-        assert "pocl-opencl-icd" in small.hexflux(*words, code=NO_DEVICE, env={"OCL_ICD_VENDORS": str(small / "none")})
+        assert "pocl-opencl-icd" in small.hexflux(
+            *words, code=NO_DEVICE, env={"OCL_ICD_VENDORS": str(small / "none")}
+        )
 
 
 def test_an_error_on_one_rank_ends_all_with_one_message(small):
@@ -50,9 +61,13 @@ def test_the_benchmark_recommends_a_device(here):
     assert "recommended in double precision: --device" in text
 
 
-@pytest.mark.parametrize(("file", "old", "new", "kernel"), [
-    ("fr/lanes_residual.cl", "face->weight *", "REAL(1.001) * face->weight *", "residual"),
-    ("fr/lanes_update.cl", "* inflow", "* inflow * REAL(i < N - 1)", "update")])
+@pytest.mark.parametrize(
+    ("file", "old", "new", "kernel"),
+    [
+        ("fr/lanes_residual.cl", "face->weight *", "REAL(1.001) * face->weight *", "residual"),
+        ("fr/lanes_update.cl", "* inflow", "* inflow * REAL(i < N - 1)", "update"),
+    ],
+)
 def test_the_self_test_catches_a_planted_fault(small, file, old, new, kernel):
     text = small.run(code=NO_DEVICE, env=planted(small, file, old, new), ranks=2)
     assert re.search(rf"kernel '{kernel}' gives wrong numbers on .*, driver", text)
@@ -72,25 +87,56 @@ def test_the_cache_is_shared_and_mends_itself(small):
 
 def test_debug_kernels_names_the_first_bad_value(small):
     small.run("--debug-kernels", ranks=2)
-    forgetful = planted(small, "fr/lanes.cl", "if (link < 0) continue;", "if (link < 0 || (reorient && link >> 3 == 4)) continue;")
+    forgetful = planted(
+        small,
+        "fr/lanes.cl",
+        "if (link < 0) continue;",
+        "if (link < 0 || (reorient && link >> 3 == 4)) continue;",
+    )
     text = small.run("--debug-kernels", code=BLOW_UP, env=forgetful)
     assert re.search(r"kernel 'residual.*not finite, at index \d+ of buffer", text)
 
 
 def test_the_profile_counts_each_kernel(small):
     text = small.run("--profile", ranks=2)
-    for row in (r"residual \(affine\) +\d+ +[\d.]+ +[\d.]+", r"halo to host +140", "MPI waits", "plugins", "snapshot I/O"):
+    for row in (
+        r"residual \(affine\) +\d+ +[\d.]+ +[\d.]+",
+        r"halo to host +140",
+        "MPI waits",
+        "plugins",
+        "snapshot I/O",
+    ):
         assert len(re.findall(row, text)) == 2, text
 
 
 @pytest.mark.parametrize("loops", ["lanes", "groups"])
 @pytest.mark.parametrize("dims", [2, 3])
 def test_oclgrind_finds_nothing(here, loops, dims):
-    here.box(*(3, 1, 1)[:dims], "--periodic", "xz", "--shuffle", "--perturb", 0.1 if dims == 2 else 0)
-    here.ini({"solver": {"order": 1 if dims == 3 else 3}, TIME: ADAPTIVE | {"tend": 1e-4}, "solver-interfaces": {"ldg-beta": 0.25 if dims == 2 else 0.5},
-              "backend-opencl": {"loops": loops, "max-group-size": 32}, "soln-bcs-ylo": {"type": "no-slp-adia-wall"}, "soln-bcs-yhi": {"type": "sub-out-fp", "p": 1}}
-             | integrals(slope="grad_u_x*x"), dims)
-    checks = ["oclgrind", "--data-races", "--uninitialized", "--check-api", "--build-options", "-cl-opt-disable", "--log", "findings.log"]
+    here.box(
+        *(3, 1, 1)[:dims], "--periodic", "xz", "--shuffle", "--perturb", 0.1 if dims == 2 else 0
+    )
+    here.ini(
+        {
+            "solver": {"order": 1 if dims == 3 else 3},
+            TIME: ADAPTIVE | {"tend": 1e-4},
+            "solver-interfaces": {"ldg-beta": 0.25 if dims == 2 else 0.5},
+            "backend-opencl": {"loops": loops, "max-group-size": 32},
+            "soln-bcs-ylo": {"type": "no-slp-adia-wall"},
+            "soln-bcs-yhi": {"type": "sub-out-fp", "p": 1},
+        }
+        | integrals(slope="grad_u_x*x"),
+        dims,
+    )
+    checks = [
+        "oclgrind",
+        "--data-races",
+        "--uninitialized",
+        "--check-api",
+        "--build-options",
+        "-cl-opt-disable",
+        "--log",
+        "findings.log",
+    ]
     assert "Oclgrind" in here.run("--no-selftest", wrapper=checks)
     assert (here / "findings.log").read_text()[:3000] == ""
     assert here.snapshot("out-1").time == 1e-4
@@ -99,10 +145,22 @@ def test_oclgrind_finds_nothing(here, loops, dims):
 @pytest.mark.sanitize
 def test_a_blow_up_is_explained_and_leaves_finite_snapshots(here):
     here.box(4, 4, "--periodic", "x", "--stretch", "0,1.5")
-    here.ini({TIME: {"dt": 0.2, "tend": 50}, WRITER: {"dt-out": 0.2}} | {f"soln-bcs-{side}": {"type": "slp-adia-wall"} for side in ("ylo", "yhi")}, dims=2)
+    here.ini(
+        {TIME: {"dt": 0.2, "tend": 50}, WRITER: {"dt-out": 0.2}}
+        | {f"soln-bcs-{side}": {"type": "slp-adia-wall"} for side in ("ylo", "yhi")},
+        dims=2,
+    )
     text = here.run(ranks=3, code=BLOW_UP)
     assert text.count("error:") == 1
-    for pattern in (r"blew up in step \d+, from t =", r"variable +(the \w+ is -|\w+ is not finite)", r"element +([1-4]|1[3-6]) of m.msh, at position \(", "nearest is 'y", r"CFL +\d", "Set dt =", "c-last-good.pyfrs"):
+    for pattern in (
+        r"blew up in step \d+, from t =",
+        r"variable +(the \w+ is -|\w+ is not finite)",
+        r"element +([1-4]|1[3-6]) of m.msh, at position \(",
+        "nearest is 'y",
+        r"CFL +\d",
+        "Set dt =",
+        "c-last-good.pyfrs",
+    ):
         assert re.search(pattern, text), text
     assert "c-last-good.pyfrs" in here.names()
     assert all(np.isfinite(here.snapshot(name[:-6]).values).all() for name in here.names())

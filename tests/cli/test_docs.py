@@ -4,7 +4,9 @@ from support import ROOT
 
 
 def test_the_ini_reference_is_current(here):
-    assert here.hexflux("keys") == (ROOT / "docs" / "ini.md").read_text(), "run: build/hexflux keys > docs/ini.md"
+    assert (
+        here.hexflux("keys") == (ROOT / "docs" / "ini.md").read_text()
+    ), "run: build/hexflux keys > docs/ini.md"
 
 
 def test_every_flag_is_in_the_manual(here):

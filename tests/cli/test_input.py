@@ -8,12 +8,14 @@ import subprocess
 import numpy as np
 import pytest
 
-from support import BAD_INPUT, DATA, ROOT, TIME
+from support import BAD_INPUT, DATA, ROOT, TIME, WRITER
 
 pytestmark = pytest.mark.sanitize
 
 INPUTS = DATA / "inputs"
-ROWS = list(csv.DictReader((INPUTS / "inputs.tsv").read_text().splitlines(), delimiter="\t", restval=""))
+ROWS = list(
+    csv.DictReader((INPUTS / "inputs.tsv").read_text().splitlines(), delimiter="\t", restval="")
+)
 
 
 @pytest.mark.parametrize("row", ROWS, ids=lambda row: f"{row['mesh']}-{row['ini']}")
@@ -32,18 +34,43 @@ def test_one_flow_saved_in_many_ways(here, row):
 
 def check_shape(here, shape, order, *gmsh_flags):
     dims = 2 if shape < 2 else 3
-    subprocess.run(["gmsh", DATA / "shapes.geo", f"-{dims}", "-v", "1", "-setnumber", "shape", str(shape), "-order", str(order), *gmsh_flags, "-o", here / "m.msh"], check=True)
+    subprocess.run(
+        [
+            "gmsh",
+            DATA / "shapes.geo",
+            f"-{dims}",
+            "-v",
+            "1",
+            "-setnumber",
+            "shape",
+            str(shape),
+            "-order",
+            str(order),
+            *gmsh_flags,
+            "-o",
+            here / "m.msh",
+        ],
+        check=True,
+    )
     here.ini({"soln-bcs-outer wall": {"type": "slp-adia-wall"}, "solver": {"order": 4}}, dims)
     text = here.hexflux("check", "m.msh", "c.ini", *([] if shape in (0, 2) else ["--split"]))
     return [float(number) for number in re.findall(r"(?:area|volume|length) ([\d.]+)", text)], text
 
 
 @pytest.mark.parametrize("shape", range(5), ids=["quads", "triangles", "hexes", "tets", "prisms"])
-@pytest.mark.parametrize(("order", "incomplete"), [(2, 0), (2, 1), (3, 0), (3, 1), (4, 0), (4, 1), (5, 0)])
+@pytest.mark.parametrize(
+    ("order", "incomplete"), [(2, 0), (2, 1), (3, 0), (3, 1), (4, 0), (4, 1), (5, 0)]
+)
 def test_what_gmsh_writes_keeps_its_shape(here, shape, order, incomplete):
     # Each format in turn; Gmsh lists every element twice in the older one.
-    form = ["-format", "msh22" if (order + incomplete) % 2 else "msh41", *(["-bin"] if (order + shape) % 2 else [])]
-    (size, surface), text = check_shape(here, shape, order, *form, "-setnumber", "Mesh.SecondOrderIncomplete", str(incomplete))
+    form = [
+        "-format",
+        "msh22" if (order + incomplete) % 2 else "msh41",
+        *(["-bin"] if (order + shape) % 2 else []),
+    ]
+    (size, surface), text = check_shape(
+        here, shape, order, *form, "-setnumber", "Mesh.SecondOrderIncomplete", str(incomplete)
+    )
     perimeter = 1.5 * np.pi + 2
     assert size == pytest.approx(0.75 * np.pi, rel=2e-4)
     assert surface == pytest.approx(perimeter if shape < 2 else perimeter + 1.5 * np.pi, rel=2e-4)
@@ -55,32 +82,65 @@ def test_a_split_mesh_keeps_a_uniform_flow(here):
     check_shape(here, 3, 2)
     assert "--split" in here.run(code=BAD_INPUT)
     flow = {"rho": 1, "u": 0.3, "v": 0.2, "w": 0.1, "p": 1}
-    here.ini({"soln-bcs-outer wall": {"type": "char-riem-inv"} | flow, "soln-ics": flow, TIME: {"tend": 1e-3, "dt": 1e-4}})
+    here.ini(
+        {
+            "soln-bcs-outer wall": {"type": "char-riem-inv"} | flow,
+            "soln-ics": flow,
+            TIME: {"tend": 1e-3, "dt": 1e-4},
+        }
+    )
     here.run("--split", ranks=2)
     assert abs(here.snapshot("out-1").values - here.snapshot("out-0").values).max() < 1e-12
 
 
 def test_every_fault_is_reported_in_one_message(here):
     (here / "m.msh").write_bytes(gzip.compress((INPUTS / "base.msh").read_bytes())[:900])
-    here.ini({"solver": {"order": 9, "system": "ac-euler"}, TIME: {"scheme": "rk54"}, "soln-plugin-ascent": {}, "backend-cuda": {"device-id": 0}})
+    here.ini(
+        {
+            "solver": {"order": 9, "system": "ac-euler"},
+            TIME: {"scheme": "rk455"},
+            "soln-plugin-ascent": {},
+            "backend-cuda": {"device-id": 0},
+        }
+    )
     text = here.run(ranks=3, code=BAD_INPUT)
     assert text.count("error:") == 1
-    for words in ("5 faults", "m.msh: the compressed file", "c.ini:7: order = 9", "ac-euler: hexflux does not", "'rk45'?", "[soln-plugin-ascent]"):
+    for words in (
+        "5 faults",
+        "m.msh: the compressed file",
+        "c.ini:7: order = 9",
+        "ac-euler: hexflux does not",
+        "'rk45'?",
+        "[soln-plugin-ascent]",
+    ):
         assert words in text
     assert not here.names()
 
 
 def test_a_negative_boundary_value_is_placed(here):
     here.box(2, 2, "--periodic", "y")
-    here.ini({"soln-bcs-xlo": {"type": "sup-out-fn"}, "soln-bcs-xhi": {"type": "sub-out-fp", "p": "y"}}, dims=2)
-    assert re.search(r"c.ini:\d+: in \[soln-bcs-xhi\], p is -[\d.]+ at \(3.14", here.run(ranks=2, code=BAD_INPUT))
+    here.ini(
+        {"soln-bcs-xlo": {"type": "sup-out-fn"}, "soln-bcs-xhi": {"type": "sub-out-fp", "p": "y"}},
+        dims=2,
+    )
+    assert re.search(
+        r"c.ini:\d+: in \[soln-bcs-xhi\], p is -[\d.]+ at \(3.14", here.run(ranks=2, code=BAD_INPUT)
+    )
 
 
 def test_check_needs_no_device_and_warns_of_a_long_step(here):
     here.box(4, 4, 4)
     here.ini({TIME: {"dt": 1, "tend": 10}})
-    text = here.hexflux("check", "m.msh", "c.ini", "--ranks", 2, env={"OCL_ICD_VENDORS": str(here / "none")})
-    for words in ("1728 points", "volume 248.05", "with 2 ranks", "501 snapshots of 67.5 KiB", "dt = 1 is above"):
+    text = here.hexflux(
+        "check", "m.msh", "c.ini", "--ranks", 2, env={"OCL_ICD_VENDORS": str(here / "none")}
+    )
+    for words in (
+        "1728 points",
+        "volume 248.05",
+        "with 2 ranks",
+        "501 snapshots of 67.5 KiB",
+        "dt = 1 is above",
+    ):
         assert words in text
 
 
@@ -102,9 +162,34 @@ def test_a_mesh_from_a_newer_hdf5_is_read_or_explained(here):
 @pytest.mark.parametrize("name", ["cylinder", "channel", "cube"])
 def test_example_runs_and_its_script_makes_its_mesh(here, name):
     ini = ROOT / "examples" / name / f"{name}.ini"
-    subprocess.run(["gmsh", ROOT / "meshes" / f"{name}.geo", "-v", "1", *(["-2", "-order", "3"] if name == "cylinder" else ["-3"]), "-o", here / "m.msh"], check=True)
+    subprocess.run(
+        [
+            "gmsh",
+            ROOT / "meshes" / f"{name}.geo",
+            "-v",
+            "1",
+            *(["-2", "-order", "3"] if name == "cylinder" else ["-3"]),
+            "-o",
+            here / "m.msh",
+        ],
+        check=True,
+    )
     kept = ROOT / "meshes" / f"{name}.msh.gz"
-    sizes = [re.findall(r"(?:area|volume|length) [\d.]+|\d+ points", here.hexflux("check", mesh, ini)) for mesh in ("m.msh", kept)]
+    sizes = [
+        re.findall(r"(?:area|volume|length) [\d.]+|\d+ points", here.hexflux("check", mesh, ini))
+        for mesh in ("m.msh", kept)
+    ]
     assert sizes[0] == sizes[1]
-    assert "warning" not in here.hexflux("-p", "run", "-b", "opencl", kept, ini, "--set", f"{TIME}.tend=0.02")
-    assert here.snapshot(f"{name}-0+1").time == 0.02
+    assert "warning" not in here.hexflux(
+        "-p",
+        "run",
+        "-b",
+        "opencl",
+        kept,
+        ini,
+        "--set",
+        f"{TIME}.tend=0.02",
+        "--set",
+        f"{WRITER}.basename=out-{{n}}",
+    )
+    assert here.snapshot("out-1").time == 0.02

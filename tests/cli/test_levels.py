@@ -5,7 +5,9 @@ from support import ROOT
 
 def test_modules_use_only_lower_levels():
     table = (ROOT / "src" / "CMakeLists.txt").read_text()
-    levels = {name: int(level) for level, name in re.findall(r"^hexflux_module\((\d) (\w+)", table, re.M)}
+    levels = {
+        name: int(level) for level, name in re.findall(r"^hexflux_module\((\d) (\w+)", table, re.M)
+    }
     for tree in (ROOT / "src", ROOT / "include" / "hexflux"):
         assert {folder.name for folder in tree.iterdir() if folder.is_dir()} == set(levels)
         for file in tree.rglob("*.[ch]pp"):

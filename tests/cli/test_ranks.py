@@ -19,12 +19,27 @@ def mixed_mesh(here):
     text = (here / "m.msh").read_text()
     (here / "m.msh").write_text(re.sub(r"^38 0 0 ", "38 0.2 0.1 ", text, flags=re.M))
     assert (here / "m.msh").read_text() != text
-    return {"soln-bcs-ylo": {"type": "no-slp-adia-wall"}, "soln-bcs-yhi": {"type": "sub-out-fp", "p": "1 + t"}}
+    return {
+        "soln-bcs-ylo": {"type": "no-slp-adia-wall"},
+        "soln-bcs-yhi": {"type": "sub-out-fp", "p": "1 + t"},
+    }
 
 
-@pytest.mark.parametrize(("control", "loops"), [({}, "lanes"), (ADAPTIVE | {"dt": 0.02}, "lanes"), (ADAPTIVE | {"errest-norm": "uniform"}, "groups")], ids=["fixed", "adaptive", "groups"])
+@pytest.mark.parametrize(
+    ("control", "loops"),
+    [
+        ({}, "lanes"),
+        (ADAPTIVE | {"dt": 0.02}, "lanes"),
+        (ADAPTIVE | {"errest-norm": "uniform"}, "groups"),
+    ],
+    ids=["fixed", "adaptive", "groups"],
+)
 def test_same_bits_on_any_ranks_and_after_a_restart(here, control, loops):
-    here.ini(mixed_mesh(here) | {TIME: control, "backend-opencl": {"loops": loops}, "soln-ics": {"w": "0.01*noise(7)"}} | integrals(2, spin="(grad_v_x - grad_u_y)^2"))
+    here.ini(
+        mixed_mesh(here)
+        | {TIME: control, "backend-opencl": {"loops": loops}, "soln-ics": {"w": "0.01*noise(7)"}}
+        | integrals(2, spin="(grad_v_x - grad_u_y)^2")
+    )
     here.run()
     alone, rows = here.snapshot("out-2"), (here / "integral.csv").read_text()
     for ranks in (5, 2):
@@ -41,7 +56,13 @@ def test_same_bits_on_any_ranks_and_after_a_restart(here, control, loops):
 @pytest.mark.parametrize("precision", ["single", "double"])
 def test_the_short_last_step_on_five_ranks(here, precision):
     here.box(3, 3, 3)
-    here.ini({"backend": {"precision": precision}, TIME: {"tend": 0.0411}, "soln-plugin-dtstats": {"file": "steps"}})
+    here.ini(
+        {
+            "backend": {"precision": precision},
+            TIME: {"tend": 0.0411},
+            "soln-plugin-dtstats": {"file": "steps"},
+        }
+    )
     assert "100.0%" in here.run(ranks=5)
     last = here.snapshot("out-3")
     assert last.time == 0.0411
@@ -66,12 +87,21 @@ def test_devices_and_weights_by_rank(here):
     here.ini()
     here.run()
     alone = here.snapshot("out-2")
-    text = here.run("--device", "pthread,basic,basic", "--weights", "6,1,1", ranks=3, env={"POCL_DEVICES": "basic pthread"})
+    text = here.run(
+        "--device",
+        "pthread,basic,basic",
+        "--weights",
+        "6,1,1",
+        ranks=3,
+        env={"POCL_DEVICES": "basic pthread"},
+    )
     assert re.search(r"rank 0 +pthread.*\nrank 1 +basic", text)
     assert re.search(r"waiting +[\d.]+, [\d.]+, [\d.]+ seconds", text)
     np.testing.assert_allclose(np.bincount(here.snapshot("out-2").parts), [60, 10, 10], atol=2)
     np.testing.assert_allclose(here.snapshot("out-2").values, alone.values, rtol=0, atol=1e-11)
-    assert re.search(r"measured --weights [\d.e-]+,[\d.e-]+\n", here.run("--weights", "auto", ranks=2))
+    assert re.search(
+        r"measured --weights [\d.e-]+,[\d.e-]+\n", here.run("--weights", "auto", ranks=2)
+    )
     assert here.snapshot("out-2").same_bits(alone)
 
 
@@ -80,10 +110,19 @@ def test_a_log_is_plain_and_a_terminal_has_a_bar(here):
     here.ini({WRITER: None})
     log = here.run(ranks=2)
     assert not re.search(r"[\x00-\x09\x0b-\x1f]", log)
-    for words in ("27 hexahedra", "order 2, double", "rank 1 ", "save nothing", "14 accepted, 0 rejected", "GDoF/s"):
+    for words in (
+        "27 hexahedra",
+        "order 2, double",
+        "rank 1 ",
+        "save nothing",
+        "14 accepted, 0 rejected",
+        "GDoF/s",
+    ):
         assert words in log
 
     reader, terminal = pty.openpty()
     fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("HHHH", 24, 100, 0, 0))
     here.run(ranks=2, stdout=terminal)
-    assert re.search(rb"\r100.0% \[=+\] 0.040/0.040 ela: [\d:]+ rem: 00:00:00 step 14", os.read(reader, 65536))
+    assert re.search(
+        rb"\r100.0% \[=+\] 0.040/0.040 ela: [\d:]+ rem: 00:00:00 step 14", os.read(reader, 65536)
+    )

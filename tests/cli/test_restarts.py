@@ -11,7 +11,19 @@ import h5py
 import numpy as np
 import pytest
 
-from support import ADAPTIVE, BAD_INPUT, CHECKPOINTED, DATA, IO_FAILURE, PROGRAM, ROOT, TIME, WRITER, Folder, integrals
+from support import (
+    ADAPTIVE,
+    BAD_INPUT,
+    CHECKPOINTED,
+    DATA,
+    IO_FAILURE,
+    PROGRAM,
+    ROOT,
+    TIME,
+    WRITER,
+    Folder,
+    integrals,
+)
 
 pytestmark = pytest.mark.sanitize
 
@@ -34,7 +46,9 @@ def wait_for(condition, process):
 
 
 def results(folder):
-    return {name: folder.snapshot(name[:-6]).values.tobytes() for name in folder.names("out-*.pyfrs")} | {name: (folder / name).read_text() for name in folder.names("*.csv")}
+    return {
+        name: folder.snapshot(name[:-6]).values.tobytes() for name in folder.names("out-*.pyfrs")
+    } | {name: (folder / name).read_text() for name in folder.names("*.csv")}
 
 
 @pytest.mark.parametrize("control", [{}, ADAPTIVE], ids=["fixed", "adaptive"])
@@ -54,7 +68,10 @@ def test_a_chain_of_checkpoints_equals_an_unbroken_run(case, control):
 
 def test_the_slurm_script_submits_its_successor(case):
     (case / "bin").mkdir()
-    for name, text in {"sbatch": 'echo "$@" > submitted', "mpirun": f'shift; "{PROGRAM}" "$@"'}.items():
+    for name, text in {
+        "sbatch": 'echo "$@" > submitted',
+        "mpirun": f'shift; "{PROGRAM}" "$@"',
+    }.items():
         (case / "bin" / name).write_text(f"#!/bin/sh\n{text}\n")
         (case / "bin" / name).chmod(0o755)
     job = [ROOT / "examples" / "slurm" / "job.sh", "m.msh", "c.ini"]
@@ -68,7 +85,16 @@ def test_the_slurm_script_submits_its_successor(case):
 
 @pytest.mark.parametrize("ranks", [0, 2])
 def test_sigusr2_writes_a_checkpoint(case, ranks):
-    process = case.start("run", "m.msh", "c.ini", "--set", f"{TIME}.tend=1e6", "--set", f"{WRITER}.dt-out=1e6", ranks=ranks)
+    process = case.start(
+        "run",
+        "m.msh",
+        "c.ini",
+        "--set",
+        f"{TIME}.tend=1e6",
+        "--set",
+        f"{WRITER}.dt-out=1e6",
+        ranks=ranks,
+    )
     wait_for((case / "out-0.pyfrs").exists, process)
     process.send_signal(signal.SIGUSR2)
     assert "stopped by SIGUSR2" in case.finish(process, CHECKPOINTED)
@@ -83,7 +109,9 @@ def test_kills_while_writing_leave_only_whole_snapshots(case):
     for _ in range(50):
         before = len(case.names())
         process = case.start("run", "m.msh", "c.ini", "--resume")
-        wait_for(lambda before=before: len(case.names()) > before and case.names("*.partial"), process)
+        wait_for(
+            lambda before=before: len(case.names()) > before and case.names("*.partial"), process
+        )
         time.sleep(chance.uniform(0, 0.002))
         process.kill()
         assert "passing over" not in process.communicate()[0]
@@ -101,7 +129,11 @@ def test_a_full_disk_leaves_no_broken_snapshot(case, ranks):
     case.run()
     case.box(300, 300)
     limit = 16 << 20  # Room for Open MPI's own files, but not for a snapshot.
-    text = case.run(ranks=ranks, code=IO_FAILURE, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)))
+    text = case.run(
+        ranks=ranks,
+        code=IO_FAILURE,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
+    )
     assert "cannot write out-0.pyfrs: File too large" in text
     assert not case.names("*.pyfrs*")
 
@@ -122,9 +154,15 @@ def test_a_damaged_snapshot_is_refused_and_passed_over(case, damage):
     if damage == "length":
         del data[-100:]
     else:
-        data[data.find(b"tcurr = 0.04") + 11 if damage == "time" else data.find(whole[path.name]) + 800] ^= 1
+        data[
+            data.find(b"tcurr = 0.04") + 11
+            if damage == "time"
+            else data.find(whole[path.name]) + 800
+        ] ^= 1
     path.write_bytes(data)
-    assert "out-2.pyfrs is damaged" in case.hexflux("restart", "m.msh", path.name, code=BAD_INPUT, ranks=2)
+    assert "out-2.pyfrs is damaged" in case.hexflux(
+        "restart", "m.msh", path.name, code=BAD_INPUT, ranks=2
+    )
     assert "passing over" in case.run("--resume")
     assert results(case) == whole
 
@@ -134,7 +172,14 @@ def test_a_snapshot_of_another_mesh_is_refused(case):
     case.hexflux("import", "m.msh", "m.pyfrm")
     case.hexflux("restart", "m.pyfrm", "out-1.pyfrs")
     case.box(3, 3, "--perturb", 0.01)
-    assert "out-1.pyfrs belongs to another mesh" in case.hexflux("restart", "m.msh", "out-1.pyfrs", code=BAD_INPUT)
+    assert "out-1.pyfrs belongs to another mesh" in case.hexflux(
+        "restart", "m.msh", "out-1.pyfrs", code=BAD_INPUT
+    )
+
+
+def test_two_times_with_one_name_are_both_kept(case):
+    assert "is taken" in case.run("--set", f"{WRITER}.basename=out-{{t:.1f}}")
+    assert [case.snapshot(name[:-6]).time for name in case.names()] == [0.02, 0.04, 0]
 
 
 def test_earlier_results_are_kept(case):
@@ -155,25 +200,45 @@ def test_earlier_results_are_kept(case):
 @pytest.mark.parametrize(("order", "precision"), [(3, "double"), (1, "single")])
 def test_restart_at_another_order_and_precision_keeps_the_mass(case, order, precision):
     case.run()
-    case.hexflux("restart", "m.msh", "out-1.pyfrs", "--set", f"solver.order={order}", "--set", f"backend.precision={precision}")
+    case.hexflux(
+        "restart",
+        "m.msh",
+        "out-1.pyfrs",
+        "--set",
+        f"solver.order={order}",
+        "--set",
+        f"backend.precision={precision}",
+    )
     assert case.snapshot("out-2").values.shape == (9, 4, (order + 1) ** 2)
-    np.testing.assert_allclose(case.rows()[:, 1], 4 * np.pi**2, rtol=1e-6 if precision == "single" else 1e-12)
+    np.testing.assert_allclose(
+        case.rows()[:, 1], 4 * np.pi**2, rtol=1e-6 if precision == "single" else 1e-12
+    )
 
 
 def test_restart_from_pyfrs_snapshot(here):
-    (here / "in.pyfrs").write_bytes((DATA / "cases" / "core-one-element" / "expected" / "out-1.pyfrs").read_bytes())
+    (here / "in.pyfrs").write_bytes(
+        (DATA / "cases" / "core-one-element" / "expected" / "out-1.pyfrs").read_bytes()
+    )
     here.hexflux("import", DATA / "cases" / "meshes" / "one.msh", "m.pyfrm")
-    assert "need its .pyfrm" in here.hexflux("restart", DATA / "cases" / "meshes" / "one.msh", "in.pyfrs", code=BAD_INPUT)
+    assert "need its .pyfrm" in here.hexflux(
+        "restart", DATA / "cases" / "meshes" / "one.msh", "in.pyfrs", code=BAD_INPUT
+    )
     with h5py.File(here / "m.pyfrm", "r+") as mesh, h5py.File(here / "in.pyfrs") as snapshot:
         mesh["mesh-uuid"][()] = snapshot["mesh-uuid"][()]
-    assert "warning" not in here.hexflux("restart", "m.pyfrm", "in.pyfrs", "--set", f"{TIME}.tend=0.05")
+    assert "warning" not in here.hexflux(
+        "restart", "m.pyfrm", "in.pyfrs", "--set", f"{TIME}.tend=0.05"
+    )
     assert here.snapshot("out-0").steps == (26, 0)
 
 
-@pytest.mark.parametrize("version", sorted((DATA / "formats").iterdir()), ids=lambda path: path.name)
+@pytest.mark.parametrize(
+    "version", sorted((DATA / "formats").iterdir()), ids=lambda path: path.name
+)
 def test_every_format_version_still_opens(here, version):
     for mesh in ("m.pyfrm", "m.msh"):
         here.hexflux("restart", version / mesh, version / "out-1.pyfrs", "--overwrite")
         expected = Folder(version).snapshot("out-2")
-        np.testing.assert_allclose(here.snapshot("out-2").values, expected.values, rtol=0, atol=1e-12)
+        np.testing.assert_allclose(
+            here.snapshot("out-2").values, expected.values, rtol=0, atol=1e-12
+        )
         assert here.snapshot("out-2").steps == expected.steps

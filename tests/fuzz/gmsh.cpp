@@ -1,8 +1,9 @@
 // Any bytes are either a mesh that connects, or an InputError.
+#include <cstdint>
+
 #include "hexflux/core/error.hpp"
 #include "hexflux/mesh/assemble.hpp"
 #include "hexflux/mesh/connectivity.hpp"
-#include <cstdint>
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, size_t size) {

@@ -5,6 +5,8 @@
 
 namespace hexflux {
 
-inline DeviceInfo test_device() { return choose_device(list_devices(), {}, 0); }
+inline DeviceInfo test_device() {
+    return choose_device(list_devices(), {}, 0);
+}
 
 }  // namespace hexflux

@@ -1,5 +1,5 @@
-#include "hexflux/device/kernel.hpp"
 #include "device.hpp"
+#include "hexflux/device/kernel.hpp"
 
 namespace hexflux {
 
@@ -7,7 +7,8 @@ namespace {
 
 template <class T>
 concept Bindable = requires(Kernel kernel, T value) { kernel.bind("a", value); };
-static_assert(Bindable<Real> && Bindable<int> && !Bindable<double> && !Bindable<float> && !Bindable<size_t>);
+static_assert(Bindable<Real> && Bindable<int> && !Bindable<double> && !Bindable<float> &&
+              !Bindable<size_t>);
 
 }  // namespace
 
@@ -15,7 +16,9 @@ class KernelsLaunch : public testing::Test {
 protected:
     static Kernel scale_on(Device& device) {
         ProgramSource source("test", device.precision());
-        source.append("kernel void scale(global const real* in, global real* out, real factor, int shift) { out[get_global_id(0) + shift] = factor*in[get_global_id(0)]; }");
+        source.append(
+            "kernel void scale(global const real* in, global real* out, real factor, int shift) { "
+            "out[get_global_id(0) + shift] = factor*in[get_global_id(0)]; }");
         return {device, device.build(source), "scale"};
     }
 
@@ -24,7 +27,13 @@ protected:
     Buffer in = device.upload("source", std::vector<double>{1, 2, 3});
     Buffer out = device.reals("target", 3);
 
-    void launch(const Buffer& from, int shift) { scale.bind("shift", shift).bind("factor", device.real(2)).output("out", out).input("in", from).launch(3, 1); }
+    void launch(const Buffer& from, int shift) {
+        scale.bind("shift", shift)
+            .bind("factor", device.real(2))
+            .output("out", out)
+            .input("in", from)
+            .launch(3, 1);
+    }
 };
 
 TEST_F(KernelsLaunch, BindsByName) {
@@ -34,11 +43,16 @@ TEST_F(KernelsLaunch, BindsByName) {
 
 TEST_F(KernelsLaunch, NamesTheWrongArgument) {
     Device wide(test_device(), Precision::dual);
-    EXPECT_EQ(error_of([&] { scale.bind("factor", 2); }), "kernel 'scale': argument 'factor' is float, but was given int");
-    EXPECT_THAT(error_of([&] { scale.bind("factor", wide.real(2)); }), HasSubstr("was given double"));
-    EXPECT_THAT(error_of([&] { scale.input("out", in); }), HasSubstr("'out' is global float*, but was given global const float*"));
-    EXPECT_THAT(error_of([&] { scale.output("in", out); }), HasSubstr("'in' is global const float*"));
-    EXPECT_THAT(error_of([&] { scale.input("in", device.integers("counts", 3)); }), HasSubstr("given global const int*"));
+    EXPECT_EQ(error_of([&] { scale.bind("factor", 2); }),
+              "kernel 'scale': argument 'factor' is float, but was given int");
+    EXPECT_THAT(error_of([&] { scale.bind("factor", wide.real(2)); }),
+                HasSubstr("was given double"));
+    EXPECT_THAT(error_of([&] { scale.input("out", in); }),
+                HasSubstr("'out' is global float*, but was given global const float*"));
+    EXPECT_THAT(error_of([&] { scale.output("in", out); }),
+                HasSubstr("'in' is global const float*"));
+    EXPECT_THAT(error_of([&] { scale.input("in", device.integers("counts", 3)); }),
+                HasSubstr("given global const int*"));
     EXPECT_THAT(error_of([&] { scale.bind("offset", 1); }), HasSubstr("no argument 'offset'"));
     EXPECT_THAT(error_of([&] { scale.bind("shift", 1).bind("shift", 1); }), HasSubstr("twice"));
     EXPECT_THAT(error_of([&] { device.read(out, 2, 2); }), HasSubstr("'target' holds 3"));
@@ -46,15 +60,19 @@ TEST_F(KernelsLaunch, NamesTheWrongArgument) {
 
 TEST_F(KernelsLaunch, KeepsNoStaleArgument) {
     launch(in, 0);
-    EXPECT_THAT(error_of([&] { scale.input("in", in).output("out", out).bind("shift", 0).launch(3, 1); }), HasSubstr("'factor' is not bound"));
+    EXPECT_THAT(
+        error_of([&] { scale.input("in", in).output("out", out).bind("shift", 0).launch(3, 1); }),
+        HasSubstr("'factor' is not bound"));
 }
 
 TEST_F(KernelsLaunch, CatchesAWriteOutOfBounds) {
-    EXPECT_THAT(error_of([&] { launch(in, 1); }), HasSubstr("outside its buffer, at index 3 of buffer 'target'"));
+    EXPECT_THAT(error_of([&] { launch(in, 1); }),
+                HasSubstr("outside its buffer, at index 3 of buffer 'target'"));
 }
 
 TEST_F(KernelsLaunch, CatchesAReadOfPoison) {
-    EXPECT_THAT(error_of([&] { launch(device.reals("unwritten", 3), 0); }), HasSubstr("not finite, at index 0 of buffer 'target'"));
+    EXPECT_THAT(error_of([&] { launch(device.reals("unwritten", 3), 0); }),
+                HasSubstr("not finite, at index 0 of buffer 'target'"));
 }
 
 }  // namespace hexflux

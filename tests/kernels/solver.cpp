@@ -1,27 +1,36 @@
+#include <cmath>
+
+#include "device.hpp"
 #include "hexflux/app/sample.hpp"
 #include "hexflux/app/selftest.hpp"
 #include "hexflux/solver/audit.hpp"
-#include <cmath>
-#include "device.hpp"
 
 namespace hexflux {
 
-TEST(KernelsSelfTest, PassesAcrossLanes) { EXPECT_NO_THROW(full_selftest(test_device(), Precision::dual, {.loops = "lanes"})); }
-TEST(KernelsSelfTest, PassesInGroups) { EXPECT_NO_THROW(full_selftest(test_device(), Precision::single, {.loops = "groups"})); }
+TEST(KernelsSelfTest, PassesAcrossLanes) {
+    EXPECT_NO_THROW(full_selftest(test_device(), Precision::dual, {.loops = "lanes"}));
+}
+TEST(KernelsSelfTest, PassesInGroups) {
+    EXPECT_NO_THROW(full_selftest(test_device(), Precision::single, {.loops = "groups"}));
+}
 
 // With a small GPU's limits, the higher orders stride over their points and use global scratch.
 TEST(KernelsOrders, AgreeWithTheHostInGroups) {
     Device device(test_device(), Precision::dual, {.guard = true});
     for (const int order : {1, 4, 7}) {
-        Sample sample(device, make_box({.cells = {3, 1, 1}, .perturb = order == 4 ? 0.2 : 0, .shuffle = true}), sample_problem(3, order, Precision::dual),
-                      {.loops = "groups", .largest_group = 256, .local_memory = 32 << 10});
+        Sample sample(
+            device,
+            make_box({.cells = {3, 1, 1}, .perturb = order == 4 ? 0.2 : 0, .shuffle = true}),
+            sample_problem(3, order, Precision::dual),
+            {.loops = "groups", .largest_group = 256, .local_memory = 32 << 10});
         EXPECT_LT(audit_kernels(sample.solver(), sample.typical(), 0, 100), 1e-12) << order;
     }
 }
 
 TEST(KernelsOrders, AgreeWithTheHostAcrossLanes) {
     Device device(test_device(), Precision::single, {.guard = true});
-    Sample sample(device, make_box({.cells = {1, 3, 1}, .shuffle = true}), sample_problem(3, 8, Precision::single), {.loops = "lanes"});
+    Sample sample(device, make_box({.cells = {1, 3, 1}, .shuffle = true}),
+                  sample_problem(3, 8, Precision::single), {.loops = "lanes"});
     EXPECT_LT(audit_kernels(sample.solver(), sample.typical(), 0, 100), 1e-4);
 }
 
@@ -29,17 +38,26 @@ TEST(KernelsMemory, TooLittleIsRefusedWithTheFigure) {
     DeviceInfo small = test_device();
     small.memory = 10000;
     Device device(small, Precision::dual);
-    EXPECT_THAT(error_of([&] { Sample(device, make_box({.cells = {4, 4, 4}}), sample_problem(3, 3, Precision::dual)); }),
-                testing::ContainsRegex("64 elements need 608.0 KiB.*precision = single"));
+    EXPECT_THAT(
+        error_of([&] {
+            Sample(device, make_box({.cells = {4, 4, 4}}), sample_problem(3, 3, Precision::dual));
+        }),
+        testing::ContainsRegex("64 elements need 608.0 KiB.*precision = single"));
 }
 
 TEST(KernelsRiemann, StayFiniteInSinglePrecision) {
-    // Pairs of (rho, u, p): equal states at rest, sonic and fast; near a vacuum; parting; colliding.
-    const std::vector<double> pairs{1, 0, 1, 1, 0, 1,  1.4, 1, 1, 1.4, 1, 1,  1, 30, 1, 1, 30, 1,  1, 0, 1, 1e-10, 0, 1e-10,  1e-12, 0, 1e-12, 1e-12, 0, 1e-12,
-                                    1e-8, 0.1, 1e-10, 1, 0, 1,  1, -20, 0.4, 1, 20, 0.4,  1, -2, 0.4, 1, 2, 0.4,  1, 100, 1, 1e-6, -100, 1e-6};
+    // Pairs of (rho, u, p): equal states at rest, sonic and fast; near a vacuum; parting;
+    // colliding.
+    const std::vector<double> pairs{
+        1, 0,     1,    1,   0,     1,   1.4, 1,     1, 1.4,   1,     1,   1,     30,
+        1, 1,     30,   1,   1,     0,   1,   1e-10, 0, 1e-10, 1e-12, 0,   1e-12, 1e-12,
+        0, 1e-12, 1e-8, 0.1, 1e-10, 1,   0,   1,     1, -20,   0.4,   1,   20,    0.4,
+        1, -2,    0.4,  1,   2,     0.4, 1,   100,   1, 1e-6,  -100,  1e-6};
     Device device(test_device(), Precision::single);
     for (const std::string& name : riemann_solvers()) {
-        Sample sample(device, make_box({.dims = 2}), {.dims = 2, .precision = Precision::single, .riemann = name}, {.loops = "groups"});
+        Sample sample(device, make_box({.dims = 2}),
+                      {.dims = 2, .precision = Precision::single, .riemann = name},
+                      {.loops = "groups"});
         ProgramSource source = sample.solver().domain().physics_program("test");
         source.append(R"(kernel void solve(global const real* pairs, global real* fluxes) {
             real u[2][VARS], flux[VARS], n[2] = {1, 0};
@@ -53,9 +71,14 @@ TEST(KernelsRiemann, StayFiniteInSinglePrecision) {
         })");
         Buffer fluxes = device.reals("fluxes", pairs.size() / 6 * 4);
         const Buffer states = device.upload("pairs", pairs);
-        Kernel(device, device.build(source), "solve").input("pairs", states).output("fluxes", fluxes).launch(pairs.size() / 6, 1);
+        Kernel(device, device.build(source), "solve")
+            .input("pairs", states)
+            .output("fluxes", fluxes)
+            .launch(pairs.size() / 6, 1);
         const std::vector<double> values = device.read(fluxes);
-        EXPECT_THAT(values, testing::Each(testing::Truly([](double value) { return std::isfinite(value); }))) << name;
+        EXPECT_THAT(values, testing::Each(
+                                testing::Truly([](double value) { return std::isfinite(value); })))
+            << name;
         EXPECT_NEAR(values[1], 1, 1e-5) << name;
     }
 }

@@ -10,16 +10,35 @@ namespace {
 
 DeviceCatalog workstation() {
     return {{{.index = 0, .platform = "PoCL", .name = "pthread"},
-             {.index = 1, .platform_index = 1, .platform = "Intel", .name = "Iris", .type = DeviceType::gpu, .has_double = false, .shares_host_memory = true},
-             {.index = 2, .platform_index = 2, .platform = "NVIDIA", .name = "H100", .type = DeviceType::gpu},
-             {.index = 3, .platform_index = 2, .platform = "NVIDIA", .name = "A100", .type = DeviceType::gpu}}, {}};
+             {.index = 1,
+              .platform_index = 1,
+              .platform = "Intel",
+              .name = "Iris",
+              .type = DeviceType::gpu,
+              .has_double = false,
+              .shares_host_memory = true},
+             {.index = 2,
+              .platform_index = 2,
+              .platform = "NVIDIA",
+              .name = "H100",
+              .type = DeviceType::gpu},
+             {.index = 3,
+              .platform_index = 2,
+              .platform = "NVIDIA",
+              .name = "A100",
+              .type = DeviceType::gpu}},
+            {}};
 }
 
-int chosen(const DeviceRequest& request, int turn = 0) { return choose_device(workstation(), request, turn).index; }
+int chosen(const DeviceRequest& request, int turn = 0) {
+    return choose_device(workstation(), request, turn).index;
+}
 
 }  // namespace
 
-TEST(DeviceChoice, RanksTakeTheGpusInTurn) { EXPECT_THAT((std::array{chosen({}, 0), chosen({}, 1), chosen({}, 2)}), ElementsAre(2, 3, 2)); }
+TEST(DeviceChoice, RanksTakeTheGpusInTurn) {
+    EXPECT_THAT((std::array{chosen({}, 0), chosen({}, 1), chosen({}, 2)}), ElementsAre(2, 3, 2));
+}
 
 TEST(DeviceChoice, FollowsTheUser) {
     EXPECT_EQ(chosen({.choice = "cpu"}), 0);
@@ -31,7 +50,8 @@ TEST(DeviceChoice, FollowsTheUser) {
 }
 
 TEST(DeviceChoice, SaysWhyNoneWillDo) {
-    EXPECT_THAT(error_of([] { chosen({.choice = "iris", .needs_double = true}); }), HasSubstr("precision = single"));
+    EXPECT_THAT(error_of([] { chosen({.choice = "iris", .needs_double = true}); }),
+                HasSubstr("precision = single"));
     EXPECT_THAT(error_of([] { chosen({.choice = "7"}); }), HasSubstr("2: H100"));
     EXPECT_THAT(error_of([] { choose_device({}, {}, 0); }), HasSubstr("pocl-opencl-icd"));
 }
@@ -47,12 +67,15 @@ TEST(NamePattern, FormatsAsPythonDoes) {
 
 TEST(Progress, FitsItsTerminal) {
     const Progress progress(0, 0, 0.1);
-    EXPECT_EQ(progress.line({0.042, 7, 24e9}, 12, 80), " 42.0% [====>     ] 0.04/0.10 ela: 00:00:12 rem: 00:00:17 step 7 2.00 GDoF/s");
+    EXPECT_EQ(progress.line({0.042, 7, 24e9}, 12, 80),
+              " 42.0% [=====>       ] 0.04/0.10 ela: 00:00:12 rem: 00:00:17 step 7 2.00 GDoF/s");
     EXPECT_EQ(progress.line({0.042, 7, 24e9}, 12, 30).size(), 29);
 }
 
 TEST(Walltime, TakesClocksAndUnits) {
-    EXPECT_THAT((std::array{parse_duration("1-02:00:05"), parse_duration("2:30"), parse_duration("1.5h"), parse_duration("45")}), ElementsAre(93605, 150, 5400, 45));
+    EXPECT_THAT((std::array{parse_duration("1-02:00:05"), parse_duration("2:30"),
+                            parse_duration("1.5h"), parse_duration("45")}),
+                ElementsAre(93605, 150, 5400, 45));
     EXPECT_THAT(error_of([] { parse_duration("soon"); }), HasSubstr("--walltime"));
 }
 

@@ -1,7 +1,8 @@
-#include "hexflux/basis/lattice.hpp"
-#include "hexflux/basis/polynomials.hpp"
 #include <cmath>
 #include <set>
+
+#include "hexflux/basis/lattice.hpp"
+#include "hexflux/basis/polynomials.hpp"
 #include "support.hpp"
 
 namespace hexflux {
@@ -11,7 +12,8 @@ TEST(Quadrature, IsExactToItsDegree) {
         for (int degree = 0; degree <= 40; degree += 2) {
             const Quadrature rule = quadrature_of_degree(family, degree);
             double integral = 0;
-            for (size_t i = 0; i < rule.points.size(); ++i) integral += rule.weights[i] * std::pow(rule.points[i], degree);
+            for (size_t i = 0; i < rule.points.size(); ++i)
+                integral += rule.weights[i] * std::pow(rule.points[i], degree);
             EXPECT_NEAR(integral, 2.0 / (degree + 1), 1e-14);
         }
     }

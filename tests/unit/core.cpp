@@ -1,8 +1,9 @@
+#include <algorithm>
+#include <cmath>
+
 #include "hexflux/core/exact_sum.hpp"
 #include "hexflux/core/number_table.hpp"
 #include "hexflux/core/text.hpp"
-#include <algorithm>
-#include <cmath>
 #include "support.hpp"
 
 namespace hexflux {
@@ -31,8 +32,10 @@ TEST(Text, SuggestsOnlyNearSpellings) {
 }
 
 TEST(NumberTable, ReadsFilesAsPeopleSaveThem) {
-    for (const char* text : {"y,u\n0,1.5\n2,-3\n", "\xEF\xBB\xBFy;u\r\n0;1,5\r\n2;-3\r\n", "Run 7\n\ny\tu\n0\t1.5\n\t\n2\t-3",
-                             "# y u\n 0   1.5\n# note\n 2  -3e0\n", "\"y\",\"u\",\n\"0\",\"1,5\",\n2,-3,\n,,\n", ",y,u\r,0,+1.5\r,2,-3\r"}) {
+    for (const char* text :
+         {"y,u\n0,1.5\n2,-3\n", "\xEF\xBB\xBFy;u\r\n0;1,5\r\n2;-3\r\n",
+          "Run 7\n\ny\tu\n0\t1.5\n\t\n2\t-3", "# y u\n 0   1.5\n# note\n 2  -3e0\n",
+          "\"y\",\"u\",\n\"0\",\"1,5\",\n2,-3,\n,,\n", ",y,u\r,0,+1.5\r,2,-3\r"}) {
         const NumberTable table = parse_number_table(text, "a.csv");
         EXPECT_THAT(table.names, ElementsAre("y", "u")) << text;
         EXPECT_THAT(table.columns, ElementsAre(ElementsAre(0, 2), ElementsAre(1.5, -3))) << text;
@@ -40,7 +43,9 @@ TEST(NumberTable, ReadsFilesAsPeopleSaveThem) {
 }
 
 TEST(NumberTable, NamesWhatItCannotRead) {
-    const auto fault = [](const char* text) { return error_of([&] { parse_number_table(text, "a.csv"); }); };
+    const auto fault = [](const char* text) {
+        return error_of([&] { parse_number_table(text, "a.csv"); });
+    };
     EXPECT_THAT(fault("0,1\n1,n/a\n"), HasSubstr("a.csv:2: 'n/a'"));
     EXPECT_THAT(fault("y,u\n0,\n1,2\n2,3\n"), HasSubstr("a.csv:2"));
     EXPECT_THAT(fault("y,u\n0,?\n1,?\n2,3\n3,4\n"), HasSubstr("a.csv:2"));

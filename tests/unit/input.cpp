@@ -1,33 +1,48 @@
+#include <cmath>
+
 #include "hexflux/config/config.hpp"
 #include "hexflux/expr/opencl_function.hpp"
-#include <cmath>
 #include "support.hpp"
 
 namespace hexflux {
 
 namespace {
 
-double value_of(const std::string& text, double x = 3) { return parse_expression(text, {{{"gamma", 1.4}}, {"x"}}).evaluate(std::array{x}); }
-std::string fault_of(const std::string& text) { return error_of([&] { value_of(text); }); }
+double value_of(const std::string& text, double x = 3) {
+    return parse_expression(text, {{{"gamma", 1.4}}, {"x"}}).evaluate(std::array{x});
+}
+std::string fault_of(const std::string& text) {
+    return error_of([&] { value_of(text); });
+}
 
 std::pair<std::string, double> random_formula(Random& random, int depth) {
     if (depth == 0) {
         const double number = random(0.5, 2);
-        return random.below(2) == 0 ? std::pair{std::string("x"), 3.0} : std::pair{fmt::format("{}", number), number};
+        return random.below(2) == 0 ? std::pair{std::string("x"), 3.0}
+                                    : std::pair{fmt::format("{}", number), number};
     }
     const auto [a, left] = random_formula(random, depth - 1);
     const auto [b, right] = random_formula(random, random.below(depth));
     switch (random.below(4)) {
-        case 0: return {fmt::format("({} - -{})", a, b), left + right};
-        case 1: return {fmt::format("({}*{})", a, b), left * right};
-        case 2: return {fmt::format("sin( {}-{} )", a, b), std::sin(left - right)};
-        default: return {fmt::format("max({},{}**2)", a, b), std::max(left, right * right)};
+        case 0:
+            return {fmt::format("({} - -{})", a, b), left + right};
+        case 1:
+            return {fmt::format("({}*{})", a, b), left * right};
+        case 2:
+            return {fmt::format("sin( {}-{} )", a, b), std::sin(left - right)};
+        default:
+            return {fmt::format("max({},{}**2)", a, b), std::max(left, right * right)};
     }
 }
 
 const SectionSchema& toy_schema() {
-    static const SectionSchema schema{"solver", "", {Key::integer("order", "").at_least(1), Key::number("dt", "").defaults_to("0.5").alias("step"),
-        Key::choice("flux", {"roe", "hll"}, "").lacks({"ausm"}).defaults_to("roe"), Key::expression("u", "").defaults_to("0")}};
+    static const SectionSchema schema{
+        "solver",
+        "",
+        {Key::integer("order", "").at_least(1),
+         Key::number("dt", "").defaults_to("0.5").alias("step"),
+         Key::choice("flux", {"roe", "hll"}, "").lacks({"ausm"}).defaults_to("roe"),
+         Key::expression("u", "").defaults_to("0")}};
     return schema;
 }
 
@@ -35,7 +50,8 @@ struct Toy {
     explicit Toy(std::string_view text) {
         Config config(Ini(text, "c.ini", faults), ".", faults);
         Section section = config.open(toy_schema());
-        values = {static_cast<double>(section.integer("order")), section.number("dt"), section.expression("u", {"x"}).evaluate(std::array{2.0})};
+        values = {static_cast<double>(section.integer("order")), section.number("dt"),
+                  section.expression("u", {"x"}).evaluate(std::array{2.0})};
         section.choice("flux");
         config.finish({"solver"});
     }
@@ -81,16 +97,19 @@ TEST(Expression, LongSumsNeedNoDepth) {
 }
 
 TEST(Expression, PrintsNoneOfTheUsersNames) {
-    const OpenclFunction printed("f", {parse_expression("secret*hidden", {{{"secret", 2}}, {"hidden"}})});
+    const OpenclFunction printed(
+        "f", {parse_expression("secret*hidden", {{{"secret", 2}}, {"hidden"}})});
     EXPECT_THAT(printed.source, testing::Not(testing::ContainsRegex("secret|hidden")));
 }
 
 TEST(Config, ReadsFilesAsPeopleTypeThem) {
     setenv("HEXFLUX_TEST_ORDER", "3", 1);
-    for (const char* text : {"[solver]\norder = 3\ndt = 0.25\nu = x + 1\n",
-                             "\xEF\xBB\xBF[ Solver ] ; note\r\nORDER: 3;cubic\r\n  step=1/4 # s\r\nu = x +\r\n1\r\n",
-                             "[DEFAULT]\ndt = 0.25\none = 1\n[solver]\norder = ${HEXFLUX_TEST_ORDER}\nU = x\nu = %(U)s\n\n   + %(one)s\nflux = \"HLL\"",
-                             "[constants]\na = 2\nA = a + 1\n[solver]\norder = A\n[solver]\ndt = a^-2\nu = A"}) {
+    for (const char* text :
+         {"[solver]\norder = 3\ndt = 0.25\nu = x + 1\n",
+          "\xEF\xBB\xBF[ Solver ] ; note\r\nORDER: 3;cubic\r\n  step=1/4 # s\r\nu = x +\r\n1\r\n",
+          "[DEFAULT]\ndt = 0.25\none = 1\n[solver]\norder = ${HEXFLUX_TEST_ORDER}\nU = x\nu = "
+          "%(U)s\n\n   + %(one)s\nflux = \"HLL\"",
+          "[constants]\na = 2\nA = a + 1\n[solver]\norder = A\n[solver]\ndt = a^-2\nu = A"}) {
         const Toy toy(text);
         EXPECT_THAT(toy.values, ElementsAre(3, 0.25, 3)) << text;
         EXPECT_THAT(toy.faults.errors(), ElementsAre()) << text;
@@ -99,9 +118,15 @@ TEST(Config, ReadsFilesAsPeopleTypeThem) {
 }
 
 TEST(Config, ReportsEveryFaultWithItsLine) {
-    const Toy toy("[solver]\nodrer = 3\ndt = 1\nDT = 2\nflux = ausm\nu = y\ncolour = red\n[solvr]\n");
-    EXPECT_THAT(toy.faults.errors(), ElementsAre(HasSubstr("c.ini:2: [solver] has no key 'odrer'; did you mean 'order'"), HasSubstr("c.ini:4: 'DT' is set twice"),
-        HasSubstr("c.ini:6: u = y: 'y' is not defined"), HasSubstr("c.ini:5: flux = ausm: hexflux does not have"), HasSubstr("c.ini:8: there is no section [solvr]; did you mean 'solver'")));
+    const Toy toy(
+        "[solver]\nodrer = 3\ndt = 1\nDT = 2\nflux = ausm\nu = y\ncolour = red\n[solvr]\n");
+    EXPECT_THAT(
+        toy.faults.errors(),
+        ElementsAre(HasSubstr("c.ini:2: [solver] has no key 'odrer'; did you mean 'order'"),
+                    HasSubstr("c.ini:4: 'DT' is set twice"),
+                    HasSubstr("c.ini:6: u = y: 'y' is not defined"),
+                    HasSubstr("c.ini:5: flux = ausm: hexflux does not have"),
+                    HasSubstr("c.ini:8: there is no section [solvr]; did you mean 'solver'")));
     EXPECT_THAT(toy.faults.warnings(), ElementsAre(HasSubstr("c.ini:7: nothing reads 'colour'")));
 }
 

@@ -1,22 +1,31 @@
+#include <set>
+
 #include "hexflux/geometry/metrics.hpp"
 #include "hexflux/mesh/assemble.hpp"
 #include "hexflux/mesh/box.hpp"
 #include "hexflux/mesh/gmsh_writer.hpp"
 #include "hexflux/mesh/mesh_file.hpp"
-#include <set>
 #include "support.hpp"
 
 namespace hexflux {
 
 namespace {
 
-Mesh joined(const NodalMesh& nodal) { return deal_slices(Communicator::self(), to_mesh(nodal, connect(nodal))); }
+Mesh joined(const NodalMesh& nodal) {
+    return deal_slices(Communicator::self(), to_mesh(nodal, connect(nodal)));
+}
 
 }  // namespace
 
 TEST(Mesh, NeighboursMeetPointForPointInEveryOrientation) {
     for (const int dims : {2, 3}) {
-        const Mesh mesh = joined(make_box({.dims = dims, .cells = {7, 7, 7}, .periodic = {false, false, false}, .perturb = 0.1, .curve = 0.2, .order = 2, .shuffle = true}));
+        const Mesh mesh = joined(make_box({.dims = dims,
+                                           .cells = {7, 7, 7},
+                                           .periodic = {false, false, false},
+                                           .perturb = 0.1,
+                                           .curve = 0.2,
+                                           .order = 2,
+                                           .shuffle = true}));
         const FaceEvaluator evaluate(mesh.lattice, 2, {-0.7, 0, 0.7});
         std::set<std::array<int, 3>> kinds;
         for (size_t i = 0; i < mesh.links.size(); ++i) {
@@ -28,7 +37,8 @@ TEST(Mesh, NeighboursMeetPointForPointInEveryOrientation) {
             const auto other = evaluate(mesh.nodes_of(link.element), link.face);
             for (int q = 0; q < std::ssize(own); ++q) {
                 const auto& across = other[mesh.lattice.oriented(q, link.orientation)];
-                ASSERT_LT(norm(own[q].position - across.position) + norm(own[q].area + across.area), 1e-12);
+                ASSERT_LT(norm(own[q].position - across.position) + norm(own[q].area + across.area),
+                          1e-12);
             }
         }
         EXPECT_EQ(kinds.size(), dims == 2 ? 16 : 144);
@@ -45,8 +55,13 @@ TEST(Mesh, OneElementIsItsOwnNeighbour) {
 
 TEST(Mesh, SurvivesGmshText) {
     for (int order = 1; order <= kHighestMeshOrder; ++order) {
-        const NodalMesh box = make_box({.cells = {2, 3, 1}, .periodic = {true, false, true}, .stretch = {0, 1, 0}, .order = order, .shuffle = true});
-        const Mesh read = joined(assemble(parse_gmsh(gmsh_text(box, connect(box)), "m.msh"), false));
+        const NodalMesh box = make_box({.cells = {2, 3, 1},
+                                        .periodic = {true, false, true},
+                                        .stretch = {0, 1, 0},
+                                        .order = order,
+                                        .shuffle = true});
+        const Mesh read =
+            joined(assemble(parse_gmsh(gmsh_text(box, connect(box)), "m.msh"), false));
         EXPECT_EQ(read.uuid, joined(box).uuid);
         EXPECT_THAT(read.boundaries, testing::UnorderedElementsAre("ylo", "yhi"));
     }
@@ -61,7 +76,8 @@ TEST(Mesh, DamagedTextIsReadOrRefusedByName) {
         const int at = random.below(static_cast<int>(text.size()) - 2);
         if (trial % 5 == 0) damaged.resize(at);
         if (trial % 5 != 0) damaged[at] = "0123456789-. \n$e"[random.below(16)];
-        const std::string error = error_of([&] { joined(assemble(parse_gmsh(damaged, "m.msh"), trial % 2 == 0)); });
+        const std::string error =
+            error_of([&] { joined(assemble(parse_gmsh(damaged, "m.msh"), trial % 2 == 0)); });
         EXPECT_TRUE(error.starts_with("m.msh") || (error == "no error" && trial % 5 != 0)) << error;
     }
 }
@@ -69,7 +85,8 @@ TEST(Mesh, DamagedTextIsReadOrRefusedByName) {
 TEST(Mesh, NamesAnUnmatchedPeriodicFace) {
     NodalMesh box = make_box({.dims = 2, .cells = {2, 7, 1}});
     box.points[5][1] += 0.3;
-    EXPECT_THAT(error_of([&] { connect(box); }), testing::ContainsRegex("element [0-9]+ at \\(.*no periodic match"));
+    EXPECT_THAT(error_of([&] { connect(box); }),
+                testing::ContainsRegex("element [0-9]+ at \\(.*no periodic match"));
 }
 
 TEST(Mesh, AFaceInTwoGroupsGoesToTheOneWithACondition) {
@@ -80,7 +97,9 @@ TEST(Mesh, AFaceInTwoGroupsGoesToTheOneWithACondition) {
 }
 
 TEST(Mesh, ExtrusionIsPeriodic) {
-    const Mesh mesh = joined(extruded(make_box({.dims = 2, .cells = {2, 2, 1}, .periodic = {true, false, false}, .order = 2}), 3, 0.6));
+    const Mesh mesh = joined(extruded(
+        make_box({.dims = 2, .cells = {2, 2, 1}, .periodic = {true, false, false}, .order = 2}), 3,
+        0.6));
     EXPECT_EQ(mesh.total, 12);
     EXPECT_EQ(mesh.link(1, 4).element, 9);
     EXPECT_DOUBLE_EQ(mesh.nodes.back()[2], 0.6);

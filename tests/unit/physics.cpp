@@ -7,7 +7,8 @@ namespace hexflux {
 namespace {
 
 State random_state(Random& random) {
-    return Gas{}.conservative({random(0.3, 3), random(-2, 2), random(-2, 2), random(-2, 2), random(0.3, 3)}, 3);
+    return Gas{}.conservative(
+        {random(0.3, 3), random(-2, 2), random(-2, 2), random(-2, 2), random(0.3, 3)}, 3);
 }
 
 Vec random_direction(Random& random) {
@@ -16,18 +17,24 @@ Vec random_direction(Random& random) {
 }
 
 // A half turn about an axis.
-Vec half_turn(const Vec& v, const Vec& axis) { return 2 * dot(v, axis) * axis - v; }
+Vec half_turn(const Vec& v, const Vec& axis) {
+    return 2 * dot(v, axis) * axis - v;
+}
 
 State half_turn(const State& u, const Vec& axis) {
     const Vec momentum = half_turn(Vec(u[1], u[2], u[3]), axis);
     return {u[0], momentum[0], momentum[1], momentum[2], u[4]};
 }
 
-auto is_near(const State& expected, double tolerance = 1e-11) { return testing::Pointwise(testing::DoubleNear(tolerance), expected); }
+auto is_near(const State& expected, double tolerance = 1e-11) {
+    return testing::Pointwise(testing::DoubleNear(tolerance), expected);
+}
 
-PointPhysics::Surface at_wall(std::string_view name, const State& u, const Gradient& gradient, const Vec& normal) {
+PointPhysics::Surface at_wall(std::string_view name, const State& u, const Gradient& gradient,
+                              const Vec& normal) {
     const auto type = std::ranges::find(boundary_types(), name, &BoundaryType::name);
-    return point_physics(sample_problem(3, 1, Precision::dual))->boundary(*type, {}, u, gradient, normal);
+    return point_physics(sample_problem(3, 1, Precision::dual))
+        ->boundary(*type, {}, u, gradient, normal);
 }
 
 }  // namespace
@@ -63,20 +70,29 @@ TEST_P(Riemann, IsRotationallyInvariant) {
         const State b = random_state(random);
         const Vec n = random_direction(random);
         const Vec axis = random_direction(random);
-        EXPECT_THAT(physics->riemann_flux(half_turn(a, axis), half_turn(b, axis), half_turn(n, axis)), is_near(half_turn(physics->riemann_flux(a, b, n), axis)));
+        EXPECT_THAT(
+            physics->riemann_flux(half_turn(a, axis), half_turn(b, axis), half_turn(n, axis)),
+            is_near(half_turn(physics->riemann_flux(a, b, n), axis)));
     }
 }
 
 INSTANTIATE_TEST_SUITE_P(Each, Riemann, testing::ValuesIn(riemann_solvers()));
 
-// Star states from Toro's table 4.3, tests 1 and 3, where the face lies left of the contact.
-TEST(ExactSolver, GivesTorosStarStates) {
+// Sod's problem and a blast wave, where the face lies in the left star state; then a vacuum.
+TEST(ExactSolver, GivesTheKnownStarStates) {
     const auto physics = point_physics({.riemann = "exact"});
     const Gas gas;
-    const auto flux = [&](const State& left, const State& right) { return physics->riemann_flux(gas.conservative(left, 3), gas.conservative(right, 3), {1, 0, 0}); };
-    const auto star = [&](const State& w) { return physics->volume_flux(gas.conservative(w, 3), {}, {1, 0, 0}); };
-    EXPECT_THAT(flux({1, 0, 0, 0, 1}, {0.125, 0, 0, 0, 0.1}), is_near(star({0.42632, 0.92745, 0, 0, 0.30313}), 2e-5));
-    EXPECT_NEAR(flux({1, 0, 0, 0, 1000}, {1, 0, 0, 0, 0.01})[1], star({0.57506, 19.5975, 0, 0, 460.894})[1], 5e-3);
+    const auto flux = [&](const State& left, const State& right) {
+        return physics->riemann_flux(gas.conservative(left, 3), gas.conservative(right, 3),
+                                     {1, 0, 0});
+    };
+    const auto star = [&](const State& w) {
+        return physics->volume_flux(gas.conservative(w, 3), {}, {1, 0, 0});
+    };
+    EXPECT_THAT(flux({1, 0, 0, 0, 1}, {0.125, 0, 0, 0, 0.1}),
+                is_near(star({0.42632, 0.92745, 0, 0, 0.30313}), 2e-5));
+    EXPECT_NEAR(flux({1, 0, 0, 0, 1000}, {1, 0, 0, 0, 0.01})[1],
+                star({0.57506, 19.5975, 0, 0, 460.894})[1], 5e-3);
     EXPECT_THAT(flux({1, -20, 0, 0, 1}, {1, 20, 0, 0, 1}), is_near({}));
 }
 
@@ -87,7 +103,9 @@ TEST(Walls, PassOnlyWhatTheyShould) {
         const Gradient gradient{random_state(random), random_state(random), random_state(random)};
         const Vec n = random_direction(random);
         const State slip = at_wall("slp-adia-wall", u, gradient, n).flux;
-        EXPECT_NEAR(std::abs(slip[0]) + std::abs(slip[4]) + norm(cross(Vec(slip[1], slip[2], slip[3]), n)), 0, 1e-12);
+        EXPECT_NEAR(
+            std::abs(slip[0]) + std::abs(slip[4]) + norm(cross(Vec(slip[1], slip[2], slip[3]), n)),
+            0, 1e-12);
         const State no_slip = at_wall("no-slp-adia-wall", u, gradient, n).flux;
         EXPECT_NEAR(std::abs(no_slip[0]) + std::abs(no_slip[4]), 0, 1e-12);
     }

@@ -1,12 +1,14 @@
-#include "hexflux/stepping/stepper.hpp"
 #include <cmath>
+
+#include "hexflux/stepping/stepper.hpp"
 #include "support.hpp"
 
 namespace hexflux {
 
 namespace {
 
-// Integrates u' = cos(t) u^2 as the solver would. Returns the error at t = 1, and the last estimate.
+// Integrates u' = cos(t) u^2 as the solver would. Returns the error at t = 1, and the last
+// estimate.
 std::pair<double, double> integrate_toy(const Scheme& scheme, int steps) {
     Stepper stepper({.scheme = &scheme, .end = 1, .dt = 1.0 / steps});
     double old = 0.5;
@@ -18,7 +20,9 @@ std::pair<double, double> integrate_toy(const Scheme& scheme, int steps) {
         estimate = 0;
         for (const Stage& stage : stepper.stages(attempt)) {
             const double change = stage.dt * std::cos(stage.time) * work * work;
-            const auto combine = [&](const Combination& c) { return old + c.blend * (sum - old) + c.weight * change; };
+            const auto combine = [&](const Combination& c) {
+                return old + c.blend * (sum - old) + c.weight * change;
+            };
             work = combine(stage.work);
             if (stage.sum) sum = combine(*stage.sum);
             estimate += stage.error_weight * change;
@@ -59,9 +63,14 @@ TEST(Stepper, ARemainderOfRoundOffIsNotAStep) {
 }
 
 TEST(Stepper, RejectsUntilItCollapses) {
-    Stepper stepper({.scheme = &scheme_named("rk45"), .end = 1, .dt = 0.1, .shortest_step = 1e-4, .control = PiControl{}});
+    Stepper stepper({.scheme = &scheme_named("rk45"),
+                     .end = 1,
+                     .dt = 0.1,
+                     .shortest_step = 1e-4,
+                     .control = PiControl{}});
     Attempt attempt = stepper.plan(1);
-    for (; stepper.judge(attempt, {false, 0.5}); attempt = stepper.plan(1)) EXPECT_FALSE(attempt.accepted);
+    for (; stepper.judge(attempt, {false, 0.5}); attempt = stepper.plan(1))
+        EXPECT_FALSE(attempt.accepted);
     EXPECT_EQ(attempt.dt, 1e-4);
     EXPECT_EQ(stepper.time(), 0);
 }

@@ -22,10 +22,25 @@ def observed_order(here, sizes, make_box):
 def test_isentropic_vortex_converges(here, order, curve):
     swirl = "(5/(2*pi)*exp((1 - (x - t)^2 - y^2)/2))"
     temperature = f"(1 - {swirl}^2/7)"
-    here.ini({"solver": EULER | {"order": order}, "solver-interfaces": {"riemann-solver": "roe"}, TIME: {"tend": 0.5, "dt": 0.0025}, WRITER: None,
-              "soln-ics": {"rho": f"{temperature}^2.5", "u": f"1 - y*{swirl}", "v": f"x*{swirl}", "p": f"{temperature}^3.5"}}
-             | integrals(200, error=f"(rho - {temperature}^2.5)^2"), dims=2)
-    rate = observed_order(here, (40, 80), lambda n: here.box(n, n, "--lower", -8, "--upper", 8, "--curve", curve))
+    here.ini(
+        {
+            "solver": EULER | {"order": order},
+            "solver-interfaces": {"riemann-solver": "roe"},
+            TIME: {"tend": 0.5, "dt": 0.0025},
+            WRITER: None,
+            "soln-ics": {
+                "rho": f"{temperature}^2.5",
+                "u": f"1 - y*{swirl}",
+                "v": f"x*{swirl}",
+                "p": f"{temperature}^3.5",
+            },
+        }
+        | integrals(200, error=f"(rho - {temperature}^2.5)^2"),
+        dims=2,
+    )
+    rate = observed_order(
+        here, (40, 80), lambda n: here.box(n, n, "--lower", -8, "--upper", 8, "--curve", curve)
+    )
     assert rate > order + 0.6
 
 
@@ -38,22 +53,46 @@ def test_manufactured_viscous_flow_converges(here):
     dilatation = sum(c.diff(x) for c, x in zip(v, space))
     sources = [u.diff(t) for u in (rho, *(rho * c for c in v), energy)]
     for d, x in enumerate(space):
-        stress = [0.02 * (v[c].diff(x) + v[d].diff(space[c]) - (c == d) * 2 * dilatation / 3) for c in range(3)]
+        stress = [
+            0.02 * (v[c].diff(x) + v[d].diff(space[c]) - int(c == d) * 2 * dilatation / 3)
+            for c in range(3)
+        ]
         heat = 0.02 / 0.71 * (3.5 * p / rho).diff(x)
-        flux = [rho * v[d], *(rho * v[c] * v[d] + (c == d) * p - stress[c] for c in range(3)), (energy + p) * v[d] - sum(s * c for s, c in zip(stress, v)) - heat]
+        flux = [
+            rho * v[d],
+            *(rho * v[c] * v[d] + int(c == d) * p - stress[c] for c in range(3)),
+            (energy + p) * v[d] - sum(s * c for s, c in zip(stress, v)) - heat,
+        ]
         sources = [source + f.diff(x) for source, f in zip(sources, flux)]
 
-    here.ini({"solver": {"order": 3}, TIME: {"tend": 0.2, "dt": 0.01}, WRITER: None, "soln-ics": dict(zip(("rho", "u", "v", "w", "p"), (rho, *v, p))),
-              "solver-plugin-source": dict(zip(("rho", "rhou", "rhov", "rhow", "E"), sources))} | integrals(20, error=f"(u - ({v[0]}))^2 + (p - ({p}))^2"))
+    here.ini(
+        {
+            "solver": {"order": 3},
+            TIME: {"tend": 0.2, "dt": 0.01},
+            WRITER: None,
+            "soln-ics": dict(zip(("rho", "u", "v", "w", "p"), (rho, *v, p))),
+            "solver-plugin-source": dict(zip(("rho", "rhou", "rhov", "rhow", "E"), sources)),
+        }
+        | integrals(20, error=f"(u - ({v[0]}))^2 + (p - ({p}))^2")
+    )
     assert observed_order(here, (5, 10), lambda n: here.box(n, n, n, "--shuffle")) > 3.6
 
 
-@pytest.mark.parametrize(("scheme", "order"), [("euler", 1), ("tvd-rk3", 3), ("rk4", 4), ("rk34", 3), ("rk45", 4)])
+@pytest.mark.parametrize(
+    ("scheme", "order"), [("euler", 1), ("tvd-rk3", 3), ("rk4", 4), ("rk34", 3), ("rk45", 4)]
+)
 def test_order_in_time(here, scheme, order):
     here.box(3, 3)
     results = []
     for steps in (8, 16, 32):
-        here.ini({TIME: {"scheme": scheme, "tend": 0.08, "dt": 0.08 / steps}, WRITER: {"dt-out": 1}, "solver-plugin-source": {"rhou": "cos(9*t)*rho"}}, dims=2)
+        here.ini(
+            {
+                TIME: {"scheme": scheme, "tend": 0.08, "dt": 0.08 / steps},
+                WRITER: {"dt-out": 1},
+                "solver-plugin-source": {"rhou": "cos(9*t)*rho"},
+            },
+            dims=2,
+        )
         here.run("--overwrite")
         results.append(here.snapshot("out-1").values)
     differences = [np.linalg.norm(a - b) for a, b in zip(results, results[1:])]
@@ -69,7 +108,9 @@ def test_uniform_flow_is_kept_on_a_curved_mesh(here):
 
 def test_mass_momentum_and_energy_are_conserved(here):
     here.box(3, 4, 3, "--curve", 0.3, "--perturb", 0.1, "--shuffle")
-    here.ini(integrals(mass="rho", x="rho*u", y="rho*v", z="rho*w", E="p/0.4 + rho*(u^2 + v^2 + w^2)/2"))
+    here.ini(
+        integrals(mass="rho", x="rho*u", y="rho*v", z="rho*w", E="p/0.4 + rho*(u^2 + v^2 + w^2)/2")
+    )
     here.run(ranks=2)
     assert np.ptp(here.rows()[:, 1:], axis=0).max() < 1e-12
     assert abs(here.snapshot("out-2").values - here.snapshot("out-0").values).max() > 1e-3

@@ -11,29 +11,65 @@ OUTLET = {"type": "sub-out-fp", "p": 1}
 
 def duct(here, changes, tend):
     here.box(4, 1, "--periodic", "y", "--lower", 0, "--upper", 1)
-    here.ini({TIME: {"tend": tend, "dt": 0.002}, WRITER: {"dt-out": tend / 2}, "soln-ics": AT_REST} | integrals(100, flow="rho*u") | changes, dims=2)
+    here.ini(
+        {TIME: {"tend": tend, "dt": 0.002}, WRITER: {"dt-out": tend / 2}, "soln-ics": AT_REST}
+        | integrals(100, flow="rho*u")
+        | changes,
+        dims=2,
+    )
 
 
 def test_couette_flow_reaches_its_exact_profile(here):
     here.box(1, 4, "--periodic", "x", "--lower", 0, "--upper", 1)
     wall = {"type": "no-slp-isot-wall", "cpTw": 3.5}
-    here.ini({TIME: {"tend": 90, "dt": 0.005}, WRITER: None, "soln-ics": AT_REST, "soln-bcs-ylo": wall, "soln-bcs-yhi": wall | {"u": 0.5}}
-             | integrals(18000, u="(u - 0.5*y)^2", heat="(3.5*p/rho - 3.5 - 0.71*0.125*y*(1 - y))^2"), dims=2)
+    here.ini(
+        {
+            TIME: {"tend": 90, "dt": 0.005},
+            WRITER: None,
+            "soln-ics": AT_REST,
+            "soln-bcs-ylo": wall,
+            "soln-bcs-yhi": wall | {"u": 0.5},
+        }
+        | integrals(18000, u="(u - 0.5*y)^2", heat="(3.5*p/rho - 3.5 - 0.71*0.125*y*(1 - y))^2"),
+        dims=2,
+    )
     here.run()
     assert np.sqrt(here.rows()[-1, 1:]).max() < 1e-5
 
 
 def test_a_total_pressure_inlet_starts_from_rest(here):
-    duct(here, {"soln-bcs-xlo": {"type": "sub-in-ftpttang", "pt": 1.1, "cpTt": 3.5, "theta": 0}, "soln-bcs-xhi": OUTLET}, tend=60)
+    duct(
+        here,
+        {
+            "soln-bcs-xlo": {"type": "sub-in-ftpttang", "pt": 1.1, "cpTt": 3.5, "theta": 0},
+            "soln-bcs-xhi": OUTLET,
+        },
+        tend=60,
+    )
     here.run()
     cp_t = 3.5 / 1.1 ** (2 / 7)
     assert here.rows()[-1, 1] == pytest.approx(3.5 / cp_t * np.sqrt(2 * (3.5 - cp_t)), rel=1e-3)
 
 
 def test_an_outlet_is_steered_to_its_mass_flow_across_a_restart(here):
-    outlet = {"type": "char-riem-inv-mass-flow", "rho": 1, "u": 0.2, "v": 0, "p": 1, "mass-flow-rate": 0.25, "alpha": 0.5, "eta": 0.1, "nsteps": 50, "file": "flow"}
+    outlet = {
+        "type": "char-riem-inv-mass-flow",
+        "rho": 1,
+        "u": 0.2,
+        "v": 0,
+        "p": 1,
+        "mass-flow-rate": 0.25,
+        "alpha": 0.5,
+        "eta": 0.1,
+        "nsteps": 50,
+        "file": "flow",
+    }
     inlet = {"type": "char-riem-inv", "rho": 1, "u": 0.2, "v": 0, "p": 1}
-    duct(here, {"soln-bcs-xlo": inlet, "soln-bcs-xhi": outlet, "soln-ics": AT_REST | {"u": 0.2}}, tend=60)
+    duct(
+        here,
+        {"soln-bcs-xlo": inlet, "soln-bcs-xhi": outlet, "soln-ics": AT_REST | {"u": 0.2}},
+        tend=60,
+    )
     here.run()
     assert here.rows()[-1, 1] == pytest.approx(0.25, rel=1e-3)
     whole, log = here.snapshot("out-2"), (here / "flow.csv").read_text()
@@ -45,8 +81,19 @@ def test_an_outlet_is_steered_to_its_mass_flow_across_a_restart(here):
 def test_tables_drive_an_inlet_and_a_source(here):
     (here / "signal.csv").write_text("Measured\nt;speed;push\n0;0,0;1\n0,5;0,2;2\n9;0,2;2\n")
     results = []
-    for speed, push in (("table(signal.csv, t, speed)", "table('signal.csv', x, 3)"), ("min(0.4*t, 0.2)", "min(1 + 2*x, 2)")):
-        duct(here, {"soln-bcs-xlo": {"type": "sub-in-frv", "rho": 1, "u": speed}, "soln-bcs-xhi": OUTLET, "solver-plugin-source": {"E": f"0.1*{push}"}}, tend=1)
+    for speed, push in (
+        ("table(signal.csv, t, speed)", "table('signal.csv', x, 3)"),
+        ("min(0.4*t, 0.2)", "min(1 + 2*x, 2)"),
+    ):
+        duct(
+            here,
+            {
+                "soln-bcs-xlo": {"type": "sub-in-frv", "rho": 1, "u": speed},
+                "soln-bcs-xhi": OUTLET,
+                "solver-plugin-source": {"E": f"0.1*{push}"},
+            },
+            tend=1,
+        )
         here.run("--overwrite")
         results.append(here.snapshot("out-2").values)
     np.testing.assert_allclose(*results, atol=1e-12)
@@ -56,6 +103,16 @@ def test_tables_drive_an_inlet_and_a_source(here):
 def test_the_estimated_stable_step_is_near_the_true_one(here):
     here.box(4, 4)
     here.ini(dims=2)
-    estimate = float(here.hexflux("check", "m.msh", "c.ini").split("stable up to about ")[1].split()[0])
+    estimate = float(
+        here.hexflux("check", "m.msh", "c.ini").split("stable up to about ")[1].split()[0]
+    )
     for factor, code in ((0.9, 0), (2.5, BLOW_UP)):
-        here.run("--set", f"{TIME}.dt={factor * estimate}", "--set", f"{TIME}.tend={100 * estimate}", "--set", f"{WRITER}.dt-out=1e3", code=code)
+        here.run(
+            "--set",
+            f"{TIME}.dt={factor * estimate}",
+            "--set",
+            f"{TIME}.tend={100 * estimate}",
+            "--set",
+            f"{WRITER}.dt-out=1e3",
+            code=code,
+        )

@@ -8,14 +8,30 @@ import pytest
 from support import DATA, Snapshot
 
 CASES = sorted(path.parent.name for path in (DATA / "cases").glob("*/case.ini"))
-IN_GROUPS = ["core-beta-quarter", "core-pi-rejects", "core-twisted", "physics-2d-curved", "physics-far-slip"]
+IN_GROUPS = [
+    "core-beta-quarter",
+    "core-pi-rejects",
+    "core-twisted",
+    "physics-2d-curved",
+    "physics-far-slip",
+]
 
 
-@pytest.mark.parametrize(("name", "loops"), [(name, "lanes") for name in CASES] + [(name, "groups") for name in IN_GROUPS])
+@pytest.mark.parametrize(
+    ("name", "loops"),
+    [(name, "lanes") for name in CASES] + [(name, "groups") for name in IN_GROUPS],
+)
 def test_reference_case(here, name, loops):
     case = DATA / "cases" / name
     about = dict(re.findall(r"^; (\w+): (.+)$", (case / "case.ini").read_text(), re.M))
-    here.hexflux("run", case.parent / "meshes" / about["mesh"], case / "case.ini", "--set", f"backend-opencl.loops={loops}", ranks=3)
+    here.hexflux(
+        "run",
+        case.parent / "meshes" / about["mesh"],
+        case / "case.ini",
+        "--set",
+        f"backend-opencl.loops={loops}",
+        ranks=3,
+    )
 
     ours, theirs = here.snapshot("out-1"), Snapshot(case / "expected" / "out-1.pyfrs")
     tolerance = float(about["tolerance"])

@@ -21,8 +21,9 @@ DeviceInfo choose_device(const DeviceCatalog& catalog, const DeviceRequest& requ
 /// One line on a device.
 std::string summary_of(const DeviceInfo& device);
 
-/// Shares the node's cores among its ranks' CPU devices. PoCL reads this as early as MPI_Init.
-void share_cpu_cores();
+/// Gives PoCL its defaults, such as this rank's share of the cores. It reads them as early as
+/// MPI_Init.
+void configure_pocl();
 
 /// Says so if the launcher has bound the only rank of this node to part of its cores.
 std::optional<std::string> binding_advice();

@@ -12,12 +12,11 @@ namespace hexflux {
 struct OpenclFunction {
     /// Defines  void NAME(const T* variables, global const real* tables, T* results).
     /// Its tables follow the `earlier` ones of other functions in the same program.
-OpenclFunction(std::string_view name, const std::vector<Expression>& expressions, std::vector<double> earlier = {});
+    OpenclFunction(std::string_view name, const std::vector<Expression>& expressions,
+                   std::vector<double> earlier = {});
 
     std::string source;
     std::vector<double> tables;  ///< The contents of the `tables` argument.
 };
-
-
 
 }  // namespace hexflux

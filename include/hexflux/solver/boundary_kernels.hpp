@@ -1,9 +1,10 @@
 #pragma once
 
+#include <map>
+
 #include "hexflux/device/kernel.hpp"
 #include "hexflux/solver/domain.hpp"
 #include "hexflux/solver/mass_flow.hpp"
-#include <map>
 
 namespace hexflux {
 

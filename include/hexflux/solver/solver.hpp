@@ -39,8 +39,6 @@ public:
     /// Fills the slots that the accepted state's corrected gradient needs.
     void prepare_gradients(double time);
 
-    
-
     /// Spent waiting for other ranks.
     double waited_seconds() const {
         return traces_.waited_seconds() + fluxes_.waited_seconds() + waited_;

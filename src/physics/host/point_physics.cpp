@@ -58,7 +58,6 @@ struct OuterState : Pointwise {
 
 struct Fluxes : Pointwise {
     std::unique_ptr<RiemannSolver> riemann;
-    
 
     void riemann_flux(const T* left, const T* right, const T* n, T* flux) const {
         riemann->riemann_flux(left, right, n, flux);
@@ -109,7 +108,7 @@ public:
                      const Gradient& gradient, const Vec& unit_normal) override {
         const std::unique_ptr<OuterState> rule = make_boundary(type.kernel);
         rule->problem.gas = fluxes_.problem.gas;
-        
+
         Pointwise::Flow flow;
         fluxes_.flow_of(u.data(), &flow);
         State outer{};
