@@ -15,8 +15,8 @@ namespace hexflux {
 
 namespace {
 
-const char* const kMeshHelp = "A Gmsh .msh file, which may be .gz or .xz, or a .pyfrm file";
-const char* const kSplitHelp = "Divide every element into quadrilaterals or hexahedra";
+constexpr const char* kMeshHelp = "A Gmsh .msh file, which may be .gz or .xz, or a .pyfrm file";
+constexpr const char* kSplitHelp = "Divide every element into quadrilaterals or hexahedra";
 
 void add_case_flags(CLI::App& verb, RunOptions& options) {
     verb.add_option("--set", options.overrides, "Override the INI file")

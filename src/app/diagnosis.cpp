@@ -95,7 +95,7 @@ Names remedies(const Case& setup, const Attempt& attempt, const Suspect& suspect
         list.push_back(fmt::format(
             "The step is too long: {} limits it to about {:.2g} here. Set dt = {:.2g} or less{}.",
             suspect.stiffness.viscous > suspect.stiffness.convective ? "viscosity"
-                                                                     : "sound and convection",
+                                                                     : "the speed of waves",
             stable, 0.5 * stable,
             setup.time.control ? ", and lower dt-min"
                                : ", or use scheme = rk45 with controller = pi"));

@@ -88,7 +88,7 @@ std::vector<double> rank_weights(const Communicator& comm, const std::string& we
         // All at once, as in the run: ranks may share a device, or the host's memory.
         double speed = 0;
         comm.together([&] { speed = sample.value().throughput(kMeasuringSeconds); });
-        const std::vector<double> speeds = comm.gather(speed / 1e9);
+        std::vector<double> speeds = comm.gather(speed / 1e9);
         note("measured --weights {:.3g}", fmt::join(speeds, ","));
         return speeds;
     }

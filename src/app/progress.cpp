@@ -14,6 +14,7 @@ namespace {
 
 constexpr double kRedrawSeconds = 0.1;
 constexpr double kLongestSilence = 60;
+constexpr int kWideTerminal = 100;
 
 // Under mpirun, stdout is always a terminal, but has no columns when the job's output is
 // redirected.
@@ -50,10 +51,12 @@ std::string Progress::line(const ProgressState& state, double elapsed, int colum
             : 2;
     const std::string percent = fmt::format("{:5.1f}%", std::floor(1000 * done + 1e-6) / 10);
     const std::string rest = fmt::format(
-        "{:.{}f}/{:.{}f} ela: {} rem: {} step {} {:#.3g} GDoF/s", state.time, decimals, end_,
+        "{:.{}f}/{:.{}f} ela: {} rem: {} step {}{} {:#.3g} GDoF/s", state.time, decimals, end_,
         decimals, clock_text(elapsed),
         clock_text(done == 1 ? 0 : elapsed * (end_ - state.time) / (state.time - from_)),
-        state.step, state.work / elapsed / 1e9);
+        state.step,
+        columns == 0 || columns >= kWideTerminal ? fmt::format(" dt: {:.2e}", state.dt) : "",
+        state.work / elapsed / 1e9);
     if (columns == 0) return fmt::format("{} {}", percent, rest);
     const int width =
         std::clamp(columns - 5 - static_cast<int>(percent.size() + rest.size()), 5, 40);

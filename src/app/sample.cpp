@@ -53,9 +53,9 @@ double Sample::throughput(double seconds) {
     };
     step();
     const Stopwatch watch;
-    double steps = 0;
-    for (; watch.seconds() < seconds; ++steps) step();
-    return steps * static_cast<double>(stages.size() * mesh_.size() * domain_.state_width()) /
+    size_t steps = 0;
+    for (bool more = true; more; more = watch.seconds() < seconds, ++steps) step();
+    return static_cast<double>(steps * stages.size() * mesh_.size() * domain_.state_width()) /
            watch.seconds();
 }
 

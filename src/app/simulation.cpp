@@ -1,5 +1,7 @@
 #include "hexflux/app/simulation.hpp"
 
+#include <algorithm>
+
 #include "hexflux/app/diagnosis.hpp"
 #include "hexflux/app/progress.hpp"
 #include "hexflux/app/results.hpp"
@@ -9,6 +11,26 @@
 #include "hexflux/solver/initial_state.hpp"
 
 namespace hexflux {
+
+namespace {
+
+// A shorter batch would spend more on its copy of the state than it saves.
+constexpr int kShortestBatch = 8;
+
+// Waiting to hear how each step went would slow a small job, so fixed steps go in batches of a
+// tenth of a second or so. A large job has nothing to gain, and no memory to spare for the copy.
+int longest_batch(const Domain& domain) {
+    const bool steered =
+        std::ranges::any_of(domain.problem.boundaries,
+                            [](const BoundaryCondition& b) { return b.mass_flow.has_value(); });
+    const bool fits = 2 * domain.device.allocated_bytes() < domain.device.info().memory;
+    const double points = domain.device.info().type == DeviceType::cpu ? 5e5 : 4e7;
+    const double steps = points / std::max(1, domain.mesh.size()) / domain.layout.lattice.points();
+    return static_cast<int>(domain.comm.min(
+        domain.needs.error || steered || !fits ? 1 : std::clamp(steps, 1.0, 256.0)));
+}
+
+}  // namespace
 
 Simulation::Simulation(const Communicator& comm, const RunOptions& options, Case& setup,
                        const DeviceInfo& device, std::optional<Restart> restart,
@@ -38,7 +60,12 @@ Simulation::Simulation(const Communicator& comm, const RunOptions& options, Case
                  selftest_once(*solver_, state, stepper_.time());
         solver_->load(state);
     });
-    if (restart_) restart_->values = {};
+    if (restart_) restart_->values = std::vector<double>();
+    longest_batch_ = longest_batch(*domain_);
+    comm.together([&] {
+        if (longest_batch_ >= kShortestBatch)
+            before_batch_ = device_->reals("state before a batch", domain_->fields.old.size());
+    });
     context_ = std::make_unique<RunContext>(
         RunContext{*solver_, stepper_, backups_, restart_.has_value(),
                    [this](const Path& path) { write_snapshot(path); }});
@@ -78,13 +105,18 @@ void Simulation::begin_output() {
     backups_.report();
     if (setup_.snapshot_names().empty())
         note("there is no [soln-plugin-writer], so this run will save nothing of its solution");
-    if (!restart_) observe();
+    if (restart_) return;
+    // As in PyFR, the initial state counts as a right-hand side.
+    solver_->boundaries().steer(stepper_.time());
+    observe();
 }
 
 void Simulation::observe() {
     const double snapshots_before = times_.snapshots;
     const Stopwatch watch;
-    for (const auto& plugin : setup_.plugins) plugin->observe(*context_);
+    for (const auto& plugin : setup_.plugins) {
+        if (plugin->due(stepper_)) plugin->observe(*context_);
+    }
     times_.plugins += watch.seconds() - (times_.snapshots - snapshots_before);
 }
 
@@ -102,17 +134,52 @@ void Simulation::blow_up(const Attempt& attempt) {
     throw BlowUpError("{}\n{}", explain_failure(setup_, *solver_, stepper_, attempt), saved);
 }
 
-bool Simulation::step() {
+Attempt Simulation::next_attempt(const Stepper& stepper) const {
     double target = setup_.time.end;
     for (const auto& plugin : setup_.plugins)
-        target = std::min(target, plugin->next_stop(stepper_.time()));
-    Attempt attempt = stepper_.plan(target);
+        target = std::min(target, plugin->next_stop(stepper.time()));
+    return stepper.plan(target);
+}
+
+// Takes the steps up to the next that a plugin must see, and asks only then whether all went well.
+// If not, it goes back, so that single steps find the one that failed.
+bool Simulation::step_in_batch() {
+    if (longest_batch_ < kShortestBatch) return false;
+    Stepper ahead = stepper_;
+    std::vector<Attempt> batch;
+    do {
+        ahead.judge(batch.emplace_back(next_attempt(ahead)), {});
+    } while (std::ssize(batch) < longest_batch_ && !ahead.finished() &&
+             std::ranges::none_of(setup_.plugins,
+                                  [&](const auto& plugin) { return plugin->due(ahead); }));
+    if (std::ssize(batch) < kShortestBatch) return false;
+
+    device_->copy(domain_->fields.old, before_batch_);
+    for (const Attempt& attempt : batch) {
+        for (const Stage& stage : stepper_.stages(attempt)) solver_->stage(stage);
+        solver_->accept();
+    }
+    if (!solver_->stayed_physical()) {
+        device_->copy(before_batch_, domain_->fields.old);
+        solver_->reject();
+        longest_batch_ = 1;
+        return false;
+    }
+    stepper_ = ahead;
+    for (const Attempt& attempt : batch) {
+        for (const auto& plugin : setup_.plugins) plugin->after_attempt(*context_, attempt);
+    }
+    observe();
+    return true;
+}
+
+void Simulation::step() {
+    Attempt attempt = next_attempt(stepper_);
     for (const Stage& stage : stepper_.stages(attempt)) solver_->stage(stage);
     if (!stepper_.judge(attempt, solver_->outcome())) blow_up(attempt);
     attempt.accepted ? solver_->accept() : solver_->reject();
     for (const auto& plugin : setup_.plugins) plugin->after_attempt(*context_, attempt);
     if (attempt.accepted) observe();
-    return attempt.accepted;
 }
 
 ExitCode Simulation::run() {
@@ -125,7 +192,7 @@ ExitCode Simulation::run() {
     const double work_of_evaluation =
         static_cast<double>(setup_.points()) * setup_.problem.variables();
     const auto progress_state = [&] {
-        return ProgressState{stepper_.time(), stepper_.accepted(),
+        return ProgressState{stepper_.time(), stepper_.accepted(), stepper_.dt(),
                              work_of_evaluation * static_cast<double>(stepper_.right_hand_sides() -
                                                                       first.right_hand_sides)};
     };
@@ -134,7 +201,10 @@ ExitCode Simulation::run() {
     StopRequests requests(options_, clock_);
     std::optional<std::string> stop;
     while (!stepper_.finished() && !stop) {
-        if (step() && !stepper_.finished()) stop = requests.poll(comm_, 2 * longest_snapshot_);
+        const std::int64_t accepted = stepper_.accepted();
+        if (!step_in_batch()) step();
+        if (stepper_.accepted() > accepted && !stepper_.finished())
+            stop = requests.poll(comm_, 2 * longest_snapshot_);
         progress.update(progress_state());
     }
     times_.stepping = clock_.seconds() - times_.start_up - times_.snapshots;

@@ -40,9 +40,8 @@ void Config::read_constants() {
             try {
                 if (contains({"x", "y", "z", "t"}, entry.key))
                     throw InputError("that name is kept for position or time");
-                const std::string text = substituted_value(entry, own, defaults);
-                constants_[entry.key] =
-                    parse_expression(bare_value(text), scope_with({})).evaluate();
+                const std::string text = substituted_value(entry, own, defaults, true);
+                constants_[entry.key] = parse_expression(text, scope_with({})).evaluate();
                 resolved_.set(kConstants, entry.key, fmt::format("{}", constants_[entry.key]));
             } catch (const InputError& error) {
                 if (section == defaults) continue;  // It holds values of every kind.
@@ -120,7 +119,10 @@ void Config::report_unused(IniSection& section, const SectionSchema& schema) {
     }
     for (const IniEntry& entry : section.entries) {
         const Key* key = schema.find(entry.key);
-        if (entry.used || (key != nullptr && key->type == Key::Type::ignored)) continue;
+        const bool ignored = key != nullptr && key->type == Key::Type::ignored;
+        // PyFR may need it, to restart from our snapshot.
+        if (ignored) resolved_.set(section.name, entry.key, entry.value);
+        if (entry.used || ignored) continue;
         faults_.warning(entry.place,
                         key != nullptr
                             ? fmt::format("'{}' has no effect in this case", entry.key)

@@ -9,12 +9,6 @@ namespace hexflux {
 
 namespace {
 
-std::string_view unquoted(std::string_view text) {
-    const bool quoted =
-        text.size() > 1 && text.front() == text.back() && (text[0] == '"' || text[0] == '\'');
-    return quoted ? text.substr(1, text.size() - 2) : text;
-}
-
 std::string escaped(std::string_view text) {
     std::string result;
     for (const char c : text) result.append(c == '%' ? 2 : 1, c);
@@ -22,10 +16,6 @@ std::string escaped(std::string_view text) {
 }
 
 }  // namespace
-
-std::string_view bare_value(std::string_view value) {
-    return unquoted(trim(value.substr(0, value.find_first_of(";#"))));
-}
 
 Section::Section(Config& config, std::string name, const SectionSchema& schema)
     : config_(config),
@@ -114,7 +104,8 @@ bool Section::read(std::string_view key, Key::Type type,
     }
     if (entry == nullptr && declaration.fallback->empty()) return false;
     try {
-        const std::string text = entry != nullptr ? substituted_value(*entry, entries_, defaults_)
+        const std::string text = entry != nullptr ? substituted_value(*entry, entries_, defaults_,
+                                                                      type != Key::Type::text)
                                                   : *declaration.fallback;
         if (text.empty())
             throw InputError("the value is missing; it must be {}", declaration.describe());
@@ -131,7 +122,7 @@ double Section::read_number(std::string_view key, Key::Type type) {
     const Key& declaration = declared(key);
     double value = std::clamp(1.0, declaration.lowest, declaration.highest);
     read(key, type, [&](const std::string& text) {
-        const double given = parse_expression(bare_value(text), config_.scope_with({})).evaluate();
+        const double given = parse_expression(text, config_.scope_with({})).evaluate();
         if (!declaration.admits(given)) throw InputError("it must be {}", declaration.describe());
         value = given;
         return fmt::format("{}", value);
@@ -149,7 +140,7 @@ int Section::integer(std::string_view key) {
 bool Section::flag(std::string_view key) {
     bool value = false;
     read(key, Key::Type::flag, [&](const std::string& text) {
-        const std::string word = lower(bare_value(text));
+        const std::string word = lower(text);
         value = contains({"true", "yes", "on", "1"}, word);
         if (!value && !contains({"false", "no", "off", "0"}, word))
             throw InputError("it must be true or false");
@@ -162,7 +153,7 @@ std::string Section::choice(std::string_view key) {
     const Key& declaration = declared(key);
     std::string value;
     read(key, Key::Type::choice, [&](const std::string& text) {
-        const std::string word = lower(bare_value(text));
+        const std::string word = lower(text);
         if (contains(declaration.lacking, split(word, ',')[0])) {
             throw InputError("hexflux does not have this feature of PyFR; it must be {}",
                              declaration.describe());
@@ -178,7 +169,7 @@ std::string Section::choice(std::string_view key) {
 
 std::string Section::text(std::string_view key) {
     std::string value;
-    read(key, Key::Type::text, [&](const std::string& text) { return value = unquoted(text); });
+    read(key, Key::Type::text, [&](const std::string& text) { return value = text; });
     return value;
 }
 
@@ -199,8 +190,8 @@ Expression Section::expression(std::string_view key, const Names& variables, boo
     }
     Expression value(1);
     read(key, Key::Type::expression, [&](const std::string& text) {
-        value = parse_expression(bare_value(text), scope);
-        return std::string(bare_value(text));
+        value = parse_expression(text, scope);
+        return text;
     });
     return value;
 }

@@ -12,7 +12,8 @@ namespace {
 
 class Substitution {
 public:
-    Substitution(IniSection* section, IniSection* defaults) : sources_{section, defaults} {
+    Substitution(IniSection* section, IniSection* defaults, bool bare)
+        : sources_{section, defaults}, bare_(bare) {
         std::erase(sources_, nullptr);
     }
 
@@ -27,7 +28,9 @@ public:
         }
         entry.used = true;
         chain_.push_back(entry.key);
-        for (std::string_view rest = entry.value; !rest.empty();) {
+        std::string_view rest = entry.value;
+        if (bare_) rest = trim(rest.substr(0, rest.find_first_of(";#")));
+        while (!rest.empty()) {
             rest.remove_prefix(expand_start(rest));
             if (result_.size() > kLongestExpression)
                 throw InputError("it grows past {} characters", kLongestExpression);
@@ -91,6 +94,7 @@ private:
     }
 
     std::vector<IniSection*> sources_;
+    bool bare_;
     Names chain_;
     size_t expansions_ = 0;
     std::string result_;
@@ -98,10 +102,14 @@ private:
 
 }  // namespace
 
-std::string substituted_value(IniEntry& entry, IniSection* section, IniSection* defaults) {
-    Substitution substitution(section, defaults);
+std::string substituted_value(IniEntry& entry, IniSection* section, IniSection* defaults,
+                              bool bare) {
+    Substitution substitution(section, defaults, bare);
     substitution.expand(entry);
-    return substitution.result();
+    const std::string value = substitution.result();
+    const bool quoted =
+        value.size() > 1 && value.front() == value.back() && (value[0] == '"' || value[0] == '\'');
+    return quoted ? value.substr(1, value.size() - 2) : value;
 }
 
 }  // namespace hexflux

@@ -36,7 +36,7 @@ cl::Program build_with_cache(Device::Context& context, const DeviceInfo& device,
     if (const auto binary = keeps_binaries ? entry.load() : std::nullopt) {
         if (auto program = from_binary(context, *binary, options)) return *program;
     }
-    const cl::Program program(context.context, source.text());
+    cl::Program program(context.context, source.text());
     try {
         program.build(options.c_str());
     } catch (const cl::BuildError&) {

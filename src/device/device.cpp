@@ -96,8 +96,8 @@ Buffer Device::upload(std::string name, const std::vector<std::int32_t>& values)
     return buffer;
 }
 
-void Device::copy(const Buffer& buffer, Scalar type, size_t first, size_t count, const void* in,
-                  void* out) {
+void Device::transfer(const Buffer& buffer, Scalar type, size_t first, size_t count, const void* in,
+                      void* out) {
     if (buffer.type() != type || first + count > buffer.size()) {
         throw InternalError("'{}' holds {} of {}, so has no {} of {} from {}", buffer.name(),
                             buffer.size(), name_of(buffer.type()), count, name_of(type), first);
@@ -121,30 +121,40 @@ void Device::copy(const Buffer& buffer, Scalar type, size_t first, size_t count,
 
 void Device::write(Buffer& buffer, size_t first, std::span<const double> values) {
     if (precision_ == Precision::dual)
-        return copy(buffer, Scalar::float64, first, values.size(), values.data(), nullptr);
+        return transfer(buffer, Scalar::float64, first, values.size(), values.data(), nullptr);
     const std::vector<float> narrow(values.begin(), values.end());
-    copy(buffer, Scalar::float32, first, narrow.size(), narrow.data(), nullptr);
+    transfer(buffer, Scalar::float32, first, narrow.size(), narrow.data(), nullptr);
 }
 
 void Device::write(Buffer& buffer, size_t first, std::span<const std::int32_t> values) {
-    copy(buffer, Scalar::int32, first, values.size(), values.data(), nullptr);
+    transfer(buffer, Scalar::int32, first, values.size(), values.data(), nullptr);
 }
 
 std::vector<double> Device::read(const Buffer& buffer, size_t first, size_t count) {
     if (precision_ == Precision::dual) {
         std::vector<double> values(count);
-        copy(buffer, Scalar::float64, first, count, nullptr, values.data());
+        transfer(buffer, Scalar::float64, first, count, nullptr, values.data());
         return values;
     }
     std::vector<float> narrow(count);
-    copy(buffer, Scalar::float32, first, count, nullptr, narrow.data());
+    transfer(buffer, Scalar::float32, first, count, nullptr, narrow.data());
     return {narrow.begin(), narrow.end()};
 }
 
 std::vector<std::int32_t> Device::read_integers(const Buffer& buffer) {
     std::vector<std::int32_t> values(buffer.size());
-    copy(buffer, Scalar::int32, 0, values.size(), nullptr, values.data());
+    transfer(buffer, Scalar::int32, 0, values.size(), nullptr, values.data());
     return values;
+}
+
+void Device::copy(const Buffer& source, Buffer& target) {
+    if (source.type() != target.type() || source.size() != target.size())
+        throw InternalError("'{}' and '{}' differ in type or size", source.name(), target.name());
+    if (source.size() == 0) return;
+    while_doing(info_, "a copy", [&] {
+        context_->compute.enqueueCopyBuffer(source.memory()->usable, target.memory()->usable, 0, 0,
+                                            source.bytes());
+    });
 }
 
 Program Device::build(const ProgramSource& source) {

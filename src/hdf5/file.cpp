@@ -4,9 +4,7 @@
 #include <cstring>
 #include <numeric>
 
-namespace hexflux {
-
-namespace h5 {
+namespace hexflux::h5 {
 namespace {
 
 constexpr size_t kLargestTransfer = size_t{1} << 30;
@@ -266,6 +264,4 @@ void File::write_attribute(const std::string& name, const std::string& attribute
     check(H5Awrite(handle.id(), type.id(), data), name);
 }
 
-}  // namespace h5
-
-}  // namespace hexflux
+}  // namespace hexflux::h5

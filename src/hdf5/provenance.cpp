@@ -2,9 +2,7 @@
 
 #include "hexflux/core/version.hpp"
 
-namespace hexflux {
-
-namespace h5 {
+namespace hexflux::h5 {
 namespace {
 
 constexpr std::int64_t kPyfrFormat = 1;
@@ -29,6 +27,4 @@ void require_known_format(const File& file, const std::string& shown, std::int64
     }
 }
 
-}  // namespace h5
-
-}  // namespace hexflux
+}  // namespace hexflux::h5

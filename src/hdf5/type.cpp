@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-namespace hexflux {
-
-namespace h5 {
+namespace hexflux::h5 {
 
 void initialise() {
     // The library's own clean-up crashes on a file that failed to close, as on a full disk.
@@ -50,6 +48,4 @@ Type&& Type::with(const std::string& name, size_t offset, const Type& field) && 
     return std::move(*this);
 }
 
-}  // namespace h5
-
-}  // namespace hexflux
+}  // namespace hexflux::h5

@@ -34,7 +34,8 @@ NamePattern::NamePattern(const Path& folder, std::string name, const std::string
         literals_.push_back(match.prefix());
         fields_.push_back({match[1] == "t", "{" + match[2].str() + "}"});
         pattern += regex_for(literals_.back()) +
-                   (fields_.back().is_time ? R"( *([-+]?\d[-+.\deE]*) *)" : R"( *\+?(\d{1,18}) *)");
+                   (fields_.back().is_time ? R"( *([-+]?\d+(?:\.\d*)?(?:[eE][-+]?\d+)?) *)"
+                                           : R"( *\+?(\d{1,18}) *)");
     }
     literals_.push_back(name + extension);
     matcher_ = pattern + regex_for(name) + R"((?:\+\d+)?)" + regex_for(extension);

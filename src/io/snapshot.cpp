@@ -5,6 +5,7 @@
 
 #include "hexflux/config/ini.hpp"
 #include "hexflux/core/hash.hpp"
+#include "hexflux/core/log.hpp"
 #include "hexflux/hdf5/file.hpp"
 #include "hexflux/hdf5/provenance.hpp"
 #include "hexflux/parallel/route.hpp"
@@ -15,7 +16,7 @@ namespace {
 
 constexpr std::int64_t kFormat = 1;
 constexpr std::string_view kStatistics = "solver-time-integrator";
-const char* const kChecksums = "hexflux/checksums";
+constexpr const char* kChecksums = "hexflux/checksums";
 
 std::string dataset_of(const SnapshotHeader& header, int dims) {
     return fmt::format("soln/p{}-{}", header.points.size() - 1, element_name(dims));
@@ -198,7 +199,14 @@ SnapshotHeader read_snapshot_header(const Path& path) {
     for (const std::string group : {"intg", "bcs", "hexflux/state"}) {
         for (const std::string& child : file.has(group) ? file.children(group) : Names{}) {
             const std::string name = fmt::format("{}/{}", group, child);
-            header.state.records[name] = file.read_numbers(name);
+            try {
+                header.state.records[name] = file.read_numbers(name);
+            } catch (const InputError&) {
+                // PyFR's records may be in a form that only HDF5 2 reads.
+                if (header.ours) throw;
+                warn("{}: this build's HDF5 cannot read /{}, so that controller starts afresh",
+                     path.string(), name);
+            }
         }
     }
     if (const auto stored = stored_checksum(file, 0);

@@ -11,7 +11,7 @@ namespace hexflux {
 namespace {
 
 // Of a face's least edge.
-constexpr double kTolerance = 2e-2;
+constexpr double kCornerTolerance = 2e-2;
 
 /// What one side of a face tells the other.
 struct FaceView {
@@ -59,7 +59,7 @@ void orient(Mesh& mesh, int element, int face, const FaceView& other) {
         }
     }
     const double edge = std::min(norm(own[1] - own[0]), norm(own[count / 2] - own[0]));
-    if (!(std::sqrt(least_miss) <= kTolerance * edge))
+    if (!(std::sqrt(least_miss) <= kCornerTolerance * edge))
         refuse("have periodic faces that no translation takes onto each other,");
     if (!keeps_sides_apart(face, link.face, link.orientation))
         refuse("are tangled: they lie on the same side of their face");

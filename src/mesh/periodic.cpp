@@ -9,7 +9,7 @@ namespace hexflux {
 namespace {
 
 // Of a face's least edge: loose enough for coordinates that were saved with few digits.
-constexpr double kTolerance = 1e-2;
+constexpr double kCentreTolerance = 1e-2;
 
 FaceKey key_of(const NodalMesh& mesh, std::int64_t face) {
     return mesh.key_of(face / mesh.lattice.faces(), static_cast<int>(face % mesh.lattice.faces()));
@@ -60,8 +60,9 @@ FacePairs match_periodic(const NodalMesh& mesh,
     for (size_t i = 0; i < pairs.size(); ++i) {
         const Vec wanted = centres[more][i] + shift;
         const size_t partner = tree.nearest(wanted)[0];
-        if (taken[partner] || norm(centres[fewer][partner] - wanted) >
-                                  kTolerance * least_edge(mesh, key_of(mesh, faces[more][i]))) {
+        if (taken[partner] ||
+            norm(centres[fewer][partner] - wanted) >
+                kCentreTolerance * least_edge(mesh, key_of(mesh, faces[more][i]))) {
             throw InputError(
                 "{}: {}, in '{}' ({}), has no periodic match in '{}' ({}) at {}. One translation "
                 "must take one side's mesh onto the other's; Gmsh's Periodic command makes it so",

@@ -9,11 +9,10 @@ public:
     StepLog(Section& section, const Problem& /*problem*/, const TimeSettings& /*time*/)
         : CsvPlugin(read_csv_settings(section)) {}
 
-    void after_attempt(RunContext& run, const Attempt& attempt) override {
+    void after_attempt(RunContext& /*run*/, const Attempt& attempt) override {
         if (file() == nullptr) return;
-        file()->write(fmt::format("{},{},{},{},{}",
-                                  run.stepper.accepted() + run.stepper.rejected() - 1,
-                                  attempt.start, attempt.dt, attempt.accepted ? "accept" : "reject",
+        file()->write(fmt::format("{},{},{},{},{}", attempt.number, attempt.start, attempt.dt,
+                                  attempt.accepted ? "accept" : "reject",
                                   attempt.error ? fmt::format("{}", *attempt.error) : "None"));
     }
 

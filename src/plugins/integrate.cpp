@@ -43,8 +43,9 @@ public:
         solver.reduction();
     }
 
+    bool due(const Stepper& stepper) const override { return stepper.accepted() % interval_ == 0; }
+
     void observe(RunContext& run) override {
-        if (run.stepper.accepted() % interval_ != 0) return;
         kernel_.value().kernel().output("terms", terms_);
         kernel_.value().launch(run.stepper.time());
         std::vector<double> integrals(count());

@@ -53,9 +53,13 @@ public:
         run.comm().broadcast(count_);
     }
 
+    bool due(const Stepper& stepper) const override {
+        return schedule_.includes(stepper.time()) || stepper.finished();
+    }
+
     void observe(RunContext& run) override {
         const double time = run.stepper.time();
-        if (!schedule_.includes(time) && !run.stepper.finished()) return;
+
         Path path = snapshots()->path(time, count_);
         if (run.comm().any(run.comm().is_root() && snapshots()->varies() && exists(path))) {
             const Path taken = std::exchange(path, NamePattern::distinguished(path, count_));

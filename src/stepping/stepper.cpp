@@ -16,8 +16,8 @@ constexpr double kFailedStepError = 100;
 // A step this small a part of the time cannot finish any run.
 constexpr double kCollapsed = 1e-13;
 
-const char* const kControlRecord = "intg/pi";
-const char* const kExcessRecord = "hexflux/state/time-excess";
+constexpr const char* kControlRecord = "intg/pi";
+constexpr const char* kExcessRecord = "hexflux/state/time-excess";
 
 }  // namespace
 
@@ -102,6 +102,7 @@ bool Stepper::control(Attempt& attempt, const StepOutcome& outcome) {
 
 bool Stepper::judge(Attempt& attempt, const StepOutcome& outcome) {
     right_hand_sides_ += std::ssize(settings_.scheme->stages);
+    attempt.number = accepted_ + rejected_;
     attempt.accepted = outcome.physical;
     if (!(settings_.control ? control(attempt, outcome) : outcome.physical)) return false;
     if (!attempt.accepted) {

@@ -2,11 +2,12 @@
 
 import re
 import shutil
+import subprocess
 
 import numpy as np
 import pytest
 
-from support import ADAPTIVE, BLOW_UP, NO_DEVICE, ROOT, TIME, WRITER, integrals
+from support import ADAPTIVE, BLOW_UP, DATA, NO_DEVICE, ROOT, TIME, WRITER, integrals
 
 
 @pytest.fixture
@@ -26,10 +27,13 @@ def planted(here, file, old, new):
 
 def test_devices_are_listed_past_a_broken_driver(here):
     shutil.copytree("/etc/OpenCL/vendors", here / "vendors")
-    (here / "vendors" / "broken.icd").write_text("libmissing.so\n")
+    compiler = ["cc", "-shared", "-fPIC", "-Wl,-Bsymbolic", DATA / "broken_platform.c"]
+    subprocess.run([*compiler, "-o", here / "broken.so"], check=True)
+    (here / "vendors" / "broken.icd").write_text(f"{here / 'broken.so'}\n")
     text = here.hexflux(
         "devices", env={"POCL_DEVICES": "basic pthread", "OCL_ICD_VENDORS": str(here / "vendors")}
     )
+    assert "(Faulty) is broken" in text
     for words in (
         "basic",
         "pthread",
@@ -174,3 +178,26 @@ def test_a_collapsing_step_is_explained(here):
     text = here.run(code=BLOW_UP)
     assert re.search(r"collapsed.*pressure.*source terms", text, re.S)
     assert 0.015 < here.snapshot("c-last-good").time < 0.025
+
+
+def test_a_failure_within_a_batch_of_steps_is_found_exactly(here):
+    here.box(3, 3)
+    found = []
+    # A row at every step leaves no room for a batch.
+    for nsteps in (1, 1000):
+        logs = integrals(nsteps, mass="rho") | {"soln-plugin-dtstats": {"file": "steps.csv"}}
+        here.ini(
+            {TIME: {"tend": 1, "dt": 0.001}, WRITER: None, "solver-plugin-source": {"E": "-100"}}
+            | logs,
+            dims=2,
+        )
+        text = here.run("--overwrite", code=BLOW_UP, ranks=2)
+        found.append(
+            (
+                re.search("error:.*last-good", text, re.S)[0],
+                here.snapshot("c-last-good").values.tobytes(),
+                (here / "steps.csv").read_text(),
+            )
+        )
+    assert found[0] == found[1]
+    assert here.snapshot("c-last-good").steps[0] > 10

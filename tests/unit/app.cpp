@@ -67,9 +67,9 @@ TEST(NamePattern, FormatsAsPythonDoes) {
 
 TEST(Progress, FitsItsTerminal) {
     const Progress progress(0, 0, 0.1);
-    EXPECT_EQ(progress.line({0.042, 7, 24e9}, 12, 80),
+    EXPECT_EQ(progress.line({0.042, 7, 0.006, 24e9}, 12, 80),
               " 42.0% [=====>       ] 0.04/0.10 ela: 00:00:12 rem: 00:00:17 step 7 2.00 GDoF/s");
-    EXPECT_EQ(progress.line({0.042, 7, 24e9}, 12, 30).size(), 29);
+    EXPECT_EQ(progress.line({0.042, 7, 0.006, 24e9}, 12, 30).size(), 29);
 }
 
 TEST(Walltime, TakesClocksAndUnits) {

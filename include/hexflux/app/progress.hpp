@@ -10,6 +10,7 @@ namespace hexflux {
 struct ProgressState {
     double time = 0;
     std::int64_t step = 0;
+    double dt = 0;
     double work = 0;  ///< Points times variables times right-hand sides, since this run began.
 };
 

@@ -18,7 +18,9 @@ public:
 
 private:
     void begin_output();
-    bool step();
+    Attempt next_attempt(const Stepper& stepper) const;
+    void step();
+    bool step_in_batch();
     void observe();
     void write_snapshot(const Path& path);
     [[noreturn]] void blow_up(const Attempt& attempt);
@@ -36,6 +38,8 @@ private:
     std::unique_ptr<RunContext> context_;
     RunTimes times_;
     double longest_snapshot_ = 0;
+    int longest_batch_ = 1;
+    Buffer before_batch_;
 };
 
 }  // namespace hexflux

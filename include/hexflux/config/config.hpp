@@ -109,7 +109,4 @@ private:
     IniSection* defaults_;
 };
 
-/// A value less a comment that follows it without a blank. Only free text may hold ';' and '#'.
-std::string_view bare_value(std::string_view value);
-
 }  // namespace hexflux

@@ -6,8 +6,11 @@
 
 namespace hexflux {
 
-/// An entry's value with %(name)s, %% and $VARIABLE replaced. Names come from the entry's section
-/// and then from [DEFAULT], which may be null, and are marked as used. Throws an InputError.
-std::string substituted_value(IniEntry& entry, IniSection* section, IniSection* defaults);
+/// An entry's value, less any quotes round it, with %(name)s, %% and $VARIABLE replaced. Names come
+/// from the entry's section and then from [DEFAULT], which may be null, and are marked as used.
+/// With `bare`, ';' and '#' start a comment in each piece even without a blank before them, as they
+/// may anywhere but in free text. Throws an InputError.
+std::string substituted_value(IniEntry& entry, IniSection* section, IniSection* defaults,
+                              bool bare);
 
 }  // namespace hexflux

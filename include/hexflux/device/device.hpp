@@ -62,6 +62,9 @@ public:
     std::vector<double> read(const Buffer& buffer) { return read(buffer, 0, buffer.size()); }
     std::vector<std::int32_t> read_integers(const Buffer& buffer);
 
+    /// Queues a copy between two buffers of one type and size.
+    void copy(const Buffer& source, Buffer& target);
+
     Program build(const ProgramSource& source);
 
     /// Identifies this device, its driver and every program built so far.
@@ -80,8 +83,8 @@ private:
         return precision_ == Precision::single ? Scalar::float32 : Scalar::float64;
     }
     Buffer allocate(std::string name, Scalar type, size_t count);
-    void copy(const Buffer& buffer, Scalar type, size_t first, size_t count, const void* in,
-              void* out);
+    void transfer(const Buffer& buffer, Scalar type, size_t first, size_t count, const void* in,
+                  void* out);
 
     DeviceInfo info_;
     Precision precision_;

@@ -8,9 +8,7 @@
 #include "hexflux/hdf5/type.hpp"
 #include "hexflux/parallel/communicator.hpp"
 
-namespace hexflux {
-
-namespace h5 {
+namespace hexflux::h5 {
 
 /// An open HDF5 file. Objects are named by their paths, and groups are made as needed.
 /// Failures throw InputError when reading and IoError when writing, and name the file.
@@ -99,6 +97,4 @@ private:
     bool writing_;
 };
 
-}  // namespace h5
-
-}  // namespace hexflux
+}  // namespace hexflux::h5

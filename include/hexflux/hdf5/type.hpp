@@ -8,9 +8,7 @@
 
 #include <hdf5.h>
 
-namespace hexflux {
-
-namespace h5 {
+namespace hexflux::h5 {
 
 /// Owns one identifier of any kind.
 class Handle {
@@ -71,6 +69,4 @@ private:
 /// Call before any other use of the library, and before MPI starts.
 void initialise();
 
-}  // namespace h5
-
-}  // namespace hexflux
+}  // namespace hexflux::h5

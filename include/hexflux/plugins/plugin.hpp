@@ -49,7 +49,9 @@ public:
 
     virtual void after_attempt(RunContext& /*run*/, const Attempt& /*attempt*/) {}
 
-    /// At the start of a fresh run, and after each accepted step.
+    /// Whether it wants to observe this state. It is asked of the start of a fresh run, and of the
+    /// end of each accepted step, perhaps before that step is taken.
+    virtual bool due(const Stepper& /*stepper*/) const { return false; }
     virtual void observe(RunContext& /*run*/) {}
 
     /// Before a snapshot: flushes its files, and records what a restart needs.

@@ -24,6 +24,7 @@ struct Attempt {
     double dt = 0;
     std::optional<double> lands_on = {};
     // Once judged:
+    std::int64_t number = 0;  ///< Of the attempts before it.
     bool accepted = false;
     std::optional<double> error = {};
 };
@@ -39,6 +40,7 @@ public:
     RunState state() const;
 
     double time() const { return time_; }
+    double dt() const { return dt_; }
     std::int64_t accepted() const { return accepted_; }
     std::int64_t rejected() const { return rejected_; }
     std::int64_t right_hand_sides() const { return right_hand_sides_; }

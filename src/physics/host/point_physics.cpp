@@ -5,6 +5,7 @@
 #include <cmath>
 
 #define INLINE
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares `i`.
 #define FOR(i, n) for (int i = 0; (i) < (n); ++(i))
 #define REAL(x) static_cast<double>(x)
 #define SPLAT(x) static_cast<double>(x)
