@@ -17,6 +17,21 @@ Reference::Reference(const Mesh& mesh, const Problem& problem)
       face_points_(mesh.lattice, problem.order, problem.rule().points),
       physics_(point_physics(problem)) {}
 
+// An affine element is made exactly so, as in the solver: in a thin one, the noise in its nodes
+// could otherwise pass for a fault.
+std::vector<Vec> Reference::nodes_of(int element) const {
+    const auto given = mesh_.nodes_of(element);
+    std::vector<Vec> nodes(given.begin(), given.end());
+    const auto tangents = affine_tangents(mesh_, element, problem_.precision);
+    for (int node = 0; tangents && node < mesh_.lattice.points(); ++node) {
+        nodes[node] = {};
+        for (int axis = 0; axis < lattice_.dims; ++axis)
+            nodes[node] += 2.0 * mesh_.lattice.coordinate(node, axis) / (mesh_.lattice.n - 1) *
+                           (*tangents)[axis];
+    }
+    return nodes;
+}
+
 Reference::Values Reference::derivative(const Values& field, int axis) const {
     return apply_to_lines<double>(line_.derivative, lattice_.stride(axis), field);
 }
@@ -92,7 +107,7 @@ Reference::Values Reference::residual(int element, const Values& state, std::vec
                                      face_slopes[c].end());
             continue;
         }
-        const auto points = face_points_(mesh_.nodes_of(element), index);
+        const auto points = face_points_(nodes_of(element), index);
         for (int q = 0; q < lattice_.face_points(); ++q) {
             put(face.owned, points.size(), q,
                 physics_->face_flux(state_at(own, dims, q), state_at(face.owned, dims, q),

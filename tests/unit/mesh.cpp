@@ -67,6 +67,14 @@ TEST(Mesh, SurvivesGmshText) {
     }
 }
 
+TEST(Mesh, TakesSignedNumbers) {
+    const GmshMesh mesh = parse_gmsh(
+        "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$Nodes\n1\n1 +1.5E+00 -2 "
+        "+0\n$EndNodes\n$Elements\n1\n1 15 0 1\n$EndElements",
+        "m.msh");
+    EXPECT_THAT(mesh.points, ElementsAre(Vec(1.5, -2, 0)));
+}
+
 TEST(Mesh, DamagedTextIsReadOrRefusedByName) {
     const NodalMesh box = make_box({.cells = {2, 1, 1}, .periodic = {true, false, false}});
     const std::string text = gmsh_text(box, connect(box));

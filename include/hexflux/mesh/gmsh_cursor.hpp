@@ -39,7 +39,8 @@ public:
             at_ += sizeof(T);
             return value;
         }
-        const std::string_view text = word();
+        std::string_view text = word();
+        if (text.starts_with('+')) text.remove_prefix(1);
         const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
         if (error != std::errc{} || end != text.data() + text.size()) throw not_a_number(text);
         return value;
