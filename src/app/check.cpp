@@ -130,6 +130,7 @@ Extreme stiffest_element(const Communicator& comm, const Case& setup) {
 void check_verb(const RunOptions& options, int ranks) {
     const Communicator comm = Communicator::world();
     const Case setup = read_case(comm, options, nullptr);
+    for (const auto& plugin : setup.plugins) plugin->survey(comm, setup.mesh);
     const Extreme stiffest = stiffest_element(comm, setup);
     print_case(setup);
     report_quality(comm, setup);

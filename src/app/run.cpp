@@ -20,6 +20,7 @@ ExitCode run_verb(const RunOptions& options) {
     const std::vector<double> weights = rank_weights(comm, options.weights, device, setup);
     setup.mesh = partition(comm, std::move(setup.mesh), weights);
 
+    for (const auto& plugin : setup.plugins) plugin->survey(comm, setup.mesh);
     if (restart) read_solution(comm, setup, *restart);
     if (options.resume) restart = find_resumable(comm, setup);
     if (restart) {

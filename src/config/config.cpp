@@ -20,12 +20,14 @@ Config::Config(Ini ini, Path folder, Faults& faults)
     read_constants();
 }
 
+Path Config::find_input(const Path& file) const {
+    const Path beside = folder_ / file;
+    return exists(beside) || !exists(file) ? beside.lexically_normal() : file;
+}
+
 Scope Config::scope_with(Names variables) const {
-    const auto load = [folder = folder_](const std::string& file,
-                                         const std::optional<std::string>& column) {
-        const Path beside = folder / file;
-        return read_table(
-            exists(beside) || !exists(Path(file)) ? beside.lexically_normal() : Path(file), column);
+    const auto load = [this](const std::string& file, const std::optional<std::string>& column) {
+        return read_table(find_input(file), column);
     };
     return {.constants = constants_, .variables = std::move(variables), .load_table = load};
 }

@@ -39,6 +39,15 @@ Names primitive_names(int dims) {
     return dims == 2 ? Names{"rho", "u", "v", "p"} : Names{"rho", "u", "v", "w", "p"};
 }
 
+Names gradient_names(const Names& variables, int dims) {
+    Names names;
+    for (const std::string& variable : variables) {
+        for (int axis = 0; axis < dims; ++axis)
+            names.push_back(fmt::format("grad_{}_{}", variable, "xyz"[axis]));
+    }
+    return names;
+}
+
 Names position_and_time(int dims, const Names& then) {
     Names names{"x", "y", dims == 3 ? "z" : "", "t"};
     names.insert(names.end(), then.begin(), then.end());

@@ -6,10 +6,8 @@ namespace hexflux {
 
 Names field_variable_names(int dims) {
     Names names = position_and_time(dims, primitive_names(dims));
-    for (const std::string& primitive : primitive_names(dims)) {
-        for (int axis = 0; axis < dims; ++axis)
-            names.push_back(fmt::format("grad_{}_{}", primitive, "xyz"[axis]));
-    }
+    for (const std::string& name : gradient_names(primitive_names(dims), dims))
+        names.push_back(name);
     return names;
 }
 

@@ -18,7 +18,7 @@ public:
         } catch (const InputError& error) {
             section.refuse("basename", error.what());
         }
-        if (time.end + schedule_.interval / 1024 == time.end)
+        if (!schedule_.resolves(time.end))
             section.refuse("dt-out", "it is too small to tell times near tend apart");
         if (section.text("region") != "*")
             section.refuse("region",

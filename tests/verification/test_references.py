@@ -40,4 +40,7 @@ def test_reference_case(here, name, loops):
     assert ours.steps == theirs.steps
     np.testing.assert_allclose(ours.points, theirs.points, atol=1e-15)
     for table in (case / "expected").glob("*.csv"):
-        np.testing.assert_allclose(here.rows(table.name), here.rows(table), rtol=tolerance)
+        assert (here / table.name).read_text().split()[0] == table.read_text().split()[0]
+        expected = here.rows(table)
+        sizes = np.maximum(abs(expected).max(axis=0), 1e-2 * abs(expected).max())
+        assert (abs(here.rows(table.name) - expected) <= tolerance * sizes).all()

@@ -44,7 +44,7 @@ public:
     std::string resolved_text() const { return resolved_.text(); }
 
     const std::string& file() const { return ini_.file(); }
-    const Path& folder() const { return folder_; }
+
     Faults& faults() { return faults_; }
 
 private:
@@ -52,6 +52,7 @@ private:
 
     void read_constants();
     void report_unused(IniSection& section, const SectionSchema& schema);
+    Path find_input(const Path& file) const;
     Scope scope_with(Names variables) const;
 
     Ini ini_;
@@ -77,6 +78,8 @@ public:
     std::string choice(std::string_view key);
     std::string text(std::string_view key);
     Path path(std::string_view key);
+    /// Of a file to be read, which is sought as a table is.
+    Path input_path(std::string_view key) { return config_.find_input(path(key)); }
     Expression expression(std::string_view key, const Names& variables, bool allow_noise = false);
 
     /// The keys, as typed, that match a pattern such as "int-*".
@@ -84,6 +87,7 @@ public:
 
     /// Records a fault that only the caller can see, at the key's line.
     void refuse(std::string_view key, std::string_view reason);
+    void refuse_section(std::string_view reason) { config_.refuse(name_, reason); }
     void warn(std::string_view key, std::string_view reason);
 
     /// Where a key is set, or else where the section starts.

@@ -30,6 +30,9 @@ struct Gas {
 Names conservative_names(int dims);
 Names primitive_names(int dims);
 
+/// Such as grad_u_x, for each variable in turn.
+Names gradient_names(const Names& variables, int dims);
+
 /// Every expression's variables start with x, y, z and t. In 2D the third has no name.
 Names position_and_time(int dims, const Names& then = {});
 inline constexpr int kTimeVariable = 3;

@@ -36,6 +36,9 @@ public:
     virtual const NamePattern* snapshots() const { return nullptr; }
     virtual std::int64_t snapshot_count(double /*start*/, double /*end*/) const { return 0; }
 
+    /// Finds what it needs in this rank's part of the mesh. `check` calls this too.
+    virtual void survey(const Communicator& /*comm*/, const Mesh& /*mesh*/) {}
+
     /// Builds its kernels. Does not communicate.
     virtual void compile(Solver& /*solver*/) {}
 

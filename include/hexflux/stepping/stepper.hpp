@@ -14,6 +14,9 @@ struct Schedule {
     double after(double time) const;
     bool includes(double time) const;
 
+    /// Whether its times can be told apart, up to this one.
+    bool resolves(double time) const { return time + interval / 1024 != time; }
+
 private:
     double slack(double time) const;
 };
