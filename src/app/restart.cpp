@@ -15,7 +15,8 @@ Restart open_restart(const Communicator& comm, const Path& path) {
 }
 
 void read_solution(const Communicator& comm, const Case& setup, Restart& restart) {
-    restart.values = read_snapshot_values(comm, setup.mesh, restart.header, restart.path);
+    restart.values =
+        read_snapshot_values(comm, setup.mesh, restart.header, restart.path, restart.extras);
     const Names wanted = conservative_names(setup.problem.dims);
     const Names& fields = restart.header.fields;
     if (fields.size() < wanted.size() ||

@@ -66,31 +66,40 @@ Simulation::Simulation(const Communicator& comm, const RunOptions& options, Case
         if (longest_batch_ >= kShortestBatch)
             before_batch_ = device_->reals("state before a batch", domain_->fields.old.size());
     });
-    context_ = std::make_unique<RunContext>(
-        RunContext{*solver_, stepper_, backups_, restart_.has_value(),
-                   [this](const Path& path) { write_snapshot(path); }});
+    context_ = std::make_unique<RunContext>(RunContext{
+        *solver_, stepper_, backups_, restart_.has_value(),
+        restart_ ? std::move(restart_->extras) : ElementFields{},
+        [this] { return snapshot_header(); }, [this](const Path& path) { write_snapshot(path); }});
     print_ranks(solver_->domain());
     if (comm.any(tested)) note("self-test passed: these kernels are new to this device and driver");
 }
 
+SnapshotHeader Simulation::snapshot_header() const {
+    return {.mesh_uuid = setup_.mesh.uuid,
+            .fields = conservative_names(setup_.problem.dims),
+            .points = setup_.problem.rule().points,
+            .precision = setup_.problem.precision,
+            .state = stepper_.state(),
+            .wall_seconds = clock_.seconds(),
+            .resolved_config = setup_.resolved_config,
+            .source_config = setup_.source_config,
+            .config_file = setup_.ini.string()};
+}
+
 void Simulation::write_snapshot(const Path& path) {
     const Stopwatch watch;
-    SnapshotHeader header{.mesh_uuid = setup_.mesh.uuid,
-                          .fields = conservative_names(setup_.problem.dims),
-                          .points = setup_.problem.rule().points,
-                          .precision = setup_.problem.precision,
-                          .state = stepper_.state(),
-                          .wall_seconds = clock_.seconds(),
-                          .resolved_config = setup_.resolved_config,
-                          .source_config = setup_.source_config,
-                          .config_file = setup_.ini.string()};
+    SnapshotHeader header = snapshot_header();
+    ElementFields extras;
     std::vector<double> values;
     comm_.together([&] {
         solver_->boundaries().save(header.state);
-        for (const auto& plugin : setup_.plugins) plugin->save(header.state);
+        for (const auto& plugin : setup_.plugins) {
+            plugin->save(header.state);
+            plugin->save_fields(*solver_, extras);
+        }
         values = solver_->state();
     });
-    hexflux::write_snapshot(comm_, setup_.mesh, header, std::move(values), path);
+    hexflux::write_snapshot(comm_, setup_.mesh, header, std::move(values), path, std::move(extras));
     times_.snapshots += watch.seconds();
     longest_snapshot_ = std::max(longest_snapshot_, watch.seconds());
 }
@@ -102,6 +111,7 @@ void Simulation::begin_output() {
     });
     for (const auto& plugin : setup_.plugins)
         plugin->start(*context_, restart_ ? restart_->header.state : RunState{});
+    context_->saved_fields.clear();
     backups_.report();
     if (setup_.snapshot_names().empty())
         note("there is no [soln-plugin-writer], so this run will save nothing of its solution");

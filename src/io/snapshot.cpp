@@ -17,9 +17,14 @@ namespace {
 constexpr std::int64_t kFormat = 1;
 constexpr std::string_view kStatistics = "solver-time-integrator";
 constexpr const char* kChecksums = "hexflux/checksums";
+constexpr const char* kExtras = "hexflux/fields";
+
+std::string extra_path(const std::string& name) {
+    return fmt::format("{}/{}", kExtras, name);
+}
 
 std::string dataset_of(const SnapshotHeader& header, int dims) {
-    return fmt::format("soln/p{}-{}", header.points.size() - 1, element_name(dims));
+    return fmt::format("{}/p{}-{}", header.kind, header.points.size() - 1, element_name(dims));
 }
 size_t width_of(const SnapshotHeader& header, int dims) {
     return header.fields.size() * power(static_cast<int>(header.points.size()), dims);
@@ -45,10 +50,12 @@ std::uint64_t checksum(const SnapshotHeader& header, const std::string& statisti
 std::string statistics_of(const SnapshotHeader& header) {
     const RunState& state = header.state;
     return fmt::format(
-        "[data]\nfields = {}\nprefix = soln\n\n[{}]\ntcurr = {}\nwall-time = {}\nnsteps = "
-        "{}\nnacptsteps = {}\nnrjctsteps = {}\nnfevals = {}\n\n",
-        join(header.fields, ","), kStatistics, state.time, header.wall_seconds,
-        state.accepted + state.rejected, state.accepted, state.rejected, state.right_hand_sides);
+               "[data]\nfields = {}\nprefix = {}\n\n[{}]\ntcurr = {}\nwall-time = {}\nnsteps = "
+               "{}\nnacptsteps = {}\nnrjctsteps = {}\nnfevals = {}\n\n",
+               join(header.fields, ","), header.kind, kStatistics, state.time, header.wall_seconds,
+               state.accepted + state.rejected, state.accepted, state.rejected,
+               state.right_hand_sides) +
+           header.more_statistics;
 }
 
 // Everything but the solution, whose space is set aside.
@@ -103,9 +110,9 @@ void read_statistics(const std::string& text, const Path& path, SnapshotHeader& 
     const auto time = parse_number(value(kStatistics, "tcurr"));
     if (!time || !std::isfinite(*time))
         throw InputError("{} is damaged: its /stats give no time", path.string());
-    if (value("data", "prefix") != "soln")
-        throw InputError("{} holds '{}' data, and not a solution", path.string(),
-                         excerpt(value("data", "prefix")));
+    if (value("data", "prefix") != header.kind)
+        throw InputError("{} holds '{}' data, and not '{}'", path.string(),
+                         excerpt(value("data", "prefix")), header.kind);
     header.fields = split(value("data", "fields"), ',');
     header.state = {*time, count("nacptsteps"), count("nrjctsteps"), count("nfevals")};
 }
@@ -113,7 +120,7 @@ void read_statistics(const std::string& text, const Path& path, SnapshotHeader& 
 void read_shape(const h5::File& file, const Path& path, SnapshotHeader& header) {
     static const std::regex whole(R"(p(\d\d?)-(quad|hex)(-parts)?)");
     int order = 0;
-    for (const std::string& name : file.children("soln")) {
+    for (const std::string& name : file.children(header.kind)) {
         std::smatch match;
         if (!std::regex_match(name, match, whole))
             throw InputError(
@@ -140,22 +147,31 @@ void read_shape(const h5::File& file, const Path& path, SnapshotHeader& header) 
 }  // namespace
 
 void write_snapshot(const Communicator& comm, const Mesh& mesh, const SnapshotHeader& header,
-                    std::vector<double> values, const Path& path) {
-    if (comm.any(!std::ranges::all_of(values, [](double value) { return std::isfinite(value); }))) {
+                    std::vector<double> values, const Path& path, ElementFields extras) {
+    if (header.kind == "soln" &&
+        comm.any(!std::ranges::all_of(values, [](double value) { return std::isfinite(value); }))) {
         throw BlowUpError("the solution is not finite at t = {}, so {} was not written",
                           header.state.time, path.string());
     }
-    const size_t width = width_of(header, mesh.dims());
     const std::int64_t first = Slices(mesh.total, comm.size()).begin(comm.rank());
     const SliceAccess slices(comm, mesh.total, mesh.indices);
     const std::vector<std::int32_t> parts =
         slices.store(std::vector<std::int32_t>(mesh.size(), comm.rank()));
-    if (comm.size() > 1) values = slices.store(values, width);
-    const std::uint64_t data_checksum = checksum(comm, values, width, first);
     const bool single = header.precision == Precision::single;
     const h5::Type real = single ? h5::Type::of<float>() : h5::Type::of<double>();
-    const std::vector<float> narrow =
-        single ? std::vector<float>(values.begin(), values.end()) : std::vector<float>();
+    const std::string name = dataset_of(header, mesh.dims());
+    ElementFields datasets;
+    datasets[name] = {width_of(header, mesh.dims()), std::move(values)};
+    for (auto& extra : extras) datasets[extra_path(extra.first)] = std::move(extra.second);
+    std::uint64_t data_checksum = 0;
+    for (auto& dataset : datasets) {
+        ElementField& field = dataset.second;
+        if (comm.size() > 1) field.values = slices.store(field.values, field.width);
+        if (single)
+            std::ranges::transform(field.values, field.values.begin(),
+                                   [](double value) { return static_cast<float>(value); });
+        data_checksum += checksum(comm, field.values, field.width, first);
+    }
 
     // One rank lays out the file and claims its space, so a full disk is met there, where the
     // error can be reported, and not inside a collective call.
@@ -165,15 +181,23 @@ void write_snapshot(const Communicator& comm, const Mesh& mesh, const SnapshotHe
         temporary = pending.emplace(path).path().string();
         h5::File file = h5::File::create(temporary, path);
         write_skeleton(file, mesh, header, real, data_checksum);
+        for (const auto& dataset : datasets) {
+            if (dataset.first != name)
+                file.allocate(dataset.first, real,
+                              {static_cast<hsize_t>(mesh.total), dataset.second.width});
+        }
         file.close();
         pending->reserve();
     });
     comm.broadcast(temporary);
     h5::File file = h5::File::share(temporary, path, comm);
     comm.together([&] {
-        const std::string name = dataset_of(header, mesh.dims());
-        file.write_rows(name, real, first, parts.size(),
-                        single ? static_cast<const void*>(narrow.data()) : values.data());
+        for (const auto& dataset : datasets) {
+            const std::vector<double>& wide = dataset.second.values;
+            const std::vector<float> narrow(wide.begin(), single ? wide.end() : wide.begin());
+            file.write_rows(dataset.first, real, first, parts.size(),
+                            single ? static_cast<const void*>(narrow.data()) : wide.data());
+        }
         file.write_rows(name + "-parts", h5::Type::of<std::int32_t>(), first, parts.size(),
                         parts.data());
     });
@@ -182,12 +206,13 @@ void write_snapshot(const Communicator& comm, const Mesh& mesh, const SnapshotHe
     comm.on_root([&] { pending.value().commit(); });
 }
 
-SnapshotHeader read_snapshot_header(const Path& path) {
+SnapshotHeader read_snapshot_header(const Path& path, const std::string& kind) {
     const h5::File file = h5::File::read(path);
     if (file.has("eles")) throw InputError("{} is a mesh, and not a snapshot", path.string());
     h5::require_known_format(file, path.string(), kFormat);
     SnapshotHeader header{.mesh_uuid = file.read_text("mesh-uuid"),
                           .resolved_config = file.read_text("config"),
+                          .kind = kind,
                           .ours = file.has("hexflux")};
     const std::string statistics = file.read_text("stats");
     read_statistics(statistics, path, header);
@@ -216,7 +241,8 @@ SnapshotHeader read_snapshot_header(const Path& path) {
 }
 
 std::vector<double> read_snapshot_values(const Communicator& comm, const Mesh& mesh,
-                                         const SnapshotHeader& header, const Path& path) {
+                                         const SnapshotHeader& header, const Path& path,
+                                         ElementFields& extras) {
     if (header.mesh_uuid != mesh.uuid || header.elements != mesh.total ||
         header.dims != mesh.dims()) {
         throw InputError(
@@ -228,20 +254,36 @@ std::vector<double> read_snapshot_values(const Communicator& comm, const Mesh& m
                 : ". PyFR reorders elements when it imports a mesh, so its snapshots need its "
                   ".pyfrm file");
     }
-    const size_t width = width_of(header, mesh.dims());
     const Slices slices(mesh.total, comm.size());
-    std::vector<double> slice(slices.count(comm.rank()) * width);
+    const std::int64_t first = slices.begin(comm.rank());
+    ElementField solution;
+    std::vector<ElementField*> fields;
     std::optional<std::uint64_t> stored;
     comm.together([&] {
         const h5::File file = h5::File::read(path);
+        const auto read = [&](const std::string& name, size_t width, ElementField& field) {
+            field = {width, std::vector<double>(slices.count(comm.rank()) * width)};
+            file.read_rows(name, h5::Type::of<double>(), first, slices.count(comm.rank()),
+                           field.values.data());
+            fields.push_back(&field);
+        };
         stored = stored_checksum(file, 1);
-        file.read_rows(dataset_of(header, mesh.dims()), h5::Type::of<double>(),
-                       slices.begin(comm.rank()), slices.count(comm.rank()), slice.data());
+        read(dataset_of(header, mesh.dims()), width_of(header, mesh.dims()), solution);
+        for (const std::string& name : file.has(kExtras) ? file.children(kExtras) : Names{}) {
+            const h5::Shape shape = file.shape(extra_path(name));
+            if (shape.size() != 2 || shape[1] == 0) throw damaged(path, name);
+            read(extra_path(name), shape[1], extras[name]);
+        }
     });
-    if (stored && *stored != checksum(comm, slice, width, slices.begin(comm.rank())))
-        throw damaged(path, "its solution");
-    return comm.size() == 1 ? slice
-                            : SliceAccess(comm, mesh.total, mesh.indices).fetch(slice, width);
+    std::uint64_t found = 0;
+    for (ElementField* field : fields) {
+        found += checksum(comm, field->values, field->width, first);
+        if (comm.size() > 1)
+            field->values =
+                SliceAccess(comm, mesh.total, mesh.indices).fetch(field->values, field->width);
+    }
+    if (stored && *stored != found) throw damaged(path, "its solution");
+    return std::move(solution.values);
 }
 
 }  // namespace hexflux

@@ -17,8 +17,7 @@ Names sections_of(Config& config, const std::string& name) {
 void refuse_lacking(Config& config) {
     for (const std::string name :
          {"soln-plugin-ascent", "soln-plugin-fwh", "soln-plugin-pseudostats",
-          "soln-plugin-residual", "soln-plugin-tavg", "solver-plugin-turbulence",
-          "solver-dual-time-integrator"}) {
+          "soln-plugin-residual", "solver-plugin-turbulence", "solver-dual-time-integrator"}) {
         for (const std::string& section : sections_of(config, name))
             config.refuse(section,
                           "is a feature of PyFR that hexflux does not have; remove the section to "
@@ -42,8 +41,8 @@ void refuse_shared_files(Config& config, const Plugins& plugins) {
 
 std::vector<const PluginType*> plugin_types() {
     // Writers come last, so that a snapshot follows every row up to its time.
-    return {&nancheck_plugin(),  &dtstats_plugin(), &fluidforce_plugin(),
-            &integrate_plugin(), &sampler_plugin(), &writer_plugin()};
+    return {&nancheck_plugin(), &dtstats_plugin(), &fluidforce_plugin(), &integrate_plugin(),
+            &sampler_plugin(),  &tavg_plugin(),    &writer_plugin()};
 }
 
 Plugins read_plugins(Config& config, const Problem& problem, const TimeSettings& time) {

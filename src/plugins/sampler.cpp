@@ -49,9 +49,7 @@ public:
           gradients_(section.flag("sample-gradients")) {
         section.choice("file-format");
         if (section.has("dt-out")) {
-            schedule_ = {time.start, section.number("dt-out")};
-            if (!schedule_->resolves(time.end))
-                section.refuse("dt-out", "it is too small to tell times near tend apart");
+            schedule_ = read_schedule(section, time.start, time);
         } else {
             interval_ = section.integer("nsteps");
         }

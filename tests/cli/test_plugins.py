@@ -1,5 +1,6 @@
-"""Forces and probes, where the answer is known exactly."""
+"""Forces, probes and averages, where the answer is known exactly."""
 
+import h5py
 import numpy as np
 import pytest
 
@@ -11,8 +12,8 @@ PROBES = {"dt-out": 0.02, "file": "probes.csv"}
 
 @pytest.fixture
 def couette(here):
-    """u = y/2 and p = 1 between walls at y = 0 and 1, on a perturbed mesh 2 long."""
-    here.box(4, 4, "--periodic", "x", "--lower", 0, "--upper", "2,1", "--perturb", 0.2, "--shuffle")
+    """u = y/2 and p = 1 between walls at y = 0 and 1, on a stretched mesh 2 long."""
+    here.box(4, 4, "--periodic", "x", "--lower", 0, "--upper", "2,1", "--stretch", 1, "--shuffle")
     wall = {"type": "no-slp-isot-wall", "cpTw": 3.5}
     return {
         TIME: {"dt": 0.002},
@@ -59,6 +60,47 @@ def test_points_from_a_list_a_file_and_a_line(here, couette):
     np.testing.assert_allclose(rows[:6, 10], 0.5, atol=1e-12)
     here.run(ranks=3)
     assert (here / "probes.csv").read_text() == alone
+
+
+def averages(here):
+    result = []
+    for name in here.names("mean-*"):
+        with h5py.File(here / name) as file:
+            result.append(file["tavg/p2-quad"][...])
+    return np.array(result)
+
+
+@pytest.mark.parametrize(("mode", "precision"), [("windowed", "double"), ("continuous", "single")])
+def test_averages_are_exact_and_survive_a_restart(here, mode, precision):
+    here.box(3, 3)
+    section = {
+        "nsteps": 2,
+        "tstart": 0.004,
+        "dt-out": 0.018,
+        "basename": "mean-{n}",
+        "mode": mode,
+        "std-mode": "all",
+        "precision": "double",
+        "avg-s": "100*t",
+        "avg-slope": "grad_u_x",
+        "fun-avg-twice": "2*s",
+    }
+    here.ini(
+        {"backend": {"precision": precision}, TIME: {"dt": 0.0002}, "soln-plugin-tavg": section},
+        dims=2,
+    )
+    here.run()
+    whole = averages(here)
+    for values, (start, end) in zip(
+        whole, [(0.4, 2.2), (2.2 if mode == "windowed" else 0.4, 4)], strict=True
+    ):
+        np.testing.assert_allclose(values[:, 0], (start + end) / 2, rtol=3e-7)
+        np.testing.assert_allclose(values[:, 2], start + end, rtol=3e-7)
+        np.testing.assert_allclose(values[:, 3], (end - start) / np.sqrt(12), rtol=1e-3)
+        np.testing.assert_allclose(values[:, 5], 2 * values[:, 3], rtol=1e-6)
+    here.hexflux("restart", "m.msh", "out-1.pyfrs", ranks=2)
+    assert averages(here).tobytes() == whole.tobytes()
+    assert here.names("previous-1/mean-*") == ["mean-0.pyfrs", "mean-1.pyfrs"]
 
 
 @pytest.mark.sanitize

@@ -9,6 +9,7 @@ struct Restart {
     Path path;
     SnapshotHeader header;
     std::vector<double> values = {};  ///< Of this rank's elements.
+    ElementFields extras = {};
 };
 
 /// Reads the header on every rank. Collective, like the rest.

@@ -22,6 +22,7 @@ private:
     void step();
     bool step_in_batch();
     void observe();
+    SnapshotHeader snapshot_header() const;
     void write_snapshot(const Path& path);
     [[noreturn]] void blow_up(const Attempt& attempt);
 

@@ -7,6 +7,7 @@
 #include "hexflux/io/backups.hpp"
 #include "hexflux/io/csv_file.hpp"
 #include "hexflux/io/name_pattern.hpp"
+#include "hexflux/io/snapshot.hpp"
 #include "hexflux/solver/solver.hpp"
 #include "hexflux/stepping/stepper.hpp"
 
@@ -18,6 +19,9 @@ struct RunContext {
     const Stepper& stepper;
     Backups& backups;
     bool restarted;
+    ElementFields saved_fields;  ///< A restart's, until the plugins have started.
+    /// Describes the accepted state, without the plugins' records.
+    std::function<SnapshotHeader()> snapshot_header;
     /// Writes the accepted state, with all that a restart needs.
     std::function<void(const Path&)> write_snapshot;
 
@@ -35,6 +39,9 @@ public:
     /// Set if it writes snapshots, and how many it will from `start` to `end`.
     virtual const NamePattern* snapshots() const { return nullptr; }
     virtual std::int64_t snapshot_count(double /*start*/, double /*end*/) const { return 0; }
+
+    /// Set if it writes .pyfrs files that are not snapshots.
+    virtual const NamePattern* other_series() const { return nullptr; }
 
     /// Finds what it needs in this rank's part of the mesh. `check` calls this too.
     virtual void survey(const Communicator& /*comm*/, const Mesh& /*mesh*/) {}
@@ -59,7 +66,11 @@ public:
 
     /// Before a snapshot: flushes its files, and records what a restart needs.
     virtual void save(RunState& /*state*/) {}
+    virtual void save_fields(Solver& /*solver*/, ElementFields& /*fields*/) {}
 };
+
+/// From the section's dt-out.
+Schedule read_schedule(Section& section, double origin, const TimeSettings& time);
 
 struct PluginType {
     SectionSchema schema;

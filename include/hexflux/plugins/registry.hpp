@@ -11,6 +11,7 @@ const PluginType& fluidforce_plugin();
 const PluginType& integrate_plugin();
 const PluginType& nancheck_plugin();
 const PluginType& sampler_plugin();
+const PluginType& tavg_plugin();
 const PluginType& writer_plugin();
 
 /// Logs what a steered boundary does.
