@@ -5,6 +5,18 @@
 
 typedef Lanes Surface[VARS][FACE_POINTS];
 
+#define CACHE_LINE 64
+
+// Asks for one point's share of `bytes` that the next block will need. A prefetch cannot fault, so
+// it may run past the end. PoCL ignores OpenCL's own prefetch().
+INLINE void fetch_ahead(global const void* start, int bytes, int point) {
+#if defined(__x86_64__) || defined(__aarch64__)
+    FOR (i, (bytes / POINTS + CACHE_LINE - 1) / CACHE_LINE)
+        __builtin_prefetch((global const char*)start + point * (bytes / POINTS) + i * CACHE_LINE, 0,
+                           2);
+#endif
+}
+
 // One face's links, for each lane of a block.
 typedef struct {
     int link[LANES];

@@ -94,8 +94,12 @@ INLINE void face_phase(global real* faces, global const real* terms, int index, 
     scatter(faces, &face->links, false, face->slot);
 }
 
-INLINE void volume_phase(global const T* state, global const real* terms, Vector vector) {
+// This phase is all arithmetic, so the next block's state and slots are fetched during it.
+INLINE void volume_phase(global const T* state, global const real* next_slots,
+                         global const real* terms, Vector vector) {
     LOOP (point, POINTS) {
+        fetch_ahead(state + VARS * POINTS, VARS * POINTS * sizeof(T), point);
+        fetch_ahead(next_slots, DIMS * SLOT_SIZE * sizeof(T), point);
         T u[VARS], gradient[DIMS][VARS], flux[DIMS][VARS];
         Metric metric;
         load_metric(terms, point, &metric);
@@ -151,7 +155,11 @@ kernel GROUP void residual(RESIDUAL_PARAMETERS) {
         }
     LOOP (face, FACES)
         if (ends[face].links.any) face_phase(faces, terms, face, &ends[face], vector);
-    volume_phase(u, terms, vector);
+    int last = 0;  // Slots are numbered in the order of their owners.
+    LOOP (face, FACES)
+        if (!is_boundary(ends[face].links.link[LANES - 1]))
+            last = max(last, ends[face].links.link[LANES - 1]);
+    volume_phase(u, faces + slot_start(last) + SLOT_SIZE, terms, vector);
 #if HAS_SOURCE
     LOOP (point, POINTS) {
         T here[VARS], total[VARS];

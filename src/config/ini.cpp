@@ -49,6 +49,18 @@ bool continues(const Statement& above, std::string_view text, size_t indent) {
            is_any(above.text.back(), "+-*/(,\\");
 }
 
+// Text that is pasted from a web page brings these.
+std::string without_no_break_spaces(std::string_view text) {
+    constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+    std::string result;
+    for (size_t at = text.find(kNoBreakSpace); at != std::string_view::npos;
+         at = text.find(kNoBreakSpace)) {
+        result.append(text.substr(0, at)).append(" ");
+        text.remove_prefix(at + kNoBreakSpace.size());
+    }
+    return result.append(text);
+}
+
 std::vector<Statement> statements_of(std::string_view text) {
     std::vector<Statement> statements;
     size_t number = 0;
@@ -103,7 +115,7 @@ Ini::Ini(std::string_view text, std::string file, Faults& faults) : file_(std::m
             file_);
     }
     IniSection* section = nullptr;
-    for (const Statement& statement : statements_of(text)) {
+    for (const Statement& statement : statements_of(without_no_break_spaces(text))) {
         const std::string place = fmt::format("{}:{}", file_, statement.line);
         if (statement.text.starts_with('[')) {
             const size_t end = statement.text.find(']');

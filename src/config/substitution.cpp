@@ -30,6 +30,8 @@ public:
         chain_.push_back(entry.key);
         std::string_view rest = entry.value;
         if (bare_) rest = trim(rest.substr(0, rest.find_first_of(";#")));
+        if (rest.size() > 1 && rest.front() == rest.back() && (rest[0] == '"' || rest[0] == '\''))
+            rest = rest.substr(1, rest.size() - 2);
         while (!rest.empty()) {
             rest.remove_prefix(expand_start(rest));
             if (result_.size() > kLongestExpression)
@@ -106,10 +108,7 @@ std::string substituted_value(IniEntry& entry, IniSection* section, IniSection* 
                               bool bare) {
     Substitution substitution(section, defaults, bare);
     substitution.expand(entry);
-    const std::string value = substitution.result();
-    const bool quoted =
-        value.size() > 1 && value.front() == value.back() && (value[0] == '"' || value[0] == '\'');
-    return quoted ? value.substr(1, value.size() - 2) : value;
+    return substitution.result();
 }
 
 }  // namespace hexflux

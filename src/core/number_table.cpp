@@ -145,7 +145,10 @@ NumberTable parse_number_table(std::string_view text, const std::string& file) {
         }
         return reader.finish();
     }
-    throw InputError("{}: no row holds two or more numbers; it must be a CSV file in UTF-8", file);
+    throw InputError(
+        "{}: no row is all numbers; it must be a CSV file in UTF-8, with two or more columns and "
+        "none of text",
+        file);
 }
 
 }  // namespace hexflux

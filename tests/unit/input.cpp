@@ -109,7 +109,8 @@ TEST(Config, ReadsFilesAsPeopleTypeThem) {
           "\xEF\xBB\xBF[ Solver ] ; note\r\nORDER: 3;cubic\r\n  step=1/4 # s\r\nu = x +\r\n1\r\n",
           "[DEFAULT]\ndt = 0.25\none = 1\n[solver]\norder = ${HEXFLUX_TEST_ORDER}\nU = x;note\nu = "
           "%(U)s\n\n   + %(one)s\nflux = \"HLL\"",
-          "[constants]\na = 2\nA = a + 1\n[solver]\norder = A\n[solver]\ndt = a^-2\nu = A"}) {
+          "[constants]\na = 2\nA = a + 1\n[solver]\norder = A\n[solver]\ndt =\xC2\xA0 a^-2\nw = "
+          "\"A\"\nu = \"%(w)s\""}) {
         const Toy toy(text);
         EXPECT_THAT(toy.values, ElementsAre(3, 0.25, 3)) << text;
         EXPECT_THAT(toy.faults.errors(), ElementsAre()) << text;
