@@ -15,9 +15,10 @@ INLINE void add_exactly(local int* digits, real term) {
     }
 }
 
+// Of the values or, unless `exponent` is 0, of that power of their sizes.
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void sum_row(
     global const real* restrict field, global const int* restrict links, global int* restrict sums,
-    int elements, int rows, int row, int columns) {
+    int elements, int rows, int row, int columns, real exponent) {
     local int digits[DIGITS + 1];
     for (int i = get_local_id(0); i <= DIGITS; i += GROUP_SIZE) digits[i] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -25,7 +26,10 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void sum_row(
         if (is_padding(links, e)) continue;
         global const real* values = field + index_of(e, rows, row, columns, 0);
         real total = 0;
-        for (int i = 0; i < columns; ++i) total += values[i * LANES];
+        if (exponent == 0)
+            for (int i = 0; i < columns; ++i) total += values[i * LANES];
+        else
+            for (int i = 0; i < columns; ++i) total += pow(fabs(values[i * LANES]), exponent);
         add_exactly(digits, total);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -42,11 +46,11 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void max_row(
     global const real* restrict field, global const int* restrict links,
     global real* restrict maxima, int elements, int rows, int row, int columns) {
     local real found[GROUP_SIZE];
-    real most = -MAXFLOAT;
+    real most = 0;
     for (int e = get_global_id(0); e < elements; e += get_global_size(0)) {
         if (is_padding(links, e)) continue;
         global const real* values = field + index_of(e, rows, row, columns, 0);
-        for (int i = 0; i < columns; ++i) most = greater(most, values[i * LANES]);
+        for (int i = 0; i < columns; ++i) most = greater(most, fabs(values[i * LANES]));
     }
     found[get_local_id(0)] = most;
     barrier(CLK_LOCAL_MEM_FENCE);

@@ -51,24 +51,14 @@ INLINE void slopes_at(global const real* state, global const real* faces, global
     }
 }
 
-INLINE void field_variables(FIELD_PARAMETERS(), int element, int point, const Metric* metric,
-                            real variables[FIELD_VARIABLES]) {
-    if (USES_POSITION)
-        FOR (c, DIMS) variables[c] = positions[index_of(element, DIMS, c, POINTS, point)];
-    variables[3] = time;
-    real u[VARS];
-    FOR (v, VARS) u[v] = state[index_of(element, VARS, v, POINTS, point)];
+// The primitives and their gradients, from the conservative variables and theirs.
+INLINE void primitive_variables(const real u[VARS], real gradient[DIMS][VARS], real* primitives) {
     Flow flow;
     flow_of(u, &flow);
-    real* primitives = variables + 4;
     primitives[0] = flow.rho;
     FOR (c, DIMS) primitives[1 + c] = flow.v[c];
     primitives[ENERGY] = flow.p;
     if (!USES_GRADIENT) return;
-
-    real gradient[DIMS][VARS];
-    slopes_at(state, faces, links, element, point, gradient);
-    to_physical(metric, gradient);
     FOR (d, DIMS) {
         real* slopes = primitives + VARS + d;
         real velocity_slope[DIMS];
@@ -78,4 +68,18 @@ INLINE void field_variables(FIELD_PARAMETERS(), int element, int point, const Me
         slopes[ENERGY * DIMS] =
             REAL(GAMMA - 1) * heat_slope + flow.p * flow.inv_rho * gradient[d][0];
     }
+}
+
+INLINE void field_variables(FIELD_PARAMETERS(), int element, int point, const Metric* metric,
+                            real variables[FIELD_VARIABLES]) {
+    if (USES_POSITION)
+        FOR (c, DIMS) variables[c] = positions[index_of(element, DIMS, c, POINTS, point)];
+    variables[3] = time;
+    real u[VARS], gradient[DIMS][VARS];
+    FOR (v, VARS) u[v] = state[index_of(element, VARS, v, POINTS, point)];
+    if (USES_GRADIENT) {
+        slopes_at(state, faces, links, element, point, gradient);
+        to_physical(metric, gradient);
+    }
+    primitive_variables(u, gradient, variables + 4);
 }

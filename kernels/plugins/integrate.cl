@@ -1,4 +1,4 @@
-// Writes each integrand, times its point's share of the volume, for the reductions to sum.
+// Writes each integrand's term at each solution point, for the reductions.
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void integrands(
     FIELD_PARAMETERS(restrict), global const real* restrict tables, global real* restrict terms) {
     const int element = element_of_item(), point = point_of_item();
@@ -11,5 +11,6 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void integrands(
     integrand_values(variables, tables, values);
     real volume = 1 / metric.inv_jacobian;
     FOR (axis, DIMS) volume *= WEIGHTS[place_on_line(axis, point)];
-    FOR (i, INTEGRANDS) terms[index_of(element, INTEGRANDS, i, POINTS, point)] = volume * values[i];
+    FOR (i, INTEGRANDS)
+        terms[index_of(element, INTEGRANDS, i, POINTS, point)] = term_of(values[i], volume);
 }

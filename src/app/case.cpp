@@ -24,8 +24,8 @@ Config open_config(const Communicator& comm, const RunOptions& options,
     std::string text;
     std::string shown = options.ini.string();
     if (options.ini.empty()) {
-        text = restart->ours ? restart->source_config : restart->resolved_config;
-        shown = options.snapshot.string() + (restart->ours ? "/hexflux/config" : "/config");
+        text = restart->config();
+        shown = restart->config_name(options.snapshot);
         ini_path = restart->ours ? Path(restart->config_file) : absolute(Path("restart.ini"));
     } else {
         comm.on_root([&] {

@@ -10,6 +10,7 @@
 #include "hexflux/mesh/box.hpp"
 #include "hexflux/mesh/cell_type.hpp"
 #include "hexflux/mesh/mesh_file.hpp"
+#include "result_commands.hpp"
 
 namespace hexflux {
 
@@ -187,9 +188,12 @@ ExitCode run_command(int argc, const char* const* argv) {
     add_run_flags(*run, options);
     run->add_flag("--resume", options.resume,
                   "Go on from the case's latest whole snapshot, if it has one");
-    add_run_flags(
-        *case_verb("restart", "Go on from a snapshot")->callback([&] { code = run_verb(options); }),
-        options);
+    CLI::App* restart =
+        case_verb("restart", "Go on from a snapshot")->callback([&] { code = run_verb(options); });
+    add_run_flags(*restart, options);
+    restart->add_option(
+        "--from-mesh", options.old_mesh,
+        "The snapshot's own mesh, to carry its solution to another, or from 2D to 3D");
 
     int ranks = 0;
     CLI::App* check =
@@ -210,6 +214,8 @@ ExitCode run_command(int argc, const char* const* argv) {
         *app.add_subcommand("import", "Convert a Gmsh mesh to PyFR's format")->callback([&] {
             world.on_root([&] { save(import.build(), import.out); });
         }));
+
+    add_result_commands(app);
 
     DevicesOptions devices;
     CLI::App* devices_command =

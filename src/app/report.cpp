@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "hexflux/app/mesh_report.hpp"
 #include "hexflux/core/log.hpp"
 #include "hexflux/core/version.hpp"
 
@@ -25,8 +26,7 @@ void print_for_ranks(const Communicator& comm, const std::string& text) {
 void print_case(const Case& setup) {
     const Problem& problem = setup.problem;
     note("hexflux {}", version());
-    note("mesh      {}: {} {} of geometric order {}", setup.mesh.file, setup.mesh.total,
-         problem.dims == 2 ? "quadrilaterals" : "hexahedra", setup.mesh.lattice.n - 1);
+    print_mesh(setup.mesh);
     note("solver    {} with {}, order {}, {} precision, {} points",
          problem.viscous ? "navier-stokes" : "euler", problem.riemann, problem.order,
          name_of(problem.precision), setup.points());

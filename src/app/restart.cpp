@@ -4,6 +4,7 @@
 
 #include "hexflux/app/results.hpp"
 #include "hexflux/core/log.hpp"
+#include "hexflux/post/transfer.hpp"
 #include "hexflux/solver/initial_state.hpp"
 
 namespace hexflux {
@@ -11,6 +12,12 @@ namespace hexflux {
 Restart open_restart(const Communicator& comm, const Path& path) {
     Restart restart{path};
     comm.together([&] { restart.header = read_snapshot_header(path); });
+    if (restart.header.kind != "soln")
+        throw InputError("{} holds '{}' data, and not a solution to restart from", path.string(),
+                         excerpt(restart.header.kind));
+    if (restart.header.partial)
+        throw InputError("{} holds only a region of the mesh, so a run cannot restart from it",
+                         path.string());
     return restart;
 }
 
@@ -24,6 +31,28 @@ void read_solution(const Communicator& comm, const Case& setup, Restart& restart
         throw InputError("{} holds {}, and not {}", restart.path.string(), excerpt(join(fields)),
                          join(wanted));
     }
+}
+
+void transfer_solution(const Communicator& comm, const Case& setup, const Path& old_mesh,
+                       Restart& restart) {
+    Transferred result;
+    comm.together([&] {
+        const Mesh old = read_mesh_of(restart.path, old_mesh);
+        StoredFlow flow(old, restart.path);
+        result = transfer_solution(flow, setup.mesh, setup.problem);
+    });
+    const auto outside = static_cast<std::int64_t>(comm.sum(result.outside));
+    if (outside == setup.points())
+        throw InputError("no part of {} is within {}", setup.mesh.file, old_mesh.string());
+    if (outside > 0)
+        warn("{} of {} points are outside {}, and take the values at its edge", outside,
+             setup.points(), old_mesh.string());
+    restart.values = std::move(result.values);
+    restart.header.fields = conservative_names(setup.problem.dims);
+    restart.header.points = setup.problem.rule().points;
+    // The step that suited the old mesh may not suit this one.
+    std::erase_if(restart.header.state.records,
+                  [](const auto& record) { return record.first.starts_with("intg/"); });
 }
 
 std::optional<Restart> find_resumable(const Communicator& comm, const Case& setup) {

@@ -23,9 +23,9 @@ void remove_partial_files(const Case& setup) {
     }
 }
 
-bool is_in_the_past(const Path& snapshot, const std::string& kind, const Case& setup, double time) {
+bool is_in_the_past(const Path& snapshot, const Case& setup, double time) {
     try {
-        const SnapshotHeader header = read_snapshot_header(snapshot, kind);
+        const SnapshotHeader header = read_snapshot_header(snapshot);
         return header.state.time <= time && header.mesh_uuid == setup.mesh.uuid;
     } catch (const InputError&) {
         return false;
@@ -54,15 +54,15 @@ void clear_the_way(const Case& setup, std::optional<double> restart_time, const 
                    Backups& backups) {
     remove_partial_files(setup);
     for (const Path& file : existing_snapshots(setup)) {
-        if (!restart_time || (!equivalent(file, restart_file) &&
-                              !is_in_the_past(file, "soln", setup, *restart_time)))
+        if (!restart_time ||
+            (!equivalent(file, restart_file) && !is_in_the_past(file, setup, *restart_time)))
             backups.move_aside(file);
     }
     for (const auto& plugin : setup.plugins) {
         for (const Path& file : plugin->other_series() != nullptr
                                     ? plugin->other_series()->existing()
                                     : std::vector<Path>{}) {
-            if (!restart_time || !is_in_the_past(file, "tavg", setup, *restart_time))
+            if (!restart_time || !is_in_the_past(file, setup, *restart_time))
                 backups.move_aside(file);
         }
     }

@@ -21,7 +21,11 @@ ExitCode run_verb(const RunOptions& options) {
     setup.mesh = partition(comm, std::move(setup.mesh), weights);
 
     for (const auto& plugin : setup.plugins) plugin->survey(comm, setup.mesh);
-    if (restart) read_solution(comm, setup, *restart);
+    if (!options.old_mesh.empty()) {
+        transfer_solution(comm, setup, options.old_mesh, restart.value());
+    } else if (restart) {
+        read_solution(comm, setup, *restart);
+    }
     if (options.resume) restart = find_resumable(comm, setup);
     if (restart) {
         Stepper stepper(setup.time);

@@ -1,9 +1,9 @@
 #include "hexflux/app/selftest.hpp"
 
+#include "hexflux/app/plugin_selftest.hpp"
 #include "hexflux/app/sample.hpp"
 #include "hexflux/core/log.hpp"
 #include "hexflux/device/cache.hpp"
-#include "hexflux/plugins/field_kernel.hpp"
 #include "hexflux/solver/audit.hpp"
 
 namespace hexflux {
@@ -28,40 +28,6 @@ std::vector<BoundaryCondition> sample_boundaries(size_t first, size_t count) {
     return conditions;
 }
 
-// The sample's density is 1 + 0.1 sin x, which the host can differentiate as a polynomial too.
-void check_integrands(Solver& solver) {
-    Domain& domain = solver.domain();
-    const Quadrature rule = domain.problem.rule();
-    ProgramSource source = domain.physics_program("integrate");
-    source.define("INTEGRANDS", 1).table("WEIGHTS", rule.weights);
-    const Expression integrand = parse_expression(
-        "rho + grad_rho_x", {.variables = field_variable_names(domain.problem.dims)});
-    FieldKernel kernel(solver, source, {integrand}, "integrand_values", "plugins/integrate.cl",
-                       "integrands");
-    const size_t points = domain.layout.lattice.points();
-    Buffer terms = domain.device.reals("integrands", points * domain.layout.positions());
-    kernel.kernel().output("terms", terms);
-    kernel.launch(0);
-
-    const std::vector<double> found = domain.fields.read(terms, points, 0);
-    const std::vector<double> state = solver.state();
-    const std::vector<double> slopes = apply_to_lines<double>(LineOperators(rule.points).derivative,
-                                                              1, std::span(state).first(points));
-    const Metric metric =
-        affine_metric(affine_tangents(domain.mesh, 0, domain.problem.precision).value());
-    const std::vector<double> weights = rule.tensor_weights(domain.problem.dims);
-    for (size_t i = 0; i < points; ++i) {
-        const double expected =
-            weights[i] * (metric.jacobian * state[i] + metric.areas[0][0] * slopes[i]);
-        if (std::abs(found[i] - expected) <=
-            1000 * epsilon_of(domain.problem.precision) * std::abs(expected))
-            continue;
-        throw DeviceError(
-            "the self-test failed: kernel 'integrands' gives {}, not {}, on {}, driver {}",
-            found[i], expected, domain.device.info().name, domain.device.info().driver);
-    }
-}
-
 }  // namespace
 
 void full_selftest(const DeviceInfo& device, Precision precision, const Tuning& tuning) {
@@ -69,7 +35,6 @@ void full_selftest(const DeviceInfo& device, Precision precision, const Tuning& 
     const auto test = [&](const std::string& label, const NodalMesh& box, const Problem& problem,
                           const RegisterNeeds& needs = {}) {
         Sample sample(guarded, box, problem, tuning, needs);
-        if (!problem.viscous && box.size() == 1) check_integrands(sample.solver());
         note("  ok  {}, {}: differs by {:.1e}", name_of(precision), label,
              audit_kernels(sample.solver(), sample.typical(), 0.3, kEveryElement));
     };
@@ -97,6 +62,11 @@ void full_selftest(const DeviceInfo& device, Precision precision, const Tuning& 
              make_box({.dims = 2, .cells = {cells, cells, 1}}),
              {.dims = 2, .precision = precision, .riemann = riemann});
     }
+    Sample closed(
+        guarded, make_box({.dims = 2, .cells = {3, 1, 1}, .periodic = {false, false, false}}),
+        {.dims = 2, .precision = precision, .boundaries = sample_boundaries(4, 1)}, tuning);
+    audit_plugin_kernels(closed.solver());
+    note("  ok  {}, the plugins' integrals, probes and averages", name_of(precision));
 }
 
 bool selftest_once(Solver& solver, const ElementValues& state, double time) {

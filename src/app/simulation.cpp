@@ -41,7 +41,8 @@ Simulation::Simulation(const Communicator& comm, const RunOptions& options, Case
       clock_(clock),
       restart_(std::move(restart)),
       stepper_(setup.time),
-      backups_(options.overwrite) {
+      backups_(options.overwrite),
+      background_(comm) {
     if (restart_) stepper_.restore(restart_->header.state);
     const ElementValues state = restart_ ? restart_state(setup, *restart_)
                                          : initial_state(setup.mesh, setup.problem,
@@ -66,10 +67,10 @@ Simulation::Simulation(const Communicator& comm, const RunOptions& options, Case
         if (longest_batch_ >= kShortestBatch)
             before_batch_ = device_->reals("state before a batch", domain_->fields.old.size());
     });
-    context_ = std::make_unique<RunContext>(RunContext{
-        *solver_, stepper_, backups_, restart_.has_value(),
-        restart_ ? std::move(restart_->extras) : ElementFields{},
-        [this] { return snapshot_header(); }, [this](const Path& path) { write_snapshot(path); }});
+    context_ = std::make_unique<RunContext>(
+        RunContext{*solver_, stepper_, backups_, background_, restart_.has_value(),
+                   restart_ ? std::move(restart_->extras) : ElementFields{},
+                   [this] { return snapshot_header(); }, [this] { return snapshot(); }});
     print_ranks(solver_->domain());
     if (comm.any(tested)) note("self-test passed: these kernels are new to this device and driver");
 }
@@ -83,25 +84,28 @@ SnapshotHeader Simulation::snapshot_header() const {
             .wall_seconds = clock_.seconds(),
             .resolved_config = setup_.resolved_config,
             .source_config = setup_.source_config,
-            .config_file = setup_.ini.string()};
+            .config_file = setup_.ini.string(),
+            .dims = setup_.mesh.dims(),
+            .elements = setup_.mesh.total};
+}
+
+Snapshot Simulation::snapshot() {
+    background_.finish();
+    Snapshot snapshot{.header = snapshot_header(), .indices = setup_.mesh.indices};
+    comm_.together([&] {
+        solver_->boundaries().save(snapshot.header.state);
+        for (const auto& plugin : setup_.plugins) {
+            plugin->save(snapshot.header.state);
+            plugin->save_fields(snapshot.extras);
+        }
+        snapshot.values = solver_->state();
+    });
+    return snapshot;
 }
 
 void Simulation::write_snapshot(const Path& path) {
-    const Stopwatch watch;
-    SnapshotHeader header = snapshot_header();
-    ElementFields extras;
-    std::vector<double> values;
-    comm_.together([&] {
-        solver_->boundaries().save(header.state);
-        for (const auto& plugin : setup_.plugins) {
-            plugin->save(header.state);
-            plugin->save_fields(*solver_, extras);
-        }
-        values = solver_->state();
-    });
-    hexflux::write_snapshot(comm_, setup_.mesh, header, std::move(values), path, std::move(extras));
-    times_.snapshots += watch.seconds();
-    longest_snapshot_ = std::max(longest_snapshot_, watch.seconds());
+    const Timed timed(times_.snapshots);
+    hexflux::write_snapshot(comm_, snapshot(), path);
 }
 
 void Simulation::begin_output() {
@@ -114,7 +118,9 @@ void Simulation::begin_output() {
     context_->saved_fields.clear();
     backups_.report();
     if (setup_.snapshot_names().empty())
-        note("there is no [soln-plugin-writer], so this run will save nothing of its solution");
+        note(
+            "there is no [soln-plugin-writer] of the whole mesh, so this run will save nothing to "
+            "restart from");
     if (restart_) return;
     // As in PyFR, the initial state counts as a right-hand side.
     solver_->boundaries().steer(stepper_.time());
@@ -122,12 +128,14 @@ void Simulation::begin_output() {
 }
 
 void Simulation::observe() {
-    const double snapshots_before = times_.snapshots;
-    const Stopwatch watch;
     for (const auto& plugin : setup_.plugins) {
-        if (plugin->due(stepper_)) plugin->observe(*context_);
+        if (!plugin->due(stepper_)) continue;
+        const Stopwatch watch;
+        plugin->observe(*context_);
+        const bool saves = plugin->snapshots() != nullptr;
+        (saves ? times_.snapshots : times_.plugins) += watch.seconds();
+        if (saves) longest_snapshot_ = std::max(longest_snapshot_, watch.seconds());
     }
-    times_.plugins += watch.seconds() - (times_.snapshots - snapshots_before);
 }
 
 void Simulation::blow_up(const Attempt& attempt) {
@@ -213,13 +221,18 @@ ExitCode Simulation::run() {
     while (!stepper_.finished() && !stop) {
         const std::int64_t accepted = stepper_.accepted();
         if (!step_in_batch()) step();
+        background_.poll();
         if (stepper_.accepted() > accepted && !stepper_.finished())
-            stop = requests.poll(comm_, 2 * longest_snapshot_);
+            stop = requests.poll(comm_, 2 * (longest_snapshot_ + background_.longest_seconds()));
         progress.update(progress_state());
     }
     times_.stepping = clock_.seconds() - times_.start_up - times_.snapshots;
     progress.update(progress_state(), true);
 
+    {
+        const Timed timed(times_.snapshots);
+        background_.finish();
+    }
     const Path checkpoint = setup_.special_snapshot("checkpoint");
     if (stop) write_snapshot(checkpoint);
     RunState last = stepper_.state();

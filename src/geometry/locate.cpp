@@ -1,114 +1,166 @@
 #include "hexflux/geometry/locate.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "hexflux/geometry/metrics.hpp"
 #include "hexflux/parallel/route.hpp"
 
 namespace hexflux {
-
 namespace {
 
 constexpr int kMostNewtonSteps = 30;
 constexpr double kRoundOffDistance = 1e-9;
 
-// A curved element bulges past its nodes, by less than this part of its size.
-constexpr double kBulge = 0.25;
-
-struct Candidate {
-    double outside = HUGE_VAL;
-    std::int64_t index = 0;
-    size_t point = 0;
-    Vec position = {};
-    ReferencePoint place = {};
-
-    bool beats(const Candidate& other) const {
-        return std::pair(outside, index) < std::pair(other.outside, other.index);
+std::vector<Bounds> element_bounds(const Lattice& lattice, std::span<const Vec> nodes,
+                                   std::vector<double>& sizes) {
+    // A curved element bulges past its nodes, but hardly past twice as many points.
+    const ElementMap map(lattice, equispaced(2 * lattice.n));
+    std::vector<Bounds> boxes(nodes.size() / lattice.points());
+    for (size_t element = 0; element < boxes.size(); ++element) {
+        const auto own = nodes.subspan(element * lattice.points(), lattice.points());
+        for (const Vec& point : own) boxes[element].add(point);
+        sizes.push_back(boxes[element].size());
+        for (const Vec& point : lattice.n > 2 ? map.positions(own) : std::vector<Vec>{})
+            boxes[element].add(point);
+        boxes[element].widen((lattice.n > 2 ? 4 : 1.1) * kSnappingDistance * sizes.back());
     }
-};
-
-// Newton's method, kept within the element: for a point outside, it ends on the nearest face.
-Candidate invert(const Mesh& mesh, int element, const Vec& wanted, double size) {
-    const Points nodes = equispaced(mesh.lattice.n);
-    Candidate found{.index = mesh.indices[element], .place = {element}};
-    Vec& at = found.place.at;
-    for (int step = 0; step < kMostNewtonSteps; ++step) {
-        const std::array values{interpolation(nodes, {at[0]}), interpolation(nodes, {at[1]}),
-                                interpolation(nodes, {at[2]})};
-        const std::array<const Matrix*, 3> axes{values.data(), &values[1], &values[2]};
-        found.position = apply_tensor(mesh.dims(), axes, mesh.nodes_of(element).data())[0];
-        Tangents tangents{Vec(), Vec(), Vec(0, 0, 1)};
-        for (int axis = 0; axis < mesh.dims(); ++axis) {
-            const Matrix slopes = differentiation(nodes, {at[axis]});
-            auto along = axes;
-            along[axis] = &slopes;
-            tangents[axis] = apply_tensor(mesh.dims(), along, mesh.nodes_of(element).data())[0];
-        }
-        const Metric metric = affine_metric(tangents);
-        const Vec before = at;
-        for (int axis = 0; axis < mesh.dims() && metric.jacobian > 0; ++axis) {
-            at[axis] = std::clamp(
-                at[axis] + dot(metric.areas[axis], wanted - found.position) / metric.jacobian, -1.0,
-                1.0);
-        }
-        if (norm(at - before) < 1e-14) break;
-    }
-    found.outside = norm(wanted - found.position) / size;
-    if (found.outside < kRoundOffDistance) found.outside = 0;
-    return found;
-}
-
-std::vector<Candidate> local_candidates(const Mesh& mesh, const std::vector<Vec>& points) {
-    std::vector<size_t> by_x(points.size());
-    std::iota(by_x.begin(), by_x.end(), 0);
-    const auto x_of = [&](size_t point) { return points[point][0]; };
-    std::ranges::sort(by_x, {}, x_of);
-    std::vector<Candidate> best(points.size());
-    for (int element = 0; element < mesh.size(); ++element) {
-        Vec low = mesh.nodes_of(element)[0];
-        Vec high = low;
-        for (const Vec& node : mesh.nodes_of(element)) {
-            for (int axis = 0; axis < 3; ++axis) {
-                low[axis] = std::min(low[axis], node[axis]);
-                high[axis] = std::max(high[axis], node[axis]);
-            }
-        }
-        const double size = std::ranges::max(high - low);
-        const double margin = kBulge * size;
-        for (auto next = std::ranges::lower_bound(by_x, low[0] - margin, {}, x_of);
-             next != by_x.end() && x_of(*next) <= high[0] + margin; ++next) {
-            const Vec& point = points[*next];
-            const auto within = [&](int axis) {
-                return point[axis] >= low[axis] - margin && point[axis] <= high[axis] + margin;
-            };
-            if (best[*next].outside == 0 || !within(1) || !within(2)) continue;
-            Candidate candidate = invert(mesh, element, point, size);
-            candidate.point = *next;
-            if (candidate.beats(best[*next])) best[*next] = candidate;
-        }
-    }
-    std::erase_if(best, [](const Candidate& candidate) { return candidate.outside == HUGE_VAL; });
-    return best;
+    return boxes;
 }
 
 }  // namespace
 
+std::vector<ReferencePoint> lattice_places(int dims, const Points& points, int element, int face) {
+    const int n = static_cast<int>(points.size());
+    std::vector<ReferencePoint> places(power(n, face < 0 ? dims : dims - 1), {element, {}, face});
+    for (size_t i = 0; i < places.size(); ++i) {
+        size_t rest = i;
+        for (int axis = 0; axis < dims; ++axis) {
+            places[i].at[axis] = face >= 0 && axis == face / 2
+                                     ? 2 * (face % 2) - 1
+                                     : points[std::exchange(rest, rest / n) % n];
+        }
+    }
+    return places;
+}
+
+MappedPoint map_at(const LagrangeBasis& basis, int dims, std::span<const Vec> nodes,
+                   const Vec& at) {
+    const auto x = basis(at[0]);
+    const auto y = basis(at[1]);
+    const auto z = dims == 3 ? basis(at[2]) : LagrangeBasis::Weights{{1}, {0}};
+    MappedPoint mapped{{}, {Vec(), Vec(), Vec(0, 0, dims == 2 ? 1 : 0)}};
+    const Vec* node = nodes.data();
+    for (int k = 0; k < (dims == 3 ? basis.size() : 1); ++k) {
+        for (int j = 0; j < basis.size(); ++j) {
+            Vec value;
+            Vec slope;
+            for (int i = 0; i < basis.size(); ++i, ++node) {
+                value += x.values[i] * *node;
+                slope += x.slopes[i] * *node;
+            }
+            mapped.position += y.values[j] * z.values[k] * value;
+            mapped.tangents[0] += y.values[j] * z.values[k] * slope;
+            mapped.tangents[1] += y.slopes[j] * z.values[k] * value;
+            mapped.tangents[2] += y.values[j] * z.slopes[k] * value;
+        }
+    }
+    return mapped;
+}
+
+Locator::Locator(const Lattice& lattice, std::span<const Vec> nodes)
+    : lattice_(lattice),
+      basis_(equispaced(lattice.n)),
+      nodes_(nodes),
+      tree_(element_bounds(lattice, nodes, sizes_)) {}
+
+// Newton's method, kept within the element: for a point outside, it ends on the nearest face.
+Location Locator::invert(int element, const Vec& point) const {
+    const auto nodes =
+        nodes_.subspan(static_cast<size_t>(element) * lattice_.points(), lattice_.points());
+    Location found{.place = ReferencePoint{element}};
+    Vec& at = found.place->at;
+    for (int step = 0; step < kMostNewtonSteps; ++step) {
+        const MappedPoint mapped = map_at(basis_, lattice_.dims, nodes, at);
+        const Metric metric = affine_metric(mapped.tangents);
+        found.position = mapped.position;
+        found.outside = norm(point - found.position) / sizes_[element];
+        const Vec before = at;
+        for (int axis = 0; axis < lattice_.dims && metric.jacobian != 0; ++axis) {
+            at[axis] = std::clamp(
+                at[axis] + dot(metric.areas[axis], point - found.position) / metric.jacobian, -1.0,
+                1.0);
+        }
+        if (norm(at - before) < 1e-12 + 1e-6 * found.outside) break;
+    }
+    if (found.outside < kRoundOffDistance) found.outside = 0;
+    return found;
+}
+
+Location Locator::find(const Vec& point, int hint) const {
+    if (hint >= 0) {
+        const Location found = invert(hint, point);
+        const auto is_inner = [](double at) { return std::abs(at) < 1 - 1e-6; };
+        if (found.outside == 0 && std::ranges::all_of(found.place->at, is_inner)) return found;
+    }
+    Location best;
+    for (const int element : tree_.near(point)) {
+        if (const Location found = invert(element, point); found.outside < best.outside)
+            best = found;
+        if (best.outside == 0) break;
+    }
+    return best;
+}
+
+Location Locator::nearest(const Vec& point, int hint) const {
+    Location best = find(point, hint);
+    for (double reach = sizes_.at(std::max(hint, 0)) / 64; !best.place && std::isfinite(reach);
+         reach *= 1.5) {
+        for (const int element : tree_.near(point, reach)) {
+            const Location found = invert(element, point);
+            if (!best.place || norm(found.position - point) < norm(best.position - point))
+                best = found;
+        }
+    }
+    return best;
+}
+
+std::vector<ReferencePoint> Locator::find_all(const Vec& point) const {
+    std::vector<ReferencePoint> places;
+    for (const int element : tree_.near(point)) {
+        if (const Location found = invert(element, point); found.outside == 0)
+            places.push_back(*found.place);
+    }
+    return places;
+}
+
 std::vector<Location> locate(const Communicator& comm, const Mesh& mesh,
                              const std::vector<Vec>& points) {
-    const std::vector<Candidate> own = local_candidates(mesh, points);
-    std::vector<Candidate> best(points.size());
-    for (const Candidate& candidate : Route(comm, std::vector<int>(own.size())).forward(own)) {
-        if (candidate.beats(best[candidate.point])) best[candidate.point] = candidate;
+    struct Claim {
+        double outside = HUGE_VAL;
+        std::int64_t index = -1;
+        size_t point = 0;
+        Vec position = {};
+    };
+    const Locator locator(mesh.lattice, mesh.nodes);
+    std::vector<Location> locations;
+    std::vector<Claim> own;
+    for (size_t i = 0; i < points.size(); ++i) {
+        const Location& found = locations.emplace_back(locator.find(points[i]));
+        if (found.place)
+            own.push_back({found.outside, mesh.indices[found.place->element], i, found.position});
     }
-    MPI_Bcast(best.data(), static_cast<int>(best.size() * sizeof(Candidate)), MPI_BYTE, 0,
+    std::vector<Claim> best(points.size());
+    for (const Claim& claim : Route(comm, std::vector<int>(own.size())).forward(own)) {
+        Claim& held = best[claim.point];
+        if (std::pair(claim.outside, claim.index) < std::pair(held.outside, held.index))
+            held = claim;
+    }
+    MPI_Bcast(best.data(), static_cast<int>(best.size() * sizeof(Claim)), MPI_BYTE, 0,
               comm.handle());
-
-    std::vector<Location> locations(points.size());
-    for (size_t i = 0; i < points.size(); ++i) locations[i] = {best[i].outside, best[i].position};
-    for (const Candidate& candidate : own) {
-        if (candidate.index == best[candidate.point].index)
-            locations[candidate.point].local = candidate.place;
+    for (size_t i = 0; i < points.size(); ++i) {
+        const auto place = locations[i].place;
+        const bool held = place && mesh.indices[place->element] == best[i].index;
+        locations[i] = {best[i].outside, best[i].position, held ? place : std::nullopt};
     }
     return locations;
 }

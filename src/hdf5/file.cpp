@@ -4,6 +4,8 @@
 #include <cstring>
 #include <numeric>
 
+#include <hdf5_hl.h>
+
 namespace hexflux::h5 {
 namespace {
 
@@ -79,6 +81,14 @@ File File::share(const Path& path, const Path& shown, const Communicator& comm) 
     File file(shown, true);
     const Handle access(H5Pcreate(H5P_FILE_ACCESS));
     if (comm.size() > 1) H5Pset_fapl_mpio(access.id(), comm.handle(), MPI_INFO_NULL);
+    file.handle_ = Handle(file.check(H5Fopen(path.c_str(), H5F_ACC_RDWR, access.id()), ""));
+    return file;
+}
+
+File File::update(const Path& path) {
+    File file(path, true);
+    const Handle access(H5Pcreate(H5P_FILE_ACCESS));
+    H5Pset_file_locking(access.id(), false, true);
     file.handle_ = Handle(file.check(H5Fopen(path.c_str(), H5F_ACC_RDWR, access.id()), ""));
     return file;
 }
@@ -162,6 +172,27 @@ void File::read_rows(const std::string& name, const Type& type, hsize_t first, h
               });
 }
 
+void File::read_rows(const std::string& name, const std::vector<hsize_t>& rows,
+                     double* data) const {
+    const Handle set = dataset(name);
+    const Handle in_file(H5Dget_space(set.id()));
+    Shape extents = shape(name);
+    Shape start(extents.size());
+    for (size_t first = 0; first < rows.size(); first += extents[0]) {
+        start[0] = rows[first];
+        extents[0] = 1;
+        while (first + extents[0] < rows.size() &&
+               rows[first + extents[0]] == start[0] + extents[0])
+            ++extents[0];
+        H5Sselect_hyperslab(in_file.id(), H5S_SELECT_SET, start.data(), nullptr, extents.data(),
+                            nullptr);
+        check(H5Dread(set.id(), H5T_NATIVE_DOUBLE, space_of(extents).id(), in_file.id(),
+                      H5P_DEFAULT, data),
+              name);
+        data += values_in(extents);
+    }
+}
+
 void File::write_rows(const std::string& name, const Type& type, hsize_t first, hsize_t count,
                       const void* data) {
     in_pieces(name, type, first, count,
@@ -225,15 +256,56 @@ std::vector<double> File::read_attribute(const std::string& name,
     return values;
 }
 
-void File::allocate(const std::string& name, const Type& type, const Shape& shape) {
+void File::create_dataset(const std::string& name, const Type& type, const Handle& space,
+                          const Handle& creation) {
     const Handle links(H5Pcreate(H5P_LINK_CREATE));
     H5Pset_create_intermediate_group(links.id(), 1);
+    const Handle set(check(H5Dcreate2(handle_.id(), name.c_str(), type.id(), space.id(), links.id(),
+                                      creation.id(), H5P_DEFAULT),
+                           name));
+}
+
+void File::allocate(const std::string& name, const Type& type, const Shape& shape) {
     const Handle creation(H5Pcreate(H5P_DATASET_CREATE));
     H5Pset_alloc_time(creation.id(), H5D_ALLOC_TIME_EARLY);
     H5Pset_fill_time(creation.id(), H5D_FILL_TIME_NEVER);
-    const Handle set(check(H5Dcreate2(handle_.id(), name.c_str(), type.id(), space_of(shape).id(),
-                                      links.id(), creation.id(), H5P_DEFAULT),
-                           name));
+    create_dataset(name, type, space_of(shape), creation);
+}
+
+void File::allocate_growing(const std::string& name, const Shape& row) {
+    constexpr size_t kValuesInChunk = 4096;
+    const auto with_rows = [&](hsize_t rows) {
+        Shape shape = row;
+        shape.insert(shape.begin(), rows);
+        return shape;
+    };
+    const int rank = static_cast<int>(row.size()) + 1;
+    const Handle creation(H5Pcreate(H5P_DATASET_CREATE));
+    H5Pset_chunk(creation.id(), rank, with_rows(1 + kValuesInChunk / values_in(row)).data());
+    create_dataset(
+        name, Type::of<double>(),
+        Handle(H5Screate_simple(rank, with_rows(0).data(), with_rows(H5S_UNLIMITED).data())),
+        creation);
+}
+
+void File::resize(const std::string& name, hsize_t rows) {
+    Shape extents = shape(name);
+    extents.at(0) = rows;
+    check(H5Dset_extent(dataset(name).id(), extents.data()), name);
+}
+
+void File::remove(const std::string& name) {
+    check(H5Ldelete(handle_.id(), name.c_str(), H5P_DEFAULT), name);
+}
+
+void File::label_axis(const std::string& name, unsigned axis, const std::string& label) {
+    check(H5DSset_label(dataset(name).id(), axis, label.c_str()), name);
+}
+
+void File::attach_scale(const std::string& name, unsigned axis, const std::string& scale,
+                        const std::string& title) {
+    check(H5DSset_scale(dataset(scale).id(), title.c_str()), scale);
+    check(H5DSattach_scale(dataset(name).id(), dataset(scale).id(), axis), name);
 }
 
 void File::write(const std::string& name, const Type& type, const Shape& shape, const void* data) {

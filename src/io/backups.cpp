@@ -29,6 +29,11 @@ void Backups::keep(const Path& file, std::string_view text) {
     if (!discard_) write_file(place_for(file), text);
 }
 
+void Backups::keep_copy(const Path& file) {
+    if (!discard_ && copied_.insert(absolute(file).lexically_normal()).second)
+        copy_file(file, place_for(file));
+}
+
 void Backups::report() {
     for (const auto& [folder, count] : std::exchange(moved_, {})) {
         note("moved earlier results to {}/ ({}); --overwrite would delete them instead",

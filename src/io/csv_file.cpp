@@ -1,14 +1,14 @@
 #include "hexflux/io/csv_file.hpp"
 
+#include <span>
+
 #include <fmt/format.h>
 
 #include "hexflux/core/error.hpp"
 
 namespace hexflux {
 
-namespace {
-
-std::string header_of(const Names& columns) {
+std::string csv_header(const Names& columns) {
     Names cells;
     for (const std::string& name : columns) {
         std::string quoted = "\"";
@@ -18,32 +18,11 @@ std::string header_of(const Names& columns) {
     return join(cells, ",") + '\n';
 }
 
-}  // namespace
-
-std::vector<Key> with_csv_keys(std::vector<Key> keys, int flush_interval) {
-    keys.push_back(Key::text("file", "The CSV file."));
-    keys.push_back(Key::flag("header", "Whether it starts with the columns' names.")
-                       .defaults_to("true")
-                       .alias("file-header"));
-    keys.push_back(Key::integer("flushsteps", "Rows between writes to the disk.")
-                       .at_least(1)
-                       .defaults_to(std::to_string(flush_interval)));
-    return keys;
-}
-
-Path csv_path(Path name) {
-    return name.extension() == ".csv" || name.empty() ? name : name += ".csv";
-}
-
-CsvSettings read_csv_settings(Section& section) {
-    return {csv_path(section.path("file")), section.flag("header"), section.integer("flushsteps")};
-}
-
-CsvFile::CsvFile(CsvSettings settings, const Names& columns,
+CsvFile::CsvFile(HistorySettings settings, HistoryShape shape,
                  const std::optional<Continuation>& continuation, Backups& backups)
-    : settings_(std::move(settings)) {
+    : settings_(std::move(settings)), shape_(std::move(shape)) {
     const Path& path = settings_.path;
-    const std::string header = settings_.header ? header_of(columns) : "";
+    const std::string header = settings_.header ? csv_header(shape_.columns) : "";
     if (continuation && is_regular_file(path)) cut(header, *continuation, backups);
     if (!continues_) backups.move_aside(path);
     stream_.open(path, std::ios::app);
@@ -62,9 +41,7 @@ void CsvFile::cut(const std::string& header, const Continuation& continuation, B
         const auto time = continuation.time_column < cells.size()
                               ? parse_number(cells[continuation.time_column])
                               : std::nullopt;
-        if (time && (continuation.rows_precede_steps ? *time >= continuation.time
-                                                     : *time > continuation.time))
-            break;
+        if (time && continuation.is_future(*time)) break;
         kept = end + 1;
     }
     continues_ = true;
@@ -73,13 +50,21 @@ void CsvFile::cut(const std::string& header, const Continuation& continuation, B
     resize_file(settings_.path, kept);
 }
 
-void CsvFile::write(const std::string& row) {
-    stream_ << row << '\n';
+void CsvFile::append(const std::string& rows) {
+    stream_ << rows;
     if (++unflushed_ >= settings_.flush_interval) flush();
 }
 
-void CsvFile::write(double time, const std::vector<double>& values) {
-    write(fmt::format("{},{}", time, fmt::join(values, ",")));
+void CsvFile::append(double time, const std::vector<double>& values) {
+    const size_t width = shape_.values_in_row();
+    std::string rows;
+    for (size_t i = 0; i * width < values.size(); ++i) {
+        rows += fmt::format("{},", time);
+        for (size_t axis = 0; axis < shape_.dims; ++axis)
+            rows += fmt::format("{},", shape_.points[i][axis]);
+        rows += fmt::format("{}\n", fmt::join(std::span(values).subspan(i * width, width), ","));
+    }
+    append(rows);
 }
 
 void CsvFile::flush() {

@@ -158,6 +158,7 @@ private:
         const std::int64_t index = std::ssize(mesh_.points);
         if (!recipe.shared_by.empty()) {
             std::vector<std::int64_t> corners;
+            corners.reserve(recipe.shared_by.size());
             for (const int corner : recipe.shared_by) corners.push_back(nodes[corner]);
             const auto [entry, fresh] = new_corners_.emplace(corner_set(corners), index);
             if (!fresh) return entry->second;

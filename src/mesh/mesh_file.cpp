@@ -53,6 +53,7 @@ Mesh deal_slices(const Communicator& comm, Mesh whole) {
     comm.broadcast(whole.total);
     comm.broadcast(whole.boundaries);
     std::vector<int> owners;
+    owners.reserve(whole.indices.size());
     for (const std::int64_t index : whole.indices)
         owners.push_back(Slices(whole.total, comm.size()).owner(index));
     migrate(comm, whole, owners);

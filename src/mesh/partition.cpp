@@ -54,6 +54,7 @@ std::vector<int> owners_by_scotch(const Communicator& comm, const Mesh& slice,
 
     const double total_weight = std::accumulate(weights.begin(), weights.end(), 0.0);
     std::vector<SCOTCH_Num> shares;
+    shares.reserve(weights.size());
     for (const double weight : weights)
         shares.push_back(1 + static_cast<SCOTCH_Num>(1e6 * weight / total_weight));
 

@@ -26,7 +26,7 @@ bool completes_in_time(MPI_Request& request) {
 
 MpiRuntime::MpiRuntime() {
     int provided = 0;
-    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &provided);
     MPI_Comm_dup(MPI_COMM_WORLD, &failures_);
     mute_log(!Communicator::world().is_root());
 }

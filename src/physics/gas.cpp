@@ -25,6 +25,17 @@ State Gas::primitive(const State& conservative, int dims) const {
     return w;
 }
 
+State Gas::primitive_slope(const State& primitive, const State& slope, int dims) const {
+    State result{slope[0]};
+    double kinetic = 0;
+    for (int c = 1; c <= dims; ++c) {
+        kinetic += primitive[c] * (slope[c] - 0.5 * primitive[c] * slope[0]);
+        result[c] = (slope[c] - primitive[c] * slope[0]) / primitive[0];
+    }
+    result[dims + 1] = (gamma - 1) * (slope[dims + 1] - kinetic);
+    return result;
+}
+
 double Gas::viscosity(double rho, double p) const {
     if (!sutherland) return mu;
     const double cp_t = gamma / (gamma - 1) * p / rho;

@@ -163,6 +163,12 @@ std::vector<Expression> read_sources(Config& config, int dims) {
 
 }  // namespace
 
+Names Problem::boundary_names() const {
+    Names names;
+    for (const BoundaryCondition& condition : boundaries) names.push_back(condition.name);
+    return names;
+}
+
 const Names& riemann_solvers() {
     static const Names names{"rusanov", "hll", "hllc", "roe", "roem", "exact"};
     return names;

@@ -4,21 +4,21 @@ namespace hexflux {
 
 namespace {
 
-class StepLog final : public CsvPlugin {
+class StepLog final : public HistoryPlugin {
 public:
     StepLog(Section& section, const Problem& /*problem*/, const TimeSettings& /*time*/)
-        : CsvPlugin(read_csv_settings(section)) {}
+        : HistoryPlugin(read_csv_settings(section)) {}
 
     void after_attempt(RunContext& /*run*/, const Attempt& attempt) override {
-        if (file() == nullptr) return;
-        file()->write(fmt::format("{},{},{},{},{}", attempt.number, attempt.start, attempt.dt,
+        if (csv() == nullptr) return;
+        csv()->append(fmt::format("{},{},{},{},{}\n", attempt.number, attempt.start, attempt.dt,
                                   attempt.accepted ? "accept" : "reject",
                                   attempt.error ? fmt::format("{}", *attempt.error) : "None"));
     }
 
 private:
     Names columns() const override { return {"n", "t", "dt", "action", "error"}; }
-    CsvFile::Continuation continuation(double time) const override { return {time, 1, true}; }
+    Continuation continuation(double time) const override { return {time, 1, true}; }
 };
 
 }  // namespace

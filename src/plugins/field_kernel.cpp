@@ -11,40 +11,46 @@ Names field_variable_names(int dims) {
     return names;
 }
 
+FieldNeeds add_field_function(ProgramSource& source, Domain& domain,
+                              const std::vector<Expression>& expressions, std::string_view function,
+                              Buffer& tables) {
+    const int variables = domain.problem.variables();
+    FieldNeeds needs;
+    for (const Expression& expression : expressions) {
+        needs.position = needs.position || expression.uses(0, 3);
+        needs.gradient = needs.gradient || expression.uses(kFirstFieldVariable + variables,
+                                                           variables * domain.problem.dims);
+    }
+    const OpenclFunction printed(function, expressions);
+    tables = domain.device.upload("plugin tables", printed.tables);
+    source.define("USES_POSITION", needs.position)
+        .define("USES_GRADIENT", needs.gradient)
+        .define("GROUP_SIZE", domain.plan.small_group);
+    source.append(printed.source).include("plugins/field.cl");
+    return needs;
+}
+
 FieldKernel::FieldKernel(Solver& solver, ProgramSource source,
                          const std::vector<Expression>& expressions, std::string_view function,
                          const std::string& file, const std::string& kernel)
-    : solver_(solver) {
+    : solver_(solver),
+      needs_(add_field_function(source, solver.domain(), expressions, function, tables_)) {
     Domain& domain = solver.domain();
-    const int variables = domain.problem.variables();
-    for (const Expression& expression : expressions) {
-        uses_position_ = uses_position_ || expression.uses(0, 3);
-        uses_gradient_ = uses_gradient_ || expression.uses(kFirstFieldVariable + variables,
-                                                           variables * domain.problem.dims);
-    }
-    if (uses_position_) domain.fields.positions();
-    const OpenclFunction printed(function, expressions);
-    tables_ = domain.device.upload("plugin tables", printed.tables);
-    source.define("USES_POSITION", uses_position_)
-        .define("USES_GRADIENT", uses_gradient_)
-        .define("GROUP_SIZE", domain.plan.small_group);
-    kernel_.emplace(domain.device,
-                    domain.device.build(
-                        source.append(printed.source).include("plugins/field.cl").include(file)),
-                    kernel);
+    if (needs_.position) domain.fields.positions();
+    kernel_.emplace(domain.device, domain.device.build(source.include(file)), kernel);
 }
 
 void FieldKernel::launch(double time) {
     Domain& domain = solver_.domain();
     Fields& fields = domain.fields;
-    if (uses_gradient_ && domain.problem.viscous) solver_.prepare_gradients(time);
+    if (needs_.gradient && domain.problem.viscous) solver_.prepare_gradients(time);
     kernel()
         .input("state", fields.old)
         .input("faces", fields.faces)
         .input("links", fields.links)
         .input("geometry", fields.geometry);
     kernel()
-        .input("positions", uses_position_ ? fields.positions() : tables_)
+        .input("positions", needs_.position ? fields.positions() : tables_)
         .input("tables", tables_);
     kernel()
         .bind("elements", domain.layout.positions())

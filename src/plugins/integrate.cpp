@@ -1,64 +1,58 @@
-#include "hexflux/plugins/field_kernel.hpp"
+#include <numeric>
+
+#include "hexflux/plugins/norm.hpp"
 #include "hexflux/plugins/registry.hpp"
+#include "hexflux/plugins/volume_integrals.hpp"
 
 namespace hexflux {
-
 namespace {
 
 constexpr size_t kMostIntegrands = 200;
 
-class Integrate final : public CsvPlugin {
+class Integrate final : public HistoryPlugin {
 public:
     Integrate(Section& section, const Problem& problem, const TimeSettings& /*time*/)
-        : CsvPlugin(read_csv_settings(section)),
+        : HistoryPlugin(read_csv_settings(section)),
           interval_(section.integer("nsteps")),
-          names_(section.keys_matching("int-*")) {
+          names_(section.keys_matching("int-*")),
+          region_(section, problem),
+          settings_{.exponent = read_norm(section, true),
+                    .rule = read_quadrature(section, problem.dims, problem.points)} {
         if (names_.empty() || names_.size() > kMostIntegrands)
             section.refuse("nsteps", fmt::format("[{}] needs from 1 to {} keys int-NAME",
                                                  section.name(), kMostIntegrands));
         for (const std::string& name : names_)
-            integrands_.push_back(section.expression(name, field_variable_names(problem.dims)));
-        if (section.text("region") != "*")
-            section.refuse(
-                "region",
-                "hexflux does not have PyFR's regions; it integrates over the whole mesh");
-        if (lower(section.text("norm")) != "none")
-            section.refuse(
-                "norm", "hexflux does not have PyFR's norms; integrate a power of abs() instead");
-        const auto rule = read_quadrature(section, problem.dims, problem.points);
-        if (rule && rule->points != problem.rule().points)
-            section.refuse("quad-deg",
-                           "hexflux does not have PyFR's choice of quadrature; it integrates at "
-                           "the solution points");
+            settings_.integrands.push_back(
+                section.expression(name, field_variable_names(problem.dims)));
+        settings_.rule = settings_.rule.value_or(problem.rule());
+        if (region_.is_whole() && settings_.rule->points == problem.rule().points)
+            settings_.rule.reset();
     }
 
-    void compile(Solver& solver) override {
-        Domain& domain = solver.domain();
-        ProgramSource source = domain.physics_program("integrate");
-        source.define("INTEGRANDS", count()).table("WEIGHTS", domain.problem.rule().weights);
-        kernel_.emplace(solver, source, integrands_, "integrand_values", "plugins/integrate.cl",
-                        "integrands");
-        terms_ = domain.device.reals(
-            "integrands", domain.layout.register_size() / domain.layout.variables() * count());
-        solver.reduction();
+    void survey(const Communicator& comm, const Mesh& mesh) override {
+        if (!settings_.rule) return;
+        if (region_.is_whole() || region_.follows_faces()) {
+            settings_.elements = region_.elements(comm, mesh);
+        } else {
+            settings_.within = [this](const Vec& point) { return region_.holds(point); };
+            const ElementMap map(mesh.lattice, settings_.rule->points);
+            for (int element = 0; element < mesh.size(); ++element) {
+                if (std::ranges::any_of(map.positions(mesh.nodes_of(element)), settings_.within))
+                    settings_.elements.push_back(element);
+            }
+        }
+        region_.require_some(comm, settings_.elements);
     }
+
+    void compile(Solver& solver) override { integrals_.emplace(solver, settings_); }
 
     bool due(const Stepper& stepper) const override { return stepper.accepted() % interval_ == 0; }
 
     void observe(RunContext& run) override {
-        kernel_.value().kernel().output("terms", terms_);
-        kernel_.value().launch(run.stepper.time());
-        std::vector<double> integrals(count());
-        for (int i = 0; i < count(); ++i) {
-            integrals[i] = run.comm().sum(run.solver.reduction().sum(
-                {terms_, count(), i, run.solver.domain().layout.lattice.points()}));
-        }
-        if (file() != nullptr) file()->write(run.stepper.time(), integrals);
+        record(run.stepper.time(), integrals_->evaluate(run.stepper.time()));
     }
 
 private:
-    int count() const { return static_cast<int>(integrands_.size()); }
-
     Names columns() const override {
         Names all{"t"};
         all.insert(all.end(), names_.begin(), names_.end());
@@ -67,9 +61,9 @@ private:
 
     int interval_;
     Names names_;
-    std::vector<Expression> integrands_;
-    std::optional<FieldKernel> kernel_;
-    Buffer terms_;
+    MeshRegion region_;
+    VolumeIntegrals::Settings settings_;
+    std::optional<VolumeIntegrals> integrals_;
 };
 
 }  // namespace
@@ -77,17 +71,18 @@ private:
 const PluginType& integrate_plugin() {
     static const PluginType type{
         {"soln-plugin-integrate",
-         "Integrals over the mesh, at the start and every nsteps accepted steps. The quadrature "
-         "keys may name only the solution points' rule.",
+         "Integrals or norms over the mesh, at the start and every nsteps accepted steps.",
          with_quadrature_keys(
-             with_csv_keys({Key::integer("nsteps", "Accepted steps between rows.").at_least(1),
-                            Key::expression("int-*",
-                                            "An integrand, over x, y, z, t, rho, u, v, w, p and "
-                                            "gradients such as grad_u_x."),
-                            Key::text("region", "Only the whole mesh.").defaults_to("*"),
-                            Key::text("norm", "Only none.").defaults_to("none")},
-                           1),
-             "The rule's degree.")},
+             with_region_keys(with_csv_keys(
+                 {Key::integer("nsteps", "Accepted steps between rows.").at_least(1),
+                  Key::expression("int-*",
+                                  "An integrand, over x, y, z, t, rho, u, v, w, p and gradients "
+                                  "such as grad_u_x."),
+                  Key::text("norm",
+                            "The p of an Lp norm to take in place of each integral, or inf.")
+                      .defaults_to("none")},
+                 1)),
+             "The rule's degree; 0 takes the solution points.")},
         read_plugin<Integrate>};
     return type;
 }

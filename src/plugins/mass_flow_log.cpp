@@ -4,23 +4,22 @@ namespace hexflux {
 
 namespace {
 
-class MassFlowLog final : public CsvPlugin {
+class MassFlowLog final : public HistoryPlugin {
 public:
     MassFlowLog(size_t boundary, const Path& file)
-        : CsvPlugin({csv_path(file)}), boundary_(boundary) {}
+        : HistoryPlugin({csv_path(file)}), boundary_(boundary) {}
 
     void after_attempt(RunContext& run, const Attempt& attempt) override {
         for (const MassFlowControl::Sample& sample :
              run.solver.boundaries().control(boundary_)->take_samples()) {
             // Rows carry their step's start, since stage times are not in order.
-            if (file() != nullptr)
-                file()->write(attempt.start, {sample.mean_flow, sample.pressure});
+            record(attempt.start, {sample.mean_flow, sample.pressure});
         }
     }
 
 private:
     Names columns() const override { return {"t", "mf", "pbc"}; }
-    CsvFile::Continuation continuation(double time) const override { return {time, 0, true}; }
+    Continuation continuation(double time) const override { return {time, 0, true}; }
 
     size_t boundary_;
 };

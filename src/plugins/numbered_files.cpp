@@ -4,17 +4,19 @@
 
 namespace hexflux {
 
-NumberedFiles::NumberedFiles(Section& section) {
+NumberedFiles::NumberedFiles(Section& section, const Problem& problem)
+    : region_(section, problem), post_action_(section) {
     const Path folder = section.path("basedir");
     try {
         names_.emplace(folder, section.text("basename"), ".pyfrs");
     } catch (const InputError& error) {
         section.refuse("basename", error.what());
     }
-    if (section.text("region") != "*")
-        section.refuse("region", "hexflux does not have PyFR's regions; it writes the whole mesh");
-    if (!section.text("post-action").empty())
-        section.refuse("post-action", "hexflux does not have this feature of PyFR");
+}
+
+void NumberedFiles::survey(const Communicator& comm, const Mesh& mesh) {
+    elements_ = region_.elements(comm, mesh);
+    region_.require_some(comm, elements_);
 }
 
 void NumberedFiles::start(const Communicator& comm, std::int64_t saved) {
@@ -28,7 +30,10 @@ void NumberedFiles::start(const Communicator& comm, std::int64_t saved) {
     comm.broadcast(count_);
 }
 
-Path NumberedFiles::next(const Communicator& comm, double time) {
+void NumberedFiles::write(RunContext& run, const std::function<Snapshot()>& make) {
+    run.background.finish();
+    const Communicator comm = run.comm();
+    const double time = run.stepper.time();
     Path path = names_->path(time, count_);
     if (comm.any(comm.is_root() && names_->varies() && exists(path))) {
         const Path taken = std::exchange(path, NamePattern::distinguished(path, count_));
@@ -36,7 +41,13 @@ Path NumberedFiles::next(const Communicator& comm, double time) {
              path.string());
     }
     ++count_;
-    return path;
+    const Mesh& mesh = run.solver.domain().mesh;
+    const auto snapshot = std::make_shared<Snapshot>(make());
+    snapshot->indices.clear();
+    for (const int element : elements_) snapshot->indices.push_back(mesh.indices[element]);
+    run.background.start(
+        [=](const Communicator& own) { write_snapshot(own, std::move(*snapshot), path); },
+        [=, this, &mesh] { comm.on_root([&] { post_action_.run(mesh.file, path, time); }); });
 }
 
 std::vector<Key> with_series_keys(std::vector<Key> keys) {
@@ -45,10 +56,8 @@ std::vector<Key> with_series_keys(std::vector<Key> keys) {
         {Key::text("basedir", "The files' folder, which is made if need be.").defaults_to("."),
          Key::text("basename",
                    "Their name, with fields for the time and the count: {t:.2f}, {n:03d}."),
-         Key::text("region", "Only the whole mesh.").defaults_to("*"),
-         Key::text("post-action", "Not available.").optional(), Key::ignored("post-action-mode"),
          Key::ignored("async-timeout")});
-    return keys;
+    return with_post_action_keys(with_region_keys(std::move(keys)));
 }
 
 }  // namespace hexflux

@@ -1,5 +1,7 @@
 #include "hexflux/plugins/plugin.hpp"
 
+#include "hexflux/io/hdf5_history.hpp"
+
 namespace hexflux {
 
 Schedule read_schedule(Section& section, double origin, const TimeSettings& time) {
@@ -9,15 +11,19 @@ Schedule read_schedule(Section& section, double origin, const TimeSettings& time
     return schedule;
 }
 
-void CsvPlugin::start(RunContext& run, const RunState& saved) {
+void HistoryPlugin::start(RunContext& run, const RunState& saved) {
     run.comm().on_root([&] {
-        file_.emplace(settings_, columns(),
-                      run.restarted ? std::optional(continuation(saved.time)) : std::nullopt,
-                      run.backups);
+        const auto from = run.restarted ? std::optional(continuation(saved.time)) : std::nullopt;
+        if (settings_.dataset.empty()) {
+            file_ = std::make_unique<CsvFile>(settings_, shape(), from, run.backups);
+        } else {
+            file_ = std::make_unique<Hdf5History>(settings_, shape(), from, run.backups,
+                                                  run.background);
+        }
     });
 }
 
-void CsvPlugin::save(RunState& /*state*/) {
+void HistoryPlugin::save(RunState& /*state*/) {
     if (file_) file_->flush();
 }
 

@@ -1,6 +1,6 @@
 #include "hexflux/plugins/registry.hpp"
 
-#include <set>
+#include <map>
 
 namespace hexflux {
 
@@ -17,7 +17,7 @@ Names sections_of(Config& config, const std::string& name) {
 void refuse_lacking(Config& config) {
     for (const std::string name :
          {"soln-plugin-ascent", "soln-plugin-fwh", "soln-plugin-pseudostats",
-          "soln-plugin-residual", "solver-plugin-turbulence", "solver-dual-time-integrator"}) {
+          "solver-plugin-turbulence", "solver-dual-time-integrator"}) {
         for (const std::string& section : sections_of(config, name))
             config.refuse(section,
                           "is a feature of PyFR that hexflux does not have; remove the section to "
@@ -26,13 +26,16 @@ void refuse_lacking(Config& config) {
 }
 
 void refuse_shared_files(Config& config, const Plugins& plugins) {
-    std::set<Path> seen;
+    std::map<Path, Names> datasets;
     for (const auto& plugin : plugins) {
         for (const Path& file : plugin->files()) {
-            if (!file.empty() && !seen.insert(absolute(file).lexically_normal()).second) {
+            Names& taken = datasets[absolute(file).lexically_normal()];
+            const std::string own = plugin->dataset();
+            if (!file.empty() && !taken.empty() &&
+                (own.empty() || contains(taken, own) || contains(taken, "")))
                 config.faults().error(config.file(),
                                       fmt::format("two sections write to {}", file.string()));
-            }
+            taken.push_back(own);
         }
     }
 }
@@ -41,8 +44,9 @@ void refuse_shared_files(Config& config, const Plugins& plugins) {
 
 std::vector<const PluginType*> plugin_types() {
     // Writers come last, so that a snapshot follows every row up to its time.
-    return {&nancheck_plugin(), &dtstats_plugin(), &fluidforce_plugin(), &integrate_plugin(),
-            &sampler_plugin(),  &tavg_plugin(),    &writer_plugin()};
+    return {&nancheck_plugin(),   &dtstats_plugin(),   &flowrate_plugin(),
+            &fluidforce_plugin(), &integrate_plugin(), &residual_plugin(),
+            &sampler_plugin(),    &tavg_plugin(),      &writer_plugin()};
 }
 
 Plugins read_plugins(Config& config, const Problem& problem, const TimeSettings& time) {

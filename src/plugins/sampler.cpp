@@ -1,5 +1,5 @@
 #include "hexflux/core/log.hpp"
-#include "hexflux/core/number_table.hpp"
+#include "hexflux/io/points.hpp"
 #include "hexflux/parallel/route.hpp"
 #include "hexflux/plugins/probes.hpp"
 #include "hexflux/plugins/registry.hpp"
@@ -8,46 +8,15 @@ namespace hexflux {
 
 namespace {
 
-constexpr size_t kMostPoints = 1'000'000;
-
-// Of the nearest element's size. A mesh's wall only approximates the true one.
-constexpr double kSnappingDistance = 0.01;
-
-std::vector<Vec> points_in_file(const Path& file, int dims) {
-    const NumberTable table = parse_number_table(read_file(file), file.string());
-    if (std::ssize(table.columns) != dims)
-        throw InputError("it has {} columns, and points here have {}", table.columns.size(), dims);
-    std::vector<Vec> points(table.lines.size());
-    for (size_t i = 0; i < points.size(); ++i) {
-        for (int axis = 0; axis < dims; ++axis) points[i][axis] = table.columns[axis][i];
-    }
-    return points;
-}
-
-std::vector<Vec> points_on_line(std::string_view text, int dims) {
-    const size_t comma = text.rfind(',');
-    const double count = parse_number(text.substr(comma + 1)).value_or(0);
-    const bool has_count = count >= 2 && count <= kMostPoints && count == std::floor(count);
-    const std::vector<Vec> ends =
-        has_count ? parse_points(text.substr(0, comma), dims) : std::vector<Vec>{};
-    if (ends.size() != 2)
-        throw InputError("it must be two points and then a count, from 2 to {}", kMostPoints);
-    std::vector<Vec> points(static_cast<size_t>(count));
-    for (size_t i = 0; i < points.size(); ++i)
-        points[i] = ends[0] + static_cast<double>(i) / (count - 1) * (ends[1] - ends[0]);
-    return points;
-}
-
-class Sampler final : public CsvPlugin {
+class Sampler final : public HistoryPlugin {
 public:
     Sampler(Section& section, const Problem& problem, const TimeSettings& time)
-        : CsvPlugin(read_csv_settings(section)),
+        : HistoryPlugin(read_history_settings(section)),
           dims_(problem.dims),
           gas_(problem.gas),
           place_(section.place()),
           primitive_(section.choice("format") == "primitive"),
           gradients_(section.flag("sample-gradients")) {
-        section.choice("file-format");
         if (section.has("dt-out")) {
             schedule_ = read_schedule(section, time.start, time);
         } else {
@@ -73,23 +42,13 @@ public:
     }
 
     void survey(const Communicator& comm, const Mesh& mesh) override {
-        const std::vector<Location> locations = locate(comm, mesh, points_);
-        Faults faults;
+        const std::vector<Location> locations =
+            locate_samples(comm, mesh, points_, place_, print_note);
         for (size_t i = 0; i < points_.size(); ++i) {
-            const std::string point =
-                fmt::format("sample point {}, {},", i + 1, format_position(points_[i], dims_));
-            if (locations[i].outside > kSnappingDistance) {
-                faults.error(place_, point + " is outside the mesh");
-            } else if (locations[i].outside > 0) {
-                points_[i] = locations[i].position;
-                note("{} is just outside the mesh, and is moved to {}", point,
-                     format_position(points_[i], dims_));
-            }
-            if (!locations[i].local) continue;
-            local_.push_back(*locations[i].local);
+            if (!locations[i].place) continue;
+            local_.push_back(*locations[i].place);
             numbers_.push_back(i);
         }
-        faults.report();
         route_.emplace(comm, std::vector<int>(local_.size()));
         numbers_ = route_->forward(numbers_);
     }
@@ -107,16 +66,13 @@ public:
         const size_t rows = probes_->rows();
         const std::vector<double> arrived = route_->forward(
             run.solver.domain().device.read(probes_->sample(run.stepper.time())), rows);
-        if (file() == nullptr) return;
-        std::vector<std::vector<double>> lines(points_.size());
+        std::vector<double> values(arrived.size());
         for (size_t i = 0; i < numbers_.size(); ++i) {
-            std::vector<double>& line = lines[numbers_[i]];
-            line.assign(points_[numbers_[i]].begin(), points_[numbers_[i]].begin() + dims_);
-            line.insert(line.end(), &arrived[i * rows], &arrived[i * rows] + rows);
-            if (primitive_) to_primitive(std::span(line).subspan(dims_));
+            const std::span<double> row = std::span(values).subspan(numbers_[i] * rows, rows);
+            std::copy_n(&arrived[i * rows], rows, row.begin());
+            if (primitive_) to_primitive(row);
         }
-        for (const std::vector<double>& line : lines) file()->write(run.stepper.time(), line);
-        file()->flush();
+        record(run.stepper.time(), values);
     }
 
 private:
@@ -125,15 +81,14 @@ private:
         const State w = gas_.primitive(state_at(values.first(variables), dims_, 0), dims_);
         std::copy_n(w.begin(), variables, values.begin());
         for (int d = 0; d < dims_ && gradients_; ++d) {
-            const auto slope = [&](int v) -> double& { return values[variables + v * dims_ + d]; };
-            double kinetic = 0;
-            for (int c = 1; c <= dims_; ++c) {
-                kinetic += w[c] * (slope(c) - 0.5 * w[c] * slope(0));
-                slope(c) = (slope(c) - w[c] * slope(0)) / w[0];
-            }
-            slope(dims_ + 1) = (gas_.gamma - 1) * (slope(dims_ + 1) - kinetic);
+            State slope{};
+            for (int v = 0; v < variables; ++v) slope[v] = values[variables + v * dims_ + d];
+            slope = gas_.primitive_slope(w, slope, dims_);
+            for (int v = 0; v < variables; ++v) values[variables + v * dims_ + d] = slope[v];
         }
     }
+
+    HistoryShape shape() const override { return {columns(), points_, static_cast<size_t>(dims_)}; }
 
     Names columns() const override {
         const Names variables = primitive_ ? primitive_names(dims_) : conservative_names(dims_);
@@ -166,7 +121,7 @@ const PluginType& sampler_plugin() {
         {"soln-plugin-sampler",
          "The solution at points, a row for each. A point within 1% of an element's size outside "
          "the mesh is moved onto it, with a note.",
-         with_csv_keys(
+         with_hdf5_keys(with_csv_keys(
              {Key::integer("nsteps", "Accepted steps between samples; not needed with dt-out.")
                   .at_least(1),
               Key::number("dt-out", "The time between samples. Steps land on those times.")
@@ -180,11 +135,9 @@ const PluginType& sampler_plugin() {
                   .optional(),
               Key::choice("format", {"primitive", "conservative"}, "The variables.")
                   .defaults_to("primitive"),
-              Key::flag("sample-gradients", "Whether to add their gradients.").defaults_to("false"),
-              Key::choice("file-format", {"csv"}, "The file's format.")
-                  .lacks({"hdf5"})
-                  .defaults_to("csv")},
-             1000)},
+              Key::flag("sample-gradients", "Whether to add their gradients.")
+                  .defaults_to("false")},
+             1))},
         read_plugin<Sampler>};
     return type;
 }

@@ -5,24 +5,15 @@
 #include "hexflux/core/hash.hpp"
 #include "hexflux/core/log.hpp"
 #include "hexflux/expr/opencl_function.hpp"
-#include "hexflux/plugins/field_kernel.hpp"
 #include "hexflux/plugins/numbered_files.hpp"
 #include "hexflux/plugins/registry.hpp"
+#include "hexflux/plugins/running_sums.hpp"
 
 namespace hexflux {
 
 namespace {
 
 constexpr size_t kMostAverages = 200;
-
-// The rows of kernels/plugins/average.cl.
-enum AverageRow : size_t { first_value, last_value, sum, squares, sum_excess, squares_excess };
-
-/// A mean or a function of means, and its deviation, at one element's points.
-struct Statistic {
-    std::vector<double> value;
-    std::vector<double> deviation;
-};
 
 class TimeAverage final : public Plugin {
 public:
@@ -32,10 +23,9 @@ public:
           windowed_(section.choice("mode") == "windowed"),
           writes_deviations_(section.choice("std-mode") == "all"),
           precision_(section.choice("precision") == "single" ? Precision::single : Precision::dual),
-          rows_(problem.precision == Precision::single ? 6 : 4),
           points_(problem.lattice().points()),
           schedule_(read_schedule(section, std::max(section.number("tstart"), time.start), time)),
-          series_(section),
+          series_(section, problem),
           keys_(section.keys_matching("avg-*")) {
         if (keys_.empty() || keys_.size() > kMostAverages)
             section.refuse_section(fmt::format("needs from 1 to {} keys avg-NAME", kMostAverages));
@@ -60,29 +50,17 @@ public:
     const NamePattern* other_series() const override { return series_.names(); }
     double next_stop(double time) const override { return schedule_.after(time); }
 
-    void compile(Solver& solver) override {
-        Domain& domain = solver.domain();
-        ProgramSource source = domain.physics_program("tavg");
-        source.define("AVERAGES", static_cast<int>(averaged_.size()))
-            .define("ROWS", static_cast<int>(rows_))
-            .define("COMPENSATED", rows_ > sum_excess);
-        kernel_.emplace(solver, source, averaged_, "averaged_values", "plugins/average.cl",
-                        "average");
-        sums_ = domain.device.reals("averages", width() * domain.layout.positions());
-    }
+    void survey(const Communicator& comm, const Mesh& mesh) override { series_.survey(comm, mesh); }
+
+    void compile(Solver& solver) override { sums_.emplace(solver, averaged_); }
 
     void start(RunContext& run, const RunState& saved) override {
         const auto* record = saved.find(record_name(), 4);
         series_.start(run.comm(), record != nullptr ? static_cast<std::int64_t>((*record)[0]) : 0);
         const auto field = run.saved_fields.find(section_);
         if (record != nullptr && field != run.saved_fields.end() && (*record)[1] == signature_ &&
-            field->second.width == width()) {
-            opened_ = (*record)[2];
-            last_ = (*record)[3];
-            run.solver.domain().fields.fill(
-                sums_, width(), [&](int element, std::span<double> values) {
-                    std::copy_n(&field->second.values[element * width()], width(), values.begin());
-                });
+            field->second.width == sums_->width()) {
+            sums_->restore(field->second.values, (*record)[2], (*record)[3]);
         } else if (run.restarted && due(run.stepper)) {
             if (field != run.saved_fields.end())
                 warn(
@@ -96,54 +74,36 @@ public:
     bool due(const Stepper& stepper) const override {
         return schedule_.includes(stepper.time()) ||
                (stepper.time() > schedule_.origin &&
-                (!opened_ || stepper.accepted() % interval_ == 0));
+                (!sums_->opened() || stepper.accepted() % interval_ == 0));
     }
 
     void observe(RunContext& run) override {
         const double time = run.stepper.time();
-        if (opened_) add(run, false);
-        const bool closes = opened_ && schedule_.includes(time);
-        if (closes) write(run);
-        if (opened_ && !(closes && windowed_)) return;
-        add(run, true);
-        opened_ = time;
+        const bool is_open = sums_->opened().has_value();
+        if (is_open) sums_->advance(time);
+        const bool closes = is_open && schedule_.includes(time);
+        if (closes) series_.write(run, [&] { return results(run); });
+        if (!is_open || (closes && windowed_)) sums_->open(time);
     }
 
     void save(RunState& state) override {
         state.records[record_name()] = {static_cast<double>(series_.count()), signature_,
-                                        opened_.value_or(0), last_};
+                                        sums_->opened().value_or(0), sums_->last()};
     }
 
-    void save_fields(Solver& solver, ElementFields& fields) override {
-        if (opened_) fields[section_] = {width(), solver.domain().fields.read(sums_, width())};
+    void save_fields(ElementFields& fields) override {
+        if (sums_->opened()) fields[section_] = {sums_->width(), sums_->read()};
     }
 
 private:
-    size_t width() const { return averaged_.size() * rows_ * points_; }
     std::string record_name() const { return "hexflux/state/" + section_; }
 
-    void add(RunContext& run, bool opens_window) {
-        const double elapsed = run.stepper.time() - std::exchange(last_, run.stepper.time());
-        kernel_->kernel()
-            .output("sums", sums_)
-            .bind("opens_window", opens_window ? 1 : 0)
-            .bind("half_interval", run.solver.domain().device.real(elapsed / 2));
-        kernel_->launch(last_);
-    }
-
     // Of one element: the averages and then their functions.
-    std::vector<Statistic> statistics(std::span<const double> sums) const {
-        std::vector<Statistic> all(averaged_.size());
+    std::vector<Statistic> statistics(const double* sums) const {
+        std::vector<Statistic> all = sums_->statistics(sums);
         std::vector<double> means;
-        for (size_t i = 0; i < averaged_.size() * points_; ++i) {
-            const auto row = [&](AverageRow r) {
-                return r < rows_ ? sums[(i / points_ * rows_ + r) * points_ + i % points_] : 0;
-            };
-            const double shift = (row(sum) - row(sum_excess)) / (last_ - *opened_);
-            all[i / points_].value.push_back(means.emplace_back(row(first_value) + shift));
-            all[i / points_].deviation.push_back(std::sqrt(std::max(
-                0.0, (row(squares) - row(squares_excess)) / (last_ - *opened_) - shift * shift)));
-        }
+        for (const Statistic& one : all)
+            means.insert(means.end(), one.value.begin(), one.value.end());
         for (const Expression& function : functions_)
             all.push_back(function_of(function, means, all));
         return all;
@@ -172,15 +132,13 @@ private:
         return result;
     }
 
-    void write(RunContext& run) {
-        Domain& domain = run.solver.domain();
-        const std::vector<double> sums = domain.fields.read(sums_, width());
+    Snapshot results(RunContext& run) {
+        const std::vector<double> sums = sums_->read();
         std::vector<double> values;
         std::vector<double> greatest(keys_.size());
         std::vector<ExactSum> totals(keys_.size());
-        for (int element = 0; element < domain.mesh.size(); ++element) {
-            const std::vector<Statistic> all =
-                statistics(std::span(sums).subspan(element * width(), width()));
+        for (const int element : series_.elements()) {
+            const std::vector<Statistic> all = statistics(&sums[element * sums_->width()]);
             for (const Statistic& one : all)
                 values.insert(values.end(), one.value.begin(), one.value.end());
             for (size_t k = 0; k < all.size(); ++k) {
@@ -192,12 +150,14 @@ private:
             }
         }
 
+        const auto points =
+            static_cast<double>(run.comm().sum(std::uint64_t{series_.elements().size() * points_}));
         SnapshotHeader header = run.snapshot_header();
         header.kind = "tavg";
         header.precision = precision_;
         header.fields = keys_;
         header.more_statistics = fmt::format("[tavg]\ncfg-section = {}\nrange = [({}, {})]\n",
-                                             section_, *opened_, last_);
+                                             section_, *sums_->opened(), sums_->last());
         for (size_t k = 0; k < keys_.size(); ++k) {
             const bool is_function = k >= averaged_.size();
             const std::string name =
@@ -205,13 +165,11 @@ private:
             if (writes_deviations_)
                 header.fields.push_back((is_function ? "std-fun-avg-" : "std-") + name);
             const double most = run.comm().max(greatest[k]);
-            const double mean =
-                run.comm().sum(totals[k]) / static_cast<double>(domain.mesh.total * points_);
+            const double mean = run.comm().sum(totals[k]) / points;
             header.more_statistics += fmt::format("max-std-{0}{1} = {2}\navg-std-{0}{1} = {3}\n",
                                                   is_function ? "fun-" : "", name, most, mean);
         }
-        write_snapshot(run.comm(), domain.mesh, header, std::move(values),
-                       series_.next(run.comm(), last_));
+        return {header, std::move(values)};
     }
 
     std::string section_;
@@ -219,7 +177,6 @@ private:
     bool windowed_;
     bool writes_deviations_;
     Precision precision_;
-    size_t rows_;
     size_t points_;
     Schedule schedule_;
     NumberedFiles series_;
@@ -227,10 +184,7 @@ private:
     std::vector<Expression> averaged_;
     std::vector<Expression> functions_;
     double signature_ = 0;  // Of what the sums mean, so that a restart does not mix two meanings.
-    std::optional<FieldKernel> kernel_;
-    Buffer sums_;
-    std::optional<double> opened_;
-    double last_ = 0;
+    std::optional<RunningSums> sums_;
 };
 
 }  // namespace

@@ -1,33 +1,45 @@
 #include <cmath>
 
+#include "hexflux/plugins/gather.hpp"
 #include "hexflux/plugins/numbered_files.hpp"
 #include "hexflux/plugins/registry.hpp"
 
 namespace hexflux {
-
 namespace {
 
 class Writer final : public Plugin {
 public:
-    Writer(Section& section, const Problem& /*problem*/, const TimeSettings& time)
+    Writer(Section& section, const Problem& problem, const TimeSettings& time)
         : record_("hexflux/state/" + section.name()),
           schedule_(read_schedule(section, time.start, time)),
-          series_(section) {
-        if (section.flag("write-gradients"))
-            section.refuse("write-gradients", "hexflux does not have this feature of PyFR");
-    }
+          series_(section, problem),
+          gradients_(section.flag("write-gradients")) {}
 
     std::vector<Path> files() const override { return series_.first(); }
-    const NamePattern* snapshots() const override { return series_.names(); }
+    const NamePattern* snapshots() const override {
+        return series_.is_whole() ? series_.names() : nullptr;
+    }
+    const NamePattern* other_series() const override {
+        return series_.is_whole() ? nullptr : series_.names();
+    }
     double next_stop(double time) const override { return schedule_.after(time); }
     bool due(const Stepper& stepper) const override {
         return schedule_.includes(stepper.time()) || stepper.finished();
     }
 
     std::int64_t snapshot_count(double start, double end) const override {
+        if (snapshots() == nullptr) return 0;
         return snapshots()->varies() ? 1 + static_cast<std::int64_t>(
                                                std::ceil((end - start) / schedule_.interval - 1e-9))
                                      : 1;
+    }
+
+    void survey(const Communicator& comm, const Mesh& mesh) override { series_.survey(comm, mesh); }
+
+    void compile(Solver& solver) override {
+        if (gradients_ || !series_.is_whole())
+            gather_.emplace(solver, series_.elements(), gradients_,
+                            modest_batch(solver.domain().layout.lattice.points()));
     }
 
     void start(RunContext& run, const RunState& saved) override {
@@ -36,25 +48,51 @@ public:
     }
 
     void observe(RunContext& run) override {
-        run.write_snapshot(series_.next(run.comm(), run.stepper.time()));
+        series_.write(run, [&] {
+            Snapshot snapshot =
+                series_.is_whole() ? run.snapshot() : Snapshot{run.snapshot_header()};
+            if (gather_) gather(run, snapshot);
+            return snapshot;
+        });
     }
+
     void save(RunState& state) override {
         state.records[record_] = {static_cast<double>(series_.count())};
     }
 
 private:
+    void gather(RunContext& run, Snapshot& snapshot) {
+        Domain& domain = run.solver.domain();
+        Names& names = snapshot.header.fields;
+        if (gradients_)
+            std::ranges::copy(gradient_names(names, domain.problem.dims),
+                              std::back_inserter(names));
+        const size_t width = names.size() * domain.layout.lattice.points();
+        snapshot.values.resize(series_.elements().size() * width);
+        gather_->run(run.stepper.time(), [&](const Buffer& fields, Run elements) {
+            std::ranges::copy(domain.device.read(fields, 0, elements.count * width),
+                              &snapshot.values[elements.first * width]);
+        });
+    }
+
     std::string record_;
     Schedule schedule_;
     NumberedFiles series_;
+    bool gradients_;
+    std::optional<FieldGather> gather_;
 };
 
 }  // namespace
 
 const PluginType& writer_plugin() {
     static const PluginType type{
-        {"soln-plugin-writer", "Snapshots at tstart, every dt-out after it, and at tend.",
-         with_series_keys({Key::number("dt-out", "The time between snapshots.").above(0),
-                           Key::flag("write-gradients", "Only false.").defaults_to("false")})},
+        {"soln-plugin-writer",
+         "Snapshots at tstart, every dt-out after it, and at tend. One of a region cannot be "
+         "restarted from.",
+         with_series_keys(
+             {Key::number("dt-out", "The time between snapshots.").above(0),
+              Key::flag("write-gradients", "Whether to add the conservative variables' gradients.")
+                  .defaults_to("false")})},
         read_plugin<Writer>};
     return type;
 }

@@ -160,6 +160,10 @@ void ElementKernels::update(Region region, const Stage& stage, bool watch) {
     run_update(region, stage, actions);
 }
 
+void ElementKernels::write_rate(Region region) {
+    run_update(region, {.dt = 1, .work = {.weight = 1}}, kAdvance);
+}
+
 void ElementKernels::write_traces(Region region) {
     run_update(region, Stage{}, kReadOld);
 }

@@ -95,6 +95,11 @@ void Fields::fill_geometry() {
              rows * layout_.lattice.points(), metrics_of);
 }
 
+Buffer& Fields::spare() {
+    if (sum.size() < old.size()) sum = device_.reals("sum", old.size());
+    return sum;
+}
+
 const Buffer& Fields::positions() {
     if (positions_.memory() != nullptr) return positions_;
     const ElementMap map(mesh_.lattice, problem_.rule().points);

@@ -75,11 +75,7 @@ private:
 
     bool is_remote(const FaceLink& link) const { return !link.is_boundary() && link.rank != rank_; }
 
-    bool is_left(int element, int face) const {
-        const FaceLink& link = mesh_.link(element, face);
-        return std::pair(file_face_number(mesh_.dims(), face), mesh_.indices[element]) <
-               std::pair(file_face_number(mesh_.dims(), link.face), link.element);
-    }
+    bool is_left(int element, int face) const { return mesh_.is_left(element, face); }
 
     bool owns(int element, int face) const {
         return mesh_.link(element, face).is_boundary()

@@ -40,8 +40,8 @@ void Reduction::launch(Kernel& kernel, const FieldRow& values) {
         1.0 * elements * values.columns * static_cast<double>(bytes_of(values.field.type())));
 }
 
-ExactSum Reduction::sum(const FieldRow& values) {
-    launch(sum_.output("sums", sums_), values);
+ExactSum Reduction::sum(const FieldRow& values, double exponent) {
+    launch(sum_.output("sums", sums_).bind("exponent", domain_.device.real(exponent)), values);
     ExactSum total;
     const std::vector<std::int32_t> digits = domain_.device.read_integers(sums_);
     for (size_t i = 0; i < digits.size(); ++i) total.digits[i % total.digits.size()] += digits[i];
@@ -50,7 +50,7 @@ ExactSum Reduction::sum(const FieldRow& values) {
 
 double Reduction::max(const FieldRow& values) {
     launch(max_.output("maxima", maxima_), values);
-    double most = -std::numeric_limits<double>::infinity();
+    double most = 0;
     for (const double value : domain_.device.read(maxima_)) {
         if (std::isnan(value) || value > most) most = value;
     }

@@ -36,20 +36,33 @@ void Solver::write_traces() {
     elements_.write_traces(Region::halo);
 }
 
-void Solver::stage(const Stage& s, bool watch) {
-    boundaries_.steer(s.time);
-
+template <class Update>
+void Solver::evaluate(const Stage& s, Update update) {
     traces_.start();
     boundaries_.write_state(s.time);
     elements_.residual(Region::interior, s);
     traces_.finish();
     elements_.residual(Region::halo, s);
-
     fluxes_.start();
     boundaries_.write_flux(s.time);
-    elements_.update(Region::interior, s, watch || s.last);
+    update(Region::interior);
     fluxes_.finish();
-    elements_.update(Region::halo, s, watch || s.last);
+    update(Region::halo);
+}
+
+void Solver::stage(const Stage& s, bool watch) {
+    boundaries_.steer(s.time);
+    evaluate(s, [&](Region region) { elements_.update(region, s, watch || s.last); });
+}
+
+const Buffer& Solver::rate(double time) {
+    evaluate({.time = time, .first = true}, [&](Region region) { elements_.write_rate(region); });
+    // That spoilt the traces. Writing them again also writes `work`, so the rate steps aside.
+    Fields& fields = domain_.fields;
+    Buffer& spare = fields.spare();
+    std::swap(fields.work, spare);
+    write_traces();
+    return spare;
 }
 
 bool Solver::stayed_physical() {

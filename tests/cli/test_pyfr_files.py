@@ -37,3 +37,13 @@ def test_a_snapshot_holds_the_ini_file_as_pyfr_needs_it(here):
     assert config[TIME]["scheme"] == "rk45"
     assert config["backend"]["memory-model"] == "large"
     assert config["solver-elements-quad"]["soln-pts"] == "gauss-legendre"
+
+
+def test_regions_norms_and_gradients_are_pyfrs(here):
+    theirs = DATA / "pyfr"
+    here.hexflux("run", theirs / "box.pyfrm", theirs / "c.ini", ranks=2)
+    for name in ("int.csv", "res.csv"):
+        np.testing.assert_allclose(here.rows(name), here.rows(theirs / name), rtol=1e-12)
+    with h5py.File(here / "part.pyfrs") as ours, h5py.File(theirs / "part.pyfrs") as expected:
+        for name in ("soln/p2-quad", "soln/p2-quad-idxs"):
+            np.testing.assert_allclose(ours[name], expected[name], atol=1e-12)

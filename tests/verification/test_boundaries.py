@@ -19,13 +19,15 @@ def duct(here, changes, tend):
     )
 
 
-def test_couette_flow_reaches_its_exact_profile(here):
+def test_couette_flow_reaches_its_exact_profile_shear_and_heat_flux(here):
     here.box(1, 4, "--periodic", "x", "--lower", 0, "--upper", 1)
     wall = {"type": "no-slp-isot-wall", "cpTw": 3.5}
+    mean = {"nsteps": 50, "tstart": 89, "dt-out": 1, "basename": "mean", "precision": "double"}
     here.ini(
         {
             TIME: {"tend": 90, "dt": 0.005},
-            WRITER: None,
+            WRITER: {"dt-out": 90},
+            "soln-plugin-tavg": mean | {"avg-U": "u", "avg-V": "v", "avg-r": "rho", "avg-p": "p"},
             "soln-ics": AT_REST,
             "soln-bcs-ylo": wall,
             "soln-bcs-yhi": wall | {"u": 0.5},
@@ -35,6 +37,21 @@ def test_couette_flow_reaches_its_exact_profile(here):
     )
     here.run()
     assert np.sqrt(here.rows()[-1, 1:]).max() < 1e-5
+    free_stream = ["--ref-density", 1, "--ref-speed", 0.5, "--ref-pressure", 1]
+    for name in ("out-1.pyfrs", "mean.pyfrs"):
+        here.hexflux("export", "boundary", "m.msh", name, "walls.csv", *free_stream)
+        walls = np.genfromtxt(here / "walls.csv", delimiter=",", names=True)
+        shear, p = 0.02 * 0.5 * (1 - 2 * walls["y"]), walls["p"]
+        first_point = (1 - 0.6**0.5) / 8
+        np.testing.assert_allclose(walls["s"], walls["x"], atol=1e-14)
+        np.testing.assert_allclose(walls["tau_x"], shear, rtol=1e-3)
+        # Each wall takes half of the work that the moving one does.
+        np.testing.assert_allclose(walls["heat_flux"], 0.02 * 0.5**2 / 2, rtol=1e-3)
+        np.testing.assert_allclose(
+            walls["yplus"], first_point * np.sqrt(0.01 * p) / 0.02, rtol=1e-3
+        )
+        np.testing.assert_allclose(walls["Cf"], shear / 0.125, rtol=1e-3)
+        np.testing.assert_allclose(walls["Cp"], (p - 1) / 0.125)
 
 
 def test_a_total_pressure_inlet_starts_from_rest(here):

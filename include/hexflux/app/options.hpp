@@ -12,6 +12,7 @@ struct RunOptions {
     Path mesh;
     Path ini;       ///< A restart may leave it empty.
     Path snapshot;  ///< Set by `restart` alone.
+    Path old_mesh;  ///< The snapshot's, if that is not `mesh`.
     Names overrides;
     bool split = false;
 

@@ -18,6 +18,10 @@ Restart open_restart(const Communicator& comm, const Path& path);
 /// Reads the solution for a partitioned case.
 void read_solution(const Communicator& comm, const Case& setup, Restart& restart);
 
+/// Likewise, from a snapshot of another mesh. Each rank holds the whole of that mesh meanwhile.
+void transfer_solution(const Communicator& comm, const Case& setup, const Path& old_mesh,
+                       Restart& restart);
+
 /// The case's latest snapshot that is whole, with its solution; warns of those passed over.
 std::optional<Restart> find_resumable(const Communicator& comm, const Case& setup);
 

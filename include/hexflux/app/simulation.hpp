@@ -23,6 +23,8 @@ private:
     bool step_in_batch();
     void observe();
     SnapshotHeader snapshot_header() const;
+    Snapshot snapshot();
+    /// Waits until the file is whole.
     void write_snapshot(const Path& path);
     [[noreturn]] void blow_up(const Attempt& attempt);
 
@@ -36,6 +38,7 @@ private:
     std::unique_ptr<Solver> solver_;
     Stepper stepper_;
     Backups backups_;
+    Background background_;
     std::unique_ptr<RunContext> context_;
     RunTimes times_;
     double longest_snapshot_ = 0;

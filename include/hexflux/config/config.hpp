@@ -34,6 +34,9 @@ public:
     /// A constant that the physics needs, declared by `key`.
     double constant(const Key& key);
 
+    /// The case's constants and tables, with these variables.
+    Scope scope_with(Names variables) const;
+
     /// Records the sections and keys that nothing read. `known` lists every valid section.
     void finish(const Names& known);
 
@@ -53,7 +56,6 @@ private:
     void read_constants();
     void report_unused(IniSection& section, const SectionSchema& schema);
     Path find_input(const Path& file) const;
-    Scope scope_with(Names variables) const;
 
     Ini ini_;
     Ini resolved_;

@@ -24,6 +24,9 @@ public:
     /// close().
     static File share(const Path& path, const Path& shown, const Communicator& comm);
 
+    /// Opens an existing file for changes, whether or not another program is reading it.
+    static File update(const Path& path);
+
     /// Takes every rank's writes to the disk.
     void flush();
 
@@ -43,6 +46,8 @@ public:
     /// Reads part of the first dimension.
     void read_rows(const std::string& name, const Type& type, hsize_t first, hsize_t count,
                    void* data) const;
+    /// Reads the rows with these numbers, which increase.
+    void read_rows(const std::string& name, const std::vector<hsize_t>& rows, double* data) const;
     std::string read_text(const std::string& name) const;
     Names read_texts(const std::string& name) const;
     std::vector<double> read_attribute(const std::string& name, const std::string& attribute) const;
@@ -59,6 +64,14 @@ public:
 
     /// Makes a dataset and sets its space aside, unwritten.
     void allocate(const std::string& name, const Type& type, const Shape& shape);
+    /// Makes an empty dataset of doubles, whose first dimension resize() can change.
+    void allocate_growing(const std::string& name, const Shape& row);
+    void resize(const std::string& name, hsize_t rows);
+    void remove(const std::string& name);
+    void label_axis(const std::string& name, unsigned axis, const std::string& label);
+    /// Makes the dataset `scale` the coordinates along one axis of another.
+    void attach_scale(const std::string& name, unsigned axis, const std::string& scale,
+                      const std::string& title);
     void write_rows(const std::string& name, const Type& type, hsize_t first, hsize_t count,
                     const void* data);
 
@@ -85,6 +98,8 @@ private:
     template <class Status>
     Status check(Status status, const std::string& name) const;
     Handle dataset(const std::string& name) const;
+    void create_dataset(const std::string& name, const Type& type, const Handle& space,
+                        const Handle& creation);
     Type stored_type(const std::string& name) const;
     void read_all(const std::string& name, const Type& type, size_t count, void* data) const;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string_view>
 
 #include "hexflux/core/files.hpp"
@@ -19,6 +20,8 @@ public:
     /// Keeps text that is being cut from a file, under that file's name.
     void keep(const Path& file, std::string_view text);
 
+    /// Keeps a copy of a file that is about to change, unless it has one already.
+    void keep_copy(const Path& file);
     /// Says what has been moved since the last report, and where.
     void report();
 
@@ -28,6 +31,7 @@ private:
     bool discard_;
     std::map<Path, Path> folders_;
     std::map<Path, int> moved_;
+    std::set<Path> copied_;
 };
 
 }  // namespace hexflux

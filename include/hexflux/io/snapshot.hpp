@@ -4,6 +4,7 @@
 #include "hexflux/core/files.hpp"
 #include "hexflux/core/precision.hpp"
 #include "hexflux/core/run_state.hpp"
+#include "hexflux/hdf5/file.hpp"
 #include "hexflux/mesh/mesh.hpp"
 #include "hexflux/parallel/communicator.hpp"
 
@@ -29,23 +30,60 @@ struct SnapshotHeader {
     std::string config_file;      ///< Its path, for its name and the tables beside it.
     std::string kind = "soln";    ///< Or "tavg".
     std::string more_statistics;  ///< Sections to add to /stats.
-    // Of a file that was read:
     int dims = 3;
-    std::int64_t elements = 0;
+    std::int64_t elements = 0;  ///< Of the mesh or, in a file that was read, of the file.
+
+    // Of a file that was read:
     bool ours = false;
+    bool partial = false;         ///< It is of a region.
+    std::string time_range = {};  ///< Of an average.
+    std::string average_section = {};
+
+    std::string dataset() const;
+    /// Values in each element.
+    size_t width() const { return fields.size() * power(static_cast<int>(points.size()), dims); }
+    /// The case's INI file, and a name for it in messages about the snapshot at `path`.
+    const std::string& config() const { return ours ? source_config : resolved_config; }
+    std::string config_name(const Path& path) const {
+        return path.string() + (ours ? "/hexflux/config" : "/config");
+    }
 };
 
-/// `values` holds each local element's fields in turn. The file appears whole or not at all, and
-/// a solution never with a value that is not finite. Collective.
-void write_snapshot(const Communicator& comm, const Mesh& mesh, const SnapshotHeader& header,
-                    std::vector<double> values, const Path& path, ElementFields extras = {});
+/// One rank's part of a .pyfrs file.
+struct Snapshot {
+    SnapshotHeader header;
+    std::vector<double> values = {};  ///< Each element's fields in turn.
+    ElementFields extras = {};
+    std::vector<std::int64_t> indices = {};  ///< Of those elements, in the mesh file.
+};
 
-/// Refuses a file whose header is damaged, or that is of another kind. Does not communicate.
-SnapshotHeader read_snapshot_header(const Path& path, const std::string& kind = "soln");
+/// The file appears whole or not at all, and a solution never with a value that is not finite.
+/// Collective.
+void write_snapshot(const Communicator& comm, Snapshot snapshot, const Path& path);
+
+/// Refuses a file whose header is damaged. Does not communicate.
+SnapshotHeader read_snapshot_header(const Path& path);
 
 /// The local elements' fields. Refuses a damaged file, or one of another mesh. Collective.
 std::vector<double> read_snapshot_values(const Communicator& comm, const Mesh& mesh,
                                          const SnapshotHeader& header, const Path& path,
                                          ElementFields& extras);
+
+/// Reads any elements of a snapshot on one rank, without ever holding them all.
+class SnapshotReader {
+public:
+    /// Refuses a damaged file, or one of another mesh.
+    SnapshotReader(const Path& path, const Mesh& mesh);
+
+    const SnapshotHeader& header() const { return header_; }
+    bool holds(std::int64_t index) const;
+    /// Of elements that it holds, in increasing order.
+    std::vector<double> read(const std::vector<std::int64_t>& indices) const;
+
+private:
+    SnapshotHeader header_;
+    h5::File file_;
+    std::vector<std::int64_t> indices_;  // Of a region's elements.
+};
 
 }  // namespace hexflux

@@ -45,6 +45,12 @@ struct Mesh {
         return links[element * lattice.faces() + face];
     }
 
+    /// Whether this side of an inner face has the lower face number, or then the lower index.
+    bool is_left(size_t element, int face) const {
+        const FaceLink& other = link(element, face);
+        return std::pair(file_face_number(dims(), face), indices[element]) <
+               std::pair(file_face_number(dims(), other.face), other.element);
+    }
     /// This rank's number for the element with this index, which it must hold.
     int local(std::int64_t index) const {
         return static_cast<int>(std::lower_bound(indices.begin(), indices.end(), index) -

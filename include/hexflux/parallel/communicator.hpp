@@ -65,6 +65,7 @@ public:
     void on_root(const std::function<void()>& work) const;
 
 private:
+    friend class Background;
     explicit Communicator(MPI_Comm handle);
 
     MPI_Comm handle_;

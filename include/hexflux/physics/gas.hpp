@@ -24,6 +24,8 @@ struct Gas {
     State conservative(const State& primitive, int dims) const;
     State primitive(const State& conservative, int dims) const;
 
+    /// The primitives' slopes in one direction, from the conservative variables'.
+    State primitive_slope(const State& primitive, const State& slope, int dims) const;
     double viscosity(double rho, double p) const;
 };
 

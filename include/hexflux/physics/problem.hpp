@@ -27,6 +27,7 @@ struct Problem {
     /// For each conservative variable, over position, time and those variables; or none.
     std::vector<Expression> sources = {};
 
+    Names boundary_names() const;
     int variables() const { return dims + 2; }
     Lattice lattice() const { return {dims, order + 1}; }
     Quadrature rule() const { return quadrature(points, order + 1); }

@@ -8,6 +8,17 @@ namespace hexflux {
 /// x, y, z, t, the primitives, and their gradients such as grad_u_x.
 Names field_variable_names(int dims);
 
+struct FieldNeeds {
+    bool position = false;
+    bool gradient = false;
+};
+
+/// Adds expressions of those to a physics program, as `function`, and then
+/// kernels/plugins/field.cl.
+FieldNeeds add_field_function(ProgramSource& source, Domain& domain,
+                              const std::vector<Expression>& expressions, std::string_view function,
+                              Buffer& tables);
+
 /// A kernel that evaluates expressions of those at every solution point; see
 /// kernels/plugins/field.cl.
 class FieldKernel {
@@ -24,9 +35,8 @@ public:
 
 private:
     Solver& solver_;
-    bool uses_position_ = false;
-    bool uses_gradient_ = false;
     Buffer tables_;
+    FieldNeeds needs_;
     std::optional<Kernel> kernel_;
 };
 

@@ -1,36 +1,44 @@
 #pragma once
 
-#include "hexflux/config/config.hpp"
 #include "hexflux/io/name_pattern.hpp"
-#include "hexflux/parallel/communicator.hpp"
+#include "hexflux/plugins/plugin.hpp"
+#include "hexflux/plugins/post_action.hpp"
+#include "hexflux/plugins/region.hpp"
 
 namespace hexflux {
 
-/// The series of .pyfrs files that a section's basedir and basename describe.
+/// The series of .pyfrs files that a section describes: their names, their region and what follows
+/// each. Every method but the getters is collective.
 class NumberedFiles {
 public:
-    explicit NumberedFiles(Section& section);
+    NumberedFiles(Section& section, const Problem& problem);
 
     /// Null if the section has a fault.
     const NamePattern* names() const { return names_ ? &*names_ : nullptr; }
     std::vector<Path> first() const {
         return names_ ? std::vector{names_->path(0, 0)} : std::vector<Path>{};
     }
-
     std::int64_t count() const { return count_; }
+    bool is_whole() const { return region_.is_whole(); }
+    /// This rank's elements in the files, once surveyed.
+    const std::vector<int>& elements() const { return elements_; }
 
-    /// Counts on from `saved`, or from the files that are there. Collective, as is next().
+    void survey(const Communicator& comm, const Mesh& mesh);
+    /// Counts on from `saved`, or from the files that are there.
     void start(const Communicator& comm, std::int64_t saved);
-
-    /// A name that no earlier file of the series has.
-    Path next(const Communicator& comm, double time);
+    /// Writes what `make` gives, of elements(), while the run goes on. The file takes a name that
+    /// no earlier one of the series has.
+    void write(RunContext& run, const std::function<Snapshot()>& make);
 
 private:
     std::optional<NamePattern> names_;
+    MeshRegion region_;
+    PostAction post_action_;
+    std::vector<int> elements_;
     std::int64_t count_ = 0;
 };
 
-/// Adds basedir and basename, and PyFR's keys that go with them.
+/// Adds basedir and basename, and the keys of regions and post-actions.
 std::vector<Key> with_series_keys(std::vector<Key> keys);
 
 }  // namespace hexflux

@@ -8,6 +8,7 @@
 #include "hexflux/io/csv_file.hpp"
 #include "hexflux/io/name_pattern.hpp"
 #include "hexflux/io/snapshot.hpp"
+#include "hexflux/parallel/background.hpp"
 #include "hexflux/solver/solver.hpp"
 #include "hexflux/stepping/stepper.hpp"
 
@@ -18,12 +19,13 @@ struct RunContext {
     Solver& solver;
     const Stepper& stepper;
     Backups& backups;
+    Background& background;  ///< For writing files while the run goes on.
     bool restarted;
     ElementFields saved_fields;  ///< A restart's, until the plugins have started.
     /// Describes the accepted state, without the plugins' records.
     std::function<SnapshotHeader()> snapshot_header;
-    /// Writes the accepted state, with all that a restart needs.
-    std::function<void(const Path&)> write_snapshot;
+    /// The accepted state, with all that a restart needs. Collective.
+    std::function<Snapshot()> snapshot;
 
     const Communicator& comm() const { return solver.domain().comm; }
 };
@@ -36,11 +38,13 @@ public:
     /// The files that it writes, to be checked before the run starts.
     virtual std::vector<Path> files() const { return {}; }
 
+    /// Set if its file is one of HDF5, which others may share.
+    virtual std::string dataset() const { return ""; }
     /// Set if it writes snapshots, and how many it will from `start` to `end`.
     virtual const NamePattern* snapshots() const { return nullptr; }
     virtual std::int64_t snapshot_count(double /*start*/, double /*end*/) const { return 0; }
 
-    /// Set if it writes .pyfrs files that are not snapshots.
+    /// Set if it writes .pyfrs files that a run cannot restart from.
     virtual const NamePattern* other_series() const { return nullptr; }
 
     /// Finds what it needs in this rank's part of the mesh. `check` calls this too.
@@ -66,7 +70,7 @@ public:
 
     /// Before a snapshot: flushes its files, and records what a restart needs.
     virtual void save(RunState& /*state*/) {}
-    virtual void save_fields(Solver& /*solver*/, ElementFields& /*fields*/) {}
+    virtual void save_fields(ElementFields& /*fields*/) {}
 };
 
 /// From the section's dt-out.
@@ -84,25 +88,29 @@ std::unique_ptr<Plugin> read_plugin(Section& section, const Problem& problem,
     return std::make_unique<P>(section, problem, time);
 }
 
-/// A plugin whose result is a CSV file, which the first rank writes.
-class CsvPlugin : public Plugin {
+/// A plugin whose result is a file of values in time, which the first rank writes.
+class HistoryPlugin : public Plugin {
 public:
     std::vector<Path> files() const override { return {settings_.path}; }
+    std::string dataset() const override { return settings_.dataset; }
     void start(RunContext& run, const RunState& saved) override;
     void save(RunState& state) override;
 
 protected:
-    explicit CsvPlugin(CsvSettings settings) : settings_(std::move(settings)) {}
+    explicit HistoryPlugin(HistorySettings settings) : settings_(std::move(settings)) {}
 
     virtual Names columns() const = 0;
-    virtual CsvFile::Continuation continuation(double time) const { return {time}; }
-
-    /// Null on other ranks.
-    CsvFile* file() { return file_ ? &*file_ : nullptr; }
+    virtual HistoryShape shape() const { return {columns()}; }
+    virtual Continuation continuation(double time) const { return {time}; }
+    void record(double time, const std::vector<double>& values) {
+        if (file_) file_->append(time, values);
+    }
+    /// Null on other ranks, and for an HDF5 file.
+    CsvFile* csv() { return dynamic_cast<CsvFile*>(file_.get()); }
 
 private:
-    CsvSettings settings_;
-    std::optional<CsvFile> file_;
+    HistorySettings settings_;
+    std::unique_ptr<HistoryFile> file_;
 };
 
 }  // namespace hexflux

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "hexflux/device/kernel.hpp"
 #include "hexflux/geometry/locate.hpp"
-#include "hexflux/solver/solver.hpp"
+#include "hexflux/plugins/gather.hpp"
 
 namespace hexflux {
 
@@ -13,26 +12,17 @@ public:
     Probes(Solver& solver, const std::vector<ReferencePoint>& points, bool gradients);
 
     /// Values at each point: the conservative variables, and then perhaps the gradient of each.
-    size_t rows() const { return rows_; }
-
+    size_t rows() const { return gather_->rows(); }
     /// Collective.
     const Buffer& sample(double time);
 
 private:
-    Solver& solver_;
-    bool gradients_;
-    size_t rows_;
-    Program program_;
-    Kernel gather_;
-    Kernel interpolate_;
-    Buffer chosen_;
+    int group_;
+    std::optional<FieldGather> gather_;
+    std::optional<Kernel> kernel_;
     Buffer hosts_;
     Buffer weights_;
-    Buffer fields_;
     Buffer samples_;
 };
-
-/// Points written as "(1, 2)" or "[(1, 2), (3, 4)]". Throws an InputError.
-std::vector<Vec> parse_points(std::string_view text, int dims);
 
 }  // namespace hexflux

@@ -16,6 +16,8 @@ public:
     /// With `watch`, sets the `failed` flag if the new state is not a flow.
     void update(Region region, const Stage& stage, bool watch);
 
+    /// In place of `update`: leaves the rate of change in `work`.
+    void write_rate(Region region);
     /// Writes the accepted state's traces. It runs `update`, so they have the bits that a step
     /// leaves.
     void write_traces(Region region);

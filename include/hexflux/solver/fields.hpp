@@ -43,6 +43,9 @@ public:
     /// Of the solution points; made on first use, since few cases need them.
     const Buffer& positions();
 
+    /// A register that is free between steps: `sum`, made if the scheme has no need of it.
+    Buffer& spare();
+
     /// Fills a field that has `width` values for each element. Padding copies a real element.
     void fill(Buffer& field, size_t width, const ElementValues& values);
 

@@ -19,7 +19,9 @@ class Reduction {
 public:
     explicit Reduction(Domain& domain);
 
-    ExactSum sum(const FieldRow& values);
+    /// Of the values or, unless `exponent` is 0, of that power of their sizes.
+    ExactSum sum(const FieldRow& values, double exponent = 0);
+    /// The greatest size.
     double max(const FieldRow& values);
 
 private:

@@ -31,14 +31,15 @@ public:
     Values rate(int element, Values divergence, const std::vector<Face>& faces) const;
 
     Values trace(const Values& field, int face) const;
+    /// The corrected gradient of any number of fields.
+    std::array<Values, 3> gradient(const Values& state, const std::vector<Face>& faces,
+                                   const std::vector<Metric>& metrics) const;
     std::vector<Metric> metrics(int element) const { return metrics_(nodes_of(element)); }
 
 private:
     std::vector<Vec> nodes_of(int element) const;
     Values derivative(const Values& field, int axis) const;
     void add_lift(Values& field, int face, const Values& jump, double factor) const;
-    std::array<Values, 3> gradient(const Values& state, const std::vector<Face>& faces,
-                                   const std::vector<Metric>& metrics) const;
 
     const Mesh& mesh_;
     const Problem& problem_;

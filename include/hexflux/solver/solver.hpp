@@ -36,6 +36,8 @@ public:
     void accept();
     void reject();
 
+    /// The accepted state's rate of change, which lasts until the next stage.
+    const Buffer& rate(double time);
     /// Fills the slots that the accepted state's corrected gradient needs.
     void prepare_gradients(double time);
 
@@ -45,6 +47,8 @@ public:
     }
 
 private:
+    template <class Update>
+    void evaluate(const Stage& s, Update update);
     void write_traces();
 
     Domain& domain_;

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cmath>
+#include <vector>
+
+#include "hexflux/core/vec.hpp"
+
+namespace hexflux {
+
+/// A box along the axes. It starts empty.
+struct Bounds {
+    Vec low{HUGE_VAL, HUGE_VAL, HUGE_VAL};
+    Vec high{-HUGE_VAL, -HUGE_VAL, -HUGE_VAL};
+
+    void add(const Vec& point);
+    void widen(double margin);
+    /// Its longest side.
+    double size() const;
+    bool holds(const Vec& point, double margin = 0) const;
+};
+
+/// Finds which of many boxes hold a point.
+class BoxTree {
+public:
+    explicit BoxTree(const std::vector<Bounds>& boxes);
+
+    /// The boxes that are within `reach` of the point, in increasing order.
+    std::vector<int> near(const Vec& point, double reach = 0) const;
+
+private:
+    void build(size_t node, int first, int last, const std::vector<Bounds>& boxes);
+    void visit(size_t node, int first, int last, const Vec& point, double reach,
+               std::vector<int>& found) const;
+
+    std::vector<int> order_;
+    std::vector<Bounds> nodes_;  // A node is followed by its left half's, and then its right's.
+};
+
+}  // namespace hexflux

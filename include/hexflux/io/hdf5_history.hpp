@@ -1,0 +1,38 @@
+#pragma once
+
+#include "hexflux/hdf5/file.hpp"
+#include "hexflux/io/history_file.hpp"
+#include "hexflux/parallel/background.hpp"
+
+namespace hexflux {
+
+/// A growing dataset: time by column or, with points, time by point by variable. The file is open
+/// only during a flush, so that it can be read while the run goes on.
+class Hdf5History final : public HistoryFile {
+public:
+    /// The library serves one thread at a time, so rows wait while `background` is busy.
+    Hdf5History(HistorySettings settings, HistoryShape shape,
+                const std::optional<Continuation>& continuation, Backups& backups,
+                const Background& background);
+
+    void append(double time, const std::vector<double>& values) override;
+    void flush() override;
+
+private:
+    h5::Shape row_shape() const;
+    std::vector<double> coordinates() const;
+    /// The rows that are of this run's past.
+    hsize_t rows_to_keep(const h5::File& file, const Continuation& continuation) const;
+    void cut(const Continuation& continuation, Backups& backups);
+    void create(h5::File& file) const;
+
+    HistorySettings settings_;
+    HistoryShape shape_;
+    const Background& background_;
+    std::string times_name_;
+    std::string points_name_;
+    std::vector<double> times_;
+    std::vector<double> values_;
+};
+
+}  // namespace hexflux

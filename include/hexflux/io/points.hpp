@@ -1,0 +1,28 @@
+#pragma once
+
+#include <vector>
+
+#include "hexflux/core/files.hpp"
+#include "hexflux/core/vec.hpp"
+#include "hexflux/geometry/locate.hpp"
+
+namespace hexflux {
+
+// Points as users give them. Each of these throws an InputError.
+
+inline constexpr size_t kMostPoints = 1'000'000;
+
+/// From "(1, 2)" or "[(1, 2), (3, 4)]".
+std::vector<Vec> parse_points(std::string_view text, int dims);
+/// From two points and a count, "(0, 0), (1, 0), 11".
+std::vector<Vec> points_on_line(std::string_view text, int dims);
+/// From the rows of a CSV file.
+std::vector<Vec> points_in_file(const Path& file, int dims);
+
+/// As locate(), but it moves points that are just outside onto the mesh, telling `say`, and refuses
+/// those further out. `source` names where they were given.
+std::vector<Location> locate_samples(const Communicator& comm, const Mesh& mesh,
+                                     std::vector<Vec>& points, const std::string& source,
+                                     void (*say)(std::string_view));
+
+}  // namespace hexflux

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "hexflux/core/files.hpp"
+#include "hexflux/core/text.hpp"
+
+namespace hexflux {
+
+/// One column of a CSV file against another: for probes, at one point.
+struct Signal {
+    std::string quantity;
+    std::string place;  ///< Such as "(1, 0.5)"; empty unless the file has probes or several curves.
+    std::vector<double> x;
+    std::vector<double> y;
+
+    std::string name() const { return place.empty() ? quantity : quantity + " at " + place; }
+};
+
+struct HistoryChoice {
+    Names columns;        ///< By default all.
+    std::string against;  ///< By default t, or else the first column.
+    std::optional<double> from;
+    std::optional<double> to;
+};
+
+struct History {
+    std::string against;
+    std::vector<Signal> signals;
+};
+
+/// Reads any plugin's CSV file, even one that is still being written. Where time runs back, as
+/// PyFR's does at a restart, the later rows stand.
+History read_history(const Path& file, const HistoryChoice& choice);
+
+}  // namespace hexflux

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "hexflux/post/variables.hpp"
+
+namespace hexflux {
+
+/// An array of a VTK file, and the columns of a CSV file that stand for it.
+struct Quantity {
+    std::string name;
+    Names columns;  ///< Of each component; empty for one that only pads a 2D vector.
+    std::vector<Expression> components;
+};
+
+/// Values at a list of points.
+struct Samples {
+    std::vector<Vec> positions;
+    std::vector<double> jacobians;
+    std::vector<std::vector<double>> columns;  ///< Each component of each quantity.
+};
+
+/// The quantities that a user wants of a stored flow, which must outlive this.
+class Quantities {
+public:
+    /// See FlowVariables.
+    Quantities(StoredFlow& flow, const std::optional<FreeStream>& walls)
+        : flow_(flow), variables_(flow, walls) {}
+
+    /// The fields and, on boundaries, all that is known of the wall.
+    void add_defaults();
+    /// A group such as "gradients", a variable, an expression, or "NAME=EXPRESSION".
+    void add(const std::string& request);
+    /// Likewise, but of one component.
+    void add_scalar(const std::string& request);
+
+    const StoredFlow& flow() const { return flow_; }
+    const std::vector<Quantity>& list() const { return list_; }
+    /// Of every component, in the order of Samples::columns.
+    Names columns() const;
+    /// The places must be in elements that the flow holds.
+    Samples at(const std::vector<ReferencePoint>& places);
+
+private:
+    /// Returns false, and adds nothing, unless the first variable is known.
+    bool add_variables(const std::string& name, const std::vector<int>& variables);
+    bool add_named(const std::string& name, const Names& variables);
+    bool add_group(const std::string& group);
+    void evaluate(const std::vector<ReferencePoint>& places, std::span<const size_t> chosen,
+                  Samples& samples);
+
+    StoredFlow& flow_;
+    FlowVariables variables_;
+    std::vector<Quantity> list_;
+};
+
+/// A CSV file's first line and its rows: `leading` columns, the position, and the quantities.
+std::string csv_header_for(const Quantities& quantities, const Names& leading,
+                           const std::string& axes);
+std::string csv_row_for(const Names& columns, const Samples& samples, size_t point,
+                        const std::string& axes);
+
+}  // namespace hexflux

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "hexflux/geometry/locate.hpp"
+#include "hexflux/io/snapshot.hpp"
+#include "hexflux/solver/reference.hpp"
+
+namespace hexflux {
+
+/// The whole mesh that a snapshot was written on. A Gmsh mesh is split if that one's was.
+Mesh read_mesh_of(const Path& snapshot, const Path& mesh);
+
+/// A snapshot or an average, ours or PyFR's, as polynomials on its mesh. It reads elements as they
+/// are needed, and does not communicate. The mesh must outlive it.
+class StoredFlow {
+public:
+    StoredFlow(const Mesh& mesh, const Path& path);
+    StoredFlow(const StoredFlow&) = delete;
+    StoredFlow& operator=(const StoredFlow&) = delete;
+
+    const Mesh& mesh() const { return mesh_; }
+    const SnapshotHeader& header() const { return reader_.header(); }
+    const Problem& problem() const { return problem_; }
+    /// The constants and tables of its case.
+    Scope scope(Names variables) const { return config_.scope_with(std::move(variables)); }
+    bool holds(int element) const { return reader_.holds(element); }
+
+    /// Whether it stores the conservative variables, and not averages.
+    bool is_solution() const { return is_solution_; }
+    /// A solution's primitives, or else the stored fields.
+    const Names& fields() const { return fields_; }
+    /// Which of those is rho, a component of the velocity, or p; -1 if none is.
+    int primitive(int variable) const { return primitives_[variable]; }
+
+    /// Each field at every place, and then perhaps each field's gradient. The places must be in
+    /// elements that it holds, in order of element.
+    std::vector<double> at(std::span<const ReferencePoint> places, bool gradients);
+
+private:
+    class Piece;
+
+    void identify_fields();
+    Reference::Values with_gradient(const Piece& piece, int element);
+    void apply_boundary(int element, int face, Reference::Values& trace);
+    void to_primitives(std::span<double> values, size_t places, bool gradients) const;
+
+    const Mesh& mesh_;
+    SnapshotReader reader_;
+    Faults faults_;
+    Config config_;
+    Problem problem_;
+    Reference reference_;
+    FaceEvaluator face_points_;
+    bool is_solution_ = false;
+    bool stores_gradients_ = false;
+    Names fields_;
+    std::array<int, kMostVariables> primitives_{-1, -1, -1, -1, -1};
+};
+
+}  // namespace hexflux

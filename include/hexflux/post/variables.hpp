@@ -1,0 +1,53 @@
+#pragma once
+
+#include "hexflux/post/stored_flow.hpp"
+
+namespace hexflux {
+
+/// What the pressure and friction coefficients are relative to.
+struct FreeStream {
+    std::optional<double> density;
+    std::optional<double> speed;
+    std::optional<double> pressure;
+    Vec direction{1, 0, 0};
+};
+
+/// Takes what `given` lacks from the first open boundaries that set it.
+FreeStream completed(FreeStream given, const StoredFlow& flow);
+
+/// The variables that expressions may use after a run: position and time, the fields and their
+/// gradients, and what follows from those. Variables that a file cannot give have no name.
+class FlowVariables {
+public:
+    /// With a free stream, places are on boundaries, and the wall's variables are added.
+    FlowVariables(StoredFlow& flow, std::optional<FreeStream> walls);
+
+    const Names& names() const { return names_; }
+    /// The number of the variable with this name, or -1.
+    int find(std::string_view name) const;
+    static int of_field(size_t field) { return kFirstFieldVariable + static_cast<int>(field); }
+    int of_slope(size_t field, int axis) const {
+        return first_slope_ + static_cast<int>(field) * dims_ + axis;
+    }
+    bool needs_gradients(const Expression& expression) const;
+
+    /// Each variable at every place. `mapped` is the mesh's map at the places.
+    std::vector<double> at(std::span<const ReferencePoint> places,
+                           std::span<const MappedPoint> mapped, bool gradients);
+
+private:
+    struct PointFlow;
+
+    void add_wall_values(const ReferencePoint& place, const MappedPoint& mapped,
+                         const PointFlow& flow, std::span<double> derived) const;
+
+    StoredFlow& flow_;
+    std::optional<FreeStream> walls_;
+    int dims_;
+    int first_slope_;
+    int first_derived_;
+    Names names_;
+    LagrangeBasis mesh_basis_;
+};
+
+}  // namespace hexflux

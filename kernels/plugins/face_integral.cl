@@ -1,0 +1,25 @@
+// One work-item a face. Each of its PROBES has an arm from an origin, and its share of the area
+// vector. The plugin's own file has add_terms.
+kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void face_integrals(
+    global const real* restrict samples, global const real* restrict points,
+    global real* restrict integrals, int faces) {
+    const size_t face = get_global_id(0);
+    if (face >= faces) return;
+    real totals[TERMS] = {0};
+    LOOP (q, PROBES) {
+        global const real* sample =
+            samples + (face * PROBES + q) * VARS * (USES_GRADIENT ? 1 + DIMS : 1);
+        global const real* point = points + (face * PROBES + q) * 6;
+        real u[VARS], gradient[DIMS][VARS], arm[3], area[DIMS];
+        FOR (v, VARS) u[v] = sample[v];
+        if (USES_GRADIENT)
+            FOR (v, VARS)
+                FOR (d, DIMS) gradient[d][v] = sample[VARS + v * DIMS + d];
+        FOR (c, 3) arm[c] = point[c];
+        FOR (c, DIMS) area[c] = point[3 + c];
+        Flow flow;
+        flow_of(u, &flow);
+        add_terms(&flow, gradient, arm, area, totals);
+    }
+    FOR (i, TERMS) integrals[face * TERMS + i] = totals[i];
+}

@@ -1,0 +1,81 @@
+#include "hexflux/io/points.hpp"
+
+#include <cmath>
+
+#include "hexflux/config/faults.hpp"
+#include "hexflux/core/error.hpp"
+#include "hexflux/core/number_table.hpp"
+
+namespace hexflux {
+
+std::vector<Vec> parse_points(std::string_view text, int dims) {
+    std::vector<Vec> points;
+    // A point is the innermost pair of brackets, of either kind.
+    size_t start = 0;
+    for (size_t end = 0; end <= text.size(); ++end) {
+        if (end < text.size() && std::string_view("()[]").find(text[end]) == std::string_view::npos)
+            continue;
+        const std::string_view inside = text.substr(start, end - start);
+        start = end + 1;
+        if (inside.find_first_not_of(", ") == std::string_view::npos) continue;
+        Names cells = split(inside, ',');
+        if (cells.back().empty()) cells.pop_back();
+        Vec& point = points.emplace_back();
+        for (int axis = 0; axis < dims; ++axis) {
+            const auto value = std::ssize(cells) == dims ? parse_number(cells[axis]) : std::nullopt;
+            if (!value || !std::isfinite(*value))
+                throw InputError("'{}' is not a point of {} plain numbers, such as ({})",
+                                 excerpt(inside), dims, dims == 2 ? "1, 0.5" : "1, 0.5, 0");
+            point[axis] = *value;
+        }
+    }
+    return points;
+}
+
+std::vector<Vec> points_in_file(const Path& file, int dims) {
+    const NumberTable table = parse_number_table(read_file(file), file.string());
+    if (std::ssize(table.columns) != dims)
+        throw InputError("it has {} columns, and points here have {}", table.columns.size(), dims);
+    std::vector<Vec> points(table.lines.size());
+    for (size_t i = 0; i < points.size(); ++i) {
+        for (int axis = 0; axis < dims; ++axis) points[i][axis] = table.columns[axis][i];
+    }
+    return points;
+}
+
+std::vector<Vec> points_on_line(std::string_view text, int dims) {
+    const size_t comma = text.rfind(',');
+    const double count = parse_number(text.substr(comma + 1)).value_or(0);
+    const bool has_count = count >= 2 && count <= kMostPoints && count == std::floor(count);
+    const std::vector<Vec> ends =
+        has_count ? parse_points(text.substr(0, comma), dims) : std::vector<Vec>{};
+    if (ends.size() != 2)
+        throw InputError("it must be two points and then a count, from 2 to {}", kMostPoints);
+    std::vector<Vec> points(static_cast<size_t>(count));
+    for (size_t i = 0; i < points.size(); ++i)
+        points[i] = ends[0] + static_cast<double>(i) / (count - 1) * (ends[1] - ends[0]);
+    return points;
+}
+
+std::vector<Location> locate_samples(const Communicator& comm, const Mesh& mesh,
+                                     std::vector<Vec>& points, const std::string& source,
+                                     void (*say)(std::string_view)) {
+    std::vector<Location> locations = locate(comm, mesh, points);
+    Faults faults;
+    for (size_t i = 0; i < points.size(); ++i) {
+        if (locations[i].outside == 0) continue;
+        const std::string point =
+            fmt::format("sample point {}, {},", i + 1, format_position(points[i], mesh.dims()));
+        if (locations[i].outside > kSnappingDistance) {
+            faults.error(source, point + " is outside the mesh");
+        } else {
+            points[i] = locations[i].position;
+            say(fmt::format("{} is just outside the mesh, and is moved to {}", point,
+                            format_position(points[i], mesh.dims())));
+        }
+    }
+    faults.report();
+    return locations;
+}
+
+}  // namespace hexflux

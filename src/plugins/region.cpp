@@ -1,0 +1,98 @@
+#include "hexflux/plugins/region.hpp"
+
+#include <algorithm>
+
+#include "hexflux/mesh/element_map.hpp"
+#include "hexflux/parallel/route.hpp"
+
+namespace hexflux {
+namespace {
+
+// For each element, how many of its faces lead to a marked one.
+std::vector<int> marked_neighbours(const Communicator& comm, const Mesh& mesh,
+                                   const std::vector<char>& marked) {
+    std::vector<std::int64_t> neighbours;
+    for (const FaceLink& link : mesh.links) {
+        if (!link.is_boundary()) neighbours.push_back(link.element);
+    }
+    const std::vector<char> theirs =
+        SliceAccess(comm, mesh.total, neighbours)
+            .fetch(SliceAccess(comm, mesh.total, mesh.indices).store(marked));
+    std::vector<int> counts(mesh.size());
+    auto next = theirs.begin();
+    for (size_t i = 0; i < mesh.links.size(); ++i) {
+        if (!mesh.links[i].is_boundary()) counts[i / mesh.lattice.faces()] += *next++;
+    }
+    return counts;
+}
+
+}  // namespace
+
+MeshRegion::MeshRegion(Section& section, const Problem& problem) : place_(section.place("region")) {
+    const std::string text = section.text("region");
+    if (text == "*" || text.empty()) return;
+    surface_only_ = section.choice("region-type") == "surface";
+    layers_ = section.integer("region-expand");
+    const Names boundaries = problem.boundary_names();
+    try {
+        if (contains(boundaries, lower(text))) {
+            boundary_ =
+                static_cast<int>(std::ranges::find(boundaries, lower(text)) - boundaries.begin());
+        } else if (text.find('(') != std::string::npos) {
+            volume_ = parse_volume(text, problem.dims);
+        } else {
+            throw InputError("it must be *, a shape or one of the mesh's boundaries{}",
+                             suggestion(text, boundaries));
+        }
+    } catch (const InputError& error) {
+        section.refuse("region", error.what());
+    }
+}
+
+std::vector<int> MeshRegion::elements(const Communicator& comm, const Mesh& mesh) const {
+    std::vector<char> marked(mesh.size());
+    for (int element = 0; element < mesh.size(); ++element) {
+        const auto nodes = mesh.nodes_of(element);
+        bool inside =
+            boundary_ < 0 && (holds(centre(nodes)) || std::ranges::any_of(nodes, volume_));
+        for (int face = 0; face < mesh.lattice.faces() && boundary_ >= 0; ++face)
+            inside = inside || mesh.link(element, face).boundary == boundary_;
+        marked[element] = static_cast<char>(inside);
+    }
+    for (int pass = surface_only_ ? -1 : 0; pass < layers_; ++pass) {
+        const std::vector<int> counts = marked_neighbours(comm, mesh, marked);
+        for (int element = 0; element < mesh.size(); ++element) {
+            if (pass < 0 && counts[element] == mesh.lattice.faces()) marked[element] = 0;
+            if (pass >= 0 && counts[element] > 0) marked[element] = 1;
+        }
+    }
+    std::vector<int> chosen;
+    for (int element = 0; element < mesh.size(); ++element) {
+        if (marked[element] != 0) chosen.push_back(element);
+    }
+    return chosen;
+}
+
+void MeshRegion::require_some(const Communicator& comm, const std::vector<int>& elements) const {
+    if (!comm.any(!elements.empty()))
+        throw InputError("{}: the region holds no part of the mesh", place_);
+}
+
+std::vector<Key> with_region_keys(std::vector<Key> keys) {
+    keys.insert(
+        keys.end(),
+        {Key::text(
+             "region",
+             "The whole mesh, the elements on a named boundary, or [shapes](results.md#regions).")
+             .defaults_to("*"),
+         Key::choice("region-type", {"volume", "surface"},
+                     "All of the region's elements, or its outer layer.")
+             .defaults_to("volume"),
+         Key::integer("region-expand", "Layers of neighbours to add.")
+             .at_least(0)
+             .at_most(1000)
+             .defaults_to("0")});
+    return keys;
+}
+
+}  // namespace hexflux

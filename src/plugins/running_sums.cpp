@@ -1,0 +1,68 @@
+#include "hexflux/plugins/running_sums.hpp"
+
+#include <cmath>
+
+namespace hexflux {
+namespace {
+
+// The rows of kernels/plugins/average.cl.
+enum AverageRow : size_t { first_value, last_value, sum, squares, sum_excess, squares_excess };
+
+}  // namespace
+
+RunningSums::RunningSums(Solver& solver, const std::vector<Expression>& expressions)
+    : domain_(solver.domain()),
+      count_(expressions.size()),
+      rows_(domain_.problem.precision == Precision::single ? 6 : 4),
+      points_(domain_.layout.lattice.points()),
+      sums_(domain_.device.reals("averages", width() * domain_.layout.positions())) {
+    ProgramSource source = domain_.physics_program("tavg");
+    source.define("AVERAGES", static_cast<int>(count_))
+        .define("ROWS", static_cast<int>(rows_))
+        .define("COMPENSATED", rows_ > sum_excess);
+    kernel_.emplace(solver, source, expressions, "averaged_values", "plugins/average.cl",
+                    "average");
+}
+
+void RunningSums::add(double time, bool opens_window) {
+    const double elapsed = time - std::exchange(last_, time);
+    kernel_->kernel()
+        .output("sums", sums_)
+        .bind("opens_window", opens_window ? 1 : 0)
+        .bind("half_interval", domain_.device.real(elapsed / 2));
+    kernel_->launch(time);
+}
+
+void RunningSums::open(double time) {
+    add(time, true);
+    opened_ = time;
+}
+
+void RunningSums::advance(double time) {
+    add(time, false);
+}
+
+void RunningSums::restore(const std::vector<double>& sums, double opened, double last) {
+    opened_ = opened;
+    last_ = last;
+    domain_.fields.fill(sums_, width(), [&](int element, std::span<double> values) {
+        std::copy_n(&sums[element * width()], width(), values.begin());
+    });
+}
+
+std::vector<Statistic> RunningSums::statistics(const double* sums) const {
+    const double length = last_ - opened_.value();
+    std::vector<Statistic> all(count_);
+    for (size_t i = 0; i < count_ * points_; ++i) {
+        const auto row = [&](AverageRow r) {
+            return r < rows_ ? sums[(i / points_ * rows_ + r) * points_ + i % points_] : 0;
+        };
+        const double shift = (row(sum) - row(sum_excess)) / length;
+        all[i / points_].value.push_back(row(first_value) + shift);
+        all[i / points_].deviation.push_back(std::sqrt(
+            std::max(0.0, (row(squares) - row(squares_excess)) / length - shift * shift)));
+    }
+    return all;
+}
+
+}  // namespace hexflux

@@ -1,0 +1,129 @@
+#include "hexflux/post/history.hpp"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "hexflux/core/error.hpp"
+#include "hexflux/core/log.hpp"
+#include "hexflux/core/number_table.hpp"
+#include "hexflux/hdf5/file.hpp"
+
+namespace hexflux {
+namespace {
+
+// Drops a row that is half written, and the words and rejected steps of dtstats.
+std::string as_numbers(const std::string& text) {
+    std::vector<std::string_view> lines = split_lines(text);
+    const auto cells = [](std::string_view line) { return std::ranges::count(line, ','); };
+    if (lines.size() > 2 && !text.ends_with('\n') &&
+        cells(lines.back()) < cells(lines[lines.size() - 2]) + (text.ends_with(',') ? 1 : 0))
+        lines.pop_back();
+    const bool steps = !lines.empty() && trim(lines[0]) == "n,t,dt,action,error";
+    std::string result;
+    for (const std::string_view line : lines) {
+        const Names row = steps ? split(line, ',') : Names{};
+        if (row.size() != 5) {
+            result += line;
+        } else if (row[3] != "reject") {
+            result += join({row[1], row[2], text.find("None") < 100 ? "" : row[4]}, ",");
+        }
+        result += '\n';
+    }
+    return result;
+}
+
+size_t column_named(const Names& names, const std::string& name, const Path& file) {
+    if (!contains(names, name))
+        throw InputError("{} has no column '{}', but {}{}", file.string(), excerpt(name),
+                         join(names), suggestion(name, names));
+    return std::ranges::find(names, name) - names.begin();
+}
+
+// The columns that tell a file's curves apart: a probe's coordinates, or the part of a wall.
+std::vector<size_t> key_columns(const Names& names) {
+    if (names.size() > 2 && names[0] == "s" && names[1] == "part") return {1};
+    if (names.size() < 4 || names[0] != "t" || names[1] != "x" || names[2] != "y") return {};
+    return names[3] == "z" ? std::vector<size_t>{1, 2, 3} : std::vector<size_t>{1, 2};
+}
+
+struct Curve {
+    std::string place;
+    std::vector<size_t> rows = {};
+};
+
+std::vector<Curve> curves_of(const NumberTable& table, const std::vector<size_t>& keys,
+                             size_t abscissa, const Path& file) {
+    const std::vector<double>& x = table.columns[abscissa];
+    std::map<std::vector<double>, size_t> numbers;
+    std::vector<Curve> curves;
+    bool ran_back = false;
+    for (size_t row = 0; row < x.size(); ++row) {
+        std::vector<double> key;
+        key.reserve(keys.size());
+        for (const size_t column : keys) key.push_back(table.columns[column][row]);
+        const size_t number = numbers.emplace(key, numbers.size()).first->second;
+        if (number == curves.size())
+            curves.push_back(
+                {key.empty()
+                     ? ""
+                     : fmt::format(fmt::runtime(key.size() > 1 ? "({:.6g})" : "part {:.6g}"),
+                                   fmt::join(key, ", "))});
+        std::vector<size_t>& rows = curves[number].rows;
+        while (table.names[abscissa] == "t" && !rows.empty() && x[rows.back()] >= x[row]) {
+            if (x[rows.back()] > x[row] && !std::exchange(ran_back, true))
+                warn(
+                    "{}:{}: time runs back to {}, so the rows from there on replace the earlier "
+                    "ones",
+                    file.string(), table.lines[row], x[row]);
+            rows.pop_back();
+        }
+        rows.push_back(row);
+    }
+    return curves;
+}
+
+}  // namespace
+
+History read_history(const Path& file, const HistoryChoice& choice) {
+    if (h5::File::is_hdf5(file))
+        throw InputError("{} is an HDF5 file, and this needs a CSV file", file.string());
+    NumberTable table = parse_number_table(as_numbers(read_file(file)), file.string());
+    Names& names = table.names;
+    for (size_t i = names.size(); i < table.columns.size(); ++i)
+        names.push_back(i == 0 ? "t" : std::to_string(i + 1));
+    const size_t abscissa = column_named(names,
+                                         !choice.against.empty() ? choice.against
+                                         : contains(names, "t")  ? "t"
+                                                                 : names[0],
+                                         file);
+    const std::vector<size_t> keys = key_columns(names);
+    std::vector<size_t> wanted;
+    for (const std::string& name : choice.columns)
+        wanted.push_back(column_named(names, name, file));
+    for (size_t column = 0; column < names.size() && choice.columns.empty(); ++column) {
+        if (column != abscissa && std::ranges::count(keys, column) == 0) wanted.push_back(column);
+    }
+
+    const std::vector<double>& x = table.columns[abscissa];
+    History history{names[abscissa]};
+    for (Curve& curve : curves_of(table, keys, abscissa, file)) {
+        std::erase_if(curve.rows, [&](size_t row) {
+            return x[row] < choice.from.value_or(-HUGE_VAL) ||
+                   x[row] > choice.to.value_or(HUGE_VAL);
+        });
+        for (size_t i = 0; i < wanted.size() && !curve.rows.empty(); ++i) {
+            Signal& signal = history.signals.emplace_back(Signal{names[wanted[i]], curve.place});
+            for (const size_t row : curve.rows) {
+                signal.x.push_back(x[row]);
+                signal.y.push_back(table.columns[wanted[i]][row]);
+            }
+        }
+    }
+    if (history.signals.empty())
+        throw InputError("{} has no row between --from and --to: its {} runs from {} to {}",
+                         file.string(), history.against, std::ranges::min(x), std::ranges::max(x));
+    return history;
+}
+
+}  // namespace hexflux

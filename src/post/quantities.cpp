@@ -1,0 +1,187 @@
+#include "hexflux/post/quantities.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <regex>
+
+#include "hexflux/io/csv_file.hpp"
+
+namespace hexflux {
+namespace {
+
+// Bounds the memory of an evaluation, in places and in the solution points of their elements.
+constexpr size_t kPiece = size_t{1} << 16;
+
+}  // namespace
+
+bool Quantities::add_variables(const std::string& name, const std::vector<int>& variables) {
+    if (variables[0] < 0) return false;
+    if (std::ranges::count(list_, name, &Quantity::name) > 0) return true;
+    Quantity& quantity = list_.emplace_back(Quantity{name});
+    for (const int variable : variables) {
+        quantity.columns.push_back(variable < 0 ? "" : variables_.names()[variable]);
+        quantity.components.push_back(variable < 0 ? Expression(0)
+                                                   : Expression::variable(variable));
+    }
+    return true;
+}
+
+bool Quantities::add_named(const std::string& name, const Names& variables) {
+    std::vector<int> numbers;
+    for (const std::string& variable : variables) numbers.push_back(variables_.find(variable));
+    return add_variables(name, numbers);
+}
+
+void Quantities::add_defaults() {
+    if (flow_.is_solution()) {
+        add_named("Density", {"rho"});
+        add_named("Velocity", {"u", "v", "w"});
+        add_named("Pressure", {"p"});
+    }
+    for (size_t field = 0; field < flow_.fields().size() && !flow_.is_solution(); ++field)
+        add_variables(flow_.fields()[field], {FlowVariables::of_field(field)});
+    add_named("Normal", {"nx", "ny", "nz"});
+    add_named("Wall Shear Stress", {"tau_x", "tau_y", "tau_z"});
+    add_named("Heat Flux", {"heat_flux"});
+    add_named("Y Plus", {"yplus"});
+    add_named("Cp", {"Cp"});
+    add_named("Cf", {"Cf"});
+}
+
+bool Quantities::add_group(const std::string& group) {
+    const int dims = flow_.mesh().dims();
+    const auto slopes = [&](size_t first, int fields, int padded) {
+        std::vector<int> variables;
+        for (int i = 0; i < 3 * padded; ++i)
+            variables.push_back(
+                i / 3 < fields && i % 3 < dims ? variables_.of_slope(first + i / 3, i % 3) : -1);
+        return variables;
+    };
+    if (group == "mach") return add_named("Mach", {"mach"});
+    if (group == "q" || group == "q-criterion") return add_named("Q-criterion", {"Q"});
+    if (group == "vorticity")
+        return add_named("Vorticity", dims == 2
+                                          ? Names{"vorticity"}
+                                          : Names{"vorticity_x", "vorticity_y", "vorticity_z"});
+    if (group != "gradients") return false;
+    if (flow_.is_solution()) {
+        add_variables("Grad Density", slopes(0, 1, 1));
+        add_variables("Grad Velocity", slopes(1, dims, 3));
+        return add_variables("Grad Pressure", slopes(dims + 1, 1, 1));
+    }
+    for (size_t field = 0; field < flow_.fields().size(); ++field)
+        add_variables("Grad " + flow_.fields()[field], slopes(field, 1, 1));
+    return true;
+}
+
+void Quantities::add(const std::string& request) {
+    if (!add_group(lower(trim(request)))) add_scalar(request);
+}
+
+void Quantities::add_scalar(const std::string& request) {
+    const size_t equals = request.find('=');
+    const std::string name(trim(request.substr(0, equals)));
+    const std::string text(equals == std::string::npos ? name : trim(request.substr(equals + 1)));
+    if (name.empty())
+        throw InputError("--field {}: the name before '=' is missing", excerpt(request));
+    if (std::ranges::count(list_, name, &Quantity::name) > 0 || contains(columns(), name)) {
+        if (name == text) return;
+        throw InputError("--field {}: the name '{}' is taken", excerpt(request), excerpt(name));
+    }
+    const auto stored = std::ranges::find(flow_.fields(), text);
+    int variable = stored != flow_.fields().end()
+                       ? FlowVariables::of_field(stored - flow_.fields().begin())
+                       : variables_.find(text);
+    for (const std::string& known : variables_.names()) {
+        if (variable < 0 && lower(known) == lower(text == "q-criterion" ? "q" : text))
+            variable = variables_.find(known);
+    }
+    try {
+        list_.push_back(
+            {name,
+             {name},
+             {variable >= 0 ? Expression::variable(variable)
+                            : parse_expression(text, flow_.scope(variables_.names()))}});
+    } catch (const InputError& error) {
+        Names known = variables_.names();
+        std::erase_if(
+            known, [](const std::string& one) { return one.empty() || one.starts_with("grad_"); });
+        throw InputError("--field {}: {}. Here the variables are {}, and gradients such as {}{}",
+                         excerpt(request), error.what(), join(known),
+                         variables_.names()[variables_.of_slope(0, 0)],
+                         flow_.is_solution()
+                             ? ""
+                             : ". More follow from the averages of rho, the velocity and p");
+    }
+}
+
+Names Quantities::columns() const {
+    Names all;
+    for (const Quantity& quantity : list_)
+        all.insert(all.end(), quantity.columns.begin(), quantity.columns.end());
+    return all;
+}
+
+void Quantities::evaluate(const std::vector<ReferencePoint>& places, std::span<const size_t> chosen,
+                          Samples& samples) {
+    const Mesh& mesh = flow_.mesh();
+    const LagrangeBasis basis(equispaced(mesh.lattice.n));
+    std::vector<ReferencePoint> piece;
+    std::vector<MappedPoint> mapped;
+    for (const size_t i : chosen) {
+        piece.push_back(places[i]);
+        mapped.push_back(
+            map_at(basis, mesh.dims(), mesh.nodes_of(places[i].element), places[i].at));
+        samples.positions[i] = mapped.back().position;
+        samples.jacobians[i] = jacobian(mapped.back().tangents);
+    }
+    std::vector<Expression> components;
+    for (const Quantity& quantity : list_)
+        components.insert(components.end(), quantity.components.begin(), quantity.components.end());
+    const std::vector<double> variables = variables_.at(
+        piece, mapped, std::ranges::any_of(components, [&](const Expression& component) {
+            return variables_.needs_gradients(component);
+        }));
+    for (size_t c = 0; c < components.size(); ++c) {
+        const std::vector<double> values = components[c].evaluate(variables, chosen.size());
+        for (size_t i = 0; i < chosen.size(); ++i) samples.columns[c][chosen[i]] = values[i];
+    }
+}
+
+Samples Quantities::at(const std::vector<ReferencePoint>& places) {
+    const std::vector<double> blank(places.size());
+    Samples samples{std::vector<Vec>(places.size()), blank, std::vector(columns().size(), blank)};
+    std::vector<size_t> order(places.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&](size_t i) { return places[i].element; });
+    for (size_t first = 0, last = 0; first < order.size(); first = last) {
+        for (size_t points = 0; last < order.size() && last - first < kPiece && points < kPiece;
+             ++last) {
+            if (last > first && places[order[last]].element != places[order[last - 1]].element)
+                points += flow_.problem().lattice().points();
+        }
+        evaluate(places, std::span(order).subspan(first, last - first), samples);
+    }
+    return samples;
+}
+
+std::string csv_header_for(const Quantities& quantities, const Names& leading,
+                           const std::string& axes) {
+    Names names = leading;
+    for (const char axis : axes) names.emplace_back(1, axis);
+    std::ranges::copy(quantities.columns(), std::back_inserter(names));
+    std::erase(names, "");
+    return csv_header(names);
+}
+
+std::string csv_row_for(const Names& columns, const Samples& samples, size_t point,
+                        const std::string& axes) {
+    std::vector<double> cells;
+    for (const char axis : axes) cells.push_back(samples.positions[point][axis - 'x']);
+    for (size_t c = 0; c < columns.size(); ++c) {
+        if (!columns[c].empty()) cells.push_back(samples.columns[c][point]);
+    }
+    return fmt::format("{}\n", fmt::join(cells, ","));
+}
+
+}  // namespace hexflux

@@ -1,0 +1,244 @@
+#include "hexflux/post/stored_flow.hpp"
+
+#include <algorithm>
+
+#include "hexflux/core/log.hpp"
+#include "hexflux/mesh/assemble.hpp"
+#include "hexflux/mesh/gmsh.hpp"
+#include "hexflux/mesh/mesh_file.hpp"
+#include "hexflux/solver/mass_flow.hpp"
+
+namespace hexflux {
+namespace {
+
+Config stored_config(const SnapshotHeader& header, const Path& path, Faults& faults) {
+    // The resolved text has no $VARIABLE, whose value may be gone.
+    return {Ini(header.resolved_config, path.string() + "/config", faults),
+            folder_of(header.ours ? Path(header.config_file) : path), faults};
+}
+
+// A case that we could not run can still be looked at, so its faults are not errors.
+Problem stored_problem(Config& config, const SnapshotHeader& header, const Mesh& mesh) {
+    if (header.points.size() < 2)
+        throw InputError("{}: hexflux does not read order 0", config.file());
+    Problem problem = read_problem(config, mesh.dims(), mesh.boundaries);
+    problem.order = static_cast<int>(header.points.size()) - 1;
+    problem.points =
+        header.points[0] < -1 + 1e-9 ? PointFamily::gauss_lobatto : PointFamily::gauss_legendre;
+    problem.riemann = riemann_solvers()[0];
+    if (!config.faults().errors().empty())
+        warn(
+            "this case has a fault or a feature that hexflux lacks, which may affect gradients: {}",
+            config.faults().errors()[0]);
+    if (problem.boundary_names() != mesh.boundaries ||
+        std::ranges::any_of(problem.boundaries,
+                            [](const BoundaryCondition& b) { return b.type == nullptr; }))
+        problem.boundaries.clear();
+    return problem;
+}
+
+}  // namespace
+
+Mesh read_mesh_of(const Path& snapshot, const Path& mesh) {
+    const SnapshotHeader header = read_snapshot_header(snapshot);
+    Faults ignored;
+    MeshOptions options;
+    for (const std::string& section :
+         stored_config(header, snapshot, ignored).sections_starting(kBoundaryPrefix))
+        options.preferred_boundaries.push_back(section.substr(kBoundaryPrefix.size()));
+    if (h5::File::is_hdf5(mesh) || !header.ours)
+        return read_mesh(Communicator::self(), mesh, options);
+    const GmshMesh gmsh = read_gmsh(mesh);
+    const auto is_ours = [&](const GmshMesh::Cell& cell) {
+        return cell.type->shape == (header.dims == 2 ? Shape::quad : Shape::hex);
+    };
+    const auto is_other = [&](const GmshMesh::Cell& cell) {
+        return dims_of(cell.type->shape) == header.dims && !is_ours(cell);
+    };
+    const auto built = [&](bool split) {
+        NodalMesh nodal = assemble(gmsh, split);
+        make_right_handed(nodal);
+        return deal_slices(Communicator::self(),
+                           to_mesh(nodal, connect(nodal, options.preferred_boundaries)));
+    };
+    if (std::ranges::any_of(gmsh.cells, is_other)) return built(true);
+    Mesh whole = built(false);
+    if (whole.uuid == header.mesh_uuid ||
+        (!header.partial && whole.total << whole.dims() != header.elements))
+        return whole;
+    return built(true);
+}
+
+/// The stored values of some elements.
+class StoredFlow::Piece {
+public:
+    Piece(const SnapshotReader& reader, std::vector<std::int64_t> wanted)
+        : elements_(std::move(wanted)), width_(reader.header().width()) {
+        std::ranges::sort(elements_);
+        elements_.erase(std::unique(elements_.begin(), elements_.end()), elements_.end());
+        std::erase_if(elements_,
+                      [&](std::int64_t element) { return element < 0 || !reader.holds(element); });
+        values_ = reader.read(elements_);
+    }
+
+    /// Empty for an element that it lacks.
+    Reference::Values operator[](std::int64_t element) const {
+        const auto found = std::ranges::lower_bound(elements_, element);
+        if (found == elements_.end() || *found != element) return {};
+        const double* first = &values_[(found - elements_.begin()) * width_];
+        return {first, first + width_};
+    }
+
+private:
+    std::vector<std::int64_t> elements_;
+    size_t width_;
+    std::vector<double> values_;
+};
+
+StoredFlow::StoredFlow(const Mesh& mesh, const Path& path)
+    : mesh_(mesh),
+      reader_(path, mesh),
+      config_(stored_config(header(), path, faults_)),
+      problem_(stored_problem(config_, header(), mesh)),
+      reference_(mesh, problem_),
+      face_points_(mesh.lattice, problem_.order, problem_.rule().points) {
+    identify_fields();
+}
+
+void StoredFlow::identify_fields() {
+    const int dims = mesh_.dims();
+    Names conserved = conservative_names(dims);
+    is_solution_ = header().fields == conserved;
+    std::ranges::copy(gradient_names(conserved, dims), std::back_inserter(conserved));
+    stores_gradients_ = header().fields == conserved;
+    is_solution_ = is_solution_ || stores_gradients_;
+    fields_ = is_solution_ ? primitive_names(dims) : header().fields;
+
+    // An average is of a primitive if its expression says so, whatever its name.
+    Faults ignored;
+    Ini ini(header().resolved_config, "", ignored);
+    IniSection* section = ini.find(header().average_section);
+    for (int field = static_cast<int>(fields_.size()) - 1; field >= 0; --field) {
+        const IniEntry* entry = section != nullptr && fields_[field].starts_with("avg-")
+                                    ? section->find(fields_[field])
+                                    : nullptr;
+        for (int v = 0; v < dims + 2; ++v) {
+            if ((entry != nullptr ? entry->value : fields_[field]) == primitive_names(dims)[v])
+                primitives_[v] = field;
+        }
+    }
+}
+
+// Turns a trace into the common solution of the viscous flux, as the solver does.
+void StoredFlow::apply_boundary(int element, int face, Reference::Values& trace) {
+    const BoundaryCondition& condition = problem_.boundaries[mesh_.link(element, face).boundary];
+    const int dims = mesh_.dims();
+    const bool complete = std::all_of(primitives_.begin(), primitives_.begin() + dims + 2,
+                                      [](int field) { return field >= 0; });
+    if (!complete && (condition.type->traits & BoundaryType::kNoSlip) == 0) return;
+    double pressure = 0;
+    if (condition.mass_flow) {
+        MassFlowControl control(*condition.mass_flow, condition.name);
+        control.restore(header().state);
+        pressure = control.pressure(header().state.time);
+    }
+    const auto points = face_points_(mesh_.nodes_of(element), face);
+    for (size_t q = 0; q < points.size(); ++q) {
+        const auto& [x, area] = points[q];
+        std::vector<double> given;
+        for (const Expression& value : condition.given)
+            given.push_back(
+                value.evaluate(std::array{x[0], x[1], x[2], header().state.time, pressure}));
+        State u{1, 1, 1, 1, 1};  // A wall's velocity does not depend on what an average lacks.
+        for (int v = 0; v < dims + 2; ++v)
+            u[v] = primitives_[v] < 0 ? u[v] : trace[primitives_[v] * points.size() + q];
+        if (!is_solution_) u = problem_.gas.conservative(u, dims);
+        u = reference_.physics()
+                .boundary(*condition.type, given, u, {}, 1 / norm(area) * area)
+                .state;
+        if (!is_solution_) u = problem_.gas.primitive(u, dims);
+        for (int v = 0; v < dims + 2; ++v) {
+            if (complete || (primitives_[v] >= 0 && v > 0 && v <= dims))
+                trace[primitives_[v] * points.size() + q] = u[v];
+        }
+    }
+}
+
+Reference::Values StoredFlow::with_gradient(const Piece& piece, int element) {
+    Reference::Values values = piece[element];
+    const Lattice lattice = problem_.lattice();
+    std::vector<Reference::Face> faces(lattice.faces());
+    for (int face = 0; face < lattice.faces() && problem_.viscous; ++face) {
+        const FaceLink& link = mesh_.link(element, face);
+        Reference::Face& side = faces[face];
+        if (link.is_boundary() && !problem_.boundaries.empty()) {
+            side = {.weight = 1, .owned = reference_.trace(values, face)};
+            apply_boundary(element, face, side.owned);
+        } else if (const Reference::Values other = piece[link.element]; !other.empty()) {
+            const Reference::Values theirs = reference_.trace(other, link.face);
+            side = {.weight = problem_.face_weight(mesh_.is_left(element, face)), .owned = theirs};
+            for (int i = 0; i < std::ssize(theirs); ++i) {
+                const int q = i % lattice.face_points();
+                side.owned[i] = theirs[i - q + lattice.oriented(q, link.orientation)];
+            }
+        }
+    }
+    const auto gradient = reference_.gradient(values, faces, reference_.metrics(element));
+    for (size_t field = 0; field < fields_.size(); ++field) {
+        for (int axis = 0; axis < lattice.dims; ++axis)
+            std::copy_n(&gradient[axis][field * lattice.points()], lattice.points(),
+                        std::back_inserter(values));
+    }
+    return values;
+}
+
+void StoredFlow::to_primitives(std::span<double> values, size_t places, bool gradients) const {
+    const int dims = mesh_.dims();
+    const int variables = dims + 2;
+    for (size_t i = 0; i < places; ++i) {
+        const State w = problem_.gas.primitive(
+            state_at(values.first(variables * places), dims, static_cast<int>(i)), dims);
+        for (int v = 0; v < variables; ++v) values[v * places + i] = w[v];
+        for (int axis = 0; axis < dims && gradients; ++axis) {
+            const auto stored = [&](int v) -> double& {
+                return values[(variables + v * dims + axis) * places + i];
+            };
+            State slope{};
+            for (int v = 0; v < variables; ++v) slope[v] = stored(v);
+            slope = problem_.gas.primitive_slope(w, slope, dims);
+            for (int v = 0; v < variables; ++v) stored(v) = slope[v];
+        }
+    }
+}
+
+std::vector<double> StoredFlow::at(std::span<const ReferencePoint> places, bool gradients) {
+    const bool differentiates = gradients && !stores_gradients_;
+    std::vector<std::int64_t> wanted;
+    for (size_t i = 0; i < places.size(); ++i) {
+        if (i > 0 && places[i].element == places[i - 1].element) continue;
+        wanted.push_back(places[i].element);
+        for (int face = 0; face < mesh_.lattice.faces() && differentiates && problem_.viscous;
+             ++face)
+            wanted.push_back(mesh_.link(places[i].element, face).element);
+    }
+    const Piece piece(reader_, std::move(wanted));
+    const LagrangeBasis basis(header().points);
+    const size_t rows = fields_.size() * (gradients ? 1 + mesh_.dims() : 1);
+    std::vector<double> results(rows * places.size());
+    for (size_t first = 0, last = 0; first < places.size(); first = last) {
+        const int element = places[first].element;
+        std::vector<Vec> points;
+        for (; last < places.size() && places[last].element == element; ++last)
+            points.push_back(places[last].at);
+        const PointInterpolator interpolate(basis, mesh_.dims(), std::move(points));
+        const Reference::Values values =
+            differentiates ? with_gradient(piece, element) : piece[element];
+        for (size_t row = 0; row < rows; ++row)
+            interpolate(&values[row * problem_.lattice().points()],
+                        &results[row * places.size() + first]);
+    }
+    if (is_solution_) to_primitives(results, places.size(), gradients);
+    return results;
+}
+
+}  // namespace hexflux
