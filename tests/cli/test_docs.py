@@ -1,6 +1,8 @@
 import re
+import subprocess
+import sys
 
-from support import ROOT
+from support import ROOT, WRITER
 
 
 def test_the_ini_reference_is_current(here):
@@ -11,9 +13,22 @@ def test_the_ini_reference_is_current(here):
 
 def test_every_flag_is_in_the_manual(here):
     manual = (ROOT / "docs" / "commands.md").read_text()
-    for verb in ("run", "restart", "check", "box", "import", "devices"):
+    verbs = re.findall(r"^  ([a-z]+)  ", here.hexflux("--help"), flags=re.M)
+    assert {"run", "export"} <= set(verbs)
+    for verb in verbs:
+        assert f"| `{verb}" in manual
         for flag in set(re.findall(r"--[a-z-]+", here.hexflux(verb, "--help"))):
             assert flag in manual, f"{verb} {flag}"
+
+
+def test_the_snippet_reads_a_snapshot(here):
+    here.box(2, 2, 2)
+    here.ini({"solver": {"order": 3}, WRITER: {"basename": "flow"}})
+    here.run()
+    snippet = re.search(r"```python\n(.*?)```", (ROOT / "docs" / "formats.md").read_text(), re.S)
+    printed = subprocess.check_output([sys.executable, "-c", snippet[1]], cwd=here.path)
+    values = here.snapshot("flow").values
+    assert list(map(float, printed.split())) == [0.04, (values[:, 1] / values[:, 0]).max()]
 
 
 def test_links_lead_somewhere():
