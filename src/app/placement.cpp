@@ -6,6 +6,7 @@
 
 #include "hexflux/app/sample.hpp"
 #include "hexflux/core/log.hpp"
+#include <fmt/ranges.h>
 
 namespace hexflux {
 

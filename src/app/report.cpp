@@ -7,6 +7,7 @@
 #include "hexflux/app/mesh_report.hpp"
 #include "hexflux/core/log.hpp"
 #include "hexflux/core/version.hpp"
+#include <fmt/ranges.h>
 
 namespace hexflux {
 

@@ -8,13 +8,6 @@ namespace hexflux {
 
 namespace {
 
-struct Parameter {
-    std::string name;
-    std::string declaration;  // Such as "global const double*".
-    bool bound = false;
-    Buffer* written = nullptr;
-};
-
 std::string declaration_of(const cl::Kernel& kernel, cl_uint index) {
     std::string type = kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(index);
     std::erase_if(type, [](char c) { return c == ' ' || c == '\0'; });
@@ -40,6 +33,12 @@ std::string_view pointer_to(Scalar type, bool constant) {
 }  // namespace
 
 struct Kernel::State {
+struct Parameter {
+    std::string name;
+    std::string declaration;  // Such as "global const double*".
+    bool bound = false;
+    Buffer* written = nullptr;
+};
     Device& device;
     std::string name;
     std::string label;
@@ -128,7 +127,7 @@ void Kernel::launch(size_t groups, size_t group_size, double traffic) {
     Device::Context& context = device.context();
     while_doing(device.info(), state_->label, [&] {
         std::vector<BufferWatch> watches;
-        for (const Parameter& parameter : state_->parameters) {
+        for (const State::Parameter& parameter : state_->parameters) {
             if (!parameter.bound)
                 throw state_->misuse("argument '{}' is not bound", parameter.name);
             if (device.options().guard && parameter.written != nullptr)

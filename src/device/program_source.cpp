@@ -1,5 +1,7 @@
 #include "hexflux/device/program_source.hpp"
 
+#include <fmt/ranges.h>
+
 #include <map>
 
 #include <fmt/format.h>

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "hexflux/core/error.hpp"
+#include <fmt/ranges.h>
 
 namespace hexflux {
 

@@ -4,8 +4,7 @@
 
 namespace hexflux {
 
-namespace {
-
+struct PointTree::Index {
 struct Cloud {
     std::vector<Vec> points;
 
@@ -16,10 +15,6 @@ struct Cloud {
         return false;
     }
 };
-
-}  // namespace
-
-struct PointTree::Index {
     explicit Index(std::vector<Vec> points) : cloud{std::move(points)}, tree(3, cloud) {}
 
     Cloud cloud;

@@ -2,6 +2,7 @@
 
 #include "hexflux/geometry/metrics.hpp"
 #include "hexflux/io/history_file.hpp"
+#include <algorithm>
 
 namespace hexflux {
 

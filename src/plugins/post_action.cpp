@@ -2,6 +2,7 @@
 
 #include "hexflux/core/error.hpp"
 #include "hexflux/core/log.hpp"
+#include <fmt/format.h>
 
 namespace hexflux {
 

@@ -8,6 +8,7 @@
 #include "hexflux/core/log.hpp"
 #include "hexflux/core/number_table.hpp"
 #include "hexflux/hdf5/file.hpp"
+#include <fmt/ranges.h>
 
 namespace hexflux {
 namespace {

@@ -4,6 +4,7 @@
 
 #include "hexflux/core/error.hpp"
 #include "hexflux/post/drawing.hpp"
+#include <fmt/ranges.h>
 
 namespace hexflux {
 

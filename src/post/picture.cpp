@@ -8,6 +8,7 @@
 #include "hexflux/post/drawing.hpp"
 #include "hexflux/post/line_plot.hpp"
 #include "hexflux/post/patches.hpp"
+#include <fmt/ranges.h>
 
 namespace hexflux {
 namespace {

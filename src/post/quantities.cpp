@@ -5,6 +5,7 @@
 #include <regex>
 
 #include "hexflux/io/csv_file.hpp"
+#include <fmt/ranges.h>
 
 namespace hexflux {
 namespace {
