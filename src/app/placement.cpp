@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "hexflux/app/sample.hpp"
 #include "hexflux/core/log.hpp"
-#include <fmt/ranges.h>
 
 namespace hexflux {
 

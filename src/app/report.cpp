@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "hexflux/app/mesh_report.hpp"
 #include "hexflux/core/log.hpp"
 #include "hexflux/core/version.hpp"
-#include <fmt/ranges.h>
 
 namespace hexflux {
 

@@ -33,12 +33,12 @@ std::string_view pointer_to(Scalar type, bool constant) {
 }  // namespace
 
 struct Kernel::State {
-struct Parameter {
-    std::string name;
-    std::string declaration;  // Such as "global const double*".
-    bool bound = false;
-    Buffer* written = nullptr;
-};
+    struct Parameter {
+        std::string name;
+        std::string declaration;  // Such as "global const double*".
+        bool bound = false;
+        Buffer* written = nullptr;
+    };
     Device& device;
     std::string name;
     std::string label;

@@ -1,10 +1,9 @@
 #include "hexflux/device/program_source.hpp"
 
-#include <fmt/ranges.h>
-
 #include <map>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "hexflux/core/error.hpp"
 #include "hexflux/core/files.hpp"

@@ -3,9 +3,9 @@
 #include <span>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "hexflux/core/error.hpp"
-#include <fmt/ranges.h>
 
 namespace hexflux {
 

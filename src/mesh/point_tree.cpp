@@ -5,16 +5,16 @@
 namespace hexflux {
 
 struct PointTree::Index {
-struct Cloud {
-    std::vector<Vec> points;
+    struct Cloud {
+        std::vector<Vec> points;
 
-    size_t kdtree_get_point_count() const { return points.size(); }
-    double kdtree_get_pt(size_t point, size_t axis) const { return points[point][axis]; }
-    template <class Box>
-    bool kdtree_get_bbox(Box& /*unused*/) const {
-        return false;
-    }
-};
+        size_t kdtree_get_point_count() const { return points.size(); }
+        double kdtree_get_pt(size_t point, size_t axis) const { return points[point][axis]; }
+        template <class Box>
+        bool kdtree_get_bbox(Box& /*unused*/) const {
+            return false;
+        }
+    };
     explicit Index(std::vector<Vec> points) : cloud{std::move(points)}, tree(3, cloud) {}
 
     Cloud cloud;

@@ -1,8 +1,9 @@
 #include "hexflux/plugins/boundary_integrals.hpp"
 
+#include <algorithm>
+
 #include "hexflux/geometry/metrics.hpp"
 #include "hexflux/io/history_file.hpp"
-#include <algorithm>
 
 namespace hexflux {
 

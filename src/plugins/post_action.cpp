@@ -1,8 +1,9 @@
 #include "hexflux/plugins/post_action.hpp"
 
+#include <fmt/format.h>
+
 #include "hexflux/core/error.hpp"
 #include "hexflux/core/log.hpp"
-#include <fmt/format.h>
 
 namespace hexflux {
 

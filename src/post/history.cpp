@@ -4,11 +4,12 @@
 #include <map>
 #include <numeric>
 
+#include <fmt/ranges.h>
+
 #include "hexflux/core/error.hpp"
 #include "hexflux/core/log.hpp"
 #include "hexflux/core/number_table.hpp"
 #include "hexflux/hdf5/file.hpp"
-#include <fmt/ranges.h>
 
 namespace hexflux {
 namespace {

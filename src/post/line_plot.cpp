@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
+#include <fmt/ranges.h>
+
 #include "hexflux/core/error.hpp"
 #include "hexflux/post/drawing.hpp"
-#include <fmt/ranges.h>
 
 namespace hexflux {
 

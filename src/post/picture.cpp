@@ -4,11 +4,12 @@
 #include <numeric>
 #include <regex>
 
+#include <fmt/ranges.h>
+
 #include "hexflux/post/curves.hpp"
 #include "hexflux/post/drawing.hpp"
 #include "hexflux/post/line_plot.hpp"
 #include "hexflux/post/patches.hpp"
-#include <fmt/ranges.h>
 
 namespace hexflux {
 namespace {

@@ -4,8 +4,9 @@
 #include <numeric>
 #include <regex>
 
-#include "hexflux/io/csv_file.hpp"
 #include <fmt/ranges.h>
+
+#include "hexflux/io/csv_file.hpp"
 
 namespace hexflux {
 namespace {
