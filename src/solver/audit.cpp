@@ -334,18 +334,19 @@ private:
         const int points = layout_.lattice.points();
         ExactSum expected;
         double greatest = 0;
-        fields_.fill(
-            fields_.error, domain_.state_width(), [&](int element, std::span<double> values) {
-                for (int i = 0; i < points; ++i)
-                    greatest =
-                        std::max(greatest, values[points + i] = (element * 7 + i) % 101 - 30);
-                expected.add(std::accumulate(values.begin() + points,
-                                             values.begin() + points + points, 0.0));
-            });
+        fields_.fill(fields_.error, domain_.state_width(),
+                     [&](int element, std::span<double> values) {
+                         for (int i = 0; i < points; ++i) {
+                             values[points + i] = (element * 7 + i) % 101 - 30;
+                             greatest = std::max(greatest, std::abs(values[points + i]));
+                         }
+                         expected.add(std::accumulate(values.begin() + points,
+                                                      values.begin() + points + points, 0.0));
+                     });
         const FieldRow row{fields_.error, layout_.variables(), 1, points};
         if (const double sum = solver_.reduction().sum(row).value(); sum != expected.value())
             throw failure("sum_row", fmt::format("{} is not {}", sum, expected.value()));
-        if (const double max = std::max(0.0, solver_.reduction().max(row)); max != greatest)
+        if (const double max = solver_.reduction().max(row); max != greatest)
             throw failure("max_row", fmt::format("{} is not {}", max, greatest));
     }
 
