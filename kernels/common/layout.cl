@@ -15,17 +15,17 @@ INLINE size_t index_of(int element, int rows, int row, int columns, int column) 
 INLINE int line_stride(int axis) {
     return axis == 0 ? 1 : axis == 1 ? N : N * N;
 }
-INLINE int line_start(int axis, int q) {
+INLINE int line_start(int axis, uint q) {
     return axis == 0 ? N * q : axis == 1 ? q % N + N * N * (q / N) : q;
 }
-INLINE int place_on_line(int axis, int point) {
+INLINE int place_on_line(int axis, uint point) {
     return axis == 0 ? point % N : axis == 1 ? point / N % N : point / (N * N);
 }
-INLINE int line_through(int axis, int point) {
+INLINE int line_through(int axis, uint point) {
     return axis == 0 ? point / N : axis == 1 ? point % N + N * (point / (N * N)) : point % (N * N);
 }
 
-INLINE int oriented(int q, int orientation) {
+INLINE int oriented(uint q, int orientation) {
     const int a = orientation & 1 ? N - 1 - q % N : q % N;
     const int b = orientation & 2 ? N - 1 - q / N : q / N;
     return orientation & 4 ? b + N * a : a + N * b;

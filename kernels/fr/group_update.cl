@@ -1,57 +1,78 @@
-// `update` for GPUs.
+// `update` for GPUs. Lines lift the neighbours' shares, so each share is read once.
 
 typedef struct {
-    Row state[VARS];
+    Row lifted[DIMS][VARS];  // The first axis's rows then take the next state.
 } UpdateScratch;
 
-// The rate of change at a point: the stored divergence, completed by the neighbours' fluxes.
-INLINE void rate_at(global const real* divergence, global const real* faces,
-                    global const int* links, global const real* terms, int element, int point,
-                    real rate[VARS]) {
-    FOR (v, VARS) rate[v] = divergence[v * POINTS];
-    FOR (face, FACES) {
-        const int link = other_link(links, element, face);
-        if (link < 0) continue;
-        real weight = 0;  // Selected, because constant memory serves one address at a time.
-        FOR (i, N) weight = place_on_line(face / 2, point) == i ? lift_weight(face % 2, i) : weight;
-        global const real* flux = faces + slot_start(link) +
-                                  oriented(line_through(face / 2, point), orientation_of(link));
-        FOR (v, VARS) rate[v] -= weight * flux[v * FACE_POINTS];
-    }
-    const real inv_jacobian = METRIC(terms, DIMS * DIMS, point);
-    FOR (v, VARS) rate[v] *= -inv_jacobian;
+INLINE global real* lent_slot(global real* faces, int link, const Line* line) {
+    return faces + slot_start(link) + oriented(line->q, orientation_of(link));
 }
 
-kernel GROUP void update(UPDATE_PARAMETERS, global real* restrict scratch) {
+INLINE void lift_shares(SCRATCH UpdateScratch* s, global real* faces, const Line* line,
+                        bool advance) {
+    real near[VARS], far[VARS];
+    FOR (v, VARS)
+        near[v] =
+            advance && line->near >= 0 ? lent_slot(faces, line->near, line)[v * FACE_POINTS] : 0;
+    const bool both = advance && line->far >= 0;
+    FOR (v, VARS) far[v] = both ? lent_slot(faces, line->far, line)[v * FACE_POINTS] : 0;
+    FOR (v, VARS) {
+        real lifted[N];
+        FOR (m, N) lifted[m] = lift_weight(1, m) * near[v];
+        add_lift(lifted, 0, far[v]);
+        write_line(s->lifted[line->axis][v], line, lifted);
+    }
+}
+
+INLINE void write_traces(SCRATCH UpdateScratch* s, global real* faces, const Line* given) {
+    Line line = *given;
+    const int count = (line.near >= 0) + (line.far >= 0);
+    LOOP (end, count) {
+        global real* slot = lent_slot(faces, line.near, &line);
+        FOR (v, VARS) slot[v * FACE_POINTS] = near_trace(s->lifted[0][v], &line);
+        turn(&line);
+    }
+}
+
+kernel GROUP void update(UPDATE_PARAMETERS, GROUP_PARAMETERS) {
     DECLARE_SCRATCH(UpdateScratch, s);
-    const Coefficients k = {actions, work_blend, work_weight, sum_blend, sum_weight, error_weight};
+    // Backwards, so that each kernel starts with what the other has left in the cache.
+    const int base = first + (get_num_groups(0) - 1 - get_group_id(0)) * GROUP_ELEMENTS;
+    const UpdateWork k = {actions, work_weight, sum_weight, error_weight};
+    Line lines[LINE_ROUNDS];
+    Registers registers[POINT_ROUNDS];
+    real stored[POINT_ROUNDS][VARS], inv_jacobians[POINT_ROUNDS];
 
     EACH_POINT (r) {
-        const int element = element_of(first, ITEM(r)), point = within_element(ITEM(r));
-        const size_t at = index_of(element, VARS, 0, POINTS, point);
-        Registers registers;
-        real rate[VARS], next[VARS];
-        load_registers(old, sum, error, at, actions, &registers);
-        FOR (v, VARS) rate[v] = 0;
-        if (actions & ADVANCE)
-            rate_at(work + at, faces, links, metrics_of(geometry, curved_start, element), element,
-                    point, rate);
-        advance_point(&registers, rate, &k, work, sum, error, at, next);
-        FOR (v, VARS) s->state[v][cell(ITEM(r))] = next[v];
-        if (actions & WATCH && unphysical(next) > 0 && !is_padding(links, element))
+        load_row((actions & ADVANCE ? work : old) + PLACE(r, 0), stored[r]);
+        inv_jacobians[r] = METRIC(TERMS(ELEMENT(r)), DIMS * DIMS, POINT(r));
+        if (ADAPTIVE) load_registers(old, sum, error, PLACE(r, 0), actions, &registers[r]);
+    }
+    EACH_LINE (r) {
+        find_line(ITEM(r), base, map, links, false, &lines[r]);
+        lift_shares(s, faces, &lines[r], actions & ADVANCE);
+    }
+    BARRIER;
+    EACH_POINT (r) {
+        const int cell = CELL(r);
+        real inflow[VARS], next[VARS];
+        FOR (v, VARS) {
+            inflow[v] = s->lifted[0][v][cell];
+            FOR (a, DIMS - 1) inflow[v] += s->lifted[a + 1][v][cell];
+        }
+        if (ADAPTIVE && actions & ADVANCE) {
+            real rate[VARS];
+            FOR (v, VARS) rate[v] = inv_jacobians[r] * (inflow[v] - stored[r][v]);
+            advance_point(&registers[r], rate, &k, work, sum, error, PLACE(r, 0), next);
+        } else {
+            FOR (v, VARS)
+                work[PLACE(r, v)] = next[v] =
+                    stored[r][v] + work_weight * inv_jacobians[r] * inflow[v];
+        }
+        FOR (v, VARS) s->lifted[0][v][cell] = next[v];
+        if (actions & WATCH && unphysical(next) > 0 && !is_padding(links, ELEMENT(r)))
             atomic_or(failed, 1);
     }
-    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-
-    EACH_LINE (r) {
-        Line line;
-        find_line(ITEM(r), first, links, false, &line);
-        const int count = (line.near >= 0) + (line.far >= 0);
-        LOOP (end, count) {
-            global real* slot =
-                faces + slot_start(line.near) + oriented(line.q, orientation_of(line.near));
-            FOR (v, VARS) slot[v * FACE_POINTS] = near_trace(s->state[v], &line);
-            turn(&line);
-        }
-    }
+    BARRIER;
+    EACH_LINE (r) write_traces(s, faces, &lines[r]);
 }

@@ -21,17 +21,58 @@ INLINE void fetch_ahead(global const void* start, int bytes, int point) {
 typedef struct {
     int link[LANES];
     bool any;
+    int orientation;  // That all the slots share, or else negative.
 } FaceLinks;
 
 INLINE void load_links(global const int* links, int element, int face, bool own, FaceLinks* out) {
     out->any = false;
+    out->orientation = 0;
     LOOP (l, LANES) {
-        out->link[l] = face_link(links, element + l, face, own);
-        out->any |= out->link[l] >= 0;
+        const int link = out->link[l] = face_link(links, element + l, face, own);
+        if (link < 0) continue;
+        if (!own)
+            out->orientation =
+                !out->any || out->orientation == orientation_of(link) ? orientation_of(link) : -1;
+        out->any = true;
     }
 }
 
+// A slot's values are consecutive, so squares of LANES values of LANES slots can be transposed in
+// registers. The last square overlaps the one before it.
+typedef T __attribute__((aligned(sizeof(real)))) Unaligned;
+#define SQUARES ((SLOT_SIZE + LANES - 1) / LANES)
+
+INLINE void transpose(T rows[LANES]) {
+    FOR (pass, LANES == 2 ? 1 : LANES == 4 ? 2 : LANES == 8 ? 3 : 4) {
+        T next[LANES];
+        FOR (i, LANES / 2) {
+            next[i] = (T)(rows[2 * i].even, rows[2 * i + 1].even);
+            next[i + LANES / 2] = (T)(rows[2 * i].odd, rows[2 * i + 1].odd);
+        }
+        FOR (i, LANES) rows[i] = next[i];
+    }
+}
+
+// Where a Surface holds the values at face point q, once gathered or before they are scattered.
+INLINE int surface_point(const FaceLinks* links, int q) {
+    return ORIENTED[(SLOT_SIZE < LANES ? 0 : max(links->orientation, 0)) * FACE_POINTS + q];
+}
+
 INLINE void gather(global const real* faces, const FaceLinks* links, bool reorient, Surface out) {
+    if (SLOT_SIZE >= LANES && links->orientation >= 0) {
+        LOOP (square, SQUARES) {
+            const int start = min(square * LANES, SLOT_SIZE - LANES);
+            T rows[LANES];
+            FOR (l, LANES)
+                rows[l] =
+                    links->link[l] < 0
+                        ? SPLAT(0)
+                        : *(global const Unaligned*)(faces + slot_start(links->link[l]) + start);
+            transpose(rows);
+            FOR (i, LANES) ((Lanes*)out)[start + i].all = rows[i];
+        }
+        return;
+    }
     LOOP (l, LANES) {
         const int link = links->link[l];
         if (link < 0) {
@@ -47,6 +88,18 @@ INLINE void gather(global const real* faces, const FaceLinks* links, bool reorie
 }
 
 INLINE void scatter(global real* faces, const FaceLinks* links, bool reorient, Surface in) {
+    if (SLOT_SIZE >= LANES && links->orientation >= 0) {
+        LOOP (square, SQUARES) {
+            const int start = min(square * LANES, SLOT_SIZE - LANES);
+            T rows[LANES];
+            FOR (i, LANES) rows[i] = ((Lanes*)in)[start + i].all;
+            transpose(rows);
+            FOR (l, LANES)
+                if (links->link[l] >= 0)
+                    *(global Unaligned*)(faces + slot_start(links->link[l]) + start) = rows[l];
+        }
+        return;
+    }
     LOOP (l, LANES) {
         const int link = links->link[l];
         if (link < 0) continue;

@@ -35,7 +35,7 @@ INLINE void gradient_phase(global const T* u, OwnedFace ends[FACES], Vector vect
                 const int start = line_start(axis, q), stride = line_stride(axis);
                 T values[N], slopes[N];
                 FOR (m, N) values[m] = u[v * POINTS + start + m * stride];
-                if (VISCOUS) apply(DERIVATIVE, values, slopes);
+                if (VISCOUS) apply(DERIVATIVE_HALVES, values, slopes);
                 FOR (side, 2) {
                     OwnedFace* face = &ends[2 * axis + side];
                     if (!face->links.any) continue;
@@ -49,8 +49,12 @@ INLINE void gradient_phase(global const T* u, OwnedFace ends[FACES], Vector vect
             }
 }
 
-INLINE void export_gradient(global real* faces, const FaceLinks* links, int q,
-                            T gradient[DIMS][VARS]) {
+INLINE void export_gradient(global real* faces, const FaceLinks* links, int q, T slopes[DIMS][VARS],
+                            const Metric* metric) {
+    T gradient[DIMS][VARS];
+    FOR (c, DIMS)
+        FOR (v, VARS) gradient[c][v] = slopes[c][v];
+    if (!CURVED) to_physical(metric, gradient);
     Lanes values[DIMS * VARS];
     FOR (c, DIMS)
         FOR (v, VARS) values[c * VARS + v].all = gradient[c][v];
@@ -76,19 +80,16 @@ INLINE void face_phase(global real* faces, global const real* terms, int index, 
                     FOR (m, N) line[m] = vector[c][v][start + m * stride];
                     gradient[c][v] = trace_of(line, 1);
                 }
-        if (VISCOUS && !CURVED) {
-            Metric metric;
-            load_metric(terms, 0, &metric);
-            to_physical(&metric, gradient);
-        }
-        if (VISCOUS && face->exports) export_gradient(faces, &face->links, q, gradient);
+        Metric metric;
+        load_metric(terms, 0, &metric);
+        if (VISCOUS && face->exports) export_gradient(faces, &face->links, q, gradient, &metric);
         FOR (v, VARS) {
             own[v] = face->own[v][q];
             other[v] = face->slot[v][q].all;
         }
         end_area(terms, axis, start, stride, 1, area);
         FOR (c, DIMS) area[c] *= REAL(2 * side - 1);
-        face_flux(own, other, gradient, area, face->flux_weight, flux);
+        face_flux(own, other, gradient, CURVED ? 0 : &metric, area, face->flux_weight, flux);
         FOR (v, VARS) face->slot[v][q].all = face->flux_weight != 0 ? flux[v] : SPLAT(0);
     }
     scatter(faces, &face->links, false, face->slot);
@@ -96,10 +97,13 @@ INLINE void face_phase(global real* faces, global const real* terms, int index, 
 
 // This phase is all arithmetic, so the next block's state and slots are fetched during it.
 INLINE void volume_phase(global const T* state, global const real* next_slots,
+                         global const real* origin, global const real* sum,
                          global const real* terms, Vector vector) {
     LOOP (point, POINTS) {
         fetch_ahead(state + VARS * POINTS, VARS * POINTS * sizeof(T), point);
         fetch_ahead(next_slots, DIMS * SLOT_SIZE * sizeof(T), point);
+        if (origin) fetch_ahead(origin, VARS * POINTS * sizeof(T), point);
+        if (sum) fetch_ahead(sum, VARS * POINTS * sizeof(T), point);
         T u[VARS], gradient[DIMS][VARS], flux[DIMS][VARS];
         Metric metric;
         load_metric(terms, point, &metric);
@@ -107,36 +111,41 @@ INLINE void volume_phase(global const T* state, global const real* next_slots,
         if (VISCOUS)
             FOR (c, DIMS)
                 FOR (v, VARS) gradient[c][v] = vector[c][v][point];
-        if (VISCOUS && !CURVED) to_physical(&metric, gradient);
-        volume_flux(u, gradient, metric.areas, flux);
+        volume_flux(u, gradient, CURVED ? 0 : &metric, metric.areas, flux);
         FOR (a, DIMS)
             FOR (v, VARS) vector[a][v][point] = flux[a][v];
     }
 }
 
-// With a source, `result` holds it on entry.
-INLINE void divergence_phase(Vector vector, OwnedFace ends[FACES], global T* result) {
-    LOOP (v, VARS)
-        FOR (axis, DIMS)
-            LOOP (q, FACE_POINTS) {
-                const int start = line_start(axis, q), stride = line_stride(axis);
-                T flux[N], line[N];
-                FOR (m, N) flux[m] = vector[axis][v][start + m * stride];
-                apply(DIVERGENCE, flux, line);
-                FOR (side, 2)
-                    if (ends[2 * axis + side].links.any)
-                        add_lift(line, side, ends[2 * axis + side].slot[v][q].all);
-                global T* out = result + v * POINTS + start;
-                FOR (m, N)
-                    out[m * stride] = axis > 0 || HAS_SOURCE ? out[m * stride] + line[m] : line[m];
-            }
+INLINE void line_divergence(const T* flux, OwnedFace ends[FACES], int v, int axis, int q,
+                            T line[N]) {
+    T values[N];
+    FOR (m, N) values[m] = flux[line_start(axis, q) + m * line_stride(axis)];
+    apply(DIVERGENCE_HALVES, values, line);
+    FOR (side, 2)
+        if (ends[2 * axis + side].links.any)
+            add_lift(line, side, ends[2 * axis + side].slot[v][q].all);
+}
+
+// Leaves one variable's divergence in the place of its last flux.
+INLINE void divergence_phase(Vector vector, OwnedFace ends[FACES], int v) {
+    FOR (a, DIMS)
+        LOOP (q, FACE_POINTS) {
+            const int axis = DIMS - 1 - a;
+            T line[N];
+            line_divergence(vector[axis][v], ends, v, axis, q, line);
+            T* out = vector[DIMS - 1][v] + line_start(axis, q);
+            FOR (m, N)
+                out[m * line_stride(axis)] = a > 0 ? out[m * line_stride(axis)] + line[m] : line[m];
+        }
 }
 
 kernel GROUP void residual(RESIDUAL_PARAMETERS) {
     const int element = first + get_group_id(0) * LANES;
-    global const T* u = &READ(state, index_of(element, VARS, 0, POINTS, 0));
-    global T* result = &AT(divergence, index_of(element, VARS, 0, POINTS, 0));
+    const size_t block = index_of(element, VARS, 0, POINTS, 0);
+    global const T* u = &READ(state, block);
     global const real* terms = metrics_of(geometry, curved_start, element);
+    const ResidualWork k = {actions, keep, work_blend, work_weight, share};
     Vector vector;
     OwnedFace ends[FACES];
 
@@ -159,17 +168,29 @@ kernel GROUP void residual(RESIDUAL_PARAMETERS) {
     LOOP (face, FACES)
         if (!is_boundary(ends[face].links.link[LANES - 1]))
             last = max(last, ends[face].links.link[LANES - 1]);
-    volume_phase(u, faces + slot_start(last) + SLOT_SIZE, terms, vector);
+    volume_phase(
+        u, faces + slot_start(last) + SLOT_SIZE, ADAPTIVE || origin == state ? 0 : origin + block,
+        actions & (READ_SUM | WRITE_SUM) && origin != sum ? sum + block : 0, terms, vector);
 #if HAS_SOURCE
+    LOOP (v, VARS) divergence_phase(vector, ends, v);
     LOOP (point, POINTS) {
         T here[VARS], total[VARS];
         FOR (v, VARS) {
             here[v] = u[v * POINTS + point];
-            total[v] = 0;
+            total[v] = vector[DIMS - 1][v][point];
         }
         subtract_source(here, positions, tables, terms, element, point, time, total);
-        FOR (v, VARS) result[v * POINTS + point] = total[v];
+        FOR (v, VARS) vector[DIMS - 1][v][point] = total[v];
     }
 #endif
-    divergence_phase(vector, ends, result);
+    LOOP (v, VARS) {
+        if (!HAS_SOURCE) divergence_phase(vector, ends, v);
+        LOOP (point, POINTS) {
+            const size_t at = block + (v * POINTS + point) * LANES;
+            const T start = ADAPTIVE ? SPLAT(0) : READ(origin, at);
+            AT(work, at) =
+                begin_stage(&k, READ(state, at), start, actions & READ_SUM ? READ(sum, at) : start,
+                            METRIC(terms, DIMS * DIMS, point), vector[DIMS - 1][v][point], sum, at);
+        }
+    }
 }

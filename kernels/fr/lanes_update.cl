@@ -1,25 +1,30 @@
-// `update` for CPUs.
+// `update` for CPUs. It goes a variable at a time where it can, since one fits the nearest cache.
 
-INLINE void lift_face(global T* divergence, int face, Surface flux) {
+// Subtracts the lift of the neighbours' shares from a divergence or, with a fixed step, adds its
+// effect to a state.
+INLINE void lift_face(global T* row, int face, const FaceLinks* links,
+                      const Lanes flux[FACE_POINTS], global const real* terms, real weight) {
     const int axis = face / 2;
     const int stride = face % 2 ? line_stride(axis) : -line_stride(axis);
-    LOOP (v, VARS)
-        LOOP (q, FACE_POINTS) {
-            global T* line =
-                divergence + v * POINTS + line_start(axis, q) - (face % 2 ? 0 : (N - 1) * stride);
-            const T inflow = flux[v][q].all;
-            FOR (i, N) line[i * stride] -= lift_weight(1, i) * inflow;
+    LOOP (q, FACE_POINTS) {
+        const int start = line_start(axis, q) - (face % 2 ? 0 : (N - 1) * stride);
+        const T inflow = flux[surface_point(links, q)].all;
+        FOR (i, N) {
+            const int point = start + i * stride;
+            row[point] +=
+                lift_weight(1, i) *
+                (ADAPTIVE ? -inflow : weight * METRIC(terms, DIMS * DIMS, point) * inflow);
         }
+    }
 }
 
-INLINE void trace_face(global const T* state, int face, Surface traces) {
-    LOOP (v, VARS)
-        LOOP (q, FACE_POINTS) {
-            T line[N];
-            FOR (m, N)
-                line[m] = state[v * POINTS + line_start(face / 2, q) + m * line_stride(face / 2)];
-            traces[v][q].all = trace_of(line, face % 2);
-        }
+INLINE void trace_face(global const T* row, int face, const FaceLinks* links,
+                       Lanes traces[FACE_POINTS]) {
+    LOOP (q, FACE_POINTS) {
+        T line[N];
+        FOR (m, N) line[m] = row[line_start(face / 2, q) + m * line_stride(face / 2)];
+        traces[surface_point(links, q)].all = trace_of(line, face % 2);
+    }
 }
 
 kernel GROUP void update(UPDATE_PARAMETERS) {
@@ -27,37 +32,49 @@ kernel GROUP void update(UPDATE_PARAMETERS) {
     const size_t block = index_of(element, VARS, 0, POINTS, 0);
     global T* u = &AT(work, block);
     global const real* terms = metrics_of(geometry, curved_start, element);
-    const Coefficients k = {actions, work_blend, work_weight, sum_blend, sum_weight, error_weight};
+    const UpdateWork k = {actions, work_weight, sum_weight, error_weight};
     FaceLinks ends[FACES];
-    Surface surface;
+    Surface surfaces[FACES];
 
-    LOOP (face, FACES) load_links(links, element, face, false, &ends[face]);
-    if (actions & ADVANCE)
+    LOOP (face, FACES) {
+        load_links(links, element, face, false, &ends[face]);
+        if (actions & ADVANCE && ends[face].any) gather(faces, &ends[face], true, surfaces[face]);
+    }
+    if (!(actions & ADVANCE))
+        LOOP (i, VARS * POINTS) u[i] = READ(old, block + i * LANES);
+    if (ADAPTIVE && actions & ADVANCE) {
+        LOOP (v, VARS)
+            FOR (face, FACES)
+                if (ends[face].any)
+                    lift_face(u + v * POINTS, face, &ends[face], surfaces[face][v], terms, 0);
+        LOOP (point, POINTS) {
+            Registers registers;
+            T rate[VARS], next[VARS];
+            load_registers(old, sum, error, block + point * LANES, actions, &registers);
+            FOR (v, VARS) rate[v] = -METRIC(terms, DIMS * DIMS, point) * u[v * POINTS + point];
+            advance_point(&registers, rate, &k, work, sum, error, block + point * LANES, next);
+        }
+    }
+    LOOP (v, VARS) {
+        if (!ADAPTIVE && actions & ADVANCE)
+            FOR (face, FACES)
+                if (ends[face].any)
+                    lift_face(u + v * POINTS, face, &ends[face], surfaces[face][v], terms,
+                              work_weight);
         FOR (face, FACES)
-            if (ends[face].any) {
-                gather(faces, &ends[face], true, surface);
-                lift_face(u, face, surface);
-            }
+            if (ends[face].any) trace_face(u + v * POINTS, face, &ends[face], surfaces[face][v]);
+    }
+    LOOP (face, FACES)
+        if (ends[face].any) scatter(faces, &ends[face], true, surfaces[face]);
+    if (!(actions & WATCH)) return;
 
     Lanes faults;
     faults.all = 0;
     LOOP (point, POINTS) {
-        Registers registers;
-        T rate[VARS], next[VARS];
-        load_registers(old, sum, error, block + point * LANES, actions, &registers);
-        FOR (v, VARS)
-            rate[v] = actions & ADVANCE ? -METRIC(terms, DIMS * DIMS, point) * u[v * POINTS + point]
-                                        : SPLAT(0);
-        advance_point(&registers, rate, &k, work, sum, error, block + point * LANES, next);
-        if (actions & WATCH) faults.all += unphysical(next);
+        T next[VARS];
+        FOR (v, VARS) next[v] = u[v * POINTS + point];
+        faults.all += unphysical(next);
     }
-    if (actions & WATCH)
-        LOOP (l, LANES)
-            if (faults.lane[l] > 0 && !is_padding(links, element + l)) atomic_or(failed, 1);
-
-    FOR (face, FACES)
-        if (ends[face].any) {
-            trace_face(u, face, surface);
-            scatter(faces, &ends[face], true, surface);
-        }
+    LOOP (l, LANES)
+        if (faults.lane[l] > 0 && !is_padding(links, element + l)) atomic_or(failed, 1);
 }

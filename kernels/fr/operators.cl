@@ -14,10 +14,21 @@ INLINE T trace_of(const T line[N], int side) {
     return total;
 }
 
-INLINE void apply(constant real* matrix, const T in[N], T out[N]) {
-    FOR (i, N) {
-        out[i] = matrix[i * N] * in[0];
-        FOR (m, N - 1) out[i] += matrix[i * N + m + 1] * in[m + 1];
+// A derivative takes a line's even part to an odd one, and its odd part to an even one, so each
+// needs a quarter of the matrix. `halves` is from folded() in src/solver/domain.cpp.
+INLINE void apply(constant real* halves, const T in[N], T out[N]) {
+    T even[(N + 1) / 2], odd[N / 2];
+    even[(N - 1) / 2] = in[(N - 1) / 2];
+    FOR (m, N / 2) {
+        even[m] = in[m] + in[N - 1 - m];
+        odd[m] = in[m] - in[N - 1 - m];
+    }
+    FOR (i, (N + 1) / 2) {
+        T from_odd = halves[i * N + N - 1] * odd[0], from_even = halves[i * N] * even[0];
+        FOR (m, N / 2 - 1) from_odd += halves[i * N + N - 2 - m] * odd[m + 1];
+        FOR (m, (N - 1) / 2) from_even += halves[i * N + m + 1] * even[m + 1];
+        out[i] = from_odd + from_even;
+        out[N - 1 - i] = 2 * i + 1 == N ? from_odd : from_odd - from_even;
     }
 }
 
@@ -25,11 +36,6 @@ INLINE void apply(constant real* matrix, const T in[N], T out[N]) {
 INLINE void add_lift(T line[N], int side, T outward) {
     FOR (i, N) line[i] += lift_weight(side, i) * outward;
 }
-
-// The area vectors of the reference axes, and the reciprocal of the Jacobian.
-typedef struct {
-    T areas[DIMS][DIMS], inv_jacobian;
-} Metric;
 
 // Turns slopes along the reference axes into the gradient.
 INLINE void to_physical(const Metric* metric, T slopes[DIMS][VARS]) {

@@ -1,14 +1,29 @@
-// The whole flux at a point, along each of DIMS directions of any length.
-INLINE void volume_flux(const T u[VARS], T gradient[DIMS][VARS], T directions[DIMS][DIMS],
-                        T flux[DIMS][VARS]) {
+// The whole flux at a point, along each of DIMS directions of any length. `slopes` and `metric`
+// are as diffusion_of() takes them.
+INLINE void volume_flux(const T u[VARS], T slopes[DIMS][VARS], const Metric* metric,
+                        T directions[DIMS][DIMS], T flux[DIMS][VARS]) {
     Flow flow;
-    Diffusion diffusion;
     flow_of(u, &flow);
-    if (VISCOUS) diffusion_of(&flow, gradient, &diffusion);
-    FOR (a, DIMS) {
-        inviscid_flux(u, &flow, directions[a], flux[a]);
-        if (VISCOUS) add_viscous_flux(&flow, &diffusion, directions[a], flux[a]);
+    if (!VISCOUS) {
+        FOR (a, DIMS) inviscid_flux(u, &flow, directions[a], flux[a]);
+        return;
     }
+    // The tensor is symmetric in the momentum, so forming it first saves work.
+    Diffusion diffusion;
+    T tensor[VARS][DIMS];
+    diffusion_of(&flow, slopes, metric, &diffusion);
+    FOR (d, DIMS) {
+        tensor[0][d] = u[d + 1];
+        FOR (c, DIMS) {
+            const int low = c < d ? c : d, high = c + d - low;
+            tensor[c + 1][d] = u[low + 1] * flow.v[high] - (c == d ? diffusion.stress[d][d] - flow.p
+                                                                   : diffusion.stress[low][high]);
+        }
+        tensor[ENERGY][d] = (u[ENERGY] + flow.p) * flow.v[d] - diffusion.conduction[d];
+        FOR (c, DIMS) tensor[ENERGY][d] -= flow.v[c] * diffusion.stress[d][c];
+    }
+    FOR (a, DIMS)
+        FOR (v, VARS) flux[a][v] = inner(tensor[v], directions[a]);
 }
 
 // Returns the length of `area`, and makes n its direction.
@@ -18,25 +33,29 @@ INLINE T normalise(const T area[DIMS], T n[DIMS]) {
     return square * inverse;
 }
 
-INLINE void add_face_diffusion(const T u[VARS], T gradient[DIMS][VARS], const T n[DIMS],
-                               T flux[VARS]) {
+INLINE void add_face_diffusion(const T u[VARS], T slopes[DIMS][VARS], const Metric* metric,
+                               const T n[DIMS], T flux[VARS]) {
     Flow flow;
     Diffusion diffusion;
     flow_of(u, &flow);
-    diffusion_of(&flow, gradient, &diffusion);
+    diffusion_of(&flow, slopes, metric, &diffusion);
     add_viscous_flux(&flow, &diffusion, n, flux);
 }
 
-// One side's share of the flux out through a face: the Riemann flux, its own viscous flux, and
-// the LDG penalty (Cockburn and Shu, SIAM J. Numer. Anal. 35, 1998).
-INLINE void face_flux(const T own[VARS], const T other[VARS], T gradient[DIMS][VARS],
-                      const T area[DIMS], T weight, T flux[VARS]) {
+// The part of a face's flux that needs no gradient: the Riemann flux and the LDG penalty
+// (Cockburn and Shu, SIAM J. Numer. Anal. 35, 1998).
+INLINE void jump_flux(const T own[VARS], const T other[VARS], const T n[DIMS], T flux[VARS]) {
+    riemann_flux(own, other, n, flux);
+    if (VISCOUS)
+        FOR (v, VARS) flux[v] += REAL(LDG_TAU) * (own[v] - other[v]);
+}
+
+// One side's share of the flux out through a face: that, and its own viscous flux.
+INLINE void face_flux(const T own[VARS], const T other[VARS], T slopes[DIMS][VARS],
+                      const Metric* metric, const T area[DIMS], T weight, T flux[VARS]) {
     T n[DIMS];
     const T scale = weight * normalise(area, n);
-    riemann_flux(own, other, n, flux);
-    if (VISCOUS) {
-        add_face_diffusion(own, gradient, n, flux);
-        FOR (v, VARS) flux[v] += REAL(LDG_TAU) * (own[v] - other[v]);
-    }
+    jump_flux(own, other, n, flux);
+    if (VISCOUS) add_face_diffusion(own, slopes, metric, n, flux);
     FOR (v, VARS) flux[v] *= scale;
 }

@@ -29,7 +29,7 @@ INLINE void surface_flux(int traits, const T u[VARS], const T outer[VARS], T gra
     T surface[VARS];
     surface_state(traits, u, outer, surface);
     if (traits & ADIABATIC) remove_normal_heat_flux(surface, n, gradient);
-    if (traits & INNER_GRADIENT) add_face_diffusion(surface, gradient, n, flux);
+    if (traits & INNER_GRADIENT) add_face_diffusion(surface, gradient, 0, n, flux);
     if (traits & OPEN)
         FOR (v, VARS) flux[v] += REAL(LDG_TAU) * (u[v] - outer[v]);
 }

@@ -1,3 +1,8 @@
+// The area vectors of the reference axes, and the reciprocal of the Jacobian.
+typedef struct {
+    T areas[DIMS][DIMS], inv_jacobian;
+} Metric;
+
 // Newtonian stress with Stokes's hypothesis, and Fourier's law.
 typedef struct {
     T stress[DIMS][DIMS], conduction[DIMS];  // Conduction is k grad T, against the flow of heat.
@@ -17,12 +22,22 @@ INLINE T primitive_slopes(const Flow* flow, const T slope[VARS], T velocity_slop
     return slope[ENERGY] - flow->energy * flow->inv_rho * slope[0] - inner(flow->v, velocity_slope);
 }
 
-INLINE void diffusion_of(const Flow* flow, T gradient[DIMS][VARS], Diffusion* out) {
-    const T nu = viscosity_of(flow) * flow->inv_rho;
-    T dv[DIMS][DIMS];
-    FOR (d, DIMS)
-        out->conduction[d] =
-            REAL(GAMMA / PRANDTL) * nu * primitive_slopes(flow, gradient[d], dv[d]);
+// `slopes` are along the reference axes of `metric` or, if that is null, are the gradient.
+INLINE void diffusion_of(const Flow* flow, T slopes[DIMS][VARS], const Metric* metric,
+                         Diffusion* out) {
+    const T nu = viscosity_of(flow) * flow->inv_rho * (metric ? metric->inv_jacobian : SPLAT(1));
+    T dv[DIMS][DIMS + 1];  // The velocity's slopes, and then the internal energy's.
+    FOR (d, DIMS) dv[d][DIMS] = primitive_slopes(flow, slopes[d], dv[d]);
+    if (metric)
+        FOR (c, DIMS + 1) {
+            T along[DIMS];
+            FOR (a, DIMS) along[a] = dv[a][c];
+            FOR (d, DIMS) {
+                dv[d][c] = metric->areas[0][d] * along[0];
+                FOR (a, DIMS - 1) dv[d][c] += metric->areas[a + 1][d] * along[a + 1];
+            }
+        }
+    FOR (d, DIMS) out->conduction[d] = REAL(GAMMA / PRANDTL) * nu * dv[d][DIMS];
     T dilatation = dv[0][0];
     FOR (d, DIMS - 1) dilatation += dv[d + 1][d + 1];
     FOR (d, DIMS)

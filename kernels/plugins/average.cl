@@ -1,13 +1,14 @@
 // Adds a trapezoid to the time integrals of each expression and of its square. Values are taken
 // from the window's first, so that the variance does not cancel, and single precision is
 // compensated. Each average has these rows, of which the last two exist only with COMPENSATED.
+// A row spans all the elements and is aligned, since partial cache lines slow this kernel most.
 enum { FIRST, LAST, SUM, SQUARES, SUM_EXCESS, SQUARES_EXCESS };
 
-INLINE void accumulate(global real* total, global real* excess, real term) {
+INLINE void accumulate(real* total, real* excess, real term) {
     if (COMPENSATED) term -= *excess;
-    const real before = *total, after = before + term;
-    *total = after;
-    if (COMPENSATED) *excess = (after - before) - term;
+    const real before = *total;
+    *total += term;
+    if (COMPENSATED) *excess = (*total - before) - term;
 }
 
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void average(
@@ -21,15 +22,22 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void average(
     field_variables(state, faces, links, geometry, positions, elements, curved_start, time, element,
                     point, &metric, variables);
     averaged_values(variables, tables, values);
-#define ROW(row) (sums + index_of(element, AVERAGES * ROWS, i * ROWS + (row), POINTS, point))
-    FOR (i, AVERAGES) {
-        if (opens_window) {
+#define ROW(row) (sums + (i * ROWS + (row)) * stride + get_global_id(0))
+    const size_t stride =
+        ((size_t)elements * POINTS + ROW_MULTIPLE - 1) / ROW_MULTIPLE * ROW_MULTIPLE;
+    if (opens_window) {
+        FOR (i, AVERAGES)
             FOR (row, ROWS) *ROW(row) = row == FIRST ? values[i] : 0;
-            continue;
-        }
-        const real last = *ROW(LAST), now = values[i] - *ROW(FIRST);
-        *ROW(LAST) = now;
-        accumulate(ROW(SUM), ROW(SUM_EXCESS), half_interval * (last + now));
-        accumulate(ROW(SQUARES), ROW(SQUARES_EXCESS), half_interval * (last * last + now * now));
+        return;
+    }
+    // All the loads come first, since the compiler cannot tell them from the stores.
+    FOR (i, AVERAGES) {
+        real own[SQUARES_EXCESS + 1];
+        FOR (row, ROWS) own[row] = *ROW(row);
+        const real last = own[LAST], now = own[LAST] = values[i] - own[FIRST];
+        accumulate(own + SUM, own + SUM_EXCESS, half_interval * (last + now));
+        accumulate(own + SQUARES, own + SQUARES_EXCESS, half_interval * (last * last + now * now));
+        FOR (row, ROWS)
+            if (row != FIRST) *ROW(row) = own[row];
     }
 }

@@ -7,10 +7,15 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void interpolate(
     if (probe >= probes) return;
     global const real* values = fields + ((size_t)hosts[probe] * ROWS + row) * POINTS;
     real total = 0;
-    LOOP (point, POINTS) {
-        real term = values[point];
-        FOR (axis, DIMS) term *= weights[(probe * DIMS + axis) * N + place_on_line(axis, point)];
-        total += term;
+    weights += probe * DIMS * N;
+    LOOP (k, DIMS == 3 ? N : 1) {
+        real plane = 0;
+        FOR (j, N) {
+            real line = 0;
+            FOR (i, N) line += weights[i] * values[(k * N + j) * N + i];
+            plane += weights[N + j] * line;
+        }
+        total += DIMS == 3 ? weights[2 * N + k] * plane : plane;
     }
     samples[get_global_id(0)] = total;
 }

@@ -41,9 +41,9 @@ std::optional<State> fault_on_faces(const Reference& reference, const Problem& p
 // If the state is not a flow, the stiffest element where it is not; otherwise the greatest error.
 Suspect find_suspect(Domain& domain, bool unphysical) {
     const size_t width = domain.state_width();
-    const std::vector<double> old = domain.fields.read(domain.fields.old, width);
+    const std::vector<double> old = domain.fields.read_all(domain.fields.old, width);
     const std::vector<double> found =
-        domain.fields.read(unphysical ? domain.fields.work : domain.fields.error, width);
+        domain.fields.read_all(unphysical ? domain.fields.work : domain.fields.error, width);
     const StiffnessEstimator stiffness(domain.mesh, domain.problem);
     const ElementMap map(domain.mesh.lattice, domain.problem.rule().points);
     const Reference reference(domain.mesh, domain.problem);

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <sys/resource.h>
 
 #include "hexflux/app/mesh_report.hpp"
 #include "hexflux/core/log.hpp"
@@ -58,6 +59,10 @@ void print_summary(const Case& setup, Solver& solver, const RunState& first, con
          times.stepping, times.snapshots);
     const std::vector<double> waits = comm.gather(solver.waited_seconds());
     if (comm.size() > 1) note("waiting   {:.2f} seconds, by rank", fmt::join(waits, ", "));
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    note("memory    {} of the host's, on the rank that took most",
+         format_bytes(comm.max(1024.0 * static_cast<double>(usage.ru_maxrss))));
     note("speed     {:.4g} GDoF/s", evaluations > 0 ? work / times.stepping / 1e9 : 0.0);
 }
 

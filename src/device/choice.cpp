@@ -3,10 +3,8 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
-#include <thread>
 
-#include <sched.h>
-
+#include "hexflux/core/cores.hpp"
 #include "hexflux/core/error.hpp"
 
 namespace hexflux {
@@ -73,23 +71,6 @@ std::string listing(const DeviceCatalog& catalog) {
     return text;
 }
 
-int ranks_on_node() {
-    for (const char* name :
-         {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS", "SLURM_NTASKS_PER_NODE"}) {
-        if (const auto count = as_index(environment(name).value_or(""))) return std::max(1, *count);
-    }
-    return 1;
-}
-
-int allowed_cores() {
-    cpu_set_t set;
-    return sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set) : 1;
-}
-
-int node_cores() {
-    return static_cast<int>(std::thread::hardware_concurrency());
-}
-
 }  // namespace
 
 std::string summary_of(const DeviceInfo& device) {
@@ -130,8 +111,7 @@ void configure_pocl() {
     // Otherwise it compiles each kernel a second time at its first launch, outside our cache's
     // lock.
     setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
-    const std::string share =
-        std::to_string(std::clamp(node_cores() / ranks_on_node(), 1, allowed_cores()));
+    const std::string share = std::to_string(cores_of_rank());
     setenv("POCL_MAX_PTHREAD_COUNT", share.c_str(), 0);
     setenv("POCL_CPU_MAX_CU_COUNT", share.c_str(), 0);
 }

@@ -147,6 +147,16 @@ std::vector<std::int32_t> Device::read_integers(const Buffer& buffer) {
     return values;
 }
 
+void Device::repeat(Buffer& buffer, size_t count) {
+    const size_t size = bytes_of(buffer.type());
+    while_doing(info_, "a copy", [&] {
+        for (size_t done = count; done < buffer.size(); done *= 2)
+            context_->compute.enqueueCopyBuffer(buffer.memory()->usable, buffer.memory()->usable, 0,
+                                                done * size,
+                                                std::min(done, buffer.size() - done) * size);
+    });
+}
+
 void Device::copy(const Buffer& source, Buffer& target) {
     if (source.type() != target.type() || source.size() != target.size())
         throw InternalError("'{}' and '{}' differ in type or size", source.name(), target.name());

@@ -1,6 +1,8 @@
 #include "hexflux/device/kernel.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <optional>
 
 #include "opencl.hpp"
 
@@ -38,6 +40,8 @@ struct Kernel::State {
         std::string declaration;  // Such as "global const double*".
         bool bound = false;
         Buffer* written = nullptr;
+        std::optional<std::uint64_t> held =
+            {};  // What the driver has, which it need not be told again.
     };
     Device& device;
     std::string name;
@@ -61,16 +65,20 @@ struct Kernel::State {
     }
 
     template <class T>
-    Parameter& set(std::string_view argument, std::string_view given, const T& value) {
+    Parameter& set(std::string_view argument, std::string_view given, const T& value,
+                   std::uint64_t identity) {
         const auto found = std::ranges::find(parameters, argument, &Parameter::name);
         if (found == parameters.end()) throw misuse("it has no argument '{}'", argument);
         if (found->declaration != given)
             throw misuse("argument '{}' is {}, but was given {}", argument, found->declaration,
                          given);
         if (found->bound) throw misuse("argument '{}' is bound twice", argument);
-        while_doing(device.info(), name, [&] {
-            kernel.setArg(static_cast<cl_uint>(found - parameters.begin()), value);
-        });
+        if (found->held != identity) {
+            while_doing(device.info(), name, [&] {
+                kernel.setArg(static_cast<cl_uint>(found - parameters.begin()), value);
+            });
+        }
+        found->held = identity;
         found->bound = true;
         return *found;
     }
@@ -78,7 +86,8 @@ struct Kernel::State {
     Parameter& set_buffer(std::string_view argument, const Buffer& buffer, bool constant) {
         if (buffer.memory() == nullptr)
             throw misuse("argument '{}' was given a buffer that was never allocated", argument);
-        return set(argument, pointer_to(buffer.type(), constant), buffer.memory()->usable);
+        return set(argument, pointer_to(buffer.type(), constant), buffer.memory()->usable,
+                   buffer.memory()->serial);
     }
 };
 
@@ -109,15 +118,16 @@ Kernel& Kernel::output(std::string_view argument, Buffer& buffer) {
 }
 
 Kernel& Kernel::bind(std::string_view argument, std::int32_t value) {
-    state_->set(argument, "int", value);
+    state_->set(argument, "int", value, std::bit_cast<std::uint32_t>(value));
     return *this;
 }
 
 Kernel& Kernel::bind(std::string_view argument, Real value) {
+    const auto bits = std::bit_cast<std::uint64_t>(value.value());
     if (value.type() == Scalar::float32) {
-        state_->set(argument, "float", static_cast<float>(value.value()));
+        state_->set(argument, "float", static_cast<float>(value.value()), bits);
     } else {
-        state_->set(argument, "double", value.value());
+        state_->set(argument, "double", value.value(), bits);
     }
     return *this;
 }

@@ -4,6 +4,7 @@
 #define CL_HPP_ENABLE_EXCEPTIONS
 #define CL_HPP_TARGET_OPENCL_VERSION 120
 #define CL_HPP_MINIMUM_OPENCL_VERSION 120
+#include <atomic>
 #include <deque>
 #include <map>
 
@@ -31,6 +32,9 @@ struct Buffer::Memory {
     cl::Buffer whole;  // With its guard zones, if any.
     cl::Buffer usable;
     size_t guard_bytes = 0;
+    std::uint64_t serial = ++made;  // An address may be used again, and this is not.
+
+    static inline std::atomic<std::uint64_t> made = 0;
 };
 
 struct Program::Compiled {

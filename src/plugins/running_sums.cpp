@@ -8,6 +8,8 @@ namespace {
 // The rows of kernels/plugins/average.cl.
 enum AverageRow : size_t { first_value, last_value, sum, squares, sum_excess, squares_excess };
 
+constexpr int kRowMultiple = 32;
+
 }  // namespace
 
 RunningSums::RunningSums(Solver& solver, const std::vector<Expression>& expressions)
@@ -15,10 +17,12 @@ RunningSums::RunningSums(Solver& solver, const std::vector<Expression>& expressi
       count_(expressions.size()),
       rows_(domain_.problem.precision == Precision::single ? 6 : 4),
       points_(domain_.layout.lattice.points()),
-      sums_(domain_.device.reals("averages", width() * domain_.layout.positions())) {
+      stride_(groups_for(points_ * domain_.layout.positions(), kRowMultiple) * kRowMultiple),
+      sums_(domain_.device.reals("averages", count_ * rows_ * stride_)) {
     ProgramSource source = domain_.physics_program("tavg");
     source.define("AVERAGES", static_cast<int>(count_))
         .define("ROWS", static_cast<int>(rows_))
+        .define("ROW_MULTIPLE", kRowMultiple)
         .define("COMPENSATED", rows_ > sum_excess);
     kernel_.emplace(solver, source, expressions, "averaged_values", "plugins/average.cl",
                     "average");
@@ -45,9 +49,25 @@ void RunningSums::advance(double time) {
 void RunningSums::restore(const std::vector<double>& sums, double opened, double last) {
     opened_ = opened;
     last_ = last;
-    domain_.fields.fill(sums_, width(), [&](int element, std::span<double> values) {
-        std::copy_n(&sums[element * width()], width(), values.begin());
-    });
+    for (size_t row = 0; row < count_ * rows_; ++row) {
+        domain_.fields.fill(
+            sums_, points_,
+            [&](int element, std::span<double> values) {
+                std::copy_n(&sums[element * width() + row * points_], points_, values.begin());
+            },
+            row * stride_);
+    }
+}
+
+std::vector<double> RunningSums::read() const {
+    std::vector<double> sums(width() * domain_.mesh.size());
+    for (size_t row = 0; row < count_ * rows_; ++row) {
+        const std::vector<double> values = domain_.fields.read_all(sums_, points_, row * stride_);
+        for (size_t element = 0; element * points_ < values.size(); ++element)
+            std::copy_n(&values[element * points_], points_,
+                        &sums[element * width() + row * points_]);
+    }
+    return sums;
 }
 
 std::vector<Statistic> RunningSums::statistics(const double* sums) const {

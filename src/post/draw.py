@@ -37,7 +37,7 @@ def colour_range(values: Numbers) -> tuple[float, float]:
 def draw_field(numbers: Numbers, options: argparse.Namespace) -> Figure:
     """The numbers are the window's four edges, the pixels in a row, and then the rows."""
     left, right, bottom, top, width = numbers[:5]
-    image = np.ma.masked_invalid(numbers[5:].reshape(-1, int(width)))
+    image = np.ma.masked_invalid(numbers[5:].reshape(-1, int(width)))  # type: ignore[no-untyped-call]
     values = image.compressed()
     low, high = options.range or colour_range(values)
     extend = ["neither", "min", "max", "both"][

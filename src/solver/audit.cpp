@@ -32,14 +32,14 @@ public:
         for (const auto& kind : layout_.runs) {
             for (const Run& run : kind) {
                 for (const int i : spread(run.count, samples / 2))
-                    elements_.insert(last_element_up_to(run.first + i));
+                    elements_.insert(layout_.last_element_up_to(run.first + i));
             }
         }
         samples_ = samples;
     }
 
     double run() {
-        for (Buffer* field : {&fields_.old, &fields_.sum, &fields_.error})
+        for (Buffer* field : {&fields_.old, &fields_.work, &fields_.sum, &fields_.error})
             fill(*field, layout_.lattice.points());
         fill(fields_.faces, layout_.lattice.face_points());
         if (domain_.problem.viscous) check_boundaries(false);
@@ -56,11 +56,6 @@ private:
         for (int i = 0; i < wanted && count > 0; ++i)
             chosen.insert(static_cast<int>(std::int64_t{count - 1} * i / std::max(1, wanted - 1)));
         return chosen;
-    }
-
-    int last_element_up_to(int position) const {
-        while (layout_.element_at[position] == Layout::kPadding) --position;
-        return layout_.element_at[position];
     }
 
     void make_noise(const State& typical) {
@@ -85,16 +80,13 @@ private:
     void fill(Buffer& buffer, size_t points) {
         const size_t row = &buffer == &fields_.faces ? points : points * layout_.lanes;
         const size_t block = row * layout_.variables();
-        Values values;
-        for (size_t first = 0; first < buffer.size(); first += values.size()) {
-            values.resize(std::min(buffer.size() - first, 256 * block));
-            for (size_t start = 0; start < values.size(); start += row) {
-                const size_t v = start % block / row;
-                for (size_t i = 0; i < row; ++i)
-                    values[start + i] = noise_[next_noise_ = (next_noise_ + 1) % noise_.size()][v];
-            }
-            domain_.device.write(buffer, first, values);
-        }
+        // The pattern repeats at a prime, so that an index that has wrapped round finds other
+        // values.
+        Values values(std::min(buffer.size(), 257 * block));
+        for (size_t i = 0; i < values.size(); ++i)
+            values[i] = noise_[next_noise_ = (next_noise_ + 1) % noise_.size()][i % block / row];
+        domain_.device.write(buffer, 0, values);
+        domain_.device.repeat(buffer, values.size());
     }
 
     // Each variable's differences count against its own scale, and then against the largest value.
@@ -253,26 +245,81 @@ private:
         }
     }
 
+    // A stage from the middle of a step, with every term. Its rate changes the state by about its
+    // size.
+    Stage middle_stage(double fastest) const {
+        Stage stage{.dt = 1 / fastest,
+                    .work = {domain_.needs.blends ? 0.25 : 1, 0.5},
+                    .error_weight = 0.125};
+        stage.first = !domain_.needs.sum;
+        if (stage.first) return stage;
+        stage.sum = {1, 0.75};
+        stage.previous_work = {domain_.needs.blends ? 0.0 : 1.0, 0.5};
+        stage.previous_sum = {1, -0.75};
+        return stage;
+    }
+
+    StageWork work_of(const Stage& stage) const {
+        return StageWork::advance(stage, domain_.needs.error.has_value(), false);
+    }
+
+    double fastest_in(const Values& rate) const {
+        double fastest = 0;
+        for (size_t i = 0; i < rate.size(); ++i)
+            fastest = std::max(fastest, std::abs(rate[i]) / scales_[i / layout_.lattice.points()]);
+        return fastest;
+    }
+
+    static Values combined(const Values& old, const Values& sum, const Combination& c, double dt,
+                           const Values& rate) {
+        Values result(old.size());
+        for (size_t i = 0; i < old.size(); ++i)
+            result[i] = old[i] + c.blend * (sum[i] - old[i]) + c.weight * dt * rate[i];
+        return result;
+    }
+
     void check_residual() {
-        fields_.fill(fields_.work, domain_.state_width(), [](int, std::span<double> values) {
-            std::ranges::fill(values, std::nan(""));
-        });
-        std::map<int, std::vector<Reference::Face>> faces;
-        for (const int element : elements_) faces[element] = read_faces(element);
+        struct Expected {
+            std::vector<Reference::Face> faces;
+            Values state, old, sum, divergence, rate;
+        };
+        std::map<int, Expected> all;
+        double fastest = 0;
+        for (const int element : elements_) {
+            Expected& e = all[element] = {
+                read_faces(element), read(domain_.needs.sum ? fields_.work : fields_.old, element),
+                read(fields_.old, element)};
+            e.sum = domain_.needs.sum ? read(fields_.sum, element) : e.old;
+            for (Reference::Face& face : e.faces) face.gradient.clear();
+            e.divergence = reference_.residual(element, e.state, e.faces);
+            subtract_sources(element, e.state, e.divergence);
+            e.rate = reference_.rate(element, e.divergence,
+                                     std::vector<Reference::Face>(e.faces.size()));
+            fastest = std::max(fastest, fastest_in(e.rate));
+        }
+        const Stage stage = middle_stage(fastest);
         for (const Region region : {Region::interior, Region::halo})
-            solver_.elements().residual(region, {.time = time_, .first = true});
-        for (auto& [element, expected] : faces) {
-            for (Reference::Face& face : expected) face.gradient.clear();
-            const Values state = read(fields_.old, element);
-            Values divergence = reference_.residual(element, state, expected);
-            subtract_sources(element, state, divergence);
-            compare("residual", "the divergence", element, read(fields_.work, element), divergence,
-                    layout_.lattice.points());
+            solver_.elements().residual(region, work_of(stage).residual, time_);
+        const size_t points = layout_.lattice.points();
+        for (auto& [element, e] : all) {
+            if (domain_.needs.error) {
+                compare("residual", "the divergence", element, read(fields_.work, element),
+                        e.divergence, points);
+            } else {
+                for (size_t i = 0; i < e.sum.size() && stage.sum; ++i)
+                    e.sum[i] += stage.previous_sum.weight / stage.previous_work.weight *
+                                (e.state[i] - (domain_.needs.blends ? e.old : e.sum)[i]);
+                if (stage.sum)
+                    compare("residual", "the sum", element, read(fields_.sum, element), e.sum,
+                            points);
+                compare("residual", "the state", element, read(fields_.work, element),
+                        combined(e.old, e.sum, stage.work, stage.dt, e.rate), points);
+            }
             const std::vector<Reference::Face> found = read_faces(element);
             for (size_t face = 0; face < found.size(); ++face) {
                 const auto output =
                     found[face].boundary ? &Reference::Face::gradient : &Reference::Face::owned;
-                compare("residual", "a face", element, found[face].*output, expected[face].*output,
+                compare("residual", "a face", element, found[face].*output, e.faces[face].*output,
                         layout_.lattice.face_points());
             }
         }
@@ -282,43 +329,34 @@ private:
         struct Inputs {
             Values old, sum, error, rate;
         };
-        const RegisterNeeds& needs = domain_.needs;
+        const bool adaptive = domain_.needs.error.has_value();
         const size_t points = layout_.lattice.points();
         std::map<int, Inputs> inputs;
         double fastest = 0;
         for (const int element : elements_) {
-            const Values old = read(fields_.old, element);
-            const Inputs& in = inputs[element] = {
-                old, needs.sum ? read(fields_.sum, element) : old,
-                needs.error ? read(fields_.error, element) : old,
-                reference_.rate(element, read(fields_.work, element), read_faces(element))};
-            for (size_t i = 0; i < old.size(); ++i)
-                fastest = std::max(fastest, std::abs(in.rate[i]) / scales_[i / points]);
+            const Values work = read(fields_.work, element);
+            Inputs& in = inputs[element] = {work, work};
+            if (adaptive)
+                in = {read(fields_.old, element), read(fields_.sum, element),
+                      read(fields_.error, element)};
+            in.rate = reference_.rate(element, adaptive ? work : Values(work.size()),
+                                      read_faces(element));
+            fastest = std::max(fastest, fastest_in(in.rate));
         }
-        Stage stage{
-            .dt = 1 / fastest, .work = {needs.blends ? 0.25 : 0, 0.5}, .error_weight = 0.125};
-        if (needs.sum) stage.sum = {1, 0.75};
+        // An element that owns all its faces has nothing to add.
+        const Stage stage = middle_stage(fastest > 0 ? fastest : 1);
         for (const Region region : {Region::interior, Region::halo})
-            solver_.elements().update(region, stage, false);
-
-        for (const auto& entry : inputs) {
-            const int element = entry.first;
-            const Inputs& in = entry.second;
-            const auto combined = [&](const Values& base, const Combination& c) {
-                Values result(base.size());
-                for (size_t i = 0; i < base.size(); ++i)
-                    result[i] = base[i] + c.blend * (in.sum[i] - base[i]) +
-                                c.weight * stage.dt * in.rate[i];
-                return result;
-            };
-            const Values work = combined(in.old, stage.work);
+            solver_.elements().update(region, work_of(stage).update);
+        for (const auto& [element, in] : inputs) {
+            const Values work = combined(in.old, in.sum, stage.work, stage.dt, in.rate);
             compare("update", "the state", element, read(fields_.work, element), work, points);
-            if (stage.sum)
+            if (adaptive && stage.sum) {
                 compare("update", "the sum", element, read(fields_.sum, element),
-                        combined(in.old, *stage.sum), points);
-            if (needs.error)
+                        combined(in.old, in.sum, *stage.sum, stage.dt, in.rate), points);
                 compare("update", "the error", element, read(fields_.error, element),
-                        combined(in.error, {0, stage.error_weight}), points);
+                        combined(in.error, in.error, {0, stage.error_weight}, stage.dt, in.rate),
+                        points);
+            }
             for (int face = 0; face < layout_.lattice.faces(); ++face) {
                 const Values found = read_other(element, face);
                 if (!found.empty())
@@ -334,15 +372,21 @@ private:
         const int points = layout_.lattice.points();
         ExactSum expected;
         double greatest = 0;
+        const auto value_at = [](int element, int i) -> double {
+            return (element % 101 * 7 + i) % 101 - 30;
+        };
         fields_.fill(fields_.error, domain_.state_width(),
                      [&](int element, std::span<double> values) {
-                         for (int i = 0; i < points; ++i) {
-                             values[points + i] = (element * 7 + i) % 101 - 30;
-                             greatest = std::max(greatest, std::abs(values[points + i]));
-                         }
-                         expected.add(std::accumulate(values.begin() + points,
-                                                      values.begin() + points + points, 0.0));
+                         for (int i = 0; i < points; ++i) values[points + i] = value_at(element, i);
                      });
+        for (int element = 0; element < domain_.mesh.size(); ++element) {
+            double total = 0;
+            for (int i = 0; i < points; ++i) {
+                total += value_at(element, i);
+                greatest = std::max(greatest, std::abs(value_at(element, i)));
+            }
+            expected.add(total);
+        }
         const FieldRow row{fields_.error, layout_.variables(), 1, points};
         if (const double sum = solver_.reduction().sum(row).value(); sum != expected.value())
             throw failure("sum_row", fmt::format("{} is not {}", sum, expected.value()));

@@ -17,6 +17,21 @@ const Layout& fitting(const Layout& layout, const DeviceInfo& device, const Prob
         problem.precision == Precision::dual ? ", or halve it with precision = single" : "");
 }
 
+// In each row, the weights of the sums of mirrored values and then, backwards, of their
+// differences.
+std::vector<double> folded(Matrix matrix) {
+    const int n = matrix.rows();
+    for (int i = 0; i < n; ++i) {
+        for (int m = 0; m < n / 2; ++m) {
+            const double low = matrix(i, m);
+            const double high = matrix(i, n - 1 - m);
+            matrix(i, m) = (low + high) / 2;
+            matrix(i, n - 1 - m) = (low - high) / 2;
+        }
+    }
+    return matrix.values();
+}
+
 }  // namespace
 
 Domain::Domain(const Communicator& comm, Device& device, const Mesh& mesh, Problem problem,
@@ -53,6 +68,8 @@ ProgramSource Domain::physics_program(const std::string& label, int width) const
     const LineOperators line(problem.rule().points);
     source.table("DERIVATIVE", line.derivative.values())
         .table("DIVERGENCE", line.divergence.values())
+        .table("DERIVATIVE_HALVES", folded(line.derivative))
+        .table("DIVERGENCE_HALVES", folded(line.divergence))
         .table("TRACE", line.trace)
         .table("LIFT", line.lift);
     source.include("common/table.cl")

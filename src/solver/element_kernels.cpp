@@ -1,7 +1,6 @@
 #include "hexflux/solver/element_kernels.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include "hexflux/expr/opencl_function.hpp"
 
@@ -9,27 +8,10 @@ namespace hexflux {
 
 namespace {
 
-// What `update` is to do.
-constexpr int kAdvance = 1;
-constexpr int kReadOld = 2;
-constexpr int kReadSum = 4;
-constexpr int kReadError = 8;
-constexpr int kWriteSum = 16;
-constexpr int kWriteError = 32;
-constexpr int kMeasureError = 64;
-constexpr int kWatch = 128;
-
 // With scratch in global memory, a launch is limited to this many groups for each compute unit.
 constexpr int kGroupsInFlight = 8;
-
-int reads_of(const Combination& combination) {
-    return (combination.blend != 1 ? kReadOld : 0) | (combination.blend != 0 ? kReadSum : 0);
-}
-
-size_t scratch_values(const Domain& domain) {
-    return static_cast<size_t>(domain.plan.scratch_row) * domain.layout.variables() *
-           (1 + domain.problem.dims);
-}
+// Room for an Axis of kernels/fr/group_residual.cl.
+constexpr size_t kAxisValues = 4;
 
 std::vector<unsigned char> orientation_table(const Lattice& lattice) {
     std::vector<unsigned char> table;
@@ -42,22 +24,34 @@ std::vector<unsigned char> orientation_table(const Lattice& lattice) {
 
 }  // namespace
 
-ElementKernels::ElementKernels(Domain& domain)
-    : domain_(domain), scratch_(domain.device.reals("scratch", 0)) {
+ElementKernels::ElementKernels(Domain& domain) : domain_(domain) {
     const OpenclFunction sources("source_values", domain.problem.sources);
     source_function_ = sources.source;
     tables_ = domain.device.upload("source tables", sources.tables);
     uses_positions_ = std::ranges::any_of(
         domain.problem.sources, [](const Expression& source) { return source.uses(0, 3); });
     if (uses_positions_) domain.fields.positions();
+    if (const KernelPlan& plan = domain.plan; !plan.across_lanes) {
+        map_table_ = domain.device.upload(
+            "group map",
+            map_.emplace(domain.layout.lattice, plan.group_elements, plan.line_pitch, plan.banks)
+                .table());
+    }
     for (int curved = 0; curved < 2; ++curved) {
         if (domain.layout.runs[curved][0].count + domain.layout.runs[curved][1].count > 0)
             variants_[curved] = compile(curved != 0);
     }
 }
 
+size_t ElementKernels::scratch_values() const {
+    if (!map_) return 0;
+    const size_t dims = domain_.problem.dims;
+    return map_->cells.size() * domain_.layout.variables() * (1 + dims) +
+           kAxisValues * dims * map_->elements;
+}
+
 ElementKernels::Variant ElementKernels::compile(bool curved) {
-    const size_t bytes = scratch_values(domain_) * bytes_of(domain_.problem.precision);
+    const size_t bytes = scratch_values() * bytes_of(domain_.problem.precision);
     if (bytes <= domain_.plan.local_memory) {
         try {
             return compile(curved, true);
@@ -66,7 +60,7 @@ ElementKernels::Variant ElementKernels::compile(bool curved) {
         }
     }
     scratch_ = domain_.device.reals(
-        "scratch", scratch_values(domain_) * kGroupsInFlight * domain_.device.info().compute_units);
+        "scratch", scratch_values() * kGroupsInFlight * domain_.device.info().compute_units);
     return compile(curved, false);
 }
 
@@ -84,20 +78,16 @@ ElementKernels::Variant ElementKernels::compile(bool curved, bool local_scratch)
     source.define("ABSOLUTE_TOLERANCE", norm.absolute)
         .define("RELATIVE_TOLERANCE", norm.relative)
         .define("UNIFORM_NORM", norm.uniform);
-    source.define("ADVANCE", kAdvance)
-        .define("READ_OLD", kReadOld)
-        .define("READ_SUM", kReadSum)
-        .define("READ_ERROR", kReadError);
-    source.define("WRITE_SUM", kWriteSum)
-        .define("WRITE_ERROR", kWriteError)
-        .define("MEASURE_ERROR", kMeasureError)
-        .define("WATCH", kWatch);
-    source.include("fr/stage.cl");
-    if (plan.across_lanes) {
+    StageWork::define_actions(source);
+    source.include("fr/stage.cl").include("fr/registers.cl");
+    if (!map_) {
         source.table("ORIENTED", orientation_table(domain_.layout.lattice));
     } else {
         source.define("GROUP_SIZE", plan.group_size).define("GROUP_ELEMENTS", plan.group_elements);
-        source.define("SCRATCH_ROW", plan.scratch_row).define("LOCAL_SCRATCH", local_scratch);
+        source.define("SCRATCH_ROW", static_cast<int>(map_->cells.size()))
+            .define("LINE_PITCH", plan.line_pitch)
+            .define("GROUPS_AHEAD", plan.groups_ahead)
+            .define("LOCAL_SCRATCH", local_scratch);
     }
     const std::string loops = plan.across_lanes ? "fr/lanes" : "fr/group";
     const Program program = domain_.device.build(source.include(loops + ".cl")
@@ -130,7 +120,8 @@ void ElementKernels::launch(Region region, Kernel Variant::*kernel, double words
                 .input("links", domain_.fields.links)
                 .input("geometry", domain_.fields.geometry);
             launched.bind("first", first).bind("curved_start", layout.curved_start());
-            if (!domain_.plan.across_lanes) launched.output("scratch", scratch_);
+            if (map_) launched.input("map", map_table_);
+            if (!variant.local_scratch) launched.output("scratch", scratch_);
             bind(launched);
             launched.launch(
                 count / unit, domain_.plan.group_size,
@@ -139,54 +130,32 @@ void ElementKernels::launch(Region region, Kernel Variant::*kernel, double words
     }
 }
 
-void ElementKernels::residual(Region region, const Stage& stage) {
+void ElementKernels::residual(Region region, const ResidualWork& work, double time) {
     Fields& fields = domain_.fields;
-    launch(region, &Variant::residual, 2 * domain_.layout.variables(), domain_.layout.metrics(),
-           [&](Kernel& kernel) {
-               kernel.input("state", stage.first ? fields.old : fields.work)
-                   .output("divergence", fields.work);
+    launch(region, &Variant::residual, work.passes() * domain_.layout.variables(),
+           domain_.layout.metrics(), [&](Kernel& kernel) {
+               kernel.input("state", work.first ? fields.old : fields.work)
+                   .input("origin", work.from_sum ? fields.sum : fields.old)
+                   .output("work", fields.work)
+                   .output("sum", fields.sum);
+               work.bind(kernel, domain_.device);
+               if (domain_.problem.sources.empty()) return;
                kernel.input("positions", uses_positions_ ? fields.positions() : tables_)
-                   .input("tables", tables_);
-               kernel.bind("time", domain_.device.real(stage.time));
+                   .input("tables", tables_)
+                   .bind("time", domain_.device.real(time));
            });
 }
 
-void ElementKernels::update(Region region, const Stage& stage, bool watch) {
-    int actions = kAdvance | reads_of(stage.work) | (watch ? kWatch : 0);
-    if (stage.sum) actions |= kWriteSum | reads_of(*stage.sum);
-    if (domain_.needs.error)
-        actions |=
-            (stage.first ? 0 : kReadError) | (stage.last ? kMeasureError | kReadOld : kWriteError);
-    run_update(region, stage, actions);
-}
-
-void ElementKernels::write_rate(Region region) {
-    run_update(region, {.dt = 1, .work = {.weight = 1}}, kAdvance);
-}
-
-void ElementKernels::write_traces(Region region) {
-    run_update(region, Stage{}, kReadOld);
-}
-
-void ElementKernels::run_update(Region region, const Stage& stage, int actions) {
+void ElementKernels::update(Region region, const UpdateWork& work) {
     Fields& fields = domain_.fields;
-    const Device& device = domain_.device;
-    const Combination sum = stage.sum.value_or(Combination{});
-    const int passes =
-        1 + std::popcount(static_cast<unsigned>(actions & ~(kMeasureError | kWatch)));
-    launch(region, &Variant::update, passes * domain_.layout.variables(), 1, [&](Kernel& kernel) {
-        kernel.input("old", fields.old)
-            .output("work", fields.work)
-            .output("sum", fields.sum)
-            .output("error", fields.error);
-        kernel.output("failed", fields.failed)
-            .bind("actions", actions)
-            .bind("error_weight", device.real(stage.error_weight * stage.dt));
-        kernel.bind("work_blend", device.real(stage.work.blend))
-            .bind("work_weight", device.real(stage.work.weight * stage.dt));
-        kernel.bind("sum_blend", device.real(sum.blend))
-            .bind("sum_weight", device.real(sum.weight * stage.dt));
-    });
+    launch(region, &Variant::update, work.passes() * domain_.layout.variables(), 1,
+           [&](Kernel& kernel) {
+               kernel.input("old", fields.old)
+                   .output("work", fields.work)
+                   .output("sum", fields.sum)
+                   .output("error", fields.error);
+               work.bind(kernel.output("failed", fields.failed), domain_.device);
+           });
 }
 
 }  // namespace hexflux

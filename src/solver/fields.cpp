@@ -2,12 +2,17 @@
 
 #include <algorithm>
 
+#include "hexflux/core/cores.hpp"
+
 namespace hexflux {
 
 namespace {
 
 // Positions copied at a time, to bound the host's memory. A multiple of any number of lanes.
-constexpr int kBatch = 1024;
+int batch_for(size_t width) {
+    constexpr size_t kValues = size_t{1} << 21;
+    return static_cast<int>(16 * std::max<size_t>(1, kValues / 16 / width));
+}
 
 // Takes one lane's values out of an interleaved block.
 void extract(const double* batch, int position, int lanes, std::span<double> values) {
@@ -55,33 +60,39 @@ Fields::Fields(Device& device, const Mesh& mesh, const Problem& problem, const L
 void Fields::fill_run(Buffer& field, size_t offset, Run run, size_t width,
                       const ElementValues& values) {
     const int lanes = layout_.lanes;
-    std::vector<double> one(width);
-    for (int done = 0; done < run.count; done += kBatch) {
-        std::vector<double> batch(std::min(kBatch, run.count - done) * width);
-        for (size_t i = 0; i * width < batch.size(); ++i) {
-            values(layout_.element_at[run.first + done + i], one);
-            double* lane = batch.data() + i / lanes * lanes * width + i % lanes;
-            for (size_t k = 0; k < width; ++k) lane[k * lanes] = one[k];
-        }
+    const int most = batch_for(width);
+    std::vector<double> batch;
+    for (int done = 0; done < run.count; done += most) {
+        batch.resize(std::min(most, run.count - done) * width);
+        in_parallel(batch.size() / width, [&](size_t begin, size_t end) {
+            std::vector<double> one(width);
+            for (size_t i = begin; i < end; ++i) {
+                values(run.first + done + static_cast<int>(i), one);
+                double* lane = batch.data() + i / lanes * lanes * width + i % lanes;
+                for (size_t k = 0; k < width; ++k) lane[k * lanes] = one[k];
+            }
+        });
         device_.write(field, offset + done * width, batch);
     }
 }
 
-void Fields::fill(Buffer& field, size_t width, const ElementValues& values) {
-    fill_run(field, 0, {0, layout_.positions()}, width, [&](int element, std::span<double> one) {
-        if (element != Layout::kPadding) values(element, one);
-    });
+void Fields::fill(Buffer& field, size_t width, const ElementValues& values, size_t offset) {
+    fill_run(field, offset, {0, layout_.positions()}, width,
+             [&](int position, std::span<double> one) {
+                 values(layout_.last_element_up_to(position), one);
+             });
 }
 
 void Fields::fill_geometry() {
     const MetricEvaluator evaluate(mesh_.lattice, problem_.order, problem_.rule().points);
     const int start = layout_.curved_start();
-    const auto metrics_of = [&](int element, std::span<double> values) {
+    const auto metrics_of = [&](int position, std::span<double> values) {
+        const int element = layout_.element_at[position];
         std::vector<Metric> metrics(
             values.size() / layout_.metrics(),
             Metric{.jacobian = 1});  // Padding has no area, so never changes.
         if (element != Layout::kPadding) {
-            const bool affine = layout_.position_of[element] < start;
+            const bool affine = position < start;
             metrics = affine ? std::vector{affine_metric(
                                    affine_tangents(mesh_, element, problem_.precision).value())}
                              : evaluate(mesh_.nodes_of(element));
@@ -112,11 +123,13 @@ const Buffer& Fields::positions() {
     return positions_;
 }
 
-std::vector<double> Fields::read(const Buffer& field, size_t width) {
+std::vector<double> Fields::read_all(const Buffer& field, size_t width, size_t offset) {
     std::vector<double> all(mesh_.size() * width);
-    for (int first = 0; first < layout_.positions(); first += kBatch) {
-        const int count = std::min(kBatch, layout_.positions() - first);
-        const std::vector<double> batch = device_.read(field, first * width, count * width);
+    const int most = batch_for(width);
+    for (int first = 0; first < layout_.positions(); first += most) {
+        const int count = std::min(most, layout_.positions() - first);
+        const std::vector<double> batch =
+            device_.read(field, offset + first * width, count * width);
         for (int i = 0; i < count; ++i) {
             const int element = layout_.element_at[first + i];
             if (element != Layout::kPadding)

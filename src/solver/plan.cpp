@@ -10,6 +10,7 @@ namespace hexflux {
 namespace {
 
 constexpr int kWantedGroup = 128;
+constexpr size_t kBankBytes = 128;  // On NVIDIA's and AMD's GPUs. A wrong value costs only speed.
 
 int rounded_up(int value, int multiple) {
     return (value + multiple - 1) / multiple * multiple;
@@ -17,9 +18,33 @@ int rounded_up(int value, int multiple) {
 
 // NVIDIA's drivers report 48 KiB, but run kernels that take most of a multiprocessor's memory.
 // If such a build fails, the kernels fall back to global memory.
-size_t local_memory_to_try(const DeviceInfo& device) {
-    return device.vendor.find("NVIDIA") != std::string::npos ? size_t{200} << 10
-                                                             : device.local_memory;
+constexpr size_t kNvidiaLocalMemory = size_t{200} << 10;
+
+// State to prefetch for each compute unit: about twice what its groups hold.
+constexpr size_t kBytesAhead = size_t{40} << 10;
+
+// Work-items that run in step. Another true number costs only speed.
+constexpr int kItemsTogether = 32;
+
+void shape_groups(KernelPlan& plan, const Lattice& lattice, const Tuning& tuning, int largest) {
+    const int items = std::max(lattice.points(), lattice.dims * lattice.face_points());
+    // Memory limits the 2D kernels, and smaller groups overlap its waits better.
+    const bool halved = lattice.dims == 2 && kWantedGroup / 2 % items == 0;
+    plan.group_elements =
+        tuning.group_elements > 0
+            ? tuning.group_elements
+            : std::max(1, std::min(halved ? kWantedGroup / 2 : kWantedGroup, largest) / items);
+    // Each axis starts a set of work-items, if that takes no more sets.
+    const int along = plan.group_elements * lattice.face_points();
+    const int lines = rounded_up(lattice.dims * along, kItemsTogether);
+    const int padded = rounded_up(along, kItemsTogether);
+    plan.line_pitch = lattice.dims * padded == lines ? padded : along;
+    // Most of the work is on lines, so a large element's points take several rounds.
+    const int points = rounded_up(plan.group_elements * lattice.points(), kItemsTogether);
+    const int wanted = std::max(lines, std::min(points, kWantedGroup));
+    const int rounds = (wanted + largest - 1) / largest;
+    plan.group_size = std::min(
+        tuning.group_size > 0 ? tuning.group_size : (wanted + rounds - 1) / rounds, largest);
 }
 
 }  // namespace
@@ -43,25 +68,19 @@ KernelPlan plan_kernels(const DeviceInfo& device, const Problem& problem, const 
         plan.lanes = tuning.lanes > 0 ? tuning.lanes : std::clamp(static_cast<int>(native), 2, 16);
         return plan;
     }
-    const Lattice lattice = problem.lattice();
-    const int items = std::max(lattice.points(), lattice.dims * lattice.face_points());
-    plan.group_elements = tuning.group_elements > 0
-                              ? tuning.group_elements
-                              : std::max(1, std::min(kWantedGroup, largest) / items);
-    // Most of the work is on lines. Where they fill a round number of work-items, none need idle.
-    const int lines = plan.group_elements * lattice.dims * lattice.face_points();
-    const int wanted =
-        lattice.dims == 3 && lines % 32 == 0 && 2 * lines >= plan.group_elements * items
-            ? lines
-            : plan.group_elements * items;
-    const int rounds = (wanted + largest - 1) / largest;
-    plan.group_size = std::min(
-        tuning.group_size > 0 ? tuning.group_size : (wanted + rounds - 1) / rounds, largest);
-    const int points = plan.group_elements * lattice.points();
-    plan.scratch_row = lattice.n == 4 ? rounded_up(points, 16) : points;
+    shape_groups(plan, problem.lattice(), tuning, largest);
+    const size_t real = bytes_of(problem.precision);
+    plan.banks = static_cast<int>(kBankBytes / real);
+    const bool nvidia = device.vendor.find("NVIDIA") != std::string::npos;
     plan.local_memory = tuning.local_memory > 0
                             ? std::min<size_t>(tuning.local_memory, device.local_memory)
-                            : local_memory_to_try(device);
+                        : nvidia ? kNvidiaLocalMemory
+                                 : device.local_memory;
+    const size_t state =
+        real * plan.group_elements * problem.lattice().points() * problem.variables();
+    // PoCL may drive an NVIDIA card too, and has no PTX.
+    if (nvidia && device.platform.starts_with("NVIDIA"))
+        plan.groups_ahead = static_cast<int>(kBytesAhead * device.compute_units / state);
     return plan;
 }
 

@@ -32,31 +32,30 @@ void Solver::load(const ElementValues& state) {
 }
 
 void Solver::write_traces() {
-    elements_.write_traces(Region::interior);
-    elements_.write_traces(Region::halo);
+    elements_.update(Region::interior, StageWork::traces());
+    elements_.update(Region::halo, StageWork::traces());
 }
 
-template <class Update>
-void Solver::evaluate(const Stage& s, Update update) {
+void Solver::evaluate(const StageWork& work, double time) {
     traces_.start();
-    boundaries_.write_state(s.time);
-    elements_.residual(Region::interior, s);
+    boundaries_.write_state(time);
+    elements_.residual(Region::interior, work.residual, time);
     traces_.finish();
-    elements_.residual(Region::halo, s);
+    elements_.residual(Region::halo, work.residual, time);
     fluxes_.start();
-    boundaries_.write_flux(s.time);
-    update(Region::interior);
+    boundaries_.write_flux(time);
+    elements_.update(Region::interior, work.update);
     fluxes_.finish();
-    update(Region::halo);
+    elements_.update(Region::halo, work.update);
 }
 
 void Solver::stage(const Stage& s, bool watch) {
     boundaries_.steer(s.time);
-    evaluate(s, [&](Region region) { elements_.update(region, s, watch || s.last); });
+    evaluate(StageWork::advance(s, domain_.needs.error.has_value(), watch || s.last), s.time);
 }
 
 const Buffer& Solver::rate(double time) {
-    evaluate({.time = time, .first = true}, [&](Region region) { elements_.write_rate(region); });
+    evaluate(StageWork::rate(), time);
     // That spoilt the traces. Writing them again also writes `work`, so the rate steps aside.
     Fields& fields = domain_.fields;
     Buffer& spare = fields.spare();

@@ -10,6 +10,10 @@ namespace {
 Scheme finished(Scheme scheme) {
     scheme.stages.front().first = true;
     scheme.stages.back().last = true;
+    for (size_t i = 1; i < scheme.stages.size(); ++i) {
+        scheme.stages[i].previous_work = scheme.stages[i - 1].work;
+        scheme.stages[i].previous_sum = scheme.stages[i - 1].sum.value_or(Combination{});
+    }
     return scheme;
 }
 
@@ -74,9 +78,8 @@ std::vector<Scheme> make_schemes() {
 }  // namespace
 
 bool Scheme::blends() const {
-    return std::any_of(stages.begin(), stages.end(), [](const Stage& stage) {
-        return stage.work.blend != 0 && stage.work.blend != 1;
-    });
+    return std::any_of(stages.begin(), stages.end(),
+                       [](const Stage& stage) { return !stage.first && stage.work.blend != 1; });
 }
 
 double Scheme::amplification(double z) const {

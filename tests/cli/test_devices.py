@@ -94,8 +94,8 @@ def test_debug_kernels_names_the_first_bad_value(small):
     forgetful = planted(
         small,
         "fr/lanes.cl",
-        "if (link < 0) continue;",
-        "if (link < 0 || (reorient && link >> 3 == 4)) continue;",
+        "if (links->link[l] >= 0)",
+        "if (links->link[l] >= 0 && !(reorient && links->link[l] >> 3 == 4))",
     )
     text = small.run("--debug-kernels", code=BLOW_UP, env=forgetful)
     assert re.search(r"kernel 'residual.*not finite, at index \d+ of buffer", text)

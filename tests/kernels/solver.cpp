@@ -1,9 +1,11 @@
 #include <cmath>
+#include <set>
 
 #include "device.hpp"
 #include "hexflux/app/sample.hpp"
 #include "hexflux/app/selftest.hpp"
 #include "hexflux/solver/audit.hpp"
+#include "hexflux/solver/group_map.hpp"
 
 namespace hexflux {
 
@@ -43,6 +45,43 @@ TEST(KernelsMemory, TooLittleIsRefusedWithTheFigure) {
             Sample(device, make_box({.cells = {4, 4, 4}}), sample_problem(3, 3, Precision::dual));
         }),
         testing::ContainsRegex("64 elements need 608.0 KiB.*precision = single"));
+}
+
+TEST(KernelsLayout, IndexesPastTwoToThe31) {
+    Device device(test_device(), Precision::dual);
+    Sample sample(device, make_box({.cells = {1, 1, 1}}), sample_problem(3, 4, Precision::dual),
+                  {.loops = "lanes", .lanes = 8});
+    ProgramSource source = sample.solver().domain().layout_program("test");
+    source.append(R"(kernel void places(global real* out, int element, int link) {
+        out[0] = index_of(element, VARS, 4, POINTS, 124);
+        out[1] = metric_index(true, 1000000000, element, 9, 124);
+        out[2] = metric_index(false, element + 1, element, 9, 0);
+        out[3] = slot_start(link);
+    })");
+    Buffer out = device.reals("places", 4);
+    constexpr int kLast = 1'999'999'999;
+    Kernel(device, device.build(source), "places")
+        .output("out", out)
+        .bind("element", kLast)
+        .bind("link", INT32_MAX)
+        .launch(1, 1);
+    EXPECT_THAT(device.read(out), testing::ElementsAre(2e9 * 625 - 1, 1e9 * 10 + 1e9 * 1250 - 1,
+                                                       2e9 * 10 - 1, ((1 << 28) - 1) * 125.0));
+}
+
+TEST(GroupMaps, SpreadEveryAccessOverTheBanks) {
+    for (const int banks : {16, 32}) {
+        const GroupMap map({3, 4}, 2, 32, banks);
+        EXPECT_EQ(std::set(map.cells.begin(), map.cells.end()).size(), 128);
+        for (int first = 0; first < map.items(); first += banks) {
+            for (int m = 0; m < 4; ++m) {
+                std::set<int> used;
+                for (int item = first; item < first + banks; ++item)
+                    used.insert(map.cells[map.point_on(item, m)] % banks);
+                EXPECT_EQ(used.size(), banks);
+            }
+        }
+    }
 }
 
 TEST(KernelsRiemann, StayFiniteInSinglePrecision) {

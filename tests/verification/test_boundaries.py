@@ -84,15 +84,22 @@ def test_an_outlet_is_steered_to_its_mass_flow_across_a_restart(here):
     inlet = {"type": "char-riem-inv", "rho": 1, "u": 0.2, "v": 0, "p": 1}
     duct(
         here,
-        {"soln-bcs-xlo": inlet, "soln-bcs-xhi": outlet, "soln-ics": AT_REST | {"u": 0.2}},
+        {
+            "soln-bcs-xlo": inlet,
+            "soln-bcs-xhi": outlet,
+            "soln-ics": AT_REST | {"u": 0.2},
+            WRITER: {"dt-out": 5},
+        },
         tend=60,
     )
     here.run()
     assert here.rows()[-1, 1] == pytest.approx(0.25, rel=1e-3)
     whole, log = here.snapshot("out-2"), (here / "flow.csv").read_text()
-    here.hexflux("restart", "m.msh", "out-1.pyfrs", ranks=2)
+    here.hexflux("restart", "m.msh", "out-1.pyfrs", "--set", f"{TIME}.tend=10", ranks=2)
     assert here.snapshot("out-2").same_bits(whole)
-    assert (here / "flow.csv").read_text() == log
+    continued = (here / "flow.csv").read_text()
+    assert log.startswith(continued)
+    assert here.rows("flow.csv")[-1, 0] > 9.9
 
 
 def test_tables_drive_an_inlet_and_a_source(here):

@@ -9,6 +9,8 @@ namespace hexflux {
 struct Combination {
     double blend = 0;
     double weight = 0;
+
+    bool operator==(const Combination&) const = default;
 };
 
 /// One Runge-Kutta stage: what a scheme asks of the solver.
@@ -19,7 +21,9 @@ struct Stage {
     bool last = false;
     Combination work;  ///< The next stage's state or, in the last stage, the step's result.
     std::optional<Combination> sum;
-    double error_weight = 0;  ///< Of this stage's rate in the error estimate.
+    double error_weight = 0;         ///< Of this stage's rate in the error estimate.
+    Combination previous_work = {};  ///< The stage before's.
+    Combination previous_sum = {};
 };
 
 /// How an adaptive step's error is measured.

@@ -64,6 +64,8 @@ public:
 
     /// Queues a copy between two buffers of one type and size.
     void copy(const Buffer& source, Buffer& target);
+    /// Queues copies of a buffer's first `count` values over the rest.
+    void repeat(Buffer& buffer, size_t count);
 
     Program build(const ProgramSource& source);
 

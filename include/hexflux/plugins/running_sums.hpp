@@ -25,7 +25,7 @@ public:
     void open(double time);
     void advance(double time);
     /// Every element's sums, in the mesh's order.
-    std::vector<double> read() const { return domain_.fields.read(sums_, width()); }
+    std::vector<double> read() const;
     void restore(const std::vector<double>& sums, double opened, double last);
     /// Of each expression, from one element's sums.
     std::vector<Statistic> statistics(const double* sums) const;
@@ -37,6 +37,7 @@ private:
     size_t count_;
     size_t rows_;
     size_t points_;
+    size_t stride_;  // Between rows on the device.
     std::optional<FieldKernel> kernel_;
     Buffer sums_;
     std::optional<double> opened_;

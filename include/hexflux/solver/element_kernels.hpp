@@ -3,6 +3,8 @@
 #include "hexflux/core/stage.hpp"
 #include "hexflux/device/kernel.hpp"
 #include "hexflux/solver/domain.hpp"
+#include "hexflux/solver/group_map.hpp"
+#include "hexflux/solver/stage_work.hpp"
 
 namespace hexflux {
 
@@ -11,16 +13,8 @@ class ElementKernels {
 public:
     explicit ElementKernels(Domain& domain);
 
-    void residual(Region region, const Stage& stage);
-
-    /// With `watch`, sets the `failed` flag if the new state is not a flow.
-    void update(Region region, const Stage& stage, bool watch);
-
-    /// In place of `update`: leaves the rate of change in `work`.
-    void write_rate(Region region);
-    /// Writes the accepted state's traces. It runs `update`, so they have the bits that a step
-    /// leaves.
-    void write_traces(Region region);
+    void residual(Region region, const ResidualWork& work, double time);
+    void update(Region region, const UpdateWork& work);
 
 private:
     struct Variant {
@@ -31,7 +25,7 @@ private:
 
     Variant compile(bool curved, bool local_scratch);
     Variant compile(bool curved);
-    void run_update(Region region, const Stage& stage, int actions);
+    size_t scratch_values() const;
 
     /// Calls `bind` and launches, for the affine and the curved elements of a region.
     template <class Bind>
@@ -43,6 +37,8 @@ private:
     std::string source_function_;
     Buffer tables_;
     Buffer scratch_;
+    std::optional<GroupMap> map_;
+    Buffer map_table_;
     std::array<std::optional<Variant>, 2> variants_;
 };
 

@@ -11,7 +11,7 @@ namespace hexflux {
 /// What the time scheme asks of the solver, known before the kernels are compiled.
 struct RegisterNeeds {
     bool sum = true;
-    bool blends = false;
+    bool blends = false;  ///< Some stage after the first does not start from `sum`.
     std::optional<ErrorNorm> error = {};
 };
 
@@ -46,14 +46,16 @@ public:
     /// A register that is free between steps: `sum`, made if the scheme has no need of it.
     Buffer& spare();
 
-    /// Fills a field that has `width` values for each element. Padding copies a real element.
-    void fill(Buffer& field, size_t width, const ElementValues& values);
+    /// Fills a field that has `width` values for each element, from `offset` on. Padding copies a
+    /// real element. `values` is called on several threads at once.
+    void fill(Buffer& field, size_t width, const ElementValues& values, size_t offset = 0);
 
     /// Every element's values, in the mesh's order.
-    std::vector<double> read(const Buffer& field, size_t width);
+    std::vector<double> read_all(const Buffer& field, size_t width, size_t offset = 0);
     std::vector<double> read(const Buffer& field, size_t width, int element);
 
 private:
+    /// `values` is given positions, and not elements.
     void fill_run(Buffer& field, size_t offset, Run run, size_t width, const ElementValues& values);
     void fill_geometry();
 

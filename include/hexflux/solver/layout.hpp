@@ -60,6 +60,11 @@ struct Layout {
     std::vector<Boundary> boundaries;
 
     int positions() const { return static_cast<int>(element_at.size()); }
+    /// The element at a position or, for padding, the one before it.
+    int last_element_up_to(int position) const {
+        while (element_at[position] == kPadding) --position;
+        return element_at[position];
+    }
     int curved_start() const { return runs[1][0].first; }
     int variables() const { return lattice.dims + 2; }
     int metrics() const { return lattice.dims * lattice.dims + 1; }

@@ -22,7 +22,7 @@ public:
 
     /// The accepted state, in the mesh's order.
     std::vector<double> state() {
-        return domain_.fields.read(domain_.fields.old, domain_.state_width());
+        return domain_.fields.read_all(domain_.fields.old, domain_.state_width());
     }
 
     /// The last stage of a step is always watched for a state that is not a flow.
@@ -47,8 +47,7 @@ public:
     }
 
 private:
-    template <class Update>
-    void evaluate(const Stage& s, Update update);
+    void evaluate(const StageWork& work, double time);
     void write_traces();
 
     Domain& domain_;

@@ -17,7 +17,7 @@ struct Scheme {
 
     bool uses_sum() const { return stages.size() > 1; }
 
-    /// Whether a stage mixes `old` and `sum`, and does not just choose one.
+    /// Whether some stage after the first does not start from `sum`.
     bool blends() const;
 
     /// What one step of unit length makes of 1, under u' = z u.

@@ -85,7 +85,7 @@ public:
         T directions[DIMS][DIMS] = {};
         T flux[DIMS][VARS];
         std::copy_n(direction.begin(), DIMS, directions[0]);
-        fluxes_.volume_flux(u.data(), PlainGradient(gradient).rows, directions, flux);
+        fluxes_.volume_flux(u.data(), PlainGradient(gradient).rows, nullptr, directions, flux);
         State result{};
         std::copy_n(flux[0], VARS, result.begin());
         return result;
@@ -100,8 +100,8 @@ public:
     State face_flux(const State& own, const State& other, const Gradient& gradient,
                     const Vec& area) override {
         State flux{};
-        fluxes_.face_flux(own.data(), other.data(), PlainGradient(gradient).rows, area.data(), 1,
-                          flux.data());
+        fluxes_.face_flux(own.data(), other.data(), PlainGradient(gradient).rows, nullptr,
+                          area.data(), 1, flux.data());
         return flux;
     }
 

@@ -1,0 +1,60 @@
+"""The benchmarks of start-up, capacity, the halo and scaling. Each yields lines of a table."""
+
+from collections.abc import Iterator
+
+from benchmark_cases import Bench, Case, case_ini
+
+# Each doubles the elements of the one before.
+WEAK_BOXES = {1: [16, 16, 16], 2: [32, 16, 16], 4: [32, 32, 16], 8: [32, 32, 32], 16: [64, 32, 32]}
+
+
+def first_step(bench: Bench) -> Iterator[str]:
+    case = Case(48, 3)
+    bench.run_case(Case(4, 3), 1)  # Fills the cache.
+    yield f"| {case} | first step after {bench.run_case(case, 1).seconds:.2f} s |"
+
+
+def capacity(bench: Bench) -> Iterator[str]:
+    case = Case(151, 4)  # A register has more than 2^31 values.
+    report = bench.run_case(case, 5)
+    yield (
+        f"| {case} | {report.number('NUMBER points') / 1e6:.0f} million points "
+        f"| {report.number('NUMBER GiB .[0-9]')} GiB | {report.speed:.3g} GDoF/s "
+        f"| start-up {report.number('start-up NUMBER')} s |"
+    )
+
+
+def halo(bench: Bench) -> Iterator[str]:
+    case, steps = Case(40, 4), 50
+    yield "| Ranks on one device | GDoF/s | Copies to the host | Copies back | MPI waits | Stage |"
+    report = bench.run_case(case, steps, "--profile", ranks=2)
+    rows = ("halo to host +[0-9]+", "halo to device +[0-9]+", "MPI waits", "stepping")
+    times = [1e6 * report.number(f"{row} +NUMBER") / (5 * steps) for row in rows]
+    yield f"| 2 | {report.speed:.3g} | " + " | ".join(f"{time:.0f} µs" for time in times) + " |"
+
+
+def gmsh(bench: Bench) -> Iterator[str]:
+    bench.run_case(Case(4, 1), 1)
+    for cells in ([46, 46, 47], [100, 100, 100]):
+        report = bench.run(bench.box(cells, suffix="msh"), case_ini(Case(100, 1), 1), ranks=2)
+        yield f"| {report.number('NUMBER hexahedra'):.0f} elements | {report.seconds:.2f} s |"
+
+
+def scaling(bench: Bench) -> Iterator[str]:
+    """One core a rank."""
+    yield "| Ranks | 32^3: GDoF/s | Host MiB a rank | 16^3 a rank: GDoF/s | Host MiB a rank |"
+    bench.run_case(Case(4, 3), 1, "--device", "cpu")
+    for ranks, cells in WEAK_BOXES.items():
+        reports = [
+            bench.run(
+                bench.box(box),
+                case_ini(Case(64, 3), steps),
+                "--device",
+                "cpu",
+                ranks=ranks,
+                cores=1,
+            )
+            for box, steps in (([32, 32, 32], 2 * ranks), (cells, 10))
+        ]
+        figures = (f"{report.speed:.3g} | {report.host_mebibytes:.0f}" for report in reports)
+        yield f"| {ranks} | {' | '.join(figures)} |"
