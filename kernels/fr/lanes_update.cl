@@ -23,6 +23,10 @@ INLINE void trace_face(global const T* row, int face, const FaceLinks* links,
     LOOP (q, FACE_POINTS) {
         T line[N];
         FOR (m, N) line[m] = row[line_start(face / 2, q) + m * line_stride(face / 2)];
+        // Each axis fetches some planes of the next block's row, which spreads the requests out.
+        FOR (i, (N + DIMS - 1) / DIMS)
+            fetch_ahead(row + VARS * POINTS, POINTS * sizeof(T),
+                        q + FACE_POINTS * min(face / 2 + DIMS * i, N - 1));
         traces[surface_point(links, q)].all = trace_of(line, face % 2);
     }
 }
