@@ -30,7 +30,7 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void average(
             FOR (row, ROWS) *ROW(row) = row == FIRST ? values[i] : 0;
         return;
     }
-    // All the loads come first, since the compiler cannot tell them from the stores.
+    // An average's loads come before its stores, which the compiler could not tell apart.
     FOR (i, AVERAGES) {
         real own[SQUARES_EXCESS + 1];
         FOR (row, ROWS) own[row] = *ROW(row);

@@ -113,13 +113,14 @@ Location Locator::find(const Vec& point, int hint) const {
 
 Location Locator::nearest(const Vec& point, int hint) const {
     Location best = find(point, hint);
-    for (double reach = sizes_.at(std::max(hint, 0)) / 64; !best.place && std::isfinite(reach);
-         reach *= 1.5) {
+    double reach = sizes_.at(std::max(hint, 0)) / 64;
+    while (!best.place && std::isfinite(reach)) {
         for (const int element : tree_.near(point, reach)) {
             const Location found = invert(element, point);
             if (!best.place || norm(found.position - point) < norm(best.position - point))
                 best = found;
         }
+        reach *= 1.5;
     }
     return best;
 }

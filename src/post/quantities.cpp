@@ -53,10 +53,11 @@ void Quantities::add_defaults() {
 bool Quantities::add_group(const std::string& group) {
     const int dims = flow_.mesh().dims();
     const auto slopes = [&](size_t first, int fields, int padded) {
-        std::vector<int> variables;
-        for (int i = 0; i < 3 * padded; ++i)
-            variables.push_back(
-                i / 3 < fields && i % 3 < dims ? variables_.of_slope(first + i / 3, i % 3) : -1);
+        std::vector<int> variables(3 * padded, -1);
+        for (int field = 0; field < fields; ++field) {
+            for (int axis = 0; axis < dims; ++axis)
+                variables.at(3 * field + axis) = variables_.of_slope(first + field, axis);
+        }
         return variables;
     };
     if (group == "mach") return add_named("Mach", {"mach"});

@@ -146,6 +146,7 @@ void StoredFlow::apply_boundary(int element, int face, Reference::Values& trace)
     for (size_t q = 0; q < points.size(); ++q) {
         const auto& [x, area] = points[q];
         std::vector<double> given;
+        given.reserve(condition.given.size());
         for (const Expression& value : condition.given)
             given.push_back(
                 value.evaluate(std::array{x[0], x[1], x[2], header().state.time, pressure}));

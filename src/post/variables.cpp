@@ -77,15 +77,14 @@ Names derived_names(const StoredFlow& flow, const std::optional<FreeStream>& wal
 
 FreeStream completed(FreeStream given, const StoredFlow& flow) {
     const Mesh& mesh = flow.mesh();
-    const std::vector<BoundaryCondition>& conditions = flow.problem().boundaries;
     bool has_direction = false;
-    for (size_t b = 0; b < conditions.size(); ++b) {
-        if ((conditions[b].type->traits & BoundaryType::kOpen) == 0) continue;
+    for (const BoundaryCondition& condition : flow.problem().boundaries) {
+        if ((condition.type->traits & BoundaryType::kOpen) == 0) continue;
         std::map<std::string, double> values;
-        for (size_t k = 0; k < conditions[b].given.size(); ++k) {
-            const Expression& value = conditions[b].given[k];
+        for (size_t k = 0; k < condition.given.size(); ++k) {
+            const Expression& value = condition.given[k];
             if (!value.uses(0, kFirstFieldVariable + 1))
-                values[conditions[b].type->given[k].name] = value.evaluate();
+                values[condition.type->given[k].name] = value.evaluate();
         }
         if (!given.density && values.contains("rho")) given.density = values["rho"];
         if (!given.pressure && values.contains("p")) given.pressure = values["p"];
