@@ -139,6 +139,12 @@ void Simulation::observe() {
 }
 
 void Simulation::blow_up(const Attempt& attempt) {
+    // A snapshot that failed in the background must not cost the last good state too.
+    try {
+        background_.finish();
+    } catch (const Error& error) {
+        warn("{}", error.what());
+    }
     const Path path = setup_.special_snapshot("last-good");
     std::string saved =
         fmt::format("The last good state, at t = {:.9g}, is in {}.", attempt.start, path.string());

@@ -14,6 +14,7 @@ import pytest
 from support import (
     ADAPTIVE,
     BAD_INPUT,
+    BLOW_UP,
     CHECKPOINTED,
     DATA,
     IO_FAILURE,
@@ -124,18 +125,30 @@ def test_kills_while_writing_leave_only_whole_snapshots(case):
     assert results(case) == results(unbroken)
 
 
+def fill_the_disk():
+    limit = 16 << 20  # Open MPI's own files need some room.
+    resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
+
+
 @pytest.mark.parametrize("ranks", [0, 2])
 def test_a_full_disk_leaves_no_broken_snapshot(case, ranks):
     case.run()
     case.box(300, 300)
-    limit = 16 << 20  # Room for Open MPI's own files, but not for a snapshot.
-    text = case.run(
-        ranks=ranks,
-        code=IO_FAILURE,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
-    )
+    case.ini(LOGS | {TIME: {"dt": 5e-5}}, dims=2)
+    text = case.run(ranks=ranks, code=IO_FAILURE, preexec_fn=fill_the_disk)
     assert "cannot write out-0.pyfrs: File too large" in text
     assert not case.names("*.pyfrs*")
+
+
+@pytest.mark.parametrize("ranks", [0, 2])
+def test_a_failed_snapshot_does_not_cost_the_last_good_state(case, ranks):
+    # Only a snapshot with gradients is too large, and the first step blows up beside its writing.
+    case.box(200, 200)
+    case.ini({TIME: {"dt": 0.02}, WRITER: {"write-gradients": "true"}}, dims=2)
+    case.run(code=BLOW_UP)
+    text = case.run("--overwrite", ranks=ranks, code=BLOW_UP, preexec_fn=fill_the_disk)
+    assert text.count("cannot write out-0.pyfrs: File too large") == 1
+    assert case.snapshot("c-last-good").time == 0
 
 
 def test_an_unwritable_folder_is_found_before_anything_is_moved(case):
