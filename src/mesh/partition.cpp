@@ -1,6 +1,7 @@
 #include "hexflux/mesh/partition.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 #include <limits>
 #include <numeric>
@@ -15,6 +16,8 @@ namespace {
 
 // Below this many elements a rank, the shape of the parts does not matter.
 constexpr std::int64_t kFewElements = 4;
+constexpr double kImbalance = 0.01;
+constexpr double kWidestRatio = 1e4;
 
 std::vector<int> owners_in_file_order(const Mesh& slice, const std::vector<double>& weights) {
     std::vector<double> ends(weights.size());
@@ -27,6 +30,21 @@ std::vector<int> owners_in_file_order(const Mesh& slice, const std::vector<doubl
             static_cast<int>(std::lower_bound(ends.begin(), ends.end(), place) - ends.begin()));
     }
     return owners;
+}
+
+// Whole numbers in the weights' ratios. Scotch's parts grow ragged and uneven as their sum grows.
+std::vector<SCOTCH_Num> smallest_shares(const std::vector<double>& weights) {
+    const auto [least, most] = std::ranges::minmax(weights);
+    const double unit = std::max(least, most / kWidestRatio);
+    for (int scale = 1;; ++scale) {
+        std::vector<SCOTCH_Num> shares;
+        for (const double weight : weights) {
+            const double share = scale * std::max(weight / unit, 1.0);
+            if (std::abs(std::round(share) - share) > kImbalance * share) break;
+            shares.push_back(static_cast<SCOTCH_Num>(std::lround(share)));
+        }
+        if (shares.size() == weights.size()) return shares;
+    }
 }
 
 std::vector<int> owners_by_scotch(const Communicator& comm, const Mesh& slice,
@@ -52,12 +70,7 @@ std::vector<int> owners_by_scotch(const Communicator& comm, const Mesh& slice,
     }
     neighbours.push_back(0);  // It takes no null pointer either.
 
-    const double total_weight = std::accumulate(weights.begin(), weights.end(), 0.0);
-    std::vector<SCOTCH_Num> shares;
-    shares.reserve(weights.size());
-    for (const double weight : weights)
-        shares.push_back(1 + static_cast<SCOTCH_Num>(1e6 * weight / total_weight));
-
+    const std::vector<SCOTCH_Num> shares = smallest_shares(weights);
     SCOTCH_Dgraph graph;
     SCOTCH_Arch ranks;
     SCOTCH_Strat strategy;
@@ -70,7 +83,7 @@ std::vector<int> owners_by_scotch(const Communicator& comm, const Mesh& slice,
                                            neighbours.data(), nullptr, nullptr) != 0 ||
                         SCOTCH_archCmpltw(&ranks, comm.size(), shares.data()) != 0 ||
                         SCOTCH_stratDgraphMapBuild(&strategy, SCOTCH_STRATSPEED, comm.size(),
-                                                   comm.size(), 0.01) != 0 ||
+                                                   comm.size(), kImbalance) != 0 ||
                         SCOTCH_dgraphMap(&graph, &ranks, &strategy, parts.data()) != 0;
     if (failed) throw InternalError("PT-Scotch could not partition {}", slice.file);
     SCOTCH_stratExit(&strategy);

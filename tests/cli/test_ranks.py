@@ -82,6 +82,15 @@ def test_more_ranks_than_elements(here):
     assert here.snapshot("out-2").same_bits(alone)
 
 
+@pytest.mark.parametrize("weights", [[1, 1], [1, 1, 1, 1, 1], [3.7, 1.3, 1]])
+def test_parts_follow_their_weights(here, weights):
+    here.box(32, 32, 32)
+    here.ini({"solver": {"order": 1}, TIME: {"dt": 1e-4, "tend": 1e-4}})
+    text = here.run("--weights", ",".join(map(str, weights)), ranks=len(weights))
+    parts = np.array(re.findall(r"(\d+) elements,", text), dtype=int)
+    np.testing.assert_allclose(parts / 32**3, np.divide(weights, sum(weights)), rtol=0.03)
+
+
 def test_devices_and_weights_by_rank(here):
     here.box(4, 4, 5)
     here.ini()
