@@ -22,11 +22,16 @@ std::optional<Tangents> affine_tangents(const Lattice& lattice, std::span<const 
     const double thickness = 2 * std::abs(jacobian(tangents)) / widest;
     const double allowed =
         tolerance * thickness + 8 * std::numeric_limits<double>::epsilon() * norm(nodes[0]);
-    for (int node = 1; node < lattice.points(); ++node) {
-        Vec miss = nodes[0] - nodes[node];
-        for (int axis = 0; axis < lattice.dims; ++axis)
-            miss += 2.0 * lattice.coordinate(node, axis) / (lattice.n - 1) * tangents[axis];
-        if (!(dot(miss, miss) <= allowed * allowed)) return std::nullopt;
+    const double spacing = 2.0 / (lattice.n - 1);
+    auto node = nodes.begin();
+    for (int k = 0; k < (lattice.dims == 3 ? lattice.n : 1); ++k) {
+        for (int j = 0; j < lattice.n; ++j) {
+            for (int i = 0; i < lattice.n; ++i) {
+                const Vec miss = nodes[0] - *node++ +
+                                 spacing * (i * tangents[0] + j * tangents[1] + k * tangents[2]);
+                if (!(dot(miss, miss) <= allowed * allowed)) return std::nullopt;
+            }
+        }
     }
     return tangents;
 }

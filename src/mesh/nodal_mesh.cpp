@@ -25,7 +25,7 @@ FaceKey NodalMesh::key_of(std::int64_t element, int face) const {
     const auto nodes = nodes_of(element);
     FaceKey unsorted{};
     for (int q = 0; q < corners.face_points(); ++q)
-        unsorted[q] = nodes[lattice.corner(corners.on_face(face, q))];
+        unsorted[q] = nodes[lattice.face_corner(face, q)];
     return face_key(std::span(unsorted).first(corners.face_points()));
 }
 

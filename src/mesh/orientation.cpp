@@ -49,7 +49,7 @@ void orient(Mesh& mesh, int element, int face, const FaceView& other) {
     double least_miss = std::numeric_limits<double>::infinity();
     for (int orientation = 0; orientation < corners.orientations(); ++orientation) {
         double miss = 0;
-        for (int q = 0; q < count; ++q) {
+        for (int q = 0; q < count && miss < least_miss; ++q) {
             const Vec gap = own[q] + shift - other.corners[corners.oriented(q, orientation)];
             miss = std::max(miss, dot(gap, gap));
         }

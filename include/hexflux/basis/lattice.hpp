@@ -36,6 +36,13 @@ struct Lattice {
         return point;
     }
 
+    /// The point at corner q of a face.
+    int face_corner(int face, int q) const {
+        const int axis = face / 2;
+        const int lower_bits = q & ((1 << axis) - 1);
+        return corner(lower_bits | face % 2 << axis | (q - lower_bits) << 1);
+    }
+
     /// The neighbour's number for face point q. Bits 0 and 1 of the orientation reverse the
     /// face's two axes, and then bit 2 swaps them.
     int oriented(int q, int orientation) const {

@@ -62,7 +62,7 @@ struct Mesh {
         const Lattice corners{dims(), 2};
         std::array<Vec, 4> result;
         for (int q = 0; q < corners.face_points(); ++q)
-            result[q] = nodes_of(element)[lattice.corner(corners.on_face(face, q))];
+            result[q] = nodes_of(element)[lattice.face_corner(face, q)];
         return result;
     }
 };
