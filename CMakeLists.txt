@@ -13,6 +13,8 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+# A unity build compiles each module as one file, and so its templates once.
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 # Without contraction, metrics and mesh hashes have the same bits on every processor.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
 # GCC 12 warns falsely about std::string (its bug 105329).
