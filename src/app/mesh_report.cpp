@@ -1,5 +1,7 @@
 #include "hexflux/app/mesh_report.hpp"
 
+#include <algorithm>
+
 #include "hexflux/core/log.hpp"
 #include "hexflux/geometry/box_tree.hpp"
 #include "hexflux/geometry/metrics.hpp"

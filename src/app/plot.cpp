@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "hexflux/app/result_verbs.hpp"
 #include "hexflux/core/log.hpp"
 #include "hexflux/io/csv_file.hpp"

@@ -1,5 +1,6 @@
 #include "hexflux/app/plugin_selftest.hpp"
 
+#include <algorithm>
 #include <numbers>
 
 #include "hexflux/plugins/boundary_integrals.hpp"

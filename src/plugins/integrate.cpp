@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <numeric>
 
 #include "hexflux/plugins/norm.hpp"

@@ -1,5 +1,6 @@
 #include "hexflux/post/export.hpp"
 
+#include <algorithm>
 #include <fstream>
 
 #include "hexflux/core/log.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "hexflux/core/precision.hpp"
 #include "hexflux/mesh/element_map.hpp"
 #include "hexflux/mesh/mesh.hpp"

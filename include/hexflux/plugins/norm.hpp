@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include <fmt/format.h>
+
 #include "hexflux/config/config.hpp"
 
 namespace hexflux {
