@@ -25,12 +25,16 @@ def capacity(bench: Bench) -> Iterator[str]:
 
 
 def halo(bench: Bench) -> Iterator[str]:
-    case, steps = Case(40, 4), 50
-    yield "| Ranks on one device | GDoF/s | Copies to the host | Copies back | MPI waits | Stage |"
-    report = bench.run_case(case, steps, "--profile", ranks=2)
-    rows = ("halo to host +[0-9]+", "halo to device +[0-9]+", "MPI waits", "stepping")
-    times = [1e6 * report.number(f"{row} +NUMBER") / (5 * steps) for row in rows]
-    yield f"| 2 | {report.speed:.3g} | " + " | ".join(f"{time:.0f} µs" for time in times) + " |"
+    """Microseconds a stage. If copies are hidden, the excess does not grow with them."""
+    steps = 20
+    yield "| Case | One rank | Two ranks | Excess | A rank's copies out | Back | Its MPI waits |"
+    for case in (Case(40, 4), Case(64, 4), Case(100, 4)):
+        alone = bench.run_case(case, steps).number("stepping NUMBER")
+        report = bench.run_case(case, steps, "--profile", ranks=2)
+        shared = report.number("stepping NUMBER")
+        rows = ("halo to host +[0-9]+", "halo to device +[0-9]+", "MPI waits")
+        times = [alone, shared, shared - alone, *(report.number(f"{row} +NUMBER") for row in rows)]
+        yield f"| {case} | " + " | ".join(f"{1e6 * t / (5 * steps):.0f}" for t in times) + " |"
 
 
 def gmsh(bench: Bench) -> Iterator[str]:
