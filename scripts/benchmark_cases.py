@@ -17,13 +17,33 @@ BOX_FLAGS = {
     "euler-2d": ["--lower", "-10", "--upper", "10"],
 }
 
+LOBATTO = {
+    "solver-elements-hex": {"soln-pts": "gauss-legendre-lobatto"},
+    "solver-interfaces-quad": {"flux-pts": "gauss-legendre-lobatto"},
+}
+# Each is the periodic box with these changes.
+REMEDIES = {
+    "flux": {"solver": {"anti-alias": "flux"}},
+    "surf-flux": {"solver": {"anti-alias": "surf-flux"}},
+    "kennedy-gruber": {"solver": {"split-form": "kennedy-gruber"}, **LOBATTO},
+    "ranocha": {"solver": {"split-form": "ranocha"}, **LOBATTO},
+    "entropy-filter": {"solver": {"shock-capturing": "entropy-filter"}},
+    "artificial-viscosity": {
+        "solver": {"shock-capturing": "artificial-viscosity"},
+        "solver-artificial-viscosity": {"max-artvisc": "0.01", "s0": "0.01", "kappa": "1"},
+    },
+    "vreman": {"solver": {"subgrid-model": "vreman"}},
+    "soln-filter": {"soln-filter": {"nsteps": "1", "alpha": "1", "order": "16", "cutoff": "1"}},
+    "cfl": {"solver-time-integrator": {"controller": "cfl"}},
+}
+
 
 @dataclass(frozen=True)
 class Case:
     cells: int
     order: int
     precision: str = "double"
-    kind: str = "periodic"  # Or another of BOX_FLAGS.
+    kind: str = "periodic"  # Or another of BOX_FLAGS, or one of REMEDIES.
 
     @classmethod
     def parse(cls, text: str) -> "Case":
@@ -102,6 +122,10 @@ def case_ini(case: Case, steps: int) -> configparser.RawConfigParser:
     ini["backend"] = {"precision": case.precision}
     ini["solver"]["order"] = str(case.order)
     ini["solver-time-integrator"].update(dt=str(dt), tend=str(steps * dt))
+    ini.read_dict(REMEDIES.get(case.kind, {}))
+    if case.kind == "cfl":
+        time_section = ini["solver-time-integrator"]
+        time_section["dt-max"] = time_section.pop("dt")
     if case.kind == "plugins":
         ini.read_dict(plugin_sections())
     if case.kind in ("walls", "plugins"):
@@ -146,5 +170,5 @@ class Bench:
         return report
 
     def run_case(self, case: Case, steps: int, *flags: str, ranks: int = 0) -> Report:
-        mesh = self.box([case.cells] * case.dims, case.kind)
+        mesh = self.box([case.cells] * case.dims, "periodic" if case.kind in REMEDIES else case.kind)
         return self.run(mesh, case_ini(case, steps), *flags, ranks=ranks)

@@ -8,6 +8,8 @@
 #define LOOP(i, n) _Pragma("nounroll") for (int i = 0; i < (n); ++i)
 #define REAL(x) ((real)(x))
 #define SPLAT(x) ((T)REAL(x))
+#define AT(buffer, index) (*(global T*)((buffer) + (index)))
+#define READ(buffer, index) (*(global const T*)((buffer) + (index)))
 #define JOINED(a, b) a##b
 #define PASTE(a, b) JOINED(a, b)
 

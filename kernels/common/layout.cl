@@ -4,7 +4,8 @@
 #define FACE_POINTS (DIMS == 2 ? N : N * N)
 #define POINTS (N * FACE_POINTS)
 #define METRICS (DIMS * DIMS + 1)
-#define SLOT_SIZE (VARS * FACE_POINTS)
+#define SLOT_VALUES (VARS * FACE_POINTS)
+#define SLOT_SIZE (SLOT_VALUES + ENTROPY_FILTER * FACE_POINTS)
 
 // Fields interleave LANES elements, so that a vector load takes one value of each.
 INLINE size_t index_of(int element, int rows, int row, int columns, int column) {

@@ -1,6 +1,5 @@
 // The loop structure for GPUs: a work-group takes GROUP_ELEMENTS elements. A work-item is a point
 // in the pointwise phases, and a line with the faces at its ends where 1D operators apply.
-#define GROUP __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
 #define GROUP_POINTS (GROUP_ELEMENTS * POINTS)
 #define LINE_ITEMS (DIMS * LINE_PITCH)
 #define POINT_ROUNDS ((GROUP_POINTS + GROUP_SIZE - 1) / GROUP_SIZE)
@@ -30,20 +29,6 @@
 #define CLEAR(rounds, array) \
     FOR (r, rounds)          \
         FOR (v, VARS) array[v] = 0
-
-#if LOCAL_SCRATCH
-#define GROUP_PARAMETERS global const int* restrict map
-#define SCRATCH local
-#define DECLARE_SCRATCH(Type, name) \
-    local Type name##_storage;      \
-    local Type* name = &name##_storage
-#define BARRIER barrier(CLK_LOCAL_MEM_FENCE)
-#else
-#define GROUP_PARAMETERS global const int* restrict map, global real* restrict scratch
-#define SCRATCH global
-#define DECLARE_SCRATCH(Type, name) global Type* name = (global Type*)scratch + get_group_id(0)
-#define BARRIER barrier(CLK_GLOBAL_MEM_FENCE)
-#endif
 
 typedef real Row[SCRATCH_ROW];
 

@@ -34,10 +34,10 @@ INLINE void write_traces(SCRATCH UpdateScratch* s, global real* faces, const Lin
     }
 }
 
-kernel GROUP void update(UPDATE_PARAMETERS, GROUP_PARAMETERS) {
+kernel GROUP void update(UPDATE_PARAMETERS, global const int* restrict map) {
     DECLARE_SCRATCH(UpdateScratch, s);
     // Backwards, so that each kernel starts with what the other has left in the cache.
-    const int base = first + (get_num_groups(0) - 1 - get_group_id(0)) * GROUP_ELEMENTS;
+    const int base = TEAM_START(get_num_groups(0) - 1 - get_group_id(0));
     const UpdateWork k = {actions, work_weight, sum_weight, error_weight};
     Line lines[LINE_ROUNDS];
     Registers registers[POINT_ROUNDS];
@@ -46,7 +46,7 @@ kernel GROUP void update(UPDATE_PARAMETERS, GROUP_PARAMETERS) {
     EACH_POINT (r) {
         load_row((actions & ADVANCE ? work : old) + PLACE(r, 0), stored[r]);
         inv_jacobians[r] = METRIC(TERMS(ELEMENT(r)), DIMS * DIMS, POINT(r));
-        if (ADAPTIVE) load_registers(old, sum, error, PLACE(r, 0), actions, &registers[r]);
+        if (WHOLE_RATE) load_registers(old, sum, error, PLACE(r, 0), actions, &registers[r]);
     }
     EACH_LINE (r) {
         find_line(ITEM(r), base, map, links, false, &lines[r]);
@@ -60,7 +60,7 @@ kernel GROUP void update(UPDATE_PARAMETERS, GROUP_PARAMETERS) {
             inflow[v] = s->lifted[0][v][cell];
             FOR (a, DIMS - 1) inflow[v] += s->lifted[a + 1][v][cell];
         }
-        if (ADAPTIVE && actions & ADVANCE) {
+        if (WHOLE_RATE && actions & ADVANCE) {
             real rate[VARS];
             FOR (v, VARS) rate[v] = inv_jacobians[r] * (inflow[v] - stored[r][v]);
             advance_point(&registers[r], rate, &k, work, sum, error, PLACE(r, 0), next);
@@ -69,10 +69,12 @@ kernel GROUP void update(UPDATE_PARAMETERS, GROUP_PARAMETERS) {
                 work[PLACE(r, v)] = next[v] =
                     stored[r][v] + work_weight * inv_jacobians[r] * inflow[v];
         }
+        if (ENTROPY_FILTER) continue;
         FOR (v, VARS) s->lifted[0][v][cell] = next[v];
         if (actions & WATCH && unphysical(next) > 0 && !is_padding(links, ELEMENT(r)))
             atomic_or(failed, 1);
     }
+    if (ENTROPY_FILTER) return;
     BARRIER;
     EACH_LINE (r) write_traces(s, faces, &lines[r]);
 }

@@ -1,7 +1,6 @@
 // The loop structure for CPUs: a work-item takes a block of elements, one in each lane of T, so
 // there are no barriers. Lanes may differ in which faces have slots. A lane without one adds
 // zeros, so an element's bits do not depend on the rest of its block.
-#define GROUP __attribute__((reqd_work_group_size(1, 1, 1)))
 
 typedef Lanes Surface[VARS][FACE_POINTS];
 
@@ -40,7 +39,7 @@ INLINE void load_links(global const int* links, int element, int face, bool own,
 // A slot's values are consecutive, so squares of LANES values of LANES slots can be transposed in
 // registers. The last square overlaps the one before it.
 typedef T __attribute__((aligned(sizeof(real)))) Unaligned;
-#define SQUARES ((SLOT_SIZE + LANES - 1) / LANES)
+#define SQUARES ((SLOT_VALUES + LANES - 1) / LANES)
 
 INLINE void transpose(T rows[LANES]) {
     FOR (pass, LANES == 2 ? 1 : LANES == 4 ? 2 : LANES == 8 ? 3 : 4) {
@@ -55,13 +54,13 @@ INLINE void transpose(T rows[LANES]) {
 
 // Where a Surface holds the values at face point q, once gathered or before they are scattered.
 INLINE int surface_point(const FaceLinks* links, int q) {
-    return ORIENTED[(SLOT_SIZE < LANES ? 0 : max(links->orientation, 0)) * FACE_POINTS + q];
+    return ORIENTED[(SLOT_VALUES < LANES ? 0 : max(links->orientation, 0)) * FACE_POINTS + q];
 }
 
 INLINE void gather(global const real* faces, const FaceLinks* links, bool reorient, Surface out) {
-    if (SLOT_SIZE >= LANES && links->orientation >= 0) {
+    if (SLOT_VALUES >= LANES && links->orientation >= 0) {
         LOOP (square, SQUARES) {
-            const int start = min(square * LANES, SLOT_SIZE - LANES);
+            const int start = min(square * LANES, SLOT_VALUES - LANES);
             T rows[LANES];
             FOR (l, LANES)
                 rows[l] =
@@ -88,9 +87,9 @@ INLINE void gather(global const real* faces, const FaceLinks* links, bool reorie
 }
 
 INLINE void scatter(global real* faces, const FaceLinks* links, bool reorient, Surface in) {
-    if (SLOT_SIZE >= LANES && links->orientation >= 0) {
+    if (SLOT_VALUES >= LANES && links->orientation >= 0) {
         LOOP (square, SQUARES) {
-            const int start = min(square * LANES, SLOT_SIZE - LANES);
+            const int start = min(square * LANES, SLOT_VALUES - LANES);
             T rows[LANES];
             FOR (i, LANES) rows[i] = ((Lanes*)in)[start + i].all;
             transpose(rows);

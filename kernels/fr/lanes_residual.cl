@@ -60,14 +60,18 @@ INLINE void export_gradient(global real* faces, const FaceLinks* links, int q, T
         FOR (v, VARS) values[c * VARS + v].all = gradient[c][v];
     LOOP (l, LANES)
         if (is_boundary(links->link[l])) {
+            global real* slots = faces + slot_start(links->link[l]) + SLOT_SIZE + q;
             LOOP (i, DIMS * VARS)
-                faces[slot_start(links->link[l]) + (VARS + i) * FACE_POINTS + q] =
+                slots[i / VARS * SLOT_SIZE + i % VARS * FACE_POINTS] =
                     values[i].lane[l];
         }
 }
 
 INLINE void face_phase(global real* faces, global const real* terms, int index, OwnedFace* face,
-                       Vector vector) {
+                       const Closure* closure, Vector vector) {
+#if FACE_RULE
+    FaceRule rule;
+#endif
     const int axis = index / 2, side = index % 2;
     const int stride = side ? line_stride(axis) : -line_stride(axis);  // Toward the face.
     LOOP (q, FACE_POINTS) {
@@ -89,16 +93,33 @@ INLINE void face_phase(global real* faces, global const real* terms, int index, 
         }
         end_area(terms, axis, start, stride, 1, area);
         FOR (c, DIMS) area[c] *= REAL(2 * side - 1);
-        face_flux(own, other, gradient, CURVED ? 0 : &metric, area, face->flux_weight, flux);
+#if FACE_RULE
+        if (VISCOUS && !CURVED) to_physical(&metric, gradient);
+        put_face_point(&rule, 0, q, own, other, area, gradient);
+#else
+        face_flux(own, other, gradient, CURVED ? 0 : &metric, closure, area, face->flux_weight, flux);
         FOR (v, VARS) face->slot[v][q].all = face->flux_weight != 0 ? flux[v] : SPLAT(0);
+#endif
     }
+#if FACE_RULE
+    to_face_rule(rule.fields[0][0], FACE_INPUTS);
+    LOOP (at, FACE_RULE_POINTS) form_face_flux(&rule, 0, at, closure);
+    from_face_rule(rule.fields[0][0], VARS);
+    LOOP (q, FACE_POINTS)
+        FOR (v, VARS)
+            face->slot[v][q].all =
+                face->flux_weight != 0 ? face->flux_weight * projected_flux(&rule, 0, q, v) : SPLAT(0);
+#endif
     scatter(faces, &face->links, false, face->slot);
 }
 
 // This phase is all arithmetic, so the next block's state and slots are fetched during it.
 INLINE void volume_phase(global const T* state, global const real* next_slots,
                          global const real* origin, global const real* sum,
-                         global const real* terms, Vector vector) {
+                         global const real* terms, const Closure* closure, Vector vector) {
+#if VOLUME_RULE
+    VolumeRule rule;
+#endif
     LOOP (point, POINTS) {
         fetch_ahead(state + VARS * POINTS, VARS * POINTS * sizeof(T), point);
         fetch_ahead(next_slots, DIMS * SLOT_SIZE * sizeof(T), point);
@@ -111,7 +132,20 @@ INLINE void volume_phase(global const T* state, global const real* next_slots,
         if (VISCOUS)
             FOR (c, DIMS)
                 FOR (v, VARS) gradient[c][v] = vector[c][v][point];
-        volume_flux(u, gradient, CURVED ? 0 : &metric, metric.areas, flux);
+#if VOLUME_RULE
+        put_volume_point(&rule, 0, point, u, gradient, &metric);
+    }
+    Metric metric;
+    load_metric(terms, 0, &metric);
+    to_volume_rule(rule.fields[0][0], RULE_INPUTS);
+    LOOP (at, RULE_POINTS) form_volume_flux(&rule, 0, at, &metric, closure);
+    from_volume_rule(rule.fields[0][0], DIMS * VARS);
+    LOOP (point, POINTS) {
+        T flux[DIMS][VARS];
+        get_volume_flux(&rule, 0, point, flux);
+#else
+        volume_flux(u, gradient, CURVED ? 0 : &metric, closure, metric.areas, flux);
+#endif
         FOR (a, DIMS)
             FOR (v, VARS) vector[a][v][point] = flux[a][v];
     }
@@ -140,12 +174,36 @@ INLINE void divergence_phase(Vector vector, OwnedFace ends[FACES], int v) {
         }
 }
 
+#if SPLIT_FORM
+INLINE void split_phase(global const T* state, global const real* terms, T divergence[VARS][POINTS]) {
+    LOOP (axis, DIMS)
+        LOOP (q, FACE_POINTS) {
+            const int start = line_start(axis, q), stride = line_stride(axis);
+            T u[N][VARS], areas[N][DIMS], line[VARS][N];
+            FOR (m, N) {
+                FOR (v, VARS) {
+                    u[m][v] = state[v * POINTS + start + m * stride];
+                    line[v][m] = divergence[v][start + m * stride];
+                }
+                FOR (c, DIMS) areas[m][c] = METRIC(terms, axis * DIMS + c, start + m * stride);
+            }
+            add_split_divergence(u, areas, line);
+            FOR (m, N)
+                FOR (v, VARS) divergence[v][start + m * stride] = line[v][m];
+        }
+}
+#endif
+
+// Otherwise each variable goes from its divergence to its stage while it is in the nearest cache.
+#define DIVERGENCE_FIRST (HAS_SOURCE || SPLIT_FORM)
+
 kernel GROUP void residual(RESIDUAL_PARAMETERS) {
-    const int element = first + get_group_id(0) * LANES;
+    const int element = TEAM_START(get_group_id(0));
     const size_t block = index_of(element, VARS, 0, POINTS, 0);
     global const T* u = &READ(state, block);
     global const real* terms = metrics_of(geometry, curved_start, element);
     const ResidualWork k = {actions, keep, work_blend, work_weight, share};
+    const Closure closure = CLOSURE_OF(element);
     Vector vector;
     OwnedFace ends[FACES];
 
@@ -163,31 +221,35 @@ kernel GROUP void residual(RESIDUAL_PARAMETERS) {
                 FOR (v, VARS) vector[c][v][point] = gradient[c][v];
         }
     LOOP (face, FACES)
-        if (ends[face].links.any) face_phase(faces, terms, face, &ends[face], vector);
+        if (ends[face].links.any) face_phase(faces, terms, face, &ends[face], &closure, vector);
     int last = 0;  // Slots are numbered in the order of their owners.
     LOOP (face, FACES)
         if (!is_boundary(ends[face].links.link[LANES - 1]))
             last = max(last, ends[face].links.link[LANES - 1]);
     volume_phase(
-        u, faces + slot_start(last) + SLOT_SIZE, ADAPTIVE || origin == state ? 0 : origin + block,
-        actions & (READ_SUM | WRITE_SUM) && origin != sum ? sum + block : 0, terms, vector);
+        u, faces + slot_start(last) + SLOT_SIZE, WHOLE_RATE || origin == state ? 0 : origin + block,
+        actions & (READ_SUM | WRITE_SUM) && origin != sum ? sum + block : 0, terms, &closure, vector);
+    if (DIVERGENCE_FIRST)
+        LOOP (v, VARS) divergence_phase(vector, ends, v);
+#if SPLIT_FORM
+    split_phase(u, terms, vector[DIMS - 1]);
+#endif
 #if HAS_SOURCE
-    LOOP (v, VARS) divergence_phase(vector, ends, v);
     LOOP (point, POINTS) {
         T here[VARS], total[VARS];
         FOR (v, VARS) {
             here[v] = u[v * POINTS + point];
             total[v] = vector[DIMS - 1][v][point];
         }
-        subtract_source(here, positions, tables, terms, element, point, time, total);
+        subtract_source(here, positions, tables, terms, element, point, time, force, total);
         FOR (v, VARS) vector[DIMS - 1][v][point] = total[v];
     }
 #endif
     LOOP (v, VARS) {
-        if (!HAS_SOURCE) divergence_phase(vector, ends, v);
+        if (!DIVERGENCE_FIRST) divergence_phase(vector, ends, v);
         LOOP (point, POINTS) {
             const size_t at = block + (v * POINTS + point) * LANES;
-            const T start = ADAPTIVE ? SPLAT(0) : READ(origin, at);
+            const T start = WHOLE_RATE ? SPLAT(0) : READ(origin, at);
             AT(work, at) =
                 begin_stage(&k, READ(state, at), start, actions & READ_SUM ? READ(sum, at) : start,
                             METRIC(terms, DIMS * DIMS, point), vector[DIMS - 1][v][point], sum, at);

@@ -13,7 +13,7 @@ INLINE void lift_face(global T* row, int face, const FaceLinks* links,
             const int point = start + i * stride;
             row[point] +=
                 lift_weight(1, i) *
-                (ADAPTIVE ? -inflow : weight * METRIC(terms, DIMS * DIMS, point) * inflow);
+                (WHOLE_RATE ? -inflow : weight * METRIC(terms, DIMS * DIMS, point) * inflow);
         }
     }
 }
@@ -32,7 +32,7 @@ INLINE void trace_face(global const T* row, int face, const FaceLinks* links,
 }
 
 kernel GROUP void update(UPDATE_PARAMETERS) {
-    const int element = first + get_group_id(0) * LANES;
+    const int element = TEAM_START(get_group_id(0));
     const size_t block = index_of(element, VARS, 0, POINTS, 0);
     global T* u = &AT(work, block);
     global const real* terms = metrics_of(geometry, curved_start, element);
@@ -46,7 +46,7 @@ kernel GROUP void update(UPDATE_PARAMETERS) {
     }
     if (!(actions & ADVANCE))
         LOOP (i, VARS * POINTS) u[i] = READ(old, block + i * LANES);
-    if (ADAPTIVE && actions & ADVANCE) {
+    if (WHOLE_RATE && actions & ADVANCE) {
         LOOP (v, VARS)
             FOR (face, FACES)
                 if (ends[face].any)
@@ -60,14 +60,15 @@ kernel GROUP void update(UPDATE_PARAMETERS) {
         }
     }
     LOOP (v, VARS) {
-        if (!ADAPTIVE && actions & ADVANCE)
+        if (!WHOLE_RATE && actions & ADVANCE)
             FOR (face, FACES)
                 if (ends[face].any)
                     lift_face(u + v * POINTS, face, &ends[face], surfaces[face][v], terms,
                               work_weight);
         FOR (face, FACES)
-            if (ends[face].any) trace_face(u + v * POINTS, face, &ends[face], surfaces[face][v]);
+            if (ends[face].any && !ENTROPY_FILTER) trace_face(u + v * POINTS, face, &ends[face], surfaces[face][v]);
     }
+    if (ENTROPY_FILTER) return;
     LOOP (face, FACES)
         if (ends[face].any) scatter(faces, &ends[face], true, surfaces[face]);
     if (!(actions & WATCH)) return;

@@ -3,7 +3,8 @@
 // With a fixed step, `residual` takes the stage but for the neighbours' shares, because it has
 // memory bandwidth to spare and `update` has none. It cannot know the whole rate, so it finds `sum`
 // a stage late, from how far the state moved. That rounding would swamp an error estimate in single
-// precision, so with an adaptive step `update` takes the stage. Those schemes never blend.
+// precision, and the entropy filter's changes would count as rates. Those cases have WHOLE_RATE:
+// `update` takes the stage, whose blends are then all 0 or 1.
 
 typedef struct {
     int actions;
@@ -14,7 +15,7 @@ typedef struct {
 // the sum moves by a share of that. `sum` is the origin if it was not read.
 INLINE T begin_stage(const ResidualWork* k, T state, T origin, T sum, T inv_jacobian, T divergence,
                      global real* sums, size_t at) {
-    if (ADAPTIVE) return divergence;
+    if (WHOLE_RATE) return divergence;
     const T total = sum + k->share * (state - origin);
     if (k->actions & WRITE_SUM) AT(sums, at) = total;
     const T base = BLENDS ? origin + k->blend * (total - origin) : total;
@@ -32,7 +33,7 @@ INLINE void load_registers(global const real* old, global const real* sum, globa
     FOR (v, VARS) r->old[v] = actions & READ_OLD ? READ(old, at + v * POINTS * LANES) : SPLAT(0);
     FOR (v, VARS) r->sum[v] = actions & READ_SUM ? READ(sum, at + v * POINTS * LANES) : SPLAT(0);
     FOR (v, VARS)
-        r->error[v] = actions & READ_ERROR ? READ(error, at + v * POINTS * LANES) : SPLAT(0);
+        r->error[v] = ADAPTIVE && actions & READ_ERROR ? READ(error, at + v * POINTS * LANES) : SPLAT(0);
 }
 
 typedef struct {
@@ -47,12 +48,13 @@ INLINE void advance_point(const Registers* r, const T rate[VARS], const UpdateWo
                           T next[VARS]) {
     FOR (v, VARS)
         AT(work, at + v * POINTS * LANES) = next[v] =
-            (k->actions & READ_SUM ? r->sum[v] : r->old[v]) + k->work_weight * rate[v];
+            (k->actions & WORK_FROM_SUM ? r->sum[v] : r->old[v]) + k->work_weight * rate[v];
     if (k->actions & WRITE_SUM)
         FOR (v, VARS) {
             AT(sum, at + v * POINTS * LANES) =
                 (k->actions & READ_SUM ? r->sum[v] : r->old[v]) + k->sum_weight * rate[v];
         }
+    if (!ADAPTIVE) return;
     if (k->actions & WRITE_ERROR)
         FOR (v, VARS) AT(error, at + v * POINTS * LANES) = r->error[v] + k->error_weight * rate[v];
     if (k->actions & MEASURE_ERROR) {
@@ -67,10 +69,4 @@ INLINE void advance_point(const Registers* r, const T rate[VARS], const UpdateWo
         }
         AT(error, at) = size;
     }
-}
-
-// 1 where the state is not finite, or its density or pressure is not positive.
-INLINE T unphysical(const T u[VARS]) {
-    const T rho_times_heat = u[0] * u[ENERGY] - REAL(0.5) * inner(u + 1, u + 1);
-    return u[0] > 0 && rho_times_heat > 0 && rho_times_heat < INFINITY ? SPLAT(0) : SPLAT(1);
 }

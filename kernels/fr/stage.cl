@@ -5,12 +5,12 @@
 // update:   adds the neighbours' shares, which gives the next state;
 //           other slots: those shares -> the new state's traces.
 //
-// An element is `first` or later. In a vector kernel it is the first of a block.
+// With the entropy filter, that kernel writes the traces and watches the state, and not `update`.
 
 // Each buffer adds to the cost of a launch, so those that few cases need are optional.
 #if HAS_SOURCE
 #define SOURCE_PARAMETERS \
-    , global const real *restrict positions, global const real *restrict tables, real time
+    , global const real *restrict positions, global const real *restrict tables, real time, real force
 #else
 #define SOURCE_PARAMETERS
 #endif
@@ -19,17 +19,14 @@
 #define RESIDUAL_PARAMETERS                                                                        \
     global const real *state, global const real *origin, global real *work, global real *sum,      \
         global real *restrict faces, global const int *restrict links,                             \
-        global const real *restrict geometry, int first, int curved_start, int actions, real keep, \
-        real work_blend, real work_weight, real share SOURCE_PARAMETERS
+        global const real *restrict geometry, int curved_start, int actions, real keep, \
+        real work_blend, real work_weight, real share SOURCE_PARAMETERS CLOSURE_PARAMETER, TEAM_PARAMETERS
 
 #define UPDATE_PARAMETERS                                                                      \
     global const real *restrict old, global real *restrict work, global real *restrict sum,    \
         global real *restrict error, global real *restrict faces, global int *restrict failed, \
-        global const int *restrict links, global const real *restrict geometry, int first,     \
-        int curved_start, int actions, real work_weight, real sum_weight, real error_weight
-
-#define AT(buffer, index) (*(global T*)((buffer) + (index)))
-#define READ(buffer, index) (*(global const T*)((buffer) + (index)))
+        global const int *restrict links, global const real *restrict geometry, \
+        int curved_start, int actions, real work_weight, real sum_weight, real error_weight, TEAM_PARAMETERS
 
 // An element's metrics: those of row m at a point are METRIC(terms, m, point).
 INLINE global const real* metrics_of(global const real* geometry, int curved_start, int element) {
@@ -57,12 +54,13 @@ INLINE void end_area(global const real* terms, int axis, int start, int stride, 
 #if HAS_SOURCE
 INLINE void subtract_source(const T u[VARS], global const real* positions,
                             global const real* tables, global const real* terms, int element,
-                            int point, real time, T divergence[VARS]) {
-    T variables[4 + VARS], source[VARS];
+                            int point, real time, real force, T divergence[VARS]) {
+    T variables[4 + VARS + 1], source[VARS];
     if (SOURCE_USES_POSITION)
         FOR (c, DIMS) variables[c] = READ(positions, index_of(element, DIMS, c, POINTS, point));
     variables[3] = time;
     FOR (v, VARS) variables[4 + v] = u[v];
+    variables[4 + VARS] = force;
     source_values(variables, tables, source);
     const T jacobian = REAL(1) / METRIC(terms, DIMS * DIMS, point);
     FOR (v, VARS) divergence[v] -= jacobian * source[v];

@@ -1,17 +1,25 @@
-// The whole flux at a point, along each of DIMS directions of any length. `slopes` and `metric`
-// are as diffusion_of() takes them.
+// The flux at a point, along each of DIMS directions of any length; under a split form, its viscous
+// part alone. `slopes` and `metric` are as diffusion_of() takes them.
 INLINE void volume_flux(const T u[VARS], T slopes[DIMS][VARS], const Metric* metric,
-                        T directions[DIMS][DIMS], T flux[DIMS][VARS]) {
+                        const Closure* closure, T directions[DIMS][DIMS], T flux[DIMS][VARS]) {
     Flow flow;
     flow_of(u, &flow);
+    Diffusion diffusion;
+    if (VISCOUS) diffusion_of(&flow, slopes, metric, closure, &diffusion);
+    if (SPLIT_FORM) {
+        FOR (a, DIMS) {
+            FOR (v, VARS) flux[a][v] = 0;
+            if (VISCOUS) add_viscous_flux(&flow, &diffusion, directions[a], flux[a]);
+            add_artificial_flux(slopes, metric, closure, directions[a], flux[a]);
+        }
+        return;
+    }
     if (!VISCOUS) {
         FOR (a, DIMS) inviscid_flux(u, &flow, directions[a], flux[a]);
         return;
     }
     // The tensor is symmetric in the momentum, so forming it first saves work.
-    Diffusion diffusion;
     T tensor[VARS][DIMS];
-    diffusion_of(&flow, slopes, metric, &diffusion);
     FOR (d, DIMS) {
         tensor[0][d] = u[d + 1];
         FOR (c, DIMS) {
@@ -22,8 +30,10 @@ INLINE void volume_flux(const T u[VARS], T slopes[DIMS][VARS], const Metric* met
         tensor[ENERGY][d] = (u[ENERGY] + flow.p) * flow.v[d] - diffusion.conduction[d];
         FOR (c, DIMS) tensor[ENERGY][d] -= flow.v[c] * diffusion.stress[d][c];
     }
-    FOR (a, DIMS)
+    FOR (a, DIMS) {
         FOR (v, VARS) flux[a][v] = inner(tensor[v], directions[a]);
+        add_artificial_flux(slopes, metric, closure, directions[a], flux[a]);
+    }
 }
 
 // Returns the length of `area`, and makes n its direction.
@@ -34,12 +44,13 @@ INLINE T normalise(const T area[DIMS], T n[DIMS]) {
 }
 
 INLINE void add_face_diffusion(const T u[VARS], T slopes[DIMS][VARS], const Metric* metric,
-                               const T n[DIMS], T flux[VARS]) {
+                               const Closure* closure, const T n[DIMS], T flux[VARS]) {
     Flow flow;
     Diffusion diffusion;
     flow_of(u, &flow);
-    diffusion_of(&flow, slopes, metric, &diffusion);
+    diffusion_of(&flow, slopes, metric, closure, &diffusion);
     add_viscous_flux(&flow, &diffusion, n, flux);
+    add_artificial_flux(slopes, metric, closure, n, flux);
 }
 
 // The part of a face's flux that needs no gradient: the Riemann flux and the LDG penalty
@@ -52,10 +63,10 @@ INLINE void jump_flux(const T own[VARS], const T other[VARS], const T n[DIMS], T
 
 // One side's share of the flux out through a face: that, and its own viscous flux.
 INLINE void face_flux(const T own[VARS], const T other[VARS], T slopes[DIMS][VARS],
-                      const Metric* metric, const T area[DIMS], T weight, T flux[VARS]) {
+                      const Metric* metric, const Closure* closure, const T area[DIMS], T weight, T flux[VARS]) {
     T n[DIMS];
     const T scale = weight * normalise(area, n);
     jump_flux(own, other, n, flux);
-    if (VISCOUS) add_face_diffusion(own, slopes, metric, n, flux);
+    if (VISCOUS) add_face_diffusion(own, slopes, metric, closure, n, flux);
     FOR (v, VARS) flux[v] *= scale;
 }

@@ -24,6 +24,17 @@ INLINE T sound_speed_squared(const Flow* flow) {
     return REAL(GAMMA) * flow->p * flow->inv_rho;
 }
 
+// It rises with the specific entropy.
+INLINE T entropy_of(const Flow* flow) {
+    return flow->p * exp(REAL(-GAMMA) * log(flow->rho));
+}
+
+// 1 where the state is not finite, or its density or pressure is not positive.
+INLINE T unphysical(const T u[VARS]) {
+    const T rho_times_heat = u[0] * u[ENERGY] - REAL(0.5) * inner(u + 1, u + 1);
+    return u[0] > 0 && rho_times_heat > 0 && rho_times_heat < INFINITY ? SPLAT(0) : SPLAT(1);
+}
+
 INLINE void state_of(T rho, const T v[DIMS], T p, T u[VARS]) {
     u[0] = rho;
     FOR (c, DIMS) u[c + 1] = rho * v[c];

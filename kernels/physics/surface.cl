@@ -23,13 +23,13 @@ INLINE void remove_normal_heat_flux(const T u[VARS], const T n[DIMS], T gradient
 
 // The flux out along the unit normal n. It changes `gradient`.
 INLINE void surface_flux(int traits, const T u[VARS], const T outer[VARS], T gradient[DIMS][VARS],
-                         const T n[DIMS], T flux[VARS]) {
+                         const Closure* closure, const T n[DIMS], T flux[VARS]) {
     riemann_flux(u, outer, n, flux);
     if (!VISCOUS) return;
     T surface[VARS];
     surface_state(traits, u, outer, surface);
     if (traits & ADIABATIC) remove_normal_heat_flux(surface, n, gradient);
-    if (traits & INNER_GRADIENT) add_face_diffusion(surface, gradient, 0, n, flux);
+    if (traits & INNER_GRADIENT) add_face_diffusion(surface, gradient, 0, closure, n, flux);
     if (traits & OPEN)
         FOR (v, VARS) flux[v] += REAL(LDG_TAU) * (u[v] - outer[v]);
 }

@@ -3,6 +3,12 @@ typedef struct {
     T areas[DIMS][DIMS], inv_jacobian;
 } Metric;
 
+// What an element adds to the molecular diffusion: a diffusivity of every conservative variable,
+// and Vreman's constant times the square of the filter's width.
+typedef struct {
+    T artificial, subgrid;
+} Closure;
+
 // Newtonian stress with Stokes's hypothesis, and Fourier's law.
 typedef struct {
     T stress[DIMS][DIMS], conduction[DIMS];  // Conduction is k grad T, against the flow of heat.
@@ -22,10 +28,29 @@ INLINE T primitive_slopes(const Flow* flow, const T slope[VARS], T velocity_slop
     return slope[ENERGY] - flow->energy * flow->inv_rho * slope[0] - inner(flow->v, velocity_slope);
 }
 
+// Vreman's rate (Phys. Fluids 16, 2004), from `scale` times the velocity's gradient. His invariant
+// is the sum of the squares of the 2 x 2 minors, all of which vanish in a shear flow.
+INLINE T vreman_rate(T dv[DIMS][DIMS + 1], T scale) {
+    T gradient[DIMS][DIMS], minors = SPLAT(0), squares = SPLAT(0);
+    FOR (d, DIMS) {
+        FOR (c, DIMS) gradient[d][c] = scale * dv[d][c];
+        squares += inner(gradient[d], gradient[d]);
+    }
+    FOR (d, DIMS == 2 ? 1 : 3)
+        FOR (c, DIMS == 2 ? 1 : 3) {
+            const int e = (d + 1) % DIMS, f = (c + 1) % DIMS;
+            const T product = gradient[d][c] * gradient[e][f] - gradient[d][f] * gradient[e][c];
+            minors += product * product;
+        }
+    return squares > 0 ? sqrt(minors / squares) : SPLAT(0);
+}
+
 // `slopes` are along the reference axes of `metric` or, if that is null, are the gradient.
+// A null `closure` leaves out the subgrid stress.
 INLINE void diffusion_of(const Flow* flow, T slopes[DIMS][VARS], const Metric* metric,
-                         Diffusion* out) {
-    const T nu = viscosity_of(flow) * flow->inv_rho * (metric ? metric->inv_jacobian : SPLAT(1));
+                         const Closure* closure, Diffusion* out) {
+    const T scale = metric ? metric->inv_jacobian : SPLAT(1);
+    T nu = viscosity_of(flow) * flow->inv_rho * scale;
     T dv[DIMS][DIMS + 1];  // The velocity's slopes, and then the internal energy's.
     FOR (d, DIMS) dv[d][DIMS] = primitive_slopes(flow, slopes[d], dv[d]);
     if (metric)
@@ -37,7 +62,13 @@ INLINE void diffusion_of(const Flow* flow, T slopes[DIMS][VARS], const Metric* m
                 FOR (a, DIMS - 1) dv[d][c] += metric->areas[a + 1][d] * along[a + 1];
             }
         }
-    FOR (d, DIMS) out->conduction[d] = REAL(GAMMA / PRANDTL) * nu * dv[d][DIMS];
+    T conductivity = REAL(GAMMA / PRANDTL) * nu;
+    if (VREMAN && closure) {
+        const T eddy = closure->subgrid * vreman_rate(dv, flow->inv_rho * scale) * scale;
+        nu += eddy;
+        conductivity += REAL(GAMMA / SUBGRID_PRANDTL) * eddy;
+    }
+    FOR (d, DIMS) out->conduction[d] = conductivity * dv[d][DIMS];
     T dilatation = dv[0][0];
     FOR (d, DIMS - 1) dilatation += dv[d + 1][d + 1];
     FOR (d, DIMS)
@@ -55,5 +86,14 @@ INLINE void add_viscous_flux(const Flow* flow, const Diffusion* diffusion, const
         flux[c + 1] -= traction;
         flux[ENERGY] -= flow->v[c] * traction;
         flux[ENERGY] -= diffusion->conduction[c] * n[c];
+    }
+}
+
+INLINE void add_artificial_flux(T slopes[DIMS][VARS], const Metric* metric, const Closure* closure,
+                                const T n[DIMS], T flux[VARS]) {
+    if (!ARTIFICIAL_VISCOSITY) return;
+    FOR (a, DIMS) {
+        const T along = metric ? metric->inv_jacobian * inner(metric->areas[a], n) : n[a];
+        FOR (v, VARS) flux[v] -= closure->artificial * along * slopes[a][v];
     }
 }

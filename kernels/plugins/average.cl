@@ -4,6 +4,8 @@
 // A row spans all the elements and is aligned, since partial cache lines slow this kernel most.
 enum { FIRST, LAST, SUM, SQUARES, SUM_EXCESS, SQUARES_EXCESS };
 
+#define IN_FLIGHT 5
+
 INLINE void accumulate(real* total, real* excess, real term) {
     if (COMPENSATED) term -= *excess;
     const real before = *total;
@@ -30,10 +32,14 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void average(
             FOR (row, ROWS) *ROW(row) = row == FIRST ? values[i] : 0;
         return;
     }
-    // An average's loads come before its stores, which the compiler could not tell apart.
+    // Loads cannot pass stores that the compiler cannot tell apart, so they are made in advance.
+    real rows[IN_FLIGHT][SQUARES_EXCESS + 1];
     FOR (i, AVERAGES) {
-        real own[SQUARES_EXCESS + 1];
-        FOR (row, ROWS) own[row] = *ROW(row);
+        if (i % IN_FLIGHT == 0)
+            FOR (k, IN_FLIGHT)
+                if (i + k < AVERAGES)
+                    FOR (row, ROWS) rows[k][row] = *ROW(k * ROWS + row);
+        real* own = rows[i % IN_FLIGHT];
         const real last = own[LAST], now = own[LAST] = values[i] - own[FIRST];
         accumulate(own + SUM, own + SUM_EXCESS, half_interval * (last + now));
         accumulate(own + SQUARES, own + SQUARES_EXCESS, half_interval * (last * last + now * now));

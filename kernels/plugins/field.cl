@@ -8,25 +8,6 @@
         global const int *qualifier links, global const real *qualifier geometry, \
         global const real *qualifier positions, int elements, int curved_start, real time
 
-// Consecutive work-items take consecutive addresses.
-INLINE int element_of_item(void) {
-    return get_global_id(0) / (LANES * POINTS) * LANES + get_global_id(0) % LANES;
-}
-INLINE int point_of_item(void) {
-    return get_global_id(0) / LANES % POINTS;
-}
-
-INLINE void metric_at(global const real* geometry, int curved_start, int element, int point,
-                      Metric* metric) {
-    const bool curved = element >= curved_start;
-    FOR (a, DIMS)
-        FOR (c, DIMS)
-            metric->areas[a][c] =
-                geometry[metric_index(curved, curved_start, element, a * DIMS + c, point)];
-    metric->inv_jacobian =
-        geometry[metric_index(curved, curved_start, element, DIMS * DIMS, point)];
-}
-
 // The slopes along the reference axes. In viscous flow they are corrected, as in `residual`.
 INLINE void slopes_at(global const real* state, global const real* faces, global const int* links,
                       int element, int point, real slopes[DIMS][VARS]) {

@@ -5,7 +5,7 @@ INLINE void add_terms(const Flow* flow, real gradient[DIMS][VARS], const real ar
     FOR (c, DIMS) force[0][c] = flow->p * area[c];
     if (USES_GRADIENT) {
         Diffusion diffusion;
-        diffusion_of(flow, gradient, 0, &diffusion);
+        diffusion_of(flow, gradient, 0, 0, &diffusion);
         FOR (c, DIMS) force[1][c] = -inner(diffusion.stress[c], area);
     }
     FOR (k, 2)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "hexflux/app/remedies.hpp"
 #include "hexflux/solver/initial_state.hpp"
 #include "hexflux/solver/reference.hpp"
 #include "hexflux/solver/stable_step.hpp"
@@ -39,7 +40,7 @@ std::optional<State> fault_on_faces(const Reference& reference, const Problem& p
 }
 
 // If the state is not a flow, the stiffest element where it is not; otherwise the greatest error.
-Suspect find_suspect(Domain& domain, bool unphysical) {
+Suspect find_suspect(Domain& domain, bool unphysical, double time) {
     const size_t width = domain.state_width();
     const std::vector<double> old = domain.fields.read_all(domain.fields.old, width);
     const std::vector<double> found =
@@ -58,13 +59,13 @@ Suspect find_suspect(Domain& domain, bool unphysical) {
                                                              {before.begin(), before.end()})
                                             : std::nullopt;
             const double score = on_face            ? HUGE_VAL
-                                 : unphysical       ? stiffness(element, before).total()
+                                 : unphysical       ? stiffness(element, before, time).total()
                                  : std::isnan(u[0]) ? HUGE_VAL
                                                     : u[0];
             const auto nodes = domain.mesh.nodes_of(element);
             if (score > worst.score)
                 worst = {score,  domain.mesh.labels[element], map.positions(nodes)[point],
-                         u,      stiffness(element, before),  norm(nodes.back() - nodes.front()),
+                         u,      stiffness(element, before, time),  norm(nodes.back() - nodes.front()),
                          on_face};
             if (unphysical) break;
         }
@@ -87,34 +88,21 @@ Nearest nearest_boundary(const Domain& domain, const Vec& position) {
     return std::ranges::min(domain.comm.gather(nearest), {}, &Nearest::distance);
 }
 
-Names remedies(const Case& setup, const Attempt& attempt, const Suspect& suspect,
-               const Nearest& nearest, bool unphysical) {
-    const double stable = setup.time.scheme->stability_limit() / suspect.stiffness.total();
-    Names list;
-    if (attempt.dt > 0.7 * stable) {
-        list.push_back(fmt::format(
-            "The step is too long: {} limits it to about {:.2g} here. Set dt = {:.2g} or less{}.",
-            suspect.stiffness.viscous > suspect.stiffness.convective ? "viscosity"
-                                                                     : "the speed of waves",
-            stable, 0.5 * stable,
-            setup.time.control ? ", and lower dt-min"
-                               : ", or use scheme = rk45 with controller = pi"));
+double pressure_ratio(Domain& domain) {
+    const Problem& problem = domain.problem;
+    const std::vector<double> weights = problem.rule().tensor_weights(problem.dims);
+    const std::vector<double> old = domain.fields.read_all(domain.fields.old, domain.state_width());
+    double least = HUGE_VAL;
+    double greatest = 0;
+    for (size_t first = 0; first < old.size(); first += domain.state_width()) {
+        State mean{};
+        for (size_t i = 0; i < domain.state_width(); ++i)
+            mean[i / weights.size()] += weights[i % weights.size()] * old[first + i];
+        const double pressure = problem.gas.primitive(mean, problem.dims)[problem.dims + 1];
+        least = std::min(least, pressure);
+        greatest = std::max(greatest, pressure);
     }
-    if (!unphysical)
-        list.emplace_back(
-            "The tolerances may be out of reach: raise atol and rtol, or lower dt-min.");
-    if (nearest.distance < suspect.size) {
-        const BoundaryCondition& condition = setup.problem.boundaries[nearest.boundary];
-        list.push_back(
-            fmt::format("It is beside a boundary: check that [{}{}] ({}) suits the flow there, and "
-                        "agrees with the initial conditions.",
-                        kBoundaryPrefix, condition.name, condition.type->name));
-    }
-    if (!setup.problem.sources.empty())
-        list.emplace_back("Check that the source terms are finite and not stiff there.");
-    list.emplace_back(
-        "If the flow has a shock or is under-resolved there, refine the mesh or lower the order.");
-    return list;
+    return domain.comm.max(greatest) / domain.comm.min(least);
 }
 
 }  // namespace
@@ -132,14 +120,17 @@ std::string explain_failure(const Case& setup, Solver& solver, const Stepper& st
     }
     std::string text =
         fmt::format("{} in step {}, from t = {:.9g} with dt = {:.4g}",
-                    setup.time.control ? "the adaptive step collapsed" : "the solution blew up",
+                    !setup.time.is_fixed() ? "the adaptive step collapsed" : "the solution blew up",
                     stepper.accepted() + 1, attempt.start, attempt.dt);
+    if (!unphysical && setup.time.cfl)
+        return text + "\n  The stable step is below dt-min: lower that, or look for a vacuum or a "
+                      "tiny element";
     if (!unphysical && !setup.time.control)
         return text +
                "\n  The same step then ran without fault, so suspect the device: run hexflux "
                "devices --selftest";
 
-    const Suspect suspect = find_suspect(solver.domain(), unphysical);
+    const Suspect suspect = find_suspect(solver.domain(), unphysical, attempt.start);
     const Nearest nearest = nearest_boundary(solver.domain(), suspect.position);
     text += unphysical
                 ? fmt::format("\n  variable  {} after stage {} of {}",
@@ -159,8 +150,11 @@ std::string explain_failure(const Case& setup, Solver& solver, const Stepper& st
                               setup.mesh.boundaries[nearest.boundary], nearest.distance);
     text += fmt::format("\n  CFL       {:.3g} in that element",
                         suspect.stiffness.cfl_rate * attempt.dt);
-    return text + "\nLikely remedies:\n  - " +
-           join(remedies(setup, attempt, suspect, nearest, unphysical), "\n  - ");
+    const Symptoms symptoms{
+        attempt.dt, unphysical, suspect.stiffness,
+        nearest.distance < suspect.size ? std::optional(nearest.boundary) : std::nullopt,
+        pressure_ratio(solver.domain())};
+    return text + "\nLikely remedies:\n  - " + join(remedies(setup, symptoms), "\n  - ");
 }
 
 }  // namespace hexflux

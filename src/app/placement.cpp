@@ -79,7 +79,7 @@ std::vector<double> rank_weights(const Communicator& comm, const std::string& we
                                  const DeviceInfo& device, const Case& setup) {
     if (lower(weights) == "auto") {
         Problem problem = setup.problem;
-        problem.sources.clear();
+        problem.sources = {};
         std::optional<Device> scratch;
         std::optional<Sample> sample;
         comm.together([&] {

@@ -32,8 +32,13 @@ void print_case(const Case& setup) {
     note("solver    {} with {}, order {}, {} precision, {} points",
          problem.viscous ? "navier-stokes" : "euler", problem.riemann, problem.order,
          name_of(problem.precision), setup.points());
-    note("time      {} from {} to {}, {} {}", setup.time.scheme->name, setup.time.start,
-         setup.time.end, setup.time.control ? "PI control from dt =" : "fixed dt =", setup.time.dt);
+    if (const Names remedies = problem.remedies.names(); !remedies.empty())
+        note("with      {}", join(remedies, ", "));
+    const TimeSettings& time = setup.time;
+    note("time      {} from {} to {}, {}", time.scheme->name, time.start, time.end,
+         time.cfl       ? fmt::format("{} of the stable step", *time.cfl)
+         : time.control ? fmt::format("PI control from dt = {}", time.dt)
+                        : fmt::format("fixed dt = {}", time.dt));
 }
 
 void print_ranks(const Domain& domain) {

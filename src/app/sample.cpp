@@ -49,7 +49,7 @@ double Sample::throughput(double seconds) {
     const auto step = [&] {
         for (const Stage& stage : stages) solver_.stage(stage);
         solver_.outcome();
-        solver_.accept();
+        solver_.accept(1);
     };
     step();
     const Stopwatch watch;

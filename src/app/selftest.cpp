@@ -28,6 +28,18 @@ std::vector<BoundaryCondition> sample_boundaries(size_t first, size_t count) {
     return conditions;
 }
 
+Problem over_integrated(Precision precision) {
+    Problem problem = sample_problem(3, 2, precision);
+    problem.boundaries = sample_boundaries(2, 3);
+    const Quadrature rule = quadrature(PointFamily::gauss_legendre, 4);
+    problem.remedies = {.volume_rule = rule,
+                        .face_rule = rule,
+                        .artificial_viscosity = ArtificialViscosity{0.05, -4, 3},
+                        .modal_filter = ModalFilter{1, {1, 1, 0.9, 0.8, 0.6, 0.4, 0.1}},
+                        .vreman = Vreman{}};
+    return problem;
+}
+
 }  // namespace
 
 void full_selftest(const DeviceInfo& device, Precision precision, const Tuning& tuning) {
@@ -50,11 +62,20 @@ void full_selftest(const DeviceInfo& device, Precision precision, const Tuning& 
 
     Problem plane = sample_problem(2, 4, precision);
     plane.boundaries = sample_boundaries(6, 4);
-    plane.sources.assign(
+    plane.sources.terms.assign(
         4, parse_expression("0.1*sin(x + t)*rho",
                             {.variables = position_and_time(2, conservative_names(2))}));
     test("p4, 7 x 5 quads, four boundaries, sources", walled_box(2, {7, 5, 1}), plane,
          {.blends = true});
+
+    test("p2, 3 x 1 x 3 hexes, anti-aliasing, artificial and eddy viscosity, modal filter",
+         walled_box(3, {3, 1, 3}), over_integrated(precision));
+    Problem split = sample_problem(2, 3, precision);
+    split.points = PointFamily::gauss_lobatto;
+    split.boundaries = sample_boundaries(3, 2);
+    split.remedies = {.split_form = SplitForm::ranocha, .entropy_filter = EntropyFilter{}};
+    test("p3, 7 x 5 quads, split form, entropy filter", walled_box(2, {7, 5, 1}), split,
+         {.filtered_rates = true});
 
     for (const std::string& riemann : riemann_solvers()) {
         const int cells = riemann == riemann_solvers()[0] ? 1 : 3;

@@ -19,7 +19,7 @@ constexpr int kShortestBatch = 8;
 
 // Waiting to hear how each step went would slow a small job, so fixed steps go in batches of a
 // tenth of a second or so. A large job has nothing to gain, and no memory to spare for the copy.
-int longest_batch(const Domain& domain) {
+int longest_batch(const Domain& domain, const TimeSettings& time) {
     const bool steered =
         std::ranges::any_of(domain.problem.boundaries,
                             [](const BoundaryCondition& b) { return b.mass_flow.has_value(); });
@@ -27,7 +27,7 @@ int longest_batch(const Domain& domain) {
     const double points = domain.device.info().type == DeviceType::cpu ? 5e5 : 4e7;
     const double steps = points / std::max(1, domain.mesh.size()) / domain.layout.lattice.points();
     return static_cast<int>(domain.comm.min(
-        domain.needs.error || steered || !fits ? 1 : std::clamp(steps, 1.0, 256.0)));
+        !time.is_fixed() || steered || !fits ? 1 : std::clamp(steps, 1.0, 256.0)));
 }
 
 }  // namespace
@@ -56,13 +56,15 @@ Simulation::Simulation(const Communicator& comm, const RunOptions& options, Case
             comm, *device_, setup.mesh, setup.problem, setup.device.tuning, setup.registers()));
         if (restart_) solver_->boundaries().restore(restart_->header.state);
         for (const auto& plugin : setup.plugins) plugin->compile(*solver_);
+        if (setup.time.cfl) stiffness_.emplace(*solver_);
         // The test's noise would hide the poison that --debug-kernels relies on.
         tested = options.selftest && !options.debug_kernels &&
                  selftest_once(*solver_, state, stepper_.time());
         solver_->load(state);
     });
     if (restart_) restart_->values = std::vector<double>();
-    longest_batch_ = longest_batch(*domain_);
+    follow_stiffness();
+    longest_batch_ = longest_batch(*domain_, setup.time);
     comm.together([&] {
         if (longest_batch_ >= kShortestBatch)
             before_batch_ = device_->reals("state before a batch", domain_->fields.old.size());
@@ -103,8 +105,13 @@ Snapshot Simulation::snapshot() {
     return snapshot;
 }
 
-void Simulation::write_snapshot(const Path& path) {
+void Simulation::write_last_state(const Path& path) {
     const Timed timed(times_.snapshots);
+    try {
+        background_.finish();
+    } catch (const Error& error) {
+        warn("{}", error.what());
+    }
     hexflux::write_snapshot(comm_, snapshot(), path);
 }
 
@@ -139,19 +146,13 @@ void Simulation::observe() {
 }
 
 void Simulation::blow_up(const Attempt& attempt) {
-    // A snapshot that failed in the background must not cost the last good state too.
-    try {
-        background_.finish();
-    } catch (const Error& error) {
-        warn("{}", error.what());
-    }
     const Path path = setup_.special_snapshot("last-good");
     std::string saved =
         fmt::format("The last good state, at t = {:.9g}, is in {}.", attempt.start, path.string());
     try {
         comm_.on_root([&] { backups_.move_aside(path); });
         backups_.report();
-        write_snapshot(path);
+        write_last_state(path);
     } catch (const Error& error) {
         saved = fmt::format("The last good state is lost: {}", error.what());
     }
@@ -179,9 +180,10 @@ bool Simulation::step_in_batch() {
     if (std::ssize(batch) < kShortestBatch) return false;
 
     device_->copy(domain_->fields.old, before_batch_);
+    std::int64_t accepted = stepper_.accepted();
     for (const Attempt& attempt : batch) {
         for (const Stage& stage : stepper_.stages(attempt)) solver_->stage(stage);
-        solver_->accept();
+        solver_->accept(++accepted);
     }
     if (!solver_->stayed_physical()) {
         device_->copy(before_batch_, domain_->fields.old);
@@ -197,11 +199,16 @@ bool Simulation::step_in_batch() {
     return true;
 }
 
+void Simulation::follow_stiffness() {
+    if (stiffness_) stepper_.follow(stiffness_->greatest(stepper_.time()));
+}
+
 void Simulation::step() {
     Attempt attempt = next_attempt(stepper_);
     for (const Stage& stage : stepper_.stages(attempt)) solver_->stage(stage);
     if (!stepper_.judge(attempt, solver_->outcome())) blow_up(attempt);
-    attempt.accepted ? solver_->accept() : solver_->reject();
+    attempt.accepted ? solver_->accept(stepper_.accepted()) : solver_->reject();
+    if (attempt.accepted) follow_stiffness();
     for (const auto& plugin : setup_.plugins) plugin->after_attempt(*context_, attempt);
     if (attempt.accepted) observe();
 }
@@ -235,12 +242,13 @@ ExitCode Simulation::run() {
     times_.stepping = clock_.seconds() - times_.start_up - times_.snapshots;
     progress.update(progress_state(), true);
 
-    {
+    const Path checkpoint = setup_.special_snapshot("checkpoint");
+    if (stop) {
+        write_last_state(checkpoint);
+    } else {
         const Timed timed(times_.snapshots);
         background_.finish();
     }
-    const Path checkpoint = setup_.special_snapshot("checkpoint");
-    if (stop) write_snapshot(checkpoint);
     RunState last = stepper_.state();
     comm_.together([&] {
         for (const auto& plugin : setup_.plugins) plugin->save(last);

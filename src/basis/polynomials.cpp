@@ -136,12 +136,35 @@ Matrix projection(const Quadrature& from, const Points& to) {
     });
 }
 
+ModalBasis::ModalBasis(const Points& points) {
+    const auto orthonormal = [](double x, int k) {
+        return std::sqrt(k + 0.5) * legendre_pair(k, x).first;
+    };
+    const Quadrature exact =
+        quadrature(PointFamily::gauss_legendre, static_cast<int>(points.size()));
+    to_values = to_modes = tabulate(points, points, orthonormal);
+    for (int k = 0; k < to_modes.rows(); ++k) {
+        for (int m = 0; m < to_modes.columns(); ++m)
+            to_modes(k, m) = exact.weights[m] * orthonormal(exact.points[m], k);
+    }
+    to_modes = to_modes * interpolation(points, exact.points);
+}
+
 LineOperators::LineOperators(const Points& points)
+    : LineOperators(points, projection({{1}, {1}}, points).values()) {}
+
+LineOperators LineOperators::lumped(const Quadrature& rule) {
+    std::vector<double> lifts = interpolation(rule.points, {1}).values();
+    for (size_t i = 0; i < lifts.size(); ++i) lifts[i] /= rule.weights[i];
+    return {rule.points, std::move(lifts)};
+}
+
+LineOperators::LineOperators(const Points& points, std::vector<double> lifts)
     : derivative(differentiation(points, points)),
       divergence(derivative),
-      trace(interpolation(points, {1}).values()) {
+      trace(interpolation(points, {1}).values()),
+      lift(std::move(lifts)) {
     const int count = derivative.rows();
-    for (const double x : points) lift.push_back(reproducing_kernel(count, x, 1));
     for (int i = 0; i < count; ++i) {
         for (int m = 0; m < count; ++m) {
             divergence(i, m) += lift[count - 1 - i] * trace[count - 1 - m] - lift[i] * trace[m];

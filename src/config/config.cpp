@@ -100,6 +100,14 @@ Names Config::sections_starting(std::string_view prefix) {
     return names;
 }
 
+Names Config::instances_of(const std::string& name) {
+    Names sections = sections_starting(name);
+    std::erase_if(sections, [&](const std::string& section) {
+        return section != name && section[name.size()] != '-';
+    });
+    return sections;
+}
+
 void Config::skip(const std::string& name, std::string_view reason) {
     IniSection* section = ini_.find(name);
     if (section == nullptr || std::exchange(section->used, true)) return;

@@ -65,4 +65,20 @@ std::vector<double> Expression::evaluate(std::span<const double> variables, size
     return std::move(stack.back());
 }
 
+Expression compose(std::string_view formula, const std::map<std::string, Expression>& parts) {
+    Scope scope;
+    for (const auto& part : parts) scope.variables.push_back(part.first);
+    const Expression outline = parse_expression(formula, scope);
+    std::vector<Expression::Term> terms;
+    for (const Expression::Term& term : outline.terms()) {
+        if (term.kind == Expression::Term::Kind::variable) {
+            const auto& inner = parts.at(scope.variables[term.variable]).terms();
+            terms.insert(terms.end(), inner.begin(), inner.end());
+        } else {
+            terms.push_back(term);
+        }
+    }
+    return Expression(std::move(terms));
+}
+
 }  // namespace hexflux

@@ -25,20 +25,8 @@ SectionSchema points_schema(const std::string& prefix, int dims, const std::stri
                             const std::string& help) {
     return {prefix + shape_name(dims),
             help,
-            {Key::choice(key, family_names(), "Where the points lie along each axis.")
-                 .defaults_to(family_names()[0]),
-             Key::ignored("quad-*")}};
-}
-
-std::vector<Key> expression_keys(const Names& names, const std::string& help,
-                                 const std::optional<std::string>& fallback) {
-    std::vector<Key> keys;
-    for (const std::string& name : names) {
-        keys.push_back(Key::expression(name, fmt::format(fmt::runtime(help), name) +
-                                                 (name.ends_with('w') ? ", in 3D." : ".")));
-        keys.back().fallback = fallback;
-    }
-    return keys;
+            with_anti_alias_keys({Key::choice(key, family_names(), "Where the points lie along each axis.")
+                 .defaults_to(family_names()[0])})};
 }
 
 struct Schemas {
@@ -64,22 +52,16 @@ struct Schemas {
     SectionSchema solver{
         "solver",
         "The equations and the order.",
-        {Key::choice("system", {"euler", "navier-stokes"}, "The equations.")
+        with_stabilisation_keys({Key::choice("system", {"euler", "navier-stokes"}, "The equations.")
              .lacks({"ac-euler", "ac-navier-stokes"}),
          Key::integer("order", "The degree of the polynomials.").at_least(1).at_most(kHighestOrder),
          Key::choice("viscosity-correction", {"none", "sutherland"},
                      "How viscosity depends on temperature.")
-             .defaults_to("none"),
-         Key::choice("anti-alias", {"none"}, "Over-integration.")
-             .lacks({"flux", "surf-flux", "div-flux"})
-             .defaults_to("none"),
-         Key::choice("shock-capturing", {"none"}, "The treatment of shocks.")
-             .lacks({"entropy-filter", "artificial-viscosity"})
-             .defaults_to("none")}};
+             .defaults_to("none")})};
     SectionSchema interfaces{
         "solver-interfaces",
         "The flux between elements.",
-        {Key::choice("riemann-solver", riemann_solvers(), "The inviscid flux."),
+        {Key::choice("riemann-solver", riemann_solvers(), "The inviscid flux. Only central, the split form's own, has no dissipation."),
          Key::number(
              "ldg-beta",
              "The bias of the viscous flux, for navier-stokes. 0.5 and -0.5 are the fastest."),
@@ -95,16 +77,8 @@ struct Schemas {
                       "The flux points in 3D, which must be of the solution points' kind.")};
     SectionSchema initial{
         "soln-ics", "The state at the start, over x, y and z. A restart does not need it.",
-        with_quadrature_keys(expression_keys(primitive_names(3), "The initial {}", {}),
+        with_quadrature_keys(expression_keys(primitive_names(3), "The initial {}"),
                              "Projects the state with a rule of this degree; 0 interpolates it.")};
-    SectionSchema source{
-        "solver-plugin-source", "Source terms, over x, y, z, t and the conservative variables.",
-        expression_keys(conservative_names(3), "Added to the rate of change of {}", "0")};
-    SectionSchema filter{
-        "soln-filter",
-        "PyFR's modal filter, which must be off.",
-        {Key::integer("nsteps", "Steps between filterings.").at_least(0).defaults_to("0"),
-         Key::ignored("alpha"), Key::ignored("order"), Key::ignored("cutoff")}};
 };
 
 const Schemas& schemas() {
@@ -129,12 +103,16 @@ Gas read_gas(Config& config, Section& solver, bool viscous) {
     return gas;
 }
 
-PointFamily read_points(Config& config, int dims) {
-    const std::string inside = config.open(schemas().elements[dims - 2]).choice("soln-pts");
-    Section faces = config.open(schemas().faces[dims - 2]);
-    const std::string on_faces = faces.choice("flux-pts");
-    if (!inside.empty() && !on_faces.empty() && inside != on_faces) {
-        faces.refuse(
+PointFamily read_points(Config& config, const SchemeSections& sections, bool split) {
+    const auto family = [&](Section& section, std::string_view key) {
+        return split && !section.has(key) ? family_names()[1] : section.choice(key);
+    };
+    const std::string inside = family(sections.elements, "soln-pts");
+    const std::string on_faces = family(sections.faces, "flux-pts");
+    if (split && inside == family_names()[0]) {
+        sections.elements.refuse("soln-pts", "a split form needs gauss-legendre-lobatto");
+    } else if (!inside.empty() && !on_faces.empty() && inside != on_faces) {
+        sections.faces.refuse(
             "flux-pts",
             fmt::format("hexflux needs flux points of the solution points' kind, {}", inside));
     }
@@ -146,21 +124,6 @@ PointFamily read_points(Config& config, int dims) {
     return family_named(inside);
 }
 
-std::vector<Expression> read_sources(Config& config, int dims) {
-    // Older versions of PyFR had the second name.
-    const bool older = !config.sections_starting("solver-source-terms").empty() &&
-                       config.sections_starting(schemas().source.name).empty();
-    Section section =
-        config.open(older ? "solver-source-terms" : schemas().source.name, schemas().source);
-    std::vector<Expression> sources;
-    if (!section.present()) return sources;
-    for (const std::string& name : conservative_names(dims)) {
-        sources.push_back(
-            section.expression(name, position_and_time(dims, conservative_names(dims))));
-    }
-    return sources;
-}
-
 }  // namespace
 
 Names Problem::boundary_names() const {
@@ -170,7 +133,7 @@ Names Problem::boundary_names() const {
 }
 
 const Names& riemann_solvers() {
-    static const Names names{"rusanov", "hll", "hllc", "roe", "roem", "exact"};
+    static const Names names{"rusanov", "hll", "hllc", "roe", "roem", "exact", "central"};
     return names;
 }
 
@@ -213,15 +176,12 @@ Problem read_problem(Config& config, int dims, const Names& boundaries) {
     problem.viscous = system == "navier-stokes";
     problem.order = solver.integer("order");
     problem.gas = read_gas(config, solver, problem.viscous);
-    problem.points = read_points(config, dims);
-    solver.choice("anti-alias");
-    solver.choice("shock-capturing");
-    config.skip("solver-entropy-filter");
-    config.skip("solver-artificial-viscosity");
-    if (Section filter = config.open(schemas().filter);
-        filter.present() && filter.integer("nsteps") > 0) {
-        filter.refuse("nsteps", "hexflux does not have PyFR's modal filter, [soln-filter]");
-    }
+    Section elements = config.open(schemas().elements[dims - 2]);
+    Section faces = config.open(schemas().faces[dims - 2]);
+    const SchemeSections sections{solver, elements, faces};
+    problem.remedies =
+        read_stabilisation(config, sections, dims, problem.order, system != "euler");
+    problem.points = read_points(config, sections, problem.is_split());
 
     Section interfaces = config.open(schemas().interfaces);
     problem.riemann = interfaces.choice("riemann-solver");
@@ -230,7 +190,7 @@ Problem read_problem(Config& config, int dims, const Names& boundaries) {
         problem.ldg_beta = interfaces.number("ldg-beta");
         problem.ldg_tau = interfaces.number("ldg-tau");
     }
-    problem.sources = read_sources(config, dims);
+    problem.sources = read_sources(config, dims, problem.gas.gamma);
     problem.boundaries = read_boundaries(config, boundaries, dims, system != "euler");
     return problem;
 }
@@ -249,9 +209,12 @@ InitialConditions read_initial_conditions(Config& config, const Problem& problem
 
 std::vector<const SectionSchema*> problem_schemas() {
     const Schemas& s = schemas();
-    return {&s.backend,        &s.constants,   &s.solver,      &s.interfaces,
+    std::vector<const SectionSchema*> all{&s.backend,        &s.constants,   &s.solver,      &s.interfaces,
             s.elements.data(), &s.elements[1], s.faces.data(), &s.faces[1],
-            &s.initial,        &s.source,      &s.filter};
+            &s.initial};
+    for (const auto& more : {stabilisation_schemas(), source_schemas()})
+        all.insert(all.end(), more.begin(), more.end());
+    return all;
 }
 
 }  // namespace hexflux

@@ -26,7 +26,7 @@ FieldNeeds add_field_function(ProgramSource& source, Domain& domain,
     source.define("USES_POSITION", needs.position)
         .define("USES_GRADIENT", needs.gradient)
         .define("GROUP_SIZE", domain.plan.small_group);
-    source.append(printed.source).include("plugins/field.cl");
+    source.append(printed.source).include("common/points.cl").include("plugins/field.cl");
     return needs;
 }
 

@@ -6,19 +6,11 @@ namespace hexflux {
 
 namespace {
 
-Names sections_of(Config& config, const std::string& name) {
-    Names sections = config.sections_starting(name);
-    std::erase_if(sections, [&](const std::string& section) {
-        return section != name && section[name.size()] != '-';
-    });
-    return sections;
-}
-
 void refuse_lacking(Config& config) {
     for (const std::string name :
          {"soln-plugin-ascent", "soln-plugin-fwh", "soln-plugin-pseudostats",
-          "solver-plugin-turbulence", "solver-dual-time-integrator"}) {
-        for (const std::string& section : sections_of(config, name))
+          "solver-dual-time-integrator"}) {
+        for (const std::string& section : config.instances_of(name))
             config.refuse(section,
                           "is a feature of PyFR that hexflux does not have; remove the section to "
                           "run without it");
@@ -44,7 +36,7 @@ void refuse_shared_files(Config& config, const Plugins& plugins) {
 
 std::vector<const PluginType*> plugin_types() {
     // Writers come last, so that a snapshot follows every row up to its time.
-    return {&nancheck_plugin(),   &dtstats_plugin(),   &flowrate_plugin(),
+    return {&turbulence_plugin(), &nancheck_plugin(),   &dtstats_plugin(),   &flowrate_plugin(),
             &fluidforce_plugin(), &integrate_plugin(), &residual_plugin(),
             &sampler_plugin(),    &tavg_plugin(),      &writer_plugin()};
 }
@@ -56,8 +48,10 @@ Plugins read_plugins(Config& config, const Problem& problem, const TimeSettings&
         if (mass_flow && !mass_flow->file.empty())
             plugins.push_back(make_mass_flow_log(i, mass_flow->file));
     }
+    if (const auto& forcing = problem.sources.forcing)
+        plugins.push_back(make_forcing(*forcing, problem.dims));
     for (const PluginType* type : plugin_types()) {
-        for (const std::string& name : sections_of(config, type->schema.name)) {
+        for (const std::string& name : config.instances_of(type->schema.name)) {
             Section section = config.open(name, type->schema);
             plugins.push_back(type->read(section, problem, time));
         }

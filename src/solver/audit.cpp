@@ -5,6 +5,7 @@
 #include <random>
 #include <set>
 
+#include "hexflux/solver/initial_state.hpp"
 #include "hexflux/solver/reference.hpp"
 
 namespace hexflux {
@@ -42,10 +43,12 @@ public:
         for (Buffer* field : {&fields_.old, &fields_.work, &fields_.sum, &fields_.error})
             fill(*field, layout_.lattice.points());
         fill(fields_.faces, layout_.lattice.face_points());
+        check_modal_kernels();
         if (domain_.problem.viscous) check_boundaries(false);
         check_residual();
         check_boundaries(true);
         check_update();
+        if (solver_.entropy_filter()) check_entropy_filter();
         check_reductions();
         return worst_;
     }
@@ -78,13 +81,14 @@ private:
 
     // Rows of `points` values, for each variable in turn. Registers interleave them by lanes.
     void fill(Buffer& buffer, size_t points) {
-        const size_t row = &buffer == &fields_.faces ? points : points * layout_.lanes;
-        const size_t block = row * layout_.variables();
+        const bool slots = &buffer == &fields_.faces;
+        const size_t row = slots ? points : points * layout_.lanes;
+        const size_t block = row * (slots ? layout_.slot_rows : layout_.variables());
         // The pattern repeats at a prime, so that an index that has wrapped round finds other
         // values.
         Values values(std::min(buffer.size(), 257 * block));
         for (size_t i = 0; i < values.size(); ++i)
-            values[i] = noise_[next_noise_ = (next_noise_ + 1) % noise_.size()][i % block / row];
+            values[i] = noise_[next_noise_ = (next_noise_ + 1) % noise_.size()][i % block / row % layout_.variables()];
         domain_.device.write(buffer, 0, values);
         domain_.device.repeat(buffer, values.size());
     }
@@ -121,8 +125,38 @@ private:
         return fields_.read(field, domain_.state_width(), element);
     }
     Values read_slots(int first, int count = 1) {
-        return domain_.device.read(fields_.faces, first * layout_.slot_size(),
-                                   count * layout_.slot_size());
+        Values all;
+        for (int slot = first; slot < first + count; ++slot) {
+            const Values values = domain_.device.read(fields_.faces, slot * layout_.slot_size(),
+                                                      size_t{1} * layout_.variables() * layout_.lattice.face_points());
+            all.insert(all.end(), values.begin(), values.end());
+        }
+        return all;
+    }
+
+    void use_closure_of(int element) {
+        if (!domain_.problem.remedies.has_closure()) return;
+        const Values closure = fields_.read(fields_.closures, 2, element);
+        reference_.physics().closure = {closure[0], closure[1]};
+    }
+
+    void check_modal_kernels() {
+        if (auto& sensor = solver_.sensor()) {
+            sensor->sense(fields_.old);
+            const double greatest = domain_.problem.remedies.artificial_viscosity.value().greatest;
+            for (const int element : elements_) {
+                compare("shock_sensor", "the viscosity", element,
+                        {fields_.read(fields_.closures, 2, element)[0], greatest},
+                        {reference_.artificial_viscosity(read(fields_.old, element)), greatest}, 2);
+            }
+        }
+        if (auto& filter = solver_.modal_filter()) {
+            std::map<int, Values> expected;
+            for (const int element : elements_) expected[element] = reference_.modal_filter(read(fields_.old, element));
+            filter->apply(fields_.old);
+            for (const auto& [element, values] : expected)
+                compare("modal_filter", "the state", element, read(fields_.old, element), values, layout_.lattice.points());
+        }
     }
 
     Values read_other(int element, int face) {
@@ -179,15 +213,17 @@ private:
         const BoundaryCondition& condition = domain_.problem.boundaries[index];
         const MassFlowControl* control = solver_.boundaries().control(index);
         const std::array pressure{control != nullptr ? control->pressure(time_) : 0};
-        const Values trace = read_slots(slots.first_trace + face);
+        const auto& rule = domain_.problem.remedies.face_rule;
+        const Values trace = reference_.to_rule(rule, dims_ - 1, read_slots(slots.first_trace + face));
+        use_closure_of(slots.faces[face].element);
         std::array<Values, 3> slopes;
         for (int c = 0; c < dims_; ++c)
             slopes[c] = flux && domain_.problem.viscous
-                            ? read_slots(slots.first_owned + face * (1 + dims_) + 1 + c)
+                            ? reference_.to_rule(rule, dims_ - 1, read_slots(slots.first_owned + face * (1 + dims_) + 1 + c))
                             : Values(trace.size());
 
         const FaceEvaluator face_points(domain_.mesh.lattice, domain_.problem.order,
-                                        domain_.problem.rule().points);
+                                        domain_.problem.face_rule().points);
         const auto points =
             face_points(domain_.mesh.nodes_of(slots.faces[face].element), slots.faces[face].face);
         Values expected(trace.size(), std::nan(""));
@@ -208,7 +244,7 @@ private:
             for (int v = 0; v < dims_ + 2; ++v)
                 expected[v * points.size() + q] = flux ? -area * surface.flux[v] : surface.state[v];
         }
-        return expected;
+        return reference_.from_rule(rule, dims_ - 1, expected);
     }
 
     void check_boundaries(bool flux) {
@@ -232,14 +268,16 @@ private:
     }
 
     void subtract_sources(int element, const Values& state, Values& divergence) {
-        if (domain_.problem.sources.empty()) return;
+        if (domain_.problem.sources.terms.empty()) return;
         const std::vector<Vec> points =
             ElementMap(domain_.mesh.lattice, domain_.problem.rule().points)
                 .positions(domain_.mesh.nodes_of(element));
         const std::vector<Metric> metrics = reference_.metrics(element);
         for (int point = 0; point < std::ssize(points); ++point) {
-            const Values source =
-                evaluate(domain_.problem.sources, points[point], state_at(state, dims_, point));
+            const State u = state_at(state, dims_, point);
+            Values more(u.begin(), u.begin() + dims_ + 2);
+            more.push_back(solver_.elements().force);
+            const Values source = evaluate(domain_.problem.sources.terms, points[point], more);
             for (size_t v = 0; v < source.size(); ++v)
                 divergence[v * points.size() + point] -= metrics[point].jacobian * source[v];
         }
@@ -249,7 +287,7 @@ private:
     // size.
     Stage middle_stage(double fastest) const {
         Stage stage{.dt = 1 / fastest,
-                    .work = {domain_.needs.blends ? 0.25 : 1, 0.5},
+                    .work = {domain_.needs.blends && !domain_.needs.whole_rate() ? 0.25 : 1, 0.5},
                     .error_weight = 0.125};
         stage.first = !domain_.needs.sum;
         if (stage.first) return stage;
@@ -260,7 +298,7 @@ private:
     }
 
     StageWork work_of(const Stage& stage) const {
-        return StageWork::advance(stage, domain_.needs.error.has_value(), false);
+        return StageWork::advance(stage, domain_.needs, false);
     }
 
     double fastest_in(const Values& rate) const {
@@ -291,6 +329,7 @@ private:
                 read(fields_.old, element)};
             e.sum = domain_.needs.sum ? read(fields_.sum, element) : e.old;
             for (Reference::Face& face : e.faces) face.gradient.clear();
+            use_closure_of(element);
             e.divergence = reference_.residual(element, e.state, e.faces);
             subtract_sources(element, e.state, e.divergence);
             e.rate = reference_.rate(element, e.divergence,
@@ -302,7 +341,7 @@ private:
             solver_.elements().residual(region, work_of(stage).residual, time_);
         const size_t points = layout_.lattice.points();
         for (auto& [element, e] : all) {
-            if (domain_.needs.error) {
+            if (domain_.needs.whole_rate()) {
                 compare("residual", "the divergence", element, read(fields_.work, element),
                         e.divergence, points);
             } else {
@@ -329,17 +368,16 @@ private:
         struct Inputs {
             Values old, sum, error, rate;
         };
-        const bool adaptive = domain_.needs.error.has_value();
+        const bool whole_rate = domain_.needs.whole_rate();
         const size_t points = layout_.lattice.points();
         std::map<int, Inputs> inputs;
         double fastest = 0;
         for (const int element : elements_) {
             const Values work = read(fields_.work, element);
             Inputs& in = inputs[element] = {work, work};
-            if (adaptive)
-                in = {read(fields_.old, element), read(fields_.sum, element),
-                      read(fields_.error, element)};
-            in.rate = reference_.rate(element, adaptive ? work : Values(work.size()),
+            if (whole_rate) in = {read(fields_.old, element), read(fields_.sum, element)};
+            if (domain_.needs.error) in.error = read(fields_.error, element);
+            in.rate = reference_.rate(element, whole_rate ? work : Values(work.size()),
                                       read_faces(element));
             fastest = std::max(fastest, fastest_in(in.rate));
         }
@@ -350,18 +388,56 @@ private:
         for (const auto& [element, in] : inputs) {
             const Values work = combined(in.old, in.sum, stage.work, stage.dt, in.rate);
             compare("update", "the state", element, read(fields_.work, element), work, points);
-            if (adaptive && stage.sum) {
+            if (whole_rate && stage.sum) {
                 compare("update", "the sum", element, read(fields_.sum, element),
                         combined(in.old, in.sum, *stage.sum, stage.dt, in.rate), points);
+            }
+            if (domain_.needs.error) {
                 compare("update", "the error", element, read(fields_.error, element),
                         combined(in.error, in.error, {0, stage.error_weight}, stage.dt, in.rate),
                         points);
             }
-            for (int face = 0; face < layout_.lattice.faces(); ++face) {
-                const Values found = read_other(element, face);
-                if (!found.empty())
-                    compare("update", "a trace", element, found, reference_.trace(work, face),
-                            layout_.lattice.face_points());
+            if (!solver_.entropy_filter()) check_traces("update", element, work);
+        }
+    }
+
+    void check_traces(std::string_view kernel, int element, const Values& state) {
+        for (int face = 0; face < layout_.lattice.faces(); ++face) {
+            const Values found = read_other(element, face);
+            if (!found.empty())
+                compare(kernel, "a trace", element, found, reference_.trace(state, face),
+                        layout_.lattice.face_points());
+        }
+    }
+
+    Values integrals(int element, const Values& state) const {
+        const Values weights = domain_.problem.rule().tensor_weights(dims_);
+        const std::vector<Metric> metrics = reference_.metrics(element);
+        Values totals(dims_ + 2);
+        for (size_t i = 0; i < state.size(); ++i)
+            totals[i / weights.size()] += weights[i % weights.size()] * metrics[i % weights.size()].jacobian * state[i];
+        return totals;
+    }
+
+    // Its choices turn on round-off, so the check is of what it promises. Every other element has
+    // a point with a negative pressure.
+    void check_entropy_filter() {
+        const size_t points = layout_.lattice.points();
+        fields_.fill(fields_.work, domain_.state_width(), [&](int element, std::span<double> values) {
+            for (size_t i = 0; i < values.size(); ++i) values[i] = noise_[(element + i) % noise_.size()][i / points];
+            if (element % 2 == 0) values[values.size() - 1 - element % points] *= -0.5;
+        });
+        std::map<int, Values> before;
+        for (const int element : elements_) before[element] = integrals(element, read(fields_.work, element));
+        for (const Region region : {Region::interior, Region::halo})
+            solver_.entropy_filter().value().apply(region, false, false);
+        for (const auto& [element, totals] : before) {
+            const Values state = read(fields_.work, element);
+            compare("entropy_filter", "an integral", element, integrals(element, state), totals, 1);
+            check_traces("entropy_filter", element, state);
+            for (int point = 0; point < layout_.lattice.points(); ++point) {
+                if (const auto fault = fault_in(state_at(state, dims_, point), domain_.problem))
+                    throw failure("entropy_filter", *fault);
             }
         }
     }

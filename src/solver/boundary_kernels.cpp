@@ -6,9 +6,8 @@ namespace hexflux {
 
 namespace {
 
-std::vector<double> face_points(const Domain& domain, const std::vector<ElementFace>& faces) {
-    const FaceEvaluator evaluate(domain.mesh.lattice, domain.problem.order,
-                                 domain.problem.rule().points);
+std::vector<double> face_points(const Domain& domain, const std::vector<ElementFace>& faces, const Quadrature& rule) {
+    const FaceEvaluator evaluate(domain.mesh.lattice, domain.problem.order, rule.points);
     std::vector<double> values;
     for (const auto [element, face] : faces) {
         const auto points = evaluate(domain.mesh.nodes_of(element), face);
@@ -36,13 +35,13 @@ BoundaryKernels::BoundaryKernels(Domain& domain)
     std::vector<std::int32_t> kinds;
     for (int boundary = 0; boundary < std::ssize(conditions); ++boundary) {
         const std::vector<ElementFace>& faces = domain.layout.boundaries[boundary].faces;
-        const std::vector<double> own = face_points(domain, faces);
+        const std::vector<double> own = face_points(domain, faces, domain.problem.face_rule());
         points.insert(points.end(), own.begin(), own.end());
-        for (size_t i = 0; i < faces.size(); ++i)
-            kinds.insert(kinds.end(), {conditions[boundary], boundary});
+        for (const ElementFace& side : faces)
+            kinds.insert(kinds.end(), {conditions[boundary], boundary, domain.layout.position_of[side.element]});
         if (const BoundaryCondition& condition = domain.problem.boundaries[boundary];
             condition.mass_flow) {
-            steered_.emplace(boundary, Steered{{*condition.mass_flow, condition.name}, own});
+            steered_.emplace(boundary, Steered{{*condition.mass_flow, condition.name}, face_points(domain, faces, domain.problem.rule())});
             upload_ramp(boundary);
         }
     }
@@ -53,6 +52,8 @@ BoundaryKernels::BoundaryKernels(Domain& domain)
 std::vector<int> BoundaryKernels::compile() {
     ProgramSource source = domain_.physics_program("all boundaries");
     source.define("GROUP_SIZE", domain_.plan.small_group)
+        .define("LOCAL_SCRATCH", true)
+        .define("BOUNDARY_POINTS", static_cast<int>(domain_.problem.face_rule().tensor_weights(domain_.problem.dims - 1).size()))
         .define("MOST_GIVEN", BoundaryCondition::kMostGiven);
     source.define("OPEN", BoundaryType::kOpen).define("NO_SLIP", BoundaryType::kNoSlip);
     source.define("INNER_GRADIENT", BoundaryType::kInnerGradient)
@@ -77,8 +78,13 @@ std::vector<int> BoundaryKernels::compile() {
         each += fmt::format(" X({}, {})", number, condition.type->traits);
     }
     tables_ = domain_.device.upload("boundary tables", tables);
-    const Program program = domain_.device.build(
-        source.append(each).include("physics/surface.cl").include("fr/boundary.cl"));
+    source.append(each).include("physics/surface.cl").include("common/team.cl").include("fr/boundary_condition.cl");
+    if (domain_.problem.remedies.face_rule) {
+        source.include("common/tensor.cl").include("fr/boundary_rule.cl");
+    } else {
+        source.include("fr/boundary.cl");
+    }
+    const Program program = domain_.device.build(source);
     if (domain_.problem.viscous) state_.emplace(domain_.device, program, "boundary_state");
     flux_.emplace(domain_.device, program, "boundary_flux");
     return conditions;
@@ -97,7 +103,8 @@ void BoundaryKernels::launch(Kernel& kernel, double time) {
         .bind("first_trace", layout.boundaries[0].first_trace)
         .bind("first_owned", layout.boundaries[0].first_owned);
     kernel.bind("time", domain_.device.real(time));
-    kernel.launch(groups_for(points, domain_.plan.small_group), domain_.plan.small_group,
+    if (domain_.problem.remedies.has_closure()) kernel.input("closures", domain_.fields.closures);
+    kernel.launch(domain_.problem.remedies.face_rule ? faces_ : groups_for(points, domain_.plan.small_group), domain_.plan.small_group,
                   static_cast<double>(words * bytes_of(domain_.problem.precision)));
 }
 

@@ -32,6 +32,28 @@ std::vector<double> folded(Matrix matrix) {
     return matrix.values();
 }
 
+void define_rule(ProgramSource& source, const std::string& name,
+                 const std::optional<Quadrature>& rule, const Points& points) {
+    source.define(name, rule ? static_cast<int>(rule->points.size()) : 0);
+    if (!rule) return;
+    source.table("TO_" + name, interpolation(points, rule->points).values())
+        .table("FROM_" + name, projection(*rule, points).values());
+}
+
+void define_remedies(ProgramSource& source, const Problem& problem) {
+    const Stabilisation& remedies = problem.remedies;
+    define_rule(source, "VOLUME_RULE", remedies.volume_rule, problem.rule().points);
+    define_rule(source, "FACE_RULE", remedies.face_rule, problem.rule().points);
+    source.define("SPLIT_FORM", problem.is_split())
+        .define("CONSERVES_ENTROPY", remedies.split_form == SplitForm::ranocha)
+        .define("HAS_CLOSURE", remedies.has_closure())
+        .define("ARTIFICIAL_VISCOSITY", remedies.artificial_viscosity.has_value())
+        .define("MOST_ARTIFICIAL_VISCOSITY",
+                remedies.artificial_viscosity.value_or(ArtificialViscosity{}).greatest)
+        .define("VREMAN", remedies.vreman.has_value())
+        .define("SUBGRID_PRANDTL", remedies.vreman.value_or(Vreman{}).prandtl);
+}
+
 }  // namespace
 
 Domain::Domain(const Communicator& comm, Device& device, const Mesh& mesh, Problem problem,
@@ -50,7 +72,8 @@ ProgramSource Domain::layout_program(const std::string& label, int width) const 
     ProgramSource source(label, problem.precision, width);
     source.define("DIMS", problem.dims).define("N", layout.lattice.n).define("LANES", plan.lanes);
     source.define("LEFT_WEIGHT", problem.face_weight(true))
-        .define("RIGHT_WEIGHT", problem.face_weight(false));
+        .define("RIGHT_WEIGHT", problem.face_weight(false))
+        .define("ENTROPY_FILTER", problem.remedies.entropy_filter.has_value());
     return source.include("common/layout.cl");
 }
 
@@ -65,7 +88,8 @@ ProgramSource Domain::physics_program(const std::string& label, int width) const
         .define("CP_T_REF", gas.cp_t_ref)
         .define("CP_T_S", gas.cp_t_s)
         .define("LDG_TAU", problem.ldg_tau);
-    const LineOperators line(problem.rule().points);
+    define_remedies(source, problem);
+    const LineOperators line = problem.line_operators();
     source.table("DERIVATIVE", line.derivative.values())
         .table("DIVERGENCE", line.divergence.values())
         .table("DERIVATIVE_HALVES", folded(line.derivative))
@@ -75,10 +99,12 @@ ProgramSource Domain::physics_program(const std::string& label, int width) const
     source.include("common/table.cl")
         .include("physics/gas.cl")
         .include("physics/viscous.cl")
-        .include("physics/roe_average.cl");
+        .include("physics/roe_average.cl")
+        .include("physics/two_point.cl");
     return source.include("riemann/" + problem.riemann + ".cl")
         .include("physics/fluxes.cl")
-        .include("fr/operators.cl");
+        .include("fr/operators.cl")
+        .include("fr/closure.cl");
 }
 
 }  // namespace hexflux

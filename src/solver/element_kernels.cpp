@@ -8,10 +8,10 @@ namespace hexflux {
 
 namespace {
 
-// With scratch in global memory, a launch is limited to this many groups for each compute unit.
-constexpr int kGroupsInFlight = 8;
 // Room for an Axis of kernels/fr/group_residual.cl.
 constexpr size_t kAxisValues = 4;
+// For its Closure, and the padding of the whole.
+constexpr size_t kSpareValues = 8;
 
 std::vector<unsigned char> orientation_table(const Lattice& lattice) {
     std::vector<unsigned char> table;
@@ -25,11 +25,11 @@ std::vector<unsigned char> orientation_table(const Lattice& lattice) {
 }  // namespace
 
 ElementKernels::ElementKernels(Domain& domain) : domain_(domain) {
-    const OpenclFunction sources("source_values", domain.problem.sources);
+    const OpenclFunction sources("source_values", domain.problem.sources.terms);
     source_function_ = sources.source;
     tables_ = domain.device.upload("source tables", sources.tables);
     uses_positions_ = std::ranges::any_of(
-        domain.problem.sources, [](const Expression& source) { return source.uses(0, 3); });
+        domain.problem.sources.terms, [](const Expression& source) { return source.uses(0, 3); });
     if (uses_positions_) domain.fields.positions();
     if (const KernelPlan& plan = domain.plan; !plan.across_lanes) {
         map_table_ = domain.device.upload(
@@ -39,94 +39,79 @@ ElementKernels::ElementKernels(Domain& domain) : domain_(domain) {
     }
     for (int curved = 0; curved < 2; ++curved) {
         if (domain.layout.runs[curved][0].count + domain.layout.runs[curved][1].count > 0)
-            variants_[curved] = compile(curved != 0);
+            variants_[curved].emplace(Variant{compile(curved != 0)});
     }
 }
 
-size_t ElementKernels::scratch_values() const {
+size_t ElementKernels::member_scratch(bool curved) const {
     if (!map_) return 0;
-    const size_t dims = domain_.problem.dims;
-    return map_->cells.size() * domain_.layout.variables() * (1 + dims) +
-           kAxisValues * dims * map_->elements;
-}
-
-ElementKernels::Variant ElementKernels::compile(bool curved) {
-    const size_t bytes = scratch_values() * bytes_of(domain_.problem.precision);
-    if (bytes <= domain_.plan.local_memory) {
-        try {
-            return compile(curved, true);
-        } catch (const DeviceError&) {
-            if (bytes <= domain_.device.info().local_memory) throw;
-        }
+    const Problem& problem = domain_.problem;
+    const size_t dims = problem.dims;
+    const size_t variables = problem.variables();
+    const size_t slopes = problem.viscous ? dims * variables : 0;
+    size_t rules = 0;
+    if (const auto& rule = problem.remedies.volume_rule) {
+        rules = std::max(variables + slopes + (curved ? dims * dims : 0), dims * variables) *
+                cube_size(rule->points.size(), problem.dims);
     }
-    scratch_ = domain_.device.reals(
-        "scratch", scratch_values() * kGroupsInFlight * domain_.device.info().compute_units);
-    return compile(curved, false);
+    if (const auto& rule = problem.remedies.face_rule) {
+        rules = std::max(rules, dims * (2 * variables + dims + slopes) *
+                                    cube_size(rule->points.size(), problem.dims - 1));
+    }
+    return groups_for(map_->cells.size(), map_->elements) * variables * (1 + dims) +
+           kAxisValues * dims + rules + kSpareValues;
 }
 
-ElementKernels::Variant ElementKernels::compile(bool curved, bool local_scratch) {
+TeamProgram ElementKernels::compile(bool curved) {
     const KernelPlan& plan = domain_.plan;
     const ErrorNorm norm = domain_.needs.error.value_or(ErrorNorm{});
     ProgramSource source = domain_.physics_program(curved ? "curved" : "affine", plan.lanes);
     source.define("CURVED", curved)
         .define("HAS_BOUNDARIES", domain_.problem.viscous && !domain_.problem.boundaries.empty());
-    source.define("HAS_SOURCE", !domain_.problem.sources.empty())
+    source.define("HAS_SOURCE", !domain_.problem.sources.terms.empty())
         .define("SOURCE_USES_POSITION", uses_positions_)
         .append(source_function_);
     source.define("BLENDS", domain_.needs.blends)
+        .define("WHOLE_RATE", domain_.needs.whole_rate())
         .define("ADAPTIVE", domain_.needs.error.has_value());
     source.define("ABSOLUTE_TOLERANCE", norm.absolute)
         .define("RELATIVE_TOLERANCE", norm.relative)
         .define("UNIFORM_NORM", norm.uniform);
     StageWork::define_actions(source);
-    source.include("fr/stage.cl").include("fr/registers.cl");
-    if (!map_) {
-        source.table("ORIENTED", orientation_table(domain_.layout.lattice));
-    } else {
-        source.define("GROUP_SIZE", plan.group_size).define("GROUP_ELEMENTS", plan.group_elements);
+    Names files{"fr/stage.cl", "fr/registers.cl"};
+    if (domain_.problem.is_split()) files.emplace_back("fr/split.cl");
+    if (domain_.problem.remedies.volume_rule) files.emplace_back("fr/volume_rule.cl");
+    if (domain_.problem.remedies.face_rule) files.emplace_back("fr/face_rule.cl");
+    if (map_) {
         source.define("SCRATCH_ROW", static_cast<int>(map_->cells.size()))
             .define("LINE_PITCH", plan.line_pitch)
-            .define("GROUPS_AHEAD", plan.groups_ahead)
-            .define("LOCAL_SCRATCH", local_scratch);
+            .define("GROUPS_AHEAD", plan.groups_ahead);
+        files.insert(files.end(), {"fr/group.cl", "fr/group_phases.cl", "fr/group_rules.cl",
+                                   "fr/group_residual.cl", "fr/group_update.cl"});
+    } else {
+        source.table("ORIENTED", orientation_table(domain_.layout.lattice));
+        files.insert(files.end(), {"fr/lanes.cl", "fr/lanes_residual.cl", "fr/lanes_update.cl"});
     }
-    const std::string loops = plan.across_lanes ? "fr/lanes" : "fr/group";
-    const Program program = domain_.device.build(source.include(loops + ".cl")
-                                                     .include(loops + "_residual.cl")
-                                                     .include(loops + "_update.cl"));
-    return {Kernel(domain_.device, program, "residual"), Kernel(domain_.device, program, "update"),
-            local_scratch};
+    return {domain_, source, files, member_scratch(curved)};
 }
 
 template <class Bind>
 void ElementKernels::launch(Region region, Kernel Variant::*kernel, double words_per_point,
                             double metrics_per_point, Bind bind) {
     const Layout& layout = domain_.layout;
-    const int unit = domain_.plan.unit();
-    const double slot_words = 2.0 * layout.slots * static_cast<double>(layout.slot_size()) /
-                              std::max(1, layout.positions());
     for (int curved = 0; curved < 2; ++curved) {
         const Run run = layout.runs[curved][static_cast<size_t>(region)];
         if (run.count == 0) continue;
         Variant& variant = variants_[curved].value();
-        const int batch = variant.local_scratch
-                              ? run.count
-                              : kGroupsInFlight * domain_.device.info().compute_units * unit;
-        const double words =
-            slot_words + layout.lattice.points() * (words_per_point + curved * metrics_per_point);
-        for (int first = run.first; first < run.end(); first += batch) {
-            const int count = std::min(batch, run.end() - first);
-            Kernel& launched = variant.*kernel;
+        const double words = 2 * layout.slot_words() + layout.lattice.points() * (words_per_point + curved * metrics_per_point);
+        variant.program.launch(variant.*kernel, run, words, [&](Kernel& launched) {
             launched.output("faces", domain_.fields.faces)
                 .input("links", domain_.fields.links)
-                .input("geometry", domain_.fields.geometry);
-            launched.bind("first", first).bind("curved_start", layout.curved_start());
+                .input("geometry", domain_.fields.geometry)
+                .bind("curved_start", layout.curved_start());
             if (map_) launched.input("map", map_table_);
-            if (!variant.local_scratch) launched.output("scratch", scratch_);
             bind(launched);
-            launched.launch(
-                count / unit, domain_.plan.group_size,
-                count * words * static_cast<double>(bytes_of(domain_.problem.precision)));
-        }
+        });
     }
 }
 
@@ -139,10 +124,12 @@ void ElementKernels::residual(Region region, const ResidualWork& work, double ti
                    .output("work", fields.work)
                    .output("sum", fields.sum);
                work.bind(kernel, domain_.device);
-               if (domain_.problem.sources.empty()) return;
+               if (domain_.problem.remedies.has_closure()) kernel.input("closures", fields.closures);
+               if (domain_.problem.sources.terms.empty()) return;
                kernel.input("positions", uses_positions_ ? fields.positions() : tables_)
                    .input("tables", tables_)
-                   .bind("time", domain_.device.real(time));
+                   .bind("time", domain_.device.real(time))
+.bind("force", domain_.device.real(force));
            });
 }
 

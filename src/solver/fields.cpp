@@ -1,6 +1,7 @@
 #include "hexflux/solver/fields.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "hexflux/core/cores.hpp"
 
@@ -55,6 +56,7 @@ Fields::Fields(Device& device, const Mesh& mesh, const Problem& problem, const L
       problem_(problem),
       layout_(layout) {
     fill_geometry();
+    if (problem.remedies.has_closure()) fill_closures();
 }
 
 void Fields::fill_run(Buffer& field, size_t offset, Run run, size_t width,
@@ -104,6 +106,23 @@ void Fields::fill_geometry() {
     fill_run(geometry, 0, {0, start}, rows, metrics_of);
     fill_run(geometry, start * rows, {start, layout_.positions() - start},
              rows * layout_.lattice.points(), metrics_of);
+}
+
+void Fields::fill_closures() {
+    const Quadrature rule = problem_.rule();
+    const MetricEvaluator evaluate(mesh_.lattice, problem_.order, rule.points);
+    const std::vector<double> weights = rule.tensor_weights(mesh_.dims());
+    closures = device_.reals("closures", size_t{2} * layout_.positions());
+    fill(closures, 2, [&](int element, std::span<double> values) {
+        values[0] = values[1] = 0;
+        if (!problem_.remedies.vreman) return;
+        const std::vector<Metric> metrics = evaluate(mesh_.nodes_of(element));
+        double volume = 0;
+        for (size_t i = 0; i < weights.size(); ++i) volume += weights[i] * metrics[i].jacobian;
+        // The filter's width is the side of the volume that a solution point has.
+        values[1] = problem_.remedies.vreman->constant *
+                    std::pow(volume / layout_.lattice.points(), 2.0 / mesh_.dims());
+    });
 }
 
 Buffer& Fields::spare() {

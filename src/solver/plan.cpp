@@ -23,6 +23,9 @@ constexpr size_t kNvidiaLocalMemory = size_t{200} << 10;
 // State to prefetch for each compute unit: about twice what its groups hold.
 constexpr size_t kBytesAhead = size_t{40} << 10;
 
+// For the fields at a rule's points, which a CPU keeps on a thread's stack.
+constexpr size_t kStackBytes = size_t{1} << 20;
+
 // Work-items that run in step. Another true number costs only speed.
 constexpr int kItemsTogether = 32;
 
@@ -66,6 +69,12 @@ KernelPlan plan_kernels(const DeviceInfo& device, const Problem& problem, const 
     if (plan.across_lanes) {
         const auto native = std::bit_floor(device.vector_bytes / bytes_of(problem.precision));
         plan.lanes = tuning.lanes > 0 ? tuning.lanes : std::clamp(static_cast<int>(native), 2, 16);
+        if (const auto& rule = problem.remedies.volume_rule) {
+            const size_t fields = static_cast<size_t>(problem.variables()) * (1 + 2 * problem.dims);
+            const size_t lane_bytes = fields * bytes_of(problem.precision) *
+                                      power(static_cast<int>(rule->points.size()), problem.dims);
+            while (plan.lanes > 2 && plan.lanes * lane_bytes > kStackBytes) plan.lanes /= 2;
+        }
         return plan;
     }
     shape_groups(plan, problem.lattice(), tuning, largest);

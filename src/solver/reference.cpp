@@ -1,8 +1,29 @@
 #include "hexflux/solver/reference.hpp"
 
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
 namespace hexflux {
 
-Gradient gradient_at(const std::array<Reference::Values, 3>& fields, int dims, int point) {
+namespace {
+
+using Values = Reference::Values;
+
+// On any number of fields.
+Values along_each_axis(const Matrix& matrix, int dims, Values fields) {
+    for (int axis = 0; axis < dims; ++axis)
+        fields = apply_to_lines<double>(matrix, power(matrix.rows(), axis), fields);
+    return fields;
+}
+
+void add_at(Values& fields, int dims, int point, const State& u, double factor) {
+    for (int v = 0; v < dims + 2; ++v) fields[v * fields.size() / (dims + 2) + point] += factor * u[v];
+}
+
+}  // namespace
+
+Gradient gradient_at(const std::array<Values, 3>& fields, int dims, int point) {
     Gradient gradient{};
     for (int c = 0; c < dims; ++c) gradient[c] = state_at(fields[c], dims, point);
     return gradient;
@@ -12,9 +33,9 @@ Reference::Reference(const Mesh& mesh, const Problem& problem)
     : mesh_(mesh),
       problem_(problem),
       lattice_(problem.lattice()),
-      line_(problem.rule().points),
+      line_(problem.line_operators()),
       metrics_(mesh.lattice, problem.order, problem.rule().points),
-      face_points_(mesh.lattice, problem.order, problem.rule().points),
+      face_points_(mesh.lattice, problem.order, problem.face_rule().points),
       physics_(point_physics(problem)) {}
 
 // An affine element is made exactly so, as in the solver: in a thin one, the noise in its nodes
@@ -32,11 +53,11 @@ std::vector<Vec> Reference::nodes_of(int element) const {
     return nodes;
 }
 
-Reference::Values Reference::derivative(const Values& field, int axis) const {
+Values Reference::derivative(const Values& field, int axis) const {
     return apply_to_lines<double>(line_.derivative, lattice_.stride(axis), field);
 }
 
-Reference::Values Reference::trace(const Values& field, int face) const {
+Values Reference::trace(const Values& field, int face) const {
     return apply_to_lines<double>(
         interpolation(problem_.rule().points, {face % 2 == 0 ? -1.0 : 1.0}),
         lattice_.stride(face / 2), field);
@@ -50,7 +71,7 @@ void Reference::add_lift(Values& field, int face, const Values& jump, double fac
     for (size_t i = 0; i < field.size(); ++i) field[i] += lifted[i];
 }
 
-std::array<Reference::Values, 3> Reference::gradient(const Values& state,
+std::array<Values, 3> Reference::gradient(const Values& state,
                                                      const std::vector<Face>& faces,
                                                      const std::vector<Metric>& metrics) const {
     std::array<Values, 3> result;
@@ -72,54 +93,124 @@ std::array<Reference::Values, 3> Reference::gradient(const Values& state,
     return result;
 }
 
-Reference::Values Reference::residual(int element, const Values& state, std::vector<Face>& faces) {
+Values Reference::to_rule(const std::optional<Quadrature>& rule, int dims, const Values& fields) const {
+    return rule ? along_each_axis(interpolation(problem_.rule().points, rule->points), dims, fields) : fields;
+}
+
+Values Reference::from_rule(const std::optional<Quadrature>& rule, int dims, const Values& fields) const {
+    return rule ? along_each_axis(projection(*rule, problem_.rule().points), dims, fields) : fields;
+}
+
+Values Reference::volume_term(const Values& state, const std::array<Values, 3>& slopes,
+                              const std::vector<Metric>& terms) {
     const int dims = lattice_.dims;
-    const std::vector<Metric> terms = metrics(element);
-    const std::array<Values, 3> slopes = gradient(state, faces, terms);
-    const auto put = [&](Values& field, size_t points, int point, const State& u, double factor) {
-        for (int v = 0; v < dims + 2; ++v) field[v * points + point] = factor * u[v];
-    };
+    const auto& rule = problem_.remedies.volume_rule;
+    const Values u = to_rule(rule, dims, state);
+    std::array<Values, 3> gradient;
+    for (int c = 0; c < dims; ++c) gradient[c] = to_rule(rule, dims, slopes[c]);
 
     Values divergence(state.size());
     for (int axis = 0; axis < dims; ++axis) {
-        Values flux(state.size());
-        for (int point = 0; point < lattice_.points(); ++point) {
-            put(flux, terms.size(), point,
-                physics_->volume_flux(state_at(state, dims, point),
-                                      gradient_at(slopes, dims, point), terms[point].areas[axis]),
-                1);
+        std::vector<Vec> areas;
+        for (const Metric& metric : terms) areas.push_back(metric.areas[axis]);
+        if (rule) areas = apply_tensor(dims, interpolation(problem_.rule().points, rule->points), areas.data());
+        Values flux(u.size());
+        for (int point = 0; point < std::ssize(areas); ++point) {
+            add_at(flux, dims, point,
+                physics_->volume_flux(state_at(u, dims, point), gradient_at(gradient, dims, point), areas[point]), 1);
         }
+        flux = from_rule(rule, dims, flux);
         const Values slope = derivative(flux, axis);
         for (size_t i = 0; i < slope.size(); ++i) divergence[i] += slope[i];
         add_lift(divergence, 2 * axis, trace(flux, 2 * axis), 1);
         add_lift(divergence, 2 * axis + 1, trace(flux, 2 * axis + 1), -1);
     }
+    return divergence;
+}
 
+void Reference::add_split_term(const Values& state, const std::vector<Metric>& terms, Values& divergence) {
+    const int dims = lattice_.dims;
+    for (int point = 0; point < lattice_.points(); ++point) {
+        for (int axis = 0; axis < dims; ++axis) {
+            const int i = lattice_.coordinate(point, axis);
+            for (int m = 0; m < lattice_.n; ++m) {
+                const int other = point + (m - i) * lattice_.stride(axis);
+                const State flux = physics_->two_point_flux(
+                    state_at(state, dims, point), state_at(state, dims, other),
+                    0.5 * (terms[point].areas[axis] + terms[other].areas[axis]));
+                add_at(divergence, dims, point, flux, line_.derivative(i, m) + line_.divergence(i, m));
+            }
+        }
+    }
+}
+
+void Reference::solve_face(int element, int index, const Values& state,
+                           const std::array<Values, 3>& slopes, Face& face) {
+    const int dims = lattice_.dims;
+    const auto& rule = problem_.remedies.face_rule;
+    const Values own = to_rule(rule, dims - 1, trace(state, index));
+    const Values other = to_rule(rule, dims - 1, face.owned);
+    std::array<Values, 3> gradient;
+    for (int c = 0; c < dims; ++c) gradient[c] = to_rule(rule, dims - 1, trace(slopes[c], index));
+    const auto points = face_points_(nodes_of(element), index);
+    Values flux(own.size());
+    for (int q = 0; q < std::ssize(points); ++q) {
+        add_at(flux, dims, q,
+               physics_->face_flux(state_at(own, dims, q), state_at(other, dims, q),
+                                   gradient_at(gradient, dims, q), points[q].area),
+               face.weight);
+    }
+    face.owned = from_rule(rule, dims - 1, flux);
+}
+
+Values Reference::residual(int element, const Values& state, std::vector<Face>& faces) {
+    const std::vector<Metric> terms = metrics(element);
+    const std::array<Values, 3> slopes = gradient(state, faces, terms);
+    Values divergence = volume_term(state, slopes, terms);
+    if (problem_.is_split()) add_split_term(state, terms, divergence);
     for (int index = 0; index < lattice_.faces(); ++index) {
         Face& face = faces[index];
-        if (face.weight == 0) continue;
-        const Values own = trace(state, index);
-        const std::array<Values, 3> face_slopes{trace(slopes[0], index), trace(slopes[1], index),
-                                                trace(slopes[2], index)};
         if (face.boundary) {
-            for (int c = 0; c < dims; ++c)
-                face.gradient.insert(face.gradient.end(), face_slopes[c].begin(),
-                                     face_slopes[c].end());
-            continue;
+            for (int c = 0; c < lattice_.dims; ++c) {
+                const Values slope = trace(slopes[c], index);
+                face.gradient.insert(face.gradient.end(), slope.begin(), slope.end());
+            }
+        } else if (face.weight != 0) {
+            solve_face(element, index, state, slopes, face);
+            add_lift(divergence, index, face.owned, 1);
         }
-        const auto points = face_points_(nodes_of(element), index);
-        for (int q = 0; q < lattice_.face_points(); ++q) {
-            put(face.owned, points.size(), q,
-                physics_->face_flux(state_at(own, dims, q), state_at(face.owned, dims, q),
-                                    gradient_at(face_slopes, dims, q), points[q].area),
-                face.weight);
-        }
-        add_lift(divergence, index, face.owned, 1);
     }
     return divergence;
 }
 
-Reference::Values Reference::rate(int element, Values divergence,
+double Reference::artificial_viscosity(const Values& state) const {
+    const ArtificialViscosity& settings = problem_.remedies.artificial_viscosity.value();
+    const Values modes =
+        apply_tensor(lattice_.dims, ModalBasis(problem_.rule().points).to_modes, state.data());
+    double all = 0;
+    double highest = 1e-15;
+    for (int mode = 0; mode < lattice_.points(); ++mode) {
+        all += modes[mode] * modes[mode];
+        int degree = 0;
+        for (int axis = 0; axis < lattice_.dims; ++axis) degree = std::max(degree, lattice_.coordinate(mode, axis));
+        if (degree == problem_.order) highest += modes[mode] * modes[mode];
+    }
+    const double excess = (std::log10(highest / all) - settings.threshold) / settings.width;
+    return settings.greatest / 2 * (1 + std::sin(std::numbers::pi / 2 * std::clamp(excess, -1.0, 1.0)));
+}
+
+Values Reference::modal_filter(const Values& state) const {
+    const ModalBasis basis(problem_.rule().points);
+    Values modes = along_each_axis(basis.to_modes, lattice_.dims, state);
+    for (int i = 0; i < std::ssize(modes); ++i) {
+        int degrees = 0;
+        for (int axis = 0; axis < lattice_.dims; ++axis) degrees += lattice_.coordinate(i, axis);
+        modes[i] *= problem_.remedies.modal_filter.value().damping[degrees];
+    }
+    return along_each_axis(basis.to_values, lattice_.dims, modes);
+}
+
+Values Reference::rate(int element, Values divergence,
                                   const std::vector<Face>& faces) const {
     for (int face = 0; face < lattice_.faces(); ++face) {
         if (!faces[face].other.empty()) add_lift(divergence, face, faces[face].other, -1);

@@ -12,6 +12,10 @@ Solver::Solver(Domain& domain)
       boundaries_(domain),
       traces_(domain, HaloExchange::Cargo::traces),
       fluxes_(domain, HaloExchange::Cargo::fluxes) {
+    const Stabilisation& remedies = domain.problem.remedies;
+    if (remedies.entropy_filter) entropy_filter_.emplace(domain, *remedies.entropy_filter);
+    if (remedies.modal_filter) modal_filter_.emplace(domain, *remedies.modal_filter);
+    if (remedies.artificial_viscosity) sensor_.emplace(domain, *remedies.artificial_viscosity);
     if (domain.needs.error) reduction();
 }
 
@@ -32,30 +36,48 @@ void Solver::load(const ElementValues& state) {
 }
 
 void Solver::write_traces() {
-    elements_.update(Region::interior, StageWork::traces());
-    elements_.update(Region::halo, StageWork::traces());
+    for (const Region region : {Region::interior, Region::halo}) {
+        elements_.update(region, StageWork::traces());
+        if (entropy_filter_) entropy_filter_->apply(region, false, false);
+    }
+    // Initial conditions and the modal filter can leave a state that the filter has to mend.
+    if (entropy_filter_) std::swap(domain_.fields.old, domain_.fields.work);
 }
 
-void Solver::evaluate(const StageWork& work, double time) {
+void Solver::residual(Region region, const ResidualWork& work, double time) {
+    if (entropy_filter_) entropy_filter_->share_bounds(region);
+    elements_.residual(region, work, time);
+}
+
+void Solver::update(Region region, const UpdateWork& work, bool filtered) {
+    elements_.update(region, work);
+    if (entropy_filter_ && filtered) entropy_filter_->apply(region, true, work.watches());
+}
+
+void Solver::evaluate(const StageWork& work, double time, bool filtered) {
+    const Buffer& state = work.residual.first ? domain_.fields.old : domain_.fields.work;
     traces_.start();
+    if (sensor_) sensor_->sense(state);
+    for (LocalSource* source : sources_) source->evaluate(state, time);
     boundaries_.write_state(time);
-    elements_.residual(Region::interior, work.residual, time);
+    residual(Region::interior, work.residual, time);
     traces_.finish();
-    elements_.residual(Region::halo, work.residual, time);
+    residual(Region::halo, work.residual, time);
     fluxes_.start();
+    for (LocalSource* source : sources_) source->add(work.residual.work.weight);
     boundaries_.write_flux(time);
-    elements_.update(Region::interior, work.update);
+    update(Region::interior, work.update, filtered);
     fluxes_.finish();
-    elements_.update(Region::halo, work.update);
+    update(Region::halo, work.update, filtered);
 }
 
 void Solver::stage(const Stage& s, bool watch) {
     boundaries_.steer(s.time);
-    evaluate(StageWork::advance(s, domain_.needs.error.has_value(), watch || s.last), s.time);
+    evaluate(StageWork::advance(s, domain_.needs, watch || s.last), s.time, true);
 }
 
 const Buffer& Solver::rate(double time) {
-    evaluate(StageWork::rate(), time);
+    evaluate(StageWork::rate(), time, false);
     // That spoilt the traces. Writing them again also writes `work`, so the rate steps aside.
     Fields& fields = domain_.fields;
     Buffer& spare = fields.spare();
@@ -86,9 +108,13 @@ StepOutcome Solver::outcome() {
     return {stayed_physical(), std::isfinite(square) ? std::sqrt(square) : std::nan("")};
 }
 
-void Solver::accept() {
+void Solver::accept(std::int64_t accepted) {
     std::swap(domain_.fields.old, domain_.fields.work);
+    if (!modal_filter_ || accepted % domain_.problem.remedies.modal_filter->interval != 0) return;
+    modal_filter_->apply(domain_.fields.old);
+    write_traces();
 }
+
 void Solver::reject() {
     write_traces();
 }

@@ -1,6 +1,9 @@
 #include "hexflux/solver/stable_step.hpp"
 
 #include <algorithm>
+#include <cmath>
+
+#include "hexflux/expr/opencl_function.hpp"
 
 namespace hexflux {
 
@@ -41,43 +44,90 @@ double spectral_radius(Matrix matrix) {
     return radius;
 }
 
-}  // namespace
-
-StiffnessEstimator::StiffnessEstimator(const Mesh& mesh, const Problem& problem)
-    : mesh_(mesh), problem_(problem), metrics_(mesh.lattice, problem.order, problem.rule().points) {
-    const LineOperators line(problem.rule().points);
-    advection_radius_ = spectral_radius(periodic_derivative(line, 1));
-    diffusion_radius_ = spectral_radius(periodic_derivative(line, problem.face_weight(true)) *
-                                        periodic_derivative(line, problem.face_weight(false)));
+std::vector<Expression> damping_of(const Problem& problem) {
+    return {problem.sources.damping.value_or(Expression())};
 }
 
+Program stiffness_program(Domain& domain, Buffer& tables) {
+    const LineRadii radii(domain.problem);
+    const OpenclFunction damping("damping_values", damping_of(domain.problem));
+    tables = domain.device.upload("damping tables", damping.tables);
+    ProgramSource source = domain.physics_program("step");
+    source.define("GROUP_SIZE", domain.plan.small_group)
+        .define("ADVECTION_RADIUS", radii.advection)
+        .define("DIFFUSION_RADIUS", radii.diffusion)
+        .define("USES_POSITION", damping_of(domain.problem)[0].uses(0, 3))
+        .append(damping.source);
+    return domain.device.build(source.include("common/points.cl")
+                                   .include("physics/stiffness.cl")
+                                   .include("fr/stiffness.cl"));
+}
+
+}  // namespace
+
+LineRadii::LineRadii(const Problem& problem) {
+    const LineOperators line = problem.line_operators();
+    advection = spectral_radius(periodic_derivative(line, 1));
+    diffusion = spectral_radius(periodic_derivative(line, problem.face_weight(true)) *
+                                periodic_derivative(line, problem.face_weight(false)));
+}
+
+StiffnessEstimator::StiffnessEstimator(const Mesh& mesh, const Problem& problem)
+    : mesh_(mesh),
+      problem_(problem),
+      metrics_(mesh.lattice, problem.order, problem.rule().points),
+      map_(mesh.lattice, problem.rule().points),
+      radii_(problem),
+      physics_(point_physics(problem)) {}
+
 StiffnessEstimator::Estimate StiffnessEstimator::operator()(int element,
-                                                            std::span<const double> state) const {
-    const int dims = problem_.dims;
-    const Gas& gas = problem_.gas;
+                                                            std::span<const double> state,
+                                                            double time) const {
     const auto affine = affine_tangents(mesh_, element, problem_.precision);
     const std::vector<Metric> metrics =
         affine ? std::vector{affine_metric(*affine)} : metrics_(mesh_.nodes_of(element));
     require_positive_jacobian(mesh_, element, metrics);
+    const auto& damping = problem_.sources.damping;
+    const std::vector<Vec> x = damping ? map_.positions(mesh_.nodes_of(element)) : std::vector<Vec>();
     Estimate worst;
     for (int point = 0; point < problem_.lattice().points(); ++point) {
         const Metric& metric = metrics[affine ? 0 : point];
-        const State w = gas.primitive(state_at(state, dims, point), dims);
-        const Vec velocity(w[1], w[2], dims == 3 ? w[3] : 0);
-        const double sound = std::sqrt(gas.gamma * w[dims + 1] / w[0]);
-        const double diffusivity =
-            gas.viscosity(w[0], w[dims + 1]) / w[0] * std::max(4.0 / 3, gas.gamma / gas.prandtl);
-        Estimate here;
-        for (int axis = 0; axis < dims; ++axis) {
-            const Vec wavenumber = 1 / metric.jacobian * metric.areas[axis];
-            const double rate = std::abs(dot(velocity, wavenumber)) + sound * norm(wavenumber);
-            here.convective += advection_radius_ * (rate + 2 * problem_.ldg_tau * norm(wavenumber));
-            here.viscous += diffusion_radius_ * diffusivity * dot(wavenumber, wavenumber);
-            here.cfl_rate += rate * (problem_.order + 0.5);
-        }
+        std::array<Vec, 3> wavenumbers = metric.areas;
+        for (Vec& k : wavenumbers) k = 1 / metric.jacobian * k;
+        const StepRates rates = physics_->rates(state_at(state, problem_.dims, point), wavenumbers);
+        const Estimate here{
+            radii_.advection * (rates.waves + rates.penalty), radii_.diffusion * rates.diffusion,
+            damping ? damping->evaluate(std::array{x[point][0], x[point][1], x[point][2], time}) : 0,
+            rates.waves * (problem_.order + 0.5)};
         if (here.total() > worst.total()) worst = here;
     }
     return worst;
+}
+
+StiffnessKernel::StiffnessKernel(Solver& solver)
+    : solver_(solver),
+      kernel_(solver.domain().device, stiffness_program(solver.domain(), tables_), "stiffness") {
+    solver.reduction();
+}
+
+double StiffnessKernel::greatest(double time) {
+    Domain& domain = solver_.domain();
+    Fields& fields = domain.fields;
+    const Layout& layout = domain.layout;
+    const int group = domain.plan.small_group;
+    kernel_.input("state", fields.old)
+        .input("geometry", fields.geometry)
+        .input("positions", damping_of(domain.problem)[0].uses(0, 3) ? fields.positions() : tables_)
+        .input("tables", tables_)
+        .output("estimates", fields.work);
+    kernel_.bind("elements", layout.positions())
+        .bind("curved_start", layout.curved_start())
+        .bind("time", domain.device.real(time));
+    kernel_.launch(groups_for(layout.register_size() / layout.variables(), group), group,
+                   static_cast<double>(fields.old.bytes()));
+    const double most =
+        solver_.reduction().max({fields.work, layout.variables(), 0, layout.lattice.points()});
+    return domain.comm.max(std::isnan(most) ? HUGE_VAL : most);
 }
 
 }  // namespace hexflux

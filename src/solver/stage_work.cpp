@@ -14,6 +14,7 @@ constexpr int kWriteSum = 16;
 constexpr int kWriteError = 32;
 constexpr int kMeasureError = 64;
 constexpr int kWatch = 128;
+constexpr int kWorkFromSum = 256;
 
 ResidualWork begun_in_residual(const Stage& stage) {
     ResidualWork work{.work = {stage.work.blend, stage.work.weight * stage.dt},
@@ -29,9 +30,14 @@ ResidualWork begun_in_residual(const Stage& stage) {
     return work;
 }
 
-UpdateWork taken_in_update(const Stage& stage) {
-    return {kAdvance | (stage.first ? kReadOld : kReadSum | kReadError) |
-                (stage.last ? kMeasureError | kReadOld : kWriteSum | kWriteError),
+UpdateWork taken_in_update(const Stage& stage, bool adaptive) {
+    int actions = kAdvance | (stage.work.blend == 1 ? kWorkFromSum : kReadOld) |
+                  (stage.first ? 0 : kReadSum) | (stage.last ? 0 : kWriteSum);
+    if (adaptive) {
+        actions |=
+            (stage.first ? 0 : kReadError) | (stage.last ? kMeasureError | kReadOld : kWriteError);
+    }
+    return {actions,
             stage.work.weight * stage.dt, stage.sum.value_or(Combination{}).weight * stage.dt,
             stage.error_weight * stage.dt};
 }
@@ -50,8 +56,12 @@ void ResidualWork::bind(Kernel& kernel, const Device& device) const {
         .bind("share", device.real(share));
 }
 
+bool UpdateWork::watches() const {
+    return (actions & kWatch) != 0;
+}
+
 int UpdateWork::passes() const {
-    return 1 + std::popcount(static_cast<unsigned>(actions & ~(kMeasureError | kWatch)));
+    return 1 + std::popcount(static_cast<unsigned>(actions & ~(kMeasureError | kWatch | kWorkFromSum)));
 }
 
 void UpdateWork::bind(Kernel& kernel, const Device& device) const {
@@ -61,9 +71,9 @@ void UpdateWork::bind(Kernel& kernel, const Device& device) const {
         .bind("error_weight", device.real(error_weight));
 }
 
-StageWork StageWork::advance(const Stage& stage, bool adaptive, bool watch) {
+StageWork StageWork::advance(const Stage& stage, const RegisterNeeds& needs, bool watch) {
     StageWork work =
-        adaptive ? StageWork{{.first = stage.first}, taken_in_update(stage)}
+        needs.whole_rate() ? StageWork{{.first = stage.first}, taken_in_update(stage, needs.error.has_value())}
                  : StageWork{begun_in_residual(stage), {kAdvance, stage.work.weight * stage.dt}};
     if (watch) work.update.actions |= kWatch;
     return work;
@@ -85,6 +95,7 @@ void StageWork::define_actions(ProgramSource& source) {
         .define("WRITE_SUM", kWriteSum)
         .define("WRITE_ERROR", kWriteError)
         .define("MEASURE_ERROR", kMeasureError)
+        .define("WORK_FROM_SUM", kWorkFromSum)
         .define("WATCH", kWatch);
 }
 

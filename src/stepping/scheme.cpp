@@ -82,6 +82,11 @@ bool Scheme::blends() const {
                        [](const Stage& stage) { return !stage.first && stage.work.blend != 1; });
 }
 
+bool Scheme::sums_rates() const {
+    return std::ranges::any_of(
+        stages, [](const Stage& stage) { return stage.sum && stage.sum != stage.work; });
+}
+
 double Scheme::amplification(double z) const {
     double work = 1;
     double sum = 1;

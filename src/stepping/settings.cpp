@@ -27,8 +27,7 @@ PiControl read_control(Section& section, Precision precision) {
         .beta = section.number("pi-beta"),
         .safety = section.number("safety-fact"),
         .least_factor = section.number("min-fact"),
-        .greatest_factor = section.number("max-fact"),
-        .longest_step = section.number("dt-max")};
+        .greatest_factor = section.number("max-fact")};
 }
 
 }  // namespace
@@ -42,11 +41,16 @@ const SectionSchema& time_schema() {
              .defaults_to("std"),
          Key::choice("scheme", scheme_names(), "The Runge-Kutta scheme.")
              .lacks({"backward-euler", "sdirk33", "sdirk43"}),
-         Key::choice("controller", {"none", "pi"},
-                     "A fixed step, or one that holds an error estimate; pi needs rk34 or rk45."),
+         Key::choice("controller", {"none", "pi", "cfl"},
+                     "A fixed step; one that holds an error estimate, with rk34 or rk45; or one "
+                     "that follows the stability limit. By default none, or cfl if there is no dt.").optional(),
          Key::number("tstart", "The time of the initial conditions.").defaults_to("0").alias("t0"),
          Key::number("tend", "When to stop."),
-         Key::number("dt", "The step or, under a controller, the first step.").above(0),
+         Key::number("dt", "The step or, under pi, the first step.").above(0),
+         Key::number("cfl", "For cfl: the step, as a share of the estimated stable one.")
+             .above(0)
+             .defaults_to("0.9"),
+         Key::number("dt-max", "The longest adaptive step.").above(0).defaults_to("100"),
          Key::number("dt-min", "An adaptive step that must be shorter than this ends the run.")
              .above(0)
              .defaults_to("1e-12"),
@@ -55,7 +59,6 @@ const SectionSchema& time_schema() {
          Key::choice("errest-norm", {"l2", "uniform"},
                      "The root mean square of the error, or its maximum.")
              .defaults_to("l2"),
-         Key::number("dt-max", "The longest step.").above(0).defaults_to("100"),
          Key::number("safety-fact", "Scales each new step.").above(0).at_most(1).defaults_to("0.8"),
          Key::number("min-fact", "The least ratio of a step to the last.")
              .above(0)
@@ -77,19 +80,32 @@ TimeSettings read_time_settings(Config& config, Precision precision) {
     const size_t earlier_faults = config.faults().errors().size();
     section.choice("formulation");
     const std::string scheme = section.choice("scheme");
+    const std::string controller = section.has("controller") ? section.choice("controller")
+                                   : section.has("dt")       ? "none"
+                                                             : "cfl";
+    const bool needs_dt = controller != "cfl" && (!controller.empty() || section.has("dt"));
     TimeSettings settings{.scheme = &scheme_named(scheme),
                           .start = section.number("tstart"),
                           .end = section.number("tend"),
-                          .dt = section.number("dt"),
+                          .dt = needs_dt ? section.number("dt") : 0,
                           .shortest_step = section.number("dt-min"),
-                          .dt_place = section.place("dt")};
+                          .dt_place = section.place(needs_dt ? "dt" : "cfl")};
     if (config.faults().errors().size() == earlier_faults) {
         if (settings.end < settings.start)
             section.refuse("tend", fmt::format("it is before tstart, {}", settings.start));
-        if (settings.end + settings.dt / 1024 == settings.end)
+        if (needs_dt && settings.end + settings.dt / 1024 == settings.end)
             section.refuse("dt", "it is too small to advance a time as large as tend");
     }
-    if (section.choice("controller") == "pi") {
+    if (controller == "pi" || controller == "cfl") settings.longest_step = section.number("dt-max");
+    if (controller == "cfl") {
+        settings.cfl = section.number("cfl");
+        if (scheme == "euler") {
+            section.refuse("scheme",
+                           "it has no stable step for waves, so controller = cfl cannot choose "
+                           "one; give dt, or use rk45");
+        }
+    }
+    if (controller == "pi") {
         settings.control = read_control(section, precision);
         if (!scheme.empty() && !settings.scheme->estimates_error) {
             section.refuse("scheme",

@@ -16,6 +16,11 @@ constexpr double kFailedStepError = 100;
 // A step this small a part of the time cannot finish any run.
 constexpr double kCollapsed = 1e-13;
 
+// Shorter steps do not mend a flow that the mesh cannot hold, so they are tried only so far.
+constexpr double kLeastCaution = 1.0 / 16;
+constexpr double kRecovery = 1.02;
+
+constexpr const char* kCautionRecord = "hexflux/state/caution";
 constexpr const char* kControlRecord = "intg/pi";
 constexpr const char* kExcessRecord = "hexflux/state/time-excess";
 
@@ -36,7 +41,7 @@ bool Schedule::includes(double time) const {
 }
 
 Stepper::Stepper(const TimeSettings& settings)
-    : settings_(settings), time_(settings.start), dt_(settings.dt) {}
+    : settings_(settings), time_(settings.start), dt_(settings.dt), stability_limit_(settings.scheme->stability_limit()) {}
 
 void Stepper::restore(const RunState& saved) {
     time_ = saved.time;
@@ -44,6 +49,7 @@ void Stepper::restore(const RunState& saved) {
     rejected_ = saved.rejected;
     right_hand_sides_ = saved.right_hand_sides;
     if (const auto* excess = saved.find(kExcessRecord, 1)) time_excess_ = (*excess)[0];
+    if (const auto* caution = saved.find(kCautionRecord, 1)) caution_ = (*caution)[0];
     if (const auto* control = saved.find(kControlRecord, 2);
         control != nullptr && settings_.control) {
         dt_ = (*control)[0];
@@ -55,6 +61,7 @@ RunState Stepper::state() const {
     RunState state{
         time_, accepted_, rejected_, right_hand_sides_, {{kExcessRecord, {time_excess_}}}};
     if (settings_.control) state.records[kControlRecord] = {dt_, last_error_};
+    if (settings_.cfl) state.records[kCautionRecord] = {caution_};
     return state;
 }
 
@@ -62,10 +69,14 @@ bool Stepper::finished() const {
     return settings_.end - time_ <= 1e-9 * settings_.dt + kRoundOff * std::abs(time_);
 }
 
+void Stepper::follow(double stiffness) {
+    dt_ = std::min(caution_ * settings_.cfl.value() * stability_limit_ / stiffness,
+                   settings_.longest_step);
+}
+
 Attempt Stepper::plan(double target) const {
-    const double dt = settings_.control ? std::max(std::min(dt_, settings_.control->longest_step),
-                                                   settings_.shortest_step)
-                                        : dt_;
+    const double dt = settings_.is_fixed() ? dt_ : std::max(std::min(dt_, settings_.longest_step),
+                                                   settings_.shortest_step);
     const double slack = 1e-9 * dt + kRoundOff * std::abs(time_ + dt);
     if (target >= settings_.end - slack) target = settings_.end;
     const double remaining = target - time_;
@@ -100,11 +111,22 @@ bool Stepper::control(Attempt& attempt, const StepOutcome& outcome) {
            attempt.dt > std::max(settings_.shortest_step, kCollapsed * std::abs(time_));
 }
 
+bool Stepper::retreat(const Attempt& attempt) {
+    if (dt_ <= std::max(settings_.shortest_step, kCollapsed * std::abs(time_))) return false;
+    if (attempt.accepted) {
+        caution_ = std::min(1.0, kRecovery * caution_);
+        return true;
+    }
+    caution_ /= 2;
+    dt_ = attempt.dt / 2;
+    return caution_ >= kLeastCaution;
+}
+
 bool Stepper::judge(Attempt& attempt, const StepOutcome& outcome) {
     right_hand_sides_ += std::ssize(settings_.scheme->stages);
     attempt.number = accepted_ + rejected_;
     attempt.accepted = outcome.physical;
-    if (!(settings_.control ? control(attempt, outcome) : outcome.physical)) return false;
+    if (!(settings_.control ? control(attempt, outcome) : settings_.cfl ? retreat(attempt) : outcome.physical)) return false;
     if (!attempt.accepted) {
         ++rejected_;
         return true;

@@ -3,6 +3,7 @@
 #include "hexflux/app/report.hpp"
 #include "hexflux/app/restart.hpp"
 #include "hexflux/core/stopwatch.hpp"
+#include "hexflux/solver/stable_step.hpp"
 
 namespace hexflux {
 
@@ -19,13 +20,15 @@ public:
 private:
     void begin_output();
     Attempt next_attempt(const Stepper& stepper) const;
+    void follow_stiffness();
     void step();
     bool step_in_batch();
     void observe();
     SnapshotHeader snapshot_header() const;
     Snapshot snapshot();
-    /// Waits until the file is whole.
-    void write_snapshot(const Path& path);
+    /// Waits until the file is whole. An earlier file that has failed in the background is reported,
+    /// and does not cost this one too.
+    void write_last_state(const Path& path);
     [[noreturn]] void blow_up(const Attempt& attempt);
 
     Communicator comm_;
@@ -36,6 +39,7 @@ private:
     std::optional<Device> device_;
     std::optional<Domain> domain_;
     std::unique_ptr<Solver> solver_;
+    std::optional<StiffnessKernel> stiffness_;
     Stepper stepper_;
     Backups backups_;
     Background background_;

@@ -38,15 +38,28 @@ Matrix differentiation(const Points& from, const Points& to);
 /// Takes values at a rule's points to their L2 projection, as values at `to`.
 Matrix projection(const Quadrature& from, const Points& to);
 
+/// Between a polynomial's values and its coefficients in the orthonormal Legendre basis.
+struct ModalBasis {
+    explicit ModalBasis(const Points& points);
+
+    Matrix to_modes;
+    Matrix to_values;
+};
+
 /// The 1D operators of flux reconstruction with the nodal DG correction functions (Huynh, 2007).
 /// The points are symmetric, so the low end's `trace` and `lift` are the high end's reversed.
 struct LineOperators {
     explicit LineOperators(const Points& points);
+    /// With the mass lumped on a rule's points, as the split forms need.
+    static LineOperators lumped(const Quadrature& rule);
 
     Matrix derivative;
     Matrix divergence;          ///< `derivative`, less the lift of the flux's own end values.
     std::vector<double> trace;  ///< Gives the value at +1.
     std::vector<double> lift;   ///< The slope of the correction function that is 1 at +1.
+
+private:
+    LineOperators(const Points& points, std::vector<double> lifts);
 };
 
 }  // namespace hexflux

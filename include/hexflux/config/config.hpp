@@ -24,6 +24,8 @@ public:
 
     /// The names of the file's sections that start so.
     Names sections_starting(std::string_view prefix);
+    /// Those called NAME or NAME-SUFFIX.
+    Names instances_of(const std::string& name);
 
     /// Excuses a section from finish(), with a warning if there is a `reason`.
     void skip(const std::string& name, std::string_view reason = "");

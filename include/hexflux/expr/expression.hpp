@@ -64,4 +64,7 @@ inline constexpr size_t kLongestExpression = 1'000'000;
 /// Throws an InputError that says what is wrong, but not in which file.
 Expression parse_expression(std::string_view text, const Scope& scope);
 
+/// One of our own formulas, with these expressions in the place of its names.
+Expression compose(std::string_view formula, const std::map<std::string, Expression>& parts);
+
 }  // namespace hexflux

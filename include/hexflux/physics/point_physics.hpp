@@ -8,13 +8,34 @@ namespace hexflux {
 
 using Gradient = std::array<State, 3>;
 
+/// As in kernels/physics/viscous.cl.
+struct ElementClosure {
+    double artificial = 0;
+    double subgrid = 0;
+};
+
+/// As in kernels/physics/stiffness.cl.
+struct StepRates {
+    double waves;
+    double penalty;
+    double diffusion;
+};
+
 /// The kernels' pointwise physics, compiled for the host in double precision.
 class PointPhysics {
 public:
     virtual ~PointPhysics() = default;
 
-    /// Along a direction of any length.
+    /// Of the element that the fluxes are for.
+    ElementClosure closure;
+
+    /// Along a direction of any length. Under a split form, the viscous part alone.
     virtual State volume_flux(const State& u, const Gradient& gradient, const Vec& direction) = 0;
+
+    virtual State two_point_flux(const State& left, const State& right, const Vec& direction) = 0;
+
+    /// `wavenumbers` are the gradients of the reference coordinates.
+    virtual StepRates rates(const State& u, const std::array<Vec, 3>& wavenumbers) = 0;
 
     virtual State riemann_flux(const State& left, const State& right, const Vec& unit_normal) = 0;
 

@@ -5,6 +5,8 @@
 #include "hexflux/core/precision.hpp"
 #include "hexflux/physics/boundaries.hpp"
 #include "hexflux/physics/gas.hpp"
+#include "hexflux/physics/sources.hpp"
+#include "hexflux/physics/stabilisation.hpp"
 
 namespace hexflux {
 
@@ -24,13 +26,18 @@ struct Problem {
     double ldg_tau = 0;
 
     std::vector<BoundaryCondition> boundaries = {};
-    /// For each conservative variable, over position, time and those variables; or none.
-    std::vector<Expression> sources = {};
+    Sources sources = {};
+    Stabilisation remedies = {};
 
     Names boundary_names() const;
     int variables() const { return dims + 2; }
     Lattice lattice() const { return {dims, order + 1}; }
     Quadrature rule() const { return quadrature(points, order + 1); }
+    Quadrature face_rule() const { return remedies.face_rule.value_or(rule()); }
+    bool is_split() const { return remedies.split_form != SplitForm::none; }
+    LineOperators line_operators() const {
+        return is_split() ? LineOperators::lumped(rule()) : LineOperators(rule().points);
+    }
 
     /// A side's share of a face's flux, and of the jump in its gradient.
     double face_weight(bool left) const { return left ? 0.5 + ldg_beta : 0.5 - ldg_beta; }

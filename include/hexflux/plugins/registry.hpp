@@ -14,15 +14,18 @@ const PluginType& nancheck_plugin();
 const PluginType& residual_plugin();
 const PluginType& sampler_plugin();
 const PluginType& tavg_plugin();
+const PluginType& turbulence_plugin();
 const PluginType& writer_plugin();
 
 /// Logs what a steered boundary does.
 std::unique_ptr<Plugin> make_mass_flow_log(size_t boundary, const Path& file);
 
+std::unique_ptr<Plugin> make_forcing(const Forcing& settings, int dims);
+
 /// In the order in which they run.
 std::vector<const PluginType*> plugin_types();
 
-/// Every [soln-plugin-NAME] and [soln-plugin-NAME-SUFFIX] of the case.
+/// Every plugin of the case; a suffix on a section's name makes another instance.
 Plugins read_plugins(Config& config, const Problem& problem, const TimeSettings& time);
 
 }  // namespace hexflux

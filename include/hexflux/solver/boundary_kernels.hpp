@@ -28,7 +28,7 @@ public:
 private:
     struct Steered {
         MassFlowControl control;
-        std::vector<double> points;  // As on the device.
+        std::vector<double> points;  // As on the device, but at the slots' points.
     };
 
     /// Returns the number of each boundary's condition in the program.

@@ -1,10 +1,9 @@
 #pragma once
 
 #include "hexflux/core/stage.hpp"
-#include "hexflux/device/kernel.hpp"
-#include "hexflux/solver/domain.hpp"
 #include "hexflux/solver/group_map.hpp"
 #include "hexflux/solver/stage_work.hpp"
+#include "hexflux/solver/team_program.hpp"
 
 namespace hexflux {
 
@@ -16,16 +15,18 @@ public:
     void residual(Region region, const ResidualWork& work, double time);
     void update(Region region, const UpdateWork& work);
 
+    /// The Forcing's, on unit volume.
+    double force = 0;
+
 private:
     struct Variant {
-        Kernel residual;
-        Kernel update;
-        bool local_scratch;
+        TeamProgram program;
+        Kernel residual = program.kernel("residual");
+        Kernel update = program.kernel("update");
     };
 
-    Variant compile(bool curved, bool local_scratch);
-    Variant compile(bool curved);
-    size_t scratch_values() const;
+    TeamProgram compile(bool curved);
+    size_t member_scratch(bool curved) const;
 
     /// Calls `bind` and launches, for the affine and the curved elements of a region.
     template <class Bind>
@@ -36,7 +37,6 @@ private:
     bool uses_positions_ = false;
     std::string source_function_;
     Buffer tables_;
-    Buffer scratch_;
     std::optional<GroupMap> map_;
     Buffer map_table_;
     std::array<std::optional<Variant>, 2> variants_;

@@ -13,6 +13,10 @@ struct RegisterNeeds {
     bool sum = true;
     bool blends = false;  ///< Some stage after the first does not start from `sum`.
     std::optional<ErrorNorm> error = {};
+    bool filtered_rates = false;  ///< `sum` adds up rates, so must not see the filter's changes.
+
+    /// Whether `update` takes the stage; see kernels/fr/registers.cl.
+    bool whole_rate() const { return error || filtered_rates; }
 };
 
 /// Gives an element's values, a row at a time.
@@ -38,6 +42,7 @@ public:
     Buffer faces;
     Buffer links;
     Buffer geometry;
+    Buffer closures;  ///< See kernels/fr/closure.cl. Only some cases have it.
     Buffer failed;  ///< One flag: `update` has seen a state that is not a flow.
 
     /// Of the solution points; made on first use, since few cases need them.
@@ -58,6 +63,7 @@ private:
     /// `values` is given positions, and not elements.
     void fill_run(Buffer& field, size_t offset, Run run, size_t width, const ElementValues& values);
     void fill_geometry();
+    void fill_closures();
 
     Device& device_;
     const Mesh& mesh_;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "hexflux/geometry/metrics.hpp"
 #include "hexflux/physics/problem.hpp"
 #include "hexflux/solver/plan.hpp"
@@ -24,7 +26,7 @@ struct ElementFace {
 ///
 /// Elements take positions: affine before curved, interior before halo, each run padded to whole
 /// launch units. A slot holds a value of each variable at each point of a face, in the orientation
-/// of the side that owns it.
+/// of the side that owns it, and one more row of them for the entropy filter.
 struct Layout {
     static constexpr int kPadding = -1;
     static constexpr int kNoSlot = -1;
@@ -48,6 +50,7 @@ struct Layout {
 
     Lattice lattice;
     int lanes;
+    int slot_rows;
     std::vector<int> element_at;
     std::vector<int> position_of;
     std::array<std::array<Run, 2>, 2> runs;  ///< By curvature, then by Region.
@@ -68,7 +71,11 @@ struct Layout {
     int curved_start() const { return runs[1][0].first; }
     int variables() const { return lattice.dims + 2; }
     int metrics() const { return lattice.dims * lattice.dims + 1; }
-    size_t slot_size() const { return static_cast<size_t>(variables()) * lattice.face_points(); }
+    size_t slot_size() const { return static_cast<size_t>(slot_rows) * lattice.face_points(); }
+    /// An element's share of the slots' values.
+    double slot_words() const {
+        return static_cast<double>(slots * slot_size()) / std::max(1, positions());
+    }
     size_t register_size() const { return element_at.size() * variables() * lattice.points(); }
     size_t geometry_size() const;
 

@@ -30,6 +30,13 @@ public:
     /// Completes that divergence to the rate of change.
     Values rate(int element, Values divergence, const std::vector<Face>& faces) const;
 
+    double artificial_viscosity(const Values& state) const;
+    Values modal_filter(const Values& state) const;
+
+    /// Between the solution's points and a rule's, if there is one, on a shape of `dims`.
+    Values to_rule(const std::optional<Quadrature>& rule, int dims, const Values& fields) const;
+    Values from_rule(const std::optional<Quadrature>& rule, int dims, const Values& fields) const;
+
     Values trace(const Values& field, int face) const;
     /// The corrected gradient of any number of fields.
     std::array<Values, 3> gradient(const Values& state, const std::vector<Face>& faces,
@@ -39,6 +46,11 @@ public:
 private:
     std::vector<Vec> nodes_of(int element) const;
     Values derivative(const Values& field, int axis) const;
+    Values volume_term(const Values& state, const std::array<Values, 3>& slopes,
+                       const std::vector<Metric>& terms);
+    void add_split_term(const Values& state, const std::vector<Metric>& terms, Values& divergence);
+    void solve_face(int element, int index, const Values& state,
+                    const std::array<Values, 3>& slopes, Face& face);
     void add_lift(Values& field, int face, const Values& jump, double factor) const;
 
     const Mesh& mesh_;

@@ -2,10 +2,21 @@
 
 #include "hexflux/solver/boundary_kernels.hpp"
 #include "hexflux/solver/element_kernels.hpp"
+#include "hexflux/solver/filters.hpp"
 #include "hexflux/solver/halo.hpp"
 #include "hexflux/solver/reduction.hpp"
 
 namespace hexflux {
+
+/// A source term in so few elements that it has kernels of its own, around `residual`.
+class LocalSource {
+public:
+    virtual ~LocalSource() = default;
+
+    virtual void evaluate(const Buffer& state, double time) = 0;
+    /// To `work`: `weight` times the source or, if that holds a divergence, its share of that.
+    virtual void add(double weight) = 0;
+};
 
 /// Advances a Domain by Runge-Kutta stages. Its construction, load() and state() do not
 /// communicate; the rest is collective.
@@ -17,6 +28,12 @@ public:
     ElementKernels& elements() { return elements_; }
     BoundaryKernels& boundaries() { return boundaries_; }
     Reduction& reduction();
+    std::optional<EntropyFilterKernels>& entropy_filter() { return entropy_filter_; }
+    std::optional<ModalFilterKernel>& modal_filter() { return modal_filter_; }
+    std::optional<ShockSensor>& sensor() { return sensor_; }
+
+    /// It must outlive the stages.
+    void add_source(LocalSource& source) { sources_.push_back(&source); }
 
     void load(const ElementValues& state);
 
@@ -33,7 +50,8 @@ public:
 
     /// After a step's last stage. Then accept() or reject() it.
     StepOutcome outcome();
-    void accept();
+    /// `accepted` counts the steps, with this one, for the modal filter.
+    void accept(std::int64_t accepted);
     void reject();
 
     /// The accepted state's rate of change, which lasts until the next stage.
@@ -47,12 +65,18 @@ public:
     }
 
 private:
-    void evaluate(const StageWork& work, double time);
+    void evaluate(const StageWork& work, double time, bool filtered);
+    void residual(Region region, const ResidualWork& work, double time);
+    void update(Region region, const UpdateWork& work, bool filtered);
     void write_traces();
 
     Domain& domain_;
     ElementKernels elements_;
     BoundaryKernels boundaries_;
+    std::optional<EntropyFilterKernels> entropy_filter_;
+    std::optional<ModalFilterKernel> modal_filter_;
+    std::optional<ShockSensor> sensor_;
+    std::vector<LocalSource*> sources_;
     HaloExchange traces_;
     HaloExchange fluxes_;
     std::optional<Reduction> reduction_;

@@ -4,6 +4,7 @@
 #include "hexflux/device/device.hpp"
 #include "hexflux/device/kernel.hpp"
 #include "hexflux/device/program_source.hpp"
+#include "hexflux/solver/fields.hpp"
 
 namespace hexflux {
 
@@ -27,6 +28,7 @@ struct UpdateWork {
     double sum_weight = 0;
     double error_weight = 0;
 
+    bool watches() const;
     int passes() const;
     void bind(Kernel& kernel, const Device& device) const;
 };
@@ -36,7 +38,7 @@ struct StageWork {
     UpdateWork update;
 
     /// With `watch`, `update` sets the `failed` flag if the new state is not a flow.
-    static StageWork advance(const Stage& stage, bool adaptive, bool watch);
+    static StageWork advance(const Stage& stage, const RegisterNeeds& needs, bool watch);
     /// Leaves the accepted state's rate of change in `work`.
     static StageWork rate();
     /// For `update` alone: copies the accepted state to `work`, and writes its traces with the bits

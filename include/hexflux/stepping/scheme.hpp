@@ -20,6 +20,9 @@ struct Scheme {
     /// Whether some stage after the first does not start from `sum`.
     bool blends() const;
 
+    /// Whether `sum` adds up the stages' rates, and is not just a copy of the state.
+    bool sums_rates() const;
+
     /// What one step of unit length makes of 1, under u' = z u.
     double amplification(double z) const;
 

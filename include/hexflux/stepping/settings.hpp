@@ -16,17 +16,20 @@ struct PiControl {
     double safety = 0.8;
     double least_factor = 0.3;
     double greatest_factor = 2.5;
-    double longest_step = 100;
 };
 
 struct TimeSettings {
     const Scheme* scheme = nullptr;
     double start = 0;
     double end = 0;
-    double dt = 0;
+    double dt = 0;  ///< Zero with `cfl`.
     double shortest_step = 1e-12;
+    double longest_step = 100;
     std::optional<PiControl> control = {};
-    std::string dt_place = {};  ///< In the INI file.
+    std::optional<double> cfl = {};  ///< The step's share of the estimated stable one.
+    std::string dt_place = {};       ///< In the INI file.
+
+    bool is_fixed() const { return !control && !cfl; }
 };
 
 const SectionSchema& time_schema();

@@ -49,6 +49,9 @@ public:
     std::int64_t right_hand_sides() const { return right_hand_sides_; }
     bool finished() const;
 
+    /// Under the cfl controller, with each new state: its right-hand side's spectral radius.
+    void follow(double stiffness);
+
     /// The next step, shortened if it would pass `target` or the end.
     Attempt plan(double target) const;
     std::vector<Stage> stages(const Attempt& attempt) const;
@@ -59,12 +62,15 @@ public:
 
 private:
     bool control(Attempt& attempt, const StepOutcome& outcome);
+    bool retreat(const Attempt& attempt);
 
     TimeSettings settings_;
     double time_;
     double time_excess_ = 0;  // Kahan's compensation, so that many steps still land on a target.
     double dt_;
     double last_error_ = 1;
+    double stability_limit_;
+    double caution_ = 1;  // Shortens the cfl controller's steps, for a while after one has failed.
     std::int64_t accepted_ = 0;
     std::int64_t rejected_ = 0;
     std::int64_t right_hand_sides_ = 0;

@@ -19,6 +19,13 @@
 #define CP_T_S problem.gas.cp_t_s
 #define VISCOUS problem.viscous
 #define LDG_TAU problem.ldg_tau
+#define SPLIT_FORM problem.is_split()
+#define CONSERVES_ENTROPY (problem.remedies.split_form == SplitForm::ranocha)
+#define ARTIFICIAL_VISCOSITY problem.remedies.artificial_viscosity.has_value()
+#define MOST_ARTIFICIAL_VISCOSITY \
+    problem.remedies.artificial_viscosity.value_or(ArtificialViscosity{}).greatest
+#define VREMAN problem.remedies.vreman.has_value()
+#define SUBGRID_PRANDTL problem.remedies.vreman.value_or(Vreman{}).prandtl
 #define OPEN BoundaryType::kOpen
 #define NO_SLIP BoundaryType::kNoSlip
 #define INNER_GRADIENT BoundaryType::kInnerGradient
@@ -43,6 +50,8 @@ struct Pointwise {
 #include "physics/gas.cl"
 #include "physics/viscous.cl"
 #include "physics/roe_average.cl"
+#include "physics/two_point.cl"
+#include "physics/stiffness.cl"
     // clang-format on
 };
 
@@ -85,10 +94,27 @@ public:
         T directions[DIMS][DIMS] = {};
         T flux[DIMS][VARS];
         std::copy_n(direction.begin(), DIMS, directions[0]);
-        fluxes_.volume_flux(u.data(), PlainGradient(gradient).rows, nullptr, directions, flux);
+        fluxes_.volume_flux(u.data(), PlainGradient(gradient).rows, nullptr, own_closure(), directions, flux);
         State result{};
         std::copy_n(flux[0], VARS, result.begin());
         return result;
+    }
+
+    State two_point_flux(const State& left, const State& right, const Vec& direction) override {
+        Pointwise::Flow flows[2];
+        fluxes_.flow_of(left.data(), flows);
+        fluxes_.flow_of(right.data(), flows + 1);
+        State flux{};
+        fluxes_.two_point_flux(flows, flows + 1, direction.data(), flux.data());
+        return flux;
+    }
+
+    StepRates rates(const State& u, const std::array<Vec, 3>& wavenumbers) override {
+        Pointwise::Metric metric{{}, 1};
+        FOR (a, DIMS) std::copy_n(wavenumbers[a].begin(), DIMS, metric.areas[a]);
+        Pointwise::Rates found;
+        fluxes_.rates_of(u.data(), &metric, &found);
+        return {found.waves, found.penalty, found.diffusion};
     }
 
     State riemann_flux(const State& left, const State& right, const Vec& unit_normal) override {
@@ -100,7 +126,7 @@ public:
     State face_flux(const State& own, const State& other, const Gradient& gradient,
                     const Vec& area) override {
         State flux{};
-        fluxes_.face_flux(own.data(), other.data(), PlainGradient(gradient).rows, nullptr,
+        fluxes_.face_flux(own.data(), other.data(), PlainGradient(gradient).rows, nullptr, own_closure(),
                           area.data(), 1, flux.data());
         return flux;
     }
@@ -116,13 +142,19 @@ public:
         rule->outer_state(&flow, unit_normal.data(), given.data(), outer.data());
         Surface surface{};
         fluxes_.surface_state(type.traits, u.data(), outer.data(), surface.state.data());
-        fluxes_.surface_flux(type.traits, u.data(), outer.data(), PlainGradient(gradient).rows,
+        fluxes_.surface_flux(type.traits, u.data(), outer.data(), PlainGradient(gradient).rows, own_closure(),
                              unit_normal.data(), surface.flux.data());
         return surface;
     }
 
 private:
+    const Pointwise::Closure* own_closure() {
+        closure_ = {closure.artificial, closure.subgrid};
+        return &closure_;
+    }
+
     Fluxes fluxes_;
+    Pointwise::Closure closure_{};
 };
 // NOLINTEND(modernize-avoid-c-arrays)
 

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+
+#include "hexflux/config/config.hpp"
+
+namespace hexflux {
+
+/// A uniform body force that holds the volume mean of one component of the momentum.
+struct Forcing {
+    int axis = 0;
+    double mass_flux = 0;
+    int interval = 1;  ///< In accepted steps.
+    Path file = {};
+};
+
+struct Sources {
+    /// For each conservative variable; or none. They are over position, time, those variables and
+    /// then the Forcing's force.
+    std::vector<Expression> terms = {};
+    /// The sum of the sponges' strengths, over position and time.
+    std::optional<Expression> damping = {};
+    std::optional<Forcing> forcing = {};
+};
+
+/// The user's own terms, the sponges and the forcing, added together.
+Sources read_sources(Config& config, int dims, double gamma);
+
+std::vector<const SectionSchema*> source_schemas();
+
+/// A key for each variable, whose name fills the braces in `help`.
+std::vector<Key> expression_keys(const Names& variables, const std::string& help,
+                                 const std::optional<std::string>& fallback = {});
+
+}  // namespace hexflux

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <optional>
+
+#include "hexflux/basis/polynomials.hpp"
+#include "hexflux/config/config.hpp"
+
+namespace hexflux {
+
+enum class SplitForm { none, kennedy_gruber, ranocha };
+
+struct EntropyFilter {
+    double least_density = 1e-6;
+    double least_pressure = 1e-6;
+    double entropy_tolerance = 1e-6;
+    int bisections = 2;
+    bool linearised = false;
+};
+
+struct ArtificialViscosity {
+    double greatest = 0;
+    double threshold = 0;  ///< Of the sensor, as a logarithm.
+    double width = 1;
+};
+
+struct ModalFilter {
+    int interval = 1;             ///< In accepted steps.
+    std::vector<double> damping;  ///< By the sum of a mode's degrees.
+};
+
+struct Vreman {
+    double constant = 0.07;
+    double prandtl = 0.9;
+};
+
+/// The remedies for shocks and for flows that the mesh does not resolve.
+struct Stabilisation {
+    std::optional<Quadrature> volume_rule = {};
+    std::optional<Quadrature> face_rule = {};
+    SplitForm split_form = SplitForm::none;
+    std::optional<EntropyFilter> entropy_filter = {};
+    std::optional<ArtificialViscosity> artificial_viscosity = {};
+    std::optional<ModalFilter> modal_filter = {};
+    std::optional<Vreman> vreman = {};
+
+    /// Whether elements add to the molecular diffusion.
+    bool has_closure() const { return artificial_viscosity || vreman; }
+
+    /// Those in use, as the INI file names them.
+    Names names() const;
+};
+
+/// The sections that the choice of remedies is read from.
+struct SchemeSections {
+    Section& solver;
+    Section& elements;
+    Section& faces;
+};
+
+Stabilisation read_stabilisation(Config& config, const SchemeSections& sections, int dims,
+                                 int order, bool viscous);
+
+/// Adds the keys of [solver] that choose them.
+std::vector<Key> with_stabilisation_keys(std::vector<Key> keys);
+/// Adds the keys of a shape's section that give its rule for anti-aliasing.
+std::vector<Key> with_anti_alias_keys(std::vector<Key> keys);
+std::vector<const SectionSchema*> stabilisation_schemas();
+
+}  // namespace hexflux

@@ -1,0 +1,263 @@
+// The entropy filter of Dzanic and Witherden (J. Comput. Phys. 468, 2022), after `update`. It damps
+// an element's modes until density, pressure and entropy are within bounds at its solution and face
+// points, and then writes the traces. Each trial is shifted to the element's mean over its true
+// volume, so the filter conserves on any element, and the strongest leaves that mean.
+#define CHECKS (POINTS + FACES * FACE_POINTS)
+#define ROUND_OFF REAL(8 * EPSILON)
+#define NOT_POSITIVE SPLAT(-1)
+
+typedef struct {
+    T bound, least;  // On the entropy, and of the state that is kept.
+    T low, high;     // Brackets the weakest filter that will do. 1 is none, and 0 leaves the mean.
+    T strength;      // Of this trial, or negative if the element needs none.
+    T kept;          // 1 if this trial is now the element's state.
+    T mean[VARS], shift[VARS];
+} Search;
+
+typedef struct {
+    Field u[VARS], modes[VARS], volumes;
+    T found[GROUP_ELEMENTS][CHECKS], partial[GROUP_ELEMENTS][2][FACE_POINTS];
+    Search searches[GROUP_ELEMENTS];
+} EntropyScratch;
+
+// The state at a solution point or, after those, a face point. `sizes` are the sums of the sizes of
+// its terms, which bound its round-off.
+INLINE void state_to_check(SCRATCH const EntropyScratch* s, int member, int check, T u[VARS],
+                           T sizes[VARS]) {
+    if (check < POINTS) {
+        FOR (v, VARS) sizes[v] = u[v] = s->u[v][member][check];
+        return;
+    }
+    const uint face = (uint)(check - POINTS) / FACE_POINTS, q = (uint)(check - POINTS) % FACE_POINTS;
+    const int stride = face % 2 ? line_stride(face / 2) : -line_stride(face / 2);
+    const int start = line_start(face / 2, q) - (face % 2 ? 0 : (N - 1) * stride);
+    FOR (v, VARS) {
+        T line[N];
+        FOR (m, N) line[m] = s->u[v][member][start + m * stride];
+        u[v] = trace_of(line, 1);
+        sizes[v] = 0;
+        FOR (m, N) sizes[v] += fabs(TRACE[m]) * fabs(line[m]);
+    }
+}
+
+// Other kernels form the same traces with other rounding, so the floors leave room for that.
+INLINE T checked_entropy(const T u[VARS], const T sizes[VARS]) {
+    Flow flow;
+    flow_of(u, &flow);
+    const T room = ROUND_OFF * (sizes[ENERGY] + inner(flow.v, flow.v) * sizes[0]);
+    return flow.rho >= REAL(LEAST_DENSITY) + ROUND_OFF * sizes[0] &&
+                   flow.p >= REAL(LEAST_PRESSURE) + REAL(GAMMA - 1) * room
+               ? entropy_of(&flow)
+               : NOT_POSITIVE;
+}
+
+// The least of what the neighbours and the boundaries have sent to face point q of any face.
+INLINE T received_entropy(global const real* faces, global const int* links, int element, int q) {
+    Lanes least;
+    LOOP (l, WIDTH) {
+        real own = INFINITY;
+        FOR (face, FACES) {
+            const int link = other_link(links, element + l, face);
+            if (link >= 0) own = fmin(own, faces[slot_start(link) + SLOT_VALUES + q]);
+        }
+        least.lane[l] = own;
+    }
+    return least.all;
+}
+
+INLINE T least_of(SCRATCH const T* values, int count, int stride) {
+    T least = values[0];
+    for (int i = 1; i < count; ++i) least = fmin(least, values[i * stride]);
+    return least;
+}
+
+// Leaves the least of each member's `found` to be taken from its first row of `partial`.
+INLINE void narrow_found(SCRATCH EntropyScratch* s) {
+    BARRIER;
+    EACH_OF_MEMBERS (member, q, FACE_POINTS)
+        s->partial[member][0][q] = least_of(&s->found[member][q], CHECKS / FACE_POINTS, FACE_POINTS);
+    BARRIER;
+}
+
+INLINE T mean_of(SCRATCH const EntropyScratch* s, int member, int v) {
+    T total = 0, volume = 0;
+    LOOP (point, POINTS) {
+        total += s->volumes[member][point] * s->u[v][member][point];
+        volume += s->volumes[member][point];
+    }
+    return total / volume;
+}
+
+// How far a state may stay from the mean, toward which it is moved, to meet concave constraints
+// (Zhang and Shu, J. Comput. Phys. 229, 2010; Ching, Johnson and Kercher, ibid. 505, 2024).
+INLINE T linear_limit(T u[VARS], const T mean[VARS], T bound) {
+    T strength = 1;
+    LOOP (constraint, 3) {
+        T slack[2];
+        FOR (i, 2) {
+            Flow flow;
+            flow_of(i == 0 ? mean : u, &flow);
+            slack[i] = constraint == 0   ? flow.rho - REAL(LEAST_DENSITY)
+                       : constraint == 1 ? flow.p - REAL(LEAST_PRESSURE)
+                                         : flow.p - bound * exp(REAL(GAMMA) * log(flow.rho));
+        }
+        const T share = slack[1] < 0 ? clamp(slack[0] / (slack[0] - slack[1]), REAL(0), REAL(1)) : SPLAT(1);
+        FOR (v, VARS) u[v] = mean[v] + share * (u[v] - mean[v]);
+        strength *= share;
+    }
+    return strength;
+}
+
+INLINE void begin_search(SCRATCH EntropyScratch* s, global const real* geometry, int curved_start,
+                         int base) {
+    EACH_OF_MEMBERS (member, point, POINTS) {
+        T volume = 1;
+        if (base >= curved_start)
+            volume /= READ(geometry, metric_index(true, curved_start, base + member, DIMS * DIMS, point));
+        FOR (axis, DIMS) volume *= WEIGHTS[place_on_line(axis, point)];
+        s->volumes[member][point] = volume;
+        FOR (v, VARS) s->modes[v][member][point] = s->u[v][member][point];
+    }
+    BARRIER;
+    EACH_OF_MEMBERS (member, v, VARS) s->searches[member].mean[v] = mean_of(s, member, v);
+    to_modes(s->modes[0][0], VARS * GROUP_ELEMENTS);
+    if (!LINEARISED) return;
+    EACH_OF_MEMBERS (member, check, CHECKS) {
+        T u[VARS], sizes[VARS], mean[VARS];
+        state_to_check(s, member, check, u, sizes);
+        FOR (v, VARS) mean[v] = s->searches[member].mean[v];
+        s->found[member][check] = linear_limit(u, mean, s->searches[member].bound);
+    }
+    narrow_found(s);
+    // A little inside the limit, so that round-off does not fail the check.
+    SHARE (member, GROUP_ELEMENTS)
+        if (ANY(s->searches[member].strength >= 0))
+            s->searches[member].strength =
+                s->searches[member].strength < 0
+                    ? SPLAT(-1)
+                    : REAL(0.999) * least_of(s->partial[member][0], FACE_POINTS, 1);
+    BARRIER;
+}
+
+// A mode of degree d is scaled by the strength to the power d*d, or to the power 1 if LINEARISED.
+INLINE void make_trial(SCRATCH EntropyScratch* s) {
+    EACH_OF_MEMBERS (member, mode, POINTS) {
+        const T strength = s->searches[member].strength;
+        T factor = 1, odd_power = strength;
+        for (int d = 0; d < min(highest_degree(mode), LINEARISED ? 1 : N); ++d) {
+            factor *= odd_power;
+            odd_power *= strength * strength;
+        }
+        FOR (v, VARS) s->u[v][member][mode] = factor * s->modes[v][member][mode];
+    }
+    to_values(s->u[0][0], VARS * GROUP_ELEMENTS);
+    EACH_OF_MEMBERS (member, v, VARS)
+        s->searches[member].shift[v] = s->searches[member].mean[v] - mean_of(s, member, v);
+    BARRIER;
+    EACH_OF_MEMBERS (member, point, POINTS)
+        FOR (v, VARS) s->u[v][member][point] += s->searches[member].shift[v];
+    BARRIER;
+}
+
+// Trial 0 is the state as it came. BISECTIONS follow, and then the mean if none of them would do.
+INLINE void judge_trial(SCRATCH Search* search, T least, int trial) {
+    const T passes = least >= search->bound ? SPLAT(1) : SPLAT(0), tried = search->strength;
+    if (trial == 0) {
+        search->least = least;
+        search->low = 0;
+        search->high = 1;
+        search->strength = passes > 0 ? SPLAT(-1) : SPLAT(0.5);
+        return;
+    }
+    search->kept = tried < 0 ? SPLAT(0) : trial > BISECTIONS ? SPLAT(1) : passes;
+    search->least = search->kept > 0 ? least : search->least;
+    search->low = passes > 0 ? tried : search->low;
+    search->high = passes > 0 ? search->high : tried;
+    const T next = trial < BISECTIONS    ? REAL(0.5) * (search->low + search->high)
+                   : trial == BISECTIONS ? (search->low > 0 ? SPLAT(-1) : SPLAT(0))
+                                         : SPLAT(-1);
+    search->strength = tried < 0 ? tried : next;
+}
+
+INLINE void write_filtered_traces(SCRATCH const EntropyScratch* s, global real* faces,
+                                  global const int* links, int base) {
+    EACH_OF_MEMBERS (member, i, FACES * FACE_POINTS) {
+        if (WIDTH == 1 && other_link(links, base + member, i / FACE_POINTS) < 0) continue;
+        T u[VARS], sizes[VARS];
+        Lanes rows[VARS + 1];
+        state_to_check(s, member, POINTS + i, u, sizes);
+        FOR (v, VARS) rows[v].all = u[v];
+        rows[VARS].all = s->searches[member].least;
+        LOOP (l, WIDTH) {
+            const int link = other_link(links, base + member + l, i / FACE_POINTS);
+            if (link < 0) continue;
+            global real* slot = faces + slot_start(link) + oriented(i % FACE_POINTS, orientation_of(link));
+            FOR (row, VARS + 1) slot[row * FACE_POINTS] = rows[row].lane[l];
+        }
+    }
+}
+
+// Unless `bounded`, it keeps only density and pressure positive.
+kernel GROUP void entropy_filter(global real* restrict state, global real* restrict faces,
+                                 global real* restrict least, global int* restrict failed,
+                                 global const int* restrict links,
+                                 global const real* restrict geometry, int curved_start, int bounded,
+                                 int watch, TEAM_PARAMETERS) {
+    DECLARE_SCRATCH(EntropyScratch, s);
+    const int base = TEAM_START(get_group_id(0));
+    EACH_OF_MEMBERS (member, q, FACE_POINTS)
+        s->partial[member][1][q] =
+            bounded ? fmin(READ(least, base + member), received_entropy(faces, links, base + member, q))
+                    : SPLAT(0);
+    load_fields(state, base, VARS, s->u);
+    BARRIER;
+
+    int trial = 0;
+    for (bool searching = true; searching; ++trial) {
+        if (trial == 1) begin_search(s, geometry, curved_start, base);
+        if (trial > 0) make_trial(s);
+        SHARE (i, GROUP_ELEMENTS * CHECKS) {
+            // All the solution points first, so that neighbouring work-items branch alike.
+            const bool inside = i < GROUP_ELEMENTS * POINTS;
+            const uint rest = i - GROUP_ELEMENTS * POINTS;
+            const uint member = inside ? i / POINTS : rest / (CHECKS - POINTS);
+            const uint check = inside ? i % POINTS : POINTS + rest % (CHECKS - POINTS);
+            T u[VARS], sizes[VARS];
+            state_to_check(s, member, check, u, sizes);
+            s->found[member][check] = checked_entropy(u, sizes);
+        }
+        narrow_found(s);
+        SHARE (member, GROUP_ELEMENTS) {
+            if (trial == 0)
+                s->searches[member].bound =
+                    fmax((1 - 2 * ROUND_OFF) * least_of(s->partial[member][1], FACE_POINTS, 1) -
+                             REAL(ENTROPY_TOLERANCE),
+                         SPLAT(0));
+            judge_trial(&s->searches[member], least_of(s->partial[member][0], FACE_POINTS, 1), trial);
+        }
+        BARRIER;
+        if (trial > 0)
+            EACH_OF_MEMBERS (member, point, POINTS)
+                FOR (v, VARS) {
+                    global T* value = &AT(state, index_of(base + member, VARS, v, POINTS, point));
+                    *value = s->searches[member].kept > 0 ? s->u[v][member][point] : *value;
+                }
+        searching = false;
+        FOR (member, GROUP_ELEMENTS) searching |= ANY(s->searches[member].strength >= 0);
+    }
+    // Each work-item reads what it wrote itself.
+    if (trial > 1) load_fields(state, base, VARS, s->u);
+    BARRIER;
+
+    write_filtered_traces(s, faces, links, base);
+    SHARE (member, GROUP_ELEMENTS) AT(least, base + member) = s->searches[member].least;
+    if (!watch || trial == 1) return;
+    EACH_OF_MEMBERS (member, point, POINTS) {
+        T u[VARS];
+        FOR (v, VARS) u[v] = s->u[v][member][point];
+        Lanes faults;
+        faults.all = unphysical(u);
+        LOOP (l, WIDTH)
+            if (faults.lane[l] > 0 && !is_padding(links, base + member + l)) atomic_or(failed, 1);
+    }
+}

@@ -1,0 +1,24 @@
+// What limits the step at a point. Each is a sum over the reference axes, whose wavenumbers are k.
+typedef struct {
+    T waves;      // |v.k| + c|k|
+    T penalty;    // 2 tau |k|
+    T diffusion;  // The greatest diffusivity, times k.k
+} Rates;
+
+INLINE void rates_of(const T u[VARS], const Metric* metric, Rates* rates) {
+    Flow flow;
+    flow_of(u, &flow);
+    T advection = SPLAT(0), sizes = SPLAT(0), squares = SPLAT(0);
+    FOR (a, DIMS) {
+        T k[DIMS];
+        FOR (c, DIMS) k[c] = metric->inv_jacobian * metric->areas[a][c];
+        advection += fabs(inner(flow.v, k));
+        sizes += sqrt(inner(k, k));
+        squares += inner(k, k);
+    }
+    rates->waves = advection + sqrt(sound_speed_squared(&flow)) * sizes;
+    rates->penalty = REAL(2 * LDG_TAU) * sizes;
+    rates->diffusion = squares * (REAL(MOST_ARTIFICIAL_VISCOSITY) +
+                                  fmax(REAL(4.0 / 3), REAL(GAMMA / PRANDTL)) *
+                                      viscosity_of(&flow) * flow.inv_rho);
+}
