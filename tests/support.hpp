@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <random>
 #include <string>
 
@@ -7,6 +8,7 @@
 #include <gtest/gtest.h>
 
 #include "hexflux/core/error.hpp"
+#include "hexflux/physics/gas.hpp"
 
 namespace hexflux {
 
@@ -32,6 +34,15 @@ public:
 private:
     std::mt19937 engine_{2024};
 };
+
+/// Of -rho s/(gamma - 1), in 3D.
+inline State entropy_variables(const State& u) {
+    const Gas gas;
+    const auto [rho, vx, vy, vz, p] = gas.primitive(u, 3);
+    const double entropy = std::log(p) - gas.gamma * std::log(rho);
+    return {(gas.gamma - entropy) / (gas.gamma - 1) - rho * (vx * vx + vy * vy + vz * vz) / (2 * p),
+            u[1] / p, u[2] / p, u[3] / p, -rho / p};
+}
 
 using testing::ElementsAre;
 using testing::HasSubstr;

@@ -104,7 +104,7 @@ class Folder:
         self.hexflux("box", *cells, "m.msh", *words[len(cells) :])
 
     def ini(self, changes=None, dims=3):
-        """Writes c.ini: BASE with these changes. None removes a section."""
+        """Writes c.ini: BASE with these changes. None removes a section or a key."""
         sections = {name: dict(keys) for name, keys in BASE.items()}
         if dims == 2:
             del sections["soln-ics"]["w"]
@@ -113,7 +113,7 @@ class Folder:
         lines = []
         for name, keys in sections.items():
             if keys is not None:
-                lines += [f"[{name}]", *(f"{key} = {value}" for key, value in keys.items())]
+                lines += [f"[{name}]", *(f"{key} = {value}" for key, value in keys.items() if value is not None)]
         (self / "c.ini").write_text("\n".join(lines) + "\n")
 
     def snapshot(self, name):

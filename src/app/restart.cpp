@@ -102,6 +102,7 @@ ElementValues restart_state(const Case& setup, const Restart& restart) {
             std::ranges::copy(apply_tensor(problem.dims, transfer, stored + v * points),
                               &values[v * values.size() / problem.variables()]);
         }
+        if (!same && problem.remedies.entropy_filter) return;  // It mends the overshoots.
         for (int point = 0; point < problem.lattice().points(); ++point) {
             if (const auto fault = fault_in(state_at(values, problem.dims, point), problem)) {
                 throw InputError(

@@ -234,9 +234,9 @@ ExitCode Simulation::run() {
     while (!stepper_.finished() && !stop) {
         const std::int64_t accepted = stepper_.accepted();
         if (!step_in_batch()) step();
-        background_.poll();
         if (stepper_.accepted() > accepted && !stepper_.finished())
             stop = requests.poll(comm_, 2 * (longest_snapshot_ + background_.longest_seconds()));
+        if (!stop) background_.poll();
         progress.update(progress_state());
     }
     times_.stepping = clock_.seconds() - times_.start_up - times_.snapshots;

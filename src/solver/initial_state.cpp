@@ -40,11 +40,13 @@ public:
                 apply_tensor(problem_.dims, *projector_, &sampled[v * sampled.size() / variables]),
                 &values[v * values.size() / variables]);
         }
+        // The mean is a flow, so the filter can mend the rest.
+        if (problem_.remedies.entropy_filter) return;
         for (int point = 0; point < problem_.lattice().points(); ++point) {
             if (const auto fault = fault_in(state_at(values, problem_.dims, point), problem_)) {
                 throw InputError(
                     "{}: once projected, {} in element {} at {}; smooth the initial conditions "
-                    "there, or remove quad-deg",
+                    "there, remove quad-deg, or set shock-capturing = entropy-filter",
                     initial_.places[0], *fault, mesh_.labels[element],
                     format_position(centre(mesh_.nodes_of(element)), problem_.dims));
             }

@@ -67,7 +67,13 @@ Program stiffness_program(Domain& domain, Buffer& tables) {
 
 LineRadii::LineRadii(const Problem& problem) {
     const LineOperators line = problem.line_operators();
-    advection = spectral_radius(periodic_derivative(line, 1));
+    // A wave that stands still may be damped as the fastest is, and from order 2 that is stiffer.
+    const Matrix upwind = periodic_derivative(line, 1);
+    Matrix standing = periodic_derivative(line, 0.5);
+    for (int i = 0; i < standing.rows(); ++i) {
+        for (int m = 0; m < standing.columns(); ++m) standing(i, m) -= upwind(i, m);
+    }
+    advection = std::max(spectral_radius(upwind), spectral_radius(standing));
     diffusion = spectral_radius(periodic_derivative(line, problem.face_weight(true)) *
                                 periodic_derivative(line, problem.face_weight(false)));
 }

@@ -49,7 +49,7 @@ const SectionSchema& time_schema() {
          Key::number("dt", "The step or, under pi, the first step.").above(0),
          Key::number("cfl", "For cfl: the step, as a share of the estimated stable one.")
              .above(0)
-             .defaults_to("0.9"),
+             .defaults_to("0.8"),
          Key::number("dt-max", "The longest adaptive step.").above(0).defaults_to("100"),
          Key::number("dt-min", "An adaptive step that must be shorter than this ends the run.")
              .above(0)

@@ -151,6 +151,17 @@ def test_a_failed_snapshot_does_not_cost_the_last_good_state(case, ranks):
     assert case.snapshot("c-last-good").time == 0
 
 
+def test_a_failed_snapshot_does_not_cost_a_checkpoint(case):
+    case.box(200, 200)
+    case.ini({TIME: {"dt": 5e-5}, WRITER: {"write-gradients": "true"}}, dims=2)
+    case.run("--walltime", "0.001", code=CHECKPOINTED)
+    text = case.run(
+        "--overwrite", "--walltime", "0.001", code=CHECKPOINTED, preexec_fn=fill_the_disk
+    )
+    assert text.count("cannot write out-0.pyfrs: File too large") == 1
+    assert case.snapshot("c-checkpoint").time > 0
+
+
 def test_an_unwritable_folder_is_found_before_anything_is_moved(case):
     case.run()
     text = case.run("--set", "soln-plugin-dtstats.file=m.msh/steps.csv", code=IO_FAILURE, ranks=2)

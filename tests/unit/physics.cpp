@@ -96,6 +96,48 @@ TEST(ExactSolver, GivesTheKnownStarStates) {
     EXPECT_THAT(flux({1, -20, 0, 0, 1}, {1, 20, 0, 0, 1}), is_near({}));
 }
 
+// Tadmor's condition, for jumps on both sides of the logarithmic mean's switch to a series.
+TEST(TwoPointFlux, RanochasConservesEntropy) {
+    const auto physics = point_physics({.remedies = {.split_form = SplitForm::ranocha}});
+    Random random;
+    for (int i = 0; i < 400; ++i) {
+        const State a = random_state(random);
+        State b = random_state(random);
+        const double apart = std::pow(10, random(-3, 0));
+        for (int v = 0; v < 5; ++v) b[v] = a[v] + apart * (b[v] - a[v]);
+        const Vec n = random_direction(random);
+        const State flux = physics->two_point_flux(a, b, n);
+        double production = dot(Vec(a[1] - b[1], a[2] - b[2], a[3] - b[3]), n);
+        for (int v = 0; v < 5; ++v) production += (entropy_variables(b)[v] - entropy_variables(a)[v]) * flux[v];
+        EXPECT_NEAR(production, 0, 1e-12);
+    }
+}
+
+TEST(Vreman, VanishesInShearAndNotInStrain) {
+    Problem problem = sample_problem(3, 1, Precision::dual);
+    problem.remedies.vreman = Vreman{};
+    const auto physics = point_physics(problem);
+    const State u = problem.gas.conservative({2, 0, 0, 0, 1}, 3);
+    const auto flux = [&](double subgrid, const Gradient& gradient, const Vec& n) {
+        physics->closure.subgrid = subgrid;
+        return physics->volume_flux(u, gradient, n);
+    };
+    Random random;
+    for (int i = 0; i < 50; ++i) {
+        const Vec across = random_direction(random);
+        const Vec along = cross(across, random_direction(random));
+        Gradient shear{};
+        for (int d = 0; d < 3; ++d) {
+            for (int c = 0; c < 3; ++c) shear[d][1 + c] = 10 * across[d] * along[c];
+        }
+        EXPECT_THAT(flux(1, shear, across), is_near(flux(0, shear, across)));
+    }
+    // With du/dx = 3 and dv/dy = -3, the eddy viscosity is rho c D^2 sqrt(81/18).
+    const Gradient strain{State{0, 6}, State{0, 0, -6}};
+    EXPECT_NEAR(flux(0, strain, {1, 0, 0})[1] - flux(0.01, strain, {1, 0, 0})[1],
+                2 * (2 * 0.01 * std::sqrt(81.0 / 18)) * 3, 1e-12);
+}
+
 TEST(Walls, PassOnlyWhatTheyShould) {
     Random random;
     for (int i = 0; i < 50; ++i) {

@@ -14,6 +14,7 @@ IN_GROUPS = [
     "core-twisted",
     "physics-2d-curved",
     "physics-far-slip",
+    "stable-sod",
 ]
 
 
@@ -36,7 +37,8 @@ def test_reference_case(here, name, loops):
     ours, theirs = here.snapshot("out-1"), Snapshot(case / "expected" / "out-1.pyfrs")
     tolerance = float(about["tolerance"])
     sizes = np.maximum(abs(theirs.values).max(axis=(0, 2)), 1e-2 * abs(theirs.values).max())
-    assert (abs(ours.values - theirs.values).max(axis=(0, 2)) <= tolerance * sizes).all()
+    norm = np.mean if about.get("norm") == "mean" else np.max
+    assert (norm(abs(ours.values - theirs.values), axis=(0, 2)) <= tolerance * sizes).all()
     assert ours.steps == theirs.steps
     np.testing.assert_allclose(ours.points, theirs.points, atol=1e-15)
     for table in (case / "expected").glob("*.csv"):
