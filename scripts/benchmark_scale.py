@@ -25,7 +25,7 @@ def capacity(bench: Bench) -> Iterator[str]:
 
 
 def halo(bench: Bench) -> Iterator[str]:
-    """Microseconds a stage. If copies are hidden, the excess does not grow with them."""
+    """Microseconds a stage. The excess over one rank is what interior work does not hide."""
     steps = 20
     yield "| Case | One rank | Two ranks | Excess | A rank's copies out | Back | Its MPI waits |"
     for case in (Case(40, 4), Case(64, 4), Case(100, 4)):

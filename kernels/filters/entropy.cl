@@ -52,10 +52,13 @@ INLINE T checked_entropy(const T u[VARS], const T sizes[VARS]) {
 }
 
 // The least of what the neighbours and the boundaries have sent to face point q of any face.
-INLINE T received_entropy(global const real* faces, global const int* links, int element, int q) {
+INLINE T received_entropy(global const real* faces, global const real* received,
+                          global const int* links, int element, int q) {
     Lanes least;
+    least.all = INFINITY;
+    FOR (face, FACES) least.all = fmin(least.all, READ(received, index_of(element, FACES, face, 1, 0)));
     LOOP (l, WIDTH) {
-        real own = INFINITY;
+        real own = least.lane[l];
         FOR (face, FACES) {
             const int link = other_link(links, element + l, face);
             if (link >= 0) own = fmin(own, faces[slot_start(link) + SLOT_VALUES + q]);
@@ -199,7 +202,7 @@ INLINE void write_filtered_traces(SCRATCH const EntropyScratch* s, global real* 
 
 // Unless `bounded`, it keeps only density and pressure positive.
 kernel GROUP void entropy_filter(global real* restrict state, global real* restrict faces,
-                                 global real* restrict least, global int* restrict failed,
+                                 global real* restrict least, global const real* restrict received, global int* restrict failed,
                                  global const int* restrict links,
                                  global const real* restrict geometry, int curved_start, int bounded,
                                  int watch, TEAM_PARAMETERS) {
@@ -207,7 +210,7 @@ kernel GROUP void entropy_filter(global real* restrict state, global real* restr
     const int base = TEAM_START(get_group_id(0));
     EACH_OF_MEMBERS (member, q, FACE_POINTS)
         s->partial[member][1][q] =
-            bounded ? fmin(READ(least, base + member), received_entropy(faces, links, base + member, q))
+            bounded ? received_entropy(faces, received, links, base + member, q)
                     : SPLAT(0);
     load_fields(state, base, VARS, s->u);
     BARRIER;

@@ -1,21 +1,21 @@
 // The entropy filter's bound is the least entropy that an element or any neighbour had a stage
 // before. It travels in a slot's last row: with the trace to the owner, and with the flux back.
 
-// One work-item an element, beside `residual`. `least` becomes the bound, but for the neighbours
-// that own the faces.
+// Beside `residual`: moves what the own slots brought to `received`, and puts the element's least
+// in its place. A work-item takes a face point, since writing part of a row is far slower.
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void share_entropy(
-    global real* restrict faces, global const int* restrict links, global real* restrict least,
-    int first, int count) {
-    if (get_global_id(0) >= count) return;
-    const int element = first + get_global_id(0);
-    const real own = least[element];
-    real bound = own;
-    FOR (face, FACES) {
-        const int link = own_link(links, element, face);
-        if (link < 0 || is_boundary(link)) continue;
-        global real* entropy = faces + slot_start(link) + SLOT_VALUES;
-        bound = fmin(bound, *entropy);
-        *entropy = own;
+    global real* restrict faces, global const int* restrict links,
+    global const real* restrict least, global real* restrict received, int first, int count) {
+    const size_t side = get_global_id(0) / FACE_POINTS, q = get_global_id(0) % FACE_POINTS;
+    if (side >= (size_t)count * FACES) return;
+    const int element = first + side / FACES, face = side % FACES;
+    const int link = own_link(links, element, face);
+    real entropy = least[element];
+    if (link >= 0 && !is_boundary(link)) {
+        global real* sent = faces + slot_start(link) + SLOT_VALUES + q;
+        const real own = entropy;
+        if (q == 0) entropy = fmin(own, *sent);
+        *sent = own;
     }
-    least[element] = bound;
+    if (q == 0) received[index_of(element, FACES, face, 1, 0)] = entropy;
 }

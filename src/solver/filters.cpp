@@ -47,19 +47,21 @@ EntropyFilterKernels::EntropyFilterKernels(Domain& domain, const EntropyFilter& 
       program_(entropy_program(domain, settings)),
       filter_(program_.kernel("entropy_filter")),
       share_(domain.device, bounds_program(domain), "share_entropy"),
-      least_(domain.device.reals("least entropies", domain.layout.positions())) {}
+      least_(domain.device.reals("least entropies", domain.layout.positions())),
+received_(domain.device.reals("received entropies", least_.size() * domain.layout.lattice.faces())) {}
 
 void EntropyFilterKernels::share_bounds(Region region) {
     const int group = domain_.plan.small_group;
+    const size_t face_points = size_t{1} * domain_.layout.lattice.faces() * domain_.layout.lattice.face_points();
     for (const auto& kind : domain_.layout.runs) {
         const Run run = kind[static_cast<size_t>(region)];
         if (run.count == 0) continue;
         share_.output("faces", domain_.fields.faces)
             .input("links", domain_.fields.links)
-            .output("least", least_);
+            .input("least", least_).output("received", received_);
         share_.bind("first", run.first)
             .bind("count", run.count)
-            .launch(groups_for(run.count, group), group);
+            .launch(groups_for(run.count * face_points, group), group);
     }
 }
 
@@ -70,6 +72,7 @@ void EntropyFilterKernels::apply(Region region, bool bounded, bool watch) {
         kernel.output("state", fields.work)
             .output("faces", fields.faces)
             .output("least", least_)
+            .input("received", received_)
             .output("failed", fields.failed)
             .input("links", fields.links)
             .input("geometry", fields.geometry);

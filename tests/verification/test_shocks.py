@@ -38,9 +38,9 @@ def test_sods_problem_converges(here, scheme):
         {"solver": FILTERED, "soln-ics": state} | HLLC | walls | until(0.2, scheme=scheme), dims=2
     )
     errors = [density_error(here, n, 0.5, lambda x: sod_density(x / 0.2)) for n in (50, 200)]
-    print(errors)
-    assert errors[1] < 1.5e-3
-    assert errors[0] / errors[1] > 4**0.7
+    # PyFR's is about 0.01 on the coarser mesh. A smeared contact keeps the order below 1.
+    assert errors[0] < 0.011
+    assert errors[0] / errors[1] > 4**0.8
 
 
 def test_shu_and_oshers_problem_converges(here):

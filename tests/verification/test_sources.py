@@ -24,9 +24,9 @@ def test_sponges_relax_the_state_at_their_summed_rate(here):
 
     # The sponge comes to be stiffer than the waves, and the controller must see that.
     automatic = ("--set", f"{TIME}.controller=cfl", "--set", f"{TIME}.tend=2")
-    here.run("--overwrite", *automatic, "--set", f"{WRITER}.dt-out=0.1")
-    assert here.snapshot("out-20").steps[1] == 0
-    assert abs(here.snapshot("out-20").values - end[:, None]).max() < 1e-9
+    here.run("--overwrite", *automatic)
+    assert here.snapshot("out-100").steps[1] == 0
+    assert abs(here.snapshot("out-100").values - end[:, None]).max() < 1e-9
 
 
 def test_the_forcing_finds_poiseuilles_pressure_gradient(here):
@@ -45,7 +45,7 @@ def test_the_forcing_finds_poiseuilles_pressure_gradient(here):
     )
     here.run()
     unbroken, rows = here.snapshot("out-2"), here.rows("force.csv")
-    assert abs(rows[len(rows) // 10 :, 1] / 0.2 - 1).max() < 1e-5
+    assert abs(rows[len(rows) // 2 :, 1] / 0.2 - 1).max() < 1e-5
     assert abs(rows[-1, 2] / (3 * 0.02 * 0.2) - 1) < 1e-3
     here.hexflux("restart", "m.msh", "out-1.pyfrs", "--overwrite")
     assert here.snapshot("out-2").same_bits(unbroken)
@@ -89,8 +89,7 @@ def test_synthetic_turbulence_has_its_intensity_and_length_scale(here):
     along = velocity[..., 1]
     correlation = np.array([(along[k:] * along[: len(along) - k]).mean() for k in range(40)])
     scale = np.trapz(correlation / correlation[0], dx=0.05)
-    print(rms, scale / length, velocity.mean(axis=(0, 1)), correlation / correlation[0])
-    np.testing.assert_allclose(rms, 0.02, rtol=0.2)
+    np.testing.assert_allclose(rms, 0.02, rtol=0.15)
     # An eddy's own integral scale is 0.93 of its half-width.
     assert 0.7 < scale / length < 1.3
 

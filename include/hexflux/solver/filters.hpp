@@ -23,6 +23,7 @@ private:
     Kernel filter_;
     Kernel share_;
     Buffer least_;
+    Buffer received_;
 };
 
 class ModalFilterKernel {
