@@ -170,5 +170,7 @@ class Bench:
         return report
 
     def run_case(self, case: Case, steps: int, *flags: str, ranks: int = 0) -> Report:
-        mesh = self.box([case.cells] * case.dims, "periodic" if case.kind in REMEDIES else case.kind)
+        mesh = self.box(
+            [case.cells] * case.dims, "periodic" if case.kind in REMEDIES else case.kind
+        )
         return self.run(mesh, case_ini(case, steps), *flags, ranks=ranks)

@@ -113,7 +113,10 @@ class Folder:
         lines = []
         for name, keys in sections.items():
             if keys is not None:
-                lines += [f"[{name}]", *(f"{key} = {value}" for key, value in keys.items() if value is not None)]
+                lines += [
+                    f"[{name}]",
+                    *(f"{key} = {value}" for key, value in keys.items() if value is not None),
+                ]
         (self / "c.ini").write_text("\n".join(lines) + "\n")
 
     def snapshot(self, name):

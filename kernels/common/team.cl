@@ -25,7 +25,7 @@
 #else
 #define TEAM_PARAMETERS int first, global real *restrict scratch
 #define SCRATCH global
-#define DECLARE_SCRATCH(Type, name)                                                    \
+#define DECLARE_SCRATCH(Type, name)                                                      \
     typedef char host_gave_room[sizeof(Type) <= SCRATCH_VALUES * sizeof(real) ? 1 : -1]; \
     global Type* name = (global Type*)scratch + get_group_id(0)
 #define BARRIER barrier(CLK_GLOBAL_MEM_FENCE)

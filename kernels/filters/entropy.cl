@@ -28,7 +28,8 @@ INLINE void state_to_check(SCRATCH const EntropyScratch* s, int member, int chec
         FOR (v, VARS) sizes[v] = u[v] = s->u[v][member][check];
         return;
     }
-    const uint face = (uint)(check - POINTS) / FACE_POINTS, q = (uint)(check - POINTS) % FACE_POINTS;
+    const uint face = (uint)(check - POINTS) / FACE_POINTS,
+               q = (uint)(check - POINTS) % FACE_POINTS;
     const int stride = face % 2 ? line_stride(face / 2) : -line_stride(face / 2);
     const int start = line_start(face / 2, q) - (face % 2 ? 0 : (N - 1) * stride);
     FOR (v, VARS) {
@@ -56,7 +57,8 @@ INLINE T received_entropy(global const real* faces, global const real* received,
                           global const int* links, int element, int q) {
     Lanes least;
     least.all = INFINITY;
-    FOR (face, FACES) least.all = fmin(least.all, READ(received, index_of(element, FACES, face, 1, 0)));
+    FOR (face, FACES)
+        least.all = fmin(least.all, READ(received, index_of(element, FACES, face, 1, 0)));
     LOOP (l, WIDTH) {
         real own = least.lane[l];
         FOR (face, FACES) {
@@ -78,7 +80,8 @@ INLINE T least_of(SCRATCH const T* values, int count, int stride) {
 INLINE void narrow_found(SCRATCH EntropyScratch* s) {
     BARRIER;
     EACH_OF_MEMBERS (member, q, FACE_POINTS)
-        s->partial[member][0][q] = least_of(&s->found[member][q], CHECKS / FACE_POINTS, FACE_POINTS);
+        s->partial[member][0][q] =
+            least_of(&s->found[member][q], CHECKS / FACE_POINTS, FACE_POINTS);
     BARRIER;
 }
 
@@ -104,7 +107,8 @@ INLINE T linear_limit(T u[VARS], const T mean[VARS], T bound) {
                        : constraint == 1 ? flow.p - REAL(LEAST_PRESSURE)
                                          : flow.p - bound * exp(REAL(GAMMA) * log(flow.rho));
         }
-        const T share = slack[1] < 0 ? clamp(slack[0] / (slack[0] - slack[1]), REAL(0), REAL(1)) : SPLAT(1);
+        const T share =
+            slack[1] < 0 ? clamp(slack[0] / (slack[0] - slack[1]), REAL(0), REAL(1)) : SPLAT(1);
         FOR (v, VARS) u[v] = mean[v] + share * (u[v] - mean[v]);
         strength *= share;
     }
@@ -116,7 +120,8 @@ INLINE void begin_search(SCRATCH EntropyScratch* s, global const real* geometry,
     EACH_OF_MEMBERS (member, point, POINTS) {
         T volume = 1;
         if (base >= curved_start)
-            volume /= READ(geometry, metric_index(true, curved_start, base + member, DIMS * DIMS, point));
+            volume /=
+                READ(geometry, metric_index(true, curved_start, base + member, DIMS * DIMS, point));
         FOR (axis, DIMS) volume *= WEIGHTS[place_on_line(axis, point)];
         s->volumes[member][point] = volume;
         FOR (v, VARS) s->modes[v][member][point] = s->u[v][member][point];
@@ -194,7 +199,8 @@ INLINE void write_filtered_traces(SCRATCH const EntropyScratch* s, global real* 
         LOOP (l, WIDTH) {
             const int link = other_link(links, base + member + l, i / FACE_POINTS);
             if (link < 0) continue;
-            global real* slot = faces + slot_start(link) + oriented(i % FACE_POINTS, orientation_of(link));
+            global real* slot =
+                faces + slot_start(link) + oriented(i % FACE_POINTS, orientation_of(link));
             FOR (row, VARS + 1) slot[row * FACE_POINTS] = rows[row].lane[l];
         }
     }
@@ -202,16 +208,15 @@ INLINE void write_filtered_traces(SCRATCH const EntropyScratch* s, global real* 
 
 // Unless `bounded`, it keeps only density and pressure positive.
 kernel GROUP void entropy_filter(global real* restrict state, global real* restrict faces,
-                                 global real* restrict least, global const real* restrict received, global int* restrict failed,
-                                 global const int* restrict links,
-                                 global const real* restrict geometry, int curved_start, int bounded,
-                                 int watch, TEAM_PARAMETERS) {
+                                 global real* restrict least, global const real* restrict received,
+                                 global int* restrict failed, global const int* restrict links,
+                                 global const real* restrict geometry, int curved_start,
+                                 int bounded, int watch, TEAM_PARAMETERS) {
     DECLARE_SCRATCH(EntropyScratch, s);
     const int base = TEAM_START(get_group_id(0));
     EACH_OF_MEMBERS (member, q, FACE_POINTS)
         s->partial[member][1][q] =
-            bounded ? received_entropy(faces, received, links, base + member, q)
-                    : SPLAT(0);
+            bounded ? received_entropy(faces, received, links, base + member, q) : SPLAT(0);
     load_fields(state, base, VARS, s->u);
     BARRIER;
 
@@ -236,7 +241,8 @@ kernel GROUP void entropy_filter(global real* restrict state, global real* restr
                     fmax((1 - 2 * ROUND_OFF) * least_of(s->partial[member][1], FACE_POINTS, 1) -
                              REAL(ENTROPY_TOLERANCE),
                          SPLAT(0));
-            judge_trial(&s->searches[member], least_of(s->partial[member][0], FACE_POINTS, 1), trial);
+            judge_trial(&s->searches[member], least_of(s->partial[member][0], FACE_POINTS, 1),
+                        trial);
         }
         BARRIER;
         if (trial > 0)

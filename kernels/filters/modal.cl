@@ -15,5 +15,6 @@ kernel GROUP void modal_filter(global real* restrict state, TEAM_PARAMETERS) {
     }
     to_values(s->u[0][0], VARS * GROUP_ELEMENTS);
     EACH_OF_MEMBERS (member, point, POINTS)
-        FOR (v, VARS) AT(state, index_of(base + member, VARS, v, POINTS, point)) = s->u[v][member][point];
+        FOR (v, VARS)
+            AT(state, index_of(base + member, VARS, v, POINTS, point)) = s->u[v][member][point];
 }

@@ -25,7 +25,8 @@ kernel GROUP void boundary_flux(BOUNDARY_PARAMETERS) {
     real gradient[DIMS][VARS], flux[VARS];
     if (VISCOUS && at.traits & INNER_GRADIENT)
         FOR (c, DIMS)
-            FOR (v, VARS) gradient[c][v] = OWNED_SLOT(face)[(1 + c) * SLOT_SIZE + v * FACE_POINTS + q];
+            FOR (v, VARS)
+                gradient[c][v] = OWNED_SLOT(face)[(1 + c) * SLOT_SIZE + v * FACE_POINTS + q];
     const Closure closure = CLOSURE_OF_FACE(face);
     surface_flux(at.traits, at.u, at.outer, gradient, &closure, at.n, flux);
     FOR (v, VARS) trace[v * FACE_POINTS] = -at.area * flux[v];

@@ -5,10 +5,10 @@
 // `points` holds each face's BOUNDARY_POINTS positions and then its area vectors; `kinds` its
 // condition, its boundary and its element; and `ramps` each boundary's steered pressure at time 0,
 // and the slope of that.
-#define BOUNDARY_PARAMETERS                                                                  \
-    global real *restrict faces, global const real *restrict points,                         \
-        global const int *restrict kinds, global const real *restrict ramps,                 \
-        global const real *restrict tables, int count, int first_trace, int first_owned,     \
+#define BOUNDARY_PARAMETERS                                                              \
+    global real *restrict faces, global const real *restrict points,                     \
+        global const int *restrict kinds, global const real *restrict ramps,             \
+        global const real *restrict tables, int count, int first_trace, int first_owned, \
         real time CLOSURE_PARAMETER
 #define TRACE_SLOT(face) (faces + (first_trace + (face)) * SLOT_SIZE)
 #define OWNED_SLOT(face) (faces + (first_owned + (face) * (1 + DIMS)) * SLOT_SIZE)

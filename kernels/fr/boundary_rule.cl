@@ -8,12 +8,14 @@ typedef struct {
 
 INLINE void load_slot(global const real* slot, SCRATCH BoundaryScratch* s, int first_field) {
     SHARE (i, SLOT_VALUES)
-        s->fields[first_field + i / FACE_POINTS][place_in_cube(i % FACE_POINTS, FACE_RULE)] = slot[i];
+        s->fields[first_field + i / FACE_POINTS][place_in_cube(i % FACE_POINTS, FACE_RULE)] =
+            slot[i];
 }
 
 INLINE void project_to_slot(SCRATCH BoundaryScratch* s, global real* slot) {
     from_face_rule(s->fields[0], VARS);
-    SHARE (i, SLOT_VALUES) slot[i] = s->fields[i / FACE_POINTS][place_in_cube(i % FACE_POINTS, FACE_RULE)];
+    SHARE (i, SLOT_VALUES)
+        slot[i] = s->fields[i / FACE_POINTS][place_in_cube(i % FACE_POINTS, FACE_RULE)];
 }
 
 #if VISCOUS

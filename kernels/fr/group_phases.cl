@@ -1,5 +1,6 @@
-// The phases of `residual` for GPUs. Most lines own one face, which stays in registers; a second is read again.
-// Slopes and fluxes are along the lines as they run, so the metrics are turned to match.
+// The phases of `residual` for GPUs. Most lines own one face, which stays in registers; a second is
+// read again. Slopes and fluxes are along the lines as they run, so the metrics are turned to
+// match.
 
 // In an affine element, the area vector and then the reciprocal of the Jacobian. In a curved one,
 // the first value alone: the sign to give the areas.

@@ -28,7 +28,7 @@ kernel GROUP void residual(RESIDUAL_PARAMETERS, global const int* restrict map) 
 #define LOAD_REGISTERS                                           \
     CLEAR(POINT_ROUNDS, origins[r]);                             \
     CLEAR(POINT_ROUNDS, sums[r]);                                \
-    if (!WHOLE_RATE)                                               \
+    if (!WHOLE_RATE)                                             \
         EACH_POINT (r) {                                         \
             load_row(origin + PLACE(r, 0), origins[r]);          \
             if (reads_sum) load_row(sum + PLACE(r, 0), sums[r]); \

@@ -60,7 +60,8 @@ INLINE void over_integrate_faces(SCRATCH ResidualScratch* s, global real* faces,
     int passes = 1;
     LOOP (face, TEAM_FACES) {
         const int element = base + face / DIMS, low = 2 * (face % DIMS);
-        if (own_link(links, element, low) >= 0 && own_link(links, element, low + 1) >= 0) passes = 2;
+        if (own_link(links, element, low) >= 0 && own_link(links, element, low + 1) >= 0)
+            passes = 2;
     }
     LOOP (turned, passes) {
         EACH_LINE (r) {
@@ -80,8 +81,10 @@ INLINE void over_integrate_faces(SCRATCH ResidualScratch* s, global real* faces,
             if (link < 0) continue;
             FOR (v, VARS)
                 faces[slot_start(link) + v * FACE_POINTS + line->q] = ends[r].flux[v] =
-                    is_boundary(link) ? 0
-                                      : weight_of(link) * projected_flux(rule, line->member * DIMS + line->axis, line->q, v);
+                    is_boundary(link)
+                        ? 0
+                        : weight_of(link) *
+                              projected_flux(rule, line->member * DIMS + line->axis, line->q, v);
         }
     }
 }

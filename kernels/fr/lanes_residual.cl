@@ -62,8 +62,7 @@ INLINE void export_gradient(global real* faces, const FaceLinks* links, int q, T
         if (is_boundary(links->link[l])) {
             global real* slots = faces + slot_start(links->link[l]) + SLOT_SIZE + q;
             LOOP (i, DIMS * VARS)
-                slots[i / VARS * SLOT_SIZE + i % VARS * FACE_POINTS] =
-                    values[i].lane[l];
+                slots[i / VARS * SLOT_SIZE + i % VARS * FACE_POINTS] = values[i].lane[l];
         }
 }
 
@@ -97,7 +96,8 @@ INLINE void face_phase(global real* faces, global const real* terms, int index, 
         if (VISCOUS && !CURVED) to_physical(&metric, gradient);
         put_face_point(&rule, 0, q, own, other, area, gradient);
 #else
-        face_flux(own, other, gradient, CURVED ? 0 : &metric, closure, area, face->flux_weight, flux);
+        face_flux(own, other, gradient, CURVED ? 0 : &metric, closure, area, face->flux_weight,
+                  flux);
         FOR (v, VARS) face->slot[v][q].all = face->flux_weight != 0 ? flux[v] : SPLAT(0);
 #endif
     }
@@ -107,8 +107,9 @@ INLINE void face_phase(global real* faces, global const real* terms, int index, 
     from_face_rule(rule.fields[0][0], VARS);
     LOOP (q, FACE_POINTS)
         FOR (v, VARS)
-            face->slot[v][q].all =
-                face->flux_weight != 0 ? face->flux_weight * projected_flux(&rule, 0, q, v) : SPLAT(0);
+            face->slot[v][q].all = face->flux_weight != 0
+                                       ? face->flux_weight * projected_flux(&rule, 0, q, v)
+                                       : SPLAT(0);
 #endif
     scatter(faces, &face->links, false, face->slot);
 }
@@ -175,7 +176,8 @@ INLINE void divergence_phase(Vector vector, OwnedFace ends[FACES], int v) {
 }
 
 #if SPLIT_FORM
-INLINE void split_phase(global const T* state, global const real* terms, T divergence[VARS][POINTS]) {
+INLINE void split_phase(global const T* state, global const real* terms,
+                        T divergence[VARS][POINTS]) {
     LOOP (axis, DIMS)
         LOOP (q, FACE_POINTS) {
             const int start = line_start(axis, q), stride = line_stride(axis);
@@ -226,9 +228,10 @@ kernel GROUP void residual(RESIDUAL_PARAMETERS) {
     LOOP (face, FACES)
         if (!is_boundary(ends[face].links.link[LANES - 1]))
             last = max(last, ends[face].links.link[LANES - 1]);
-    volume_phase(
-        u, faces + slot_start(last) + SLOT_SIZE, WHOLE_RATE || origin == state ? 0 : origin + block,
-        actions & (READ_SUM | WRITE_SUM) && origin != sum ? sum + block : 0, terms, &closure, vector);
+    volume_phase(u, faces + slot_start(last) + SLOT_SIZE,
+                 WHOLE_RATE || origin == state ? 0 : origin + block,
+                 actions & (READ_SUM | WRITE_SUM) && origin != sum ? sum + block : 0, terms,
+                 &closure, vector);
     if (DIVERGENCE_FIRST)
         LOOP (v, VARS) divergence_phase(vector, ends, v);
 #if SPLIT_FORM

@@ -66,7 +66,8 @@ kernel GROUP void update(UPDATE_PARAMETERS) {
                     lift_face(u + v * POINTS, face, &ends[face], surfaces[face][v], terms,
                               work_weight);
         FOR (face, FACES)
-            if (ends[face].any && !ENTROPY_FILTER) trace_face(u + v * POINTS, face, &ends[face], surfaces[face][v]);
+            if (ends[face].any && !ENTROPY_FILTER)
+                trace_face(u + v * POINTS, face, &ends[face], surfaces[face][v]);
     }
     if (ENTROPY_FILTER) return;
     LOOP (face, FACES)

@@ -33,7 +33,8 @@ INLINE void load_registers(global const real* old, global const real* sum, globa
     FOR (v, VARS) r->old[v] = actions & READ_OLD ? READ(old, at + v * POINTS * LANES) : SPLAT(0);
     FOR (v, VARS) r->sum[v] = actions & READ_SUM ? READ(sum, at + v * POINTS * LANES) : SPLAT(0);
     FOR (v, VARS)
-        r->error[v] = ADAPTIVE && actions & READ_ERROR ? READ(error, at + v * POINTS * LANES) : SPLAT(0);
+        r->error[v] =
+            ADAPTIVE && actions & READ_ERROR ? READ(error, at + v * POINTS * LANES) : SPLAT(0);
 }
 
 typedef struct {

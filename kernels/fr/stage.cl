@@ -9,24 +9,26 @@
 
 // Each buffer adds to the cost of a launch, so those that few cases need are optional.
 #if HAS_SOURCE
-#define SOURCE_PARAMETERS \
-    , global const real *restrict positions, global const real *restrict tables, real time, real force
+#define SOURCE_PARAMETERS                                                                   \
+    , global const real *restrict positions, global const real *restrict tables, real time, \
+        real force
 #else
 #define SOURCE_PARAMETERS
 #endif
 
 // `state` is `old` or `work`, and `origin` is `old` or `sum`.
-#define RESIDUAL_PARAMETERS                                                                        \
-    global const real *state, global const real *origin, global real *work, global real *sum,      \
-        global real *restrict faces, global const int *restrict links,                             \
-        global const real *restrict geometry, int curved_start, int actions, real keep, \
-        real work_blend, real work_weight, real share SOURCE_PARAMETERS CLOSURE_PARAMETER, TEAM_PARAMETERS
+#define RESIDUAL_PARAMETERS                                                                   \
+    global const real *state, global const real *origin, global real *work, global real *sum, \
+        global real *restrict faces, global const int *restrict links,                        \
+        global const real *restrict geometry, int curved_start, int actions, real keep,       \
+        real work_blend, real work_weight, real share SOURCE_PARAMETERS CLOSURE_PARAMETER,    \
+        TEAM_PARAMETERS
 
-#define UPDATE_PARAMETERS                                                                      \
-    global const real *restrict old, global real *restrict work, global real *restrict sum,    \
-        global real *restrict error, global real *restrict faces, global int *restrict failed, \
-        global const int *restrict links, global const real *restrict geometry, \
-        int curved_start, int actions, real work_weight, real sum_weight, real error_weight, TEAM_PARAMETERS
+#define UPDATE_PARAMETERS                                                                         \
+    global const real *restrict old, global real *restrict work, global real *restrict sum,       \
+        global real *restrict error, global real *restrict faces, global int *restrict failed,    \
+        global const int *restrict links, global const real *restrict geometry, int curved_start, \
+        int actions, real work_weight, real sum_weight, real error_weight, TEAM_PARAMETERS
 
 // An element's metrics: those of row m at a point are METRIC(terms, m, point).
 INLINE global const real* metrics_of(global const real* geometry, int curved_start, int element) {

@@ -7,7 +7,7 @@
 #define RULE_POINTS POWER(VOLUME_RULE, DIMS)
 
 typedef struct {
-    T fields[RULE_INPUTS > DIMS * VARS ? RULE_INPUTS : DIMS * VARS][GROUP_ELEMENTS]
+    T fields[RULE_INPUTS > DIMS* VARS ? RULE_INPUTS : DIMS* VARS][GROUP_ELEMENTS]
             [CUBE(VOLUME_RULE, DIMS)];
 } VolumeRule;
 

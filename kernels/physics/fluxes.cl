@@ -63,7 +63,8 @@ INLINE void jump_flux(const T own[VARS], const T other[VARS], const T n[DIMS], T
 
 // One side's share of the flux out through a face: that, and its own viscous flux.
 INLINE void face_flux(const T own[VARS], const T other[VARS], T slopes[DIMS][VARS],
-                      const Metric* metric, const Closure* closure, const T area[DIMS], T weight, T flux[VARS]) {
+                      const Metric* metric, const Closure* closure, const T area[DIMS], T weight,
+                      T flux[VARS]) {
     T n[DIMS];
     const T scale = weight * normalise(area, n);
     jump_flux(own, other, n, flux);

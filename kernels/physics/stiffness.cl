@@ -18,7 +18,7 @@ INLINE void rates_of(const T u[VARS], const Metric* metric, Rates* rates) {
     }
     rates->waves = advection + sqrt(sound_speed_squared(&flow)) * sizes;
     rates->penalty = REAL(2 * LDG_TAU) * sizes;
-    rates->diffusion = squares * (REAL(MOST_ARTIFICIAL_VISCOSITY) +
-                                  fmax(REAL(4.0 / 3), REAL(GAMMA / PRANDTL)) *
-                                      viscosity_of(&flow) * flow.inv_rho);
+    rates->diffusion =
+        squares * (REAL(MOST_ARTIFICIAL_VISCOSITY) +
+                   fmax(REAL(4.0 / 3), REAL(GAMMA / PRANDTL)) * viscosity_of(&flow) * flow.inv_rho);
 }

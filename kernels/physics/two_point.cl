@@ -25,7 +25,8 @@ INLINE T log_mean(T a, T b, bool reciprocal) {
 // too; the other is Kennedy and Gruber's (J. Comput. Phys. 227, 2008).
 INLINE void two_point_flux(const Flow* l, const Flow* r, const T n[DIMS], T flux[VARS]) {
     const T vl = inner(l->v, n), vr = inner(r->v, n), p = REAL(0.5) * (l->p + r->p);
-    const T rho = CONSERVES_ENTROPY ? log_mean(l->rho, r->rho, false) : REAL(0.5) * (l->rho + r->rho);
+    const T rho =
+        CONSERVES_ENTROPY ? log_mean(l->rho, r->rho, false) : REAL(0.5) * (l->rho + r->rho);
     flux[0] = REAL(0.5) * rho * (vl + vr);
     const T half_mass = REAL(0.5) * flux[0];
     FOR (c, DIMS) flux[c + 1] = half_mass * (l->v[c] + r->v[c]) + p * n[c];

@@ -69,5 +69,6 @@ kernel GROUP void add_sources(global real* restrict work, global const int* rest
     metric_at(geometry, curved_start, chosen[which], point, &metric);
     FOR (v, VARS)
         work[index_of(chosen[which], VARS, v, POINTS, point)] +=
-            (WHOLE_RATE ? -1 / metric.inv_jacobian : weight) * sources[(which * VARS + v) * POINTS + point];
+            (WHOLE_RATE ? -1 / metric.inv_jacobian : weight) *
+            sources[(which * VARS + v) * POINTS + point];
 }

@@ -72,7 +72,7 @@ void check_values(const Communicator& comm, const Case& setup, Faults& faults) {
 RegisterNeeds Case::registers() const {
     return {time.scheme->uses_sum(), time.scheme->blends(),
             time.control ? std::optional(time.control->norm) : std::nullopt,
- problem.remedies.entropy_filter && time.scheme->sums_rates()};
+            problem.remedies.entropy_filter && time.scheme->sums_rates()};
 }
 
 std::vector<const NamePattern*> Case::snapshot_names() const {

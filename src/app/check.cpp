@@ -36,7 +36,8 @@ Extreme stiffest_element(const Communicator& comm, const Case& setup) {
                                   setup.problem.lattice().points());
         for (int element = 0; element < setup.mesh.size(); ++element) {
             initial(element, state);
-            stiffest.consider(stiffness(element, state, setup.time.start).total(), setup.mesh, element);
+            stiffest.consider(stiffness(element, state, setup.time.start).total(), setup.mesh,
+                              element);
         }
     });
     return stiffest.over(comm);

@@ -64,9 +64,10 @@ Suspect find_suspect(Domain& domain, bool unphysical, double time) {
                                                     : u[0];
             const auto nodes = domain.mesh.nodes_of(element);
             if (score > worst.score)
-                worst = {score,  domain.mesh.labels[element], map.positions(nodes)[point],
-                         u,      stiffness(element, before, time),  norm(nodes.back() - nodes.front()),
-                         on_face};
+                worst = {
+                    score,  domain.mesh.labels[element],      map.positions(nodes)[point],
+                    u,      stiffness(element, before, time), norm(nodes.back() - nodes.front()),
+                    on_face};
             if (unphysical) break;
         }
     }
@@ -123,8 +124,9 @@ std::string explain_failure(const Case& setup, Solver& solver, const Stepper& st
                     !setup.time.is_fixed() ? "the adaptive step collapsed" : "the solution blew up",
                     stepper.accepted() + 1, attempt.start, attempt.dt);
     if (!unphysical && setup.time.cfl)
-        return text + "\n  The stable step is below dt-min: lower that, or look for a vacuum or a "
-                      "tiny element";
+        return text +
+               "\n  The stable step is below dt-min: lower that, or look for a vacuum or a "
+               "tiny element";
     if (!unphysical && !setup.time.control)
         return text +
                "\n  The same step then ran without fault, so suspect the device: run hexflux "

@@ -24,17 +24,23 @@ std::string step_remedy(const Case& setup, const Symptoms& symptoms, double stab
                     stable);
     const std::string section = time_schema().name;
     if (setup.time.cfl)
-        return fault + "Shorten it:" + ini_lines(section, {fmt::format("cfl = {:.2g}", std::min(0.5, *setup.time.cfl / 2))});
-    if (setup.time.control) return fault + "Allow a shorter one:" + ini_lines(section, {fmt::format("dt-min = {:.2g}", stable / 100)});
+        return fault + "Shorten it:" +
+               ini_lines(section,
+                         {fmt::format("cfl = {:.2g}", std::min(0.5, *setup.time.cfl / 2))});
+    if (setup.time.control)
+        return fault + "Allow a shorter one:" +
+               ini_lines(section, {fmt::format("dt-min = {:.2g}", stable / 100)});
     Names lines{"controller = cfl"};
     if (setup.time.scheme->order == 1) lines.emplace_back("scheme = rk45");
-    return fault + fmt::format("Set dt = {:.2g} or less, or have it chosen:", 0.5 * stable) + ini_lines(section, lines);
+    return fault + fmt::format("Set dt = {:.2g} or less, or have it chosen:", 0.5 * stable) +
+           ini_lines(section, lines);
 }
 
 std::string shock_remedy(const Problem& problem) {
     const Stabilisation& used = problem.remedies;
     if (used.entropy_filter)
-        return "The entropy filter holds only while each element's mean stays positive, which needs a shorter step near a strong shock or a vacuum:" +
+        return "The entropy filter holds only while each element's mean stays positive, which "
+               "needs a shorter step near a strong shock or a vacuum:" +
                ini_lines(time_schema().name, {"scheme = tvd-rk3", "controller = cfl", "cfl = 0.3"});
     Names lines{"shock-capturing = entropy-filter"};
     if (used.volume_rule || used.face_rule) lines.emplace_back("anti-alias = none");
@@ -50,8 +56,10 @@ std::string aliasing_remedy(const Problem& problem) {
     std::string lines = ini_lines("solver", {"split-form = ranocha"});
     if (used.face_rule) lines += "\n      anti-alias = none";
     if (problem.points != PointFamily::gauss_lobatto) {
-        lines += ini_lines(fmt::format("solver-elements-{}", element_name(problem.dims)), {"soln-" + points}) +
-                 ini_lines(problem.dims == 2 ? "solver-interfaces-line" : "solver-interfaces-quad", {"flux-" + points});
+        lines += ini_lines(fmt::format("solver-elements-{}", element_name(problem.dims)),
+                           {"soln-" + points}) +
+                 ini_lines(problem.dims == 2 ? "solver-interfaces-line" : "solver-interfaces-quad",
+                           {"flux-" + points});
     }
     return fault + "use the entropy-stable form:" + lines;
 }
@@ -75,7 +83,8 @@ Names remedies(const Case& setup, const Symptoms& symptoms) {
     }
     if (!setup.problem.sources.terms.empty())
         list.emplace_back("Check that the source terms are finite and not stiff there.");
-    const bool shock = symptoms.pressure_ratio > kShockRatio || setup.problem.remedies.entropy_filter;
+    const bool shock =
+        symptoms.pressure_ratio > kShockRatio || setup.problem.remedies.entropy_filter;
     list.insert(shock && !too_long ? list.begin() : list.end(),
                 shock ? shock_remedy(setup.problem) : aliasing_remedy(setup.problem));
     return list;

@@ -26,8 +26,8 @@ int longest_batch(const Domain& domain, const TimeSettings& time) {
     const bool fits = 2 * domain.device.allocated_bytes() < domain.device.info().memory;
     const double points = domain.device.info().type == DeviceType::cpu ? 5e5 : 4e7;
     const double steps = points / std::max(1, domain.mesh.size()) / domain.layout.lattice.points();
-    return static_cast<int>(domain.comm.min(
-        !time.is_fixed() || steered || !fits ? 1 : std::clamp(steps, 1.0, 256.0)));
+    return static_cast<int>(
+        domain.comm.min(!time.is_fixed() || steered || !fits ? 1 : std::clamp(steps, 1.0, 256.0)));
 }
 
 }  // namespace

@@ -23,10 +23,10 @@ std::string shape_name(int dims) {
 
 SectionSchema points_schema(const std::string& prefix, int dims, const std::string& key,
                             const std::string& help) {
-    return {prefix + shape_name(dims),
-            help,
-            with_anti_alias_keys({Key::choice(key, family_names(), "Where the points lie along each axis.")
-                 .defaults_to(family_names()[0])})};
+    return {prefix + shape_name(dims), help,
+            with_anti_alias_keys(
+                {Key::choice(key, family_names(), "Where the points lie along each axis.")
+                     .defaults_to(family_names()[0])})};
 }
 
 struct Schemas {
@@ -50,18 +50,20 @@ struct Schemas {
              .above(0),
          Key::number("cpTs", "Sutherland's temperature, times cp, for his law.").at_least(0)}};
     SectionSchema solver{
-        "solver",
-        "The equations and the order.",
+        "solver", "The equations and the order.",
         with_stabilisation_keys({Key::choice("system", {"euler", "navier-stokes"}, "The equations.")
-             .lacks({"ac-euler", "ac-navier-stokes"}),
-         Key::integer("order", "The degree of the polynomials.").at_least(1).at_most(kHighestOrder),
-         Key::choice("viscosity-correction", {"none", "sutherland"},
-                     "How viscosity depends on temperature.")
-             .defaults_to("none")})};
+                                     .lacks({"ac-euler", "ac-navier-stokes"}),
+                                 Key::integer("order", "The degree of the polynomials.")
+                                     .at_least(1)
+                                     .at_most(kHighestOrder),
+                                 Key::choice("viscosity-correction", {"none", "sutherland"},
+                                             "How viscosity depends on temperature.")
+                                     .defaults_to("none")})};
     SectionSchema interfaces{
         "solver-interfaces",
         "The flux between elements.",
-        {Key::choice("riemann-solver", riemann_solvers(), "The inviscid flux. Only central, the split form's own, has no dissipation."),
+        {Key::choice("riemann-solver", riemann_solvers(),
+                     "The inviscid flux. Only central, the split form's own, has no dissipation."),
          Key::number(
              "ldg-beta",
              "The bias of the viscous flux, for navier-stokes. 0.5 and -0.5 are the fastest."),
@@ -179,8 +181,7 @@ Problem read_problem(Config& config, int dims, const Names& boundaries) {
     Section elements = config.open(schemas().elements[dims - 2]);
     Section faces = config.open(schemas().faces[dims - 2]);
     const SchemeSections sections{solver, elements, faces};
-    problem.remedies =
-        read_stabilisation(config, sections, dims, problem.order, system != "euler");
+    problem.remedies = read_stabilisation(config, sections, dims, problem.order, system != "euler");
     problem.points = read_points(config, sections, problem.is_split());
 
     Section interfaces = config.open(schemas().interfaces);
@@ -209,9 +210,9 @@ InitialConditions read_initial_conditions(Config& config, const Problem& problem
 
 std::vector<const SectionSchema*> problem_schemas() {
     const Schemas& s = schemas();
-    std::vector<const SectionSchema*> all{&s.backend,        &s.constants,   &s.solver,      &s.interfaces,
-            s.elements.data(), &s.elements[1], s.faces.data(), &s.faces[1],
-            &s.initial};
+    std::vector<const SectionSchema*> all{&s.backend,     &s.constants,      &s.solver,
+                                          &s.interfaces,  s.elements.data(), &s.elements[1],
+                                          s.faces.data(), &s.faces[1],       &s.initial};
     for (const auto& more : {stabilisation_schemas(), source_schemas()})
         all.insert(all.end(), more.begin(), more.end());
     return all;

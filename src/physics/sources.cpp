@@ -9,8 +9,9 @@ namespace {
 
 std::vector<Key> sponge_keys() {
     std::vector<Key> keys = expression_keys(primitive_names(3), "The target's {}");
-    keys.insert(keys.begin(),
-                Key::expression("strength", "The rate of relaxation, which is 0 outside the zone."));
+    keys.insert(
+        keys.begin(),
+        Key::expression("strength", "The rate of relaxation, which is 0 outside the zone."));
     return keys;
 }
 
@@ -58,7 +59,8 @@ std::vector<Expression> read_user_terms(Config& config, int dims) {
     std::vector<Expression> terms;
     if (!section.present()) return terms;
     for (const std::string& name : conservative_names(dims))
-        terms.push_back(section.expression(name, position_and_time(dims, conservative_names(dims))));
+        terms.push_back(
+            section.expression(name, position_and_time(dims, conservative_names(dims))));
     return terms;
 }
 

@@ -69,9 +69,8 @@ Names read_anti_alias(Section& solver) {
         if (contains(known, word)) {
             words.push_back(word);
         } else if (!word.empty()) {
-            solver.refuse("anti-alias",
-                          fmt::format("'{}' is not one of flux, surf-flux and none{}",
-                                      excerpt(word), suggestion(word, known)));
+            solver.refuse("anti-alias", fmt::format("'{}' is not one of flux, surf-flux and none{}",
+                                                    excerpt(word), suggestion(word, known)));
         }
     }
     return words;
@@ -198,7 +197,8 @@ Stabilisation read_stabilisation(Config& config, const SchemeSections& sections,
 std::vector<Key> with_stabilisation_keys(std::vector<Key> keys) {
     keys.insert(
         keys.end(),
-        {Key::text("anti-alias", "What to over-integrate: flux, surf-flux, both with a comma, or none.")
+        {Key::text("anti-alias",
+                   "What to over-integrate: flux, surf-flux, both with a comma, or none.")
              .defaults_to("none"),
          Key::choice("split-form", {"none", "kennedy-gruber", "ranocha"},
                      "A volume term that preserves kinetic energy and, if Ranocha's, entropy. It "

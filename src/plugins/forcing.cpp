@@ -44,7 +44,8 @@ public:
         Measurement now{time, totals[0] / totals[1]};
         const double gap = forcing_.mass_flux - now.mass_flux;
         now.force = kClosedShare * gap / (forcing_.interval * run.stepper.dt());
-        if (last_) now.force += last_->force - (now.mass_flux - last_->mass_flux) / (time - last_->time);
+        if (last_)
+            now.force += last_->force - (now.mass_flux - last_->mass_flux) / (time - last_->time);
         run.solver.elements().force = now.force;
         record(time, {now.mass_flux, now.force});
         last_ = now;

@@ -8,7 +8,9 @@ Program gather_program(Domain& domain, bool gradients) {
     source.define("USES_POSITION", false)
         .define("USES_GRADIENT", gradients)
         .define("GROUP_SIZE", domain.plan.small_group);
-    return domain.device.build(source.include("common/points.cl").include("plugins/field.cl").include("plugins/gather.cl"));
+    return domain.device.build(source.include("common/points.cl")
+                                   .include("plugins/field.cl")
+                                   .include("plugins/gather.cl"));
 }
 
 }  // namespace

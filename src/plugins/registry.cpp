@@ -7,9 +7,8 @@ namespace hexflux {
 namespace {
 
 void refuse_lacking(Config& config) {
-    for (const std::string name :
-         {"soln-plugin-ascent", "soln-plugin-fwh", "soln-plugin-pseudostats",
-          "solver-dual-time-integrator"}) {
+    for (const std::string name : {"soln-plugin-ascent", "soln-plugin-fwh",
+                                   "soln-plugin-pseudostats", "solver-dual-time-integrator"}) {
         for (const std::string& section : config.instances_of(name))
             config.refuse(section,
                           "is a feature of PyFR that hexflux does not have; remove the section to "
@@ -36,9 +35,9 @@ void refuse_shared_files(Config& config, const Plugins& plugins) {
 
 std::vector<const PluginType*> plugin_types() {
     // Writers come last, so that a snapshot follows every row up to its time.
-    return {&turbulence_plugin(), &nancheck_plugin(),   &dtstats_plugin(),   &flowrate_plugin(),
-            &fluidforce_plugin(), &integrate_plugin(), &residual_plugin(),
-            &sampler_plugin(),    &tavg_plugin(),      &writer_plugin()};
+    return {&turbulence_plugin(), &nancheck_plugin(),  &dtstats_plugin(),  &flowrate_plugin(),
+            &fluidforce_plugin(), &integrate_plugin(), &residual_plugin(), &sampler_plugin(),
+            &tavg_plugin(),       &writer_plugin()};
 }
 
 Plugins read_plugins(Config& config, const Problem& problem, const TimeSettings& time) {

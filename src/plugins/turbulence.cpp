@@ -89,13 +89,13 @@ public:
         std::vector<std::int32_t> positions;
         for (const int element : elements_) positions.push_back(domain.layout.position_of[element]);
         const Program program = domain.device.build(source(domain));
-        kernels_.emplace(Kernels{
-            domain,
-            {domain.device, program, "eddy_sources"},
-            {domain.device, program, "add_sources"},
-            domain.device.upload("forced elements", positions),
-            domain.device.upload("eddy places", std::exchange(places_, {})),
-            domain.device.reals("eddy sources", positions.size() * domain.state_width())});
+        kernels_.emplace(
+            Kernels{domain,
+                    {domain.device, program, "eddy_sources"},
+                    {domain.device, program, "add_sources"},
+                    domain.device.upload("forced elements", positions),
+                    domain.device.upload("eddy places", std::exchange(places_, {})),
+                    domain.device.reals("eddy sources", positions.size() * domain.state_width())});
         solver.add_source(*this);
     }
 

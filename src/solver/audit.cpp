@@ -88,7 +88,8 @@ private:
         // values.
         Values values(std::min(buffer.size(), 257 * block));
         for (size_t i = 0; i < values.size(); ++i)
-            values[i] = noise_[next_noise_ = (next_noise_ + 1) % noise_.size()][i % block / row % layout_.variables()];
+            values[i] = noise_[next_noise_ = (next_noise_ + 1) % noise_.size()]
+                              [i % block / row % layout_.variables()];
         domain_.device.write(buffer, 0, values);
         domain_.device.repeat(buffer, values.size());
     }
@@ -127,8 +128,9 @@ private:
     Values read_slots(int first, int count = 1) {
         Values all;
         for (int slot = first; slot < first + count; ++slot) {
-            const Values values = domain_.device.read(fields_.faces, slot * layout_.slot_size(),
-                                                      size_t{1} * layout_.variables() * layout_.lattice.face_points());
+            const Values values = domain_.device.read(
+                fields_.faces, slot * layout_.slot_size(),
+                size_t{1} * layout_.variables() * layout_.lattice.face_points());
             all.insert(all.end(), values.begin(), values.end());
         }
         return all;
@@ -152,10 +154,12 @@ private:
         }
         if (auto& filter = solver_.modal_filter()) {
             std::map<int, Values> expected;
-            for (const int element : elements_) expected[element] = reference_.modal_filter(read(fields_.old, element));
+            for (const int element : elements_)
+                expected[element] = reference_.modal_filter(read(fields_.old, element));
             filter->apply(fields_.old);
             for (const auto& [element, values] : expected)
-                compare("modal_filter", "the state", element, read(fields_.old, element), values, layout_.lattice.points());
+                compare("modal_filter", "the state", element, read(fields_.old, element), values,
+                        layout_.lattice.points());
         }
     }
 
@@ -214,13 +218,16 @@ private:
         const MassFlowControl* control = solver_.boundaries().control(index);
         const std::array pressure{control != nullptr ? control->pressure(time_) : 0};
         const auto& rule = domain_.problem.remedies.face_rule;
-        const Values trace = reference_.to_rule(rule, dims_ - 1, read_slots(slots.first_trace + face));
+        const Values trace =
+            reference_.to_rule(rule, dims_ - 1, read_slots(slots.first_trace + face));
         use_closure_of(slots.faces[face].element);
         std::array<Values, 3> slopes;
         for (int c = 0; c < dims_; ++c)
-            slopes[c] = flux && domain_.problem.viscous
-                            ? reference_.to_rule(rule, dims_ - 1, read_slots(slots.first_owned + face * (1 + dims_) + 1 + c))
-                            : Values(trace.size());
+            slopes[c] =
+                flux && domain_.problem.viscous
+                    ? reference_.to_rule(rule, dims_ - 1,
+                                         read_slots(slots.first_owned + face * (1 + dims_) + 1 + c))
+                    : Values(trace.size());
 
         const FaceEvaluator face_points(domain_.mesh.lattice, domain_.problem.order,
                                         domain_.problem.face_rule().points);
@@ -415,7 +422,8 @@ private:
         const std::vector<Metric> metrics = reference_.metrics(element);
         Values totals(dims_ + 2);
         for (size_t i = 0; i < state.size(); ++i)
-            totals[i / weights.size()] += weights[i % weights.size()] * metrics[i % weights.size()].jacobian * state[i];
+            totals[i / weights.size()] +=
+                weights[i % weights.size()] * metrics[i % weights.size()].jacobian * state[i];
         return totals;
     }
 
@@ -423,12 +431,15 @@ private:
     // a point with a negative pressure.
     void check_entropy_filter() {
         const size_t points = layout_.lattice.points();
-        fields_.fill(fields_.work, domain_.state_width(), [&](int element, std::span<double> values) {
-            for (size_t i = 0; i < values.size(); ++i) values[i] = noise_[(element + i) % noise_.size()][i / points];
-            if (element % 2 == 0) values[values.size() - 1 - element % points] *= -0.5;
-        });
+        fields_.fill(fields_.work, domain_.state_width(),
+                     [&](int element, std::span<double> values) {
+                         for (size_t i = 0; i < values.size(); ++i)
+                             values[i] = noise_[(element + i) % noise_.size()][i / points];
+                         if (element % 2 == 0) values[values.size() - 1 - element % points] *= -0.5;
+                     });
         std::map<int, Values> before;
-        for (const int element : elements_) before[element] = integrals(element, read(fields_.work, element));
+        for (const int element : elements_)
+            before[element] = integrals(element, read(fields_.work, element));
         for (const Region region : {Region::interior, Region::halo})
             solver_.entropy_filter().value().apply(region, false, false);
         for (const auto& [element, totals] : before) {

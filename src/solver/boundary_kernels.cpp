@@ -6,7 +6,8 @@ namespace hexflux {
 
 namespace {
 
-std::vector<double> face_points(const Domain& domain, const std::vector<ElementFace>& faces, const Quadrature& rule) {
+std::vector<double> face_points(const Domain& domain, const std::vector<ElementFace>& faces,
+                                const Quadrature& rule) {
     const FaceEvaluator evaluate(domain.mesh.lattice, domain.problem.order, rule.points);
     std::vector<double> values;
     for (const auto [element, face] : faces) {
@@ -38,10 +39,12 @@ BoundaryKernels::BoundaryKernels(Domain& domain)
         const std::vector<double> own = face_points(domain, faces, domain.problem.face_rule());
         points.insert(points.end(), own.begin(), own.end());
         for (const ElementFace& side : faces)
-            kinds.insert(kinds.end(), {conditions[boundary], boundary, domain.layout.position_of[side.element]});
+            kinds.insert(kinds.end(),
+                         {conditions[boundary], boundary, domain.layout.position_of[side.element]});
         if (const BoundaryCondition& condition = domain.problem.boundaries[boundary];
             condition.mass_flow) {
-            steered_.emplace(boundary, Steered{{*condition.mass_flow, condition.name}, face_points(domain, faces, domain.problem.rule())});
+            steered_.emplace(boundary, Steered{{*condition.mass_flow, condition.name},
+                                               face_points(domain, faces, domain.problem.rule())});
             upload_ramp(boundary);
         }
     }
@@ -53,7 +56,9 @@ std::vector<int> BoundaryKernels::compile() {
     ProgramSource source = domain_.physics_program("all boundaries");
     source.define("GROUP_SIZE", domain_.plan.small_group)
         .define("LOCAL_SCRATCH", true)
-        .define("BOUNDARY_POINTS", static_cast<int>(domain_.problem.face_rule().tensor_weights(domain_.problem.dims - 1).size()))
+        .define("BOUNDARY_POINTS",
+                static_cast<int>(
+                    domain_.problem.face_rule().tensor_weights(domain_.problem.dims - 1).size()))
         .define("MOST_GIVEN", BoundaryCondition::kMostGiven);
     source.define("OPEN", BoundaryType::kOpen).define("NO_SLIP", BoundaryType::kNoSlip);
     source.define("INNER_GRADIENT", BoundaryType::kInnerGradient)
@@ -78,7 +83,10 @@ std::vector<int> BoundaryKernels::compile() {
         each += fmt::format(" X({}, {})", number, condition.type->traits);
     }
     tables_ = domain_.device.upload("boundary tables", tables);
-    source.append(each).include("physics/surface.cl").include("common/team.cl").include("fr/boundary_condition.cl");
+    source.append(each)
+        .include("physics/surface.cl")
+        .include("common/team.cl")
+        .include("fr/boundary_condition.cl");
     if (domain_.problem.remedies.face_rule) {
         source.include("common/tensor.cl").include("fr/boundary_rule.cl");
     } else {
@@ -104,8 +112,9 @@ void BoundaryKernels::launch(Kernel& kernel, double time) {
         .bind("first_owned", layout.boundaries[0].first_owned);
     kernel.bind("time", domain_.device.real(time));
     if (domain_.problem.remedies.has_closure()) kernel.input("closures", domain_.fields.closures);
-    kernel.launch(domain_.problem.remedies.face_rule ? faces_ : groups_for(points, domain_.plan.small_group), domain_.plan.small_group,
-                  static_cast<double>(words * bytes_of(domain_.problem.precision)));
+    kernel.launch(
+        domain_.problem.remedies.face_rule ? faces_ : groups_for(points, domain_.plan.small_group),
+        domain_.plan.small_group, static_cast<double>(words * bytes_of(domain_.problem.precision)));
 }
 
 void BoundaryKernels::write_state(double time) {

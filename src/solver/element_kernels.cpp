@@ -103,7 +103,9 @@ void ElementKernels::launch(Region region, Kernel Variant::*kernel, double words
         const Run run = layout.runs[curved][static_cast<size_t>(region)];
         if (run.count == 0) continue;
         Variant& variant = variants_[curved].value();
-        const double words = 2 * layout.slot_words() + layout.lattice.points() * (words_per_point + curved * metrics_per_point);
+        const double words =
+            2 * layout.slot_words() +
+            layout.lattice.points() * (words_per_point + curved * metrics_per_point);
         variant.program.launch(variant.*kernel, run, words, [&](Kernel& launched) {
             launched.output("faces", domain_.fields.faces)
                 .input("links", domain_.fields.links)
@@ -124,12 +126,13 @@ void ElementKernels::residual(Region region, const ResidualWork& work, double ti
                    .output("work", fields.work)
                    .output("sum", fields.sum);
                work.bind(kernel, domain_.device);
-               if (domain_.problem.remedies.has_closure()) kernel.input("closures", fields.closures);
+               if (domain_.problem.remedies.has_closure())
+                   kernel.input("closures", fields.closures);
                if (domain_.problem.sources.terms.empty()) return;
                kernel.input("positions", uses_positions_ ? fields.positions() : tables_)
                    .input("tables", tables_)
                    .bind("time", domain_.device.real(time))
-.bind("force", domain_.device.real(force));
+                   .bind("force", domain_.device.real(force));
            });
 }
 

@@ -48,17 +48,20 @@ EntropyFilterKernels::EntropyFilterKernels(Domain& domain, const EntropyFilter& 
       filter_(program_.kernel("entropy_filter")),
       share_(domain.device, bounds_program(domain), "share_entropy"),
       least_(domain.device.reals("least entropies", domain.layout.positions())),
-received_(domain.device.reals("received entropies", least_.size() * domain.layout.lattice.faces())) {}
+      received_(domain.device.reals("received entropies",
+                                    least_.size() * domain.layout.lattice.faces())) {}
 
 void EntropyFilterKernels::share_bounds(Region region) {
     const int group = domain_.plan.small_group;
-    const size_t face_points = size_t{1} * domain_.layout.lattice.faces() * domain_.layout.lattice.face_points();
+    const size_t face_points =
+        size_t{1} * domain_.layout.lattice.faces() * domain_.layout.lattice.face_points();
     for (const auto& kind : domain_.layout.runs) {
         const Run run = kind[static_cast<size_t>(region)];
         if (run.count == 0) continue;
         share_.output("faces", domain_.fields.faces)
             .input("links", domain_.fields.links)
-            .input("least", least_).output("received", received_);
+            .input("least", least_)
+            .output("received", received_);
         share_.bind("first", run.first)
             .bind("count", run.count)
             .launch(groups_for(run.count * face_points, group), group);

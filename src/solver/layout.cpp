@@ -171,8 +171,9 @@ std::optional<Tangents> affine_tangents(const Mesh& mesh, int element, Precision
 }
 
 Layout::Layout(const Mesh& mesh, const Problem& problem, const KernelPlan& plan, int rank)
-    : lattice(problem.lattice()), lanes(plan.lanes),
- slot_rows(variables() + (problem.remedies.entropy_filter ? 1 : 0)) {
+    : lattice(problem.lattice()),
+      lanes(plan.lanes),
+      slot_rows(variables() + (problem.remedies.entropy_filter ? 1 : 0)) {
     LayoutBuilder builder(*this, mesh, problem, rank);
     builder.place_elements(plan);
     builder.assign_slots();

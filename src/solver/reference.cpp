@@ -18,7 +18,8 @@ Values along_each_axis(const Matrix& matrix, int dims, Values fields) {
 }
 
 void add_at(Values& fields, int dims, int point, const State& u, double factor) {
-    for (int v = 0; v < dims + 2; ++v) fields[v * fields.size() / (dims + 2) + point] += factor * u[v];
+    for (int v = 0; v < dims + 2; ++v)
+        fields[v * fields.size() / (dims + 2) + point] += factor * u[v];
 }
 
 }  // namespace
@@ -71,9 +72,8 @@ void Reference::add_lift(Values& field, int face, const Values& jump, double fac
     for (size_t i = 0; i < field.size(); ++i) field[i] += lifted[i];
 }
 
-std::array<Values, 3> Reference::gradient(const Values& state,
-                                                     const std::vector<Face>& faces,
-                                                     const std::vector<Metric>& metrics) const {
+std::array<Values, 3> Reference::gradient(const Values& state, const std::vector<Face>& faces,
+                                          const std::vector<Metric>& metrics) const {
     std::array<Values, 3> result;
     result.fill(Values(state.size()));
     for (int axis = 0; axis < lattice_.dims; ++axis) {
@@ -93,11 +93,14 @@ std::array<Values, 3> Reference::gradient(const Values& state,
     return result;
 }
 
-Values Reference::to_rule(const std::optional<Quadrature>& rule, int dims, const Values& fields) const {
-    return rule ? along_each_axis(interpolation(problem_.rule().points, rule->points), dims, fields) : fields;
+Values Reference::to_rule(const std::optional<Quadrature>& rule, int dims,
+                          const Values& fields) const {
+    return rule ? along_each_axis(interpolation(problem_.rule().points, rule->points), dims, fields)
+                : fields;
 }
 
-Values Reference::from_rule(const std::optional<Quadrature>& rule, int dims, const Values& fields) const {
+Values Reference::from_rule(const std::optional<Quadrature>& rule, int dims,
+                            const Values& fields) const {
     return rule ? along_each_axis(projection(*rule, problem_.rule().points), dims, fields) : fields;
 }
 
@@ -113,11 +116,15 @@ Values Reference::volume_term(const Values& state, const std::array<Values, 3>& 
     for (int axis = 0; axis < dims; ++axis) {
         std::vector<Vec> areas;
         for (const Metric& metric : terms) areas.push_back(metric.areas[axis]);
-        if (rule) areas = apply_tensor(dims, interpolation(problem_.rule().points, rule->points), areas.data());
+        if (rule)
+            areas = apply_tensor(dims, interpolation(problem_.rule().points, rule->points),
+                                 areas.data());
         Values flux(u.size());
         for (int point = 0; point < std::ssize(areas); ++point) {
             add_at(flux, dims, point,
-                physics_->volume_flux(state_at(u, dims, point), gradient_at(gradient, dims, point), areas[point]), 1);
+                   physics_->volume_flux(state_at(u, dims, point),
+                                         gradient_at(gradient, dims, point), areas[point]),
+                   1);
         }
         flux = from_rule(rule, dims, flux);
         const Values slope = derivative(flux, axis);
@@ -128,7 +135,8 @@ Values Reference::volume_term(const Values& state, const std::array<Values, 3>& 
     return divergence;
 }
 
-void Reference::add_split_term(const Values& state, const std::vector<Metric>& terms, Values& divergence) {
+void Reference::add_split_term(const Values& state, const std::vector<Metric>& terms,
+                               Values& divergence) {
     const int dims = lattice_.dims;
     for (int point = 0; point < lattice_.points(); ++point) {
         for (int axis = 0; axis < dims; ++axis) {
@@ -138,7 +146,8 @@ void Reference::add_split_term(const Values& state, const std::vector<Metric>& t
                 const State flux = physics_->two_point_flux(
                     state_at(state, dims, point), state_at(state, dims, other),
                     0.5 * (terms[point].areas[axis] + terms[other].areas[axis]));
-                add_at(divergence, dims, point, flux, line_.derivative(i, m) + line_.divergence(i, m));
+                add_at(divergence, dims, point, flux,
+                       line_.derivative(i, m) + line_.divergence(i, m));
             }
         }
     }
@@ -192,11 +201,13 @@ double Reference::artificial_viscosity(const Values& state) const {
     for (int mode = 0; mode < lattice_.points(); ++mode) {
         all += modes[mode] * modes[mode];
         int degree = 0;
-        for (int axis = 0; axis < lattice_.dims; ++axis) degree = std::max(degree, lattice_.coordinate(mode, axis));
+        for (int axis = 0; axis < lattice_.dims; ++axis)
+            degree = std::max(degree, lattice_.coordinate(mode, axis));
         if (degree == problem_.order) highest += modes[mode] * modes[mode];
     }
     const double excess = (std::log10(highest / all) - settings.threshold) / settings.width;
-    return settings.greatest / 2 * (1 + std::sin(std::numbers::pi / 2 * std::clamp(excess, -1.0, 1.0)));
+    return settings.greatest / 2 *
+           (1 + std::sin(std::numbers::pi / 2 * std::clamp(excess, -1.0, 1.0)));
 }
 
 Values Reference::modal_filter(const Values& state) const {
@@ -210,8 +221,7 @@ Values Reference::modal_filter(const Values& state) const {
     return along_each_axis(basis.to_values, lattice_.dims, modes);
 }
 
-Values Reference::rate(int element, Values divergence,
-                                  const std::vector<Face>& faces) const {
+Values Reference::rate(int element, Values divergence, const std::vector<Face>& faces) const {
     for (int face = 0; face < lattice_.faces(); ++face) {
         if (!faces[face].other.empty()) add_lift(divergence, face, faces[face].other, -1);
     }

@@ -76,6 +76,11 @@ LineRadii::LineRadii(const Problem& problem) {
     advection = std::max(spectral_radius(upwind), spectral_radius(standing));
     diffusion = spectral_radius(periodic_derivative(line, problem.face_weight(true)) *
                                 periodic_derivative(line, problem.face_weight(false)));
+    // At order 1 the waves between the longest and the shortest set the limit.
+    if (problem.order == 1) {
+        advection *= 1.25;
+        diffusion *= 1.25;
+    }
 }
 
 StiffnessEstimator::StiffnessEstimator(const Mesh& mesh, const Problem& problem)
@@ -94,7 +99,8 @@ StiffnessEstimator::Estimate StiffnessEstimator::operator()(int element,
         affine ? std::vector{affine_metric(*affine)} : metrics_(mesh_.nodes_of(element));
     require_positive_jacobian(mesh_, element, metrics);
     const auto& damping = problem_.sources.damping;
-    const std::vector<Vec> x = damping ? map_.positions(mesh_.nodes_of(element)) : std::vector<Vec>();
+    const std::vector<Vec> x =
+        damping ? map_.positions(mesh_.nodes_of(element)) : std::vector<Vec>();
     Estimate worst;
     for (int point = 0; point < problem_.lattice().points(); ++point) {
         const Metric& metric = metrics[affine ? 0 : point];
@@ -103,7 +109,8 @@ StiffnessEstimator::Estimate StiffnessEstimator::operator()(int element,
         const StepRates rates = physics_->rates(state_at(state, problem_.dims, point), wavenumbers);
         const Estimate here{
             radii_.advection * (rates.waves + rates.penalty), radii_.diffusion * rates.diffusion,
-            damping ? damping->evaluate(std::array{x[point][0], x[point][1], x[point][2], time}) : 0,
+            damping ? damping->evaluate(std::array{x[point][0], x[point][1], x[point][2], time})
+                    : 0,
             rates.waves * (problem_.order + 0.5)};
         if (here.total() > worst.total()) worst = here;
     }

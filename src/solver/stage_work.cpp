@@ -37,9 +37,8 @@ UpdateWork taken_in_update(const Stage& stage, bool adaptive) {
         actions |=
             (stage.first ? 0 : kReadError) | (stage.last ? kMeasureError | kReadOld : kWriteError);
     }
-    return {actions,
-            stage.work.weight * stage.dt, stage.sum.value_or(Combination{}).weight * stage.dt,
-            stage.error_weight * stage.dt};
+    return {actions, stage.work.weight * stage.dt,
+            stage.sum.value_or(Combination{}).weight * stage.dt, stage.error_weight * stage.dt};
 }
 
 }  // namespace
@@ -61,7 +60,8 @@ bool UpdateWork::watches() const {
 }
 
 int UpdateWork::passes() const {
-    return 1 + std::popcount(static_cast<unsigned>(actions & ~(kMeasureError | kWatch | kWorkFromSum)));
+    return 1 +
+           std::popcount(static_cast<unsigned>(actions & ~(kMeasureError | kWatch | kWorkFromSum)));
 }
 
 void UpdateWork::bind(Kernel& kernel, const Device& device) const {
@@ -73,8 +73,9 @@ void UpdateWork::bind(Kernel& kernel, const Device& device) const {
 
 StageWork StageWork::advance(const Stage& stage, const RegisterNeeds& needs, bool watch) {
     StageWork work =
-        needs.whole_rate() ? StageWork{{.first = stage.first}, taken_in_update(stage, needs.error.has_value())}
-                 : StageWork{begun_in_residual(stage), {kAdvance, stage.work.weight * stage.dt}};
+        needs.whole_rate()
+            ? StageWork{{.first = stage.first}, taken_in_update(stage, needs.error.has_value())}
+            : StageWork{begun_in_residual(stage), {kAdvance, stage.work.weight * stage.dt}};
     if (watch) work.update.actions |= kWatch;
     return work;
 }

@@ -43,7 +43,8 @@ const SectionSchema& time_schema() {
              .lacks({"backward-euler", "sdirk33", "sdirk43"}),
          Key::choice("controller", {"none", "pi", "cfl"},
                      "A fixed step; one that holds an error estimate, with rk34 or rk45; or one "
-                     "that follows the stability limit. By default none, or cfl if there is no dt.").optional(),
+                     "that follows the stability limit. By default none, or cfl if there is no dt.")
+             .optional(),
          Key::number("tstart", "The time of the initial conditions.").defaults_to("0").alias("t0"),
          Key::number("tend", "When to stop."),
          Key::number("dt", "The step or, under pi, the first step.").above(0),

@@ -41,7 +41,10 @@ bool Schedule::includes(double time) const {
 }
 
 Stepper::Stepper(const TimeSettings& settings)
-    : settings_(settings), time_(settings.start), dt_(settings.dt), stability_limit_(settings.scheme->stability_limit()) {}
+    : settings_(settings),
+      time_(settings.start),
+      dt_(settings.dt),
+      stability_limit_(settings.scheme->stability_limit()) {}
 
 void Stepper::restore(const RunState& saved) {
     time_ = saved.time;
@@ -75,8 +78,9 @@ void Stepper::follow(double stiffness) {
 }
 
 Attempt Stepper::plan(double target) const {
-    const double dt = settings_.is_fixed() ? dt_ : std::max(std::min(dt_, settings_.longest_step),
-                                                   settings_.shortest_step);
+    const double dt = settings_.is_fixed() ? dt_
+                                           : std::max(std::min(dt_, settings_.longest_step),
+                                                      settings_.shortest_step);
     const double slack = 1e-9 * dt + kRoundOff * std::abs(time_ + dt);
     if (target >= settings_.end - slack) target = settings_.end;
     const double remaining = target - time_;
@@ -126,7 +130,10 @@ bool Stepper::judge(Attempt& attempt, const StepOutcome& outcome) {
     right_hand_sides_ += std::ssize(settings_.scheme->stages);
     attempt.number = accepted_ + rejected_;
     attempt.accepted = outcome.physical;
-    if (!(settings_.control ? control(attempt, outcome) : settings_.cfl ? retreat(attempt) : outcome.physical)) return false;
+    if (!(settings_.control ? control(attempt, outcome)
+          : settings_.cfl   ? retreat(attempt)
+                            : outcome.physical))
+        return false;
     if (!attempt.accepted) {
         ++rejected_;
         return true;

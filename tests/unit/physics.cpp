@@ -108,7 +108,8 @@ TEST(TwoPointFlux, RanochasConservesEntropy) {
         const Vec n = random_direction(random);
         const State flux = physics->two_point_flux(a, b, n);
         double production = dot(Vec(a[1] - b[1], a[2] - b[2], a[3] - b[3]), n);
-        for (int v = 0; v < 5; ++v) production += (entropy_variables(b)[v] - entropy_variables(a)[v]) * flux[v];
+        for (int v = 0; v < 5; ++v)
+            production += (entropy_variables(b)[v] - entropy_variables(a)[v]) * flux[v];
         EXPECT_NEAR(production, 0, 1e-12);
     }
 }

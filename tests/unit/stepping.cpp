@@ -75,4 +75,24 @@ TEST(Stepper, RejectsUntilItCollapses) {
     EXPECT_EQ(stepper.time(), 0);
 }
 
+TEST(CflControl, RetreatsFromFailuresButOnlySoFar) {
+    Stepper stepper({.scheme = &scheme_named("rk4"), .end = 1, .cfl = 0.5});
+    const auto take = [&](bool physical) {
+        Attempt attempt = stepper.plan(1);
+        return stepper.judge(attempt, {physical});
+    };
+    stepper.follow(1000);
+    const double whole = stepper.dt();
+    EXPECT_NEAR(whole, 0.5 * 2.785e-3, 2e-6);
+    EXPECT_TRUE(take(false));
+    EXPECT_EQ(stepper.dt(), whole / 2);
+    for (int step = 0; step < 40; ++step) {
+        EXPECT_TRUE(take(true));
+        stepper.follow(1000);
+    }
+    EXPECT_EQ(stepper.dt(), whole);
+    for (int failure = 0; failure < 4; ++failure) EXPECT_TRUE(take(false));
+    EXPECT_FALSE(take(false));
+}
+
 }  // namespace hexflux

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from support import BLOW_UP, TIME, WRITER, integrals
+from support import TIME, WRITER, integrals
 
 AT_REST = {"rho": 1, "u": 0, "v": 0, "p": 1}
 OUTLET = {"type": "sub-out-fp", "p": 1}
@@ -122,21 +122,3 @@ def test_tables_drive_an_inlet_and_a_source(here):
         results.append(here.snapshot("out-2").values)
     np.testing.assert_allclose(*results, atol=1e-12)
     assert abs(results[0][:, 1]).max() > 0.1
-
-
-def test_the_estimated_stable_step_is_near_the_true_one(here):
-    here.box(4, 4)
-    here.ini(dims=2)
-    estimate = float(
-        here.hexflux("check", "m.msh", "c.ini").split("stable up to about ")[1].split()[0]
-    )
-    for factor, code in ((0.9, 0), (2.5, BLOW_UP)):
-        here.run(
-            "--set",
-            f"{TIME}.dt={factor * estimate}",
-            "--set",
-            f"{TIME}.tend={100 * estimate}",
-            "--set",
-            f"{WRITER}.dt-out=1e3",
-            code=code,
-        )

@@ -26,8 +26,8 @@ private:
     void observe();
     SnapshotHeader snapshot_header() const;
     Snapshot snapshot();
-    /// Waits until the file is whole. An earlier file that has failed in the background is reported,
-    /// and does not cost this one too.
+    /// Waits until the file is whole. An earlier file that has failed in the background is
+    /// reported, and does not cost this one too.
     void write_last_state(const Path& path);
     [[noreturn]] void blow_up(const Attempt& attempt);
 

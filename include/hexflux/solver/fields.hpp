@@ -43,7 +43,7 @@ public:
     Buffer links;
     Buffer geometry;
     Buffer closures;  ///< See kernels/fr/closure.cl. Only some cases have it.
-    Buffer failed;  ///< One flag: `update` has seen a state that is not a flow.
+    Buffer failed;    ///< One flag: `update` has seen a state that is not a flow.
 
     /// Of the solution points; made on first use, since few cases need them.
     const Buffer& positions();

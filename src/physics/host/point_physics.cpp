@@ -94,7 +94,8 @@ public:
         T directions[DIMS][DIMS] = {};
         T flux[DIMS][VARS];
         std::copy_n(direction.begin(), DIMS, directions[0]);
-        fluxes_.volume_flux(u.data(), PlainGradient(gradient).rows, nullptr, own_closure(), directions, flux);
+        fluxes_.volume_flux(u.data(), PlainGradient(gradient).rows, nullptr, own_closure(),
+                            directions, flux);
         State result{};
         std::copy_n(flux[0], VARS, result.begin());
         return result;
@@ -126,8 +127,8 @@ public:
     State face_flux(const State& own, const State& other, const Gradient& gradient,
                     const Vec& area) override {
         State flux{};
-        fluxes_.face_flux(own.data(), other.data(), PlainGradient(gradient).rows, nullptr, own_closure(),
-                          area.data(), 1, flux.data());
+        fluxes_.face_flux(own.data(), other.data(), PlainGradient(gradient).rows, nullptr,
+                          own_closure(), area.data(), 1, flux.data());
         return flux;
     }
 
@@ -142,8 +143,8 @@ public:
         rule->outer_state(&flow, unit_normal.data(), given.data(), outer.data());
         Surface surface{};
         fluxes_.surface_state(type.traits, u.data(), outer.data(), surface.state.data());
-        fluxes_.surface_flux(type.traits, u.data(), outer.data(), PlainGradient(gradient).rows, own_closure(),
-                             unit_normal.data(), surface.flux.data());
+        fluxes_.surface_flux(type.traits, u.data(), outer.data(), PlainGradient(gradient).rows,
+                             own_closure(), unit_normal.data(), surface.flux.data());
         return surface;
     }
 
