@@ -30,6 +30,7 @@ endif()
 
 include(cmake/Dependencies.cmake)
 add_subdirectory(src)
+include(cmake/Package.cmake)
 
 if(BUILD_TESTING)
   enable_testing()

@@ -1,6 +1,6 @@
-// A cylinder of diameter 1 in an O-grid, with the far field 50 diameters away.
+// A cylinder of diameter 1 in an O-grid, with the far field 100 diameters away.
 //   gmsh -2 -order 3 cylinder.geo
-DefineConstant[far = 50, quarter = 6, rings = 22];
+DefineConstant[far = 100, quarter = 8, rings = 32];
 
 Point(1) = {0, 0, 0};
 For i In {0:3}

@@ -121,6 +121,7 @@ def case_ini(case: Case, steps: int) -> configparser.RawConfigParser:
     dt = 0.1 / (case.cells * (case.order + 1) ** 2)
     ini["backend"] = {"precision": case.precision}
     ini["solver"]["order"] = str(case.order)
+    ini["solver-interfaces"]["riemann-solver"] = "rusanov"
     ini["solver-time-integrator"].update(dt=str(dt), tend=str(steps * dt))
     ini.read_dict(REMEDIES.get(case.kind, {}))
     if case.kind == "cfl":

@@ -37,6 +37,22 @@ file(CONFIGURE OUTPUT ${generated}/draw.inc CONTENT "R\"python(@script@)python\"
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS post/draw.py)
 target_include_directories(hexflux_post PRIVATE ${generated})
 
+file(GLOB example_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*/* ${PROJECT_SOURCE_DIR}/meshes/*)
+set(scripts ${PROJECT_SOURCE_DIR}/cmake)
+add_custom_command(
+  OUTPUT ${generated}/examples.inc
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=${generated}/examples.inc -P ${scripts}/EmbedExamples.cmake
+  DEPENDS ${example_files} ${scripts}/EmbedExamples.cmake)
+add_custom_target(
+  commit
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=${generated}/commit.inc -P ${scripts}/Commit.cmake
+  BYPRODUCTS ${generated}/commit.inc)
+add_dependencies(hexflux_app commit)
+target_sources(hexflux_app PRIVATE ${generated}/examples.inc)
+target_include_directories(hexflux_app PRIVATE ${generated})
+# These change often, and should not take the whole module with them.
+set_source_files_properties(app/init.cpp app/build_report.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 foreach(dims 2 3)
   add_library(hexflux_host_${dims}d OBJECT physics/host/point_physics.cpp)
   target_compile_definitions(hexflux_host_${dims}d PRIVATE DIMS=${dims})
@@ -49,4 +65,3 @@ endforeach()
 add_executable(hexflux app/main.cpp)
 target_link_libraries(hexflux PRIVATE hexflux_app)
 set_target_properties(hexflux PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-install(TARGETS hexflux)

@@ -45,7 +45,7 @@ kernel GROUP void eddy_sources(global const real* restrict state, global const i
             add_eddy(place, i, j, periods, part, velocity);
 
     const real rate = fabs(place[0]) < 1 ? REAL(AMPLITUDE * CROSSING_RATE) *
-                                               exp(REAL(-0.5 * M_PI_F) * place[0] * place[0])
+                                               exp(REAL(-1.57079632679489662) * place[0] * place[0])
                                          : 0;
     const real rho = state[index_of(chosen[which], VARS, 0, POINTS, point)];
     global real* source = sources + which * VARS * POINTS + point;

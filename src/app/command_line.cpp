@@ -6,7 +6,6 @@
 #include "hexflux/app/stop_requests.hpp"
 #include "hexflux/app/verbs.hpp"
 #include "hexflux/core/log.hpp"
-#include "hexflux/core/version.hpp"
 #include "hexflux/mesh/box.hpp"
 #include "hexflux/mesh/cell_type.hpp"
 #include "hexflux/mesh/mesh_file.hpp"
@@ -162,9 +161,10 @@ ExitCode run_command(int argc, const char* const* argv) {
     CLI::App app(
         "A flux-reconstruction solver for compressible flow. Start it with mpirun, or alone.",
         "hexflux");
-    app.set_version_flag("--version", fmt::format("hexflux {}", version()));
+    app.set_version_flag("--version", build_report, "Name the release, the commit and the libraries");
     app.add_flag("-p,--progress,-v,--verbose")
         ->description("Accepted from PyFR's scripts: progress is always shown");
+    app.footer("hexflux VERB --help gives a verb's flags. Exit codes: 2 bad input, 3 no usable device,\n4 blew up, 5 cannot write, 6 stopped at a checkpoint.");
     app.require_subcommand(1)->fallthrough();
     const Communicator world = Communicator::world();
     ExitCode code = ExitCode::success;
@@ -228,6 +228,14 @@ ExitCode run_command(int argc, const char* const* argv) {
     devices_command->add_option(
         "--device", devices.choice,
         "Measure or test only this one: an index, a type or part of a name");
+
+    std::string example;
+    Path folder;
+    CLI::App* init = app.add_subcommand("init", "Copy an example to start from")->callback([&] {
+        world.on_root([&] { init_verb(example, folder.empty() ? Path(example) : folder); });
+    });
+    init->add_option("name", example, "One of " + join(example_names()))->required();
+    init->add_option("folder", folder, "Where to put it; by default a folder of that name");
 
     app.add_subcommand("keys", "Print the reference of the INI file's sections and keys")
         ->callback([] { print_note(trim(ini_reference())); });

@@ -1,6 +1,7 @@
 #include "hexflux/parallel/runtime.hpp"
 
 #include <chrono>
+#include <cstdlib>
 #include <thread>
 
 #include "hexflux/core/log.hpp"
@@ -25,6 +26,8 @@ bool completes_in_time(MPI_Request& request) {
 }  // namespace
 
 MpiRuntime::MpiRuntime() {
+    // Without mpirun, Open MPI would start a daemon, which only spawning needs.
+    setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
     int provided = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &provided);
     MPI_Comm_dup(MPI_COMM_WORLD, &failures_);

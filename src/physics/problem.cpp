@@ -21,13 +21,29 @@ std::string shape_name(int dims) {
     return dims == 1 ? "line" : element_name(dims);
 }
 
-SectionSchema points_schema(const std::string& prefix, int dims, const std::string& key,
-                            const std::string& help) {
-    return {prefix + shape_name(dims), help,
-            with_anti_alias_keys(
-                {Key::choice(key, family_names(), "Where the points lie along each axis.")
-                     .defaults_to(family_names()[0])})};
-}
+/// By dimension, from 2.
+struct PointSchemas {
+    std::array<SectionSchema, 2> elements;
+    std::array<SectionSchema, 2> faces;
+
+    explicit PointSchemas(const std::string& fallback) {
+        const auto keys = [&](const std::string& name) {
+            return with_anti_alias_keys(
+                {Key::choice(name, family_names(), "Where the points lie along each axis.")
+                     .defaults_to(fallback)});
+        };
+        for (const int dims : {2, 3}) {
+            elements[dims - 2] = {"solver-elements-" + shape_name(dims),
+                                  fmt::format("The solution points in {}D.", dims),
+                                  keys("soln-pts")};
+            faces[dims - 2] = {
+                "solver-interfaces-" + shape_name(dims - 1),
+                fmt::format("The flux points in {}D, which must be of the solution points' kind.",
+                            dims),
+                keys("flux-pts")};
+        }
+    }
+};
 
 struct Schemas {
     SectionSchema backend{"backend",
@@ -69,14 +85,8 @@ struct Schemas {
              "The bias of the viscous flux, for navier-stokes. 0.5 and -0.5 are the fastest."),
          Key::number("ldg-tau", "The penalty on jumps, for navier-stokes.").at_least(0),
          Key::ignored("p-min")}};
-    std::array<SectionSchema, 2> elements{
-        points_schema("solver-elements-", 2, "soln-pts", "The solution points in 2D."),
-        points_schema("solver-elements-", 3, "soln-pts", "The solution points in 3D.")};
-    std::array<SectionSchema, 2> faces{
-        points_schema("solver-interfaces-", 1, "flux-pts",
-                      "The flux points in 2D, which must be of the solution points' kind."),
-        points_schema("solver-interfaces-", 2, "flux-pts",
-                      "The flux points in 3D, which must be of the solution points' kind.")};
+    PointSchemas points{family_names()[0]};
+    PointSchemas split_points{family_names()[1]};
     SectionSchema initial{
         "soln-ics", "The state at the start, over x, y and z. A restart does not need it.",
         with_quadrature_keys(expression_keys(primitive_names(3), "The initial {}"),
@@ -106,11 +116,8 @@ Gas read_gas(Config& config, Section& solver, bool viscous) {
 }
 
 PointFamily read_points(Config& config, const SchemeSections& sections, bool split) {
-    const auto family = [&](Section& section, std::string_view key) {
-        return split && !section.has(key) ? family_names()[1] : section.choice(key);
-    };
-    const std::string inside = family(sections.elements, "soln-pts");
-    const std::string on_faces = family(sections.faces, "flux-pts");
+    const std::string inside = sections.elements.choice("soln-pts");
+    const std::string on_faces = sections.faces.choice("flux-pts");
     if (split && inside == family_names()[0]) {
         sections.elements.refuse("soln-pts", "a split form needs gauss-legendre-lobatto");
     } else if (!inside.empty() && !on_faces.empty() && inside != on_faces) {
@@ -178,11 +185,13 @@ Problem read_problem(Config& config, int dims, const Names& boundaries) {
     problem.viscous = system == "navier-stokes";
     problem.order = solver.integer("order");
     problem.gas = read_gas(config, solver, problem.viscous);
-    Section elements = config.open(schemas().elements[dims - 2]);
-    Section faces = config.open(schemas().faces[dims - 2]);
+    const bool split = read_split_form(solver) != SplitForm::none;
+    const PointSchemas& points = split ? schemas().split_points : schemas().points;
+    Section elements = config.open(points.elements[dims - 2]);
+    Section faces = config.open(points.faces[dims - 2]);
     const SchemeSections sections{solver, elements, faces};
     problem.remedies = read_stabilisation(config, sections, dims, problem.order, system != "euler");
-    problem.points = read_points(config, sections, problem.is_split());
+    problem.points = read_points(config, sections, split);
 
     Section interfaces = config.open(schemas().interfaces);
     problem.riemann = interfaces.choice("riemann-solver");
@@ -210,9 +219,15 @@ InitialConditions read_initial_conditions(Config& config, const Problem& problem
 
 std::vector<const SectionSchema*> problem_schemas() {
     const Schemas& s = schemas();
-    std::vector<const SectionSchema*> all{&s.backend,     &s.constants,      &s.solver,
-                                          &s.interfaces,  s.elements.data(), &s.elements[1],
-                                          s.faces.data(), &s.faces[1],       &s.initial};
+    std::vector<const SectionSchema*> all{&s.backend,
+                                          &s.constants,
+                                          &s.solver,
+                                          &s.interfaces,
+                                          s.points.elements.data(),
+                                          &s.points.elements[1],
+                                          s.points.faces.data(),
+                                          &s.points.faces[1],
+                                          &s.initial};
     for (const auto& more : {stabilisation_schemas(), source_schemas()})
         all.insert(all.end(), more.begin(), more.end());
     return all;

@@ -78,7 +78,8 @@ Names read_anti_alias(Section& solver) {
 
 // The keys are read in any case, since files often have them without using them.
 std::optional<Quadrature> read_rule(Section& section, int dims, int order, bool used) {
-    const std::string name = lower(section.text("quad-pts"));
+    const std::string name =
+        section.has("quad-pts") ? lower(section.text("quad-pts")) : "gauss-legendre";
     const int degree = section.has("quad-deg") ? section.integer("quad-deg") : -1;
     const int total = section.has("quad-npts") ? section.integer("quad-npts") : 0;
     if (!used) return std::nullopt;
@@ -162,17 +163,21 @@ Names Stabilisation::names() const {
     return all;
 }
 
+SplitForm read_split_form(Section& solver) {
+    const std::string form = solver.choice("split-form");
+    return form == "ranocha"          ? SplitForm::ranocha
+           : form == "kennedy-gruber" ? SplitForm::kennedy_gruber
+                                      : SplitForm::none;
+}
+
 Stabilisation read_stabilisation(Config& config, const SchemeSections& sections, int dims,
                                  int order, bool viscous) {
     Section& solver = sections.solver;
     const Names anti_alias = read_anti_alias(solver);
-    const std::string form = solver.choice("split-form");
     Stabilisation chosen{
         .volume_rule = read_rule(sections.elements, dims, order, contains(anti_alias, "flux")),
         .face_rule = read_rule(sections.faces, dims - 1, order, contains(anti_alias, "surf-flux")),
-        .split_form = form == "ranocha"          ? SplitForm::ranocha
-                      : form == "kennedy-gruber" ? SplitForm::kennedy_gruber
-                                                 : SplitForm::none,
+        .split_form = read_split_form(solver),
         .modal_filter = read_modal_filter(config, dims * order)};
 
     const std::string shocks = solver.choice("shock-capturing");

@@ -18,6 +18,10 @@ public:
           forcing_(settings),
           dims_(dims) {}
 
+    std::vector<Path> files() const override {
+        return forcing_.file.empty() ? std::vector<Path>() : HistoryPlugin::files();
+    }
+
     void compile(Solver& solver) override {
         const std::string momentum = "rho*" + primitive_names(dims_)[1 + forcing_.axis];
         integrals_.emplace(

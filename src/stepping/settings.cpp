@@ -100,6 +100,10 @@ TimeSettings read_time_settings(Config& config, Precision precision) {
     if (controller == "pi" || controller == "cfl") settings.longest_step = section.number("dt-max");
     if (controller == "cfl") {
         settings.cfl = section.number("cfl");
+        if (*settings.cfl > 1)
+            section.warn("cfl",
+                         "cfl is a share of the estimated stable step, so above 1 the solution may "
+                         "fill with noise");
         if (scheme == "euler") {
             section.refuse("scheme",
                            "it has no stable step for waves, so controller = cfl cannot choose "

@@ -2,7 +2,8 @@
 
 import numpy as np
 import pytest
-from shock_references import shu_osher, sod_density
+from gallery_figures import sod_density
+from shu_osher import shu_osher
 
 from support import BLOW_UP, TIME, WRITER, integrals
 

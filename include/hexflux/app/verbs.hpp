@@ -11,6 +11,13 @@ ExitCode run_verb(const RunOptions& options);
 /// `ranks` is the number for which memory is estimated; 0 takes the number started.
 void check_verb(const RunOptions& options, int ranks);
 
+Names example_names();
+/// Copies an example's files into a folder, unless any is there already.
+void init_verb(const std::string& example, const Path& folder);
+
+/// The release, the commit and the libraries, for --version.
+std::string build_report();
+
 struct DevicesOptions {
     std::string choice;
     bool benchmark = false;

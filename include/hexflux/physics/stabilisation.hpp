@@ -57,6 +57,7 @@ struct SchemeSections {
     Section& faces;
 };
 
+SplitForm read_split_form(Section& solver);
 Stabilisation read_stabilisation(Config& config, const SchemeSections& sections, int dims,
                                  int order, bool viscous);
 

@@ -1,14 +1,6 @@
-"""Solutions of the 1D Euler equations that owe nothing to hexflux, for gamma = 1.4."""
+"""Shu and Osher's problem, by a scheme that owes nothing to hexflux."""
 
 import numpy as np
-
-
-def sod_density(speed):
-    """At x/t = speed, from the star state in Toro's Riemann Solvers, table 4.3."""
-    sound, velocity, inner, outer = np.sqrt(1.4), 0.92745, 0.42632, 0.26557
-    fan = (np.maximum(sound - 0.2 * speed, 0) / (1.2 * sound)) ** 5
-    shock = outer * velocity / (outer - 0.125)
-    return np.where(speed < velocity, np.clip(fan, inner, 1), np.where(speed < shock, outer, 0.125))
 
 
 def weno(a, b, c, d, e):

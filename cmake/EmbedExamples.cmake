@@ -1,0 +1,16 @@
+# Run with -P. Writes OUTPUT: a row of {example, name, bytes} for each file of each example under
+# ROOT, with the files in meshes/ that have its name.
+file(GLOB examples RELATIVE ${ROOT}/examples ${ROOT}/examples/*)
+set(rows "")
+foreach(example IN LISTS examples)
+  file(GLOB paths ${ROOT}/examples/${example}/* ${ROOT}/meshes/${example}.*)
+  foreach(path IN LISTS paths)
+    if(path MATCHES "(\\.(ini|sh|geo|msh\\.gz)|/run)$")
+      get_filename_component(name ${path} NAME)
+      file(READ ${path} bytes HEX)
+      string(REGEX REPLACE "(..)" "\\\\x\\1" bytes ${bytes})
+      string(APPEND rows "{\"${example}\", \"${name}\", \"${bytes}\"sv},\n")
+    endif()
+  endforeach()
+endforeach()
+file(WRITE ${OUTPUT} "${rows}")
