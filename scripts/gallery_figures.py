@@ -13,7 +13,8 @@ CHANNEL_VISCOSITY = 1 / 2800
 
 
 def table(path: Path) -> NDArray[Any]:
-    return np.atleast_1d(np.genfromtxt(path, delimiter=",", names=True, deletechars=""))
+    rows: NDArray[Any] = np.genfromtxt(path, delimiter=",", names=True, deletechars="", ndmin=1)
+    return rows
 
 
 def mean_in_time(rows: NDArray[Any], column: str, last_share: float) -> float:

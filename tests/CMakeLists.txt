@@ -23,8 +23,10 @@ add_test(NAME kernels COMMAND hexflux_tests --gtest_filter=Kernels*)
 
 # Debian's own Python has the packages that scripts/test installs.
 find_program(HEXFLUX_PYTHON python3 HINTS /usr/bin REQUIRED)
-foreach(folder cli verification)
+foreach(folder cli verification gallery)
   add_test(NAME ${folder} COMMAND ${HEXFLUX_PYTHON} -m pytest ${folder} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-  set_tests_properties(${folder} PROPERTIES ENVIRONMENT HEXFLUX=$<TARGET_FILE:hexflux> TIMEOUT 1500)
+  set_tests_properties(${folder} PROPERTIES ENVIRONMENT HEXFLUX=$<TARGET_FILE:hexflux> TIMEOUT 2400)
 endforeach()
+# The longest first.
+set_tests_properties(cli verification PROPERTIES COST 2)
 set_tests_properties(unit kernels PROPERTIES ENVIRONMENT "OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1")

@@ -11,7 +11,8 @@ import numpy as np
 ROOT = Path(__file__).resolve().parent.parent
 DATA = ROOT / "tests" / "data"
 PROGRAM = os.environ.get("HEXFLUX", str(ROOT / "build" / "hexflux"))
-ENVIRONMENT = {"HWLOC_COMPONENTS": "-opencl"}
+# Naming the transports saves each start a search for networks.
+ENVIRONMENT = {"HWLOC_COMPONENTS": "-opencl", "OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,vader"}
 if os.geteuid() == 0:
     ENVIRONMENT |= {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
 

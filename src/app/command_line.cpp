@@ -161,10 +161,13 @@ ExitCode run_command(int argc, const char* const* argv) {
     CLI::App app(
         "A flux-reconstruction solver for compressible flow. Start it with mpirun, or alone.",
         "hexflux");
-    app.set_version_flag("--version", build_report, "Name the release, the commit and the libraries");
+    app.set_version_flag("--version", build_report,
+                         "Name the release, the commit and the libraries");
     app.add_flag("-p,--progress,-v,--verbose")
         ->description("Accepted from PyFR's scripts: progress is always shown");
-    app.footer("hexflux VERB --help gives a verb's flags. Exit codes: 2 bad input, 3 no usable device,\n4 blew up, 5 cannot write, 6 stopped at a checkpoint.");
+    app.footer(
+        "hexflux VERB --help gives a verb's flags. Exit codes: 2 bad input, 3 no usable device,\n4 "
+        "blew up, 5 cannot write, 6 stopped at a checkpoint.");
     app.require_subcommand(1)->fallthrough();
     const Communicator world = Communicator::world();
     ExitCode code = ExitCode::success;

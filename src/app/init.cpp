@@ -50,7 +50,8 @@ void init_verb(const std::string& example, const Path& folder) {
         const Path path = folder / file.name;
         write_file(path, file.bytes);
         if (file.is_script())
-            permissions(path, std::filesystem::perms::owner_exec, std::filesystem::perm_options::add);
+            permissions(path, std::filesystem::perms::owner_exec,
+                        std::filesystem::perm_options::add);
         note("wrote {}{}", path.string(), file.name == "run" ? ", which runs the example" : "");
     }
 }

@@ -111,6 +111,8 @@ void configure_pocl() {
     // Otherwise it compiles each kernel a second time at its first launch, outside our cache's
     // lock.
     setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
+    // Its vectoriser takes a third of the compiling, and gains nothing on explicit vectors.
+    setenv("POCL_WORK_GROUP_METHOD", "loops", 0);
     const std::string share = std::to_string(cores_of_rank());
     setenv("POCL_MAX_PTHREAD_COUNT", share.c_str(), 0);
     setenv("POCL_CPU_MAX_CU_COUNT", share.c_str(), 0);

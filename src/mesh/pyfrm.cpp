@@ -14,7 +14,7 @@ namespace {
 
 using h5::Type;
 
-constexpr std::int64_t kFormat = 1;
+constexpr std::int64_t kMeshFormat = 1;
 constexpr int kHighestOrder = 10;
 
 #pragma pack(push, 1)
@@ -51,7 +51,7 @@ Lattice lattice_in(const h5::File& file, const std::string& shown) {
                          file.has("stats") ? ", but a snapshot; the mesh comes first"
                                            : "; use the Gmsh file that it came from");
     }
-    h5::require_known_format(file, shown, kFormat);
+    h5::require_known_format(file, shown, kMeshFormat);
     const Names shapes = file.children("eles");
     const int dims = static_cast<int>(file.field_length("nodes", "location"));
     if (shapes != Names{element_name(dims)} || (dims != 2 && dims != 3)) {
@@ -229,7 +229,7 @@ void write_pyfrm(const NodalMesh& mesh, const Connectivity& connectivity, const 
                  const Path& path) {
     PendingFile pending(path);
     h5::File file = h5::File::create(pending.path(), path);
-    h5::write_provenance(file, uuid, kFormat);
+    h5::write_provenance(file, uuid, kMeshFormat);
     write_nodes(file, mesh);
     write_elements(file, mesh, connectivity);
     file.write("hexflux/labels", mesh.labels);

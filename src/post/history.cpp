@@ -42,10 +42,12 @@ size_t column_named(const Names& names, const std::string& name, const Path& fil
     return std::ranges::find(names, name) - names.begin();
 }
 
-// The columns that tell a file's curves apart: a probe's coordinates, or the part of a wall.
-std::vector<size_t> key_columns(const Names& names) {
+// The columns that tell a file's curves apart: a probe's coordinates, the part of a wall, or the
+// time of a profile along a coordinate.
+std::vector<size_t> key_columns(const Names& names, size_t abscissa) {
     if (names.size() > 2 && names[0] == "s" && names[1] == "part") return {1};
     if (names.size() < 4 || names[0] != "t" || names[1] != "x" || names[2] != "y") return {};
+    if (contains({"x", "y", "z"}, names[abscissa])) return {0};
     return names[3] == "z" ? std::vector<size_t>{1, 2, 3} : std::vector<size_t>{1, 2};
 }
 
@@ -66,11 +68,12 @@ std::vector<Curve> curves_of(const NumberTable& table, const std::vector<size_t>
         for (const size_t column : keys) key.push_back(table.columns[column][row]);
         const size_t number = numbers.emplace(key, numbers.size()).first->second;
         if (number == curves.size())
-            curves.push_back(
-                {key.empty()
-                     ? ""
-                     : fmt::format(fmt::runtime(key.size() > 1 ? "({:.6g})" : "part {:.6g}"),
-                                   fmt::join(key, ", "))});
+            curves.push_back({key.empty()
+                                  ? ""
+                                  : fmt::format(fmt::runtime(key.size() > 1 ? "({:.6g})"
+                                                             : keys[0] == 0 ? "t = {:.6g}"
+                                                                            : "part {:.6g}"),
+                                                fmt::join(key, ", "))});
         std::vector<size_t>& rows = curves[number].rows;
         while (table.names[abscissa] == "t" && !rows.empty() && x[rows.back()] >= x[row]) {
             if (x[rows.back()] > x[row] && !std::exchange(ran_back, true))
@@ -99,7 +102,7 @@ History read_history(const Path& file, const HistoryChoice& choice) {
                                          : contains(names, "t")  ? "t"
                                                                  : names[0],
                                          file);
-    const std::vector<size_t> keys = key_columns(names);
+    const std::vector<size_t> keys = key_columns(names, abscissa);
     std::vector<size_t> wanted;
     for (const std::string& name : choice.columns)
         wanted.push_back(column_named(names, name, file));

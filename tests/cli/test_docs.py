@@ -1,8 +1,9 @@
+import os
 import re
 import subprocess
 import sys
 
-from support import ROOT, WRITER
+from support import ENVIRONMENT, PROGRAM, ROOT, WRITER
 
 
 def test_the_ini_reference_is_current(here):
@@ -29,6 +30,26 @@ def test_the_snippet_reads_a_snapshot(here):
     printed = subprocess.check_output([sys.executable, "-c", snippet[1]], cwd=here.path)
     values = here.snapshot("flow").values
     assert list(map(float, printed.split())) == [0.04, (values[:, 1] / values[:, 0]).max()]
+
+
+def test_the_tutorial_gives_the_drag_that_it_says(here):
+    page = (ROOT / "docs" / "tutorial.md").read_text()
+    path = os.pathsep.join([os.path.dirname(PROGRAM), os.environ["PATH"]])
+    printed = subprocess.check_output(
+        ["sh", "-ec", "".join(re.findall(r"```sh\n(.*?)```", page, re.S))],
+        cwd=here.path,
+        env=os.environ | ENVIRONMENT | {"PATH": path},
+        text=True,
+    )
+    drag = float(re.search(r"^cx +(\S+)", printed, re.M)[1])
+    assert f"is about {drag:.2f}" in page
+    assert here.names("wake.png")
+    assert here.names("flow.vtu")
+
+
+def test_the_version_names_the_commit_and_the_libraries(here):
+    pattern = r"hexflux [\d.]+, commit \w+.*MPI.*HDF5 \d.*PT-Scotch \d"
+    assert re.match(pattern, here.hexflux("--version"), re.S)
 
 
 def test_links_lead_somewhere():

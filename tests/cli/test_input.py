@@ -8,7 +8,7 @@ import subprocess
 import numpy as np
 import pytest
 
-from support import BAD_INPUT, DATA, ROOT, TIME, WRITER
+from support import BAD_INPUT, DATA, ROOT, TIME
 
 pytestmark = pytest.mark.sanitize
 
@@ -160,7 +160,7 @@ def test_a_mesh_from_a_newer_hdf5_is_read_or_explained(here):
 
 
 @pytest.mark.parametrize("name", ["cylinder", "channel", "cube"])
-def test_example_runs_and_its_script_makes_its_mesh(here, name):
+def test_an_examples_script_makes_its_mesh(here, name):
     ini = ROOT / "examples" / name / f"{name}.ini"
     subprocess.run(
         [
@@ -180,16 +180,21 @@ def test_example_runs_and_its_script_makes_its_mesh(here, name):
         for mesh in ("m.msh", kept)
     ]
     assert sizes[0] == sizes[1]
-    assert "warning" not in here.hexflux(
-        "-p",
-        "run",
-        "-b",
-        "opencl",
-        kept,
-        ini,
-        "--set",
-        f"{TIME}.tend=0.02",
-        "--set",
-        f"{WRITER}.basename=out-{{n}}",
-    )
-    assert here.snapshot("out-1").time == 0.02
+
+
+def test_pyfrs_flags_are_accepted(here):
+    here.box(2, 2)
+    here.ini(dims=2)
+    assert "warning" not in here.hexflux("-p", "run", "-b", "opencl", "m.msh", "c.ini")
+    assert here.snapshot("out-2").time == 0.04
+
+
+def test_init_writes_over_nothing(here):
+    assert "did you mean 'sod'" in here.hexflux("init", "sodd", code=BAD_INPUT)
+    here.hexflux("init", "cube")
+    assert (here / "cube" / "cube.msh.gz").read_bytes() == (
+        ROOT / "meshes" / "cube.msh.gz"
+    ).read_bytes()
+    (here / "cube" / "cube.ini").unlink()
+    assert "would be written over" in here.hexflux("init", "cube", code=BAD_INPUT)
+    assert not (here / "cube" / "cube.ini").exists()

@@ -43,10 +43,18 @@ def test_planes_and_boundaries_face_the_right_way(here):
     assert "[soln-bcs-ylo]" in here.hexflux("info", "out-0.pyfrs", "--config")
 
 
+def test_probes_against_a_coordinate_are_one_profile(here):
+    rows = "".join(f"1,{x},0,{2 * x}\n" for x in range(11))
+    (here / "line.csv").write_text("t,x,y,u\n" + rows)
+    text = here.hexflux("stats", "line.csv", "--against", "x", "-f", "u")
+    assert "11 rows" in text
+    assert "u at t = 1" in text
+
+
 def test_info_describes_a_mesh(here):
     text = here.hexflux("info", ROOT / "meshes" / "cylinder.msh.gz", ranks=2)
-    assert "528 quadrilaterals of geometric order 3" in text
-    assert "wall: 24 faces, length 3.14159" in text
+    assert "1024 quadrilaterals of geometric order 3" in text
+    assert "wall: 32 faces, length 3.14159" in text
 
 
 @pytest.mark.sanitize

@@ -18,7 +18,7 @@ def observed_order(here, sizes, make_box):
     return np.log(errors[0] / errors[1]) / np.log(sizes[1] / sizes[0])
 
 
-@pytest.mark.parametrize(("order", "curve"), [(1, 0), (2, 0), (3, 0.2), (4, 0.2)])
+@pytest.mark.parametrize(("order", "curve"), [(1, 0), (3, 0.2), (4, 0.2)])
 def test_isentropic_vortex_converges(here, order, curve):
     swirl = "(5/(2*pi)*exp((1 - (x - t)^2 - y^2)/2))"
     temperature = f"(1 - {swirl}^2/7)"

@@ -14,7 +14,6 @@ IN_GROUPS = [
     "core-twisted",
     "physics-2d-curved",
     "physics-far-slip",
-    "stable-sod",
 ]
 
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
+
 from gallery_figures import sod_density
 from shu_osher import shu_osher
-
 from support import BLOW_UP, TIME, WRITER, integrals
 
 FILTERED = {"system": "euler", "order": 3, "shock-capturing": "entropy-filter"}
@@ -76,7 +76,8 @@ def test_a_sedov_blast_stays_positive_in_single_precision(here):
     rho, *momentum, energy = here.snapshot("out-1").values.astype(float).swapaxes(0, 1)
     assert rho.min() > 0
     assert (energy - np.square(momentum).sum(axis=0) / (2 * rho)).min() > 0
-    assert rho.min() < 0.05 and 3 < rho.max() < 6.5  # A strong shock compresses sixfold.
+    assert rho.min() < 0.05
+    assert 3 < rho.max() < 6.5  # A strong shock compresses sixfold.
 
 
 @pytest.mark.parametrize(

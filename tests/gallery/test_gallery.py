@@ -1,0 +1,49 @@
+"""A quick form of each example, as `hexflux init` gives it."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from gallery_figures import FIGURES
+from support import DATA, ENVIRONMENT, PROGRAM, ROOT, TIME, WRITER
+
+PINNED = json.loads((DATA / "gallery.json").read_text())
+LOW = {"solver.order": 1}
+
+# The environment of its script, and changes to its INI file.
+QUICK = {
+    "isentropic-vortex": ({"ORDERS": "2", "CELLS": "20 30"}, {}),
+    "couette": ({"ORDERS": "2"}, {}),
+    "channel": ({}, LOW | {f"{TIME}.tend": 0.5, "soln-plugin-integrate.nsteps": 1}),
+    "taylor-green": ({"CELLS": "6"}, {"solver.order": 2, f"{TIME}.tend": 3}),
+    "cylinder": ({"FROM": "0"}, LOW | {f"{TIME}.tend": 2}),
+    "flat-plate": ({}, LOW | {f"{TIME}.tend": 0.3, f"{TIME}.dt": 1e-4}),
+    "sphere": ({}, LOW | {f"{TIME}.tend": 0.5}),
+    "turbulent-channel": (
+        {"CELLS": "3 4 3", "SPIN_UP": "0.5"},
+        LOW | {f"{TIME}.tend": 2, "soln-plugin-tavg.tstart": 1, "soln-plugin-tavg.dt-out": 1},
+    ),
+    "sod": ({}, {}),
+    "forward-step": ({}, LOW | {f"{TIME}.tend": 0.1}),
+    "cube": ({"DEVICES": "cpu"}, LOW | {f"{TIME}.tend": 1, f"{WRITER}.dt-out": 0.5}),
+}
+
+
+@pytest.mark.parametrize("name", FIGURES)
+def test_quick_form_gives_its_pinned_figures(here, name):
+    environment, changes = QUICK[name]
+    command = [sys.executable, ROOT / "scripts" / "gallery", name, "--program", PROGRAM]
+    flags = [f"--set={key}={value}" for key, value in changes.items()]
+    done = subprocess.run(
+        [*command, "--folder", here.path, *flags],
+        env=os.environ | ENVIRONMENT | environment,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    assert (here / name / f"{name}.png").stat().st_size > 10000
+    # Round-off differs between processors, and single precision and the filter amplify it.
+    assert json.loads(done.stdout)[name] == pytest.approx(PINNED[name], rel=1e-3)
