@@ -87,6 +87,7 @@ public:
         if (elements_.empty()) return;
         Domain& domain = solver.domain();
         std::vector<std::int32_t> positions;
+        positions.reserve(elements_.size());
         for (const int element : elements_) positions.push_back(domain.layout.position_of[element]);
         const Program program = domain.device.build(source(domain));
         kernels_.emplace(

@@ -115,6 +115,7 @@ Values Reference::volume_term(const Values& state, const std::array<Values, 3>& 
     Values divergence(state.size());
     for (int axis = 0; axis < dims; ++axis) {
         std::vector<Vec> areas;
+        areas.reserve(terms.size());
         for (const Metric& metric : terms) areas.push_back(metric.areas[axis]);
         if (rule)
             areas = apply_tensor(dims, interpolation(problem_.rule().points, rule->points),
