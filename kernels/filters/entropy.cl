@@ -256,7 +256,8 @@ kernel GROUP void entropy_filter(global real* restrict state, global real* restr
     }
     // Each work-item reads what it wrote itself.
     if (trial > 1) load_fields(state, base, VARS, s->u);
-    BARRIER;
+    // Other work-items have read the slots that this one is about to write.
+    if (WIDTH == 1) barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
     write_filtered_traces(s, faces, links, base);
     SHARE (member, GROUP_ELEMENTS) AT(least, base + member) = s->searches[member].least;

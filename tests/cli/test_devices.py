@@ -113,15 +113,23 @@ def test_the_profile_counts_each_kernel(small):
         assert len(re.findall(row, text)) == 2, text
 
 
-@pytest.mark.parametrize("loops", ["lanes", "groups"])
-@pytest.mark.parametrize("dims", [2, 3])
-def test_oclgrind_finds_nothing(here, loops, dims):
+@pytest.mark.parametrize(
+    ("loops", "dims", "remedies"),
+    [
+        ("lanes", 2, {}),
+        ("lanes", 3, {}),
+        ("groups", 3, {}),
+        ("groups", 2, {"anti-alias": "flux, surf-flux"}),
+        ("groups", 2, {"split-form": "ranocha", "shock-capturing": "entropy-filter"}),
+    ],
+)
+def test_oclgrind_finds_nothing(here, loops, dims, remedies):
     here.box(
         *(3, 1, 1)[:dims], "--periodic", "xz", "--shuffle", "--perturb", 0.1 if dims == 2 else 0
     )
     here.ini(
         {
-            "solver": {"order": 1 if dims == 3 else 3},
+            "solver": {"order": 1 if dims == 3 else 3} | remedies,
             TIME: ADAPTIVE | {"tend": 1e-4},
             "solver-interfaces": {"ldg-beta": 0.25 if dims == 2 else 0.5},
             "backend-opencl": {"loops": loops, "max-group-size": 32},
