@@ -44,7 +44,8 @@ std::string shock_remedy(const Problem& problem) {
                ini_lines(time_schema().name, {"scheme = tvd-rk3", "controller = cfl", "cfl = 0.3"});
     Names lines{"shock-capturing = entropy-filter"};
     if (used.volume_rule || used.face_rule) lines.emplace_back("anti-alias = none");
-    return "The flow has a shock or a steep front there. Capture it:" + ini_lines("solver", lines);
+    return "The flow may have a shock or a steep front there. Capture it:" +
+           ini_lines("solver", lines);
 }
 
 std::string aliasing_remedy(const Problem& problem) {
