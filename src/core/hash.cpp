@@ -1,6 +1,6 @@
 #include "hexflux/core/hash.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <xxhash.h>
 
 namespace hexflux {

@@ -6,7 +6,7 @@
 #include <charconv>
 #include <cstdlib>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace hexflux {
 
