@@ -7,10 +7,10 @@ if(NOT HDF5_IS_PARALLEL)
 endif()
 find_package(OpenCL REQUIRED)
 find_package(CLI11 REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(Threads REQUIRED)
-
 
 # Makes the target deps::NAME of a library that has no CMake package on Debian.
 function(find_plain_library name header)
@@ -25,10 +25,8 @@ endfunction()
 
 # The static libarchive brings only the two filters that we use. The shared one brings libxml2 and
 # ICU, which more than double what must travel with the program.
-find_library(archive_LIBRARY NAMES libarchive.a archive REQUIRED)
+find_library(archive_LIBRARY NAMES libarchive.a archive NAMES_PER_DIR REQUIRED)
 find_plain_library(archive archive.h archive lzma z)
-find_plain_library(inih ini.h inih)
-find_plain_library(kissfft kissfft/kissfft.hh)
 find_plain_library(nanoflann nanoflann.hpp)
 find_plain_library(scotch ptscotch.h ptscotch scotch ptscotcherr)
 find_plain_library(xxhash xxhash.h xxhash)

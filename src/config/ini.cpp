@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cctype>
 
-#include <ini.h>
-
 #include "hexflux/core/error.hpp"
 
 namespace hexflux {
@@ -80,17 +78,12 @@ std::vector<Statement> statements_of(std::string_view text) {
     return statements;
 }
 
-// The key of a "key = value" statement. inih cuts long lines, so it sees the start alone.
-std::optional<std::string> key_of(const std::string& statement) {
-    constexpr size_t kLongestForInih = 190;
-    std::optional<std::string> key;
-    const auto handler = [](void* user, const char*, const char* name, const char*) {
-        *static_cast<std::optional<std::string>*>(user) = name;
-        return 1;
-    };
-    const int bad_line =
-        ini_parse_string(statement.substr(0, kLongestForInih).c_str(), handler, &key);
-    return bad_line == 0 && key && !key->empty() ? key : std::nullopt;
+// The key of a "key = value" or "key: value" statement.
+std::optional<std::string> key_of(std::string_view statement) {
+    const size_t delimiter = statement.find_first_of("=:");
+    const std::string_view key = trim(statement.substr(0, delimiter));
+    if (delimiter == std::string_view::npos || key.empty()) return std::nullopt;
+    return std::string(key);
 }
 
 }  // namespace

@@ -7,7 +7,7 @@
 #include <numbers>
 #include <numeric>
 
-#include <kissfft/kissfft.hh>
+#include <unsupported/Eigen/FFT>
 
 #include "hexflux/basis/polynomials.hpp"
 
@@ -96,8 +96,8 @@ std::vector<double> power_of(const EvenRecord& record, size_t padding) {
             record.hann(i) * (record.values[i] - trend.level - trend.rise * (record.part(i) - 0.5));
         window += record.hann(i) * record.hann(i);
     }
-    std::vector<std::complex<double>> modes(padded.size());
-    kissfft<double>(padded.size(), false).transform(padded.data(), modes.data());
+    std::vector<std::complex<double>> modes;
+    Eigen::FFT<double>().fwd(modes, padded);
     std::vector<double> densities(modes.size() / 2);
     for (size_t k = 0; k < densities.size(); ++k)
         densities[k] = 2 * std::norm(modes[k]) * record.length /
