@@ -58,12 +58,10 @@ void check_values(const Communicator& comm, const Case& setup, Faults& faults) {
     Faults local;
     check_boundary_values(setup.mesh, setup.problem, setup.time.start, local);
     Names places;
-    for (const std::string& list : comm.gather(join(local.errors(), "\n"))) {
-        for (const std::string& line : list.empty() ? Names{} : split(list, '\n')) {
-            const std::string place = line.substr(0, line.find(" is "));
-            if (!contains(places, place)) faults.error("", line);
-            places.push_back(place);
-        }
+    for (const std::string& line : comm.gather_lines(local.errors())) {
+        const std::string place = line.substr(0, line.find(" is "));
+        if (!contains(places, place)) faults.error("", line);
+        places.push_back(place);
     }
 }
 
@@ -94,9 +92,7 @@ Case read_case(const Communicator& comm, const RunOptions& options, const Snapsh
     Case setup;
     Faults faults;
     Config config = open_config(comm, options, restart, setup.ini, faults);
-    Names conditioned;
-    for (const std::string& section : config.sections_starting(kBoundaryPrefix))
-        conditioned.push_back(section.substr(kBoundaryPrefix.size()));
+    const Names conditioned = config.suffixes_after(kBoundaryPrefix);
     try {
         setup.mesh = read_mesh(comm, options.mesh, {options.split, conditioned});
     } catch (const Error& error) {

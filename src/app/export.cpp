@@ -8,7 +8,7 @@ namespace hexflux {
 namespace {
 
 bool is_export_name(const std::string& word) {
-    return contains({".vtu", ".pvd", ".csv"}, lower(Path(word).extension().string()));
+    return contains({".vtu", ".pvd", ".csv"}, extension_of(word));
 }
 
 void export_series(const Mesh& mesh, const Names& snapshots, const ExportOptions& options,
@@ -49,7 +49,7 @@ void export_verb(Names words, ExportOptions options) {
                          options.boundaries[0]);
     const Path out = *last;
     const Names snapshots(words.begin() + 1, last);
-    const bool is_series = lower(out.extension().string()) == ".pvd";
+    const bool is_series = extension_of(out) == ".pvd";
     if (snapshots.size() > 1 && !is_series)
         throw InputError("{} snapshots make a series, so {} must end in .pvd", snapshots.size(),
                          out.string());

@@ -1,6 +1,7 @@
 #include "hexflux/app/mesh_report.hpp"
 #include "hexflux/app/result_verbs.hpp"
 #include "hexflux/core/log.hpp"
+#include "hexflux/mesh/cell_type.hpp"
 #include "hexflux/mesh/mesh_file.hpp"
 
 namespace hexflux {
@@ -15,8 +16,9 @@ void describe_snapshot(const Path& path) {
          header.time_range.empty() ? "" : ", over " + header.time_range, state.accepted,
          state.rejected);
     note("elements  {} {}{}, at order {} on {} points, in {} precision", header.elements,
-         header.dims == 2 ? "quadrilaterals" : "hexahedra", header.partial ? " of a region" : "",
-         header.points.size() - 1, header.points[0] < -1 + 1e-9 ? "Lobatto" : "Gauss",
+         plural_of(tensor_shape(header.dims)), header.partial ? " of a region" : "",
+         header.points.size() - 1,
+         header.family() == PointFamily::gauss_lobatto ? "Lobatto" : "Gauss",
          name_of(header.precision));
     note("fields    {}", join(header.fields));
     note("mesh uuid {}", header.mesh_uuid);

@@ -5,13 +5,14 @@
 #include "hexflux/core/log.hpp"
 #include "hexflux/geometry/box_tree.hpp"
 #include "hexflux/geometry/metrics.hpp"
+#include "hexflux/mesh/cell_type.hpp"
 #include "hexflux/solver/layout.hpp"
 
 namespace hexflux {
 
 void print_mesh(const Mesh& mesh) {
     note("mesh      {}: {} {} of geometric order {}", mesh.file, mesh.total,
-         mesh.dims() == 2 ? "quadrilaterals" : "hexahedra", mesh.lattice.n - 1);
+         plural_of(tensor_shape(mesh.dims())), mesh.lattice.n - 1);
 }
 
 void report_extent(const Communicator& comm, const Mesh& mesh) {

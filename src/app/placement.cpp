@@ -68,8 +68,8 @@ DeviceInfo place_rank(const Communicator& comm, const DeviceRequest& from_ini,
         if (request.choice.empty() && request.type.empty())
             advice.push_back(hidden_gpu_advice(catalog).value_or(""));
     }
-    Names said{""};
-    for (const std::string& line : split(join(comm.gather(join(advice, "\n")), "\n"), '\n')) {
+    Names said;
+    for (const std::string& line : comm.gather_lines(advice)) {
         if (!contains(said, line)) print_warning(said.emplace_back(line));
     }
     return device;

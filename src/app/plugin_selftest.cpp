@@ -1,6 +1,5 @@
 #include "hexflux/app/plugin_selftest.hpp"
 
-#include <algorithm>
 #include <numbers>
 
 #include "hexflux/plugins/boundary_integrals.hpp"
@@ -37,9 +36,7 @@ void audit_plugin_kernels(Solver& solver) {
     expect("resample', or 'element_terms", VolumeIntegrals(solver, fine).evaluate(0)[0],
            0.6 * std::pow(kPi, 4) * kSide * kSide);
 
-    BoundaryIntegrals low_x(
-        std::ranges::find(domain.mesh.boundaries, "xlo") - domain.mesh.boundaries.begin(),
-        domain.problem.rule());
+    BoundaryIntegrals low_x(index_in(domain.mesh.boundaries, "xlo"), domain.problem.rule());
     low_x.compile(solver, "plugins/forces.cl", 12, false);
     expect("gather_fields', 'interpolate' or 'face_integrals", low_x.evaluate(domain, 0)[0],
            -(3 - 0.2 * kPi) * kSide);

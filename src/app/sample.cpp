@@ -13,10 +13,6 @@ Expression formula(std::string_view text) {
     return parse_expression(text, {.variables = position_and_time(3)});
 }
 
-Mesh connected(const NodalMesh& box) {
-    return deal_slices(Communicator::self(), to_mesh(box, connect(box)));
-}
-
 Problem fitted(Problem problem, const Mesh& mesh) {
     const std::vector<BoundaryCondition> offered = std::exchange(problem.boundaries, {});
     for (size_t i = 0; i < mesh.boundaries.size(); ++i)
@@ -28,7 +24,7 @@ Problem fitted(Problem problem, const Mesh& mesh) {
 
 Sample::Sample(Device& device, const NodalMesh& box, Problem problem, const Tuning& tuning,
                const RegisterNeeds& needs)
-    : mesh_(connected(box)),
+    : mesh_(whole_mesh(box)),
       domain_(Communicator::self(), device, mesh_, fitted(std::move(problem), mesh_), tuning,
               needs),
       solver_(domain_) {

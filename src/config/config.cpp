@@ -100,6 +100,12 @@ Names Config::sections_starting(std::string_view prefix) {
     return names;
 }
 
+Names Config::suffixes_after(std::string_view prefix) {
+    Names names = sections_starting(prefix);
+    for (std::string& name : names) name.erase(0, prefix.size());
+    return names;
+}
+
 Names Config::instances_of(const std::string& name) {
     Names sections = sections_starting(name);
     std::erase_if(sections, [&](const std::string& section) {

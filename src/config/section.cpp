@@ -154,7 +154,7 @@ std::string Section::choice(std::string_view key) {
     std::string value;
     read(key, Key::Type::choice, [&](const std::string& text) {
         const std::string word = lower(text);
-        if (contains(declaration.lacking, split(word, ',')[0])) {
+        if (contains(declaration.lacking, word)) {
             throw InputError("hexflux does not have this feature of PyFR; it must be {}",
                              declaration.describe());
         }

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "hexflux/core/error.hpp"
+#include "hexflux/core/text.hpp"
 
 namespace hexflux {
 
@@ -62,6 +63,10 @@ Path folder_of(const Path& path) {
     return path.has_parent_path() ? path.parent_path() : Path(".");
 }
 
+std::string extension_of(const Path& path) {
+    return lower(path.extension().string());
+}
+
 void require_writable_folder(const Path& folder) {
     std::error_code failure;
     create_directories(folder, failure);
@@ -105,13 +110,17 @@ void PendingFile::commit() {
     with_descriptor(folder_of(destination_), O_RDONLY, flush_to_disk);
 }
 
+void PendingFile::commit(std::ofstream& stream) {
+    stream.close();
+    if (stream.fail()) throw IoError("cannot write {}: {}", destination_.string(), system_reason());
+    commit();
+}
+
 void write_file(const Path& path, std::string_view content) {
     PendingFile file(path);
     std::ofstream stream(file.path(), std::ios::binary);
     stream << content;
-    stream.close();
-    if (stream.fail()) throw IoError("cannot write {}: {}", path.string(), system_reason());
-    file.commit();
+    file.commit(stream);
 }
 
 }  // namespace hexflux

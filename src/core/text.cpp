@@ -64,7 +64,11 @@ std::string join(const Names& names, std::string_view separator) {
 }
 
 bool contains(const Names& names, std::string_view name) {
-    return std::find(names.begin(), names.end(), name) != names.end();
+    return index_in(names, name) < names.size();
+}
+
+size_t index_in(const Names& names, std::string_view name) {
+    return std::find(names.begin(), names.end(), name) - names.begin();
 }
 
 std::vector<std::string_view> split_lines(std::string_view text) {

@@ -14,9 +14,8 @@ std::vector<double> noise(double seed, std::span<const double> variables, size_t
     std::vector<double> values(points);
     for (size_t i = 0; i < points; ++i) {
         const std::array position{variables[i], variables[points + i], variables[2 * points + i]};
-        const std::uint64_t bits =
-            hash_bytes(std::as_bytes(std::span(position)), std::bit_cast<std::uint64_t>(seed));
-        values[i] = static_cast<double>(bits >> 11) * 0x1p-52 - 1;
+        values[i] = signed_fraction(
+            hash_bytes(std::as_bytes(std::span(position)), std::bit_cast<std::uint64_t>(seed)));
     }
     return values;
 }

@@ -27,7 +27,7 @@ std::string statistics_of(const SnapshotHeader& header) {
 class RowOrder {
 public:
     RowOrder(const Communicator& comm, const std::vector<std::int64_t>& indices, std::int64_t total)
-        : alone_(comm.size() == 1), route_(comm, owners(comm, indices, total)) {
+        : alone_(comm.size() == 1), route_(comm, Slices(total, comm.size()).owners(indices)) {
         const std::vector<std::int64_t> arrived = route_.forward(indices);
         order_.resize(arrived.size());
         std::iota(order_.begin(), order_.end(), 0);
@@ -51,15 +51,6 @@ public:
     hsize_t rows = 0;
 
 private:
-    static std::vector<int> owners(const Communicator& comm,
-                                   const std::vector<std::int64_t>& indices, std::int64_t total) {
-        std::vector<int> ranks(indices.size());
-        std::ranges::transform(indices, ranks.begin(), [&](std::int64_t index) {
-            return Slices(total, comm.size()).owner(index);
-        });
-        return ranks;
-    }
-
     bool alone_;
     Route route_;
     std::vector<size_t> order_;

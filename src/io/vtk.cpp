@@ -188,12 +188,6 @@ void VtuWriter::append(const std::vector<Vec>& positions,
     }
 }
 
-void VtuWriter::commit() {
-    stream_.close();
-    if (stream_.fail()) throw IoError("cannot write {}: {}", path_.string(), system_reason());
-    file_.commit();
-}
-
 void write_pvd(const Path& path, const std::vector<std::pair<double, Path>>& files) {
     pugi::xml_document document;
     const pugi::xml_node collection = add_root(document, "Collection");

@@ -16,9 +16,9 @@ using Index = std::array<int, 3>;
 
 constexpr double kMostNodes = 2e9;
 
-double random_sign_fraction(const Index& at, int axis, unsigned seed) {
+double random_shift(const Index& at, int axis, unsigned seed) {
     const std::array key{at[0], at[1], at[2], axis};
-    return static_cast<double>(hash_bytes(std::as_bytes(std::span(key)), seed) >> 11) * 0x1p-52 - 1;
+    return signed_fraction(hash_bytes(std::as_bytes(std::span(key)), seed));
 }
 
 // A corner's place in the unit box. Periodic images move alike, and other sides stay flat.
@@ -36,9 +36,8 @@ Vec corner_position(const BoxOptions& box, const Index& corner) {
         position[axis] = spaced(corner[axis]);
         if (box.perturb == 0 || (!box.periodic[axis] && corner[axis] % box.cells[axis] == 0))
             continue;
-        position[axis] +=
-            spaced(image[axis] + box.perturb * random_sign_fraction(image, axis, box.seed)) -
-            spaced(image[axis]);
+        position[axis] += spaced(image[axis] + box.perturb * random_shift(image, axis, box.seed)) -
+                          spaced(image[axis]);
     }
     return position;
 }

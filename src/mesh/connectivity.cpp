@@ -20,7 +20,7 @@ public:
         const int faces = mesh.lattice.faces();
         keys_.reserve(mesh.size() * faces);
         for (std::int64_t face = 0; face < mesh.size() * faces; ++face) {
-            keys_.push_back(mesh.key_of(face / faces, static_cast<int>(face % faces)));
+            keys_.push_back(mesh.key_of(face));
             ++starts_[keys_.back()[0]];
         }
         std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
@@ -187,11 +187,8 @@ private:
 }  // namespace
 
 std::string describe_face(const NodalMesh& mesh, std::int64_t face) {
-    const std::int64_t element = face / mesh.lattice.faces();
-    const Vec middle =
-        mesh.centre_of(mesh.key_of(element, static_cast<int>(face % mesh.lattice.faces())));
-    return fmt::format("the face of element {} at {}", mesh.labels[element],
-                       format_position(middle, mesh.lattice.dims));
+    return fmt::format("the face of element {} at {}", mesh.labels[face / mesh.lattice.faces()],
+                       format_position(mesh.centre_of(mesh.key_of(face)), mesh.lattice.dims));
 }
 
 Connectivity connect(const NodalMesh& mesh, const Names& preferred) {

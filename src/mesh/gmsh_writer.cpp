@@ -53,10 +53,10 @@ std::string gmsh_text(const NodalMesh& mesh, const Connectivity& connectivity) {
             text += '\n';
         };
     };
-    const auto write_element = writer_of(lattice.dims == 2 ? Shape::quad : Shape::hex);
+    const auto write_element = writer_of(tensor_shape(lattice.dims));
     for (std::int64_t element = 0; element < mesh.size(); ++element)
         write_element(element, 1, [](int node) { return node; });
-    const auto write_face = writer_of(lattice.dims == 2 ? Shape::line : Shape::quad);
+    const auto write_face = writer_of(tensor_shape(lattice.dims - 1));
     for (const auto& [face, group] : faces) {
         const int side = static_cast<int>(face % lattice.faces());
         write_face(face / lattice.faces(), group + 2,

@@ -4,17 +4,15 @@
 #include "hexflux/hdf5/file.hpp"
 #include "hexflux/mesh/assemble.hpp"
 #include "hexflux/mesh/gmsh_writer.hpp"
+#include "hexflux/mesh/orientation.hpp"
 #include "hexflux/mesh/partition.hpp"
 #include "hexflux/mesh/pyfrm.hpp"
 
 namespace hexflux {
 
-NodalMesh read_nodal_mesh(const Path& path, bool split) {
-    NodalMesh mesh = assemble(read_gmsh(path), split);
-    make_right_handed(mesh);
-    return mesh;
-}
+namespace {
 
+// Of its elements' shapes, order and neighbours, so boundaries may be renamed.
 std::string mesh_uuid(const NodalMesh& mesh, const Connectivity& connectivity) {
     std::uint64_t shapes = mesh.lattice.dims;
     std::uint64_t neighbours = mesh.lattice.n;
@@ -31,6 +29,7 @@ std::string mesh_uuid(const NodalMesh& mesh, const Connectivity& connectivity) {
     return uuid;
 }
 
+// In the form that ranks hold, without orientations.
 Mesh to_mesh(const NodalMesh& nodal, Connectivity connectivity) {
     Mesh mesh{.file = nodal.file,
               .uuid = mesh_uuid(nodal, connectivity),
@@ -46,19 +45,28 @@ Mesh to_mesh(const NodalMesh& nodal, Connectivity connectivity) {
     return mesh;
 }
 
+// Deals out the root's whole mesh. Other ranks pass an empty one.
 Mesh deal_slices(const Communicator& comm, Mesh whole) {
     comm.broadcast(whole.file);
     comm.broadcast(whole.uuid);
     comm.broadcast(whole.lattice);
     comm.broadcast(whole.total);
     comm.broadcast(whole.boundaries);
-    std::vector<int> owners;
-    owners.reserve(whole.indices.size());
-    for (const std::int64_t index : whole.indices)
-        owners.push_back(Slices(whole.total, comm.size()).owner(index));
-    migrate(comm, whole, owners);
+    migrate(comm, whole, Slices(whole.total, comm.size()).owners(whole.indices));
     orient_faces(comm, whole);
     return whole;
+}
+
+}  // namespace
+
+NodalMesh read_nodal_mesh(const Path& path, bool split) {
+    NodalMesh mesh = assemble(read_gmsh(path), split);
+    make_right_handed(mesh);
+    return mesh;
+}
+
+Mesh whole_mesh(const NodalMesh& nodal, const Names& preferred_boundaries) {
+    return deal_slices(Communicator::self(), to_mesh(nodal, connect(nodal, preferred_boundaries)));
 }
 
 Mesh read_mesh(const Communicator& comm, const Path& path, const MeshOptions& options) {

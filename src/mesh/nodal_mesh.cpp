@@ -38,7 +38,7 @@ Vec NodalMesh::centre_of(const FaceKey& key) const {
 
 int NodalMesh::group_named(const std::string& name) {
     if (!contains(groups, name)) groups.push_back(name);
-    return static_cast<int>(std::find(groups.begin(), groups.end(), name) - groups.begin());
+    return static_cast<int>(index_in(groups, name));
 }
 
 void make_right_handed(NodalMesh& mesh) {

@@ -1,9 +1,10 @@
+#include "hexflux/mesh/orientation.hpp"
+
 #include <algorithm>
 #include <bit>
 #include <limits>
 
 #include "hexflux/mesh/element_map.hpp"
-#include "hexflux/mesh/partition.hpp"
 #include "hexflux/parallel/route.hpp"
 
 namespace hexflux {

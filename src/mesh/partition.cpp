@@ -108,11 +108,8 @@ Mesh partition(const Communicator& comm, Mesh slice, const std::vector<double>& 
     const std::vector<int> owners = slice.total < kFewElements * comm.size()
                                         ? owners_in_file_order(slice, weights)
                                         : owners_by_scotch(comm, slice, weights);
-    std::vector<std::int64_t> neighbours;
-    for (const FaceLink& link : slice.links) {
-        if (!link.is_boundary()) neighbours.push_back(link.element);
-    }
-    const std::vector<int> their_owners = SliceAccess(comm, slice.total, neighbours).fetch(owners);
+    const std::vector<int> their_owners =
+        SliceAccess(comm, slice.total, slice.neighbours()).fetch(owners);
     auto next = their_owners.begin();
     for (FaceLink& link : slice.links) {
         if (!link.is_boundary()) link.rank = *next++;

@@ -11,10 +11,6 @@ namespace {
 // Of a face's least edge: loose enough for coordinates that were saved with few digits.
 constexpr double kCentreTolerance = 1e-2;
 
-FaceKey key_of(const NodalMesh& mesh, std::int64_t face) {
-    return mesh.key_of(face / mesh.lattice.faces(), static_cast<int>(face % mesh.lattice.faces()));
-}
-
 double least_edge(const NodalMesh& mesh, const FaceKey& key) {
     double least = norm(mesh.points[key[0]] - mesh.points[key[1]]);
     for (int i = 2; i < 4 && key[i] >= 0; ++i) {
@@ -51,7 +47,7 @@ FacePairs match_periodic(const NodalMesh& mesh,
     std::array<std::vector<Vec>, 2> centres;
     for (int side = 0; side < 2; ++side) {
         for (const std::int64_t face : faces[side])
-            centres[side].push_back(mesh.centre_of(key_of(mesh, face)));
+            centres[side].push_back(mesh.centre_of(mesh.key_of(face)));
     }
     const Vec shift = median(centres[fewer]) - median(centres[more]);
     const PointTree tree(centres[fewer]);
@@ -62,7 +58,7 @@ FacePairs match_periodic(const NodalMesh& mesh,
         const size_t partner = tree.nearest(wanted)[0];
         if (taken[partner] ||
             norm(centres[fewer][partner] - wanted) >
-                kCentreTolerance * least_edge(mesh, key_of(mesh, faces[more][i]))) {
+                kCentreTolerance * least_edge(mesh, mesh.key_of(faces[more][i]))) {
             throw InputError(
                 "{}: {}, in '{}' ({}), has no periodic match in '{}' ({}) at {}. One translation "
                 "must take one side's mesh onto the other's; Gmsh's Periodic command makes it so",

@@ -41,8 +41,12 @@ std::vector<T> read_field(const h5::File& file, const std::string& name, const s
     return values;
 }
 
+std::string elements_path(int dims) {
+    return fmt::format("eles/{}", element_name(dims));
+}
+
 std::string face_code(int dims, int face) {
-    return fmt::format("eles/{}/{}", element_name(dims), file_face_number(dims, face));
+    return fmt::format("{}/{}", elements_path(dims), file_face_number(dims, face));
 }
 
 Lattice lattice_in(const h5::File& file, const std::string& shown) {
@@ -82,9 +86,8 @@ void read_links(const h5::File& file, Mesh& mesh, std::int64_t first) {
                 meaning = FaceLink{.face = static_cast<std::int8_t>(face)};
         }
     }
-    const auto records =
-        read_field<FaceRecord>(file, fmt::format("eles/{}", element_name(mesh.dims())), "faces",
-                               face_type(), faces, first, mesh.size());
+    const auto records = read_field<FaceRecord>(file, elements_path(mesh.dims()), "faces",
+                                                face_type(), faces, first, mesh.size());
     for (size_t i = 0; i < records.size(); ++i) {
         const int face = static_cast<int>(i % faces);
         const FaceRecord record = records[i - face + file_face_number(mesh.dims(), face)];
@@ -144,7 +147,7 @@ void write_elements(h5::File& file, const NodalMesh& mesh, const Connectivity& c
         }
         for (const FaceRecord& face : faces) append(records, face);
     }
-    const std::string name = fmt::format("eles/{}", element_name(lattice.dims));
+    const std::string name = elements_path(lattice.dims);
     const size_t node_bytes = lattice.points() * sizeof(std::int64_t);
     file.write(name,
                Type::record(records.size() / mesh.size())
@@ -175,7 +178,7 @@ Mesh read_pyfrm(const Communicator& comm, const Path& path) {
         const h5::File file = h5::File::read(path);
         mesh.lattice = lattice_in(file, mesh.file);
         mesh.uuid = file.read_text("mesh-uuid");
-        const std::string elements = fmt::format("eles/{}", element_name(mesh.dims()));
+        const std::string elements = elements_path(mesh.dims());
         mesh.total = static_cast<std::int64_t>(file.shape(elements).at(0));
         points = static_cast<std::int64_t>(file.shape("nodes").at(0));
         if (mesh.total == 0) throw InputError("{} has no elements", mesh.file);

@@ -68,6 +68,12 @@ Names Communicator::gather(const std::string& text) const {
     return texts;
 }
 
+Names Communicator::gather_lines(const Names& lines) const {
+    Names all = split(join(gather(join(lines, "\n")), "\n"), '\n');
+    std::erase(all, "");
+    return all;
+}
+
 std::vector<int> Communicator::node_ranks() const {
     MPI_Comm node = MPI_COMM_NULL;
     MPI_Comm_split_type(handle_, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &node);
@@ -100,6 +106,12 @@ void Communicator::on_root(const std::function<void()>& work) const {
     together([&] {
         if (is_root()) work();
     });
+}
+
+std::vector<int> Slices::owners(const std::vector<std::int64_t>& items) const {
+    std::vector<int> ranks(items.size());
+    for (size_t i = 0; i < items.size(); ++i) ranks[i] = owner(items[i]);
+    return ranks;
 }
 
 }  // namespace hexflux

@@ -4,16 +4,6 @@
 
 namespace hexflux {
 
-namespace {
-
-std::vector<int> owners_of(const std::vector<std::int64_t>& items, const Slices& slices) {
-    std::vector<int> owners(items.size());
-    for (size_t i = 0; i < items.size(); ++i) owners[i] = slices.owner(items[i]);
-    return owners;
-}
-
-}  // namespace
-
 Route::Route(const Communicator& comm, const std::vector<int>& destinations)
     : comm_(comm), order_(destinations.size()) {
     sent_.counts.resize(comm.size());
@@ -42,7 +32,7 @@ void Route::exchange_bytes(const void* out, void* in, size_t record_bytes, const
 
 SliceAccess::SliceAccess(const Communicator& comm, std::int64_t total,
                          const std::vector<std::int64_t>& items)
-    : route_(comm, owners_of(items, Slices(total, comm.size()))), asked_(route_.forward(items)) {
+    : route_(comm, Slices(total, comm.size()).owners(items)), asked_(route_.forward(items)) {
     const std::int64_t begin = Slices(total, comm.size()).begin(comm.rank());
     for (std::int64_t& item : asked_) item -= begin;
 }

@@ -14,7 +14,7 @@ BoundaryIntegrals::BoundaryIntegrals(Section& section, std::string_view prefix,
     const Names names = problem.boundary_names();
     const std::string name =
         section.name().substr(std::min(section.name().size(), prefix.size() + 1));
-    boundary_ = std::ranges::find(names, name) - names.begin();
+    boundary_ = index_in(names, name);
     if (boundary_ == names.size())
         section.refuse_section(
             fmt::format("must end in the name of a boundary, of which the mesh has {}{}",

@@ -11,12 +11,8 @@ namespace {
 // For each element, how many of its faces lead to a marked one.
 std::vector<int> marked_neighbours(const Communicator& comm, const Mesh& mesh,
                                    const std::vector<char>& marked) {
-    std::vector<std::int64_t> neighbours;
-    for (const FaceLink& link : mesh.links) {
-        if (!link.is_boundary()) neighbours.push_back(link.element);
-    }
     const std::vector<char> theirs =
-        SliceAccess(comm, mesh.total, neighbours)
+        SliceAccess(comm, mesh.total, mesh.neighbours())
             .fetch(SliceAccess(comm, mesh.total, mesh.indices).store(marked));
     std::vector<int> counts(mesh.size());
     auto next = theirs.begin();
@@ -36,8 +32,7 @@ MeshRegion::MeshRegion(Section& section, const Problem& problem) : place_(sectio
     const Names boundaries = problem.boundary_names();
     try {
         if (contains(boundaries, lower(text))) {
-            boundary_ =
-                static_cast<int>(std::ranges::find(boundaries, lower(text)) - boundaries.begin());
+            boundary_ = static_cast<int>(index_in(boundaries, lower(text)));
         } else if (text.find('(') != std::string::npos) {
             volume_ = parse_volume(text, problem.dims);
         } else {

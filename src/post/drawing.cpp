@@ -16,7 +16,7 @@ constexpr std::string_view kScript =
 }  // namespace
 
 void require_picture_name(const Path& picture) {
-    if (!contains({".png", ".pdf", ".svg"}, lower(picture.extension().string())))
+    if (!contains({".png", ".pdf", ".svg"}, extension_of(picture)))
         throw InputError("{}: the name of a picture must end in .png, .pdf or .svg",
                          picture.string());
 }
@@ -36,7 +36,7 @@ void draw(const Path& picture, const Names& words, std::span<const double> numbe
                       std::string(kScript),
                       absolute(data.path()),
                       absolute(drawn.path()),
-                      lower(picture.extension().string()).substr(1)};
+                      extension_of(picture).substr(1)};
         command.insert(command.end(), words.begin(), words.end());
         int code = kNoMatplotlib;
         try {

@@ -87,9 +87,7 @@ void export_csv(Quantities& quantities, const ExportOptions& options, int order,
             stream << csv_row_for(columns, curves.samples, i, axes);
         }
     });
-    stream.close();
-    if (stream.fail()) throw IoError("cannot write {}: {}", path.string(), system_reason());
-    file.commit();
+    file.commit(stream);
 }
 
 }  // namespace
@@ -123,8 +121,7 @@ void export_flow(StoredFlow& flow, const ExportOptions& options, const Path& pat
     for (const std::string& request : options.fields) quantities.add(request);
     const int order = options.order > 0 ? options.order
                                         : std::max(flow.problem().order, flow.mesh().lattice.n - 1);
-    (lower(path.extension().string()) == ".csv" ? export_csv : export_vtu)(quantities, options,
-                                                                           order, path);
+    (extension_of(path) == ".csv" ? export_csv : export_vtu)(quantities, options, order, path);
 }
 
 }  // namespace hexflux

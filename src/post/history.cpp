@@ -39,7 +39,7 @@ size_t column_named(const Names& names, const std::string& name, const Path& fil
     if (!contains(names, name))
         throw InputError("{} has no column '{}', but {}{}", file.string(), excerpt(name),
                          join(names), suggestion(name, names));
-    return std::ranges::find(names, name) - names.begin();
+    return index_in(names, name);
 }
 
 // The columns that tell a file's curves apart: a probe's coordinates, the part of a wall, or the

@@ -1,7 +1,5 @@
 #include "hexflux/post/line_plot.hpp"
 
-#include <algorithm>
-
 #include <fmt/ranges.h>
 
 #include "hexflux/core/error.hpp"
@@ -20,8 +18,7 @@ void LinePlot::draw_to(const Path& picture) const {
         if (!contains(panels, line.quantity))
             words.push_back("--label=" + panels.emplace_back(line.quantity));
         words.push_back("--line=" + line.name);
-        numbers.push_back(
-            static_cast<double>(std::ranges::find(panels, line.quantity) - panels.begin()));
+        numbers.push_back(static_cast<double>(index_in(panels, line.quantity)));
         numbers.push_back(static_cast<double>(line.x.size()));
         numbers.insert(numbers.end(), line.x.begin(), line.x.end());
         numbers.insert(numbers.end(), line.y.begin(), line.y.end());

@@ -23,8 +23,7 @@ Problem stored_problem(Config& config, const SnapshotHeader& header, const Mesh&
         throw InputError("{}: hexflux does not read order 0", config.file());
     Problem problem = read_problem(config, mesh.dims(), mesh.boundaries);
     problem.order = static_cast<int>(header.points.size()) - 1;
-    problem.points =
-        header.points[0] < -1 + 1e-9 ? PointFamily::gauss_lobatto : PointFamily::gauss_legendre;
+    problem.points = header.family();
     problem.riemann = riemann_solvers()[0];
     if (!config.faults().errors().empty())
         warn(
@@ -42,24 +41,20 @@ Problem stored_problem(Config& config, const SnapshotHeader& header, const Mesh&
 Mesh read_mesh_of(const Path& snapshot, const Path& mesh) {
     const SnapshotHeader header = read_snapshot_header(snapshot);
     Faults ignored;
-    MeshOptions options;
-    for (const std::string& section :
-         stored_config(header, snapshot, ignored).sections_starting(kBoundaryPrefix))
-        options.preferred_boundaries.push_back(section.substr(kBoundaryPrefix.size()));
+    const MeshOptions options{
+        .preferred_boundaries =
+            stored_config(header, snapshot, ignored).suffixes_after(kBoundaryPrefix)};
     if (h5::File::is_hdf5(mesh) || !header.ours)
         return read_mesh(Communicator::self(), mesh, options);
     const GmshMesh gmsh = read_gmsh(mesh);
-    const auto is_ours = [&](const GmshMesh::Cell& cell) {
-        return cell.type->shape == (header.dims == 2 ? Shape::quad : Shape::hex);
-    };
     const auto is_other = [&](const GmshMesh::Cell& cell) {
-        return dims_of(cell.type->shape) == header.dims && !is_ours(cell);
+        return dims_of(cell.type->shape) == header.dims &&
+               cell.type->shape != tensor_shape(header.dims);
     };
     const auto built = [&](bool split) {
         NodalMesh nodal = assemble(gmsh, split);
         make_right_handed(nodal);
-        return deal_slices(Communicator::self(),
-                           to_mesh(nodal, connect(nodal, options.preferred_boundaries)));
+        return whole_mesh(nodal, options.preferred_boundaries);
     };
     if (std::ranges::any_of(gmsh.cells, is_other)) return built(true);
     Mesh whole = built(false);

@@ -9,23 +9,15 @@
 
 namespace hexflux {
 
-namespace {
-
-Mesh joined(const NodalMesh& nodal) {
-    return deal_slices(Communicator::self(), to_mesh(nodal, connect(nodal)));
-}
-
-}  // namespace
-
 TEST(Mesh, NeighboursMeetPointForPointInEveryOrientation) {
     for (const int dims : {2, 3}) {
-        const Mesh mesh = joined(make_box({.dims = dims,
-                                           .cells = {7, 7, 7},
-                                           .periodic = {false, false, false},
-                                           .perturb = 0.1,
-                                           .curve = 0.2,
-                                           .order = 2,
-                                           .shuffle = true}));
+        const Mesh mesh = whole_mesh(make_box({.dims = dims,
+                                               .cells = {7, 7, 7},
+                                               .periodic = {false, false, false},
+                                               .perturb = 0.1,
+                                               .curve = 0.2,
+                                               .order = 2,
+                                               .shuffle = true}));
         const FaceEvaluator evaluate(mesh.lattice, 2, {-0.7, 0, 0.7});
         std::set<std::array<int, 3>> kinds;
         for (size_t i = 0; i < mesh.links.size(); ++i) {
@@ -46,7 +38,7 @@ TEST(Mesh, NeighboursMeetPointForPointInEveryOrientation) {
 }
 
 TEST(Mesh, OneElementIsItsOwnNeighbour) {
-    const Mesh mesh = joined(make_box({}));
+    const Mesh mesh = whole_mesh(make_box({}));
     for (int face = 0; face < 6; ++face) {
         EXPECT_EQ(mesh.link(0, face).element, 0);
         EXPECT_EQ(mesh.link(0, face).face, face ^ 1);
@@ -61,8 +53,8 @@ TEST(Mesh, SurvivesGmshText) {
                                         .order = order,
                                         .shuffle = true});
         const Mesh read =
-            joined(assemble(parse_gmsh(gmsh_text(box, connect(box)), "m.msh"), false));
-        EXPECT_EQ(read.uuid, joined(box).uuid);
+            whole_mesh(assemble(parse_gmsh(gmsh_text(box, connect(box)), "m.msh"), false));
+        EXPECT_EQ(read.uuid, whole_mesh(box).uuid);
         EXPECT_THAT(read.boundaries, testing::UnorderedElementsAre("ylo", "yhi"));
     }
 }
@@ -85,7 +77,7 @@ TEST(Mesh, DamagedTextIsReadOrRefusedByName) {
         if (trial % 5 == 0) damaged.resize(at);
         if (trial % 5 != 0) damaged[at] = "0123456789-. \n$e"[random.below(16)];
         const std::string error =
-            error_of([&] { joined(assemble(parse_gmsh(damaged, "m.msh"), trial % 2 == 0)); });
+            error_of([&] { whole_mesh(assemble(parse_gmsh(damaged, "m.msh"), trial % 2 == 0)); });
         EXPECT_TRUE(error.starts_with("m.msh") || (error == "no error" && trial % 5 != 0)) << error;
     }
 }
@@ -105,7 +97,7 @@ TEST(Mesh, AFaceInTwoGroupsGoesToTheOneWithACondition) {
 }
 
 TEST(Mesh, ExtrusionIsPeriodic) {
-    const Mesh mesh = joined(extruded(
+    const Mesh mesh = whole_mesh(extruded(
         make_box({.dims = 2, .cells = {2, 2, 1}, .periodic = {true, false, false}, .order = 2}), 3,
         0.6));
     EXPECT_EQ(mesh.total, 12);

@@ -24,6 +24,8 @@ public:
 
     /// The names of the file's sections that start so.
     Names sections_starting(std::string_view prefix);
+    /// What follows the prefix in each of those.
+    Names suffixes_after(std::string_view prefix);
     /// Those called NAME or NAME-SUFFIX.
     Names instances_of(const std::string& name);
 

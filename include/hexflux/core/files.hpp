@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <iosfwd>
 #include <string>
 #include <string_view>
 
@@ -18,6 +19,9 @@ void require_writable_folder(const Path& folder);
 
 /// The folder that holds `path`; "." for a bare name.
 Path folder_of(const Path& path);
+
+/// In lower case, with its dot.
+std::string extension_of(const Path& path);
 
 /// A file that appears under its name whole, or not at all.
 class PendingFile {
@@ -37,6 +41,8 @@ public:
 
     /// Flushes the file to the disk and gives it its name.
     void commit();
+    /// Likewise, after closing the stream that wrote it.
+    void commit(std::ofstream& stream);
 
 private:
     Path destination_;

@@ -14,6 +14,11 @@ inline std::uint64_t hash_text(std::string_view text, std::uint64_t seed = 0) {
     return hash_bytes(std::as_bytes(std::span(text)), seed);
 }
 
+/// Uniform on [-1, 1), if the hash is.
+inline double signed_fraction(std::uint64_t hash) {
+    return static_cast<double>(hash >> 11) * 0x1p-52 - 1;
+}
+
 /// 32 hexadecimal digits that identify a text.
 std::string digest(std::string_view text);
 

@@ -17,6 +17,8 @@ std::string_view trim(std::string_view text);
 Names split(std::string_view text, char separator);
 std::string join(const Names& names, std::string_view separator = ", ");
 bool contains(const Names& names, std::string_view name);
+/// The count of names if it is not among them.
+size_t index_in(const Names& names, std::string_view name);
 
 /// The lines of a UTF-8 text, whatever its line ends, less any byte-order mark.
 std::vector<std::string_view> split_lines(std::string_view text);

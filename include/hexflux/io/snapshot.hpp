@@ -40,6 +40,9 @@ struct SnapshotHeader {
     std::string average_section = {};
 
     std::string dataset() const;
+    PointFamily family() const {
+        return points[0] < -1 + 1e-9 ? PointFamily::gauss_lobatto : PointFamily::gauss_legendre;
+    }
     /// Values in each element.
     size_t width() const { return fields.size() * power(static_cast<int>(points.size()), dims); }
     /// The case's INI file, and a name for it in messages about the snapshot at `path`.

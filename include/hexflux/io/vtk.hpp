@@ -29,7 +29,7 @@ public:
 
     /// The next cells' points, x fastest, and a column for each component of each array.
     void append(const std::vector<Vec>& positions, const std::vector<std::vector<double>>& columns);
-    void commit();
+    void commit() { file_.commit(stream_); }
 
 private:
     /// An array's place in the file.

@@ -26,6 +26,11 @@ struct CellType {
 const CellType* find_cell_type(int gmsh_number);
 const CellType& complete_cell_type(Shape shape, int order);
 
+/// The shape that the solver runs on.
+constexpr Shape tensor_shape(int dims) {
+    return dims == 1 ? Shape::line : dims == 2 ? Shape::quad : Shape::hex;
+}
+
 int dims_of(Shape shape);
 int corners_of(Shape shape);
 std::string_view plural_of(Shape shape);

@@ -25,7 +25,7 @@ FacePairs match_periodic(const NodalMesh& mesh,
                          const std::array<std::vector<std::int64_t>, 2>& faces,
                          const std::array<std::string, 2>& names);
 
-/// Such as "a face of element 7 at (0, 1)".
+/// Such as "the face of element 7 at (0, 1)".
 std::string describe_face(const NodalMesh& mesh, std::int64_t face);
 
 }  // namespace hexflux

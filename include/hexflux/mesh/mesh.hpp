@@ -45,6 +45,15 @@ struct Mesh {
         return links[element * lattice.faces() + face];
     }
 
+    /// The index of the element beyond each inner face, in the order of `links`.
+    std::vector<std::int64_t> neighbours() const {
+        std::vector<std::int64_t> beyond;
+        for (const FaceLink& link : links) {
+            if (!link.is_boundary()) beyond.push_back(link.element);
+        }
+        return beyond;
+    }
+
     /// Whether this side of an inner face has the lower face number, or then the lower index.
     bool is_left(size_t element, int face) const {
         const FaceLink& other = link(element, face);

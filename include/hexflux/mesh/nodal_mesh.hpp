@@ -38,6 +38,10 @@ struct NodalMesh {
 
     std::vector<Vec> positions_of(std::int64_t element) const;
     FaceKey key_of(std::int64_t element, int face) const;
+    /// Of the face numbered element*faces + face.
+    FaceKey key_of(std::int64_t face) const {
+        return key_of(face / lattice.faces(), static_cast<int>(face % lattice.faces()));
+    }
     Vec centre_of(const FaceKey& key) const;
 
     /// Returns the group's index, adding it if it is new.

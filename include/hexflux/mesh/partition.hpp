@@ -8,10 +8,6 @@ namespace hexflux {
 /// Moves element i to rank owners[i]. Ranks must hold increasing indices, as slices do.
 void migrate(const Communicator& comm, Mesh& mesh, const std::vector<int>& owners);
 
-/// Completes the links of a mesh that is held in Slices, from the positions of the faces' corners.
-/// Refuses faces that do not coincide up to a translation, and elements that overlap.
-void orient_faces(const Communicator& comm, Mesh& slice);
-
 /// Redistributes slices so that few faces are cut, and ranks hold shares in proportion to
 /// `weights`.
 Mesh partition(const Communicator& comm, Mesh slice, const std::vector<double>& weights);

@@ -46,6 +46,8 @@ public:
 
     /// Every rank's value, in rank order, on every rank.
     Names gather(const std::string& text) const;
+    /// Every rank's lines, in rank order, less those that are empty.
+    Names gather_lines(const Names& lines) const;
 
     template <class T>
         requires std::is_trivially_copyable_v<T>
@@ -88,6 +90,7 @@ public:
         return static_cast<int>(item < longer ? item / (share_ + 1)
                                               : surplus_ + (item - longer) / share_);
     }
+    std::vector<int> owners(const std::vector<std::int64_t>& items) const;
 
 private:
     std::int64_t share_;
