@@ -4,6 +4,7 @@
 #endif
 
 #define INLINE static __attribute__((always_inline))
+#define GROUP __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
 #define FOR(i, n) _Pragma("unroll") for (int i = 0; i < (n); ++i)
 #define LOOP(i, n) _Pragma("nounroll") for (int i = 0; i < (n); ++i)
 #define REAL(x) ((real)(x))

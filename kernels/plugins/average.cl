@@ -13,9 +13,8 @@ INLINE void accumulate(real* total, real* excess, real term) {
     if (COMPENSATED) *excess = (*total - before) - term;
 }
 
-kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void average(
-    FIELD_PARAMETERS(restrict), global const real* restrict tables, global real* restrict sums,
-    int opens_window, real half_interval) {
+kernel GROUP void average(FIELD_PARAMETERS(restrict), global const real* restrict tables,
+                          global real* restrict sums, int opens_window, real half_interval) {
     const int element = element_of_item(), point = point_of_item();
     if (element >= elements) return;
     Metric metric;

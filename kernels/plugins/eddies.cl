@@ -2,7 +2,6 @@
 // frame whose first axis is the stream's and whose unit is the length scale. The plane is cut into
 // cells at least 2 wide. Each always has one eddy, which crosses from -1 to 1 and is then replaced.
 // Its place and its signs are a hash of its cell and its number, so there is no state to keep.
-#define GROUP __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
 
 // A multiply-xorshift round, with the golden ratio's bits.
 INLINE uint mixed(uint hash, uint word) {

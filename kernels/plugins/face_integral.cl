@@ -1,8 +1,8 @@
 // One work-item a face. Each of its PROBES has an arm from an origin, and its share of the area
 // vector. The plugin's own file has add_terms.
-kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void face_integrals(
-    global const real* restrict samples, global const real* restrict points,
-    global real* restrict integrals, int faces) {
+kernel GROUP void face_integrals(global const real* restrict samples,
+                                 global const real* restrict points,
+                                 global real* restrict integrals, int faces) {
     const size_t face = get_global_id(0);
     if (face >= faces) return;
     real totals[TERMS] = {0};

@@ -2,6 +2,9 @@
 // each primitive's gradient. One work-item takes one point, on any device.
 #define FIELD_VARIABLES (4 + VARS * (1 + DIMS))
 
+// What gather.cl gives: the conservative variables, and then perhaps the gradient of each.
+#define GATHERED_ROWS (USES_GRADIENT ? VARS * (1 + DIMS) : VARS)
+
 // Only a kernel may pass `restrict`: Oclgrind cannot inline a function that has it.
 #define FIELD_PARAMETERS(qualifier)                                               \
     global const real *qualifier state, global const real *qualifier faces,       \

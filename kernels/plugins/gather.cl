@@ -1,17 +1,13 @@
-// One work-item a solution point of the chosen elements from `first`. ROWS are the conservative
-// variables and then the gradient of each.
-
-#define ROWS (USES_GRADIENT ? VARS * (1 + DIMS) : VARS)
-
-kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void gather_fields(
-    global const real* restrict state, global const real* restrict faces,
-    global const int* restrict links, global const real* restrict geometry,
-    global const int* restrict chosen, global real* restrict fields, int first, int elements,
-    int curved_start) {
+// One work-item a solution point of the chosen elements from `first`.
+kernel GROUP void gather_fields(global const real* restrict state,
+                                global const real* restrict faces, global const int* restrict links,
+                                global const real* restrict geometry,
+                                global const int* restrict chosen, global real* restrict fields,
+                                int first, int elements, int curved_start) {
     const size_t which = get_global_id(0) / POINTS, point = get_global_id(0) % POINTS;
     if (which >= elements) return;
     const int element = chosen[first + which];
-    global real* out = fields + which * ROWS * POINTS + point;
+    global real* out = fields + which * GATHERED_ROWS * POINTS + point;
     FOR (v, VARS) out[v * POINTS] = state[index_of(element, VARS, v, POINTS, point)];
     if (!USES_GRADIENT) return;
     Metric metric;

@@ -1,6 +1,6 @@
 // Writes each integrand's term at each solution point, for the reductions.
-kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void integrands(
-    FIELD_PARAMETERS(restrict), global const real* restrict tables, global real* restrict terms) {
+kernel GROUP void integrands(FIELD_PARAMETERS(restrict), global const real* restrict tables,
+                             global real* restrict terms) {
     const int element = element_of_item(), point = point_of_item();
     if (element >= elements) return;
     Metric metric;

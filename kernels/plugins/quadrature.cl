@@ -1,8 +1,6 @@
 // Integrands at the points of any rule, which has RULE of them along each axis.
 
-#define GROUP __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
 #define RULE_POINTS (DIMS == 2 ? RULE * RULE : RULE * RULE * RULE)
-#define ROWS (USES_GRADIENT ? VARS * (1 + DIMS) : VARS)
 #define GEOMETRY_ROWS (USES_POSITION ? 1 + DIMS : 1)
 
 // Takes lines of N values, `stride` apart, to the rule's points. One work-item a result.
@@ -29,7 +27,7 @@ kernel GROUP void element_terms(global const real* restrict fields,
     FOR (i, INTEGRANDS) totals[i] = 0;
     LOOP (point, RULE_POINTS) {
         global const real* place = points + (first + which) * GEOMETRY_ROWS * RULE_POINTS + point;
-        global const real* rows = fields + which * ROWS * RULE_POINTS + point;
+        global const real* rows = fields + which * GATHERED_ROWS * RULE_POINTS + point;
         if (place[0] == 0) continue;
         real variables[FIELD_VARIABLES], values[INTEGRANDS], u[VARS], gradient[DIMS][VARS];
         if (USES_POSITION)

@@ -71,6 +71,14 @@ void Section::refuse(std::string_view key, std::string_view reason) {
                         : fmt::format("[{}] {}: {}", name_, key, reason));
 }
 
+void Section::blaming(std::string_view key, const std::function<void()>& work) {
+    try {
+        work();
+    } catch (const InputError& error) {
+        refuse(key, error.what());
+    }
+}
+
 void Section::warn(std::string_view key, std::string_view reason) {
     config_.faults_.warning(place(key), reason);
 }

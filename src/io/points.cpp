@@ -57,6 +57,18 @@ std::vector<Vec> points_on_line(std::string_view text, int dims) {
     return points;
 }
 
+std::optional<Vec> read_point(Section& section, std::string_view key, int dims) {
+    const std::string text = section.text(key);
+    std::optional<Vec> point;
+    if (text.empty()) return point;
+    section.blaming(key, [&] {
+        const std::vector<Vec> points = parse_points(text, dims);
+        if (points.size() != 1) throw InputError("it must be one point");
+        point = points[0];
+    });
+    return point;
+}
+
 std::vector<Location> locate_samples(const Communicator& comm, const Mesh& mesh,
                                      std::vector<Vec>& points, const std::string& source,
                                      void (*say)(std::string_view)) {

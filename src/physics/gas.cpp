@@ -36,6 +36,24 @@ State Gas::primitive_slope(const State& primitive, const State& slope, int dims)
     return result;
 }
 
+void Gas::to_primitives(std::span<double> values, size_t points, int dims, bool gradients) const {
+    const int variables = dims + 2;
+    for (size_t i = 0; i < points; ++i) {
+        const State w =
+            primitive(state_at(values.first(variables * points), dims, static_cast<int>(i)), dims);
+        for (int v = 0; v < variables; ++v) values[v * points + i] = w[v];
+        for (int axis = 0; axis < dims && gradients; ++axis) {
+            const auto stored = [&](int v) -> double& {
+                return values[(variables + v * dims + axis) * points + i];
+            };
+            State slope{};
+            for (int v = 0; v < variables; ++v) slope[v] = stored(v);
+            slope = primitive_slope(w, slope, dims);
+            for (int v = 0; v < variables; ++v) stored(v) = slope[v];
+        }
+    }
+}
+
 double Gas::viscosity(double rho, double p) const {
     if (!sutherland) return mu;
     const double cp_t = gamma / (gamma - 1) * p / rho;

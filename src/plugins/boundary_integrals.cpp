@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "hexflux/geometry/metrics.hpp"
-#include "hexflux/io/history_file.hpp"
+#include "hexflux/plugins/history_plugin.hpp"
 
 namespace hexflux {
 
@@ -69,7 +69,7 @@ std::vector<double> BoundaryIntegrals::evaluate(Domain& domain, double time) {
 }
 
 std::vector<Key> with_boundary_integral_keys(std::vector<Key> keys) {
-    keys.insert(keys.begin(), Key::integer("nsteps", "Accepted steps between rows.").at_least(1));
+    keys.insert(keys.begin(), PeriodicHistory::interval_key());
     return with_quadrature_keys(
         with_hdf5_keys(with_csv_keys(std::move(keys), 1)),
         "The degree of the rule on each face; 0 takes order + 2 Gauss points along each axis.");

@@ -11,6 +11,22 @@ Names field_variable_names(int dims) {
     return names;
 }
 
+ProgramSource& include_field_code(ProgramSource& source, const Domain& domain, FieldNeeds needs) {
+    return source.define("USES_POSITION", needs.position)
+        .define("USES_GRADIENT", needs.gradient)
+        .define("GROUP_SIZE", domain.plan.small_group)
+        .include("common/points.cl")
+        .include("plugins/field.cl");
+}
+
+Kernel& bind_state(Kernel& kernel, const Domain& domain) {
+    return kernel.input("state", domain.fields.old)
+        .input("faces", domain.fields.faces)
+        .input("links", domain.fields.links)
+        .input("geometry", domain.fields.geometry)
+        .bind("curved_start", domain.layout.curved_start());
+}
+
 FieldNeeds add_field_function(ProgramSource& source, Domain& domain,
                               const std::vector<Expression>& expressions, std::string_view function,
                               Buffer& tables) {
@@ -23,10 +39,7 @@ FieldNeeds add_field_function(ProgramSource& source, Domain& domain,
     }
     const OpenclFunction printed(function, expressions);
     tables = domain.device.upload("plugin tables", printed.tables);
-    source.define("USES_POSITION", needs.position)
-        .define("USES_GRADIENT", needs.gradient)
-        .define("GROUP_SIZE", domain.plan.small_group);
-    source.append(printed.source).include("common/points.cl").include("plugins/field.cl");
+    include_field_code(source, domain, needs).append(printed.source);
     return needs;
 }
 
@@ -44,18 +57,10 @@ void FieldKernel::launch(double time) {
     Domain& domain = solver_.domain();
     Fields& fields = domain.fields;
     if (needs_.gradient && domain.problem.viscous) solver_.prepare_gradients(time);
-    kernel()
-        .input("state", fields.old)
-        .input("faces", fields.faces)
-        .input("links", fields.links)
-        .input("geometry", fields.geometry);
-    kernel()
+    bind_state(kernel(), domain)
         .input("positions", needs_.position ? fields.positions() : tables_)
         .input("tables", tables_);
-    kernel()
-        .bind("elements", domain.layout.positions())
-        .bind("curved_start", domain.layout.curved_start())
-        .bind("time", domain.device.real(time));
+    kernel().bind("elements", domain.layout.positions()).bind("time", domain.device.real(time));
     const size_t points = domain.layout.register_size() / domain.layout.variables();
     kernel().launch(groups_for(points, domain.plan.small_group), domain.plan.small_group,
                     static_cast<double>(fields.old.bytes()));

@@ -1,4 +1,5 @@
 #include "hexflux/plugins/boundary_integrals.hpp"
+#include "hexflux/plugins/history_plugin.hpp"
 #include "hexflux/plugins/registry.hpp"
 
 namespace hexflux {
@@ -6,18 +7,15 @@ namespace {
 
 constexpr std::string_view kFlowSection = "soln-plugin-flowrate";
 
-class FlowRate final : public HistoryPlugin {
+class FlowRate final : public PeriodicHistory {
 public:
     FlowRate(Section& section, const Problem& problem, const TimeSettings& /*time*/)
-        : HistoryPlugin(read_history_settings(section)),
-          interval_(section.integer("nsteps")),
+        : PeriodicHistory(section, read_history_settings(section)),
           integrals_(section, kFlowSection, problem) {}
 
     void compile(Solver& solver) override {
         integrals_.compile(solver, "plugins/flow_rate.cl", 5, false);
     }
-
-    bool due(const Stepper& stepper) const override { return stepper.accepted() % interval_ == 0; }
 
     void observe(RunContext& run) override {
         const std::vector<double> sums =
@@ -29,7 +27,6 @@ public:
 private:
     Names columns() const override { return {"t", "mass-flow", "volume-flow", "p", "pt", "area"}; }
 
-    int interval_;
     BoundaryIntegrals integrals_;
 };
 

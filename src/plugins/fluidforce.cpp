@@ -1,7 +1,9 @@
-#include <algorithm>
+
+#include <cmath>
 
 #include "hexflux/io/points.hpp"
 #include "hexflux/plugins/boundary_integrals.hpp"
+#include "hexflux/plugins/history_plugin.hpp"
 #include "hexflux/plugins/registry.hpp"
 
 namespace hexflux {
@@ -12,15 +14,14 @@ constexpr std::string_view kForceSection = "soln-plugin-fluidforce";
 constexpr int kLoads = 12;
 constexpr int kViscousLoads = 6;  // Where they start.
 
-class FluidForce final : public HistoryPlugin {
+class FluidForce final : public PeriodicHistory {
 public:
     FluidForce(Section& section, const Problem& problem, const TimeSettings& /*time*/)
-        : HistoryPlugin(read_history_settings(section)),
-          interval_(section.integer("nsteps")),
+        : PeriodicHistory(section, read_history_settings(section)),
           dims_(problem.dims),
           viscous_(problem.viscous),
-          integrals_(section, kForceSection, problem) {
-        if (section.has("morigin")) read_origin(section);
+          integrals_(section, kForceSection, problem),
+          origin_(read_point(section, "morigin", dims_)) {
         if (section.has("ref-density") || section.has("ref-speed") || section.has("ref-area")) {
             reference_force_ = 0.5 * section.number("ref-density") *
                                std::pow(section.number("ref-speed"), 2) *
@@ -32,8 +33,6 @@ public:
     void compile(Solver& solver) override {
         integrals_.compile(solver, "plugins/forces.cl", kLoads, viscous_, origin_.value_or(Vec()));
     }
-
-    bool due(const Stepper& stepper) const override { return stepper.accepted() % interval_ == 0; }
 
     void observe(RunContext& run) override {
         const std::vector<double> loads =
@@ -50,16 +49,6 @@ public:
     }
 
 private:
-    void read_origin(Section& section) {
-        try {
-            const std::vector<Vec> points = parse_points(section.text("morigin"), dims_);
-            if (points.size() != 1) throw InputError("it must be one point");
-            origin_ = points[0];
-        } catch (const InputError& error) {
-            section.refuse("morigin", error.what());
-        }
-    }
-
     // The forces are 0 to 2, and the moments 3 to 5.
     std::vector<int> components() const {
         if (dims_ == 2) return origin_ ? std::vector{0, 1, 5} : std::vector{0, 1};
@@ -77,7 +66,6 @@ private:
         return names;
     }
 
-    int interval_;
     int dims_;
     bool viscous_;
     BoundaryIntegrals integrals_;

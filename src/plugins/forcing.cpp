@@ -1,3 +1,4 @@
+#include "hexflux/plugins/history_plugin.hpp"
 #include "hexflux/plugins/registry.hpp"
 #include "hexflux/plugins/volume_integrals.hpp"
 
@@ -14,24 +15,20 @@ constexpr double kClosedShare = 0.5;
 class ChannelForcing final : public HistoryPlugin {
 public:
     ChannelForcing(const Forcing& settings, int dims)
-        : HistoryPlugin({settings.file.empty() ? Path() : csv_path(settings.file)}),
-          forcing_(settings),
-          dims_(dims) {}
-
-    std::vector<Path> files() const override {
-        return forcing_.file.empty() ? std::vector<Path>() : HistoryPlugin::files();
-    }
+        : HistoryPlugin({csv_path(settings.file)}), forcing_(settings), dims_(dims) {}
 
     void compile(Solver& solver) override {
         const std::string momentum = "rho*" + primitive_names(dims_)[1 + forcing_.axis];
-        integrals_.emplace(
+        momentum_integral_.emplace(
             solver, VolumeIntegrals::Settings{
-                        {parse_expression(momentum, {.variables = field_variable_names(dims_)}),
-                         Expression(1)}});
+                        {parse_expression(momentum, {.variables = field_variable_names(dims_)})}});
+        volume_integral_.emplace(solver, VolumeIntegrals::Settings{{Expression(1)}});
     }
 
     void start(RunContext& run, const RunState& saved) override {
-        if (!forcing_.file.empty()) HistoryPlugin::start(run, saved);
+        HistoryPlugin::start(run, saved);
+        volume_ = volume_integral_->evaluate(run.stepper.time())[0];
+        volume_integral_.reset();
         if (const auto* record = saved.find(kForcingRecord, 3)) {
             last_ = {(*record)[0], (*record)[1], (*record)[2]};
             run.solver.elements().force = last_->force;
@@ -44,8 +41,7 @@ public:
 
     void observe(RunContext& run) override {
         const double time = run.stepper.time();
-        const std::vector<double> totals = integrals_->evaluate(time);
-        Measurement now{time, totals[0] / totals[1]};
+        Measurement now{time, momentum_integral_->evaluate(time)[0] / volume_};
         const double gap = forcing_.mass_flux - now.mass_flux;
         now.force = kClosedShare * gap / (forcing_.interval * run.stepper.dt());
         if (last_)
@@ -71,7 +67,10 @@ private:
 
     Forcing forcing_;
     int dims_;
-    std::optional<VolumeIntegrals> integrals_;
+    std::optional<VolumeIntegrals> momentum_integral_;
+    std::optional<VolumeIntegrals>
+        volume_integral_;  // Until the start: compile() cannot communicate.
+    double volume_ = 0;
     std::optional<Measurement> last_;
 };
 

@@ -1,6 +1,6 @@
 #include <algorithm>
-#include <numeric>
 
+#include "hexflux/plugins/history_plugin.hpp"
 #include "hexflux/plugins/norm.hpp"
 #include "hexflux/plugins/registry.hpp"
 #include "hexflux/plugins/volume_integrals.hpp"
@@ -10,11 +10,10 @@ namespace {
 
 constexpr size_t kMostIntegrands = 200;
 
-class Integrate final : public HistoryPlugin {
+class Integrate final : public PeriodicHistory {
 public:
     Integrate(Section& section, const Problem& problem, const TimeSettings& /*time*/)
-        : HistoryPlugin(read_csv_settings(section)),
-          interval_(section.integer("nsteps")),
+        : PeriodicHistory(section, read_csv_settings(section)),
           names_(section.keys_matching("int-*")),
           region_(section, problem),
           settings_{.exponent = read_norm(section, true),
@@ -47,8 +46,6 @@ public:
 
     void compile(Solver& solver) override { integrals_.emplace(solver, settings_); }
 
-    bool due(const Stepper& stepper) const override { return stepper.accepted() % interval_ == 0; }
-
     void observe(RunContext& run) override {
         record(run.stepper.time(), integrals_->evaluate(run.stepper.time()));
     }
@@ -60,7 +57,6 @@ private:
         return all;
     }
 
-    int interval_;
     Names names_;
     MeshRegion region_;
     VolumeIntegrals::Settings settings_;
@@ -75,7 +71,7 @@ const PluginType& integrate_plugin() {
          "Integrals or norms over the mesh, at the start and every nsteps accepted steps.",
          with_quadrature_keys(
              with_region_keys(with_csv_keys(
-                 {Key::integer("nsteps", "Accepted steps between rows.").at_least(1),
+                 {PeriodicHistory::interval_key(),
                   Key::expression("int-*",
                                   "An integrand, over x, y, z, t, rho, u, v, w, p and gradients "
                                   "such as grad_u_x."),

@@ -1,3 +1,4 @@
+#include "hexflux/plugins/history_plugin.hpp"
 #include "hexflux/plugins/registry.hpp"
 
 namespace hexflux {

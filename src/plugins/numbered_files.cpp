@@ -7,11 +7,8 @@ namespace hexflux {
 NumberedFiles::NumberedFiles(Section& section, const Problem& problem)
     : region_(section, problem), post_action_(section) {
     const Path folder = section.path("basedir");
-    try {
-        names_.emplace(folder, section.text("basename"), ".pyfrs");
-    } catch (const InputError& error) {
-        section.refuse("basename", error.what());
-    }
+    section.blaming("basename",
+                    [&] { names_.emplace(folder, section.text("basename"), ".pyfrs"); });
 }
 
 void NumberedFiles::survey(const Communicator& comm, const Mesh& mesh) {

@@ -30,7 +30,7 @@ MeshRegion::MeshRegion(Section& section, const Problem& problem) : place_(sectio
     surface_only_ = section.choice("region-type") == "surface";
     layers_ = section.integer("region-expand");
     const Names boundaries = problem.boundary_names();
-    try {
+    section.blaming("region", [&] {
         if (contains(boundaries, lower(text))) {
             boundary_ = static_cast<int>(index_in(boundaries, lower(text)));
         } else if (text.find('(') != std::string::npos) {
@@ -39,9 +39,7 @@ MeshRegion::MeshRegion(Section& section, const Problem& problem) : place_(sectio
             throw InputError("it must be *, a shape or one of the mesh's boundaries{}",
                              suggestion(text, boundaries));
         }
-    } catch (const InputError& error) {
-        section.refuse("region", error.what());
-    }
+    });
 }
 
 std::vector<int> MeshRegion::elements(const Communicator& comm, const Mesh& mesh) const {

@@ -22,8 +22,7 @@ void refuse_shared_files(Config& config, const Plugins& plugins) {
         for (const Path& file : plugin->files()) {
             Names& taken = datasets[absolute(file).lexically_normal()];
             const std::string own = plugin->dataset();
-            if (!file.empty() && !taken.empty() &&
-                (own.empty() || contains(taken, own) || contains(taken, "")))
+            if (!taken.empty() && (own.empty() || contains(taken, own) || contains(taken, "")))
                 config.faults().error(config.file(),
                                       fmt::format("two sections write to {}", file.string()));
             taken.push_back(own);

@@ -1,21 +1,21 @@
+#include "hexflux/plugins/history_plugin.hpp"
 #include "hexflux/plugins/norm.hpp"
 #include "hexflux/plugins/registry.hpp"
 
 namespace hexflux {
 namespace {
 
-class ResidualNorms final : public HistoryPlugin {
+class ResidualNorms final : public PeriodicHistory {
 public:
     ResidualNorms(Section& section, const Problem& problem, const TimeSettings& /*time*/)
-        : HistoryPlugin(read_csv_settings(section)),
-          interval_(section.integer("nsteps")),
+        : PeriodicHistory(section, read_csv_settings(section)),
           dims_(problem.dims),
           exponent_(read_norm(section, false)) {}
 
     void compile(Solver& solver) override { solver.reduction(); }
 
     bool due(const Stepper& stepper) const override {
-        return stepper.accepted() > 0 && stepper.accepted() % interval_ == 0;
+        return stepper.accepted() > 0 && PeriodicHistory::due(stepper);
     }
 
     void observe(RunContext& run) override {
@@ -40,7 +40,6 @@ private:
         return names;
     }
 
-    int interval_;
     int dims_;
     double exponent_;
 };
@@ -52,7 +51,7 @@ const PluginType& residual_plugin() {
         {"soln-plugin-residual",
          "The norm of each conservative variable's rate of change, over the solution points and "
          "without weights.",
-         with_csv_keys({Key::integer("nsteps", "Accepted steps between rows.").at_least(1),
+         with_csv_keys({PeriodicHistory::interval_key(),
                         Key::text("norm", "The p of the Lp norm, or inf.").defaults_to("2")},
                        1)},
         read_plugin<ResidualNorms>};

@@ -1,6 +1,7 @@
 #include "hexflux/core/log.hpp"
 #include "hexflux/io/points.hpp"
 #include "hexflux/parallel/route.hpp"
+#include "hexflux/plugins/history_plugin.hpp"
 #include "hexflux/plugins/probes.hpp"
 #include "hexflux/plugins/registry.hpp"
 
@@ -26,13 +27,11 @@ public:
         const auto add = [&](const std::string& key, auto read) {
             if (!section.has(key)) return;
             given = true;
-            try {
+            section.blaming(key, [&] {
                 for (const Vec& point : read()) points_.push_back(point);
                 if (points_.size() > kMostPoints)
                     throw InputError("a section may have {} points", kMostPoints);
-            } catch (const InputError& error) {
-                section.refuse(key, error.what());
-            }
+            });
         };
         add("samp-pts", [&] { return parse_points(section.text("samp-pts"), dims_); });
         add("samp-file", [&] { return points_in_file(section.input_path("samp-file"), dims_); });
@@ -70,24 +69,12 @@ public:
         for (size_t i = 0; i < numbers_.size(); ++i) {
             const std::span<double> row = std::span(values).subspan(numbers_[i] * rows, rows);
             std::copy_n(&arrived[i * rows], rows, row.begin());
-            if (primitive_) to_primitive(row);
+            if (primitive_) gas_.to_primitives(row, 1, dims_, gradients_);
         }
         record(run.stepper.time(), values);
     }
 
 private:
-    void to_primitive(std::span<double> values) const {
-        const int variables = dims_ + 2;
-        const State w = gas_.primitive(state_at(values.first(variables), dims_, 0), dims_);
-        std::copy_n(w.begin(), variables, values.begin());
-        for (int d = 0; d < dims_ && gradients_; ++d) {
-            State slope{};
-            for (int v = 0; v < variables; ++v) slope[v] = values[variables + v * dims_ + d];
-            slope = gas_.primitive_slope(w, slope, dims_);
-            for (int v = 0; v < variables; ++v) values[variables + v * dims_ + d] = slope[v];
-        }
-    }
-
     HistoryShape shape() const override { return {columns(), points_, static_cast<size_t>(dims_)}; }
 
     Names columns() const override {

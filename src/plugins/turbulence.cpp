@@ -13,22 +13,9 @@ namespace {
 constexpr double kEddyNumbers = 1 << 30;
 constexpr double kMostCells = 1e6;
 
-Vec read_vector(Section& section, std::string_view key, const Vec& fallback) {
-    const std::string text = section.text(key);
-    if (text.empty() && !section.has(key)) return fallback;
-    try {
-        const std::vector<Vec> points = parse_points(text, 3);
-        if (points.size() != 1) throw InputError("it must be three numbers, such as (0, 0, 1)");
-        return points[0];
-    } catch (const InputError& error) {
-        section.refuse(key, error.what());
-        return fallback;
-    }
-}
-
 // The stream's direction and the plane's two, by Rodrigues's formula.
 std::array<Vec, 3> read_axes(Section& section) {
-    Vec axis = read_vector(section, "rot-axis", {0, 0, 1});
+    Vec axis = read_point(section, "rot-axis", 3).value_or(Vec(0, 0, 1));
     const double angle = section.number("rot-angle") * std::numbers::pi / 180;
     if (norm(axis) > 0) {
         axis = 1 / norm(axis) * axis;
@@ -56,7 +43,7 @@ public:
           density_per_speed_(section.number("avg-rho") / speed_ * (problem.gas.gamma - 1) *
                              std::pow(section.number("avg-mach"), 2)),
           spans_{section.number("y-dim") / length_, section.number("z-dim") / length_},
-          centre_(read_vector(section, "centre", {})),
+          centre_(read_point(section, "centre", 3).value_or(Vec())),
           axes_(read_axes(section)),
           seed_(section.integer("seed")) {
         if (problem.dims != 3) section.refuse_section("needs a 3D mesh");
@@ -86,17 +73,14 @@ public:
     void compile(Solver& solver) override {
         if (elements_.empty()) return;
         Domain& domain = solver.domain();
-        std::vector<std::int32_t> positions;
-        positions.reserve(elements_.size());
-        for (const int element : elements_) positions.push_back(domain.layout.position_of[element]);
         const Program program = domain.device.build(source(domain));
         kernels_.emplace(
             Kernels{domain,
                     {domain.device, program, "eddy_sources"},
                     {domain.device, program, "add_sources"},
-                    domain.device.upload("forced elements", positions),
+                    domain.device.upload("forced elements", domain.layout.positions_of(elements_)),
                     domain.device.upload("eddy places", std::exchange(places_, {})),
-                    domain.device.reals("eddy sources", positions.size() * domain.state_width())});
+                    domain.device.reals("eddy sources", elements_.size() * domain.state_width())});
         solver.add_source(*this);
     }
 

@@ -54,10 +54,8 @@ void VolumeIntegrals::upload_points(bool positions) {
                                   settings_.rule->points);
     const ElementMap map(domain.mesh.lattice, settings_.rule->points);
     const std::vector<double> weights = settings_.rule->tensor_weights(dims);
-    std::vector<std::int32_t> chosen;
     std::vector<double> values;
     for (const int element : settings_.elements) {
-        chosen.push_back(domain.layout.position_of[element]);
         const std::vector<Metric> terms = metrics(domain.mesh.nodes_of(element));
         const std::vector<Vec> places = map.positions(domain.mesh.nodes_of(element));
         for (size_t i = 0; i < weights.size(); ++i)
@@ -68,7 +66,8 @@ void VolumeIntegrals::upload_points(bool positions) {
             for (const Vec& place : places) values.push_back(place[axis]);
         }
     }
-    chosen_ = domain.device.upload("integrated elements", chosen);
+    chosen_ =
+        domain.device.upload("integrated elements", domain.layout.positions_of(settings_.elements));
     points_ = domain.device.upload("quadrature points", values);
 }
 

@@ -188,25 +188,6 @@ Reference::Values StoredFlow::with_gradient(const Piece& piece, int element) {
     return values;
 }
 
-void StoredFlow::to_primitives(std::span<double> values, size_t places, bool gradients) const {
-    const int dims = mesh_.dims();
-    const int variables = dims + 2;
-    for (size_t i = 0; i < places; ++i) {
-        const State w = problem_.gas.primitive(
-            state_at(values.first(variables * places), dims, static_cast<int>(i)), dims);
-        for (int v = 0; v < variables; ++v) values[v * places + i] = w[v];
-        for (int axis = 0; axis < dims && gradients; ++axis) {
-            const auto stored = [&](int v) -> double& {
-                return values[(variables + v * dims + axis) * places + i];
-            };
-            State slope{};
-            for (int v = 0; v < variables; ++v) slope[v] = stored(v);
-            slope = problem_.gas.primitive_slope(w, slope, dims);
-            for (int v = 0; v < variables; ++v) stored(v) = slope[v];
-        }
-    }
-}
-
 std::vector<double> StoredFlow::at(std::span<const ReferencePoint> places, bool gradients) {
     const bool differentiates = gradients && !stores_gradients_;
     std::vector<std::int64_t> wanted;
@@ -233,7 +214,7 @@ std::vector<double> StoredFlow::at(std::span<const ReferencePoint> places, bool 
             interpolate(&values[row * problem_.lattice().points()],
                         &results[row * places.size() + first]);
     }
-    if (is_solution_) to_primitives(results, places.size(), gradients);
+    if (is_solution_) problem_.gas.to_primitives(results, places.size(), mesh_.dims(), gradients);
     return results;
 }
 

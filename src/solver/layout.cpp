@@ -179,6 +179,12 @@ Layout::Layout(const Mesh& mesh, const Problem& problem, const KernelPlan& plan,
     builder.assign_slots();
 }
 
+std::vector<std::int32_t> Layout::positions_of(const std::vector<int>& elements) const {
+    std::vector<std::int32_t> result(elements.size());
+    for (size_t i = 0; i < elements.size(); ++i) result[i] = position_of[elements[i]];
+    return result;
+}
+
 size_t Layout::geometry_size() const {
     return (curved_start() + static_cast<size_t>(positions() - curved_start()) * lattice.points()) *
            metrics();

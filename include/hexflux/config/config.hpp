@@ -93,6 +93,8 @@ public:
 
     /// Records a fault that only the caller can see, at the key's line.
     void refuse(std::string_view key, std::string_view reason);
+    /// Runs `work`, and records any InputError from it as a fault in the key.
+    void blaming(std::string_view key, const std::function<void()>& work);
     void refuse_section(std::string_view reason) { config_.refuse(name_, reason); }
     void warn(std::string_view key, std::string_view reason);
 

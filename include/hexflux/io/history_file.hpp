@@ -22,7 +22,7 @@ HistorySettings read_csv_settings(Section& section);
 std::vector<Key> with_hdf5_keys(std::vector<Key> keys);
 HistorySettings read_history_settings(Section& section);
 
-/// The file's name, with .csv added unless it ends so.
+/// The file's name, with .csv added unless it ends so or is empty.
 Path csv_path(Path name);
 
 /// What a history holds at each time: one row, or one for each point.

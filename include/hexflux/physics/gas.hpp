@@ -26,6 +26,9 @@ struct Gas {
 
     /// The primitives' slopes in one direction, from the conservative variables'.
     State primitive_slope(const State& primitive, const State& slope, int dims) const;
+    /// In place, on each conservative variable at every point, and then perhaps each one's
+    /// gradient.
+    void to_primitives(std::span<double> values, size_t points, int dims, bool gradients) const;
     double viscosity(double rho, double p) const;
 };
 

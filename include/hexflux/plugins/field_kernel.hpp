@@ -13,14 +13,17 @@ struct FieldNeeds {
     bool gradient = false;
 };
 
-/// Adds expressions of those to a physics program, as `function`, and then
-/// kernels/plugins/field.cl.
+/// Adds kernels/plugins/field.cl to a physics program.
+ProgramSource& include_field_code(ProgramSource& source, const Domain& domain, FieldNeeds needs);
+/// Binds what it takes the state and its gradient from.
+Kernel& bind_state(Kernel& kernel, const Domain& domain);
+
+/// Adds that file, and expressions of the field's variables as `function`.
 FieldNeeds add_field_function(ProgramSource& source, Domain& domain,
                               const std::vector<Expression>& expressions, std::string_view function,
                               Buffer& tables);
 
-/// A kernel that evaluates expressions of those at every solution point; see
-/// kernels/plugins/field.cl.
+/// A kernel that evaluates such expressions at every solution point.
 class FieldKernel {
 public:
     /// `source` is a physics program. The expressions become `function`, and `file` has the kernel.

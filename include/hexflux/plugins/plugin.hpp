@@ -5,7 +5,6 @@
 
 #include "hexflux/config/config.hpp"
 #include "hexflux/io/backups.hpp"
-#include "hexflux/io/csv_file.hpp"
 #include "hexflux/io/name_pattern.hpp"
 #include "hexflux/io/snapshot.hpp"
 #include "hexflux/parallel/background.hpp"
@@ -87,30 +86,5 @@ std::unique_ptr<Plugin> read_plugin(Section& section, const Problem& problem,
                                     const TimeSettings& time) {
     return std::make_unique<P>(section, problem, time);
 }
-
-/// A plugin whose result is a file of values in time, which the first rank writes.
-class HistoryPlugin : public Plugin {
-public:
-    std::vector<Path> files() const override { return {settings_.path}; }
-    std::string dataset() const override { return settings_.dataset; }
-    void start(RunContext& run, const RunState& saved) override;
-    void save(RunState& state) override;
-
-protected:
-    explicit HistoryPlugin(HistorySettings settings) : settings_(std::move(settings)) {}
-
-    virtual Names columns() const = 0;
-    virtual HistoryShape shape() const { return {columns()}; }
-    virtual Continuation continuation(double time) const { return {time}; }
-    void record(double time, const std::vector<double>& values) {
-        if (file_) file_->append(time, values);
-    }
-    /// Null on other ranks, and for an HDF5 file.
-    CsvFile* csv() { return dynamic_cast<CsvFile*>(file_.get()); }
-
-private:
-    HistorySettings settings_;
-    std::unique_ptr<HistoryFile> file_;
-};
 
 }  // namespace hexflux

@@ -41,7 +41,6 @@ private:
     void identify_fields();
     Reference::Values with_gradient(const Piece& piece, int element);
     void apply_boundary(int element, int face, Reference::Values& trace);
-    void to_primitives(std::span<double> values, size_t places, bool gradients) const;
 
     const Mesh& mesh_;
     SnapshotReader reader_;

@@ -63,6 +63,7 @@ struct Layout {
     std::vector<Boundary> boundaries;
 
     int positions() const { return static_cast<int>(element_at.size()); }
+    std::vector<std::int32_t> positions_of(const std::vector<int>& elements) const;
     /// The element at a position or, for padding, the one before it.
     int last_element_up_to(int position) const {
         while (element_at[position] == kPadding) --position;

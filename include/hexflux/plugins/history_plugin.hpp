@@ -1,0 +1,49 @@
+#pragma once
+
+#include "hexflux/io/csv_file.hpp"
+#include "hexflux/plugins/plugin.hpp"
+
+namespace hexflux {
+
+/// A plugin whose result is a file of values in time, which the first rank writes. With no path
+/// it writes nothing.
+class HistoryPlugin : public Plugin {
+public:
+    std::vector<Path> files() const override;
+    std::string dataset() const override { return settings_.dataset; }
+    void start(RunContext& run, const RunState& saved) override;
+    void save(RunState& state) override;
+
+protected:
+    explicit HistoryPlugin(HistorySettings settings) : settings_(std::move(settings)) {}
+
+    virtual Names columns() const = 0;
+    virtual HistoryShape shape() const { return {columns()}; }
+    virtual Continuation continuation(double time) const { return {time}; }
+    void record(double time, const std::vector<double>& values) {
+        if (file_) file_->append(time, values);
+    }
+    /// Null where nothing is written, and for an HDF5 file.
+    CsvFile* csv() { return dynamic_cast<CsvFile*>(file_.get()); }
+
+private:
+    HistorySettings settings_;
+    std::unique_ptr<HistoryFile> file_;
+};
+
+/// One that observes the start, and every nsteps accepted steps.
+class PeriodicHistory : public HistoryPlugin {
+public:
+    static Key interval_key();
+
+    bool due(const Stepper& stepper) const override { return stepper.accepted() % interval_ == 0; }
+
+protected:
+    PeriodicHistory(Section& section, HistorySettings settings)
+        : HistoryPlugin(std::move(settings)), interval_(section.integer("nsteps")) {}
+
+private:
+    int interval_;
+};
+
+}  // namespace hexflux
