@@ -1,4 +1,4 @@
-#include "hexflux/app/sample.hpp"
+#include "hexflux/app/sample_flow.hpp"
 #include "hexflux/app/selftest.hpp"
 #include "hexflux/app/verbs.hpp"
 #include "hexflux/core/log.hpp"

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "hexflux/app/sample.hpp"
+#include "hexflux/app/sample_flow.hpp"
 #include "hexflux/core/log.hpp"
 
 namespace hexflux {

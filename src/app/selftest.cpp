@@ -1,7 +1,7 @@
 #include "hexflux/app/selftest.hpp"
 
 #include "hexflux/app/plugin_selftest.hpp"
-#include "hexflux/app/sample.hpp"
+#include "hexflux/app/sample_flow.hpp"
 #include "hexflux/core/log.hpp"
 #include "hexflux/device/cache.hpp"
 #include "hexflux/solver/audit.hpp"

@@ -2,7 +2,7 @@
 #include <set>
 
 #include "device.hpp"
-#include "hexflux/app/sample.hpp"
+#include "hexflux/app/sample_flow.hpp"
 #include "hexflux/app/selftest.hpp"
 #include "hexflux/solver/audit.hpp"
 #include "hexflux/solver/group_map.hpp"

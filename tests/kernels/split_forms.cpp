@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "device.hpp"
-#include "hexflux/app/sample.hpp"
+#include "hexflux/app/sample_flow.hpp"
 #include "hexflux/solver/reference.hpp"
 
 namespace hexflux {

@@ -1,4 +1,4 @@
-#include "hexflux/app/sample.hpp"
+#include "hexflux/app/sample_flow.hpp"
 #include "hexflux/physics/point_physics.hpp"
 #include "support.hpp"
 

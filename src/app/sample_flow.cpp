@@ -1,4 +1,4 @@
-#include "hexflux/app/sample.hpp"
+#include "hexflux/app/sample_flow.hpp"
 
 #include "hexflux/core/stopwatch.hpp"
 #include "hexflux/mesh/mesh_file.hpp"
