@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
-#include "hexflux/device/choice.hpp"
-#include "hexflux/hdf5/type.hpp"
+#include "hexflux/device/drivers.hpp"
+#include "hexflux/hdf5/file.hpp"
 #include "hexflux/parallel/runtime.hpp"
 
 int main(int argc, char** argv) {

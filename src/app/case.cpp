@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "hexflux/app/schemas.hpp"
 #include "hexflux/mesh/mesh_file.hpp"
 #include "hexflux/solver/initial_state.hpp"
 
@@ -10,14 +11,6 @@ namespace hexflux {
 namespace {
 
 constexpr std::uintmax_t kLargestIni = 16 << 20;
-
-std::vector<const SectionSchema*> fixed_schemas() {
-    std::vector<const SectionSchema*> schemas = problem_schemas();
-    schemas.insert(schemas.begin() + 3, &time_schema());
-    schemas.push_back(&device_schema());
-    for (const PluginType* type : plugin_types()) schemas.push_back(&type->schema);
-    return schemas;
-}
 
 Config open_config(const Communicator& comm, const RunOptions& options,
                    const SnapshotHeader* restart, Path& ini_path, Faults& faults) {
@@ -122,19 +115,6 @@ Case read_case(const Communicator& comm, const RunOptions& options, const Snapsh
     setup.source_config = config.source_text();
     setup.resolved_config = config.resolved_text();
     return setup;
-}
-
-std::string ini_reference() {
-    std::string page =
-        "# INI reference\n\n`hexflux keys` prints this page from the declarations that the program "
-        "reads its input with. "
-        "[Input](input.md) describes the syntax and the expressions.\n\n## Sections\n";
-    for (const SectionSchema* schema : fixed_schemas()) page += "\n" + markdown(*schema);
-    page +=
-        "\n## Boundaries\n\nEach boundary of the mesh needs one section, with its name. "
-        "Expressions are over x, y, z and t.\n";
-    for (const SectionSchema& schema : boundary_schemas()) page += "\n" + markdown(schema);
-    return page;
 }
 
 }  // namespace hexflux

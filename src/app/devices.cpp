@@ -3,6 +3,7 @@
 #include "hexflux/app/verbs.hpp"
 #include "hexflux/core/log.hpp"
 #include "hexflux/core/stopwatch.hpp"
+#include "hexflux/device/drivers.hpp"
 
 namespace hexflux {
 

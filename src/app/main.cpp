@@ -3,8 +3,8 @@
 #include "hexflux/app/command_line.hpp"
 #include "hexflux/app/stop_requests.hpp"
 #include "hexflux/core/stopwatch.hpp"
-#include "hexflux/device/choice.hpp"
-#include "hexflux/hdf5/type.hpp"
+#include "hexflux/device/drivers.hpp"
+#include "hexflux/hdf5/file.hpp"
 #include "hexflux/parallel/runtime.hpp"
 
 int main(int argc, char** argv) {

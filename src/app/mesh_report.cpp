@@ -6,7 +6,6 @@
 #include "hexflux/geometry/box_tree.hpp"
 #include "hexflux/geometry/metrics.hpp"
 #include "hexflux/mesh/cell_type.hpp"
-#include "hexflux/solver/layout.hpp"
 
 namespace hexflux {
 

@@ -7,6 +7,7 @@
 
 #include "hexflux/app/sample_flow.hpp"
 #include "hexflux/core/log.hpp"
+#include "hexflux/device/drivers.hpp"
 
 namespace hexflux {
 

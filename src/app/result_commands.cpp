@@ -1,5 +1,4 @@
-#include "result_commands.hpp"
-
+#include "commands.hpp"
 #include "hexflux/app/result_verbs.hpp"
 
 namespace hexflux {
@@ -29,18 +28,6 @@ void add_span(CLI::App& verb, HistoryChoice& choice) {
     verb.add_option("--from", choice.from, "Leave out a CSV file's rows before this time");
     verb.add_option("--to", choice.to, "Leave out those after this time");
     verb.add_option("--against", choice.against, "The column to take in place of the time");
-}
-
-/// A verb whose state lives as long as its callback.
-template <class State, class Run>
-std::pair<CLI::App&, State&> add_verb(CLI::App& app, const std::string& name,
-                                      const std::string& help, Run run) {
-    const auto state = std::make_shared<State>();
-    return {*app.add_subcommand(name, help)->callback([=] { run(*state); }), *state};
-}
-
-void on_first_rank(const std::function<void()>& work) {
-    Communicator::world().on_root(work);
 }
 
 void add_export(CLI::App& app) {

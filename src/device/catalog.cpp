@@ -92,10 +92,4 @@ DeviceCatalog list_devices() {
     return catalog;
 }
 
-std::string installation_advice() {
-    return "Install your GPU's OpenCL driver (on Debian: nvidia-opencl-icd, rocm-opencl-icd or "
-           "intel-opencl-icd), "
-           "or pocl-opencl-icd to run on the CPU. Drivers register in /etc/OpenCL/vendors";
-}
-
 }  // namespace hexflux

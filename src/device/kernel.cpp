@@ -40,8 +40,8 @@ struct Kernel::State {
         std::string declaration;  // Such as "global const double*".
         bool bound = false;
         Buffer* written = nullptr;
-        std::optional<std::uint64_t> held =
-            {};  // What the driver has, which it need not be told again.
+        // What the driver has, which it need not be told again.
+        std::optional<std::uint64_t> held = {};
     };
     Device& device;
     std::string name;

@@ -46,7 +46,7 @@ Volume ellipsoid(const Vec& middle, const Vec& radii) {
     };
 }
 
-// The shape is turned about the origin, by the angles about x, then y, then z.
+// About the origin. The angles are about z, y and x, and the shape takes the last first.
 Volume turned(Volume shape, const Argument& degrees) {
     return [=, shape = std::move(shape)](Vec x) {
         for (size_t i = 0; i < degrees.size(); ++i) {

@@ -1,6 +1,7 @@
 #include "hexflux/hdf5/file.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 #include <numeric>
 
@@ -39,6 +40,14 @@ size_t values_in(const Shape& shape) {
 }
 
 }  // namespace
+
+void initialise() {
+    // The library's own clean-up crashes on a file that failed to close, as on a full disk.
+    H5dont_atexit();
+    // Locks fail on many cluster file systems, and only one job writes to any file.
+    setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0);
+    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+}
 
 template <class Status>
 Status File::check(Status status, const std::string& name) const {

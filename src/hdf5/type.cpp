@@ -1,17 +1,8 @@
 #include "hexflux/hdf5/type.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 namespace hexflux::h5 {
-
-void initialise() {
-    // The library's own clean-up crashes on a file that failed to close, as on a full disk.
-    H5dont_atexit();
-    // Locks fail on many cluster file systems, and no file is changed once it has its name.
-    setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0);
-    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
-}
 
 Type Type::integer(size_t bytes, bool is_signed) {
     Type type(H5Tcopy(is_signed ? H5T_NATIVE_INT64 : H5T_NATIVE_UINT64));

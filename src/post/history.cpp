@@ -131,4 +131,17 @@ History read_history(const Path& file, const HistoryChoice& choice) {
     return history;
 }
 
+History read_increasing_history(const Path& file, const HistoryChoice& choice, size_t fewest_rows) {
+    History history = read_history(file, choice);
+    for (const Signal& signal : history.signals) {
+        if (signal.x.size() < fewest_rows)
+            throw InputError("{} has {} of {} there, and this needs {}", file.string(),
+                             counted(std::ssize(signal.x), "row"), signal.name(), fewest_rows);
+        if (std::ranges::adjacent_find(signal.x, std::greater_equal()) != signal.x.end())
+            throw InputError("{}: the column {} does not increase from row to row", file.string(),
+                             history.against);
+    }
+    return history;
+}
+
 }  // namespace hexflux

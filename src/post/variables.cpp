@@ -1,7 +1,6 @@
 #include "hexflux/post/variables.hpp"
 
 #include <algorithm>
-#include <cctype>
 
 namespace hexflux {
 namespace {

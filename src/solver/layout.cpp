@@ -75,12 +75,10 @@ private:
 
     bool is_remote(const FaceLink& link) const { return !link.is_boundary() && link.rank != rank_; }
 
-    bool is_left(int element, int face) const { return mesh_.is_left(element, face); }
-
     bool owns(int element, int face) const {
         return mesh_.link(element, face).is_boundary()
                    ? problem_.viscous
-                   : problem_.face_weight(is_left(element, face)) != 0;
+                   : problem_.face_weight(mesh_.is_left(element, face)) != 0;
     }
 
     int take_slots(int count) {
@@ -91,7 +89,7 @@ private:
 
     void set_own(ElementFace side, int slot) {
         const int flags = mesh_.link(side.element, side.face).is_boundary() ? Layout::kBoundary
-                          : is_left(side.element, side.face)                ? 0
+                          : mesh_.is_left(side.element, side.face)          ? 0
                                                                             : Layout::kRightSide;
         layout_.links[layout_.link_index(layout_.position_of[side.element], side.face)] =
             slot << 3 | flags;
@@ -110,7 +108,7 @@ private:
             auto& [owned, lent] = shared_[link.rank];
             if (owns(side.element, side.face))
                 owned.push_back({mesh_.indices[side.element], side.face, side});
-            if (problem_.face_weight(!is_left(side.element, side.face)) != 0)
+            if (problem_.face_weight(!mesh_.is_left(side.element, side.face)) != 0)
                 lent.push_back({link.element, link.face, side});
         } else if (owns(side.element, side.face)) {
             const int slot = take_slots(1);
@@ -163,12 +161,6 @@ private:
 };
 
 }  // namespace
-
-std::optional<Tangents> affine_tangents(const Mesh& mesh, int element, Precision precision) {
-    // Gmsh leaves noise of about 1e-12 in straight meshes.
-    return affine_tangents(mesh.lattice, mesh.nodes_of(element),
-                           precision == Precision::single ? 3e-8 : 2e-11);
-}
 
 Layout::Layout(const Mesh& mesh, const Problem& problem, const KernelPlan& plan, int rank)
     : lattice(problem.lattice()),

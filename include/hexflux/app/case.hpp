@@ -33,7 +33,4 @@ struct Case {
 /// a restart was given. Collective.
 Case read_case(const Communicator& comm, const RunOptions& options, const SnapshotHeader* restart);
 
-/// The reference page of the INI file, in Markdown.
-std::string ini_reference();
-
 }  // namespace hexflux

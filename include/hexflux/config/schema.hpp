@@ -16,8 +16,8 @@ struct Key {
     std::string name;  ///< A closing '*' stands for a name that the user chooses.
     Type type = Type::text;
     std::string help;
-    std::optional<std::string> fallback =
-        {};  ///< Without one, the key is required wherever it is read.
+    /// Without one, the key is required wherever it is read.
+    std::optional<std::string> fallback = {};
     double lowest = -std::numeric_limits<double>::infinity();
     double highest = std::numeric_limits<double>::infinity();
     bool excludes_lowest = false;

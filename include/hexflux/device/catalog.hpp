@@ -39,7 +39,4 @@ struct DeviceCatalog {
 /// Every device of every OpenCL platform on this node.
 DeviceCatalog list_devices();
 
-/// What to install when there is no device.
-std::string installation_advice();
-
 }  // namespace hexflux

@@ -6,8 +6,8 @@ namespace hexflux {
 
 /// What the user asks of a rank's device. Empty fields ask nothing.
 struct DeviceRequest {
-    std::string choice =
-        {};  ///< From --device: an index, a type or part of a name. It overrides the rest.
+    /// From --device: an index, a type or part of a name. It overrides the rest.
+    std::string choice = {};
     std::string platform = {};  ///< The other three are PyFR's keys.
     std::string type = {};
     std::string id = {};
@@ -20,15 +20,5 @@ DeviceInfo choose_device(const DeviceCatalog& catalog, const DeviceRequest& requ
 
 /// One line on a device.
 std::string summary_of(const DeviceInfo& device);
-
-/// Gives PoCL its defaults, such as this rank's share of the cores. It reads them as early as
-/// MPI_Init.
-void configure_pocl();
-
-/// Says so if the launcher has bound the only rank of this node to part of its cores.
-std::optional<std::string> binding_advice();
-
-/// Says so if the node has a GPU that OpenCL does not show.
-std::optional<std::string> hidden_gpu_advice(const DeviceCatalog& catalog);
 
 }  // namespace hexflux

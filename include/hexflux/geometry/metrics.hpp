@@ -1,5 +1,6 @@
 #pragma once
 
+#include "hexflux/core/precision.hpp"
 #include "hexflux/mesh/element_map.hpp"
 #include "hexflux/mesh/mesh.hpp"
 
@@ -51,6 +52,9 @@ private:
     std::array<Matrix, 2> nodes_across_;
     std::array<Matrix, 2> metrics_across_;
 };
+
+/// The tangents of an element that the solver treats as affine.
+std::optional<Tangents> affine_tangents(const Mesh& mesh, int element, Precision precision);
 
 /// Refuses an element whose interpolated Jacobian is not positive at every point.
 void require_positive_jacobian(const Mesh& mesh, int element, std::span<const Metric> metrics);

@@ -10,6 +10,9 @@
 
 namespace hexflux::h5 {
 
+/// Call before any other use of the library, and before MPI starts.
+void initialise();
+
 /// An open HDF5 file. Objects are named by their paths, and groups are made as needed.
 /// Failures throw InputError when reading and IoError when writing, and name the file.
 class File {

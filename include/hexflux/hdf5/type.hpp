@@ -66,7 +66,4 @@ private:
     Handle handle_;
 };
 
-/// Call before any other use of the library, and before MPI starts.
-void initialise();
-
 }  // namespace hexflux::h5

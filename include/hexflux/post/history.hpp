@@ -34,4 +34,7 @@ struct History {
 /// PyFR's does at a restart, the later rows stand.
 History read_history(const Path& file, const HistoryChoice& choice);
 
+/// Likewise, but refuses a signal that is too short, or whose x does not increase.
+History read_increasing_history(const Path& file, const HistoryChoice& choice, size_t fewest_rows);
+
 }  // namespace hexflux

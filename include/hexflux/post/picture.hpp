@@ -5,8 +5,8 @@
 namespace hexflux {
 
 struct PictureOptions {
-    std::string
-        field;  ///< By default the Mach number, the pressure on a boundary, or an average's first.
+    /// By default the Mach number, the pressure on a boundary, or an average's first.
+    std::string field;
     Names boundaries;   ///< If any, they are drawn, and not a plane.
     std::string plane;  ///< Such as "z=0.5"; by default across the middle of z.
     std::string view;   ///< The side from which a boundary is seen, such as "-x".

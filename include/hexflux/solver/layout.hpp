@@ -89,7 +89,4 @@ struct Layout {
     static int flags_of(int link) { return link & 7; }
 };
 
-/// The tangents of an element that the solver treats as affine.
-std::optional<Tangents> affine_tangents(const Mesh& mesh, int element, Precision precision);
-
 }  // namespace hexflux

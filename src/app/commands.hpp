@@ -1,0 +1,30 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+#include "hexflux/parallel/communicator.hpp"
+
+// What the files that declare verbs share.
+namespace hexflux {
+
+inline constexpr const char* kSplitHelp = "Divide every element into quadrilaterals or hexahedra";
+
+/// A verb whose state lives as long as its callback.
+template <class State, class Run>
+std::pair<CLI::App&, State&> add_verb(CLI::App& app, const std::string& name,
+                                      const std::string& help, Run run) {
+    const auto state = std::make_shared<State>();
+    return {*app.add_subcommand(name, help)->callback([=] { run(*state); }), *state};
+}
+
+inline void on_first_rank(const std::function<void()>& work) {
+    Communicator::world().on_root(work);
+}
+
+/// Adds box and import.
+void add_mesh_commands(CLI::App& app);
+
+/// Adds export, plot, stats, sample and info.
+void add_result_commands(CLI::App& app);
+
+}  // namespace hexflux

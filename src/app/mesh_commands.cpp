@@ -1,0 +1,127 @@
+#include "commands.hpp"
+#include "hexflux/core/log.hpp"
+#include "hexflux/mesh/box.hpp"
+#include "hexflux/mesh/cell_type.hpp"
+#include "hexflux/mesh/mesh_file.hpp"
+
+namespace hexflux {
+namespace {
+
+struct BoxCommand {
+    Names words;
+    std::string periodic = "xyz";
+    std::vector<double> lower;
+    std::vector<double> upper;
+    std::vector<double> stretch;
+    BoxOptions box;
+    const CLI::Option* order_option = nullptr;
+
+    void add_to(CLI::App& verb) {
+        verb.add_option("cells-and-out", words, "NX NY [NZ] OUT, where OUT ends in .msh or .pyfrm")
+            ->required()
+            ->expected(3, 4);
+        const auto list = [&](const std::string& name, std::vector<double>& values,
+                              const std::string& help) {
+            verb.add_option(name, values, help)
+                ->delimiter(',')
+                ->allow_extra_args(false)
+                ->type_name("X,Y[,Z]");
+        };
+        list("--lower", lower, "The lowest corner; by default -pi on each axis");
+        list("--upper", upper, "The highest corner; by default pi on each axis");
+        list("--stretch", stretch,
+             "Draw cells toward both ends of each axis by tanh(s u)/tanh(s); 0 is uniform");
+        verb.add_option(
+                "--periodic", periodic,
+                "The periodic axes, or none. Other sides are named xlo, xhi, ylo, yhi, zlo, zhi")
+            ->capture_default_str();
+        verb.add_option("--perturb", box.perturb,
+                        "Move corners at random by up to this part of a cell")
+            ->check(CLI::Range(0.0, 0.5));
+        verb.add_option("--curve", box.curve, "Warp the box smoothly, with this greatest slope")
+            ->check(CLI::Range(0.0, 1.0));
+        order_option =
+            verb.add_option("--order", box.order,
+                            "The elements' geometric order; by default 1, or 4 with --curve")
+                ->check(CLI::Range(1, kHighestMeshOrder));
+        verb.add_flag("--shuffle", box.shuffle, "Number and turn the elements at random");
+        verb.add_option("--seed", box.seed, "Of --perturb and --shuffle");
+    }
+
+    NodalMesh build() {
+        box.dims = static_cast<int>(words.size()) - 1;
+        if (box.curve > 0 && order_option->count() == 0) box.order = 4;
+        if (periodic != "none" && periodic.find_first_not_of("xyz,") != std::string::npos)
+            throw InputError("--periodic takes letters of xyz, or none; not '{}'", periodic);
+        for (int axis = 0; axis < box.dims; ++axis) {
+            const double cells = parse_number(words[axis]).value_or(0);
+            if (!(cells >= 1 && cells <= 1e8) || cells != std::floor(cells))
+                throw InputError("'{}' is not a number of cells", words[axis]);
+            box.cells[axis] = static_cast<int>(cells);
+            box.periodic[axis] = periodic.find("xyz"[axis]) != std::string::npos;
+        }
+        for (const auto& [values, target] :
+             {std::pair(&lower, &box.lower), {&upper, &box.upper}, {&stretch, &box.stretch}}) {
+            if (values->size() > 1 && std::ssize(*values) != box.dims)
+                throw InputError("--lower, --upper and --stretch take one value, or {} here",
+                                 box.dims);
+            for (int axis = 0; axis < box.dims && !values->empty(); ++axis)
+                (*target)[axis] = (*values)[axis % values->size()];
+        }
+        return make_box(box);
+    }
+};
+
+struct ImportCommand {
+    Path in;
+    Path out;
+    bool split = false;
+    double scale = 1;
+    std::pair<int, double> extrude{0, 0};
+
+    void add_to(CLI::App& verb) {
+        verb.add_option("in", in, "A Gmsh .msh file, which may be .gz or .xz")->required();
+        verb.add_option("out", out, "The .pyfrm file to write, or a .msh file")->required();
+        verb.add_flag("--split", split, kSplitHelp);
+        verb.add_option("--scale", scale,
+                        "Multiply the coordinates, as by 0.001 from millimetres to metres")
+            ->check(CLI::PositiveNumber);
+        verb.add_option("--extrude", extrude,
+                        "Make a 2D mesh 3D and periodic in z; LENGTH is in the new units")
+            ->type_name("LAYERS LENGTH")
+            ->delimiter(',')
+            ->check(CLI::PositiveNumber);
+    }
+
+    NodalMesh build() const {
+        if (exists(out) && exists(in) && equivalent(in, out))
+            throw InputError("{} would be written over; give the output another name", in.string());
+        NodalMesh mesh = read_nodal_mesh(in, split);
+        for (Vec& point : mesh.points) point = scale * point;
+        if (extrude.first == 0) return mesh;
+        if (static_cast<double>(mesh.size()) * extrude.first > 1e9)
+            throw InputError("--extrude would make over a billion elements");
+        return extruded(mesh, extrude.first, extrude.second);
+    }
+};
+
+void save(const NodalMesh& mesh, const Path& path) {
+    write_mesh(mesh, path);
+    note("wrote {}: {} of geometric order {}", path.string(), counted(mesh.size(), "element"),
+         mesh.lattice.n - 1);
+}
+
+}  // namespace
+
+void add_mesh_commands(CLI::App& app) {
+    const auto [box_verb, box] = add_verb<BoxCommand>(
+        app, "box", "Write a structured mesh",
+        [](BoxCommand& given) { on_first_rank([&] { save(given.build(), given.words.back()); }); });
+    box.add_to(box_verb);
+    const auto [import_verb, conversion] = add_verb<ImportCommand>(
+        app, "import", "Convert a Gmsh mesh to PyFR's format",
+        [](const ImportCommand& given) { on_first_rank([&] { save(given.build(), given.out); }); });
+    conversion.add_to(import_verb);
+}
+
+}  // namespace hexflux

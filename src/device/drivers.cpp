@@ -1,0 +1,51 @@
+#include "hexflux/device/drivers.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+
+#include <fmt/format.h>
+
+#include "hexflux/core/cores.hpp"
+
+namespace hexflux {
+
+std::string installation_advice() {
+    return "Install your GPU's OpenCL driver (on Debian: nvidia-opencl-icd, rocm-opencl-icd or "
+           "intel-opencl-icd), or pocl-opencl-icd to run on the CPU. Drivers register in "
+           "/etc/OpenCL/vendors";
+}
+
+void configure_pocl() {
+    // Otherwise it compiles each kernel a second time at its first launch, outside our cache's
+    // lock.
+    setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
+    // Its vectoriser takes a third of the compiling, and gains nothing on explicit vectors.
+    setenv("POCL_WORK_GROUP_METHOD", "loops", 0);
+    const std::string share = std::to_string(cores_of_rank());
+    setenv("POCL_MAX_PTHREAD_COUNT", share.c_str(), 0);
+    setenv("POCL_CPU_MAX_CU_COUNT", share.c_str(), 0);
+}
+
+std::optional<std::string> binding_advice() {
+    if (!environment("OMPI_COMM_WORLD_SIZE") || ranks_on_node() > 1 || allowed_cores() > 2 ||
+        allowed_cores() >= node_cores())
+        return std::nullopt;
+    return fmt::format(
+        "mpirun has bound this node's only rank to {} of its {} processors; start more ranks, or "
+        "pass it --bind-to none",
+        allowed_cores(), node_cores());
+}
+
+std::optional<std::string> hidden_gpu_advice(const DeviceCatalog& catalog) {
+    const auto is_gpu = [](const DeviceInfo& device) { return device.type == DeviceType::gpu; };
+    std::error_code ignored;
+    const bool has_driver = std::filesystem::exists("/dev/nvidiactl", ignored) ||
+                            std::filesystem::exists("/dev/kfd", ignored);
+    if (!has_driver || std::ranges::any_of(catalog.devices, is_gpu)) return std::nullopt;
+    return "this node has a GPU that OpenCL does not show, so the run is on the CPU. Under mpirun, "
+           "hwloc can hide it: start with HWLOC_COMPONENTS=-opencl mpirun ... Otherwise install "
+           "the GPU's OpenCL driver";
+}
+
+}  // namespace hexflux
