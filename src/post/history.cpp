@@ -22,13 +22,14 @@ std::string as_numbers(const std::string& text) {
         cells(lines.back()) < cells(lines[lines.size() - 2]) + (text.ends_with(',') ? 1 : 0))
         lines.pop_back();
     const bool steps = !lines.empty() && trim(lines[0]) == "n,t,dt,action,error";
+    const bool has_errors = text.find("None") == std::string::npos;
     std::string result;
     for (const std::string_view line : lines) {
         const Names row = steps ? split(line, ',') : Names{};
         if (row.size() != 5) {
             result += line;
         } else if (row[3] != "reject") {
-            result += join({row[1], row[2], text.find("None") < 100 ? "" : row[4]}, ",");
+            result += join({row[1], row[2], has_errors ? row[4] : ""}, ",");
         }
         result += '\n';
     }

@@ -82,6 +82,12 @@ def test_statistics_of_a_short_uneven_record(here):
     assert "runs from" in here.hexflux("stats", "f.csv", "--from", 500, code=BAD_INPUT)
 
 
+def test_steps_that_a_restart_made_fixed_are_read(here):
+    rows = "".join(f"{n},{n},1,accept,{0.5 if n < 20 else None}\n" for n in range(30))
+    (here / "steps.csv").write_text("n,t,dt,action,error\n" + rows)
+    assert "30 rows" in here.hexflux("stats", "steps.csv")
+
+
 def test_histories_are_drawn(here):
     (here / "probes.csv").write_text(
         "t,x,y,u\n" + "".join(f"{t},{x},0,{x * t % 3}\n" for t in range(9) for x in (1, 2))
