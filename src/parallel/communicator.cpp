@@ -1,6 +1,8 @@
 #include "hexflux/parallel/communicator.hpp"
 
+#include <array>
 #include <chrono>
+#include <cmath>
 #include <numeric>
 #include <thread>
 
@@ -26,8 +28,10 @@ Communicator::Communicator(MPI_Comm handle) : handle_(handle) {
 }
 
 double Communicator::max(double value) const {
-    MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_MAX, handle_);
-    return value;
+    // MPI_MAX keeps a NaN from some ranks and not from others.
+    std::array values{value, std::isnan(value) ? 1.0 : 0.0};
+    MPI_Allreduce(MPI_IN_PLACE, values.data(), 2, MPI_DOUBLE, MPI_MAX, handle_);
+    return values[1] > 0 ? std::nan("") : values[0];
 }
 
 std::uint64_t Communicator::sum(std::uint64_t value) const {

@@ -111,8 +111,7 @@ std::vector<double> VolumeIntegrals::evaluate(double time) {
     for (int i = 0; i < count(); ++i) {
         const FieldRow row{terms_, count(), i, gather_ ? 1 : domain.layout.lattice.points()};
         if (std::isinf(settings_.exponent)) {
-            const double most = solver_.reduction().max(row);
-            results[i] = domain.comm.any(std::isnan(most)) ? std::nan("") : domain.comm.max(most);
+            results[i] = domain.comm.max(solver_.reduction().max(row));
         } else {
             results[i] = domain.comm.sum(solver_.reduction().sum(row));
             if (settings_.exponent != 0) results[i] = std::pow(results[i], 1 / settings_.exponent);

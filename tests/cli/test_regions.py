@@ -79,6 +79,8 @@ def test_norms_quadrature_and_flow_rates(here):
         f"soln-plugin-integrate-{name}": keys | {"nsteps": 1, "file": name}
         for name, (keys, _) in cases.items()
     }
+    # Each is NaN on only some ranks.
+    sections["soln-plugin-integrate-most"] |= {"int-b": "sqrt(x - 0.1)", "int-c": "sqrt(1.9 - x)"}
     open_end = {"type": "sup-out-fn"}
     here.ini(
         WALLS
@@ -95,6 +97,7 @@ def test_norms_quadrature_and_flow_rates(here):
     here.run(ranks=3)
     for name, (_, expected) in cases.items():
         assert here.rows(f"{name}.csv")[0, 1] == pytest.approx(expected, rel=1e-12), name
+    assert np.isnan(here.rows("most.csv")[0, 2:]).all()
     y = (np.arange(1000) + 0.5) / 1000
     total = ((1 + 0.2 * (y / 2) ** 2 / 1.4) ** 3.5).mean()
     assert (here / "flow.csv").read_text().startswith("t,mass-flow,volume-flow,p,pt,area\n")

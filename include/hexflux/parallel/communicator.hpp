@@ -27,6 +27,7 @@ public:
     bool is_root() const { return rank_ == 0; }
     MPI_Comm handle() const { return handle_; }
 
+    /// NaN if any rank's value is.
     double max(double value) const;
     double min(double value) const { return -max(-value); }
     bool any(bool value) const { return max(value ? 1 : 0) > 0; }
