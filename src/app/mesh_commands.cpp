@@ -94,8 +94,7 @@ struct ImportCommand {
     }
 
     NodalMesh build() const {
-        if (exists(out) && exists(in) && equivalent(in, out))
-            throw InputError("{} would be written over; give the output another name", in.string());
+        require_distinct(in, out);
         NodalMesh mesh = read_nodal_mesh(in, split);
         for (Vec& point : mesh.points) point = scale * point;
         if (extrude.first == 0) return mesh;

@@ -25,6 +25,8 @@ std::vector<Vec> points_asked(const SampleOptions& options, int dims) {
 }  // namespace
 
 void sample_verb(const SampleOptions& options) {
+    for (const Path& input : options.snapshots) require_distinct(input, options.out);
+    for (const Path& input : {options.mesh, options.file}) require_distinct(input, options.out);
     const Mesh mesh = read_mesh_of(options.snapshots[0], options.mesh);
     const std::string axes("xyz", mesh.dims());
     std::vector<Vec> points = points_asked(options, mesh.dims());
@@ -56,7 +58,9 @@ void sample_verb(const SampleOptions& options) {
             rows += fmt::format("{},{}", flow.header().state.time,
                                 csv_row_for(columns, samples, i, axes));
     }
-    options.out.empty() ? print_note(trim(header + rows)) : write_file(options.out, header + rows);
+    if (options.out.empty()) return print_note(trim(header + rows));
+    require_writable_folder(folder_of(options.out));
+    write_file(options.out, header + rows);
 }
 
 }  // namespace hexflux

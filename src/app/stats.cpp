@@ -25,6 +25,7 @@ void write_spectra(const History& history, const Path& path) {
         for (const Spectrum& spectrum : spectra) text += fmt::format(",{}", spectrum.densities[k]);
         text += '\n';
     }
+    require_writable_folder(folder_of(path));
     write_file(path, text);
     note("wrote {}", path.string());
 }
@@ -32,8 +33,7 @@ void write_spectra(const History& history, const Path& path) {
 }  // namespace
 
 void stats_verb(const Path& file, const HistoryChoice& choice, const Path& spectrum) {
-    if (exists(spectrum) && exists(file) && equivalent(file, spectrum))
-        throw InputError("{} would be written over; give the spectrum another name", file.string());
+    require_distinct(file, spectrum);
     const History history = read_increasing_history(file, choice, kFewestSamples);
     size_t width = 6;
     for (const Signal& signal : history.signals) width = std::max(width, signal.name().size());

@@ -59,6 +59,12 @@ std::string read_file(const Path& path) {
     return std::move(content).str();
 }
 
+void require_distinct(const Path& input, const Path& output) {
+    std::error_code absent;
+    if (equivalent(input, output, absent))
+        throw InputError("{} would be written over; give the output another name", input.string());
+}
+
 Path folder_of(const Path& path) {
     return path.has_parent_path() ? path.parent_path() : Path(".");
 }
@@ -85,6 +91,9 @@ void require_writable_folder(const Path& folder) {
 PendingFile::PendingFile(Path destination)
     : destination_(std::move(destination)),
       temporary_(fmt::format("{}.{}{}", destination_.string(), unique_tag(), kSuffix)) {
+    // The rename would replace a device or a pipe, and not write to it.
+    if (std::error_code absent; is_other(destination_, absent))
+        throw IoError("cannot write {}: it is not a plain file", destination_.string());
     check_written(destination_,
                   with_descriptor(temporary_, O_WRONLY | O_CREAT, [](int) { return 0; }));
 }

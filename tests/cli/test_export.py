@@ -1,5 +1,6 @@
 """VTK itself reads what export writes."""
 
+import os
 import xml.etree.ElementTree as ElementTree
 
 import numpy as np
@@ -8,7 +9,7 @@ from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkCommonCore import reference
 from vtkmodules.vtkIOXML import vtkXMLUnstructuredGridReader
 
-from support import BAD_INPUT, DATA, TIME, WRITER
+from support import BAD_INPUT, DATA, IO_FAILURE, TIME, WRITER
 
 # The constants of these are shared with other tests, and the run only writes its first state.
 START = {TIME: {"tend": 0}}
@@ -55,8 +56,8 @@ def test_vtk_finds_the_field_inside_curved_cells(here, dims):
 
     # The cells hold the polynomials themselves, so VTK agrees with `sample` to round-off.
     np.savetxt(here / "points.csv", positions[:, :dims], delimiter=",")
-    here.hexflux("sample", "m.msh", "out-0.pyfrs", "--points", "points.csv", "-o", "found.csv")
-    np.testing.assert_allclose(density, table(here / "found.csv")["rho"], atol=1e-11)
+    here.hexflux("sample", "m.msh", "out-0.pyfrs", "--points", "points.csv", "-o", "new/a.csv")
+    np.testing.assert_allclose(density, table(here / "new/a.csv")["rho"], atol=1e-11)
 
     here.hexflux("export", "m.msh", "out-0.pyfrs", "low.vtu", "--divide", 4, "--precision=single")
     grid = read_grid(here / "low.vtu")
@@ -176,6 +177,11 @@ def test_faults_are_named(here):
     assert "point 2, (9, 0), is outside" in here.hexflux(
         "sample", "m.msh", "out-0.pyfrs", "--point", "0,0", "--point", "(9, 0)", code=BAD_INPUT
     )
+    sample = ["sample", "m.msh", "out-0.pyfrs", "--point", "0,0", "-o"]
+    for name in ("m.msh", "./out-0.pyfrs"):
+        assert "would be written over" in here.hexflux(*sample, name, code=BAD_INPUT)
+    os.mkfifo(here / "pipe")
+    assert "not a plain file" in here.hexflux(*sample, "pipe", code=IO_FAILURE)
     data = bytearray((here / "out-0.pyfrs").read_bytes())
     data[data.index(here.snapshot("out-0").values.tobytes()[:64]) + 3] ^= 1
     (here / "out-0.pyfrs").write_bytes(data)

@@ -113,6 +113,7 @@ def test_averages_are_exact_and_survive_a_restart(here, mode, precision):
         ),
         ({"soln-plugin-sampler": PROBES | {"samp-pts": "[(1, 0.5, 0)]"}}, "not a point of 2"),
         ({"soln-plugin-sampler": PROBES | {"samp-line": "(1, 0), (1, 1)"}}, "then a count"),
+        ({"soln-plugin-residual": {"nsteps": 1}}, "needs 'file'"),
         ({"soln-plugin-fluidforce-ylow": FORCES}, "did you mean 'ylo'"),
         ({"soln-plugin-fluidforce-ylo": FORCES | {"ref-area": 1}}, "needs 'ref-speed'"),
     ],

@@ -17,6 +17,9 @@ std::string read_file(const Path& path);
 /// Creates the folder if need be, and throws an IoError unless files can be made in it.
 void require_writable_folder(const Path& folder);
 
+/// Throws an InputError if writing `output` would destroy `input`.
+void require_distinct(const Path& input, const Path& output);
+
 /// The folder that holds `path`; "." for a bare name.
 Path folder_of(const Path& path);
 
