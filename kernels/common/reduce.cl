@@ -16,9 +16,9 @@ INLINE void add_exactly(local int* digits, real term) {
 }
 
 // Of the values or, unless `exponent` is 0, of that power of their sizes.
-kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void sum_row(
-    global const real* restrict field, global const int* restrict links, global int* restrict sums,
-    int elements, int rows, int row, int columns, real exponent) {
+kernel GROUP void sum_row(global const real* restrict field, global const int* restrict links,
+                          global int* restrict sums, int elements, int rows, int row, int columns,
+                          real exponent) {
     local int digits[DIGITS + 1];
     for (int i = get_local_id(0); i <= DIGITS; i += GROUP_SIZE) digits[i] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -42,9 +42,9 @@ INLINE real greater(real a, real b) {
     return a > b || isnan(a) ? a : b;
 }
 
-kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void max_row(
-    global const real* restrict field, global const int* restrict links,
-    global real* restrict maxima, int elements, int rows, int row, int columns) {
+kernel GROUP void max_row(global const real* restrict field, global const int* restrict links,
+                          global real* restrict maxima, int elements, int rows, int row,
+                          int columns) {
     local real found[GROUP_SIZE];
     real most = 0;
     for (int e = get_global_id(0); e < elements; e += get_global_size(0)) {

@@ -1,7 +1,6 @@
 // A team shares scratch and the work on it: a work-group with GROUP_ELEMENTS elements, which are
 // its members, or one work-item whose only member is a block of elements across lanes.
 // src/solver/team_program.cpp is the host's side of this.
-#define GROUP __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
 #define SHARE(i, count) \
     _Pragma("nounroll") for (uint i = WIDTH > 1 ? 0 : get_local_id(0); i < (count); i += GROUP_SIZE)
 

@@ -3,9 +3,9 @@
 
 // Beside `residual`: moves what the own slots brought to `received`, and puts the element's least
 // in its place. A work-item takes a face point, since writing part of a row is far slower.
-kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void share_entropy(
-    global real* restrict faces, global const int* restrict links,
-    global const real* restrict least, global real* restrict received, int first, int count) {
+kernel GROUP void share_entropy(global real* restrict faces, global const int* restrict links,
+                                global const real* restrict least, global real* restrict received,
+                                int first, int count) {
     const size_t side = get_global_id(0) / FACE_POINTS, q = get_global_id(0) % FACE_POINTS;
     if (side >= (size_t)count * FACES) return;
     const int element = first + side / FACES, face = side % FACES;

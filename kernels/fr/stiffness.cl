@@ -1,8 +1,8 @@
 // Writes the estimate of StiffnessEstimator at each solution point, in a register's first row.
-kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void stiffness(
-    global const real* restrict state, global const real* restrict geometry,
-    global const real* restrict positions, global const real* restrict tables,
-    global real* restrict estimates, int elements, int curved_start, real time) {
+kernel GROUP void stiffness(global const real* restrict state, global const real* restrict geometry,
+                            global const real* restrict positions,
+                            global const real* restrict tables, global real* restrict estimates,
+                            int elements, int curved_start, real time) {
     const int element = element_of_item(), point = point_of_item();
     if (element >= elements) return;
     Metric metric;

@@ -3,17 +3,6 @@
 // cells at least 2 wide. Each always has one eddy, which crosses from -1 to 1 and is then replaced.
 // Its place and its signs are a hash of its cell and its number, so there is no state to keep.
 
-// A multiply-xorshift round, with the golden ratio's bits.
-INLINE uint mixed(uint hash, uint word) {
-    hash += word;
-    FOR (round, 3) hash = (hash ^ hash >> 15) * 0x9e3779b1u + 0x7f4a7c15u;
-    return hash ^ hash >> 16;
-}
-
-INLINE real fraction_of(uint hash) {
-    return (hash >> 8) * REAL(1.0 / (1 << 24));
-}
-
 // The time is `periods` + `part` crossings.
 INLINE void add_eddy(const real place[3], int row, int column, int periods, real part,
                      real velocity[3]) {

@@ -61,9 +61,13 @@ void check_values(const Communicator& comm, const Case& setup, Faults& faults) {
 }  // namespace
 
 RegisterNeeds Case::registers() const {
-    return {time.scheme->uses_sum(), time.scheme->blends(),
-            time.control ? std::optional(time.control->norm) : std::nullopt,
-            problem.remedies.entropy_filter && time.scheme->sums_rates()};
+    const Stabilisation& remedies = problem.remedies;
+    return {.sum = time.scheme->uses_sum(),
+            .blends = time.scheme->blends(),
+            .error = time.control ? std::optional(time.control->norm) : std::nullopt,
+            .filtered_rates = remedies.entropy_filter && time.scheme->sums_rates(),
+            // Shock capturing comes and goes, so what is measured would not last.
+            .stash = time.cfl && !remedies.entropy_filter && !remedies.artificial_viscosity};
 }
 
 std::vector<const NamePattern*> Case::snapshot_names() const {

@@ -9,6 +9,21 @@
 
 namespace hexflux {
 
+namespace {
+
+std::string equation_settings(const std::string& resolved_config) {
+    Faults ignored;
+    Ini ini(resolved_config, "", ignored);
+    std::erase_if(ini.sections(), [](const IniSection& section) {
+        const std::string& name = section.name;
+        const bool of_solver = name.starts_with("solver") && name != time_schema().name;
+        return !of_solver && name != "constants" && !name.starts_with(kBoundaryPrefix);
+    });
+    return ini.text();
+}
+
+}  // namespace
+
 Restart open_restart(const Communicator& comm, const Path& path) {
     Restart restart{path};
     comm.together([&] { restart.header = read_snapshot_header(path); });
@@ -81,6 +96,12 @@ std::optional<Restart> find_resumable(const Communicator& comm, const Case& setu
         }
     }
     return std::nullopt;
+}
+
+bool has_same_equations(const Case& setup, const Restart& restart) {
+    return restart.header.mesh_uuid == setup.mesh.uuid &&
+           equation_settings(restart.header.resolved_config) ==
+               equation_settings(setup.resolved_config);
 }
 
 ElementValues restart_state(const Case& setup, const Restart& restart) {

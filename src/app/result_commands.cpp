@@ -41,8 +41,7 @@ void add_export(CLI::App& app) {
         app, "export", "Write snapshots or averages as VTK or CSV files", [](Given& g) {
             g.options.linear = g.divisions > 0;
             g.options.order = std::max(g.options.order, g.divisions);
-            if (!g.precision.empty())
-                g.options.precision = g.precision == "single" ? Precision::single : Precision::dual;
+            if (!g.precision.empty()) g.options.precision = precision_named(g.precision);
             export_verb(g.words, g.options);
         });
     verb.add_option("files", given.words,

@@ -1,6 +1,6 @@
 #include "hexflux/app/selftest.hpp"
 
-#include "hexflux/app/plugin_selftest.hpp"
+#include "hexflux/app/known_answers.hpp"
 #include "hexflux/app/sample_flow.hpp"
 #include "hexflux/core/log.hpp"
 #include "hexflux/device/cache.hpp"
@@ -83,11 +83,10 @@ void full_selftest(const DeviceInfo& device, Precision precision, const Tuning& 
              make_box({.dims = 2, .cells = {cells, cells, 1}}),
              {.dims = 2, .precision = precision, .riemann = riemann});
     }
-    Sample closed(
-        guarded, make_box({.dims = 2, .cells = {3, 1, 1}, .periodic = {false, false, false}}),
-        {.dims = 2, .precision = precision, .boundaries = sample_boundaries(4, 1)}, tuning);
-    audit_plugin_kernels(closed.solver());
+    audit_plugin_kernels(guarded, tuning);
     note("  ok  {}, the plugins' integrals, probes and averages", name_of(precision));
+    audit_step_kernels(guarded, tuning);
+    note("  ok  {}, the stable step", name_of(precision));
 }
 
 bool selftest_once(Solver& solver, const ElementValues& state, double time) {

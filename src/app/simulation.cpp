@@ -44,6 +44,7 @@ Simulation::Simulation(const Communicator& comm, const RunOptions& options, Case
       backups_(options.overwrite),
       background_(comm) {
     if (restart_) stepper_.restore(restart_->header.state);
+    if (restart_ && !has_same_equations(setup, *restart_)) stepper_.forget_measurement();
     const ElementValues state = restart_ ? restart_state(setup, *restart_)
                                          : initial_state(setup.mesh, setup.problem,
                                                          setup.initial.value(), setup.time.start);
@@ -57,13 +58,14 @@ Simulation::Simulation(const Communicator& comm, const RunOptions& options, Case
         if (restart_) solver_->boundaries().restore(restart_->header.state);
         for (const auto& plugin : setup.plugins) plugin->compile(*solver_);
         if (setup.time.cfl) stiffness_.emplace(*solver_);
+        if (domain_->needs.stash) power_iteration_.emplace(*solver_);
         // The test's noise would hide the poison that --debug-kernels relies on.
         tested = options.selftest && !options.debug_kernels &&
                  selftest_once(*solver_, state, stepper_.time());
         solver_->load(state);
     });
     if (restart_) restart_->values = std::vector<double>();
-    follow_stiffness();
+    if (stiffness_) stepper_.follow(stiffness_->greatest(stepper_.time()));
     longest_batch_ = longest_batch(*domain_, setup.time);
     comm.together([&] {
         if (longest_batch_ >= kShortestBatch)
@@ -200,7 +202,11 @@ bool Simulation::step_in_batch() {
 }
 
 void Simulation::follow_stiffness() {
-    if (stiffness_) stepper_.follow(stiffness_->greatest(stepper_.time()));
+    const double time = stepper_.time();
+    std::optional<double> measured;
+    if (power_iteration_ && stepper_.wants_measurement())
+        measured = power_iteration_->spectral_radius(time);
+    stepper_.follow(stiffness_->greatest(time), measured);
 }
 
 void Simulation::step() {
@@ -208,7 +214,7 @@ void Simulation::step() {
     for (const Stage& stage : stepper_.stages(attempt)) solver_->stage(stage);
     if (!stepper_.judge(attempt, solver_->outcome())) blow_up(attempt);
     attempt.accepted ? solver_->accept(stepper_.accepted()) : solver_->reject();
-    if (attempt.accepted) follow_stiffness();
+    if (attempt.accepted && stiffness_) follow_stiffness();
     for (const auto& plugin : setup_.plugins) plugin->after_attempt(*context_, attempt);
     if (attempt.accepted) observe();
 }

@@ -153,9 +153,7 @@ const std::vector<SectionSchema>& boundary_schemas() {
 
 std::vector<BoundaryCondition> read_boundaries(Config& config, const Names& names, int dims,
                                                bool viscous) {
-    Names given;
-    for (const std::string& title : config.sections_starting(kBoundaryPrefix))
-        given.push_back(title.substr(kBoundaryPrefix.size()));
+    const Names given = config.suffixes_after(kBoundaryPrefix);
     Names spare = given;
     std::erase_if(spare, [&](const std::string& name) { return contains(names, name); });
 

@@ -177,9 +177,7 @@ std::optional<Quadrature> read_quadrature(Section& section, int dims, PointFamil
 
 Problem read_problem(Config& config, int dims, const Names& boundaries) {
     Problem problem{.dims = dims};
-    problem.precision = config.open(schemas().backend).choice("precision") == "single"
-                            ? Precision::single
-                            : Precision::dual;
+    problem.precision = precision_named(config.open(schemas().backend).choice("precision"));
     Section solver = config.open(schemas().solver);
     const std::string system = solver.choice("system");
     problem.viscous = system == "navier-stokes";

@@ -60,10 +60,7 @@ void FieldKernel::launch(double time) {
     bind_state(kernel(), domain)
         .input("positions", needs_.position ? fields.positions() : tables_)
         .input("tables", tables_);
-    kernel().bind("elements", domain.layout.positions()).bind("time", domain.device.real(time));
-    const size_t points = domain.layout.register_size() / domain.layout.variables();
-    kernel().launch(groups_for(points, domain.plan.small_group), domain.plan.small_group,
-                    static_cast<double>(fields.old.bytes()));
+    domain.launch_on_points(kernel().bind("time", domain.device.real(time)), 1);
 }
 
 }  // namespace hexflux

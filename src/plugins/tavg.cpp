@@ -22,7 +22,7 @@ public:
           interval_(section.integer("nsteps")),
           windowed_(section.choice("mode") == "windowed"),
           writes_deviations_(section.choice("std-mode") == "all"),
-          precision_(section.choice("precision") == "single" ? Precision::single : Precision::dual),
+          precision_(precision_named(section.choice("precision"))),
           points_(problem.lattice().points()),
           schedule_(read_schedule(section, std::max(section.number("tstart"), time.start), time)),
           series_(section, problem),

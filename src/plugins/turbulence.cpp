@@ -125,7 +125,9 @@ private:
             .define("CROSSING_RATE", speed_ / length_)
             .define("DENSITY_PER_SPEED", density_per_speed_)
             .table("AXES", axes);
-        return source.include("common/points.cl").include("plugins/eddies.cl");
+        return source.include("common/hash.cl")
+            .include("common/points.cl")
+            .include("plugins/eddies.cl");
     }
 
     void launch(Kernel& kernel) {

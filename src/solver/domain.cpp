@@ -107,4 +107,10 @@ ProgramSource Domain::physics_program(const std::string& label, int width) const
         .include("fr/closure.cl");
 }
 
+void Domain::launch_on_points(Kernel& kernel, int registers_moved) const {
+    kernel.bind("elements", layout.positions())
+        .launch(groups_for(layout.register_size() / layout.variables(), plan.small_group),
+                plan.small_group, registers_moved * static_cast<double>(fields.old.bytes()));
+}
+
 }  // namespace hexflux

@@ -33,7 +33,8 @@ void store_metrics(std::span<const Metric> metrics, int dims, std::span<double> 
 }  // namespace
 
 MemoryNeed memory_needed(const Layout& layout, const Problem& problem, const RegisterNeeds& needs) {
-    const size_t registers = 2 + (needs.sum ? 1 : 0) + (needs.error ? 1 : 0);
+    const size_t registers =
+        2 + (needs.sum ? 1 : 0) + (needs.error ? 1 : 0) + (needs.stash ? 1 : 0);
     const size_t faces = layout.slots * layout.slot_size();
     const size_t real = bytes_of(problem.precision);
     return {(registers * layout.register_size() + faces + layout.geometry_size()) * real +
@@ -47,6 +48,7 @@ Fields::Fields(Device& device, const Mesh& mesh, const Problem& problem, const L
       work(device.reals("state B", layout.register_size())),
       sum(device.reals("sum", needs.sum ? layout.register_size() : 0)),
       error(device.reals("error", needs.error ? layout.register_size() : 0)),
+      stash(device.reals("stash", needs.stash ? layout.register_size() : 0)),
       faces(device.reals("faces", layout.slots * layout.slot_size())),
       links(device.upload("links", layout.links)),
       geometry(device.reals("geometry", layout.geometry_size())),

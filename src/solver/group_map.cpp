@@ -5,16 +5,14 @@
 #include <numeric>
 #include <random>
 
+#include "hexflux/device/kernel.hpp"
+
 namespace hexflux {
 
 namespace {
 
 constexpr int kSwapsForEachCell = 2000;
 constexpr double kTemperature = 0.14;
-
-int whole_sets(int count, int banks) {
-    return (count + banks - 1) / banks;
-}
 
 // Simulated annealing. Cells are swapped only within a run of `banks`, which consecutive points
 // fill, so those never collide.
@@ -23,8 +21,7 @@ public:
     explicit BankSearch(GroupMap& map)
         : map_(map),
           accesses_(map.cells.size()),
-          users_(static_cast<size_t>(whole_sets(map.items(), map.banks)) * map.lattice.n *
-                 map.banks) {
+          users_(groups_for(map.items(), map.banks) * map.lattice.n * map.banks) {
         for (int item = 0; item < map.items(); ++item) {
             for (int m = 0; m < map.lattice.n && map.has_line(item); ++m) {
                 const int point = map.point_on(item, m);
@@ -83,7 +80,7 @@ GroupMap::GroupMap(const Lattice& lattice, int elements, int pitch, int banks)
       elements(elements),
       pitch(pitch),
       banks(banks),
-      cells(static_cast<size_t>(whole_sets(elements * lattice.points(), banks)) * banks) {
+      cells(groups_for(static_cast<size_t>(elements) * lattice.points(), banks) * banks) {
     std::iota(cells.begin(), cells.end(), 0);
     BankSearch(*this).run();
 }

@@ -57,4 +57,9 @@ double Reduction::max(const FieldRow& values) {
     return most;
 }
 
+double Reduction::max_on_all_ranks(const FieldRow& values) {
+    const double most = domain_.comm.max(max(values));
+    return std::isnan(most) ? HUGE_VAL : most;
+}
+
 }  // namespace hexflux

@@ -86,6 +86,12 @@ const Buffer& Solver::rate(double time) {
     return spare;
 }
 
+const Buffer& Solver::rate_of_replaced_state(double time) {
+    write_traces();
+    evaluate(StageWork::rate(), time, false);
+    return domain_.fields.work;
+}
+
 bool Solver::stayed_physical() {
     const bool failed = domain_.device.read_integers(domain_.fields.failed)[0] != 0;
     if (failed) domain_.device.write(domain_.fields.failed, 0, std::array<std::int32_t, 1>{0});
@@ -97,14 +103,10 @@ StepOutcome Solver::outcome() {
     if (!domain_.needs.error) return {stayed_physical()};
     const Layout& layout = domain_.layout;
     const FieldRow squares{domain_.fields.error, layout.variables(), 0, layout.lattice.points()};
-    double square = 0;
-    if (domain_.needs.error->uniform) {
-        const double most = reduction().max(squares);
-        square = domain_.comm.max(std::isnan(most) ? HUGE_VAL : most);
-    } else {
-        square = domain_.comm.sum(reduction().sum(squares)) /
-                 static_cast<double>(domain_.mesh.total * domain_.state_width());
-    }
+    const double square = domain_.needs.error->uniform
+                              ? reduction().max_on_all_ranks(squares)
+                              : domain_.comm.sum(reduction().sum(squares)) /
+                                    static_cast<double>(domain_.mesh.total * domain_.state_width());
     return {stayed_physical(), std::isfinite(square) ? std::sqrt(square) : std::nan("")};
 }
 

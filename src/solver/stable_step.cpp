@@ -44,19 +44,20 @@ double spectral_radius(Matrix matrix) {
     return radius;
 }
 
-std::vector<Expression> damping_of(const Problem& problem) {
-    return {problem.sources.damping.value_or(Expression())};
+bool damping_uses_position(const Problem& problem) {
+    return problem.sources.damping && problem.sources.damping->uses(0, 3);
 }
 
 Program stiffness_program(Domain& domain, Buffer& tables) {
     const LineRadii radii(domain.problem);
-    const OpenclFunction damping("damping_values", damping_of(domain.problem));
+    const OpenclFunction damping(
+        "damping_values", std::vector{domain.problem.sources.damping.value_or(Expression())});
     tables = domain.device.upload("damping tables", damping.tables);
     ProgramSource source = domain.physics_program("step");
     source.define("GROUP_SIZE", domain.plan.small_group)
         .define("ADVECTION_RADIUS", radii.advection)
         .define("DIFFUSION_RADIUS", radii.diffusion)
-        .define("USES_POSITION", damping_of(domain.problem)[0].uses(0, 3))
+        .define("USES_POSITION", damping_uses_position(domain.problem))
         .append(damping.source);
     return domain.device.build(source.include("common/points.cl")
                                    .include("physics/stiffness.cl")
@@ -127,20 +128,15 @@ double StiffnessKernel::greatest(double time) {
     Domain& domain = solver_.domain();
     Fields& fields = domain.fields;
     const Layout& layout = domain.layout;
-    const int group = domain.plan.small_group;
     kernel_.input("state", fields.old)
         .input("geometry", fields.geometry)
-        .input("positions", damping_of(domain.problem)[0].uses(0, 3) ? fields.positions() : tables_)
+        .input("positions", damping_uses_position(domain.problem) ? fields.positions() : tables_)
         .input("tables", tables_)
         .output("estimates", fields.work);
-    kernel_.bind("elements", layout.positions())
-        .bind("curved_start", layout.curved_start())
-        .bind("time", domain.device.real(time));
-    kernel_.launch(groups_for(layout.register_size() / layout.variables(), group), group,
-                   static_cast<double>(fields.old.bytes()));
-    const double most =
-        solver_.reduction().max({fields.work, layout.variables(), 0, layout.lattice.points()});
-    return domain.comm.max(std::isnan(most) ? HUGE_VAL : most);
+    kernel_.bind("curved_start", layout.curved_start()).bind("time", domain.device.real(time));
+    domain.launch_on_points(kernel_, 1);
+    return solver_.reduction().max_on_all_ranks(
+        {fields.work, layout.variables(), 0, layout.lattice.points()});
 }
 
 }  // namespace hexflux

@@ -90,7 +90,7 @@ TimeSettings read_time_settings(Config& config, Precision precision) {
                           .end = section.number("tend"),
                           .dt = needs_dt ? section.number("dt") : 0,
                           .shortest_step = section.number("dt-min"),
-                          .dt_place = section.place(needs_dt ? "dt" : "cfl")};
+                          .dt_place = section.place("dt")};
     if (config.faults().errors().size() == earlier_faults) {
         if (settings.end < settings.start)
             section.refuse("tend", fmt::format("it is before tstart, {}", settings.start));

@@ -20,6 +20,15 @@ constexpr double kCollapsed = 1e-13;
 constexpr double kLeastCaution = 1.0 / 16;
 constexpr double kRecovery = 1.02;
 
+// A measurement costs about as much as ten steps. The first waits for the start's jolt to pass.
+constexpr int kFirstMeasurement = 20;
+constexpr int kMeasurementInterval = 1000;
+
+// A measurement may be a tenth low, and does not say where on its circle the eigenvalue lies. With
+// this margin, the default step is stable even on the imaginary axis.
+constexpr double kMeasurementMargin = 1.3;
+
+constexpr const char* kMeasurementRecord = "hexflux/state/stiffness";
 constexpr const char* kCautionRecord = "hexflux/state/caution";
 constexpr const char* kControlRecord = "intg/pi";
 constexpr const char* kExcessRecord = "hexflux/state/time-excess";
@@ -53,6 +62,8 @@ void Stepper::restore(const RunState& saved) {
     right_hand_sides_ = saved.right_hand_sides;
     if (const auto* excess = saved.find(kExcessRecord, 1)) time_excess_ = (*excess)[0];
     if (const auto* caution = saved.find(kCautionRecord, 1)) caution_ = (*caution)[0];
+    if (const auto* pair = saved.find(kMeasurementRecord, 2); pair != nullptr && settings_.cfl)
+        measurement_ = {(*pair)[0], (*pair)[1]};
     if (const auto* control = saved.find(kControlRecord, 2);
         control != nullptr && settings_.control) {
         dt_ = (*control)[0];
@@ -65,6 +76,8 @@ RunState Stepper::state() const {
         time_, accepted_, rejected_, right_hand_sides_, {{kExcessRecord, {time_excess_}}}};
     if (settings_.control) state.records[kControlRecord] = {dt_, last_error_};
     if (settings_.cfl) state.records[kCautionRecord] = {caution_};
+    if (measurement_)
+        state.records[kMeasurementRecord] = {measurement_->measured, measurement_->estimated};
     return state;
 }
 
@@ -72,7 +85,18 @@ bool Stepper::finished() const {
     return settings_.end - time_ <= 1e-9 * settings_.dt + kRoundOff * std::abs(time_);
 }
 
-void Stepper::follow(double stiffness) {
+bool Stepper::wants_measurement() const {
+    return accepted_ % kMeasurementInterval == kFirstMeasurement;
+}
+
+void Stepper::follow(double estimated, std::optional<double> measured) {
+    if (measured) forget_measurement();
+    if (measured && std::isfinite(*measured)) measurement_ = {*measured, estimated};
+    double stiffness = estimated;
+    if (measurement_) {
+        const double growth = std::max(0.0, estimated - measurement_->estimated);
+        stiffness = std::min(estimated, kMeasurementMargin * measurement_->measured + growth);
+    }
     dt_ = std::min(caution_ * settings_.cfl.value() * stability_limit_ / stiffness,
                    settings_.longest_step);
 }
@@ -98,6 +122,10 @@ std::vector<Stage> Stepper::stages(const Attempt& attempt) const {
     return stages;
 }
 
+bool Stepper::has_collapsed(double dt) const {
+    return dt <= std::max(settings_.shortest_step, kCollapsed * std::abs(time_));
+}
+
 bool Stepper::control(Attempt& attempt, const StepOutcome& outcome) {
     const PiControl& pi = *settings_.control;
     const bool failed = std::isnan(outcome.error) || (outcome.error < 1 && !outcome.physical);
@@ -111,16 +139,16 @@ bool Stepper::control(Attempt& attempt, const StepOutcome& outcome) {
     if (!attempt.accepted) factor = std::min(factor, 0.999);
     dt_ = attempt.dt * std::clamp(factor, pi.least_factor, pi.greatest_factor);
     if (attempt.accepted) last_error_ = error;
-    return attempt.accepted ||
-           attempt.dt > std::max(settings_.shortest_step, kCollapsed * std::abs(time_));
+    return attempt.accepted || !has_collapsed(attempt.dt);
 }
 
 bool Stepper::retreat(const Attempt& attempt) {
-    if (dt_ <= std::max(settings_.shortest_step, kCollapsed * std::abs(time_))) return false;
+    if (has_collapsed(dt_)) return false;
     if (attempt.accepted) {
         caution_ = std::min(1.0, kRecovery * caution_);
         return true;
     }
+    forget_measurement();
     caution_ /= 2;
     dt_ = attempt.dt / 2;
     return caution_ >= kLeastCaution;

@@ -95,4 +95,25 @@ TEST(CflControl, RetreatsFromFailuresButOnlySoFar) {
     EXPECT_FALSE(take(false));
 }
 
+TEST(CflControl, LengthensTheStepOnlyOnAMeasurementThatStands) {
+    const TimeSettings settings{.scheme = &scheme_named("rk4"), .end = 1, .cfl = 0.5};
+    Stepper stepper(settings);
+    const auto stiffness = [&](double estimated, std::optional<double> measured = {}) {
+        stepper.follow(estimated, measured);
+        return 0.5 * settings.scheme->stability_limit() / stepper.dt();
+    };
+    EXPECT_DOUBLE_EQ(stiffness(1000, 900), 1000);
+    EXPECT_DOUBLE_EQ(stiffness(1000, 500), 650);
+    EXPECT_DOUBLE_EQ(stiffness(900), 650);
+    EXPECT_DOUBLE_EQ(stiffness(1200), 850);
+
+    const RunState saved = stepper.state();
+    EXPECT_DOUBLE_EQ(stiffness(1000, std::nan("")), 1000);
+    stepper.restore(saved);
+    EXPECT_DOUBLE_EQ(stiffness(1000), 650);
+    Attempt failed = stepper.plan(1);
+    stepper.judge(failed, {false});
+    EXPECT_DOUBLE_EQ(stiffness(1000), 2000);
+}
+
 }  // namespace hexflux

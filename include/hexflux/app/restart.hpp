@@ -25,6 +25,9 @@ void transfer_solution(const Communicator& comm, const Case& setup, const Path& 
 /// The case's latest snapshot that is whole, with its solution; warns of those passed over.
 std::optional<Restart> find_resumable(const Communicator& comm, const Case& setup);
 
+/// Whether the snapshot's run had the case's mesh, and the settings of its right-hand side.
+bool has_same_equations(const Case& setup, const Restart& restart);
+
 /// The solution at the case's own points: the same polynomial, or its projection to a lower order.
 /// It throws an InputError where that is not a flow. Both arguments must outlive the result.
 ElementValues restart_state(const Case& setup, const Restart& restart);

@@ -3,6 +3,7 @@
 #include "hexflux/app/report.hpp"
 #include "hexflux/app/restart.hpp"
 #include "hexflux/core/stopwatch.hpp"
+#include "hexflux/solver/power_iteration.hpp"
 #include "hexflux/solver/stable_step.hpp"
 
 namespace hexflux {
@@ -40,6 +41,7 @@ private:
     std::optional<Domain> domain_;
     std::unique_ptr<Solver> solver_;
     std::optional<StiffnessKernel> stiffness_;
+    std::optional<PowerIteration> power_iteration_;
     Stepper stepper_;
     Backups backups_;
     Background background_;

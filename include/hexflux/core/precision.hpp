@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <limits>
+#include <string_view>
 
 namespace hexflux {
 
@@ -9,6 +10,10 @@ enum class Precision { single, dual };
 
 constexpr const char* name_of(Precision precision) {
     return precision == Precision::single ? "single" : "double";
+}
+
+constexpr Precision precision_named(std::string_view name) {
+    return name == name_of(Precision::single) ? Precision::single : Precision::dual;
 }
 
 constexpr size_t bytes_of(Precision precision) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "hexflux/device/kernel.hpp"
 #include "hexflux/parallel/communicator.hpp"
 #include "hexflux/solver/fields.hpp"
 
@@ -30,6 +31,9 @@ struct Domain {
 
     /// One that has the physics and the 1D operators too.
     ProgramSource physics_program(const std::string& label, int width = 1) const;
+
+    /// Binds `elements`, and launches a work-item for each point; see kernels/common/points.cl.
+    void launch_on_points(Kernel& kernel, int registers_moved) const;
 };
 
 }  // namespace hexflux

@@ -14,6 +14,7 @@ struct RegisterNeeds {
     bool blends = false;  ///< Some stage after the first does not start from `sum`.
     std::optional<ErrorNorm> error = {};
     bool filtered_rates = false;  ///< `sum` adds up rates, so must not see the filter's changes.
+    bool stash = false;           ///< The stiffness is to be measured.
 
     /// Whether `update` takes the stage; see kernels/fr/registers.cl.
     bool whole_rate() const { return error || filtered_rates; }
@@ -39,6 +40,7 @@ public:
     Buffer work;  ///< A stage's state, or its divergence.
     Buffer sum;
     Buffer error;
+    Buffer stash;  ///< Holds the accepted state while PowerIteration disturbs it.
     Buffer faces;
     Buffer links;
     Buffer geometry;

@@ -23,6 +23,8 @@ public:
     ExactSum sum(const FieldRow& values, double exponent = 0);
     /// The greatest size.
     double max(const FieldRow& values);
+    /// Likewise, but infinite for a NaN. Collective.
+    double max_on_all_ranks(const FieldRow& values);
 
 private:
     void launch(Kernel& kernel, const FieldRow& values);

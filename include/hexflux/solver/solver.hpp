@@ -56,6 +56,8 @@ public:
 
     /// The accepted state's rate of change, which lasts until the next stage.
     const Buffer& rate(double time);
+    /// Of what has been put in `old`. Put the accepted state back, and reject(), before a step.
+    const Buffer& rate_of_replaced_state(double time);
     /// Fills the slots that the accepted state's corrected gradient needs.
     void prepare_gradients(double time);
 

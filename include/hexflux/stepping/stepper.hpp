@@ -49,8 +49,11 @@ public:
     std::int64_t right_hand_sides() const { return right_hand_sides_; }
     bool finished() const;
 
-    /// Under the cfl controller, with each new state: its right-hand side's spectral radius.
-    void follow(double stiffness);
+    /// Under the cfl controller, with each new state: an estimate of its right-hand side's spectral
+    /// radius, and at times a measurement, which allows longer steps if it is well below that.
+    void follow(double estimated, std::optional<double> measured = {});
+    bool wants_measurement() const;
+    void forget_measurement() { measurement_.reset(); }
 
     /// The next step, shortened if it would pass `target` or the end.
     Attempt plan(double target) const;
@@ -61,6 +64,12 @@ public:
     bool judge(Attempt& attempt, const StepOutcome& outcome);
 
 private:
+    struct Measurement {
+        double measured;
+        double estimated;
+    };
+
+    bool has_collapsed(double dt) const;
     bool control(Attempt& attempt, const StepOutcome& outcome);
     bool retreat(const Attempt& attempt);
 
@@ -71,6 +80,7 @@ private:
     double last_error_ = 1;
     double stability_limit_;
     double caution_ = 1;  // Shortens the cfl controller's steps, for a while after one has failed.
+    std::optional<Measurement> measurement_;
     std::int64_t accepted_ = 0;
     std::int64_t rejected_ = 0;
     std::int64_t right_hand_sides_ = 0;

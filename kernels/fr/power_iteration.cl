@@ -1,0 +1,43 @@
+// A change to the state is held as a share of each variable's scale, so that none outweighs the
+// rest, and a small one leaves a flow.
+
+INLINE size_t index_of_variable(int v) {
+    return index_of(element_of_item(), VARS, v, POINTS, point_of_item());
+}
+
+// The density, the momentum at about the speed of sound, and the internal energy.
+INLINE void scales_of(global const real* state, real scales[VARS]) {
+    real u[VARS], squares = 0;
+    FOR (v, VARS) u[v] = state[index_of_variable(v)];
+    FOR (c, DIMS) squares += u[c + 1] * u[c + 1];
+    scales[0] = u[0];
+    scales[VARS - 1] = u[VARS - 1] - REAL(0.5) * squares / u[0];
+    FOR (c, DIMS) scales[c + 1] = sqrt(u[0] * scales[VARS - 1]);
+}
+
+// Turns the change, or noise if this is the first, into the state that has `size` times it.
+kernel GROUP void disturb(global const real* restrict state, global const int* restrict seeds,
+                          global real* restrict change, int elements, int first, real size) {
+    if (element_of_item() >= elements) return;
+    real scales[VARS];
+    scales_of(state, scales);
+    const uint point = mixed(mixed(0, seeds[element_of_item()]), point_of_item());
+    FOR (v, VARS) {
+        const size_t i = index_of_variable(v);
+        const real share = first ? 2 * fraction_of(mixed(point, v)) - 1 : change[i];
+        change[i] = state[i] + size * share * scales[v];
+    }
+}
+
+// The next change is the one that the last made to the rate.
+kernel GROUP void respond(global const real* restrict state, global const real* restrict rate,
+                          global const real* restrict disturbed_rate, global real* restrict change,
+                          int elements) {
+    if (element_of_item() >= elements) return;
+    real scales[VARS];
+    scales_of(state, scales);
+    FOR (v, VARS) {
+        const size_t i = index_of_variable(v);
+        change[i] = (disturbed_rate[i] - rate[i]) / scales[v];
+    }
+}
