@@ -28,7 +28,10 @@ QUICK = {
     ),
     "sod": ({}, {}),
     "forward-step": ({}, LOW | {f"{TIME}.tend": 0.1}),
-    "cube": ({"DEVICES": "cpu"}, LOW | {f"{TIME}.tend": 1, f"{WRITER}.dt-out": 0.5}),
+    "cube": (
+        {"DEVICES": "cpu"},
+        LOW | {f"{TIME}.tend": 1, f"{WRITER}.dt-out": 0.5, "soln-plugin-fluidforce-wall.nsteps": 1},
+    ),
 }
 
 
