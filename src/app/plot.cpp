@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "hexflux/app/result_verbs.hpp"
 #include "hexflux/core/log.hpp"
 #include "hexflux/post/drawing.hpp"
@@ -37,11 +35,7 @@ void plot_verb(const Names& words, const PictureOptions& picture, const HistoryC
     if (words.size() == 2) {
         if (Path(words[0]).extension() == ".pyfrs")
             throw InputError("a snapshot needs its mesh: plot MESH {} {}", words[0], words[1]);
-        HistoryChoice columns = choice;
-        columns.columns.clear();
-        for (const std::string& list : choice.columns)
-            std::ranges::copy(split(list, ','), std::back_inserter(columns.columns));
-        plot_history(words[0], picture, columns, spectrum, out);
+        plot_history(words[0], picture, choice, spectrum, out);
     } else {
         if (choice.columns.size() > 1)
             throw InputError("a picture of a snapshot shows one --field");

@@ -115,7 +115,7 @@ void add_stats(CLI::App& app) {
         [](const Given& g) { on_first_rank([&] { stats_verb(g.file, g.choice, g.spectrum); }); });
     verb.add_option("file", given.file, "A CSV file of values in time")->required();
     add_repeated(verb, "-f,--field", given.choice.columns,
-                 "A column; by default all. May be repeated");
+                 "Columns, such as px,py; by default all. May be repeated");
     add_span(verb, given.choice);
     verb.add_option("--spectrum", given.spectrum,
                     "Write the power spectral densities to this CSV file");

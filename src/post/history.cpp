@@ -105,8 +105,10 @@ History read_history(const Path& file, const HistoryChoice& choice) {
                                          file);
     const std::vector<size_t> keys = key_columns(names, abscissa);
     std::vector<size_t> wanted;
-    for (const std::string& name : choice.columns)
-        wanted.push_back(column_named(names, name, file));
+    for (const std::string& list : choice.columns) {
+        for (const std::string& name : split(list, ','))
+            wanted.push_back(column_named(names, name, file));
+    }
     for (size_t column = 0; column < names.size() && choice.columns.empty(); ++column) {
         if (column != abscissa && std::ranges::count(keys, column) == 0) wanted.push_back(column);
     }

@@ -80,6 +80,8 @@ def test_statistics_of_a_short_uneven_record(here):
     spectrum = here.rows("psd.csv")
     assert spectrum[:, 1].sum() * spectrum[0, 0] == pytest.approx(0.045, rel=0.03)
     assert "runs from" in here.hexflux("stats", "f.csv", "--from", 500, code=BAD_INPUT)
+    chosen = here.hexflux("stats", "f.csv", "-f", "cd, cl", "-f", "one").splitlines()[-3:]
+    assert [line.split()[0] for line in chosen] == ["cd", "cl", "one"]
 
 
 def test_steps_that_a_restart_made_fixed_are_read(here):

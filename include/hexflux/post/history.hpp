@@ -19,7 +19,7 @@ struct Signal {
 };
 
 struct HistoryChoice {
-    Names columns;        ///< By default all.
+    Names columns;        ///< Names, or lists of them with commas; by default all.
     std::string against;  ///< By default t, or else the first column.
     std::optional<double> from;
     std::optional<double> to;
