@@ -7,12 +7,11 @@ INLINE size_t index_of_variable(int v) {
 
 // The density, the momentum at about the speed of sound, and the internal energy.
 INLINE void scales_of(global const real* state, real scales[VARS]) {
-    real u[VARS], squares = 0;
+    real u[VARS];
     FOR (v, VARS) u[v] = state[index_of_variable(v)];
-    FOR (c, DIMS) squares += u[c + 1] * u[c + 1];
     scales[0] = u[0];
-    scales[VARS - 1] = u[VARS - 1] - REAL(0.5) * squares / u[0];
-    FOR (c, DIMS) scales[c + 1] = sqrt(u[0] * scales[VARS - 1]);
+    scales[ENERGY] = u[ENERGY] - REAL(0.5) * inner(u + 1, u + 1) / u[0];
+    FOR (c, DIMS) scales[c + 1] = sqrt(u[0] * scales[ENERGY]);
 }
 
 // Turns the change, or noise if this is the first, into the state that has `size` times it.
