@@ -21,11 +21,11 @@ hexflux_module(3 mesh hexflux_basis hexflux_hdf5 deps::archive deps::nanoflann d
 hexflux_module(4 geometry hexflux_mesh)
 hexflux_module(4 physics hexflux_basis hexflux_config)
 hexflux_module(5 solver hexflux_device hexflux_geometry hexflux_physics)
-hexflux_module(5 stepping hexflux_config)
 hexflux_module(5 io hexflux_config hexflux_geometry pugixml::pugixml)
-hexflux_module(6 plugins hexflux_io hexflux_solver hexflux_stepping)
-hexflux_module(6 post hexflux_io hexflux_solver Eigen3::Eigen)
-hexflux_module(7 app hexflux_plugins hexflux_post CLI11::CLI11)
+hexflux_module(6 stepping hexflux_solver)
+hexflux_module(7 plugins hexflux_io hexflux_stepping)
+hexflux_module(7 post hexflux_io hexflux_solver Eigen3::Eigen)
+hexflux_module(8 app hexflux_plugins hexflux_post CLI11::CLI11)
 
 set_source_files_properties(core/version.cpp PROPERTIES COMPILE_DEFINITIONS HEXFLUX_VERSION="${PROJECT_VERSION}")
 

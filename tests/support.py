@@ -2,7 +2,9 @@
 
 import configparser
 import os
+import resource
 import subprocess
+import time
 from pathlib import Path
 
 import h5py
@@ -133,3 +135,16 @@ class Folder:
 def integrals(nsteps=1, **integrands):
     keys = {f"int-{name}": text for name, text in integrands.items()}
     return {"soln-plugin-integrate": {"nsteps": nsteps, "file": "integral.csv"} | keys}
+
+
+def wait_for(condition, process):
+    deadline = time.monotonic() + 200
+    while not condition():
+        assert process.poll() is None
+        assert time.monotonic() < deadline
+        time.sleep(0.001)
+
+
+def fill_the_disk():
+    limit = 16 << 20  # Open MPI's own files need some room.
+    resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))

@@ -5,13 +5,10 @@ INLINE size_t index_of_variable(int v) {
     return index_of(element_of_item(), VARS, v, POINTS, point_of_item());
 }
 
-// The density, the momentum at about the speed of sound, and the internal energy.
 INLINE void scales_of(global const real* state, real scales[VARS]) {
     real u[VARS];
     FOR (v, VARS) u[v] = state[index_of_variable(v)];
-    scales[0] = u[0];
-    scales[ENERGY] = u[ENERGY] - REAL(0.5) * inner(u + 1, u + 1) / u[0];
-    FOR (c, DIMS) scales[c + 1] = sqrt(u[0] * scales[ENERGY]);
+    variable_scales(u, scales);
 }
 
 // Turns the change, or noise if this is the first, into the state that has `size` times it.

@@ -1,20 +1,55 @@
-// Writes the estimate of StiffnessEstimator at each solution point, in a register's first row.
-kernel GROUP void stiffness(global const real* restrict state, global const real* restrict geometry,
+// StiffnessEstimator's estimate at each solution point, which is written to a register's first row.
+#define SOURCE_VARIABLES (4 + VARS)
+
+// Bounds the spectral radius of the source terms' Jacobian by its greatest row sum. Of the forward
+// and backward differences the smaller is taken, so that a jump in a term does not count as a
+// slope.
+INLINE real reaction_rate(real variables[SOURCE_VARIABLES], global const real* tables) {
+    real* u = variables + 4;
+    real scales[VARS], middle[VARS], sums[VARS], rate = 0;
+    variable_scales(u, scales);
+    reaction_values(variables, tables, middle);
+    FOR (i, VARS) sums[i] = 0;
+    FOR (j, VARS) {
+        real above[VARS], below[VARS];
+        const real value = u[j];
+        u[j] = value + REAL(DISTURBANCE) * scales[j];
+        reaction_values(variables, tables, above);
+        u[j] = value - REAL(DISTURBANCE) * scales[j];
+        reaction_values(variables, tables, below);
+        u[j] = value;
+        FOR (i, VARS) sums[i] += fmin(fabs(above[i] - middle[i]), fabs(middle[i] - below[i]));
+    }
+    FOR (i, VARS) rate = fmax(rate, sums[i] / scales[i]);
+    return REAL(REACTION_MARGIN / DISTURBANCE) * rate;
+}
+
+kernel GROUP void stiffness(global const real* restrict state, global const real* restrict faces,
+                            global const int* restrict links, global const real* restrict geometry,
                             global const real* restrict positions,
                             global const real* restrict tables, global real* restrict estimates,
-                            int elements, int curved_start, real time) {
+                            int elements, int curved_start, real time CLOSURE_PARAMETER) {
     const int element = element_of_item(), point = point_of_item();
     if (element >= elements) return;
     Metric metric;
-    Rates rates;
-    real u[VARS], variables[4] = {0, 0, 0, time}, damping;
     metric_at(geometry, curved_start, element, point, &metric);
+    real variables[SOURCE_VARIABLES] = {0, 0, 0, time}, eddy = 0, damping;
+    real* u = variables + 4;
     FOR (v, VARS) u[v] = state[index_of(element, VARS, v, POINTS, point)];
-    rates_of(u, &metric, &rates);
     if (USES_POSITION)
         FOR (c, DIMS) variables[c] = positions[index_of(element, DIMS, c, POINTS, point)];
+    if (VREMAN) {
+        const Closure closure = CLOSURE_OF(element);
+        real gradient[DIMS][VARS];
+        slopes_at(state, faces, links, element, point, gradient);
+        to_physical(&metric, gradient);
+        eddy = eddy_viscosity(u, gradient, &closure);
+    }
+    Rates rates;
+    rates_of(u, &metric, eddy, &rates);
     damping_values(variables, tables, &damping);
     estimates[index_of(element, VARS, 0, POINTS, point)] =
         REAL(ADVECTION_RADIUS) * (rates.waves + rates.penalty) +
-        REAL(DIFFUSION_RADIUS) * rates.diffusion + damping;
+        REAL(DIFFUSION_RADIUS) * rates.diffusion + damping +
+        (HAS_REACTIONS ? reaction_rate(variables, tables) : 0);
 }

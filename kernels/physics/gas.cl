@@ -35,6 +35,13 @@ INLINE T unphysical(const T u[VARS]) {
     return u[0] > 0 && rho_times_heat > 0 && rho_times_heat < INFINITY ? SPLAT(0) : SPLAT(1);
 }
 
+// The density, the momentum at about the speed of sound, and the internal energy.
+INLINE void variable_scales(const T u[VARS], T scales[VARS]) {
+    scales[0] = u[0];
+    scales[ENERGY] = u[ENERGY] - REAL(0.5) * inner(u + 1, u + 1) / u[0];
+    FOR (c, DIMS) scales[c + 1] = sqrt(u[0] * scales[ENERGY]);
+}
+
 INLINE void state_of(T rho, const T v[DIMS], T p, T u[VARS]) {
     u[0] = rho;
     FOR (c, DIMS) u[c + 1] = rho * v[c];

@@ -5,7 +5,16 @@ typedef struct {
     T diffusion;  // The greatest diffusivity, times k.k
 } Rates;
 
-INLINE void rates_of(const T u[VARS], const Metric* metric, Rates* rates) {
+INLINE T eddy_viscosity(const T u[VARS], T gradient[DIMS][VARS], const Closure* closure) {
+    Flow flow;
+    flow_of(u, &flow);
+    T dv[DIMS][DIMS + 1];
+    FOR (d, DIMS) primitive_slopes(&flow, gradient[d], dv[d]);
+    return closure->subgrid * vreman_rate(dv, flow.inv_rho);
+}
+
+// An eddy viscosity grows with the gradient, so a disturbance meets up to twice its value.
+INLINE void rates_of(const T u[VARS], const Metric* metric, T eddy, Rates* rates) {
     Flow flow;
     flow_of(u, &flow);
     T advection = SPLAT(0), sizes = SPLAT(0), squares = SPLAT(0);
@@ -20,5 +29,6 @@ INLINE void rates_of(const T u[VARS], const Metric* metric, Rates* rates) {
     rates->penalty = REAL(2 * LDG_TAU) * sizes;
     rates->diffusion =
         squares * (REAL(MOST_ARTIFICIAL_VISCOSITY) +
+                   fmax(REAL(8.0 / 3), REAL(GAMMA / SUBGRID_PRANDTL)) * eddy +
                    fmax(REAL(4.0 / 3), REAL(GAMMA / PRANDTL)) * viscosity_of(&flow) * flow.inv_rho);
 }

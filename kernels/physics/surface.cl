@@ -3,7 +3,7 @@
 
 // The common solution, on which the viscous flux is formed.
 INLINE void surface_state(int traits, const T u[VARS], const T outer[VARS], T surface[VARS]) {
-    FOR (v, VARS) surface[v] = outer[v];
+    FOR (v, VARS) surface[v] = traits & MIRROR ? REAL(0.5) * (u[v] + outer[v]) : outer[v];
     if (!(traits & NO_SLIP)) return;
     // The outer velocity mirrors the inner one about the wall's.
     Flow flow;
@@ -21,6 +21,16 @@ INLINE void remove_normal_heat_flux(const T u[VARS], const T n[DIMS], T gradient
     FOR (d, DIMS) gradient[d][ENERGY] -= normal * n[d];
 }
 
+// In the mean of the viscous flux and its mirror image, only the normal stress is left.
+INLINE void add_mirrored_diffusion(const T u[VARS], T gradient[DIMS][VARS], const Closure* closure,
+                                   const T n[DIMS], T flux[VARS]) {
+    T viscous[VARS];
+    FOR (v, VARS) viscous[v] = SPLAT(0);
+    add_face_diffusion(u, gradient, 0, closure, n, viscous);
+    const T normal = inner(viscous + 1, n);
+    FOR (c, DIMS) flux[c + 1] += normal * n[c];
+}
+
 // The flux out along the unit normal n. It changes `gradient`.
 INLINE void surface_flux(int traits, const T u[VARS], const T outer[VARS], T gradient[DIMS][VARS],
                          const Closure* closure, const T n[DIMS], T flux[VARS]) {
@@ -29,7 +39,11 @@ INLINE void surface_flux(int traits, const T u[VARS], const T outer[VARS], T gra
     T surface[VARS];
     surface_state(traits, u, outer, surface);
     if (traits & ADIABATIC) remove_normal_heat_flux(surface, n, gradient);
-    if (traits & INNER_GRADIENT) add_face_diffusion(surface, gradient, 0, closure, n, flux);
+    if (traits & MIRROR) {
+        add_mirrored_diffusion(u, gradient, closure, n, flux);
+    } else if (traits & INNER_GRADIENT) {
+        add_face_diffusion(surface, gradient, 0, closure, n, flux);
+    }
     if (traits & OPEN)
         FOR (v, VARS) flux[v] += REAL(LDG_TAU) * (u[v] - outer[v]);
 }

@@ -58,35 +58,48 @@ void check_values(const Communicator& comm, const Case& setup, Faults& faults) {
     }
 }
 
+void refuse_outputs_over_inputs(const CaseOutputs& outputs, const RunOptions& options,
+                                std::set<Path> inputs, Faults& faults) {
+    inputs.insert({options.mesh, options.ini, options.old_mesh});
+    const auto is_same = [](const Path& a, const Path& b) {
+        std::error_code absent;
+        return equivalent(a, b, absent);
+    };
+    const auto refuse = [&](const Path& input) {
+        faults.error("",
+                     fmt::format("{} is read by this case, and would be written over or removed; "
+                                 "give the output another name",
+                                 input.string()));
+    };
+    for (const Path& input : inputs) {
+        for (const NamePattern* series : outputs.series) {
+            if (series->matches(input) && is_same(series->folder() / input.filename(), input))
+                refuse(input);
+        }
+    }
+    // A series may hold the snapshot of a restart, but nothing else may take its place.
+    inputs.insert(options.snapshot);
+    for (const Path& input : inputs) {
+        const auto is_input = [&](const Path& output) { return is_same(input, output); };
+        if (std::ranges::any_of(outputs.histories, is_input) || is_input(options.stop_file))
+            refuse(input);
+    }
+}
+
 }  // namespace
 
-RegisterNeeds Case::registers() const {
-    const Stabilisation& remedies = problem.remedies;
-    return {.sum = time.scheme->uses_sum(),
-            .blends = time.scheme->blends(),
-            .error = time.control ? std::optional(time.control->norm) : std::nullopt,
-            .filtered_rates = remedies.entropy_filter && time.scheme->sums_rates(),
-            // Shock capturing comes and goes, so what is measured would not last.
-            .stash = time.cfl && !remedies.entropy_filter && !remedies.artificial_viscosity};
-}
-
-std::vector<const NamePattern*> Case::snapshot_names() const {
-    std::vector<const NamePattern*> names;
+CaseOutputs Case::outputs() const {
+    CaseOutputs outputs{ini.stem().string(), resolved_config};
     for (const auto& plugin : plugins) {
-        if (plugin->snapshots() != nullptr) names.push_back(plugin->snapshots());
+        if (plugin->series() != nullptr) outputs.series.push_back(plugin->series());
+        if (plugin->history() != nullptr) outputs.histories.push_back(plugin->history()->path);
     }
-    return names;
-}
-
-Path Case::special_snapshot(std::string_view kind) const {
-    const auto names = snapshot_names();
-    return ((names.empty() ? Path() : names[0]->folder()) /
-            fmt::format("{}-{}.pyfrs", ini.stem().string(), kind))
-        .lexically_normal();
+    return outputs;
 }
 
 Case read_case(const Communicator& comm, const RunOptions& options, const SnapshotHeader* restart) {
     Case setup;
+    setup.split = options.split;
     Faults faults;
     Config config = open_config(comm, options, restart, setup.ini, faults);
     const Names conditioned = config.suffixes_after(kBoundaryPrefix);
@@ -112,7 +125,10 @@ Case read_case(const Communicator& comm, const RunOptions& options, const Snapsh
         known.push_back(std::string(kBoundaryPrefix) + name);
     config.finish(known);
     // Tables are read by every rank, and one may see files that another does not.
-    comm.together([&] { faults.report(); });
+    comm.together([&] {
+        refuse_outputs_over_inputs(setup.outputs(), options, config.inputs(), faults);
+        faults.report();
+    });
     if (restart == nullptr) check_values(comm, setup, faults);
     faults.report();
 

@@ -1,21 +1,38 @@
 #include <algorithm>
 
-#include "hexflux/app/mesh_report.hpp"
 #include "hexflux/app/report.hpp"
+#include "hexflux/app/step_survey.hpp"
 #include "hexflux/app/verbs.hpp"
+#include "hexflux/core/cores.hpp"
 #include "hexflux/core/log.hpp"
 #include "hexflux/solver/initial_state.hpp"
-#include "hexflux/solver/stable_step.hpp"
 
 namespace hexflux {
 
 namespace {
 
+// Makes all that a run would on a device that only counts, and is shaped like a large GPU.
+double device_bytes(const Communicator& comm, const Case& setup) {
+    constexpr std::uint64_t kUnlimited = std::uint64_t{1} << 60;
+    std::uint64_t bytes = 0;
+    comm.together([&] {
+        Device device({.type = DeviceType::gpu,
+                       .memory = kUnlimited,
+                       .largest_buffer = kUnlimited,
+                       .local_memory = kUnlimited,
+                       .largest_group = 1024},
+                      setup.problem.precision, {.dry = true});
+        Domain domain(comm, device, setup.mesh, setup.problem, {}, setup.registers());
+        Solver solver(domain);
+        for (const auto& plugin : setup.plugins) plugin->compile(solver);
+        const Integrator integrator(solver, setup.time);
+        bytes = device.allocated_bytes();
+    });
+    return static_cast<double>(comm.sum(bytes));
+}
+
 void report_sizes(const Communicator& comm, const Case& setup, int ranks) {
-    const Layout layout(setup.mesh, setup.problem, KernelPlan{}, comm.rank());
-    const auto memory = static_cast<double>(
-        comm.sum(std::uint64_t{memory_needed(layout, setup.problem, setup.registers()).total}));
-    note("memory    {} on each device, with {}", format_bytes(memory / ranks),
+    note("memory    {} on each device, with {}", format_bytes(device_bytes(comm, setup) / ranks),
          counted(ranks, "rank"));
     std::int64_t snapshots = 0;
     for (const auto& plugin : setup.plugins)
@@ -26,21 +43,17 @@ void report_sizes(const Communicator& comm, const Case& setup, int ranks) {
          format_bytes(each * static_cast<double>(snapshots)));
 }
 
-Extreme stiffest_element(const Communicator& comm, const Case& setup) {
-    Extreme stiffest;
-    comm.together([&] {
-        const ElementValues initial =
-            initial_state(setup.mesh, setup.problem, setup.initial.value(), setup.time.start);
-        const StiffnessEstimator stiffness(setup.mesh, setup.problem);
+void survey_initial_state(const Case& setup, StepSurvey& survey) {
+    const ElementValues initial =
+        initial_state(setup.mesh, setup.problem, setup.initial.value(), setup.time.start);
+    in_parallel(setup.mesh.size(), [&](size_t begin, size_t end) {
         std::vector<double> state(static_cast<size_t>(setup.problem.variables()) *
                                   setup.problem.lattice().points());
-        for (int element = 0; element < setup.mesh.size(); ++element) {
+        for (auto element = static_cast<int>(begin); element < static_cast<int>(end); ++element) {
             initial(element, state);
-            stiffest.consider(stiffness(element, state, setup.time.start).total(), setup.mesh,
-                              element);
+            survey.add(element, state);
         }
     });
-    return stiffest.over(comm);
 }
 
 }  // namespace
@@ -49,19 +62,21 @@ void check_verb(const RunOptions& options, int ranks) {
     const Communicator comm = Communicator::world();
     const Case setup = read_case(comm, options, nullptr);
     for (const auto& plugin : setup.plugins) plugin->survey(comm, setup.mesh);
-    const Extreme stiffest = stiffest_element(comm, setup);
+    StepSurvey step(setup, setup.time.start);
+    comm.together([&] { survey_initial_state(setup, step); });
+    step.conclude(comm);
     print_case(setup);
     report_quality(comm, setup.mesh, setup.problem.precision);
     report_boundaries(comm, setup.mesh, setup.problem.boundaries);
     report_sizes(comm, setup, ranks > 0 ? ranks : comm.size());
-    const double stable = setup.time.scheme->stability_limit() / stiffest.value;
-    note("step      stable up to about {:.3g} at the start, set by {}", stable,
-         stiffest.place(setup.problem.dims));
-    if (setup.time.dt > stable) {
-        warn("{}: dt = {} is above the estimated stable step, {:.3g}{}", setup.time.dt_place,
-             setup.time.dt, stable, setup.time.control ? "; the controller will shorten it" : "");
+    step.print();
+    step.warn_of_step();
+    if (const int warnings = warnings_printed(); warnings > 0) {
+        note("the case can run, but see the {} above",
+             warnings == 1 ? "warning" : counted(warnings, "warning"));
+    } else {
+        note("no faults found");
     }
-    note("no faults found");
 }
 
 }  // namespace hexflux

@@ -1,5 +1,7 @@
 #include "hexflux/app/command_line.hpp"
 
+#include <sstream>
+
 #include <CLI/CLI.hpp>
 
 #include "commands.hpp"
@@ -128,7 +130,9 @@ ExitCode run_command(int argc, const char* const* argv) {
     try {
         app.parse(argc, argv);
     } catch (const CLI::Success& request) {
-        if (Communicator::world().is_root()) app.exit(request);
+        std::ostringstream text;
+        app.exit(request, text);
+        print_note(trim(text.str()));
     } catch (const CLI::ParseError& error) {
         if (!app.get_subcommands().empty())
             throw InputError("{}; see hexflux {} --help", error.what(),

@@ -108,21 +108,14 @@ double pressure_ratio(Domain& domain) {
 
 }  // namespace
 
-std::string explain_failure(const Case& setup, Solver& solver, const Stepper& stepper,
+std::string explain_failure(const Case& setup, Solver& solver, Integrator& integrator,
                             const Attempt& attempt) {
     // By the end of a step, a NaN has spread from where it began.
-    solver.reject();
-    const std::vector<Stage> stages = stepper.stages(attempt);
-    size_t taken = 0;
-    bool unphysical = false;
-    while (taken < stages.size() && !unphysical) {
-        solver.stage(stages[taken++], true);
-        unphysical = !solver.stayed_physical();
-    }
+    const auto [unphysical, stage, stages] = integrator.replay(attempt);
     std::string text =
         fmt::format("{} in step {}, from t = {:.9g} with dt = {:.4g}",
                     !setup.time.is_fixed() ? "the adaptive step collapsed" : "the solution blew up",
-                    stepper.accepted() + 1, attempt.start, attempt.dt);
+                    integrator.stepper().accepted() + 1, attempt.start, attempt.dt);
     if (!unphysical && setup.time.cfl)
         return text +
                "\n  The stable step is below dt-min: lower that, or look for a vacuum or a "
@@ -138,7 +131,7 @@ std::string explain_failure(const Case& setup, Solver& solver, const Stepper& st
                 ? fmt::format("\n  variable  {} after stage {} of {}",
                               fault_in(suspect.state, setup.problem)
                                   .value_or("the pressure is lost in round-off"),
-                              taken, stages.size())
+                              stage, stages)
                 : fmt::format("\n  variable  the error estimate is {:.3g} times its tolerance",
                               std::sqrt(suspect.state[0]));
     if (suspect.on_face)

@@ -10,6 +10,7 @@
 #include "hexflux/solver/initial_state.hpp"
 #include "hexflux/solver/power_iteration.hpp"
 #include "hexflux/solver/stable_step.hpp"
+#include "hexflux/solver/stiffness_kernel.hpp"
 
 namespace hexflux {
 

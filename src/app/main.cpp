@@ -2,6 +2,7 @@
 
 #include "hexflux/app/command_line.hpp"
 #include "hexflux/app/stop_requests.hpp"
+#include "hexflux/core/log.hpp"
 #include "hexflux/core/stopwatch.hpp"
 #include "hexflux/device/drivers.hpp"
 #include "hexflux/hdf5/file.hpp"
@@ -17,7 +18,13 @@ int main(int argc, char** argv) {
     h5::initialise();
     MpiRuntime mpi;
     try {
-        return static_cast<int>(run_command(argc, argv));
+        ExitCode code = run_command(argc, argv);
+        if (const auto reason = output_failure()) {
+            print_error("cannot write the standard output: " + *reason);
+            // A chain of jobs must still hear of its checkpoint.
+            if (code == ExitCode::success) code = ExitCode::io_failure;
+        }
+        return static_cast<int>(code);
     } catch (const std::exception&) {
         return static_cast<int>(mpi.fail(current_error()));
     }

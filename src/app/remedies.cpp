@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "hexflux/app/step_survey.hpp"
+
 namespace hexflux {
 
 namespace {
@@ -15,13 +17,15 @@ std::string ini_lines(std::string_view section, const Names& lines) {
 }
 
 std::string step_remedy(const Case& setup, const Symptoms& symptoms, double stable) {
-    const auto& [convective, viscous, damping, cfl_rate] = symptoms.stiffness;
-    const std::string fault =
-        fmt::format("The step is too long: {} limits it to about {:.2g} here. ",
-                    damping > std::max(viscous, convective) ? "a sponge"
-                    : viscous > convective                  ? "viscosity"
-                                                            : "the speed of waves",
-                    stable);
+    const auto& [convective, viscous, sources, cfl_rate, boundary] = symptoms.stiffness;
+    const std::string cause =
+        boundary ? fmt::format("the state at the boundary '{}'", setup.mesh.boundaries[*boundary])
+        : sources > std::max(viscous, convective) ? "a source term or a sponge"
+        : viscous > convective                    ? "viscosity"
+                                                  : "the speed of waves";
+    std::string fault =
+        fmt::format("The step is too long: {} limits it to about {:.2g} here. ", cause, stable);
+    if (setup.split && setup.time.is_fixed()) fault += split_hint(setup) + ". ";
     const std::string section = time_schema().name;
     if (setup.time.cfl)
         return fault + "Shorten it:" +

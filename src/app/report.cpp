@@ -68,6 +68,8 @@ void print_summary(const Case& setup, Solver& solver, const RunState& first, con
     getrusage(RUSAGE_SELF, &usage);
     note("memory    {} of the host's, on the rank that took most",
          format_bytes(comm.max(1024.0 * static_cast<double>(usage.ru_maxrss))));
+    // A batch system often keeps the two streams in separate files.
+    if (warnings_printed() > 0) note("warnings  {}, on the standard error", warnings_printed());
     note("speed     {:.4g} GDoF/s", evaluations > 0 ? work / times.stepping / 1e9 : 0.0);
 }
 

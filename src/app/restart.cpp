@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "hexflux/app/results.hpp"
 #include "hexflux/core/log.hpp"
 #include "hexflux/post/transfer.hpp"
 #include "hexflux/solver/initial_state.hpp"
@@ -20,6 +19,18 @@ std::string equation_settings(const std::string& resolved_config) {
         return !of_solver && name != "constants" && !name.starts_with(kBoundaryPrefix);
     });
     return ini.text();
+}
+
+// By SECTION.KEY, as --set names them.
+std::map<std::string, std::string> values_in(const std::string& resolved_config) {
+    Faults ignored;
+    Ini ini(resolved_config, "", ignored);
+    std::map<std::string, std::string> values;
+    for (const IniSection& section : ini.sections()) {
+        for (const IniEntry& entry : section.entries)
+            values[section.name + "." + entry.key] = entry.value;
+    }
+    return values;
 }
 
 }  // namespace
@@ -70,19 +81,12 @@ void transfer_solution(const Communicator& comm, const Case& setup, const Path& 
                   [](const auto& record) { return record.first.starts_with("intg/"); });
 }
 
-std::optional<Restart> find_resumable(const Communicator& comm, const Case& setup) {
+std::optional<Restart> find_resumable(const Communicator& comm, const Case& setup,
+                                      CaseFiles* files) {
     Names candidates;
     comm.on_root([&] {
-        std::vector<std::pair<double, Path>> timed;
-        for (const Path& path : existing_snapshots(setup)) {
-            try {
-                timed.emplace_back(read_snapshot_header(path).state.time, path);
-            } catch (const InputError& error) {
-                warn("passing over a snapshot: {}", error.what());
-            }
-        }
-        std::sort(timed.rbegin(), timed.rend());
-        for (const auto& entry : timed) candidates.push_back(entry.second.string());
+        for (const Path& path : files->resumable(setup.mesh.file))
+            candidates.push_back(path.string());
     });
     comm.broadcast(candidates);
     for (const std::string& path : candidates) {
@@ -93,9 +97,23 @@ std::optional<Restart> find_resumable(const Communicator& comm, const Case& setu
         } catch (const Error& error) {
             if (error.code() != ExitCode::bad_input) throw;
             warn("passing over a snapshot: {}", error.what());
+            if (files != nullptr) files->mark_damaged(path);
         }
     }
     return std::nullopt;
+}
+
+void print_changed_keys(const Case& setup, const Restart& restart) {
+    constexpr std::string_view kUnset = "(not set)";
+    std::map<std::string, std::string> before = values_in(restart.header.resolved_config);
+    std::map<std::string, std::string> now = values_in(setup.resolved_config);
+    for (const auto& entry : before) now.emplace(entry.first, kUnset);
+    for (const auto& [key, value] : now) {
+        const std::string& earlier = before.emplace(key, kUnset).first->second;
+        // PyFR's files lack the defaults, and those of `restart` lack the initial conditions.
+        if (earlier == kUnset && (!restart.header.ours || key.starts_with("soln-ics."))) continue;
+        if (earlier != value) note("changed   {}: {} -> {}", key, excerpt(earlier), excerpt(value));
+    }
 }
 
 bool has_same_equations(const Case& setup, const Restart& restart) {

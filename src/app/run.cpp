@@ -1,11 +1,25 @@
 #include "hexflux/app/placement.hpp"
-#include "hexflux/app/results.hpp"
 #include "hexflux/app/simulation.hpp"
 #include "hexflux/app/verbs.hpp"
 #include "hexflux/core/log.hpp"
 #include "hexflux/mesh/partition.hpp"
 
 namespace hexflux {
+
+namespace {
+
+bool is_complete(const Communicator& comm, const Case& setup, const RunState& saved,
+                 const CaseFiles* files_to_complete) {
+    Stepper stepper(setup.time);
+    stepper.restore(saved);
+    const bool owes =
+        files_to_complete != nullptr && std::ranges::any_of(setup.plugins, [&](const auto& plugin) {
+            return plugin->owes_file(saved, *files_to_complete);
+        });
+    return !comm.any(owes) && stepper.finished();
+}
+
+}  // namespace
 
 ExitCode run_verb(const RunOptions& options) {
     const Stopwatch clock = program_clock();
@@ -14,7 +28,8 @@ ExitCode run_verb(const RunOptions& options) {
     if (!options.snapshot.empty()) restart = open_restart(comm, options.snapshot);
     Case setup = read_case(comm, options, restart ? &restart->header : nullptr);
     print_case(setup);
-    comm.on_root([&] { require_output_folders(setup); });
+    std::unique_ptr<CaseFiles> files;
+    comm.on_root([&] { files = std::make_unique<CaseFiles>(setup.outputs(), setup.mesh.uuid); });
 
     const DeviceInfo device = place_rank(comm, setup.device.request, options.devices);
     const std::vector<double> weights = rank_weights(comm, options.weights, device, setup);
@@ -26,21 +41,24 @@ ExitCode run_verb(const RunOptions& options) {
     } else if (restart) {
         read_solution(comm, setup, *restart);
     }
-    if (options.resume) restart = find_resumable(comm, setup);
+    if (options.resume) restart = find_resumable(comm, setup, files.get());
     if (restart) {
-        Stepper stepper(setup.time);
-        stepper.restore(restart->header.state);
-        if (stepper.finished()) {
+        const RunState& saved = restart->header.state;
+        const bool complete =
+            is_complete(comm, setup, saved, options.resume ? files.get() : nullptr);
+        if (complete) {
             note("nothing to do: {} is at t = {}, and tend is {}", restart->path.string(),
-                 stepper.time(), setup.time.end);
-            return ExitCode::success;
+                 saved.time, setup.time.end);
+        } else {
+            note("restart   from {} at t = {}, of order {} in {} precision", restart->path.string(),
+                 saved.time, restart->header.points.size() - 1, name_of(restart->header.precision));
         }
-        note("restart   from {} at t = {}, of order {} in {} precision", restart->path.string(),
-             stepper.time(), restart->header.points.size() - 1, name_of(restart->header.precision));
+        if (options.resume) print_changed_keys(setup, *restart);
+        if (complete) return ExitCode::success;
     } else if (options.resume) {
         note("there is no snapshot to resume from, so the run starts afresh");
     }
-    return Simulation(comm, options, setup, device, std::move(restart), clock).run();
+    return Simulation(comm, options, setup, device, std::move(restart), files.get(), clock).run();
 }
 
 }  // namespace hexflux

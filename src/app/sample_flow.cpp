@@ -3,6 +3,7 @@
 #include "hexflux/core/stopwatch.hpp"
 #include "hexflux/mesh/mesh_file.hpp"
 #include "hexflux/solver/initial_state.hpp"
+#include "hexflux/stepping/integrator.hpp"
 #include "hexflux/stepping/stepper.hpp"
 
 namespace hexflux {
@@ -40,18 +41,17 @@ State Sample::typical() const {
 }
 
 double Sample::throughput(double seconds) {
-    const Stepper stepper({.scheme = &scheme_named(domain_.needs.sum ? "rk45" : "euler")});
-    const std::vector<Stage> stages = stepper.stages({.dt = 1e-9});
-    const auto step = [&] {
-        for (const Stage& stage : stages) solver_.stage(stage);
-        solver_.outcome();
-        solver_.accept(1);
-    };
+    const TimeSettings time{
+        .scheme = &scheme_named(domain_.needs.sum ? "rk45" : "euler"), .end = 1, .dt = 1e-9};
+    Integrator integrator(solver_, time);
+    const Integrator::Outputs single_steps{.due = [](const Stepper&) { return true; }};
+    const auto step = [&] { integrator.advance(single_steps); };
     step();
     const Stopwatch watch;
     size_t steps = 0;
     for (bool more = true; more; more = watch.seconds() < seconds, ++steps) step();
-    return static_cast<double>(steps * stages.size() * mesh_.size() * domain_.state_width()) /
+    return static_cast<double>(steps * time.scheme->stages.size() * mesh_.size() *
+                               domain_.state_width()) /
            watch.seconds();
 }
 

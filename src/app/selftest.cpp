@@ -73,6 +73,7 @@ void full_selftest(const DeviceInfo& device, Precision precision, const Tuning& 
     Problem split = sample_problem(2, 3, precision);
     split.points = PointFamily::gauss_lobatto;
     split.boundaries = sample_boundaries(3, 2);
+    split.boundaries.push_back(sample_boundary(boundary_types().back()));
     split.remedies = {.split_form = SplitForm::ranocha, .entropy_filter = EntropyFilter{}};
     test("p3, 7 x 5 quads, split form, entropy filter", walled_box(2, {7, 5, 1}), split,
          {.filtered_rates = true});

@@ -22,7 +22,8 @@ Config::Config(Ini ini, Path folder, Faults& faults)
 
 Path Config::find_input(const Path& file) const {
     const Path beside = folder_ / file;
-    return exists(beside) || !exists(file) ? beside.lexically_normal() : file;
+    return *inputs_.insert(exists(beside) || !exists(file) ? beside.lexically_normal() : file)
+                .first;
 }
 
 Scope Config::scope_with(Names variables) const {

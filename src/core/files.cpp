@@ -88,9 +88,9 @@ void require_writable_folder(const Path& folder) {
     }
 }
 
-PendingFile::PendingFile(Path destination)
+PendingFile::PendingFile(Path destination, std::string_view owner)
     : destination_(std::move(destination)),
-      temporary_(fmt::format("{}.{}{}", destination_.string(), unique_tag(), kSuffix)) {
+      temporary_(fmt::format("{}.{}{}{}", destination_.string(), owner, unique_tag(), kSuffix)) {
     // The rename would replace a device or a pipe, and not write to it.
     if (std::error_code absent; is_other(destination_, absent))
         throw IoError("cannot write {}: it is not a plain file", destination_.string());
@@ -101,6 +101,14 @@ PendingFile::PendingFile(Path destination)
 PendingFile::~PendingFile() {
     std::error_code ignored;
     remove(temporary_, ignored);
+}
+
+std::optional<Path> PendingFile::destination_of(const Path& file, std::string_view owner) {
+    if (file.extension() != kSuffix) return std::nullopt;
+    const std::string tags = file.stem().extension().string();
+    const bool marked = tags.size() > 1 + unique_tag().size();
+    if (marked && !tags.substr(1).starts_with(owner)) return std::nullopt;
+    return file.stem().stem();
 }
 
 void PendingFile::reserve() const {
@@ -123,6 +131,20 @@ void PendingFile::commit(std::ofstream& stream) {
     stream.close();
     if (stream.fail()) throw IoError("cannot write {}: {}", destination_.string(), system_reason());
     commit();
+}
+
+void sync_file(const Path& path) {
+    if (is_regular_file(path)) check_written(path, with_descriptor(path, O_WRONLY, flush_to_disk));
+}
+
+void reserve_more(const Path& path, std::uintmax_t bytes) {
+    const std::uintmax_t length = file_size(path);
+    const int code = with_descriptor(path, O_RDWR, [&](int descriptor) {
+        return posix_fallocate(descriptor, static_cast<off_t>(length), static_cast<off_t>(bytes));
+    });
+    std::error_code ignored;
+    if (code != 0) resize_file(path, length, ignored);
+    check_written(path, code);
 }
 
 void write_file(const Path& path, std::string_view content) {

@@ -1,7 +1,10 @@
 #include "hexflux/core/log.hpp"
 
+#include <cerrno>
 #include <cstdio>
 #include <string>
+#include <system_error>
+#include <utility>
 
 namespace hexflux {
 
@@ -10,10 +13,14 @@ namespace {
 bool log_muted = false;
 bool status_showing = false;
 
-// A closed pipe or a full log disk must not end a run, so failures are ignored.
+int warning_count = 0;
+int output_errno = 0;
+
+// A full log disk must not end a run, so a failure is kept until the program ends.
 void emit(std::FILE* stream, const std::string& text) {
-    (void)std::fwrite(text.data(), 1, text.size(), stream);
-    (void)std::fflush(stream);
+    const bool written =
+        std::fwrite(text.data(), 1, text.size(), stream) == text.size() && std::fflush(stream) == 0;
+    if (!written && stream == stdout && output_errno == 0) output_errno = errno;
 }
 
 }  // namespace
@@ -41,7 +48,17 @@ void print_note(std::string_view text) {
 void print_warning(std::string_view text) {
     if (log_muted) return;
     keep_status();
+    ++warning_count;
     emit(stderr, fmt::format("warning: {}\n", text));
+}
+
+int warnings_printed() {
+    return warning_count;
+}
+
+std::optional<std::string> output_failure() {
+    if (output_errno == 0) return std::nullopt;
+    return std::generic_category().message(output_errno);
 }
 
 void print_error(std::string_view text) {

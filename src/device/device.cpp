@@ -37,6 +37,7 @@ Device::Device(DeviceInfo info, Precision precision, DeviceOptions options)
       precision_(precision),
       options_(options),
       context_(std::make_unique<Context>()) {
+    if (options.dry) return;
     while_doing(info_, "opening the device", [&] {
         const cl_command_queue_properties properties =
             options.profile ? CL_QUEUE_PROFILING_ENABLE : 0;
@@ -48,6 +49,7 @@ Device::Device(DeviceInfo info, Precision precision, DeviceOptions options)
 }
 
 Device::~Device() {
+    if (options_.dry) return;
     clFinish(context_->compute());
     clFinish(context_->copy());
 }
@@ -56,13 +58,27 @@ Real Device::real(double value) const {
     return {real_type(), precision_ == Precision::single ? static_cast<float>(value) : value};
 }
 
+// Drivers allocate lazily, and would fail only at some later launch, or swap to the host.
+void Device::require_room(const std::string& name, size_t bytes) const {
+    if (bytes <= info_.largest_buffer && *allocated_ + bytes <= info_.memory) return;
+    const auto size = [](size_t count) { return format_bytes(static_cast<double>(count)); };
+    throw DeviceError(
+        "{} has too little memory: '{}' needs {} beside the {} in use, and it offers {}, with {} "
+        "in "
+        "one buffer. Use more devices; hexflux check gives the whole need",
+        info_.name, name, size(bytes), size(*allocated_), size(info_.memory),
+        size(info_.largest_buffer));
+}
+
 Buffer Device::allocate(std::string name, Scalar type, size_t count) {
     // OpenCL has no empty buffers.
     const size_t bytes = std::max<size_t>(count, 1) * bytes_of(type);
+    require_room(name, bytes);
+    auto memory = std::make_shared<Buffer::Memory>(allocated_, bytes);
+    if (options_.dry) return {std::move(name), type, count, memory};
     return while_doing(
         info_,
         fmt::format("allocating {} for '{}'", format_bytes(static_cast<double>(bytes)), name), [&] {
-            auto memory = std::make_shared<Buffer::Memory>();
             memory->guard_bytes = options_.guard ? kGuardBytes : 0;
             memory->usable = memory->whole =
                 cl::Buffer(context_->context, CL_MEM_READ_WRITE, bytes + 2 * memory->guard_bytes);
@@ -72,7 +88,6 @@ Buffer Device::allocate(std::string name, Scalar type, size_t count) {
                     CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &inside);
             Buffer buffer(std::move(name), type, count, memory);
             if (options_.guard) poison(*context_, buffer);
-            allocated_ += bytes;
             return buffer;
         });
 }
@@ -102,7 +117,7 @@ void Device::transfer(const Buffer& buffer, Scalar type, size_t first, size_t co
         throw InternalError("'{}' holds {} of {}, so has no {} of {} from {}", buffer.name(),
                             buffer.size(), name_of(buffer.type()), count, name_of(type), first);
     }
-    if (count == 0) return;
+    if (count == 0 || options_.dry) return;
     while_doing(info_, "a kernel, or the copy after it,", [&] {
         const size_t size = bytes_of(type);
         cl::Event event;
@@ -168,6 +183,7 @@ void Device::copy(const Buffer& source, Buffer& target) {
 }
 
 Program Device::build(const ProgramSource& source) {
+    if (options_.dry) return {};
     const std::string key = digest(source.text());
     if (const auto known = context_->programs.find(key); known != context_->programs.end())
         return known->second;

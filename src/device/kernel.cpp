@@ -45,7 +45,7 @@ struct Kernel::State {
     };
     Device& device;
     std::string name;
-    std::string label;
+    std::string label = {};
     cl::Kernel kernel = {};
     std::vector<Parameter> parameters = {};
 
@@ -92,8 +92,9 @@ struct Kernel::State {
 };
 
 Kernel::Kernel(Device& device, const Program& program, std::string name)
-    : state_(std::make_unique<State>(
-          State{device, name, fmt::format("{} ({})", name, program.compiled->label)})) {
+    : state_(std::make_unique<State>(State{device, name})) {
+    if (device.options().dry) return;
+    state_->label = fmt::format("{} ({})", name, program.compiled->label);
     while_doing(device.info(), "loading kernel " + name, [&] {
         state_->kernel = cl::Kernel(program.compiled->program, name.c_str());
         for (cl_uint i = 0; i < state_->kernel.getInfo<CL_KERNEL_NUM_ARGS>(); ++i) {

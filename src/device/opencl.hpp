@@ -29,6 +29,16 @@ auto while_doing(const DeviceInfo& device, std::string_view what, Work work) {
 }
 
 struct Buffer::Memory {
+    Memory(std::shared_ptr<size_t> device_total, size_t bytes)
+        : device_total(std::move(device_total)), bytes(bytes) {
+        *this->device_total += bytes;
+    }
+    Memory(const Memory&) = delete;
+    Memory& operator=(const Memory&) = delete;
+    ~Memory() { *device_total -= bytes; }
+
+    std::shared_ptr<size_t> device_total;
+    size_t bytes;
     cl::Buffer whole;  // With its guard zones, if any.
     cl::Buffer usable;
     size_t guard_bytes = 0;

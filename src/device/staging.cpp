@@ -26,7 +26,7 @@ Staging::Staging(Device& device, Buffer& buffer, size_t first, size_t count)
                                            count * bytes_of(buffer.type())})) {
     if (first + count > buffer.size())
         throw InternalError("the staged run lies outside '{}'", buffer.name());
-    if (count == 0) return;
+    if (count == 0 || device.options().dry) return;
     while_doing(device.info(), "pinning host memory", [&] {
         state_->pinned = cl::Buffer(device.context().context, CL_MEM_ALLOC_HOST_PTR, state_->bytes);
         state_->mapped = device.context().copy.enqueueMapBuffer(

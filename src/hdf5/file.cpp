@@ -157,7 +157,7 @@ void File::in_pieces(const std::string& name, const Type& type, hsize_t first, h
     Shape extents = shape(name);
     if (extents.empty() || first + count > extents[0])
         throw InputError("{} is damaged: {} is too short", shown_, name);
-    const Handle set = dataset(name);
+    Handle set = dataset(name);
     extents[0] = 1;
     const size_t row_bytes = std::max<size_t>(1, values_in(extents) * type.bytes());
     const hsize_t most_rows = std::max<size_t>(1, kLargestTransfer / row_bytes);
@@ -170,6 +170,8 @@ void File::in_pieces(const std::string& name, const Type& type, hsize_t first, h
                             nullptr);
         check(transfer(set.id(), space_of(extents).id(), in_file.id(), done * row_bytes), name);
     }
+    check(H5Dclose(set.release()),
+          name);  // Cached chunks and small writes reach the disk only here.
 }
 
 void File::read_rows(const std::string& name, const Type& type, hsize_t first, hsize_t count,
@@ -218,15 +220,17 @@ void File::read_all(const std::string& name, const Type& type, size_t count, voi
 }
 
 Names File::read_texts(const std::string& name) const {
-    const Type type = stored_type(name);
-    const size_t count = values_in(shape(name));
+    const Handle set = dataset(name);
+    const Type type(check(H5Dget_type(set.id()), name));
+    const size_t count =
+        check(H5Sget_simple_extent_npoints(Handle(H5Dget_space(set.id())).id()), name);
     const size_t width = type.bytes();
     if (H5Tget_class(type.id()) != H5T_STRING || H5Tis_variable_str(type.id()) != 0 ||
         count > kLargestSmallDataset / width) {
         throw InputError("{}: {} is not a string of fixed length", shown_, name);
     }
     std::string all(count * width, '\0');
-    read_all(name, type, count, all.data());
+    check(H5Dread(set.id(), type.id(), H5S_ALL, H5S_ALL, H5P_DEFAULT, all.data()), name);
     Names texts;
     for (size_t i = 0; i < count; ++i)
         texts.emplace_back(&all[i * width], strnlen(&all[i * width], width));
@@ -269,9 +273,10 @@ void File::create_dataset(const std::string& name, const Type& type, const Handl
                           const Handle& creation) {
     const Handle links(H5Pcreate(H5P_LINK_CREATE));
     H5Pset_create_intermediate_group(links.id(), 1);
-    const Handle set(check(H5Dcreate2(handle_.id(), name.c_str(), type.id(), space.id(), links.id(),
-                                      creation.id(), H5P_DEFAULT),
-                           name));
+    const hid_t set = check(H5Dcreate2(handle_.id(), name.c_str(), type.id(), space.id(),
+                                       links.id(), creation.id(), H5P_DEFAULT),
+                            name);
+    check(H5Dclose(set), name);
 }
 
 void File::allocate(const std::string& name, const Type& type, const Shape& shape) {
@@ -282,7 +287,6 @@ void File::allocate(const std::string& name, const Type& type, const Shape& shap
 }
 
 void File::allocate_growing(const std::string& name, const Shape& row) {
-    constexpr size_t kValuesInChunk = 4096;
     const auto with_rows = [&](hsize_t rows) {
         Shape shape = row;
         shape.insert(shape.begin(), rows);
@@ -300,7 +304,9 @@ void File::allocate_growing(const std::string& name, const Shape& row) {
 void File::resize(const std::string& name, hsize_t rows) {
     Shape extents = shape(name);
     extents.at(0) = rows;
-    check(H5Dset_extent(dataset(name).id(), extents.data()), name);
+    Handle set = dataset(name);
+    check(H5Dset_extent(set.id(), extents.data()), name);
+    check(H5Dclose(set.release()), name);
 }
 
 void File::remove(const std::string& name) {
@@ -309,6 +315,13 @@ void File::remove(const std::string& name) {
 
 void File::label_axis(const std::string& name, unsigned axis, const std::string& label) {
     check(H5DSset_label(dataset(name).id(), axis, label.c_str()), name);
+}
+
+std::string File::axis_label(const std::string& name, unsigned axis) const {
+    const Handle set = dataset(name);
+    std::string label(check(H5DSget_label(set.id(), axis, nullptr, 0), name), '\0');
+    check(H5DSget_label(set.id(), axis, label.data(), label.size() + 1), name);
+    return label;
 }
 
 void File::attach_scale(const std::string& name, unsigned axis, const std::string& scale,

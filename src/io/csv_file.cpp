@@ -24,36 +24,55 @@ CsvFile::CsvFile(HistorySettings settings, HistoryShape shape,
     : settings_(std::move(settings)), shape_(std::move(shape)) {
     const Path& path = settings_.path;
     const std::string header = settings_.header ? csv_header(shape_.columns) : "";
-    if (continuation && is_regular_file(path)) cut(header, *continuation, backups);
-    if (!continues_) backups.move_aside(path);
+    const bool continues =
+        continuation && is_regular_file(path) && cut(header, *continuation, backups);
+    if (!continues)
+        backups.move_aside(path,
+                           continuation ? Backups::Reason::in_the_way : Backups::Reason::replaced);
     stream_.open(path, std::ios::app);
-    if (!continues_) stream_ << header;
-    flush();
+    if (!continues) stream_ << header;
+    stream_.flush();
+    check_stream();
 }
 
-void CsvFile::cut(const std::string& header, const Continuation& continuation, Backups& backups) {
-    const std::string text = read_file(settings_.path);
-    if (!text.starts_with(header)) return;  // Its columns are others.
+bool CsvFile::cut(const std::string& header, const Continuation& continuation, Backups& backups) {
+    const std::string whole = read_file(settings_.path);
+    const std::string_view text = whole;
+    if (!text.starts_with(header)) return false;
     size_t kept = header.size();
+    bool vouched_for = false;
     // A last line without its end was cut short by a kill.
-    for (size_t end = text.find('\n', kept); end != std::string::npos;
-         end = text.find('\n', kept)) {
-        const Names cells = split(std::string_view(text).substr(kept, end - kept), ',');
+    for (size_t start = kept, end = text.find('\n', start); end != std::string::npos;
+         start = end + 1, end = text.find('\n', start)) {
+        const std::string_view row = text.substr(start, end + 1 - start);
+        const Names cells = split(row, ',');
+        // Without a header, only its width shows that the file has other columns.
+        if (header.empty() && cells.size() != shape_.columns.size()) return false;
         const auto time = continuation.time_column < cells.size()
                               ? parse_number(cells[continuation.time_column])
                               : std::nullopt;
-        if (time && continuation.is_future(*time)) break;
+        if (time && *time > continuation.time) break;
+        const auto bytes = std::as_bytes(std::span(row));
+        // A last good state follows the rows of the steps that failed from it.
+        vouched_for = vouched_for || continuation.last_row == hash_row(bytes);
+        if (time && continuation.is_future(*time)) continue;
+        if (time) remember_last_row(bytes);
         kept = end + 1;
     }
-    continues_ = true;
-    if (kept == text.size()) return;
-    backups.keep(settings_.path, header + text.substr(kept));
-    resize_file(settings_.path, kept);
+    if (!vouched_for && !is_of_this_run(settings_.path, continuation)) return false;
+    if (kept < text.size()) {
+        backups.keep_rows(settings_.path, header + whole.substr(kept));
+        resize_file(settings_.path, kept);
+    }
+    return true;
 }
 
 void CsvFile::append(const std::string& rows) {
+    const size_t last = rows.rfind('\n', rows.size() - 2) + 1;
+    remember_last_row(std::as_bytes(std::span(rows).subspan(last)));
     stream_ << rows;
-    if (++unflushed_ >= settings_.flush_interval) flush();
+    if (++appended_ % settings_.flush_interval == 0) stream_.flush();
+    check_stream();
 }
 
 void CsvFile::append(double time, const std::vector<double>& values) {
@@ -68,10 +87,21 @@ void CsvFile::append(double time, const std::vector<double>& values) {
     append(rows);
 }
 
-void CsvFile::flush() {
-    unflushed_ = 0;
-    if (!stream_.flush())
+void CsvFile::check_stream() const {
+    if (stream_.fail())
         throw IoError("cannot write {}: {}", settings_.path.string(), system_reason());
+}
+
+void CsvFile::flush() {
+    stream_.flush();
+    check_stream();
+    sync_file(settings_.path);
+}
+
+void CsvFile::close() {
+    flush();
+    stream_.close();
+    check_stream();
 }
 
 }  // namespace hexflux

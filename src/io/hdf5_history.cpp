@@ -9,6 +9,9 @@ namespace {
 
 constexpr size_t kRowsInFlush = 128;
 
+// Room for the headers and the chunk indices that one write may add.
+constexpr size_t kMetadataBytes = 16 << 10;
+
 }  // namespace
 
 Hdf5History::Hdf5History(HistorySettings settings, HistoryShape shape,
@@ -20,13 +23,34 @@ Hdf5History::Hdf5History(HistorySettings settings, HistoryShape shape,
       times_name_(settings_.dataset + "_t"),
       points_name_(settings_.dataset + "_p") {
     // Nothing is made yet: another section may share the file, and would move it aside.
+    if (!is_regular_file(settings_.path)) return;
     try {
-        if (continuation && is_regular_file(settings_.path)) cut(*continuation, backups);
+        continuation ? cut(*continuation, backups) : start_afresh(backups);
     } catch (const InputError& error) {
-        warn("starting afresh: {}", error.what());
-        backups.move_aside(settings_.path);
+        if (continuation) warn("starting afresh: {}", error.what());
+        backups.move_aside(settings_.path, Backups::Reason::in_the_way);
     }
-    if (!continuation) backups.move_aside(settings_.path);
+}
+
+// Other cases may have datasets in the file, so --overwrite deletes only this section's.
+void Hdf5History::start_afresh(Backups& backups) {
+    if (backups.deletes(Backups::Reason::replaced)) {
+        const size_t datasets = h5::File::read(settings_.path).children("/").size();
+        if (datasets > 0) {
+            h5::File file = h5::File::update(settings_.path);
+            remove_datasets(file);
+            const bool holds_others = !file.children("/").empty();
+            file.close();
+            if (holds_others) return;
+        }
+    }
+    backups.move_aside(settings_.path, Backups::Reason::replaced);
+}
+
+void Hdf5History::remove_datasets(h5::File& file) const {
+    for (const std::string& name : {settings_.dataset, times_name_, points_name_}) {
+        if (file.has(name)) file.remove(name);
+    }
 }
 
 h5::Shape Hdf5History::row_shape() const {
@@ -41,22 +65,36 @@ std::vector<double> Hdf5History::coordinates() const {
     return all;
 }
 
-hsize_t Hdf5History::rows_to_keep(const h5::File& file, const Continuation& continuation) const {
+std::string Hdf5History::column_label() const {
+    const size_t first = shape_.points.empty() ? 0 : 1 + shape_.dims;
+    return join(Names(shape_.columns.begin() + first, shape_.columns.end()), ",");
+}
+
+bool Hdf5History::has_same_columns(const h5::File& file) const {
     const h5::Shape stored = file.shape(settings_.dataset);
     const auto is_close = [](double a, double b) {
         return std::abs(a - b) <= 1e-8 * (1 + std::abs(a));
     };
+    return !stored.empty() && h5::Shape(stored.begin() + 1, stored.end()) == row_shape() &&
+           file.axis_label(settings_.dataset, stored.size() - 1) == column_label() &&
+           (shape_.points.empty() ||
+            std::ranges::equal(file.read_numbers(points_name_), coordinates(), is_close));
+}
+
+hsize_t Hdf5History::rows_to_keep(const h5::File& file, const Continuation& continuation) {
+    const h5::Shape stored = file.shape(settings_.dataset);
     const bool sampled = !shape_.points.empty();
-    if (stored.empty() || h5::Shape(stored.begin() + 1, stored.end()) != row_shape() ||
-        (sampled && !std::ranges::equal(file.read_numbers(points_name_), coordinates(), is_close)))
-        return 0;
     const std::vector<double> times = file.read_numbers(sampled ? times_name_ : settings_.dataset);
     const size_t stride = sampled ? 1 : stored[1];
     hsize_t kept = 0;
     while (kept < stored[0] && kept * stride < times.size() &&
            !continuation.is_future(times[kept * stride]))
         ++kept;
-    return kept;
+    if (kept == 0) return 0;
+    std::vector<double> row(sampled ? stored[1] * stored[2] : stored[1]);
+    file.read_rows(settings_.dataset, {kept - 1}, row.data());
+    remember_last_row(std::as_bytes(std::span(row).subspan(sampled ? 0 : 1)));
+    return is_of_this_run(settings_.path, continuation) ? kept : 0;
 }
 
 void Hdf5History::cut(const Continuation& continuation, Backups& backups) {
@@ -64,48 +102,53 @@ void Hdf5History::cut(const Continuation& continuation, Backups& backups) {
     {
         const h5::File file = h5::File::read(settings_.path);
         if (!file.has(settings_.dataset)) return;
-        kept = rows_to_keep(file, continuation);
+        if (has_same_columns(file)) kept = rows_to_keep(file, continuation);
         if (kept > 0 && kept == file.shape(settings_.dataset)[0]) return;
     }
-    backups.keep_copy(settings_.path);
+    backups.keep_copy(settings_.path,
+                      kept > 0 ? Backups::Reason::replaced : Backups::Reason::in_the_way);
     h5::File file = h5::File::update(settings_.path);
-    for (const std::string& name : {settings_.dataset, times_name_, points_name_}) {
-        if (!file.has(name)) continue;
-        if (kept == 0) {
-            file.remove(name);
-        } else if (name != points_name_) {
-            file.resize(name, kept);
-        }
+    if (kept == 0) remove_datasets(file);
+    for (const std::string& name : {settings_.dataset, times_name_}) {
+        if (file.has(name)) file.resize(name, kept);
     }
     file.close();
 }
 
-void Hdf5History::create(h5::File& file) const {
+void Hdf5History::create_datasets(h5::File& file) const {
     file.allocate_growing(settings_.dataset, row_shape());
-    if (shape_.points.empty())
-        return file.label_axis(settings_.dataset, 1, join(shape_.columns, ","));
+    file.label_axis(settings_.dataset, row_shape().size(), column_label());
+    if (shape_.points.empty()) return;
     file.allocate_growing(times_name_, {});
     file.write(points_name_, h5::Type::of<double>(), {shape_.points.size(), shape_.dims},
                coordinates().data());
     file.attach_scale(settings_.dataset, 0, times_name_, "t");
     file.attach_scale(settings_.dataset, 1, points_name_, "pts");
-    file.label_axis(
-        settings_.dataset, 2,
-        join(Names(shape_.columns.end() - shape_.values_in_row(), shape_.columns.end()), ","));
 }
 
 void Hdf5History::append(double time, const std::vector<double>& values) {
     times_.push_back(time);
     if (shape_.points.empty()) values_.push_back(time);
     values_.insert(values_.end(), values.begin(), values.end());
-    if (times_.size() >= kRowsInFlush) flush();
+    remember_last_row(std::as_bytes(std::span(values)));
+    if (times_.size() >= kRowsInFlush && !background_.busy()) write_rows();
 }
 
-void Hdf5History::flush() {
-    if (times_.empty() || background_.busy()) return;
-    h5::File file = exists(settings_.path) ? h5::File::update(settings_.path)
-                                           : h5::File::create(settings_.path, settings_.path);
-    if (!file.has(settings_.dataset)) create(file);
+void Hdf5History::write_rows() {
+    if (!exists(settings_.path)) {
+        PendingFile empty(settings_.path);
+        h5::File::create(empty.path(), settings_.path).close();
+        empty.commit();
+    }
+    // A write that met a full disk would leave rows of zeros, so the space is claimed first. The
+    // library gives back what it does not use.
+    const size_t row = values_.size() / times_.size();
+    reserve_more(settings_.path,
+                 kMetadataBytes +
+                     sizeof(double) * (values_.size() + row + 16 * times_.size() +
+                                       coordinates().size() + 2 * (h5::File::kValuesInChunk + 1)));
+    h5::File file = h5::File::update(settings_.path);
+    if (!file.has(settings_.dataset)) create_datasets(file);
     const hsize_t first = file.shape(settings_.dataset)[0];
     const auto extend = [&](const std::string& name, const std::vector<double>& rows) {
         file.resize(name, first + times_.size());
@@ -116,6 +159,11 @@ void Hdf5History::flush() {
     file.close();
     times_.clear();
     values_.clear();
+}
+
+void Hdf5History::flush() {
+    if (!times_.empty()) write_rows();
+    sync_file(settings_.path);
 }
 
 }  // namespace hexflux

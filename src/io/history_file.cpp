@@ -1,5 +1,7 @@
 #include "hexflux/io/history_file.hpp"
 
+#include "hexflux/core/log.hpp"
+
 namespace hexflux {
 
 std::vector<Key> with_csv_keys(std::vector<Key> keys, int flush_interval) {
@@ -33,6 +35,14 @@ HistorySettings read_history_settings(Section& section) {
 
 Path csv_path(Path name) {
     return name.extension() == ".csv" || name.empty() ? name : name += ".csv";
+}
+
+bool HistoryFile::is_of_this_run(const Path& path, const Continuation& continuation) {
+    if (!continuation.last_row || !last_row_ || continuation.last_row == last_row_) return true;
+    warn("{} has been edited, or written by another run, since the snapshot; it starts afresh",
+         path.string());
+    last_row_.reset();
+    return false;
 }
 
 }  // namespace hexflux

@@ -23,6 +23,7 @@ NamePattern::NamePattern(const Path& folder, std::string name, const std::string
     constexpr size_t kLongestName = 200;
     name = Path(name).filename().string();
     if (name.ends_with(extension)) name.resize(name.size() - extension.size());
+    name_ = name;
     if (name.size() > kLongestName)
         throw InputError("the name is longer than {} characters", kLongestName);
     if (folder_.string().find('{') != std::string::npos)

@@ -111,6 +111,13 @@ std::vector<std::int64_t> counted_from(std::int64_t first, std::int64_t count) {
 
 }  // namespace
 
+SnapshotLabel read_snapshot_label(const Path& path) {
+    const h5::File file = h5::File::read(path);
+    SnapshotHeader header;
+    read_statistics(file.read_text("stats"), path, header);
+    return {file.read_text("mesh-uuid"), file.read_text("config"), header.state.time};
+}
+
 SnapshotHeader read_snapshot_header(const Path& path) {
     const h5::File file = h5::File::read(path);
     if (file.has("eles")) throw InputError("{} is a mesh, and not a snapshot", path.string());

@@ -86,7 +86,8 @@ std::string SnapshotHeader::dataset() const {
     return fmt::format("{}/p{}-{}", kind, points.size() - 1, element_name(dims));
 }
 
-void write_snapshot(const Communicator& comm, Snapshot snapshot, const Path& path) {
+void write_snapshot(const Communicator& comm, Snapshot snapshot, const Path& path,
+                    std::string_view mark) {
     const SnapshotHeader& header = snapshot.header;
     if (header.kind == "soln" && comm.any(!std::ranges::all_of(snapshot.values, [](double value) {
             return std::isfinite(value);
@@ -120,7 +121,7 @@ void write_snapshot(const Communicator& comm, Snapshot snapshot, const Path& pat
     std::optional<PendingFile> pending;
     std::string temporary;
     comm.on_root([&] {
-        temporary = pending.emplace(path).path().string();
+        temporary = pending.emplace(path, mark).path().string();
         h5::File file = h5::File::create(temporary, path);
         write_skeleton(file, header, order.rows, real, data_checksum);
         for (const auto& dataset : datasets) {

@@ -62,7 +62,8 @@ std::vector<BoundaryType> make_types() {
         {"slp-adia-wall",
          "slp-adia-wall",
          0,
-         "A wall or symmetry plane that passes no mass, shear or heat.",
+         "A slip wall. It has no viscous flux at all, so in viscous flow it is not a symmetry "
+         "plane.",
          {}},
         {"sub-in-frv", "sub-in-frv", kOpen, "A subsonic inlet with given density and velocity.",
          with_velocity(density, true)},
@@ -79,6 +80,11 @@ std::vector<BoundaryType> make_types() {
         {"sup-in-fa", "sup-in-fa", kOpen, "A supersonic inlet, with everything given.",
          with_velocity(density, false, pressure)},
         {"sup-out-fn", "sup-out-fn", kViscousOpen, "A supersonic outlet, with nothing given.", {}},
+        {"symmetry",
+         "slp-adia-wall",
+         kViscousOpen | BoundaryType::kMirror,
+         "A symmetry plane, beyond which the flow is its own mirror image.",
+         {}},
     };
 }
 

@@ -90,4 +90,13 @@ State state_at(std::span<const double> element, int dims, int point) {
     return u;
 }
 
+std::vector<double> variables_at(const std::vector<Vec>& points, double time) {
+    std::vector<double> variables(kFirstFieldVariable * points.size(), time);
+    for (size_t i = 0; i < points.size(); ++i) {
+        for (size_t axis = 0; axis < 3; ++axis)
+            variables[axis * points.size() + i] = points[i][axis];
+    }
+    return variables;
+}
+
 }  // namespace hexflux

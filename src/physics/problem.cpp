@@ -141,6 +141,13 @@ Names Problem::boundary_names() const {
     return names;
 }
 
+bool Problem::depends_on_time() const {
+    return any_uses(sources.terms, kTimeVariable) ||
+           std::ranges::any_of(boundaries, [](const BoundaryCondition& condition) {
+               return any_uses(condition.given, kTimeVariable);
+           });
+}
+
 const Names& riemann_solvers() {
     static const Names names{"rusanov", "hll", "hllc", "roe", "roem", "exact", "central"};
     return names;

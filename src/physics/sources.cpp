@@ -112,6 +112,7 @@ std::vector<Key> expression_keys(const Names& variables, const std::string& help
 Sources read_sources(Config& config, int dims, double gamma) {
     const SourceSchemas& schemas = all_source_schemas();
     Sources sources{read_user_terms(config, dims)};
+    if (any_uses(sources.terms, kFirstFieldVariable, dims + 2)) sources.reactions = sources.terms;
     for (const std::string& name : config.instances_of(schemas.sponge.name)) {
         Section section = config.open(name, schemas.sponge);
         add_sponge(section, dims, gamma, sources);

@@ -11,11 +11,19 @@ Names field_variable_names(int dims) {
     return names;
 }
 
+std::vector<std::vector<Expression>> in_groups(const std::vector<Expression>& expressions,
+                                               size_t most) {
+    std::vector<std::vector<Expression>> groups(groups_for(expressions.size(), most));
+    for (size_t i = 0; i < expressions.size(); ++i) groups[i / most].push_back(expressions[i]);
+    return groups;
+}
+
 ProgramSource& include_field_code(ProgramSource& source, const Domain& domain, FieldNeeds needs) {
     return source.define("USES_POSITION", needs.position)
         .define("USES_GRADIENT", needs.gradient)
         .define("GROUP_SIZE", domain.plan.small_group)
         .include("common/points.cl")
+        .include("fr/point_slopes.cl")
         .include("plugins/field.cl");
 }
 

@@ -1,6 +1,7 @@
 #include "hexflux/plugins/history_plugin.hpp"
 #include "hexflux/plugins/registry.hpp"
 #include "hexflux/plugins/volume_integrals.hpp"
+#include "hexflux/solver/stiffness_kernel.hpp"
 
 namespace hexflux {
 
@@ -11,11 +12,17 @@ constexpr const char* kForcingRecord = "hexflux/state/forcing";
 // Of the gap to the target, in each interval. Closing it all would amplify noise.
 constexpr double kClosedShare = 0.5;
 
+// Over less than this share of an interval, the change of the mass flux is mostly round-off.
+constexpr double kShortestShare = 1.0 / 16;
+
 /// The force is what balanced the drag over the last interval, and more to close the gap.
 class ChannelForcing final : public HistoryPlugin {
 public:
-    ChannelForcing(const Forcing& settings, int dims)
-        : HistoryPlugin({csv_path(settings.file)}), forcing_(settings), dims_(dims) {}
+    ChannelForcing(const Forcing& settings, int dims, TimeSettings time)
+        : HistoryPlugin({csv_path(settings.file)}),
+          forcing_(settings),
+          dims_(dims),
+          time_(std::move(time)) {}
 
     void compile(Solver& solver) override {
         const std::string momentum = "rho*" + primitive_names(dims_)[1 + forcing_.axis];
@@ -23,6 +30,7 @@ public:
             solver, VolumeIntegrals::Settings{
                         {parse_expression(momentum, {.variables = field_variable_names(dims_)})}});
         volume_integral_.emplace(solver, VolumeIntegrals::Settings{{Expression(1)}});
+        if (time_.control) stiffness_.emplace(solver);
     }
 
     void start(RunContext& run, const RunState& saved) override {
@@ -42,13 +50,16 @@ public:
     void observe(RunContext& run) override {
         const double time = run.stepper.time();
         Measurement now{time, momentum_integral_->evaluate(time)[0] / volume_};
-        const double gap = forcing_.mass_flux - now.mass_flux;
-        now.force = kClosedShare * gap / (forcing_.interval * run.stepper.dt());
-        if (last_)
-            now.force += last_->force - (now.mass_flux - last_->mass_flux) / (time - last_->time);
-        run.solver.elements().force = now.force;
-        record(time, {now.mass_flux, now.force});
-        last_ = now;
+        const double interval = forcing_.interval * usual_step(run.stepper);
+        if (!last_ || time - last_->time >= kShortestShare * interval) {
+            now.force = kClosedShare * (forcing_.mass_flux - now.mass_flux) / interval;
+            if (last_)
+                now.force +=
+                    last_->force - (now.mass_flux - last_->mass_flux) / (time - last_->time);
+            run.solver.elements().force = now.force;
+            last_ = now;
+        }
+        record(time, {now.mass_flux, last_->force});
     }
 
     void save(RunState& state) override {
@@ -65,8 +76,18 @@ private:
 
     Names columns() const override { return {"t", "mass-flux", "force"}; }
 
+    // A PI controller's step may be very short for a moment, and soon grow to the stable one.
+    double usual_step(const Stepper& stepper) {
+        if (!stiffness_) return stepper.dt();
+        const double stable =
+            time_.scheme->stability_limit() / stiffness_->greatest(stepper.time());
+        return std::min(std::max(stepper.dt(), stable), time_.longest_step);
+    }
+
     Forcing forcing_;
     int dims_;
+    TimeSettings time_;
+    std::optional<StiffnessKernel> stiffness_;
     std::optional<VolumeIntegrals> momentum_integral_;
     std::optional<VolumeIntegrals>
         volume_integral_;  // Until the start: compile() cannot communicate.
@@ -76,8 +97,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Plugin> make_forcing(const Forcing& settings, int dims) {
-    return std::make_unique<ChannelForcing>(settings, dims);
+std::unique_ptr<Plugin> make_forcing(const Forcing& settings, int dims, const TimeSettings& time) {
+    return std::make_unique<ChannelForcing>(settings, dims, time);
 }
 
 }  // namespace hexflux

@@ -4,14 +4,16 @@
 
 namespace hexflux {
 
-std::vector<Path> HistoryPlugin::files() const {
-    return settings_.path.empty() ? std::vector<Path>{} : std::vector{settings_.path};
+std::string HistoryPlugin::last_row_record() const {
+    return "hexflux/state/history-" +
+           digest(settings_.path.lexically_normal().string() + settings_.dataset).substr(0, 16);
 }
 
 void HistoryPlugin::start(RunContext& run, const RunState& saved) {
     if (settings_.path.empty()) return;
     run.comm().on_root([&] {
-        const auto from = run.restarted ? std::optional(continuation(saved.time)) : std::nullopt;
+        auto from = run.restarted ? std::optional(continuation(saved.time)) : std::nullopt;
+        if (const auto* record = saved.find(last_row_record(), 1)) from->last_row = (*record)[0];
         if (settings_.dataset.empty()) {
             file_ = std::make_unique<CsvFile>(settings_, shape(), from, run.backups);
         } else {
@@ -21,8 +23,14 @@ void HistoryPlugin::start(RunContext& run, const RunState& saved) {
     });
 }
 
-void HistoryPlugin::save(RunState& /*state*/) {
-    if (file_) file_->flush();
+void HistoryPlugin::save(RunState& state) {
+    if (!file_) return;
+    file_->flush();
+    if (const auto hash = file_->last_row()) state.records[last_row_record()] = {*hash};
+}
+
+void HistoryPlugin::finish() {
+    if (file_) file_->close();
 }
 
 Key PeriodicHistory::interval_key() {

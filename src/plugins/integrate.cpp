@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <deque>
 
 #include "hexflux/plugins/history_plugin.hpp"
 #include "hexflux/plugins/norm.hpp"
@@ -44,10 +45,22 @@ public:
         region_.require_some(comm, settings_.elements);
     }
 
-    void compile(Solver& solver) override { integrals_.emplace(solver, settings_); }
+    bool depends_on_time() const override { return any_uses(settings_.integrands, kTimeVariable); }
+
+    void compile(Solver& solver) override {
+        VolumeIntegrals::Settings part = settings_;
+        for (std::vector<Expression>& group :
+             in_groups(settings_.integrands, solver.domain().rows_in_buffer(1))) {
+            part.integrands = std::move(group);
+            integrals_.emplace_back(solver, part);
+        }
+    }
 
     void observe(RunContext& run) override {
-        record(run.stepper.time(), integrals_->evaluate(run.stepper.time()));
+        std::vector<double> row;
+        for (VolumeIntegrals& group : integrals_)
+            std::ranges::copy(group.evaluate(run.stepper.time()), std::back_inserter(row));
+        record(run.stepper.time(), row);
     }
 
 private:
@@ -60,7 +73,7 @@ private:
     Names names_;
     MeshRegion region_;
     VolumeIntegrals::Settings settings_;
-    std::optional<VolumeIntegrals> integrals_;
+    std::deque<VolumeIntegrals> integrals_;  // As many as keep each within one buffer.
 };
 
 }  // namespace

@@ -16,15 +16,11 @@ void NumberedFiles::survey(const Communicator& comm, const Mesh& mesh) {
     region_.require_some(comm, elements_);
 }
 
-void NumberedFiles::start(const Communicator& comm, std::int64_t saved) {
-    count_ = saved;
+void NumberedFiles::start(const RunContext& run, std::int64_t saved) {
     // A snapshot from PyFR, or from a run without this section, does not say how far it had
     // counted.
-    comm.on_root([&] {
-        for (const Path& file : names_->existing())
-            count_ = std::max(count_, names_->count_in(file).value_or(-1) + 1);
-    });
-    comm.broadcast(count_);
+    if (run.files != nullptr) count_ = std::max(saved, run.files->next_count(*names_));
+    run.comm().broadcast(count_);
 }
 
 void NumberedFiles::write(RunContext& run, const std::function<Snapshot()>& make) {
@@ -34,8 +30,8 @@ void NumberedFiles::write(RunContext& run, const std::function<Snapshot()>& make
     Path path = names_->path(time, count_);
     if (comm.any(comm.is_root() && names_->varies() && exists(path))) {
         const Path taken = std::exchange(path, NamePattern::distinguished(path, count_));
-        warn("{} is taken, so t = {} goes to {}; give basename more digits", taken.string(), time,
-             path.string());
+        warn("{} is taken, so t = {} goes to {}; give basename more digits, or another name",
+             taken.string(), time, path.string());
     }
     ++count_;
     const Mesh& mesh = run.solver.domain().mesh;
@@ -43,7 +39,9 @@ void NumberedFiles::write(RunContext& run, const std::function<Snapshot()>& make
     snapshot->indices.clear();
     for (const int element : elements_) snapshot->indices.push_back(mesh.indices[element]);
     run.background.start(
-        [=](const Communicator& own) { write_snapshot(own, std::move(*snapshot), path); },
+        [=, mark = names_->mark()](const Communicator& own) {
+            write_snapshot(own, std::move(*snapshot), path, mark);
+        },
         [=, this, &mesh] { comm.on_root([&] { post_action_.run(mesh.file, path, time); }); });
 }
 

@@ -1,5 +1,6 @@
 #include "hexflux/plugins/registry.hpp"
 
+#include <algorithm>
 #include <map>
 
 namespace hexflux {
@@ -19,21 +20,23 @@ void refuse_lacking(Config& config) {
 void refuse_shared_files(Config& config, const Plugins& plugins) {
     std::map<Path, Names> datasets;
     for (const auto& plugin : plugins) {
-        for (const Path& file : plugin->files()) {
-            Names& taken = datasets[absolute(file).lexically_normal()];
-            const std::string own = plugin->dataset();
-            if (!taken.empty() && (own.empty() || contains(taken, own) || contains(taken, "")))
-                config.faults().error(config.file(),
-                                      fmt::format("two sections write to {}", file.string()));
-            taken.push_back(own);
-        }
+        const HistorySettings* history = plugin->history();
+        if (history == nullptr && plugin->series() == nullptr) continue;
+        const Path file = history != nullptr ? history->path : plugin->series()->path(0, 0);
+        const std::string own = history != nullptr ? history->dataset : "";
+        std::error_code unreachable;
+        const Path real = weakly_canonical(absolute(file), unreachable);
+        Names& taken = datasets[unreachable ? file : real];
+        if (!taken.empty() && (own.empty() || contains(taken, own) || contains(taken, "")))
+            config.faults().error(config.file(),
+                                  fmt::format("two sections write to {}", file.string()));
+        taken.push_back(own);
     }
 }
 
 }  // namespace
 
 std::vector<const PluginType*> plugin_types() {
-    // Writers come last, so that a snapshot follows every row up to its time.
     return {&turbulence_plugin(), &nancheck_plugin(),  &dtstats_plugin(),  &flowrate_plugin(),
             &fluidforce_plugin(), &integrate_plugin(), &residual_plugin(), &sampler_plugin(),
             &tavg_plugin(),       &writer_plugin()};
@@ -47,13 +50,16 @@ Plugins read_plugins(Config& config, const Problem& problem, const TimeSettings&
             plugins.push_back(make_mass_flow_log(i, mass_flow->file));
     }
     if (const auto& forcing = problem.sources.forcing)
-        plugins.push_back(make_forcing(*forcing, problem.dims));
+        plugins.push_back(make_forcing(*forcing, problem.dims, time));
     for (const PluginType* type : plugin_types()) {
         for (const std::string& name : config.instances_of(type->schema.name)) {
             Section section = config.open(name, type->schema);
             plugins.push_back(type->read(section, problem, time));
         }
     }
+    // A run resumes from a whole snapshot, so every other file of its time must be written first.
+    std::ranges::stable_partition(plugins,
+                                  [](const auto& plugin) { return !plugin->writes_snapshots(); });
     refuse_lacking(config);
     refuse_shared_files(config, plugins);
     return plugins;

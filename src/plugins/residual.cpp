@@ -12,7 +12,10 @@ public:
           dims_(problem.dims),
           exponent_(read_norm(section, false)) {}
 
-    void compile(Solver& solver) override { solver.reduction(); }
+    void compile(Solver& solver) override {
+        solver.reduction();
+        solver.domain().fields.spare();
+    }
 
     bool due(const Stepper& stepper) const override {
         return stepper.accepted() > 0 && PeriodicHistory::due(stepper);

@@ -18,23 +18,28 @@ RunningSums::RunningSums(Solver& solver, const std::vector<Expression>& expressi
       rows_(domain_.problem.precision == Precision::single ? 6 : 4),
       points_(domain_.layout.lattice.points()),
       stride_(groups_for(points_ * domain_.layout.positions(), kRowMultiple) * kRowMultiple),
-      sums_(domain_.device.reals("averages", count_ * rows_ * stride_)) {
-    ProgramSource source = domain_.physics_program("tavg");
-    source.define("AVERAGES", static_cast<int>(count_))
-        .define("ROWS", static_cast<int>(rows_))
-        .define("ROW_MULTIPLE", kRowMultiple)
-        .define("COMPENSATED", rows_ > sum_excess);
-    kernel_.emplace(solver, source, expressions, "averaged_values", "plugins/average.cl",
-                    "average");
+      rows_in_group_(rows_ * domain_.rows_in_buffer(rows_)) {
+    for (const std::vector<Expression>& group : in_groups(expressions, rows_in_group_ / rows_)) {
+        ProgramSource source = domain_.physics_program("tavg");
+        source.define("AVERAGES", static_cast<int>(group.size()))
+            .define("ROWS", static_cast<int>(rows_))
+            .define("ROW_MULTIPLE", kRowMultiple)
+            .define("COMPENSATED", rows_ > sum_excess);
+        groups_.push_back(
+            {{solver, source, group, "averaged_values", "plugins/average.cl", "average"},
+             domain_.device.reals("averages", group.size() * rows_ * stride_)});
+    }
 }
 
 void RunningSums::add(double time, bool opens_window) {
     const double elapsed = time - std::exchange(last_, time);
-    kernel_->kernel()
-        .output("sums", sums_)
-        .bind("opens_window", opens_window ? 1 : 0)
-        .bind("half_interval", domain_.device.real(elapsed / 2));
-    kernel_->launch(time);
+    for (Group& group : groups_) {
+        group.kernel.kernel()
+            .output("sums", group.sums)
+            .bind("opens_window", opens_window ? 1 : 0)
+            .bind("half_interval", domain_.device.real(elapsed / 2));
+        group.kernel.launch(time);
+    }
 }
 
 void RunningSums::open(double time) {
@@ -51,18 +56,19 @@ void RunningSums::restore(const std::vector<double>& sums, double opened, double
     last_ = last;
     for (size_t row = 0; row < count_ * rows_; ++row) {
         domain_.fields.fill(
-            sums_, points_,
+            groups_[row / rows_in_group_].sums, points_,
             [&](int element, std::span<double> values) {
                 std::copy_n(&sums[element * width() + row * points_], points_, values.begin());
             },
-            row * stride_);
+            row % rows_in_group_ * stride_);
     }
 }
 
 std::vector<double> RunningSums::read() const {
     std::vector<double> sums(width() * domain_.mesh.size());
     for (size_t row = 0; row < count_ * rows_; ++row) {
-        const std::vector<double> values = domain_.fields.read_all(sums_, points_, row * stride_);
+        const std::vector<double> values = domain_.fields.read_all(
+            groups_[row / rows_in_group_].sums, points_, row % rows_in_group_ * stride_);
         for (size_t element = 0; element * points_ < values.size(); ++element)
             std::copy_n(&values[element * points_], points_,
                         &sums[element * width() + row * points_]);

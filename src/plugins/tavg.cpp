@@ -46,8 +46,8 @@ public:
         signature_ = static_cast<double>(hash_text(meaning) >> 11);
     }
 
-    std::vector<Path> files() const override { return series_.first(); }
-    const NamePattern* other_series() const override { return series_.names(); }
+    const NamePattern* series() const override { return series_.names(); }
+    bool depends_on_time() const override { return any_uses(averaged_, kTimeVariable); }
     double next_stop(double time) const override { return schedule_.after(time); }
 
     void survey(const Communicator& comm, const Mesh& mesh) override { series_.survey(comm, mesh); }
@@ -56,7 +56,7 @@ public:
 
     void start(RunContext& run, const RunState& saved) override {
         const auto* record = saved.find(record_name(), 4);
-        series_.start(run.comm(), record != nullptr ? static_cast<std::int64_t>((*record)[0]) : 0);
+        series_.start(run, record != nullptr ? static_cast<std::int64_t>((*record)[0]) : 0);
         const auto field = run.saved_fields.find(section_);
         if (record != nullptr && field != run.saved_fields.end() && (*record)[1] == signature_ &&
             field->second.width == sums_->width()) {

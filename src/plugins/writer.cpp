@@ -11,16 +11,15 @@ class Writer final : public Plugin {
 public:
     Writer(Section& section, const Problem& problem, const TimeSettings& time)
         : record_("hexflux/state/" + section.name()),
+          pending_record_("hexflux/state/pending-" + section.name()),
           schedule_(read_schedule(section, time.start, time)),
           series_(section, problem),
           gradients_(section.flag("write-gradients")) {}
 
-    std::vector<Path> files() const override { return series_.first(); }
-    const NamePattern* snapshots() const override {
-        return series_.is_whole() ? series_.names() : nullptr;
-    }
-    const NamePattern* other_series() const override {
-        return series_.is_whole() ? nullptr : series_.names();
+    const NamePattern* series() const override { return series_.names(); }
+    bool writes_snapshots() const override { return series_.is_whole(); }
+    bool owes_file(const RunState& saved, const CaseFiles& files) const override {
+        return saved.records.contains(pending_record_) && !files.has_file_at(*series(), saved.time);
     }
     double next_stop(double time) const override { return schedule_.after(time); }
     bool due(const Stepper& stepper) const override {
@@ -28,10 +27,10 @@ public:
     }
 
     std::int64_t snapshot_count(double start, double end) const override {
-        if (snapshots() == nullptr) return 0;
-        return snapshots()->varies() ? 1 + static_cast<std::int64_t>(
-                                               std::ceil((end - start) / schedule_.interval - 1e-9))
-                                     : 1;
+        if (!writes_snapshots()) return 0;
+        return series()->varies() ? 1 + static_cast<std::int64_t>(
+                                            std::ceil((end - start) / schedule_.interval - 1e-9))
+                                  : 1;
     }
 
     void survey(const Communicator& comm, const Mesh& mesh) override { series_.survey(comm, mesh); }
@@ -44,10 +43,14 @@ public:
 
     void start(RunContext& run, const RunState& saved) override {
         const auto* record = saved.find(record_, 1);
-        series_.start(run.comm(), record != nullptr ? static_cast<std::int64_t>((*record)[0]) : 0);
+        series_.start(run, record != nullptr ? static_cast<std::int64_t>((*record)[0]) : 0);
+        stepper_ = &run.stepper;
+        const bool owes = run.comm().any(run.files != nullptr && owes_file(saved, *run.files));
+        if (run.restarted && !owes) written_time_ = saved.time;
     }
 
     void observe(RunContext& run) override {
+        written_time_ = run.stepper.time();
         series_.write(run, [&] {
             Snapshot snapshot =
                 series_.is_whole() ? run.snapshot() : Snapshot{run.snapshot_header()};
@@ -58,6 +61,8 @@ public:
 
     void save(RunState& state) override {
         state.records[record_] = {static_cast<double>(series_.count())};
+        // Another writer's snapshot of this time comes first, and the run may stop between them.
+        if (due(*stepper_) && written_time_ != state.time) state.records[pending_record_] = {1};
     }
 
 private:
@@ -76,10 +81,13 @@ private:
     }
 
     std::string record_;
+    std::string pending_record_;
     Schedule schedule_;
     NumberedFiles series_;
     bool gradients_;
     std::optional<FieldGather> gather_;
+    const Stepper* stepper_ = nullptr;
+    std::optional<double> written_time_;
 };
 
 }  // namespace

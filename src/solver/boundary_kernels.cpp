@@ -39,8 +39,8 @@ BoundaryKernels::BoundaryKernels(Domain& domain)
         const std::vector<double> own = face_points(domain, faces, domain.problem.face_rule());
         points.insert(points.end(), own.begin(), own.end());
         for (const ElementFace& side : faces)
-            kinds.insert(kinds.end(),
-                         {conditions[boundary], boundary, domain.layout.position_of[side.element]});
+            kinds.insert(kinds.end(), {conditions[boundary], boundary,
+                                       domain.layout.position_of[side.element], side.face});
         if (const BoundaryCondition& condition = domain.problem.boundaries[boundary];
             condition.mass_flow) {
             steered_.emplace(boundary, Steered{{*condition.mass_flow, condition.name},
@@ -62,7 +62,8 @@ std::vector<int> BoundaryKernels::compile() {
         .define("MOST_GIVEN", BoundaryCondition::kMostGiven);
     source.define("OPEN", BoundaryType::kOpen).define("NO_SLIP", BoundaryType::kNoSlip);
     source.define("INNER_GRADIENT", BoundaryType::kInnerGradient)
-        .define("ADIABATIC", BoundaryType::kAdiabatic);
+        .define("ADIABATIC", BoundaryType::kAdiabatic)
+        .define("MIRROR", BoundaryType::kMirror);
 
     // Boundaries with the same condition share its code.
     std::map<std::string, int> numbers;
@@ -87,6 +88,7 @@ std::vector<int> BoundaryKernels::compile() {
         .include("physics/surface.cl")
         .include("common/team.cl")
         .include("fr/boundary_condition.cl");
+    prelude_ = source;
     if (domain_.problem.remedies.face_rule) {
         source.include("common/tensor.cl").include("fr/boundary_rule.cl");
     } else {
@@ -98,10 +100,8 @@ std::vector<int> BoundaryKernels::compile() {
     return conditions;
 }
 
-void BoundaryKernels::launch(Kernel& kernel, double time) {
+Kernel& BoundaryKernels::bind(Kernel& kernel, double time) {
     const Layout& layout = domain_.layout;
-    const size_t points = static_cast<size_t>(faces_) * layout.lattice.face_points();
-    const size_t words = 2 * points * (layout.variables() + domain_.problem.dims);
     kernel.output("faces", domain_.fields.faces)
         .input("points", points_)
         .input("kinds", kinds_)
@@ -112,9 +112,18 @@ void BoundaryKernels::launch(Kernel& kernel, double time) {
         .bind("first_owned", layout.boundaries[0].first_owned);
     kernel.bind("time", domain_.device.real(time));
     if (domain_.problem.remedies.has_closure()) kernel.input("closures", domain_.fields.closures);
-    kernel.launch(
-        domain_.problem.remedies.face_rule ? faces_ : groups_for(points, domain_.plan.small_group),
-        domain_.plan.small_group, static_cast<double>(words * bytes_of(domain_.problem.precision)));
+    return kernel;
+}
+
+void BoundaryKernels::launch(Kernel& kernel, double time) {
+    const Layout& layout = domain_.layout;
+    const size_t points = static_cast<size_t>(faces_) * layout.lattice.face_points();
+    const size_t words = 2 * points * (layout.variables() + domain_.problem.dims);
+    bind(kernel, time)
+        .launch(domain_.problem.remedies.face_rule ? faces_
+                                                   : groups_for(points, domain_.plan.small_group),
+                domain_.plan.small_group,
+                static_cast<double>(words * bytes_of(domain_.problem.precision)));
 }
 
 void BoundaryKernels::write_state(double time) {

@@ -68,6 +68,14 @@ Domain::Domain(const Communicator& comm, Device& device, const Mesh& mesh, Probl
       fields(device, mesh, this->problem, fitting(layout, device.info(), this->problem, needs),
              needs) {}
 
+void Domain::agree_on_buffer_size() {
+    constexpr size_t kAlignmentSlack = 64;
+    const size_t row = (layout.register_size() / layout.variables() + kAlignmentSlack) *
+                       bytes_of(problem.precision);
+    const size_t rows = device.info().largest_buffer / row;
+    most_rows = static_cast<size_t>(comm.min(static_cast<double>(std::min(most_rows, rows))));
+}
+
 ProgramSource Domain::layout_program(const std::string& label, int width) const {
     ProgramSource source(label, problem.precision, width);
     source.define("DIMS", problem.dims).define("N", layout.lattice.n).define("LANES", plan.lanes);

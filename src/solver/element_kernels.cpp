@@ -28,8 +28,7 @@ ElementKernels::ElementKernels(Domain& domain) : domain_(domain) {
     const OpenclFunction sources("source_values", domain.problem.sources.terms);
     source_function_ = sources.source;
     tables_ = domain.device.upload("source tables", sources.tables);
-    uses_positions_ = std::ranges::any_of(
-        domain.problem.sources.terms, [](const Expression& source) { return source.uses(0, 3); });
+    uses_positions_ = any_uses(domain.problem.sources.terms, 0, 3);
     if (uses_positions_) domain.fields.positions();
     if (const KernelPlan& plan = domain.plan; !plan.across_lanes) {
         map_table_ = domain.device.upload(

@@ -63,6 +63,7 @@ Fields::Fields(Device& device, const Mesh& mesh, const Problem& problem, const L
 
 void Fields::fill_run(Buffer& field, size_t offset, Run run, size_t width,
                       const ElementValues& values) {
+    if (device_.options().dry) return;
     const int lanes = layout_.lanes;
     const int most = batch_for(width);
     std::vector<double> batch;
@@ -110,20 +111,23 @@ void Fields::fill_geometry() {
              rows * layout_.lattice.points(), metrics_of);
 }
 
+double subgrid_coefficient(const Problem& problem, std::span<const Metric> metrics) {
+    const std::vector<double> weights = problem.rule().tensor_weights(problem.dims);
+    double volume = 0;
+    for (size_t i = 0; i < weights.size(); ++i) volume += weights[i] * metrics[i].jacobian;
+    // The filter's width is the side of the volume that a solution point has.
+    return problem.remedies.vreman.value().constant *
+           std::pow(volume / problem.lattice().points(), 2.0 / problem.dims);
+}
+
 void Fields::fill_closures() {
-    const Quadrature rule = problem_.rule();
-    const MetricEvaluator evaluate(mesh_.lattice, problem_.order, rule.points);
-    const std::vector<double> weights = rule.tensor_weights(mesh_.dims());
+    const MetricEvaluator evaluate(mesh_.lattice, problem_.order, problem_.rule().points);
     closures = device_.reals("closures", size_t{2} * layout_.positions());
     fill(closures, 2, [&](int element, std::span<double> values) {
-        values[0] = values[1] = 0;
-        if (!problem_.remedies.vreman) return;
-        const std::vector<Metric> metrics = evaluate(mesh_.nodes_of(element));
-        double volume = 0;
-        for (size_t i = 0; i < weights.size(); ++i) volume += weights[i] * metrics[i].jacobian;
-        // The filter's width is the side of the volume that a solution point has.
-        values[1] = problem_.remedies.vreman->constant *
-                    std::pow(volume / layout_.lattice.points(), 2.0 / mesh_.dims());
+        values[0] = 0;
+        values[1] = problem_.remedies.vreman
+                        ? subgrid_coefficient(problem_, evaluate(mesh_.nodes_of(element)))
+                        : 0;
     });
 }
 

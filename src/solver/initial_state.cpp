@@ -6,16 +6,6 @@ namespace hexflux {
 
 namespace {
 
-// Position and time, as expressions take them for many points.
-std::vector<double> variables_at(const std::vector<Vec>& points, double time) {
-    std::vector<double> variables(kFirstFieldVariable * points.size(), time);
-    for (size_t i = 0; i < points.size(); ++i) {
-        for (size_t axis = 0; axis < 3; ++axis)
-            variables[axis * points.size() + i] = points[i][axis];
-    }
-    return variables;
-}
-
 class InitialState {
 public:
     InitialState(const Mesh& mesh, const Problem& problem, const InitialConditions& initial,

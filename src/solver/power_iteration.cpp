@@ -6,9 +6,6 @@ namespace hexflux {
 
 namespace {
 
-// Nearly linear, and yet far above single precision's round-off.
-constexpr double kDisturbance = 1e-3;
-
 // The growth swings if the greatest eigenvalues are complex, so the last rounds are averaged.
 constexpr int kSettlingRounds = 12;
 constexpr int kAveragedRounds = 12;
@@ -44,7 +41,7 @@ void PowerIteration::launch(Kernel& kernel, int registers_moved) {
     domain.launch_on_points(kernel, registers_moved);
 }
 
-double PowerIteration::spectral_radius(double time) {
+double PowerIteration::spectral_radius(double time, double disturbance) {
     Domain& domain = solver_.domain();
     Fields& fields = domain.fields;
     const Buffer& rate = solver_.rate(time);
@@ -53,13 +50,13 @@ double PowerIteration::spectral_radius(double time) {
     double logarithms = 0;
     for (int round = 0; round < kSettlingRounds + kAveragedRounds; ++round) {
         disturb_.input("seeds", seeds_).bind("first", round == 0 ? 1 : 0);
-        launch(disturb_.bind("size", domain.device.real(kDisturbance / size)), 3);
+        launch(disturb_.bind("size", domain.device.real(disturbance / size)), 3);
         respond_.input("disturbed_rate", solver_.rate_of_replaced_state(time));
         launch(respond_.input("rate", rate), 4);
         // The greatest size finds a stiff spot long before a sum over the mesh would.
         size = solver_.reduction().max_on_all_ranks(
             {fields.old, 1, 0, static_cast<int>(domain.state_width())});
-        if (round >= kSettlingRounds) logarithms += std::log(size / kDisturbance);
+        if (round >= kSettlingRounds) logarithms += std::log(size / disturbance);
     }
     std::swap(fields.old, fields.stash);
     solver_.reject();

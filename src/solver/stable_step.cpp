@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "hexflux/expr/opencl_function.hpp"
+#include "hexflux/solver/fields.hpp"
 
 namespace hexflux {
 
@@ -44,24 +44,43 @@ double spectral_radius(Matrix matrix) {
     return radius;
 }
 
-bool damping_uses_position(const Problem& problem) {
-    return problem.sources.damping && problem.sources.damping->uses(0, 3);
-}
-
-Program stiffness_program(Domain& domain, Buffer& tables) {
-    const LineRadii radii(domain.problem);
-    const OpenclFunction damping(
-        "damping_values", std::vector{domain.problem.sources.damping.value_or(Expression())});
-    tables = domain.device.upload("damping tables", damping.tables);
-    ProgramSource source = domain.physics_program("step");
-    source.define("GROUP_SIZE", domain.plan.small_group)
-        .define("ADVECTION_RADIUS", radii.advection)
-        .define("DIFFUSION_RADIUS", radii.diffusion)
-        .define("USES_POSITION", damping_uses_position(domain.problem))
-        .append(damping.source);
-    return domain.device.build(source.include("common/points.cl")
-                                   .include("physics/stiffness.cl")
-                                   .include("fr/stiffness.cl"));
+// As reaction_rate in kernels/fr/stiffness.cl, for all of an element's points at once.
+std::vector<double> reaction_rates(const Problem& problem, const std::vector<double>& variables,
+                                   size_t points) {
+    const size_t count = problem.variables();
+    const auto state = std::span(variables).subspan(kFirstFieldVariable * points);
+    std::vector<double> scales(state.size());
+    for (size_t i = 0; i < points; ++i) {
+        const State w =
+            problem.gas.primitive(state_at(state, problem.dims, static_cast<int>(i)), problem.dims);
+        const double heat = w[count - 1] / (problem.gas.gamma - 1);
+        for (size_t v = 0; v < count; ++v)
+            scales[v * points + i] = v == 0 ? w[0] : v == count - 1 ? heat : std::sqrt(w[0] * heat);
+    }
+    std::vector<double> rates(points);
+    for (size_t row = 0; row < count; ++row) {
+        const Expression& term = problem.sources.reactions[row];
+        const std::vector<double> middle = term.evaluate(variables, points);
+        std::vector<double> sums(points);
+        for (size_t v = 0; v < count; ++v) {
+            if (!term.uses(kFirstFieldVariable + static_cast<int>(v))) continue;
+            const auto disturbed = [&](double share) {
+                std::vector<double> moved = variables;
+                for (size_t i = v * points; i < (v + 1) * points; ++i)
+                    moved[kFirstFieldVariable * points + i] += share * scales[i];
+                return term.evaluate(moved, points);
+            };
+            const std::vector<double> above = disturbed(kDisturbance);
+            const std::vector<double> below = disturbed(-kDisturbance);
+            for (size_t i = 0; i < points; ++i)
+                sums[i] +=
+                    std::fmin(std::abs(above[i] - middle[i]), std::abs(middle[i] - below[i]));
+        }
+        for (size_t i = 0; i < points; ++i)
+            rates[i] = std::fmax(
+                rates[i], kReactionMargin / kDisturbance * sums[i] / scales[row * points + i]);
+    }
+    return rates;
 }
 
 }  // namespace
@@ -88,9 +107,84 @@ StiffnessEstimator::StiffnessEstimator(const Mesh& mesh, const Problem& problem)
     : mesh_(mesh),
       problem_(problem),
       metrics_(mesh.lattice, problem.order, problem.rule().points),
+      face_points_(mesh.lattice, problem.order, problem.face_rule().points),
+      points_along_face_(static_cast<int>(problem.face_rule().points.size())),
       map_(mesh.lattice, problem.rule().points),
       radii_(problem),
+      reference_(mesh, problem),
       physics_(point_physics(problem)) {}
+
+StiffnessEstimator::Estimate StiffnessEstimator::at_point(const State& u, const Metric& metric,
+                                                          double eddy) const {
+    std::array<Vec, 3> wavenumbers = metric.areas;
+    for (Vec& k : wavenumbers) k = 1 / metric.jacobian * k;
+    const StepRates rates = physics_->rates(u, wavenumbers, eddy);
+    return {.convective = radii_.advection * (rates.waves + rates.penalty),
+            .viscous = radii_.diffusion * rates.diffusion,
+            .cfl_rate = rates.waves * (problem_.order + 0.5)};
+}
+
+// From the element's own gradient, since its neighbours may be on other ranks.
+std::vector<double> StiffnessEstimator::eddy_viscosities(int element,
+                                                         std::span<const double> state) const {
+    std::vector<double> eddies(problem_.lattice().points());
+    if (!problem_.remedies.vreman) return eddies;
+    const std::vector<Metric> metrics = reference_.metrics(element);
+    const double coefficient = subgrid_coefficient(problem_, metrics);
+    const auto gradient =
+        reference_.gradient({state.begin(), state.end()},
+                            std::vector<Reference::Face>(problem_.lattice().faces()), metrics);
+    for (int point = 0; point < std::ssize(eddies); ++point)
+        eddies[point] =
+            physics_->eddy_viscosity(state_at(state, problem_.dims, point),
+                                     gradient_at(gradient, problem_.dims, point), coefficient);
+    return eddies;
+}
+
+std::vector<double> StiffnessEstimator::source_rates(int element, std::span<const double> state,
+                                                     double time) const {
+    const Sources& sources = problem_.sources;
+    const size_t points = problem_.lattice().points();
+    if (!sources.damping && sources.reactions.empty()) return std::vector<double>(points);
+    std::vector<double> variables = variables_at(map_.positions(mesh_.nodes_of(element)), time);
+    variables.insert(variables.end(), state.begin(), state.end());
+    std::vector<double> rates = sources.damping.value_or(Expression()).evaluate(variables, points);
+    if (!sources.reactions.empty())
+        std::ranges::transform(rates, reaction_rates(problem_, variables, points), rates.begin(),
+                               std::plus{});
+    return rates;
+}
+
+StiffnessEstimator::Estimate StiffnessEstimator::at_boundary(int element, int face,
+                                                             std::span<const double> state,
+                                                             std::span<const Metric> metrics,
+                                                             double time) const {
+    const int boundary = mesh_.link(element, face).boundary;
+    const BoundaryCondition& condition = problem_.boundaries[boundary];
+    const Lattice lattice = problem_.lattice();
+    const int along = points_along_face_;
+    const auto points = face_points_(mesh_.nodes_of(element), face);
+    Estimate worst;
+    for (int q = 0; q < std::ssize(points); ++q) {
+        const int point = lattice.on_face(
+            face, q % along * lattice.n / along + q / along * lattice.n / along * lattice.n);
+        const Vec& x = points[q].position;
+        const std::array variables{x[0], x[1], x[2], time,
+                                   condition.mass_flow ? condition.mass_flow->initial_pressure : 0};
+        std::vector<double> given;
+        given.reserve(condition.given.size());
+        for (const Expression& value : condition.given) given.push_back(value.evaluate(variables));
+        const State surface =
+            physics_
+                ->boundary(*condition.type, given, state_at(state, problem_.dims, point), {},
+                           1 / norm(points[q].area) * points[q].area)
+                .state;
+        const Estimate here = at_point(surface, metrics[point % metrics.size()], 0);
+        if (here.total() > worst.total()) worst = here;
+    }
+    worst.boundary = boundary;
+    return worst;
+}
 
 StiffnessEstimator::Estimate StiffnessEstimator::operator()(int element,
                                                             std::span<const double> state,
@@ -99,44 +193,22 @@ StiffnessEstimator::Estimate StiffnessEstimator::operator()(int element,
     const std::vector<Metric> metrics =
         affine ? std::vector{affine_metric(*affine)} : metrics_(mesh_.nodes_of(element));
     require_positive_jacobian(mesh_, element, metrics);
-    const auto& damping = problem_.sources.damping;
-    const std::vector<Vec> x =
-        damping ? map_.positions(mesh_.nodes_of(element)) : std::vector<Vec>();
+    const std::vector<double> eddies = eddy_viscosities(element, state);
+    const std::vector<double> sources = source_rates(element, state, time);
     Estimate worst;
-    for (int point = 0; point < problem_.lattice().points(); ++point) {
-        const Metric& metric = metrics[affine ? 0 : point];
-        std::array<Vec, 3> wavenumbers = metric.areas;
-        for (Vec& k : wavenumbers) k = 1 / metric.jacobian * k;
-        const StepRates rates = physics_->rates(state_at(state, problem_.dims, point), wavenumbers);
-        const Estimate here{
-            radii_.advection * (rates.waves + rates.penalty), radii_.diffusion * rates.diffusion,
-            damping ? damping->evaluate(std::array{x[point][0], x[point][1], x[point][2], time})
-                    : 0,
-            rates.waves * (problem_.order + 0.5)};
+    for (int point = 0; point < std::ssize(eddies); ++point) {
+        Estimate here = at_point(state_at(state, problem_.dims, point), metrics[affine ? 0 : point],
+                                 eddies[point]);
+        here.sources = sources[point];
+        if (here.total() > worst.total()) worst = here;
+    }
+    for (int face = 0; face < mesh_.lattice.faces(); ++face) {
+        const FaceLink& link = mesh_.link(element, face);
+        if (!link.is_boundary() || problem_.boundaries[link.boundary].given.empty()) continue;
+        const Estimate here = at_boundary(element, face, state, metrics, time);
         if (here.total() > worst.total()) worst = here;
     }
     return worst;
-}
-
-StiffnessKernel::StiffnessKernel(Solver& solver)
-    : solver_(solver),
-      kernel_(solver.domain().device, stiffness_program(solver.domain(), tables_), "stiffness") {
-    solver.reduction();
-}
-
-double StiffnessKernel::greatest(double time) {
-    Domain& domain = solver_.domain();
-    Fields& fields = domain.fields;
-    const Layout& layout = domain.layout;
-    kernel_.input("state", fields.old)
-        .input("geometry", fields.geometry)
-        .input("positions", damping_uses_position(domain.problem) ? fields.positions() : tables_)
-        .input("tables", tables_)
-        .output("estimates", fields.work);
-    kernel_.bind("curved_start", layout.curved_start()).bind("time", domain.device.real(time));
-    domain.launch_on_points(kernel_, 1);
-    return solver_.reduction().max_on_all_ranks(
-        {fields.work, layout.variables(), 0, layout.lattice.points()});
 }
 
 }  // namespace hexflux

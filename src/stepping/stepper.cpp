@@ -20,13 +20,17 @@ constexpr double kCollapsed = 1e-13;
 constexpr double kLeastCaution = 1.0 / 16;
 constexpr double kRecovery = 1.02;
 
-// A measurement costs about as much as ten steps. The first waits for the start's jolt to pass.
+// A measurement costs about as much as ten steps. One at the start may only shorten the step, since
+// the flow is still changing fast; the next comes when it has settled.
 constexpr int kFirstMeasurement = 20;
 constexpr int kMeasurementInterval = 1000;
 
 // A measurement may be a tenth low, and does not say where on its circle the eigenvalue lies. With
 // this margin, the default step is stable even on the imaginary axis.
 constexpr double kMeasurementMargin = 1.3;
+
+// A measurement further above the estimate than this has found a term that the estimate lacks.
+constexpr double kAgreement = 1.1;
 
 constexpr const char* kMeasurementRecord = "hexflux/state/stiffness";
 constexpr const char* kCautionRecord = "hexflux/state/caution";
@@ -86,18 +90,24 @@ bool Stepper::finished() const {
 }
 
 bool Stepper::wants_measurement() const {
-    return accepted_ % kMeasurementInterval == kFirstMeasurement;
+    return accepted_ == 0 || accepted_ % kMeasurementInterval == kFirstMeasurement;
+}
+
+double Stepper::corrected(double estimated) const {
+    if (!measurement_) return estimated;
+    const auto [measured, estimated_then] = *measurement_;
+    const double growth = std::max(0.0, estimated - estimated_then);
+    const double with_margin = kMeasurementMargin * measured + growth;
+    if (measured > kAgreement * estimated_then) return with_margin;
+    if (measured > estimated_then) return estimated * measured / estimated_then;
+    return std::min(estimated, with_margin);
 }
 
 void Stepper::follow(double estimated, std::optional<double> measured) {
     if (measured) forget_measurement();
-    if (measured && std::isfinite(*measured)) measurement_ = {*measured, estimated};
-    double stiffness = estimated;
-    if (measurement_) {
-        const double growth = std::max(0.0, estimated - measurement_->estimated);
-        stiffness = std::min(estimated, kMeasurementMargin * measurement_->measured + growth);
-    }
-    dt_ = std::min(caution_ * settings_.cfl.value() * stability_limit_ / stiffness,
+    if (measured && std::isfinite(*measured) && (accepted_ > 0 || *measured > estimated))
+        measurement_ = {*measured, estimated};
+    dt_ = std::min(caution_ * settings_.cfl.value() * stability_limit_ / corrected(estimated),
                    settings_.longest_step);
 }
 
@@ -148,7 +158,7 @@ bool Stepper::retreat(const Attempt& attempt) {
         caution_ = std::min(1.0, kRecovery * caution_);
         return true;
     }
-    forget_measurement();
+    if (measurement_ && measurement_->measured < measurement_->estimated) forget_measurement();
     caution_ /= 2;
     dt_ = attempt.dt / 2;
     return caution_ >= kLeastCaution;

@@ -1,5 +1,7 @@
 """Forces, probes and averages, where the answer is known exactly."""
 
+import re
+
 import h5py
 import numpy as np
 import pytest
@@ -121,3 +123,15 @@ def test_averages_are_exact_and_survive_a_restart(here, mode, precision):
 def test_faults_are_named(here, couette, section, words):
     here.ini(couette | section, dims=2)
     assert words in here.hexflux("check", "m.msh", "c.ini", code=BAD_INPUT, ranks=2)
+
+
+def test_check_counts_the_memory_of_the_averages(here):
+    def megabytes(text):
+        return float(re.search(r"([\d.]+) MiB", text)[1])
+
+    here.box(64, 64)
+    mean = {"nsteps": 1, "dt-out": 1, "basename": "mean"} | {f"avg-a{i}": "rho" for i in range(9)}
+    here.ini({"soln-plugin-tavg": mean, WRITER: None, TIME: {"tend": 0.001, "dt": 0.001}}, dims=2)
+    assert megabytes(here.hexflux("check", "m.msh", "c.ini")) == pytest.approx(
+        megabytes(here.run()), rel=0.01
+    )

@@ -2,7 +2,6 @@
 
 import os
 import random
-import resource
 import signal
 import subprocess
 import time
@@ -23,7 +22,9 @@ from support import (
     TIME,
     WRITER,
     Folder,
+    fill_the_disk,
     integrals,
+    wait_for,
 )
 
 pytestmark = pytest.mark.sanitize
@@ -36,14 +37,6 @@ def case(here):
     here.box(3, 3)
     here.ini(LOGS, dims=2)
     return here
-
-
-def wait_for(condition, process):
-    deadline = time.monotonic() + 200
-    while not condition():
-        assert process.poll() is None
-        assert time.monotonic() < deadline
-        time.sleep(0.001)
 
 
 def results(folder):
@@ -123,11 +116,6 @@ def test_kills_while_writing_leave_only_whole_snapshots(case):
     unbroken = Folder(case / "unbroken")
     unbroken.hexflux("run", "../m.msh", "../c.ini")
     assert results(case) == results(unbroken)
-
-
-def fill_the_disk():
-    limit = 16 << 20  # Open MPI's own files need some room.
-    resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
 
 
 @pytest.mark.parametrize("ranks", [0, 2])
@@ -266,3 +254,34 @@ def test_every_format_version_still_opens(here, version):
             here.snapshot("out-2").values, expected.values, rtol=0, atol=1e-12
         )
         assert here.snapshot("out-2").steps == expected.steps
+
+
+def test_a_full_disk_leaves_an_hdf5_history_whole(case):
+    probes = {"nsteps": 1, "samp-line": "(0, 0), (1, 1), 1000", "file": "probes.h5"}
+    probes |= {"file-format": "hdf5", "file-dataset": "s"}
+    case.ini({"soln-plugin-sampler": probes, TIME: {"tend": 2.1}, WRITER: {"dt-out": 0.9}}, dims=2)
+    assert "cannot write probes.h5" in case.run(code=IO_FAILURE, preexec_fn=fill_the_disk)
+    with h5py.File(case / "probes.h5") as file:
+        assert len(file["s"]) > 300
+        assert file["s"][:, :, 0].min() > 0.5
+    assert "warning" not in case.run("--resume")
+    with h5py.File(case / "probes.h5") as file:
+        np.testing.assert_allclose(file["s_t"], np.arange(701) * 0.003, atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("words", "code"),
+    [
+        (["--help"], IO_FAILURE),
+        (["keys"], IO_FAILURE),
+        (["run", "m.msh", "c.ini"], IO_FAILURE),
+        (["run", "m.msh", "c.ini", "--walltime", "0s"], CHECKPOINTED),
+    ],
+)
+def test_a_failed_write_to_the_standard_output_is_reported(case, words, code):
+    with open("/dev/full", "w") as full:
+        process = case.start(*words, stdout=full, stderr=subprocess.PIPE)
+    assert "cannot write the standard output" in process.communicate()[1]
+    assert process.returncode == code
+    # The run itself is not cut short.
+    assert len(words) != 3 or case.snapshot("out-2").time == 0.04

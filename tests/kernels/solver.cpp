@@ -4,6 +4,7 @@
 #include "device.hpp"
 #include "hexflux/app/sample_flow.hpp"
 #include "hexflux/app/selftest.hpp"
+#include "hexflux/plugins/running_sums.hpp"
 #include "hexflux/solver/audit.hpp"
 #include "hexflux/solver/group_map.hpp"
 
@@ -45,6 +46,35 @@ TEST(KernelsMemory, TooLittleIsRefusedWithTheFigure) {
             Sample(device, make_box({.cells = {4, 4, 4}}), sample_problem(3, 3, Precision::dual));
         }),
         testing::ContainsRegex("64 elements need 608.0 KiB.*precision = single"));
+}
+
+TEST(KernelsMemory, EveryBufferIsCountedWhileItLives) {
+    DeviceInfo small = test_device();
+    small.memory = 2000;
+    small.largest_buffer = 1600;
+    Device device(small, Precision::dual);
+    EXPECT_THAT(error_of([&] { device.reals("long", 201); }), HasSubstr("'long' needs 1.6 KiB"));
+    device.reals("passing", 200);
+    const Buffer kept = device.reals("kept", 200);
+    EXPECT_THAT(error_of([&] { device.reals("more", 51); }), HasSubstr("the 1.6 KiB in use"));
+}
+
+TEST(KernelsMemory, AveragesSpreadOverSeveralBuffers) {
+    DeviceInfo small = test_device();
+    small.largest_buffer = 20000;
+    Device device(small, Precision::dual);
+    Sample sample(device, make_box({.dims = 2, .cells = {8, 4, 1}}),
+                  {.dims = 2, .precision = Precision::dual});
+    sample.solver().domain().agree_on_buffer_size();
+    std::vector<Expression> numbers;
+    numbers.reserve(6);
+    for (int i = 0; i < 6; ++i) numbers.emplace_back(i);
+    RunningSums sums(sample.solver(), numbers);
+    sums.open(0);
+    sums.restore(sums.read(), 0, 0);
+    sums.advance(1);
+    const std::vector<Statistic> means = sums.statistics(&sums.read()[31 * sums.width()]);
+    for (int i = 0; i < 6; ++i) EXPECT_THAT(means[i].value, testing::Each(i));
 }
 
 TEST(KernelsLayout, IndexesPastTwoToThe31) {

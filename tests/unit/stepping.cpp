@@ -95,13 +95,18 @@ TEST(CflControl, RetreatsFromFailuresButOnlySoFar) {
     EXPECT_FALSE(take(false));
 }
 
-TEST(CflControl, LengthensTheStepOnlyOnAMeasurementThatStands) {
+TEST(CflControl, CorrectsItsEstimateByAMeasurementThatStands) {
     const TimeSettings settings{.scheme = &scheme_named("rk4"), .end = 1, .cfl = 0.5};
     Stepper stepper(settings);
     const auto stiffness = [&](double estimated, std::optional<double> measured = {}) {
         stepper.follow(estimated, measured);
         return 0.5 * settings.scheme->stability_limit() / stepper.dt();
     };
+    EXPECT_DOUBLE_EQ(stiffness(1000, 500), 1000) << "the first may only shorten the step";
+    EXPECT_DOUBLE_EQ(stiffness(1000, 2000), 2600);
+    Attempt first = stepper.plan(1);
+    stepper.judge(first, {});
+    EXPECT_DOUBLE_EQ(stiffness(1000, 1050), 1050);
     EXPECT_DOUBLE_EQ(stiffness(1000, 900), 1000);
     EXPECT_DOUBLE_EQ(stiffness(1000, 500), 650);
     EXPECT_DOUBLE_EQ(stiffness(900), 650);

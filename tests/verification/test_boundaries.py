@@ -122,3 +122,22 @@ def test_tables_drive_an_inlet_and_a_source(here):
         results.append(here.snapshot("out-2").values)
     np.testing.assert_allclose(*results, atol=1e-12)
     assert abs(results[0][:, 1]).max() > 0.1
+
+
+@pytest.mark.parametrize("dims", [2, 3])
+def test_a_symmetry_plane_equals_the_mirrored_flow(here, dims):
+    mirrored = {"rho": "1 + 0.2*sin(x)*cos(y)", "u": "0.5 + 0.3*sin(x + 1)*cos(y)"}
+    mirrored |= {"v": "0.3*cos(x)*sin(y)", "p": "1 + 0.2*cos(x)*cos(2*y)"}
+    case = {"soln-ics": mirrored, "solver-interfaces": {"ldg-beta": 0}}
+    depth = [2] * (dims - 2)
+    here.box(3, 4, *depth)
+    here.ini(case, dims=dims)
+    here.run()
+    whole = here.snapshot("out-2").values
+    lower = ",".join(map(str, [-np.pi, 0, -np.pi][:dims]))
+    here.box(3, 2, *depth, "--periodic", "xz", "--lower", lower)
+    planes = {f"soln-bcs-{side}": {"type": "symmetry"} for side in ("ylo", "yhi")}
+    here.ini(case | planes, dims=dims)
+    here.run()
+    upper_half = whole.reshape(-1, 4, 3, *whole.shape[1:])[:, 2:].reshape(-1, *whole.shape[1:])
+    assert abs(here.snapshot("out-2").values - upper_half).max() < 1e-13

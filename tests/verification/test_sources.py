@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from support import TIME, WRITER
+from support import ADAPTIVE, TIME, WRITER
 
 
 def test_sponges_relax_the_state_at_their_summed_rate(here):
@@ -50,6 +50,28 @@ def test_the_forcing_finds_poiseuilles_pressure_gradient(here):
     here.hexflux("restart", "m.msh", "out-1.pyfrs", "--overwrite")
     assert here.snapshot("out-2").same_bits(unbroken)
     np.testing.assert_array_equal(here.rows("force.csv"), rows)
+
+
+def test_a_short_step_does_not_throw_the_forcing(here):
+    here.box(1, 4, "--periodic", "x", "--lower", "0,-1", "--upper", "4,1")
+    wall = {"type": "no-slp-isot-wall", "cpTw": 3.5}
+    here.ini(
+        {
+            "soln-ics": {"rho": 1, "u": "0.42*(1 - y*y)", "v": 0, "p": 1},
+            "soln-bcs-ylo": wall,
+            "soln-bcs-yhi": wall,
+            "solver-plugin-forcing": {"mass-flux": 0.3, "file": "force.csv", "nsteps": 2},
+            TIME: ADAPTIVE | {"dt": 1e-7, "tend": 3},
+            WRITER: {"dt-out": 1},
+            "soln-plugin-writer-b": {"dt-out": 0.9999999, "basename": "b"},
+        },
+        dims=2,
+    )
+    here.run()
+    time, flux, force = here.rows("force.csv").T
+    assert abs(flux - 0.3).max() < 0.021
+    assert abs(force).max() < 0.3
+    np.testing.assert_allclose(force[time > 1.9], 3 * 0.02 * 0.3, rtol=0.15)
 
 
 def test_synthetic_turbulence_has_its_intensity_and_length_scale(here):

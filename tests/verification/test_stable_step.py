@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from support import BLOW_UP, TIME, WRITER
+from support import BLOW_UP, TIME, WRITER, integrals
 
 AUTOMATIC = {"controller": None, "dt": None}
 STEPS = {"soln-plugin-dtstats": {"file": "steps.csv"}}
@@ -69,3 +69,84 @@ def test_a_measurement_finds_the_longer_step_that_a_wall_allows(here):
     assert steps_taken(here)[before] < steps[before] / 1.2
 
     here.run("--set", f"{TIME}.dt={2 * steps[20]}", code=BLOW_UP)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        {"rhou": "-60*rhou"},
+        {"rhou": "200*rhov", "rhov": "-200*rhou"},
+        {"rhou": "-2000*max(0, tanh(1000*(t - 0.3)))*rhou"},
+    ],
+    ids=["drag", "rotation", "switched-on"],
+)
+def test_the_controller_sees_a_stiff_source(here, source):
+    here.box(4, 4)
+    case = {"solver-plugin-source": source, "soln-ics": {"rho": 1, "u": 0.01, "v": 0, "p": 1}}
+    case |= integrals(mass="rho", speed="sqrt(u*u + v*v)") | STEPS | {WRITER: None}
+    here.ini(case | {TIME: AUTOMATIC | {"tend": 1}}, dims=2)
+    assert " 0 rejected" in here.run()
+    speeds = here.rows()[:, 2] / here.rows()[:, 1]
+    assert (np.diff(speeds) < 1e-12).all()
+    assert steps_taken(here)[0] <= 0.81 * estimate(here)
+
+
+def test_the_controller_sees_the_eddy_viscosity_of_flat_cells(here):
+    here.box(4, 6, "--lower", "-3.14,-0.01", "--upper", "3.14,0.01")
+    shear = {"rho": 1, "u": "0.5*sin(100*pi*y) + 0.05*noise(1)", "v": "0.05*noise(2)", "p": 1}
+    case = {"constants": {"mu": 1e-6}, "solver": {"subgrid-model": "vreman"}, "soln-ics": shear}
+    here.ini(case | {TIME: AUTOMATIC | {"tend": 0.05}, WRITER: {"dt-out": 1}}, dims=2)
+    with_model = estimate(here)
+    assert " 0 rejected" in here.run()
+    automatic = here.snapshot("out-1").values
+    here.run("--overwrite", "--set", f"{TIME}.cfl=0.2")
+    assert abs(automatic - here.snapshot("out-1").values).max() < 1e-3
+    here.ini(case | {"solver": {}}, dims=2)
+    assert with_model < estimate(here) / 1.5
+
+
+def test_a_fast_inflow_limits_the_first_step(here):
+    here.box(4, 2, "--periodic", "y")
+    inflow = {"type": "sup-in-fa", "rho": 1, "u": 20, "v": 0, "p": 1}
+    case = {"soln-bcs-xlo": inflow, "soln-bcs-xhi": {"type": "sup-out-fn"}}
+    case |= STEPS | {"soln-ics": {"rho": 1, "u": 0, "v": 0, "p": 1}, WRITER: None}
+    here.ini(case | {TIME: {"dt": 0.1, "tend": 1}}, dims=2)
+    text = here.hexflux("check", "m.msh", "c.ini", ranks=2)
+    assert "set by the boundary 'xlo'" in text
+    assert "no faults found" not in text
+    text = here.run(code=BLOW_UP)
+    assert "dt = 0.1 is above the estimated stable step" in text
+    stable = estimate(here)
+    here.ini(case | {TIME: AUTOMATIC | {"tend": 0.025 * stable}}, dims=2)
+    here.run("--set", f"{TIME}.cfl=0.02", ranks=2)
+    assert steps_taken(here)[0] == pytest.approx(0.02 * stable, rel=0.005)
+
+
+def test_the_entropy_filter_allows_a_longer_viscous_step(here):
+    here.box(4, 4, "--lower", 0, "--upper", 0.003)
+    here.ini(dims=2)
+    plain = estimate(here)
+    here.ini({"solver": {"shock-capturing": "entropy-filter"}}, dims=2)
+    assert estimate(here) == pytest.approx(3 * plain, rel=0.01)
+
+
+def test_a_blow_up_names_the_split_as_its_cause(here):
+    here.box(4, 4)
+    here.ini({WRITER: None}, dims=2)
+    step = ("--set", f"{TIME}.dt={0.9 * estimate(here)}", "--set", f"{TIME}.tend=20")
+    assert "warning" not in here.run(*step)
+    text = here.run(*step, "--split", code=BLOW_UP)
+    assert text.count("--split has made the elements smaller") == 2
+
+
+def test_single_precision_warns_of_a_time_that_it_cannot_resolve(here):
+    here.box(2, 2)
+    late = {"backend": {"precision": "single"}, TIME: {"tstart": 1e5, "tend": 1e5 + 1}}
+    for changes, warns in [
+        ({}, False),
+        ({"solver-plugin-source": {"rhou": "sin(100*t)"}}, True),
+        (integrals(wave="rho*sin(t)"), True),
+        (integrals(wave="rho*sin(t)") | {TIME: {}}, False),
+    ]:
+        here.ini(late | changes, dims=2)
+        assert ("single precision holds times" in here.hexflux("check", "m.msh", "c.ini")) == warns

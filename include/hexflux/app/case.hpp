@@ -3,6 +3,7 @@
 #include "hexflux/app/options.hpp"
 #include "hexflux/io/snapshot.hpp"
 #include "hexflux/plugins/registry.hpp"
+#include "hexflux/stepping/integrator.hpp"
 
 namespace hexflux {
 
@@ -15,18 +16,15 @@ struct Case {
     DeviceSettings device;
     Plugins plugins;
 
+    bool split = false;
     Path ini;
     std::string source_config;
     std::string resolved_config;
 
-    RegisterNeeds registers() const;
+    RegisterNeeds registers() const { return register_needs(time, problem); }
     std::int64_t points() const { return mesh.total * problem.lattice().points(); }
 
-    /// The name patterns of its writers.
-    std::vector<const NamePattern*> snapshot_names() const;
-
-    /// A snapshot outside the writers' schedules, such as "checkpoint", beside the first writer's.
-    Path special_snapshot(std::string_view kind) const;
+    CaseOutputs outputs() const;
 };
 
 /// Reports every fault that it can find in one error. `restart` is the header of the snapshot that

@@ -23,7 +23,12 @@ void transfer_solution(const Communicator& comm, const Case& setup, const Path& 
                        Restart& restart);
 
 /// The case's latest snapshot that is whole, with its solution; warns of those passed over.
-std::optional<Restart> find_resumable(const Communicator& comm, const Case& setup);
+/// Only the first rank has `files`.
+std::optional<Restart> find_resumable(const Communicator& comm, const Case& setup,
+                                      CaseFiles* files);
+
+/// Lists the INI keys whose values differ from the snapshot's.
+void print_changed_keys(const Case& setup, const Restart& restart);
 
 /// Whether the snapshot's run had the case's mesh, and the settings of its right-hand side.
 bool has_same_equations(const Case& setup, const Restart& restart);

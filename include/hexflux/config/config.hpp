@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "hexflux/config/ini.hpp"
 #include "hexflux/config/schema.hpp"
@@ -52,6 +53,9 @@ public:
 
     const std::string& file() const { return ini_.file(); }
 
+    /// The tables and other files that have been read for it.
+    const std::set<Path>& inputs() const { return inputs_; }
+
     Faults& faults() { return faults_; }
 
 private:
@@ -67,6 +71,7 @@ private:
     Faults& faults_;
     std::map<std::string, double> constants_;
     Names faulty_constants_;
+    mutable std::set<Path> inputs_;
     std::map<std::string, const SectionSchema*> opened_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <iosfwd>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -31,10 +32,14 @@ class PendingFile {
 public:
     static constexpr std::string_view kSuffix = ".partial";
 
-    explicit PendingFile(Path destination);
+    /// `owner` is eight characters that mark the temporary name as one writer's, or is empty.
+    explicit PendingFile(Path destination, std::string_view owner = "");
     PendingFile(const PendingFile&) = delete;
     PendingFile& operator=(const PendingFile&) = delete;
     ~PendingFile();
+
+    /// If `file` is a temporary that no other owner has marked, the name that it was meant to get.
+    static std::optional<Path> destination_of(const Path& file, std::string_view owner);
 
     /// Where to write. It is removed unless committed.
     const Path& path() const { return temporary_; }
@@ -51,6 +56,12 @@ private:
     Path destination_;
     Path temporary_;
 };
+
+/// Takes what has been written to a file to the disk, where some file systems first report errors.
+void sync_file(const Path& path);
+
+/// Lengthens a file by this many bytes of claimed space. If that fails, the file is left as it was.
+void reserve_more(const Path& path, std::uintmax_t bytes);
 
 /// Replaces a file in one step.
 void write_file(const Path& path, std::string_view content);

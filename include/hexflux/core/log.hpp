@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -18,6 +20,11 @@ void keep_status();
 
 void print_note(std::string_view text);
 void print_warning(std::string_view text);
+
+int warnings_printed();
+
+/// Why a write to the standard output has failed, if one has.
+std::optional<std::string> output_failure();
 
 /// Prints even when muted: the failing rank need not be the first.
 void print_error(std::string_view text);

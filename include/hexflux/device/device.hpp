@@ -16,6 +16,8 @@ struct DeviceOptions {
     bool guard = false;         ///< Poisons new buffers, and checks guard zones after each launch.
     bool check_finite = false;  ///< With `guard`: a launch that writes a NaN is an error too.
     bool profile = false;
+    /// Only counts the memory that is asked for: nothing is opened, compiled or copied.
+    bool dry = false;
 };
 
 struct ProfileRow {
@@ -48,7 +50,7 @@ public:
     /// The only way for a host number to reach a kernel's `real`.
     Real real(double value) const;
 
-    /// Their contents are undefined.
+    /// Their contents are undefined. A buffer that the device has no room for is a DeviceError.
     Buffer reals(std::string name, size_t count);
     Buffer integers(std::string name, size_t count);
 
@@ -76,14 +78,16 @@ public:
     void flush();
     void finish();
 
-    /// Of every buffer made so far.
-    size_t allocated_bytes() const { return allocated_; }
+    /// Of the buffers that exist now.
+    size_t allocated_bytes() const { return *allocated_; }
+
     const Profile& profile();
 
 private:
     Scalar real_type() const {
         return precision_ == Precision::single ? Scalar::float32 : Scalar::float64;
     }
+    void require_room(const std::string& name, size_t bytes) const;
     Buffer allocate(std::string name, Scalar type, size_t count);
     void transfer(const Buffer& buffer, Scalar type, size_t first, size_t count, const void* in,
                   void* out);
@@ -91,7 +95,7 @@ private:
     DeviceInfo info_;
     Precision precision_;
     DeviceOptions options_;
-    size_t allocated_ = 0;
+    std::shared_ptr<size_t> allocated_ = std::make_shared<size_t>();  // Buffers may outlive this.
     std::unique_ptr<Context> context_;
 };
 

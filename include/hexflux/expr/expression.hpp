@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <map>
 #include <memory>
@@ -44,6 +45,11 @@ public:
 private:
     std::vector<Term> terms_;
 };
+
+inline bool any_uses(const std::vector<Expression>& expressions, int first, int count = 1) {
+    return std::ranges::any_of(expressions,
+                               [&](const Expression& one) { return one.uses(first, count); });
+}
 
 /// What the names in an expression mean.
 struct Scope {

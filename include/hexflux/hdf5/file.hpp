@@ -17,6 +17,9 @@ void initialise();
 /// Failures throw InputError when reading and IoError when writing, and name the file.
 class File {
 public:
+    /// A growing dataset takes space in chunks of whole rows, of up to this and one more row.
+    static constexpr size_t kValuesInChunk = 4096;
+
     static bool is_hdf5(const Path& path);
     static File read(const Path& path);
 
@@ -54,6 +57,8 @@ public:
     std::string read_text(const std::string& name) const;
     Names read_texts(const std::string& name) const;
     std::vector<double> read_attribute(const std::string& name, const std::string& attribute) const;
+
+    std::string axis_label(const std::string& name, unsigned axis) const;
 
     /// A small dataset's numbers, whether it is an array or one record.
     std::vector<double> read_numbers(const std::string& name) const;

@@ -18,15 +18,17 @@ public:
     /// For rows that are not all numbers.
     void append(const std::string& rows);
     void flush() override;
+    void close() override;
 
 private:
-    void cut(const std::string& header, const Continuation& continuation, Backups& backups);
+    void check_stream() const;
+    /// Returns whether the file can be continued.
+    bool cut(const std::string& header, const Continuation& continuation, Backups& backups);
 
     HistorySettings settings_;
     HistoryShape shape_;
     std::ofstream stream_;
-    bool continues_ = false;
-    int unflushed_ = 0;
+    std::int64_t appended_ = 0;
 };
 
 }  // namespace hexflux

@@ -10,7 +10,8 @@ namespace hexflux {
 /// only during a flush, so that it can be read while the run goes on.
 class Hdf5History final : public HistoryFile {
 public:
-    /// The library serves one thread at a time, so rows wait while `background` is busy.
+    /// The library serves one thread at a time, so rows wait while `background` is busy, and
+    /// flush() must not be called then.
     Hdf5History(HistorySettings settings, HistoryShape shape,
                 const std::optional<Continuation>& continuation, Backups& backups,
                 const Background& background);
@@ -21,10 +22,15 @@ public:
 private:
     h5::Shape row_shape() const;
     std::vector<double> coordinates() const;
-    /// The rows that are of this run's past.
-    hsize_t rows_to_keep(const h5::File& file, const Continuation& continuation) const;
+    std::string column_label() const;
+    bool has_same_columns(const h5::File& file) const;
+    /// The rows up to the restart; none if they are another run's.
+    hsize_t rows_to_keep(const h5::File& file, const Continuation& continuation);
     void cut(const Continuation& continuation, Backups& backups);
-    void create(h5::File& file) const;
+    void start_afresh(Backups& backups);
+    void remove_datasets(h5::File& file) const;
+    void create_datasets(h5::File& file) const;
+    void write_rows();
 
     HistorySettings settings_;
     HistoryShape shape_;

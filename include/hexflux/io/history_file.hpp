@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "hexflux/config/config.hpp"
+#include "hexflux/core/hash.hpp"
 #include "hexflux/core/vec.hpp"
 #include "hexflux/io/backups.hpp"
 
@@ -39,6 +40,8 @@ struct Continuation {
     double time;
     size_t time_column = 0;
     bool rows_precede_steps = false;  ///< So a row at exactly `time` is of the future.
+    /// HistoryFile::last_row() when the snapshot was taken, if the snapshot has it.
+    std::optional<double> last_row = {};
 
     bool is_future(double row_time) const {
         return rows_precede_steps ? row_time >= time : row_time > time;
@@ -46,14 +49,33 @@ struct Continuation {
 };
 
 /// A file of values in time, which only one rank opens. Opened without a continuation, it moves an
-/// earlier file aside; with one, only the later rows.
+/// earlier file aside. With one it cuts only the later rows, unless the file has other columns or
+/// was written by another run.
 class HistoryFile {
 public:
     virtual ~HistoryFile() = default;
 
     /// `values` holds each row's in turn, without the time or the coordinates.
     virtual void append(double time, const std::vector<double>& values) = 0;
+    /// Takes the rows so far to the disk.
     virtual void flush() = 0;
+    /// Likewise, after the last row.
+    virtual void close() { flush(); }
+
+    /// A hash of the last row, by which a restart knows the file for its own run's.
+    std::optional<double> last_row() const { return last_row_; }
+
+protected:
+    static double hash_row(std::span<const std::byte> row) {
+        return signed_fraction(hash_bytes(row));
+    }
+    void remember_last_row(std::span<const std::byte> row) { last_row_ = hash_row(row); }
+
+    /// Whether the remembered row is the snapshot's. If not, it warns and forgets that row.
+    bool is_of_this_run(const Path& path, const Continuation& continuation);
+
+private:
+    std::optional<double> last_row_;
 };
 
 }  // namespace hexflux

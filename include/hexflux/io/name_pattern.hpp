@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "hexflux/core/files.hpp"
+#include "hexflux/core/hash.hpp"
+#include "hexflux/core/text.hpp"
 
 namespace hexflux {
 
@@ -18,6 +20,13 @@ public:
 
     Path path(double time, std::int64_t count) const;
     const Path& folder() const { return folder_; }
+
+    /// As it was given, without its folder or its extension.
+    const std::string& name() const { return name_; }
+    /// Marks the temporary files of its writer; see PendingFile.
+    std::string mark() const { return digest(name_).substr(0, 8); }
+    /// The characters outside its fields. Of two patterns that match, the longer says more.
+    size_t literal_length() const { return join(literals_, "").size(); }
 
     /// Whether it has any field. Without one, each file replaces the last.
     bool varies() const { return !fields_.empty(); }
@@ -43,6 +52,7 @@ private:
     };
 
     Path folder_;
+    std::string name_;
     std::vector<std::string> literals_;  // Around the fields.
     std::vector<Field> fields_;
     std::regex matcher_;

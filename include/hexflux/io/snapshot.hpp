@@ -61,8 +61,18 @@ struct Snapshot {
 };
 
 /// The file appears whole or not at all, and a solution never with a value that is not finite.
-/// Collective.
-void write_snapshot(const Communicator& comm, Snapshot snapshot, const Path& path);
+/// `mark` is the PendingFile's. Collective.
+void write_snapshot(const Communicator& comm, Snapshot snapshot, const Path& path,
+                    std::string_view mark = "");
+
+/// The little of a header that says whose a file is. It is quick to read, and not checksummed.
+struct SnapshotLabel {
+    std::string mesh_uuid;
+    std::string resolved_config;
+    double time = 0;
+};
+
+SnapshotLabel read_snapshot_label(const Path& path);
 
 /// Refuses a file whose header is damaged. Does not communicate.
 SnapshotHeader read_snapshot_header(const Path& path);

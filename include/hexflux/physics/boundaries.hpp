@@ -11,6 +11,7 @@ struct BoundaryType {
     static constexpr int kNoSlip = 2;         ///< The viscous flux sees the wall's velocity.
     static constexpr int kInnerGradient = 4;  ///< Without it, there is no viscous flux.
     static constexpr int kAdiabatic = 8;
+    static constexpr int kMirror = 16;  ///< The viscous flux is the mean of its own mirror image.
 
     std::string name;
     std::string kernel;  ///< Its file in kernels/boundary.

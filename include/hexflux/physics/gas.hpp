@@ -43,6 +43,9 @@ Names position_and_time(int dims, const Names& then = {});
 inline constexpr int kTimeVariable = 3;
 inline constexpr int kFirstFieldVariable = 4;
 
+/// Position and time, as expressions take them for many points.
+std::vector<double> variables_at(const std::vector<Vec>& points, double time);
+
 /// One point's values from an element's, which are stored a variable at a time.
 State state_at(std::span<const double> element, int dims, int point);
 

@@ -35,7 +35,10 @@ public:
     virtual State two_point_flux(const State& left, const State& right, const Vec& direction) = 0;
 
     /// `wavenumbers` are the gradients of the reference coordinates.
-    virtual StepRates rates(const State& u, const std::array<Vec, 3>& wavenumbers) = 0;
+    virtual StepRates rates(const State& u, const std::array<Vec, 3>& wavenumbers, double eddy) = 0;
+
+    /// `subgrid` is as in ElementClosure.
+    virtual double eddy_viscosity(const State& u, const Gradient& gradient, double subgrid) = 0;
 
     virtual State riemann_flux(const State& left, const State& right, const Vec& unit_normal) = 0;
 

@@ -30,6 +30,8 @@ struct Problem {
     Stabilisation remedies = {};
 
     Names boundary_names() const;
+    /// Whether a source term or a boundary's value is a function of t.
+    bool depends_on_time() const;
     int variables() const { return dims + 2; }
     Lattice lattice() const { return {dims, order + 1}; }
     Quadrature rule() const { return quadrature(points, order + 1); }

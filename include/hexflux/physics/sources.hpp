@@ -18,6 +18,8 @@ struct Sources {
     /// For each conservative variable; or none. They are over position, time, those variables and
     /// then the Forcing's force.
     std::vector<Expression> terms = {};
+    /// The user's own terms, if any depends on the state and so may be stiff.
+    std::vector<Expression> reactions = {};
     /// The sum of the sponges' strengths, over position and time.
     std::optional<Expression> damping = {};
     std::optional<Forcing> forcing = {};

@@ -8,6 +8,10 @@ namespace hexflux {
 /// x, y, z, t, the primitives, and their gradients such as grad_u_x.
 Names field_variable_names(int dims);
 
+/// The expressions in order, at most `most` to a group.
+std::vector<std::vector<Expression>> in_groups(const std::vector<Expression>& expressions,
+                                               size_t most);
+
 struct FieldNeeds {
     bool position = false;
     bool gradient = false;

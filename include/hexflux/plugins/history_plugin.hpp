@@ -9,10 +9,12 @@ namespace hexflux {
 /// it writes nothing.
 class HistoryPlugin : public Plugin {
 public:
-    std::vector<Path> files() const override;
-    std::string dataset() const override { return settings_.dataset; }
+    const HistorySettings* history() const override {
+        return settings_.path.empty() ? nullptr : &settings_;
+    }
     void start(RunContext& run, const RunState& saved) override;
     void save(RunState& state) override;
+    void finish() override;
 
 protected:
     explicit HistoryPlugin(HistorySettings settings) : settings_(std::move(settings)) {}
@@ -27,6 +29,8 @@ protected:
     CsvFile* csv() { return dynamic_cast<CsvFile*>(file_.get()); }
 
 private:
+    std::string last_row_record() const;
+
     HistorySettings settings_;
     std::unique_ptr<HistoryFile> file_;
 };

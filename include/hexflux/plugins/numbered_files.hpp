@@ -15,9 +15,6 @@ public:
 
     /// Null if the section has a fault.
     const NamePattern* names() const { return names_ ? &*names_ : nullptr; }
-    std::vector<Path> first() const {
-        return names_ ? std::vector{names_->path(0, 0)} : std::vector<Path>{};
-    }
     std::int64_t count() const { return count_; }
     bool is_whole() const { return region_.is_whole(); }
     /// This rank's elements in the files, once surveyed.
@@ -25,7 +22,7 @@ public:
 
     void survey(const Communicator& comm, const Mesh& mesh);
     /// Counts on from `saved`, or from the files that are there.
-    void start(const Communicator& comm, std::int64_t saved);
+    void start(const RunContext& run, std::int64_t saved);
     /// Writes what `make` gives, of elements(), while the run goes on. The file takes a name that
     /// no earlier one of the series has.
     void write(RunContext& run, const std::function<Snapshot()>& make);

@@ -5,6 +5,8 @@
 
 #include "hexflux/config/config.hpp"
 #include "hexflux/io/backups.hpp"
+#include "hexflux/io/case_files.hpp"
+#include "hexflux/io/history_file.hpp"
 #include "hexflux/io/name_pattern.hpp"
 #include "hexflux/io/snapshot.hpp"
 #include "hexflux/parallel/background.hpp"
@@ -17,6 +19,7 @@ namespace hexflux {
 struct RunContext {
     Solver& solver;
     const Stepper& stepper;
+    const CaseFiles* files;  ///< On the first rank only.
     Backups& backups;
     Background& background;  ///< For writing files while the run goes on.
     bool restarted;
@@ -34,22 +37,25 @@ class Plugin {
 public:
     virtual ~Plugin() = default;
 
-    /// The files that it writes, to be checked before the run starts.
-    virtual std::vector<Path> files() const { return {}; }
-
-    /// Set if its file is one of HDF5, which others may share.
-    virtual std::string dataset() const { return ""; }
-    /// Set if it writes snapshots, and how many it will from `start` to `end`.
-    virtual const NamePattern* snapshots() const { return nullptr; }
+    /// The file of values in time that it writes, if any.
+    virtual const HistorySettings* history() const { return nullptr; }
+    /// The names of the .pyfrs files that it writes, if any.
+    virtual const NamePattern* series() const { return nullptr; }
+    /// Whether a run can restart from those, and how many it will write from `start` to `end`.
+    virtual bool writes_snapshots() const { return false; }
     virtual std::int64_t snapshot_count(double /*start*/, double /*end*/) const { return 0; }
+    /// Whether the run that left this state was stopped before it wrote this plugin's file of it.
+    virtual bool owes_file(const RunState& /*saved*/, const CaseFiles& /*files*/) const {
+        return false;
+    }
 
-    /// Set if it writes .pyfrs files that a run cannot restart from.
-    virtual const NamePattern* other_series() const { return nullptr; }
+    /// Whether the device evaluates an expression of t for it.
+    virtual bool depends_on_time() const { return false; }
 
     /// Finds what it needs in this rank's part of the mesh. `check` calls this too.
     virtual void survey(const Communicator& /*comm*/, const Mesh& /*mesh*/) {}
 
-    /// Builds its kernels. Does not communicate.
+    /// Builds its kernels and makes all its buffers, on a dry device too. Does not communicate.
     virtual void compile(Solver& /*solver*/) {}
 
     /// `saved` is a restart's state, and is empty in a fresh run.
@@ -70,6 +76,9 @@ public:
     /// Before a snapshot: flushes its files, and records what a restart needs.
     virtual void save(RunState& /*state*/) {}
     virtual void save_fields(ElementFields& /*fields*/) {}
+
+    /// After the last step: closes its files. Does not communicate.
+    virtual void finish() {}
 };
 
 /// From the section's dt-out.

@@ -20,7 +20,7 @@ const PluginType& writer_plugin();
 /// Logs what a steered boundary does.
 std::unique_ptr<Plugin> make_mass_flow_log(size_t boundary, const Path& file);
 
-std::unique_ptr<Plugin> make_forcing(const Forcing& settings, int dims);
+std::unique_ptr<Plugin> make_forcing(const Forcing& settings, int dims, const TimeSettings& time);
 
 /// In the order in which they run.
 std::vector<const PluginType*> plugin_types();

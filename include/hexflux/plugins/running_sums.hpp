@@ -31,6 +31,12 @@ public:
     std::vector<Statistic> statistics(const double* sums) const;
 
 private:
+    /// As many of the expressions as fit in one buffer.
+    struct Group {
+        FieldKernel kernel;
+        Buffer sums;
+    };
+
     void add(double time, bool opens_window);
 
     Domain& domain_;
@@ -38,8 +44,8 @@ private:
     size_t rows_;
     size_t points_;
     size_t stride_;  // Between rows on the device.
-    std::optional<FieldKernel> kernel_;
-    Buffer sums_;
+    size_t rows_in_group_;
+    std::vector<Group> groups_;
     std::optional<double> opened_;
     double last_ = 0;
 };

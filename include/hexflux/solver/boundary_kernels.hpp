@@ -19,6 +19,11 @@ public:
     void write_state(double time);
     void write_flux(double time);
 
+    int faces() const { return faces_; }
+    /// A program with kernels/fr/boundary_condition.cl, for a kernel that takes its parameters.
+    const ProgramSource& prelude() const { return prelude_.value(); }
+    Kernel& bind(Kernel& kernel, double time);
+
     /// Null unless that boundary is steered.
     MassFlowControl* control(size_t boundary);
 
@@ -44,6 +49,7 @@ private:
     Buffer kinds_;
     Buffer ramps_;
     Buffer tables_;
+    std::optional<ProgramSource> prelude_;
     std::optional<Kernel> state_;
     std::optional<Kernel> flux_;
 };

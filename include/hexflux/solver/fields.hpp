@@ -4,6 +4,7 @@
 
 #include "hexflux/core/stage.hpp"
 #include "hexflux/device/device.hpp"
+#include "hexflux/geometry/metrics.hpp"
 #include "hexflux/solver/layout.hpp"
 
 namespace hexflux {
@@ -29,6 +30,10 @@ struct MemoryNeed {
 };
 
 MemoryNeed memory_needed(const Layout& layout, const Problem& problem, const RegisterNeeds& needs);
+
+/// Vreman's constant times the square of the filter's width, from the metrics at an element's
+/// points.
+double subgrid_coefficient(const Problem& problem, std::span<const Metric> metrics);
 
 /// The buffers that the fused kernels work on.
 class Fields {

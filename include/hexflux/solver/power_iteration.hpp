@@ -1,6 +1,7 @@
 #pragma once
 
 #include "hexflux/solver/solver.hpp"
+#include "hexflux/solver/stable_step.hpp"
 
 namespace hexflux {
 
@@ -10,9 +11,9 @@ class PowerIteration {
 public:
     explicit PowerIteration(Solver& solver);
 
-    /// Between steps, of which it leaves no trace. Not finite if the noise leaves no flow.
-    /// Collective.
-    double spectral_radius(double time);
+    /// Between steps, of which it leaves no trace. `disturbance` is the noise's size, as a share of
+    /// each variable's scale. Not finite if the noise makes the state unphysical. Collective.
+    double spectral_radius(double time, double disturbance = kDisturbance);
 
 private:
     void launch(Kernel& kernel, int registers_moved);

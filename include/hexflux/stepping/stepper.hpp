@@ -50,7 +50,7 @@ public:
     bool finished() const;
 
     /// Under the cfl controller, with each new state: an estimate of its right-hand side's spectral
-    /// radius, and at times a measurement, which allows longer steps if it is well below that.
+    /// radius, and at times a measurement, which corrects the estimate until the next.
     void follow(double estimated, std::optional<double> measured = {});
     bool wants_measurement() const;
     void forget_measurement() { measurement_.reset(); }
@@ -69,6 +69,7 @@ private:
         double estimated;
     };
 
+    double corrected(double estimated) const;
     bool has_collapsed(double dt) const;
     bool control(Attempt& attempt, const StepOutcome& outcome);
     bool retreat(const Attempt& attempt);

@@ -30,6 +30,7 @@
 #define NO_SLIP BoundaryType::kNoSlip
 #define INNER_GRADIENT BoundaryType::kInnerGradient
 #define ADIABATIC BoundaryType::kAdiabatic
+#define MIRROR BoundaryType::kMirror
 
 namespace hexflux {
 
@@ -94,8 +95,9 @@ public:
         T directions[DIMS][DIMS] = {};
         T flux[DIMS][VARS];
         std::copy_n(direction.begin(), DIMS, directions[0]);
-        fluxes_.volume_flux(u.data(), PlainGradient(gradient).rows, nullptr, own_closure(),
-                            directions, flux);
+        const Pointwise::Closure own = own_closure();
+        fluxes_.volume_flux(u.data(), PlainGradient(gradient).rows, nullptr, &own, directions,
+                            flux);
         State result{};
         std::copy_n(flux[0], VARS, result.begin());
         return result;
@@ -110,12 +112,17 @@ public:
         return flux;
     }
 
-    StepRates rates(const State& u, const std::array<Vec, 3>& wavenumbers) override {
+    StepRates rates(const State& u, const std::array<Vec, 3>& wavenumbers, double eddy) override {
         Pointwise::Metric metric{{}, 1};
         FOR (a, DIMS) std::copy_n(wavenumbers[a].begin(), DIMS, metric.areas[a]);
         Pointwise::Rates found;
-        fluxes_.rates_of(u.data(), &metric, &found);
+        fluxes_.rates_of(u.data(), &metric, eddy, &found);
         return {found.waves, found.penalty, found.diffusion};
+    }
+
+    double eddy_viscosity(const State& u, const Gradient& gradient, double subgrid) override {
+        const Pointwise::Closure own{0, subgrid};
+        return fluxes_.eddy_viscosity(u.data(), PlainGradient(gradient).rows, &own);
     }
 
     State riemann_flux(const State& left, const State& right, const Vec& unit_normal) override {
@@ -127,8 +134,9 @@ public:
     State face_flux(const State& own, const State& other, const Gradient& gradient,
                     const Vec& area) override {
         State flux{};
-        fluxes_.face_flux(own.data(), other.data(), PlainGradient(gradient).rows, nullptr,
-                          own_closure(), area.data(), 1, flux.data());
+        const Pointwise::Closure added = own_closure();
+        fluxes_.face_flux(own.data(), other.data(), PlainGradient(gradient).rows, nullptr, &added,
+                          area.data(), 1, flux.data());
         return flux;
     }
 
@@ -143,19 +151,16 @@ public:
         rule->outer_state(&flow, unit_normal.data(), given.data(), outer.data());
         Surface surface{};
         fluxes_.surface_state(type.traits, u.data(), outer.data(), surface.state.data());
+        const Pointwise::Closure own = own_closure();
         fluxes_.surface_flux(type.traits, u.data(), outer.data(), PlainGradient(gradient).rows,
-                             own_closure(), unit_normal.data(), surface.flux.data());
+                             &own, unit_normal.data(), surface.flux.data());
         return surface;
     }
 
 private:
-    const Pointwise::Closure* own_closure() {
-        closure_ = {closure.artificial, closure.subgrid};
-        return &closure_;
-    }
+    Pointwise::Closure own_closure() const { return {closure.artificial, closure.subgrid}; }
 
     Fluxes fluxes_;
-    Pointwise::Closure closure_{};
 };
 // NOLINTEND(modernize-avoid-c-arrays)
 

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "hexflux/solver/power_iteration.hpp"
+#include "hexflux/solver/stiffness_kernel.hpp"
+#include "hexflux/stepping/stepper.hpp"
+
+namespace hexflux {
+
+/// What the solver must provide for these settings.
+RegisterNeeds register_needs(const TimeSettings& time, const Problem& problem);
+
+/// Advances a solver in time: it takes each Runge-Kutta step, judges it, and retries it if need be.
+/// Its construction does not communicate; the rest is collective.
+class Integrator {
+public:
+    /// What the run's outputs ask of the steps.
+    struct Outputs {
+        /// The first time after this one on which a step must land.
+        std::function<double(double time)> next_stop = [](double) { return HUGE_VAL; };
+        /// Whether the state at a stepper's time must be shown to them.
+        std::function<bool(const Stepper&)> due = [](const Stepper&) { return false; };
+    };
+
+    struct Advance {
+        /// One attempt, accepted or rejected, or a batch of accepted ones.
+        std::vector<Attempt> attempts;
+        /// The run cannot go on from the attempt. The solver still holds the state before it.
+        bool failed = false;
+    };
+
+    /// Where a failed attempt went wrong.
+    struct Failure {
+        bool unphysical;  ///< Otherwise every stage's state was physical.
+        int stage;        ///< From 1.
+        int stages;
+    };
+
+    Integrator(Solver& solver, const TimeSettings& settings);
+
+    const Stepper& stepper() const { return stepper_; }
+
+    /// Once the solver has its state. A restart gives the state of its run, and says whether that
+    /// had the same mesh and equations.
+    void start(const RunState* saved = nullptr, bool same_equations = true);
+
+    Advance advance(const Outputs& outputs);
+
+    /// Takes a failed attempt again, and stops after the first stage whose state is unphysical.
+    Failure replay(const Attempt& attempt);
+
+private:
+    void take_stages(const Attempt& attempt);
+    Advance step(const Outputs& outputs);
+    std::vector<Attempt> step_in_batch(const Outputs& outputs);
+    double measure_stiffness(double estimated);
+    void choose_step(bool may_measure);
+
+    Solver& solver_;
+    Stepper stepper_;
+    std::optional<StiffnessKernel> stiffness_;
+    std::optional<PowerIteration> power_iteration_;
+    int longest_batch_ = 1;
+    Buffer before_batch_;
+};
+
+}  // namespace hexflux
