@@ -27,9 +27,14 @@ Path Config::find_input(const Path& file) const {
 
 Scope Config::scope_with(Names variables) const {
     const auto load = [this](const std::string& file, const std::optional<std::string>& column) {
-        return read_table(find_input(file), column);
+        std::shared_ptr<const Table>& table = tables_[{file, column}];
+        if (!table) table = std::make_shared<const Table>(read_table(find_input(file), column));
+        return table;
     };
-    return {.constants = constants_, .variables = std::move(variables), .load_table = load};
+    return {.constants = &constants_,
+            .variables = std::move(variables),
+            .load_table = load,
+            .suggests = faults_.wants_suggestions()};
 }
 
 void Config::read_constants() {
@@ -42,8 +47,11 @@ void Config::read_constants() {
             try {
                 if (contains({"x", "y", "z", "t"}, entry.key))
                     throw InputError("that name is kept for position or time");
-                const std::string text = substituted_value(entry, own, defaults, true);
-                constants_[entry.key] = parse_expression(text, scope_with({})).evaluate();
+                Scope scope = scope_with({});
+                scope.suggests = scope.suggests && section == own;
+                const std::string text =
+                    substituted_value(entry, own, defaults, true, scope.suggests);
+                constants_[entry.key] = parse_expression(text, scope).evaluate();
                 resolved_.set(kConstants, entry.key, fmt::format("{}", constants_[entry.key]));
             } catch (const InputError& error) {
                 if (section == defaults) continue;  // It holds values of every kind.
@@ -148,11 +156,19 @@ void Config::report_unused(IniSection& section, const SectionSchema& schema) {
 }
 
 void Config::finish(const Names& known) {
+    // After many unread sections, the rest are compared only with the sections that the file lacks.
+    constexpr size_t kMostFullSearches = 50;
+    Names absent = known;
+    std::erase_if(absent, [&](const std::string& name) { return ini_.find(name) != nullptr; });
+    size_t searches = 0;
     for (IniSection& section : ini_.sections()) {
         if (const auto opened = opened_.find(section.name); opened != opened_.end()) {
             report_unused(section, *opened->second);
         } else if (!section.used) {
-            const std::string hint = suggestion(section.name, known);
+            const std::string hint =
+                faults_.wants_suggestions()
+                    ? suggestion(section.name, ++searches <= kMostFullSearches ? known : absent)
+                    : "";
             // A name unlike any of ours is taken for the user's own notes.
             if (hint.empty() && !section.name.starts_with("sol")) {
                 faults_.warning(section.place,

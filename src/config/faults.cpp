@@ -17,10 +17,16 @@ void add(Names& list, std::string_view place, std::string_view message) {
 }  // namespace
 
 void Faults::error(std::string_view place, std::string_view message) {
+    ++errors_raised_;
     add(errors_, place, message);
 }
 void Faults::warning(std::string_view place, std::string_view message) {
     add(warnings_, place, message);
+}
+
+bool Faults::wants_suggestions() const {
+    constexpr size_t kMostRaised = 10 * kMostListed;
+    return errors_.size() < kMostListed && errors_raised_ < kMostRaised;
 }
 
 void Faults::report() {

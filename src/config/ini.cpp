@@ -89,16 +89,25 @@ std::optional<std::string> key_of(std::string_view statement) {
 }  // namespace
 
 IniEntry* IniSection::find(std::string_view key) {
-    const auto found = std::find_if(entries.begin(), entries.end(),
-                                    [&](const IniEntry& entry) { return entry.key == key; });
-    return found == entries.end() ? nullptr : &*found;
+    for (const size_t i : index.positions(key, entries, &IniEntry::key)) {
+        if (entries[i].key == key) return &entries[i];
+    }
+    return nullptr;
 }
 
 IniEntry* IniSection::find_any_case(std::string_view key) {
-    const auto found = std::find_if(entries.begin(), entries.end(), [&](const IniEntry& entry) {
-        return lower(entry.key) == lower(key);
-    });
-    return found == entries.end() ? nullptr : &*found;
+    const std::vector<size_t>& found = index.positions(key, entries, &IniEntry::key);
+    return found.empty() ? nullptr : &entries[found[0]];
+}
+
+std::vector<IniEntry*> IniSection::find_all(const Names& keys) {
+    std::vector<IniEntry*> found;
+    for (const std::string& key : keys) {
+        for (const size_t i : index.positions(key, entries, &IniEntry::key))
+            found.push_back(&entries[i]);
+    }
+    std::ranges::sort(found);
+    return found;
 }
 
 Ini::Ini(std::string_view text, std::string file, Faults& faults) : file_(std::move(file)) {
@@ -140,9 +149,10 @@ Ini::Ini(std::string_view text, std::string file, Faults& faults) : file_(std::m
 }
 
 IniSection* Ini::find(std::string_view section) {
-    const auto found = std::find_if(sections_.begin(), sections_.end(),
-                                    [&](const IniSection& s) { return s.name == section; });
-    return found == sections_.end() ? nullptr : &*found;
+    for (const size_t i : index_.positions(section, sections_, &IniSection::name)) {
+        if (sections_[i].name == section) return &sections_[i];
+    }
+    return nullptr;
 }
 
 void Ini::set(std::string_view section, std::string_view key, std::string value,

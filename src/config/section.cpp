@@ -33,21 +33,26 @@ const Key& Section::declared(std::string_view key) const {
 IniEntry* Section::entry_for(std::string_view key) {
     const Key& declaration = declared(key);
     const bool users_name = declaration.name.ends_with('*');
+    Names spellings;
+    if (!users_name) {
+        spellings = declaration.aliases;
+        spellings.push_back(declaration.name);
+    }
     for (IniSection* source : {entries_, defaults_}) {
         if (source == nullptr) continue;
         IniEntry* found = users_name ? source->find(key) : source->find(declaration.name);
-        for (IniEntry& entry : source->entries) {
-            if (users_name || &entry == found || !declaration.matches(entry.key)) continue;
+        for (IniEntry* entry : source->find_all(spellings)) {
+            if (entry == found) continue;
             // Beside p, an expression's P is the user's own variable.
             if (found != nullptr && declaration.type == Key::Type::expression) continue;
             if (found == nullptr) {
-                found = &entry;
+                found = entry;
                 continue;
             }
-            entry.used = true;
-            config_.faults_.error(
-                entry.place, fmt::format("'{}' is set twice in [{}], as '{}' at {} too", entry.key,
-                                         name_, found->key, found->place));
+            entry->used = true;
+            config_.faults_.error(entry->place,
+                                  fmt::format("'{}' is set twice in [{}], as '{}' at {} too",
+                                              entry->key, name_, found->key, found->place));
         }
         if (found != nullptr) return found;
     }
@@ -112,9 +117,10 @@ bool Section::read(std::string_view key, Key::Type type,
     }
     if (entry == nullptr && declaration.fallback->empty()) return false;
     try {
-        const std::string text = entry != nullptr ? substituted_value(*entry, entries_, defaults_,
-                                                                      type != Key::Type::text)
-                                                  : *declaration.fallback;
+        const std::string text =
+            entry != nullptr ? substituted_value(*entry, entries_, defaults_,
+                                                 type != Key::Type::text, wants_suggestions())
+                             : *declaration.fallback;
         if (text.empty())
             throw InputError("the value is missing; it must be {}", declaration.describe());
         config_.resolved_.set(name_, declaration.name.ends_with('*') ? key : declaration.name,
@@ -191,7 +197,7 @@ Expression Section::expression(std::string_view key, const Names& variables, boo
     Scope scope = config_.scope_with(variables);
     scope.noise = allow_noise;
     for (const std::string& name : variables) {
-        if (scope.constants.contains(name)) {
+        if (scope.has_constant(name)) {
             warn("", fmt::format("in [{}], '{}' means the constant of that name, not the variable",
                                  name_, name));
         }

@@ -12,8 +12,8 @@ namespace {
 
 class Substitution {
 public:
-    Substitution(IniSection* section, IniSection* defaults, bool bare)
-        : sources_{section, defaults}, bare_(bare) {
+    Substitution(IniSection* section, IniSection* defaults, bool bare, bool suggests)
+        : sources_{section, defaults}, bare_(bare), suggests_(suggests) {
         std::erase(sources_, nullptr);
     }
 
@@ -89,6 +89,7 @@ private:
         if (IniEntry* entry = find(name)) return *entry;
         Names known;
         for (const IniSection* source : sources_) {
+            if (!suggests_) break;
             for (const IniEntry& entry : source->entries) known.push_back(entry.key);
         }
         throw InputError("%({})s names no key of this section{}", excerpt(name),
@@ -97,6 +98,7 @@ private:
 
     std::vector<IniSection*> sources_;
     bool bare_;
+    bool suggests_;
     Names chain_;
     size_t expansions_ = 0;
     std::string result_;
@@ -104,9 +106,9 @@ private:
 
 }  // namespace
 
-std::string substituted_value(IniEntry& entry, IniSection* section, IniSection* defaults,
-                              bool bare) {
-    Substitution substitution(section, defaults, bare);
+std::string substituted_value(IniEntry& entry, IniSection* section, IniSection* defaults, bool bare,
+                              bool suggests) {
+    Substitution substitution(section, defaults, bare, suggests);
     substitution.expand(entry);
     return substitution.result();
 }

@@ -12,23 +12,32 @@ namespace hexflux {
 
 namespace {
 
-// Optimal string alignment: a swap of neighbours, the commonest slip, counts as one edit.
-size_t edit_distance(std::string_view a, std::string_view b) {
-    std::vector<std::vector<size_t>> cost(a.size() + 1, std::vector<size_t>(b.size() + 1));
-    for (size_t i = 0; i <= a.size(); ++i) {
-        for (size_t j = 0; j <= b.size(); ++j) {
-            if (i == 0 || j == 0) {
-                cost[i][j] = i + j;
-                continue;
-            }
-            cost[i][j] = std::min({cost[i - 1][j] + 1, cost[i][j - 1] + 1,
-                                   cost[i - 1][j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
-            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
-                cost[i][j] = std::min(cost[i][j], cost[i - 2][j - 2] + 1);
-            }
-        }
+constexpr size_t kLongestWord = 200;
+
+// Optimal string alignment: a swap of neighbours, the commonest slip, counts as one edit. It gives
+// up once the distance is known to reach `limit`. `b` must be no longer than kLongestWord.
+size_t edit_distance(std::string_view a, std::string_view b, size_t limit) {
+    if (std::max(a.size(), b.size()) - std::min(a.size(), b.size()) >= limit) return limit;
+    while (!a.empty() && !b.empty() && a.front() == b.front()) {
+        a.remove_prefix(1);
+        b.remove_prefix(1);
     }
-    return cost.back().back();
+    std::array<std::array<size_t, kLongestWord + 1>, 3> rows;
+    for (size_t j = 0; j <= b.size(); ++j) rows[0][j] = j;
+    for (size_t i = 1; i <= a.size(); ++i) {
+        auto& row = rows[i % 3];
+        const auto& above = rows[(i - 1) % 3];
+        size_t least = row[0] = i;
+        for (size_t j = 1; j <= b.size(); ++j) {
+            row[j] = std::min(
+                {above[j] + 1, row[j - 1] + 1, above[j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                row[j] = std::min(row[j], rows[(i - 2) % 3][j - 2] + 1);
+            least = std::min(least, row[j]);
+        }
+        if (least >= limit) return limit;
+    }
+    return rows[a.size() % 3][b.size()];
 }
 
 }  // namespace
@@ -40,10 +49,10 @@ std::string lower(std::string_view text) {
 }
 
 std::string_view trim(std::string_view text) {
-    constexpr std::string_view kBlanks = " \t\r\n\f\v";
-    const size_t first = text.find_first_not_of(kBlanks);
-    if (first == std::string_view::npos) return {};
-    return text.substr(first, text.find_last_not_of(kBlanks) - first + 1);
+    const auto is_blank = [](char c) { return c == ' ' || (c >= '\t' && c <= '\r'); };
+    while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+    while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+    return text;
 }
 
 Names split(std::string_view text, char separator) {
@@ -63,6 +72,13 @@ std::string join(const Names& names, std::string_view separator) {
     return result;
 }
 
+std::string abridged(const Names& names) {
+    constexpr std::ptrdiff_t kMostShown = 40;
+    if (std::ssize(names) <= kMostShown) return join(names);
+    return fmt::format("{} and {} more", join({names.begin(), names.begin() + kMostShown}),
+                       std::ssize(names) - kMostShown);
+}
+
 bool contains(const Names& names, std::string_view name) {
     return index_in(names, name) < names.size();
 }
@@ -75,7 +91,9 @@ std::vector<std::string_view> split_lines(std::string_view text) {
     if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
     std::vector<std::string_view> lines;
     while (!text.empty()) {
-        const size_t end = std::min(text.find_first_of("\r\n"), text.size());
+        const size_t end =
+            std::ranges::find_if(text, [](char c) { return c == '\r' || c == '\n'; }) -
+            text.begin();
         lines.push_back(text.substr(0, end));
         text.remove_prefix(end);
         text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<size_t>(1, text.size()));
@@ -101,12 +119,12 @@ std::optional<double> parse_number(std::string_view text) {
 }
 
 std::optional<std::string> nearest(std::string_view word, const Names& candidates) {
-    constexpr size_t kLongestWord = 200;
     if (word.size() > kLongestWord) return std::nullopt;
     std::optional<std::string> best;
     size_t limit = std::min<size_t>((word.size() + 1) / 3, 4) + 1;
+    const std::string folded = lower(word);
     for (const std::string& candidate : candidates) {
-        const size_t distance = edit_distance(lower(word), lower(candidate));
+        const size_t distance = edit_distance(lower(candidate), folded, limit);
         if (distance < limit) {
             limit = distance;
             best = candidate;

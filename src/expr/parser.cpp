@@ -147,20 +147,25 @@ private:
         push_number(value);
     }
 
+    Names known_names() const {
+        Names known = scope_.variables;
+        std::erase(known, "");
+        if (scope_.constants == nullptr) return known;
+        for (const auto& entry : *scope_.constants) known.push_back(entry.first);
+        return known;
+    }
+
     void value(const std::string& name) {
         const auto variable = std::find(scope_.variables.begin(), scope_.variables.end(), name);
-        if (const auto constant = scope_.constants.find(name); constant != scope_.constants.end()) {
-            push_number(constant->second);
+        if (scope_.has_constant(name)) {
+            push_number(scope_.constants->at(name));
         } else if (variable != scope_.variables.end()) {
             terms_.push_back({.kind = Term::Kind::variable,
                               .variable = static_cast<int>(variable - scope_.variables.begin())});
         } else if (lower(name) == "pi") {
             push_number(std::numbers::pi);
         } else {
-            Names known = scope_.variables;
-            std::erase(known, "");
-            for (const auto& entry : scope_.constants) known.push_back(entry.first);
-            const std::string hint = suggestion(name, known);
+            const std::string hint = scope_.suggests ? suggestion(name, known_names()) : "";
             throw InputError(
                 "'{}' is not defined{}", excerpt(name),
                 hint.empty() ? "; set it in [constants], above its first use there" : hint);
@@ -203,10 +208,19 @@ private:
         if (!scope_.load_table) throw InputError("table() cannot be used here");
         const std::string file = word();
         expect(",");
+        const size_t start = at_;
         sum();
+        const std::string argument(trim(text_.substr(start, at_ - start)));
         const auto column = take(",") ? std::optional(word()) : std::nullopt;
         expect(")");
-        auto samples = std::make_shared<const Table>(scope_.load_table(file, column));
+        auto samples = scope_.load_table(file, column);
+        // A header "x,y" is the usual one for any function, so it says nothing about the argument.
+        if (!column && samples->value_name == argument && samples->argument_name != "x") {
+            throw InputError(
+                "{0} has the columns {1}, {2}, but a table's argument is its first column; put {2} "
+                "first",
+                file, samples->argument_name, argument);
+        }
         if (is_number(1)) {
             const double value = (*samples)(terms_.back().number);
             terms_.pop_back();

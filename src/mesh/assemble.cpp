@@ -174,14 +174,18 @@ private:
     void name_faces() {
         const Lattice corners{mesh_.lattice.dims - 1, 2};
         std::map<int, int> group_of_tag;
+        std::map<std::string, int> group_of_name;
         for (const Cell& cell : gmsh_.cells) {
             if (dims_of(cell.type->shape) != corners.dims || cell.group == 0) continue;
             if (!split_ && cell.type->shape == Shape::triangle) continue;
             if (!group_of_tag.contains(cell.group)) {
                 const auto name = gmsh_.group_names.find({corners.dims, cell.group});
                 const bool named = name != gmsh_.group_names.end() && !name->second.empty();
-                group_of_tag[cell.group] =
-                    mesh_.group_named(named ? lower(name->second) : std::to_string(cell.group));
+                const auto [group, fresh] =
+                    group_of_name.emplace(named ? lower(name->second) : std::to_string(cell.group),
+                                          static_cast<int>(mesh_.groups.size()));
+                if (fresh) mesh_.groups.push_back(group->first);
+                group_of_tag[cell.group] = group->second;
             }
             std::vector<std::int64_t> nodes;
             add_nodes(cell, corners, nodes);

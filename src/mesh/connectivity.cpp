@@ -4,6 +4,7 @@
 #include <limits>
 #include <numeric>
 #include <regex>
+#include <set>
 
 #include "hexflux/core/error.hpp"
 
@@ -76,8 +77,9 @@ public:
         }
         result_.links.resize(mesh.size() * faces_);
         group_of_.resize(result_.links.size(), kNoGroup);
+        const std::set<std::string> wanted(preferred.begin(), preferred.end());
         for (const std::string& group : mesh.groups)
-            claim_.push_back(periodic_name(group) ? 2 : contains(preferred, group) ? 1 : 0);
+            claim_.push_back(periodic_name(group) ? 2 : wanted.contains(group) ? 1 : 0);
     }
 
     Connectivity connect() {

@@ -213,11 +213,12 @@ Mesh read_pyfrm(const Communicator& comm, const Path& path) {
     // PyFR lists groups that hold no face, and those need no boundary condition.
     std::vector<std::int16_t> renumbered;
     Names kept;
+    std::vector<bool> holds_faces(mesh.boundaries.size());
+    for (const FaceLink& link : mesh.links) {
+        if (link.is_boundary()) holds_faces[link.boundary] = true;
+    }
     for (const std::string& name : mesh.boundaries) {
-        const auto on_it = [&](const FaceLink& link) {
-            return link.boundary == std::ssize(renumbered);
-        };
-        const bool used = comm.any(std::any_of(mesh.links.begin(), mesh.links.end(), on_it));
+        const bool used = comm.any(holds_faces[renumbered.size()]);
         renumbered.push_back(static_cast<std::int16_t>(kept.size()));
         if (used) kept.push_back(name);
     }

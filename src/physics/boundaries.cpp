@@ -1,5 +1,7 @@
 #include "hexflux/physics/boundaries.hpp"
 
+#include <set>
+
 #include "hexflux/core/error.hpp"
 #include "hexflux/physics/gas.hpp"
 
@@ -153,15 +155,17 @@ const std::vector<SectionSchema>& boundary_schemas() {
 
 std::vector<BoundaryCondition> read_boundaries(Config& config, const Names& names, int dims,
                                                bool viscous) {
-    const Names given = config.suffixes_after(kBoundaryPrefix);
-    Names spare = given;
-    std::erase_if(spare, [&](const std::string& name) { return contains(names, name); });
+    Names spare = config.suffixes_after(kBoundaryPrefix);
+    const std::set<std::string> given(spare.begin(), spare.end());
+    const std::set<std::string> in_mesh(names.begin(), names.end());
+    std::erase_if(spare, [&](const std::string& name) { return in_mesh.contains(name); });
 
     std::vector<BoundaryCondition> conditions;
     for (const std::string& name : names) {
-        if (contains(given, name)) {
+        if (given.contains(name)) {
             conditions.push_back(read_boundary(config, name, dims, viscous));
-        } else if (const auto near = nearest(name, spare)) {
+        } else if (const auto near =
+                       config.faults().wants_suggestions() ? nearest(name, spare) : std::nullopt) {
             config.refuse(std::string(kBoundaryPrefix) + *near,
                           fmt::format("names no boundary of the mesh; did you mean [{}{}]?",
                                       kBoundaryPrefix, name));
@@ -178,7 +182,7 @@ std::vector<BoundaryCondition> read_boundaries(Config& config, const Names& name
     for (const std::string& name : spare) {
         config.skip(std::string(kBoundaryPrefix) + name,
                     fmt::format("is not used: the mesh's boundaries are {}",
-                                names.empty() ? "all periodic" : join(names)));
+                                names.empty() ? "all periodic" : abridged(names)));
     }
     return conditions;
 }

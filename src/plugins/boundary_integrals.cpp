@@ -11,14 +11,15 @@ BoundaryIntegrals::BoundaryIntegrals(Section& section, std::string_view prefix,
                                      const Problem& problem)
     : rule_(read_quadrature(section, problem.dims - 1, problem.points)
                 .value_or(quadrature(PointFamily::gauss_legendre, problem.order + 2))) {
-    const Names names = problem.boundary_names();
     const std::string name =
         section.name().substr(std::min(section.name().size(), prefix.size() + 1));
-    boundary_ = index_in(names, name);
-    if (boundary_ == names.size())
-        section.refuse_section(
-            fmt::format("must end in the name of a boundary, of which the mesh has {}{}",
-                        names.empty() ? "none" : join(names), suggestion(name, names)));
+    boundary_ = std::ranges::find(problem.boundaries, name, &BoundaryCondition::name) -
+                problem.boundaries.begin();
+    if (boundary_ < problem.boundaries.size()) return;
+    const Names names = section.wants_suggestions() ? problem.boundary_names() : Names{};
+    section.refuse_section(
+        fmt::format("must end in the name of a boundary, of which the mesh has {}{}",
+                    names.empty() ? "none" : abridged(names), suggestion(name, names)));
 }
 
 void BoundaryIntegrals::compile(Solver& solver, const std::string& file, int terms, bool gradients,

@@ -1,6 +1,7 @@
 #include "hexflux/post/curves.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 #include "hexflux/mesh/point_tree.hpp"
@@ -32,9 +33,11 @@ public:
     }
 
     Curves operator()() {
-        for (bool open : {true, false}) {
-            for (auto start = least_end(open); start; start = least_end(open))
-                add_curve(*start, open);
+        const std::vector<size_t> starts = sorted_ends();
+        for (const bool open : {true, false}) {
+            for (const size_t start : starts) {
+                if (!used_[start / 2] && !(open && partners_[start])) add_curve(start, open);
+            }
         }
         return std::move(curves_);
     }
@@ -42,16 +45,21 @@ public:
 private:
     double reach(size_t end) const { return kJoiningDistance * norm(ends_[end] - ends_[end ^ 1]); }
 
-    std::optional<size_t> least_end(bool open) const {
-        std::optional<size_t> best;
-        for (size_t end = 0; end < ends_.size(); ++end) {
-            if (used_[end / 2] || (open && partners_[end])) continue;
-            const Vec gap = best ? ends_[end] - ends_[*best] : Vec(-HUGE_VAL, 0, 0);
-            const auto first =
-                std::ranges::find_if(gap, [&](double d) { return std::abs(d) > reach(end); });
-            if (first != gap.end() && *first < 0) best = end;
+    // By x, then y, then z. Coordinates that differ by less than an end's reach count as equal.
+    std::vector<size_t> sorted_ends() const {
+        std::vector<size_t> order(ends_.size());
+        std::iota(order.begin(), order.end(), 0);
+        std::vector<std::array<double, 3>> rounded(ends_.size());
+        for (int axis = 0; axis < 3; ++axis) {
+            std::ranges::sort(order, {}, [&](size_t end) { return ends_[end][axis]; });
+            double level = -HUGE_VAL;
+            for (const size_t end : order) {
+                if (ends_[end][axis] - level > reach(end)) level = ends_[end][axis];
+                rounded[end][axis] = level;
+            }
         }
-        return best;
+        std::ranges::sort(order, {}, [&](size_t end) { return std::pair(rounded[end], end); });
+        return order;
     }
 
     void add_curve(size_t start, bool open) {

@@ -1,6 +1,7 @@
 #include "hexflux/post/patches.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace hexflux {
 
@@ -16,26 +17,28 @@ std::vector<Patch> boundary_patches(const StoredFlow& flow, const Names& names) 
     const Mesh& mesh = flow.mesh();
     if (mesh.boundaries.empty())
         throw InputError("{} has no boundary: all its sides are periodic", mesh.file);
+    const std::set<std::string> known(mesh.boundaries.begin(), mesh.boundaries.end());
     Names chosen;
     for (const std::string& name : names) {
-        if (!contains(mesh.boundaries, chosen.emplace_back(lower(name))))
+        if (!known.contains(chosen.emplace_back(lower(name))))
             throw InputError("{} has no boundary '{}', but {}{}", mesh.file, excerpt(name),
-                             join(mesh.boundaries), suggestion(name, mesh.boundaries));
+                             abridged(mesh.boundaries), suggestion(name, mesh.boundaries));
     }
     for (const BoundaryCondition& condition : flow.problem().boundaries) {
         if (names.empty() && (condition.type->traits & BoundaryType::kOpen) == 0)
             chosen.push_back(condition.name);
     }
     if (chosen.empty()) chosen = mesh.boundaries;
+    const std::set<std::string> wanted(chosen.begin(), chosen.end());
     std::vector<Patch> patches;
     for (const Patch& cell : volume_patches(flow)) {
         for (int face = 0; face < mesh.lattice.faces(); ++face) {
             const FaceLink& link = mesh.link(cell.element, face);
-            if (link.is_boundary() && contains(chosen, mesh.boundaries[link.boundary]))
+            if (link.is_boundary() && wanted.contains(mesh.boundaries[link.boundary]))
                 patches.push_back({cell.element, face});
         }
     }
-    if (patches.empty()) throw InputError("the file's region does not reach {}", join(chosen));
+    if (patches.empty()) throw InputError("the file's region does not reach {}", abridged(chosen));
     return patches;
 }
 

@@ -11,11 +11,12 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, size_t size) {
     using namespace hexflux;
     const std::string text(data, data + size);
     const auto table = [](const std::string&, const std::optional<std::string>&) {
-        return Table{{0, 1, 3}, {1, -1, 2}};
+        return std::make_shared<const Table>(Table{{0, 1, 3}, {1, -1, 2}});
     };
+    const Constants constants{{"gamma", 1.4}};
     try {
         const Expression expression =
-            parse_expression(text, {{{"gamma", 1.4}}, {"x", "y", "z", "t"}, table});
+            parse_expression(text, {&constants, {"x", "y", "z", "t"}, table});
         expression.evaluate(std::array{0.3, -1.0, 0.0, 2.0});
         // The printed code has none of the user's punctuation.
         if (OpenclFunction("f", {expression}).source.find_first_of("\"'#\\^%") != std::string::npos)

@@ -9,7 +9,8 @@ namespace hexflux {
 namespace {
 
 double value_of(const std::string& text, double x = 3) {
-    return parse_expression(text, {{{"gamma", 1.4}}, {"x"}}).evaluate(std::array{x});
+    const Constants constants{{"gamma", 1.4}};
+    return parse_expression(text, {&constants, {"x"}}).evaluate(std::array{x});
 }
 std::string fault_of(const std::string& text) {
     return error_of([&] { value_of(text); });
@@ -97,8 +98,9 @@ TEST(Expression, LongSumsNeedNoDepth) {
 }
 
 TEST(Expression, PrintsNoneOfTheUsersNames) {
-    const OpenclFunction printed(
-        "f", {parse_expression("secret*hidden", {{{"secret", 2}}, {"hidden"}})});
+    const Constants constants{{"secret", 2}};
+    const OpenclFunction printed("f",
+                                 {parse_expression("secret*hidden", {&constants, {"hidden"}})});
     EXPECT_THAT(printed.source, testing::Not(testing::ContainsRegex("secret|hidden")));
 }
 

@@ -38,7 +38,7 @@ public:
     /// A constant that the physics needs, declared by `key`.
     double constant(const Key& key);
 
-    /// The case's constants and tables, with these variables.
+    /// The case's constants and tables, with these variables. It must not outlive this object.
     Scope scope_with(Names variables) const;
 
     /// Records the sections and keys that nothing read. `known` lists every valid section.
@@ -65,7 +65,11 @@ private:
     Ini resolved_;
     Path folder_;
     Faults& faults_;
-    std::map<std::string, double> constants_;
+    Constants constants_;
+    // By file and column, so that one is read once however many expressions use it.
+    mutable std::map<std::pair<std::string, std::optional<std::string>>,
+                     std::shared_ptr<const Table>>
+        tables_;
     Names faulty_constants_;
     std::map<std::string, const SectionSchema*> opened_;
 };
@@ -97,6 +101,7 @@ public:
     void blaming(std::string_view key, const std::function<void()>& work);
     void refuse_section(std::string_view reason) { config_.refuse(name_, reason); }
     void warn(std::string_view key, std::string_view reason);
+    bool wants_suggestions() const { return config_.faults_.wants_suggestions(); }
 
     /// Where a key is set, or else where the section starts.
     std::string place(std::string_view key = "");

@@ -17,12 +17,17 @@ public:
     const Names& errors() const { return errors_; }
     const Names& warnings() const { return warnings_; }
 
+    /// False once there are so many errors that no more will be listed. A search for the nearest
+    /// spelling is then wasted, and one for each of thousands of faults would take minutes.
+    bool wants_suggestions() const;
+
     /// Prints the warnings and forgets them. Throws an InputError that lists the errors, if any.
     void report();
 
 private:
     Names errors_;
     Names warnings_;
+    size_t errors_raised_ = 0;  // With repeats.
 };
 
 }  // namespace hexflux

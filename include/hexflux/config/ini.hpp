@@ -3,6 +3,7 @@
 #include <deque>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "hexflux/config/faults.hpp"
@@ -16,14 +17,35 @@ struct IniEntry {
     bool used = false;
 };
 
+/// The positions of a list's items, by their names in lower case.
+class NameIndex {
+public:
+    /// In increasing order. Since the last call, the list may have grown at its end or shrunk.
+    template <class List, class Item>
+    const std::vector<size_t>& positions(std::string_view name, const List& list,
+                                         std::string Item::*name_of) {
+        if (list.size() < indexed_) *this = {};
+        for (; indexed_ < list.size(); ++indexed_)
+            positions_[lower(list[indexed_].*name_of)].push_back(indexed_);
+        return positions_[lower(name)];
+    }
+
+private:
+    std::unordered_map<std::string, std::vector<size_t>> positions_;
+    size_t indexed_ = 0;
+};
+
 struct IniSection {
     std::string name;  ///< In lower case.
     std::string place;
     std::vector<IniEntry> entries = {};
     bool used = false;
+    NameIndex index = {};
 
     IniEntry* find(std::string_view key);
     IniEntry* find_any_case(std::string_view key);
+    /// The entries that have any of these keys in any case, in the file's order.
+    std::vector<IniEntry*> find_all(const Names& keys);
 };
 
 /// An INI file's text, in order, with no meaning attached.
@@ -48,6 +70,7 @@ public:
 private:
     std::string file_;
     std::deque<IniSection> sections_;
+    NameIndex index_;
 };
 
 }  // namespace hexflux

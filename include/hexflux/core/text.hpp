@@ -16,6 +16,8 @@ std::string_view trim(std::string_view text);
 /// The trimmed pieces between separators. Empty pieces are kept.
 Names split(std::string_view text, char separator);
 std::string join(const Names& names, std::string_view separator = ", ");
+/// As join(), for a message: a long list is cut short, with a count of the rest.
+std::string abridged(const Names& names);
 bool contains(const Names& names, std::string_view name);
 /// The count of names if it is not among them.
 size_t index_in(const Names& names, std::string_view name);

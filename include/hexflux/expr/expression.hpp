@@ -45,17 +45,27 @@ private:
     std::vector<Term> terms_;
 };
 
+using Constants = std::map<std::string, double>;
+
 /// What the names in an expression mean.
 struct Scope {
-    std::map<std::string, double> constants = {};
+    /// Borrowed, since a case may have thousands of constants and of expressions.
+    const Constants* constants = nullptr;
     /// Numbered in this order. An empty name keeps a number unused.
     Names variables = {};
     /// Loads table(file, x, column). Without it, tables are refused.
-    std::function<Table(const std::string& file, const std::optional<std::string>& column)>
+    std::function<std::shared_ptr<const Table>(const std::string& file,
+                                               const std::optional<std::string>& column)>
         load_table = {};
     /// Allows noise(seed), which only the host evaluates: uniform on [-1, 1), and fixed by the
     /// seed and the first three variables, the position.
     bool noise = false;
+    /// Whether an unknown name's error offers the nearest one, which takes a search of them all.
+    bool suggests = true;
+
+    bool has_constant(const std::string& name) const {
+        return constants != nullptr && constants->contains(name);
+    }
 };
 
 inline constexpr int kDeepestNesting = 200;
