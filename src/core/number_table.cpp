@@ -1,89 +1,46 @@
 #include "hexflux/core/number_table.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <optional>
 #include <regex>
 
 #include "hexflux/core/error.hpp"
+#include "hexflux/core/log.hpp"
+#include "table_cells.hpp"
+#include "table_layout.hpp"
 
 namespace hexflux {
 
 namespace {
 
-constexpr std::string_view kSeparators = ";\t, ";
-
-Names cells_of(std::string_view line, char separator) {
-    Names cells(1);
-    bool quoted = false;
-    for (const char c : line) {
-        if (c == '"') {
-            quoted = !quoted;
-        } else if (c == separator && !quoted) {
-            cells.emplace_back();
-        } else {
-            cells.back() += c;
-        }
-    }
-    for (std::string& cell : cells) cell = std::string(trim(cell));
-    if (separator == ' ') std::erase(cells, "");
-    while (!cells.empty() && cells.back().empty()) cells.pop_back();
-    return cells;
-}
-
-std::optional<double> cell_value(std::string cell) {
-    std::replace(cell.begin(), cell.end(), ',', '.');
-    const auto value = parse_number(cell);
-    return value && std::isfinite(*value) ? value : std::nullopt;
-}
-
-// The separator that makes a row of two or more numbers of this line.
-std::optional<char> separator_of(std::string_view line) {
-    for (const char separator : kSeparators) {
-        Names cells = cells_of(line, separator);
-        std::erase(cells, "");
-        const auto is_number = [](const std::string& cell) { return cell_value(cell).has_value(); };
-        if (cells.size() > 1 && std::all_of(cells.begin(), cells.end(), is_number))
-            return separator;
-    }
-    return std::nullopt;
-}
-
-bool is_blank(std::string_view line) {
-    return line.find_first_not_of(";\t, \"") == std::string_view::npos;
-}
-bool is_comment(std::string_view line) {
-    return trim(line).starts_with('#');
-}
-
 class TableReader {
 public:
-    TableReader(const std::string& file, char separator, std::string_view first_row)
-        : file_(file), separator_(separator) {
-        const Names cells = cells_of(first_row, separator);
-        while (cells[margin_].empty()) ++margin_;
-        table_.columns.resize(cells.size() - margin_);
+    TableReader(const std::string& file, const TableLayout& layout) : file_(file), layout_(layout) {
+        table_.columns.resize(layout.numeric.size());
     }
 
-    /// Whether a line above the first whole row is a faulty row, and not a title or the header.
-    bool is_row(std::string_view line) const {
-        const Names row = cells(line);
-        return !row.empty() && (cell_value(row[0]) || (row[0].empty() && cell_value(row.back())));
-    }
-
-    void header(std::string_view line) {
-        const Names names = cells(is_comment(line) ? trim(line).substr(1) : line);
-        if (names.size() == table_.columns.size()) table_.names = names;
+    bool is_cut_short(std::string_view line) {
+        cells::split_row(line, layout_.separator, row_);
+        if (row_.size() <= layout_.numeric.back()) return true;
+        // A number that stops at its sign or its exponent lacks only a digit; a typo does not.
+        const std::string last(row_[layout_.numeric.back()]);
+        return !cells::value_of(last) && cells::value_of(last + '0');
     }
 
     void row(std::string_view line, size_t number) {
-        const Names row = cells(line);
-        if (row.size() != table_.columns.size()) {
-            throw InputError("{}:{}: '{}' has {}, where the other rows have {}", file_, number,
-                             excerpt(line), counted(std::ssize(row), "cell"),
-                             table_.columns.size());
+        cells::split_row(line, layout_.separator, row_);
+        size_t column = 0;
+        for (size_t i = 0; i < row_.size(); ++i) {
+            if (column < layout_.numeric.size() && layout_.numeric[column] == i) {
+                table_.columns[column++].push_back(value(row_[i], number));
+            } else if (!row_[i].empty()) {
+                skip_text(i, number);
+            }
         }
-        for (size_t i = 0; i < row.size(); ++i) table_.columns[i].push_back(value(row[i], number));
+        if (column < layout_.numeric.size()) {
+            throw InputError("{}:{}: '{}' has {}, where the other rows have {}", file_, number,
+                             excerpt(line), counted(std::ssize(row_), "cell"),
+                             layout_.numeric.back() + 1);
+        }
         table_.lines.push_back(number);
     }
 
@@ -94,23 +51,51 @@ public:
                 "no separators",
                 grouped_);
         }
+        // Empty columns at the left of a spreadsheet are not counted.
+        const size_t margin = std::min<size_t>(
+            layout_.numeric[0], holds_text_.empty()
+                                    ? layout_.numeric[0]
+                                    : std::ranges::find(holds_text_, true) - holds_text_.begin());
+        for (const size_t i : layout_.numeric) {
+            table_.numbers.push_back(i - margin + 1);
+            if (!layout_.header.empty()) table_.names.push_back(layout_.header[i]);
+        }
+        for (size_t i = 0; i < std::min(holds_text_.size(), layout_.header.size()); ++i) {
+            if (holds_text_[i]) table_.text_names.push_back(layout_.header[i]);
+        }
         return std::move(table_);
     }
 
 private:
-    Names cells(std::string_view line) const {
-        Names all = cells_of(line, separator_);
-        for (size_t i = 0; i < margin_ && !all.empty() && all[0].empty(); ++i)
-            all.erase(all.begin());
-        return all;
+    // A column is left out only if it is plainly text, so that a column of numbers with a fault in
+    // most of its rows does not go missing in silence.
+    void skip_text(size_t i, size_t number) {
+        const std::string_view cell = row_[i];
+        if (cells::value_of(cell)) {
+            throw InputError("{}:{}: cell {} is the number {}, but other rows have no number there",
+                             file_, number, i + 1, excerpt(cell));
+        }
+        if (holds_text_.size() <= i) holds_text_.resize(i + 1);
+        if (holds_text_[i]) return;
+        holds_text_[i] = true;
+        const bool mistyped = cells::is_mistyped_number(cell);
+        if (mistyped && cell.find_first_of(".,") != std::string_view::npos)
+            throw not_a_number(cell, number);
+        if (mistyped || cells::is_missing_number(cell))
+            warn("{}:{}: '{}' is not a number, so column {} is left out", file_, number,
+                 excerpt(cell), i + 1);
     }
 
-    double value(const std::string& cell, size_t number) {
-        const auto parsed = cell_value(cell);
-        if (!parsed) throw InputError("{}:{}: '{}' is not a number", file_, number, excerpt(cell));
-        if (cell.find(',') != std::string::npos) {
-            static const std::regex thousands(R"([-+]?[1-9]\d{0,2},\d{3})");
-            if (!std::regex_match(cell.substr(0, 9), thousands)) {
+    InputError not_a_number(std::string_view cell, size_t number) const {
+        return InputError("{}:{}: '{}' is not a number", file_, number, excerpt(cell));
+    }
+
+    double value(std::string_view cell, size_t number) {
+        const auto parsed = cells::value_of(cell);
+        if (!parsed) throw not_a_number(cell, number);
+        if (!decimal_comma_ && cell.find(',') != std::string_view::npos) {
+            static const std::regex thousands(R"(\D*[1-9]\d{0,2},\d{3})");
+            if (!std::regex_match(cell.begin(), cell.end(), thousands)) {
                 decimal_comma_ = true;
             } else if (grouped_.empty()) {
                 grouped_ = fmt::format("{}:{}: '{}'", file_, number, cell);
@@ -120,8 +105,9 @@ private:
     }
 
     const std::string& file_;
-    char separator_;
-    size_t margin_ = 0;    // Empty columns at the left of a spreadsheet.
+    const TableLayout& layout_;
+    cells::Row row_;
+    std::vector<bool> holds_text_;
     std::string grouped_;  // The first cell like 1,234, which only another cell can explain.
     bool decimal_comma_ = false;
     NumberTable table_;
@@ -129,26 +115,28 @@ private:
 
 }  // namespace
 
-NumberTable parse_number_table(std::string_view text, const std::string& file) {
-    const auto lines = split_lines(text);
-    for (size_t first = 0; first < lines.size(); ++first) {
-        const auto separator = separator_of(lines[first]);
-        if (!separator) continue;
-        TableReader reader(file, *separator, lines[first]);
-        size_t top = first;
-        while (top > 0 && (is_blank(lines[top - 1]) ||
-                           (!is_comment(lines[top - 1]) && reader.is_row(lines[top - 1]))))
-            --top;
-        if (top > 0) reader.header(lines[top - 1]);
-        for (size_t i = top; i < lines.size(); ++i) {
-            if (!is_blank(lines[i]) && !is_comment(lines[i])) reader.row(lines[i], i + 1);
-        }
-        return reader.finish();
+size_t NumberTable::column_named(const std::string& name, const std::string& file) const {
+    const auto count = std::ranges::count(names, name);
+    if (count == 1) return index_in(names, name);
+    if (count > 1) throw InputError("{} has {} columns called '{}'", file, count, excerpt(name));
+    if (contains(text_names, name))
+        throw InputError("{}: the column '{}' holds text, and not numbers", file, excerpt(name));
+    if (names.empty())
+        throw InputError("{} has no column '{}': it has no header, and {} columns of numbers", file,
+                         excerpt(name), columns.size());
+    throw InputError("{} has no column '{}', but {}{}", file, excerpt(name), abridged(names),
+                     suggestion(name, names));
+}
+
+NumberTable parse_number_table(std::string_view text, const std::string& file, bool growing) {
+    std::vector<std::string_view> lines = split_lines(text);
+    const TableLayout layout = layout_of(lines, file);
+    TableReader reader(file, layout);
+    if (growing && !text.ends_with('\n') && reader.is_cut_short(lines.back())) lines.pop_back();
+    for (size_t i = layout.first_row; i < lines.size(); ++i) {
+        if (!holds_no_row(lines[i])) reader.row(lines[i], i + 1);
     }
-    throw InputError(
-        "{}: no row is all numbers; it must be a CSV file in UTF-8, with two or more columns and "
-        "none of text",
-        file);
+    return reader.finish();
 }
 
 }  // namespace hexflux

@@ -12,20 +12,17 @@ namespace {
 
 size_t column_index(const NumberTable& csv, const std::optional<std::string>& column,
                     const std::string& file) {
-    const std::string names = csv.names.empty() ? "" : " (" + join(csv.names) + ")";
     if (!column) {
         if (csv.columns.size() == 2) return 1;
         throw InputError("{} has {} columns{}; choose one by name or number, as in table({}, y, 2)",
-                         file, csv.columns.size(), names, file);
+                         file, csv.columns.size(),
+                         csv.names.empty() ? "" : " (" + abridged(csv.names) + ")", file);
     }
-    for (size_t i = 0; i < csv.columns.size(); ++i) {
-        if (i < csv.names.size() && csv.names[i] == *column) return i;
+    const bool is_name = contains(csv.names, *column);
+    for (size_t i = 0; i < csv.columns.size() && !is_name; ++i) {
+        if (std::to_string(csv.numbers[i]) == *column) return i;
     }
-    for (size_t i = 0; i < csv.columns.size(); ++i) {
-        if (std::to_string(i + 1) == *column) return i;
-    }
-    throw InputError("{} has no column '{}' among its {}{}{}", file, excerpt(*column),
-                     csv.columns.size(), names, suggestion(*column, csv.names));
+    return csv.column_named(*column, file);
 }
 
 }  // namespace
@@ -41,7 +38,12 @@ double Table::operator()(double argument) const {
 
 Table read_table(const Path& file, const std::optional<std::string>& column) {
     const NumberTable csv = parse_number_table(read_file(file), file.string());
-    Table table{csv.columns[0], csv.columns[column_index(csv, column, file.string())]};
+    const size_t chosen = column_index(csv, column, file.string());
+    Table table{csv.columns[0], csv.columns[chosen]};
+    if (!csv.names.empty()) {
+        table.argument_name = csv.names[0];
+        table.value_name = csv.names[chosen];
+    }
     if (table.arguments.size() < 2) throw InputError("{} needs at least two rows", file.string());
 
     const bool falling = table.arguments.back() < table.arguments.front();

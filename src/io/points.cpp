@@ -1,5 +1,7 @@
 #include "hexflux/io/points.hpp"
 
+#include <algorithm>
+#include <cctype>
 #include <cmath>
 
 #include "hexflux/config/faults.hpp"
@@ -7,6 +9,53 @@
 #include "hexflux/core/number_table.hpp"
 
 namespace hexflux {
+
+namespace {
+
+// The axis that a column's name stands for, as x does in "X", "x (m)", "x/D", "pos_x" or "CoordX".
+std::optional<int> axis_named(const std::string& name) {
+    std::string letters = lower(name.substr(0, name.find_first_of("([/")));
+    std::ranges::replace_if(
+        letters, [](unsigned char c) { return std::isalpha(c) == 0; }, ' ');
+    for (std::string word : split(letters, ' ')) {
+        for (const std::string_view label : {"coordinate", "coord", "position", "pos"}) {
+            if (const size_t at = word.find(label); at != std::string::npos)
+                word.erase(at, label.size());
+        }
+        if (contains({"x", "y", "z"}, word)) return word[0] - 'x';
+    }
+    return std::nullopt;
+}
+
+// By the header if it names every axis, and otherwise in order.
+std::vector<size_t> coordinate_columns(const NumberTable& table, int dims) {
+    std::array<std::vector<size_t>, 3> named;
+    for (size_t column = 0; column < table.names.size(); ++column) {
+        if (const auto axis = axis_named(table.names[column])) named[*axis].push_back(column);
+    }
+    std::vector<size_t> columns;
+    for (int axis = 0; axis < dims; ++axis) {
+        // A plain x is the coordinate, beside names such as tau_x.
+        std::vector<size_t> plain = named[axis];
+        std::erase_if(plain, [&](size_t column) { return table.names[column].size() > 1; });
+        const std::vector<size_t>& found = plain.empty() ? named[axis] : plain;
+        if (found.size() == 1) columns.push_back(found[0]);
+    }
+    if (std::ssize(columns) == dims && (dims == 3 || named[2].empty())) return columns;
+
+    if (std::ssize(table.columns) != dims)
+        throw InputError("it has {} columns, and points here have {}", table.columns.size(), dims);
+    columns.clear();
+    for (int axis = 0; axis < dims; ++axis) {
+        if (!table.names.empty() && axis_named(table.names[axis]).value_or(axis) != axis)
+            throw InputError("its columns are {}, and points here need {}", join(table.names),
+                             dims == 2 ? "x and y" : "x, y and z");
+        columns.push_back(axis);
+    }
+    return columns;
+}
+
+}  // namespace
 
 std::vector<Vec> parse_points(std::string_view text, int dims) {
     std::vector<Vec> points;
@@ -34,11 +83,10 @@ std::vector<Vec> parse_points(std::string_view text, int dims) {
 
 std::vector<Vec> points_in_file(const Path& file, int dims) {
     const NumberTable table = parse_number_table(read_file(file), file.string());
-    if (std::ssize(table.columns) != dims)
-        throw InputError("it has {} columns, and points here have {}", table.columns.size(), dims);
+    const std::vector<size_t> columns = coordinate_columns(table, dims);
     std::vector<Vec> points(table.lines.size());
     for (size_t i = 0; i < points.size(); ++i) {
-        for (int axis = 0; axis < dims; ++axis) points[i][axis] = table.columns[axis][i];
+        for (int axis = 0; axis < dims; ++axis) points[i][axis] = table.columns[columns[axis]][i];
     }
     return points;
 }

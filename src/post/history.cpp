@@ -14,18 +14,17 @@
 namespace hexflux {
 namespace {
 
-// Drops a row that is half written, and the words and rejected steps of dtstats.
-std::string as_numbers(const std::string& text) {
-    std::vector<std::string_view> lines = split_lines(text);
-    const auto cells = [](std::string_view line) { return std::ranges::count(line, ','); };
-    if (lines.size() > 2 && !text.ends_with('\n') &&
-        cells(lines.back()) < cells(lines[lines.size() - 2]) + (text.ends_with(',') ? 1 : 0))
-        lines.pop_back();
-    const bool steps = !lines.empty() && trim(lines[0]) == "n,t,dt,action,error";
+// Of a dtstats file, keeps the accepted steps' times, lengths and errors. Other files are
+// unchanged.
+std::string accepted_steps(std::string text) {
+    const auto first = split_lines(std::string_view(text).substr(0, text.find('\n')));
+    if (first.empty() || trim(first[0]) != "n,t,dt,action,error") return text;
     const bool has_errors = text.find("None") == std::string::npos;
+    std::vector<std::string_view> lines = split_lines(text);
+    if (!text.ends_with('\n') && std::ranges::count(lines.back(), ',') < 4) lines.pop_back();
     std::string result;
     for (const std::string_view line : lines) {
-        const Names row = steps ? split(line, ',') : Names{};
+        const Names row = split(line, ',');
         if (row.size() != 5) {
             result += line;
         } else if (row[3] != "reject") {
@@ -33,14 +32,32 @@ std::string as_numbers(const std::string& text) {
         }
         result += '\n';
     }
+    if (!text.ends_with('\n')) result.pop_back();
     return result;
 }
 
-size_t column_named(const Names& names, const std::string& name, const Path& file) {
-    if (!contains(names, name))
-        throw InputError("{} has no column '{}', but {}{}", file.string(), excerpt(name),
-                         join(names), suggestion(name, names));
-    return index_in(names, name);
+// T is a temperature, and never the time.
+size_t time_column(const NumberTable& table, const Path& file) {
+    if (contains(table.names, "t")) return table.column_named("t", file.string());
+    const auto named = std::ranges::find_if(table.names, [](const std::string& name) {
+        const std::string word = name.substr(0, name.find_first_of(" (["));
+        return word == "t" || lower(word) == "time";
+    });
+    return named == table.names.end() ? 0 : named - table.names.begin();
+}
+
+std::vector<size_t> columns_asked(const NumberTable& table, const Names& lists, const Path& file) {
+    std::vector<size_t> columns;
+    for (const std::string& list : lists) {
+        for (const std::string& name : contains(table.names, list) ? Names{list} : split(list, ','))
+            columns.push_back(table.column_named(name, file.string()));
+    }
+    return columns;
+}
+
+bool has_residual_columns(const Names& names) {
+    return names == Names{"t", "rho", "rhou", "rhov", "E"} ||
+           names == Names{"t", "rho", "rhou", "rhov", "rhow", "E"};
 }
 
 // The columns that tell a file's curves apart: a probe's coordinates, the part of a wall, or the
@@ -63,11 +80,10 @@ std::vector<Curve> curves_of(const NumberTable& table, const std::vector<size_t>
     std::map<std::vector<double>, size_t> numbers;
     std::vector<Curve> curves;
     bool ran_back = false;
+    std::vector<double> key(keys.size());
     for (size_t row = 0; row < x.size(); ++row) {
-        std::vector<double> key;
-        key.reserve(keys.size());
-        for (const size_t column : keys) key.push_back(table.columns[column][row]);
-        const size_t number = numbers.emplace(key, numbers.size()).first->second;
+        for (size_t k = 0; k < keys.size(); ++k) key[k] = table.columns[keys[k]][row];
+        const size_t number = numbers.try_emplace(key, numbers.size()).first->second;
         if (number == curves.size())
             curves.push_back({key.empty()
                                   ? ""
@@ -94,27 +110,21 @@ std::vector<Curve> curves_of(const NumberTable& table, const std::vector<size_t>
 History read_history(const Path& file, const HistoryChoice& choice) {
     if (h5::File::is_hdf5(file))
         throw InputError("{} is an HDF5 file, and this needs a CSV file", file.string());
-    NumberTable table = parse_number_table(as_numbers(read_file(file)), file.string());
+    NumberTable table = parse_number_table(accepted_steps(read_file(file)), file.string(), true);
     Names& names = table.names;
     for (size_t i = names.size(); i < table.columns.size(); ++i)
-        names.push_back(i == 0 ? "t" : std::to_string(i + 1));
-    const size_t abscissa = column_named(names,
-                                         !choice.against.empty() ? choice.against
-                                         : contains(names, "t")  ? "t"
-                                                                 : names[0],
-                                         file);
+        names.push_back(i == 0 ? "t" : std::to_string(table.numbers[i]));
+    const size_t abscissa = choice.against.empty()
+                                ? time_column(table, file)
+                                : table.column_named(choice.against, file.string());
     const std::vector<size_t> keys = key_columns(names, abscissa);
-    std::vector<size_t> wanted;
-    for (const std::string& list : choice.columns) {
-        for (const std::string& name : split(list, ','))
-            wanted.push_back(column_named(names, name, file));
-    }
+    std::vector<size_t> wanted = columns_asked(table, choice.columns, file);
     for (size_t column = 0; column < names.size() && choice.columns.empty(); ++column) {
         if (column != abscissa && std::ranges::count(keys, column) == 0) wanted.push_back(column);
     }
 
     const std::vector<double>& x = table.columns[abscissa];
-    History history{names[abscissa]};
+    History history{names[abscissa], has_residual_columns(names)};
     for (Curve& curve : curves_of(table, keys, abscissa, file)) {
         std::erase_if(curve.rows, [&](size_t row) {
             return x[row] < choice.from.value_or(-HUGE_VAL) ||

@@ -20,14 +20,15 @@ struct Signal {
 
 struct HistoryChoice {
     Names columns;        ///< Names, or lists of them with commas; by default all.
-    std::string against;  ///< By default t, or else the first column.
+    std::string against;  ///< By default t or time, or else the first column.
     std::optional<double> from;
     std::optional<double> to;
 };
 
 struct History {
     std::string against;
-    std::vector<Signal> signals;
+    bool is_residual = false;  ///< The file is the residual plugin's.
+    std::vector<Signal> signals = {};
 };
 
 /// Reads any plugin's CSV file, even one that is still being written. Where time runs back, as
