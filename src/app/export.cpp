@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 
 #include "hexflux/app/result_verbs.hpp"
 #include "hexflux/core/log.hpp"
@@ -11,6 +12,24 @@ bool is_export_name(const std::string& word) {
     return contains({".vtu", ".pvd", ".csv"}, extension_of(word));
 }
 
+Path series_file(const Path& out, size_t number) {
+    return out.parent_path() / fmt::format("{}-{:04}.vtu", out.stem().string(), number);
+}
+
+// `inputs` are the mesh and the snapshots.
+void require_inputs_kept(const Names& inputs, const Path& out, size_t series_length) {
+    // Only files of one size can be the same file, so a long series need not compare every pair.
+    std::error_code absent;
+    std::multimap<std::uintmax_t, Path> by_size;
+    for (const std::string& input : inputs) by_size.emplace(file_size(Path(input), absent), input);
+    for (size_t i = 0; i <= series_length; ++i) {
+        const Path output = i < series_length ? series_file(out, i) : out;
+        auto [input, last] =
+            by_size.equal_range(file_size(weakly_canonical(output, absent), absent));
+        for (; input != last && !absent; ++input) require_distinct(input->second, output);
+    }
+}
+
 void export_series(const Mesh& mesh, const Names& snapshots, const ExportOptions& options,
                    const Path& out) {
     const Communicator comm = Communicator::world();
@@ -20,8 +39,7 @@ void export_series(const Mesh& mesh, const Names& snapshots, const ExportOptions
             series.emplace_back(read_snapshot_header(snapshot).state.time, snapshot);
         std::ranges::sort(series);
         for (size_t i = 0; i < series.size(); ++i) {
-            const Path file =
-                out.parent_path() / fmt::format("{}-{:04}.vtu", out.stem().string(), i);
+            const Path file = series_file(out, i);
             const Path snapshot = std::exchange(series[i].second, file);
             if (static_cast<int>(i % comm.size()) != comm.rank()) continue;
             StoredFlow flow(mesh, snapshot);
@@ -58,6 +76,7 @@ void export_verb(Names words, ExportOptions options) {
     Mesh mesh;
     comm.together([&] {
         if (!is_series && !comm.is_root()) return;
+        require_inputs_kept({words.begin(), last}, out, is_series ? snapshots.size() : 0);
         mesh = read_mesh_of(snapshots[0], words[0]);
         require_writable_folder(folder_of(out));
         if (!comm.is_root() || (is_series && !options.on_boundaries)) return;

@@ -15,7 +15,8 @@ void plot_history(const Path& file, const PictureOptions& picture, const History
                   spectrum ? "frequency" : history.against,
                   {},
                   picture.range,
-                  spectrum};
+                  spectrum,
+                  spectrum || history.is_residual};
     for (const Signal& signal : history.signals) {
         const Spectrum line = spectrum ? spectrum_of(signal) : Spectrum{signal.x, signal.y};
         plot.lines.push_back({(spectrum ? "PSD of " : "") + signal.quantity, signal.place,
@@ -30,6 +31,7 @@ void plot_verb(const Names& words, const PictureOptions& picture, const HistoryC
                bool spectrum) {
     const Path out = words.back();
     require_picture_name(out);
+    for (size_t i = 0; i + 1 < words.size(); ++i) require_distinct(words[i], out);
     if (!picture.range.empty() && !(picture.range[0] < picture.range[1]))
         throw InputError("--range must be LOW,HIGH, increasing");
     if (words.size() == 2) {
@@ -43,7 +45,8 @@ void plot_verb(const Names& words, const PictureOptions& picture, const HistoryC
         StoredFlow flow(mesh, words[1]);
         PictureOptions options = picture;
         options.field = join(choice.columns);
-        if (contains({"cp", "cf"}, lower(options.field)))
+        if (contains({"cp", "cf"}, lower(options.field)) &&
+            !flow.scope({}).has_constant(options.field))
             announce(completed(options.free_stream, flow));
         draw_flow(flow, options,
                   fmt::format("{}, t = {:.6g}", Path(words[1]).filename().string(),

@@ -61,7 +61,8 @@ std::string read_file(const Path& path) {
 
 void require_distinct(const Path& input, const Path& output) {
     std::error_code absent;
-    if (equivalent(input, output, absent))
+    // The output's folder may not exist yet, as in new/../mesh.msh.
+    if (equivalent(input, weakly_canonical(output, absent), absent))
         throw InputError("{} would be written over; give the output another name", input.string());
 }
 

@@ -77,6 +77,15 @@ def draw_field(numbers: Numbers, options: argparse.Namespace) -> Figure:
     return figure
 
 
+def spans_decades(values: Numbers) -> bool:
+    """Whether values that are never negative are mostly tiny, or fall as a residual does."""
+    positive = values[values > 0]
+    if values.min() < 0 or len(positive) < 0.9 * len(values) - 1:
+        return False
+    last_tenth = positive[-(1 + len(positive) // 10) :]
+    return bool(min(np.median(positive), last_tenth.max()) < 1e-3 * positive.max())
+
+
 def draw_lines(numbers: Numbers, options: argparse.Namespace) -> Figure:
     """For each line, the numbers are its panel, its length, and then its x and y values."""
     panels = len(options.label) - 1
@@ -91,13 +100,12 @@ def draw_lines(numbers: Numbers, options: argparse.Namespace) -> Figure:
     for index, axes in enumerate(grid[:panels]):
         axes.set_ylabel(options.label[index + 1])
         axes.grid(alpha=0.3)
-        if options.logarithmic:
+        if options.log_x:
             axes.set_xscale("log")
-        positive = np.concatenate([line.get_ydata() for line in axes.lines])
-        if options.logarithmic or (
-            positive.min() > 0 and np.median(positive) < 1e-3 * positive.max()
-        ):
-            axes.set_yscale("log" if positive.max() > 0 else "linear")
+        values = np.concatenate([line.get_ydata() for line in axes.lines])
+        allows_log = values.max() > 0 and not (options.range and options.range[0] <= 0)
+        if allows_log and (options.log_y or spans_decades(values)):
+            axes.set_yscale("log", nonpositive="mask")
         if options.range:
             axes.set_ylim(*options.range)
         if index % rows == rows - 1 or index == panels - 1:
@@ -121,7 +129,8 @@ def main() -> None:
     parser.add_argument("--range", type=lambda text: [float(end) for end in text.split(",")])
     parser.add_argument("--colours", default="viridis")
     parser.add_argument("--mirror", action="store_true")
-    parser.add_argument("--logarithmic", action="store_true")
+    parser.add_argument("--log-x", action="store_true")
+    parser.add_argument("--log-y", action="store_true")
     options = parser.parse_args()
     if options.colours not in matplotlib.colormaps:
         print(f"error: matplotlib has no colour map '{options.colours}'", file=sys.stderr)

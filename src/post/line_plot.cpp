@@ -1,5 +1,7 @@
 #include "hexflux/post/line_plot.hpp"
 
+#include <set>
+
 #include <fmt/ranges.h>
 
 #include "hexflux/core/error.hpp"
@@ -11,7 +13,13 @@ void LinePlot::draw_to(const Path& picture) const {
     constexpr size_t kMostPanels = 20;
     Names words{"lines", "--title=" + title, "--label=" + x_label};
     if (!range.empty()) words.push_back(fmt::format("--range={}", fmt::join(range, ",")));
-    if (logarithmic) words.emplace_back("--logarithmic");
+    if (logarithmic_x) words.emplace_back("--log-x");
+    if (logarithmic_y) words.emplace_back("--log-y");
+    std::set<std::string> quantities;
+    for (const Line& line : lines) quantities.insert(line.quantity);
+    if (quantities.size() > kMostPanels)
+        throw InputError("a picture has room for {} quantities, not {}; choose some with --field",
+                         kMostPanels, quantities.size());
     Names panels;
     std::vector<double> numbers;
     for (const Line& line : lines) {
@@ -23,9 +31,6 @@ void LinePlot::draw_to(const Path& picture) const {
         numbers.insert(numbers.end(), line.x.begin(), line.x.end());
         numbers.insert(numbers.end(), line.y.begin(), line.y.end());
     }
-    if (panels.size() > kMostPanels)
-        throw InputError("a picture has room for {} quantities, not {}; choose some with --field",
-                         kMostPanels, panels.size());
     draw(picture, words, numbers);
 }
 

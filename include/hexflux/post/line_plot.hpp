@@ -20,7 +20,8 @@ struct LinePlot {
     std::string x_label;
     std::vector<Line> lines = {};
     std::vector<double> range = {};  ///< Of the vertical axes, if given.
-    bool logarithmic = false;
+    bool logarithmic_x = false;
+    bool logarithmic_y = false;  ///< Otherwise only for values that span many decades.
 
     void draw_to(const Path& picture) const;
 };
