@@ -7,6 +7,7 @@
 #include "hexflux/io/vtk.hpp"
 #include "hexflux/post/curves.hpp"
 #include "hexflux/post/homogeneous.hpp"
+#include "hexflux/post/spatial_means.hpp"
 
 namespace hexflux {
 namespace {
@@ -18,6 +19,7 @@ class CellSource {
 public:
     CellSource(Quantities& quantities, const ExportOptions& options, Points points)
         : quantities_(quantities),
+          means_(quantities),
           points_(std::move(points)),
           patches_(options.on_boundaries ? boundary_patches(quantities.flow(), options.boundaries)
                                          : volume_patches(quantities.flow())),
@@ -26,8 +28,10 @@ public:
                    static_cast<int>(points_.size())} {
         if (lattice_.dims < 1)
             throw InputError("--average {} would leave only a point", options.average);
-        if (!options.average.empty())
-            averaged_ = average_over(options.average, quantities, patches_, points_);
+        if (options.average.empty()) return;
+        averaged_ =
+            average_over(options.average, quantities, means_.integrands(), patches_, points_);
+        means_.add_scatter(*averaged_);
     }
 
     int dims() const { return lattice_.dims; }
@@ -35,19 +39,26 @@ public:
         return averaged_ ? averaged_->positions.size() / lattice_.points() : patches_.size();
     }
 
-    /// Curves come in one piece.
-    void each_piece(const std::function<void(const Samples&)>& use) {
-        if (averaged_) return use(*averaged_);
-        const size_t count = dims() == 1 ? patches_.size() : 1 + kPointsInPiece / lattice_.points();
+    /// With `joined`, segments are joined into curves, which come in one piece.
+    void each_piece(bool joined, const std::function<void(const Curves&)>& use) {
+        const auto finish = [&](Samples samples) {
+            Curves piece = joined ? join_segments(samples, points_) : Curves{std::move(samples)};
+            means_.finish(piece.samples);
+            use(piece);
+        };
+        if (averaged_) return finish(*averaged_);
+        const size_t count = joined ? patches_.size() : 1 + kPointsInPiece / lattice_.points();
         for (size_t first = 0; first < patches_.size(); first += count) {
             const auto piece =
                 std::span(patches_).subspan(first, std::min(count, patches_.size() - first));
-            use(quantities_.at(places_on(quantities_.flow().mesh().dims(), piece, points_)));
+            finish(quantities_.at(places_on(quantities_.flow().mesh().dims(), piece, points_),
+                                  means_.integrands()));
         }
     }
 
 private:
     Quantities& quantities_;
+    SpatialMeans means_;
     Points points_;
     std::vector<Patch> patches_;
     Lattice lattice_;
@@ -64,8 +75,9 @@ void export_vtu(Quantities& quantities, const ExportOptions& options, int order,
                      {source.dims(), order, options.linear, source.cells(),
                       options.precision.value_or(header.precision)},
                      arrays, header.state.time);
-    source.each_piece(
-        [&](const Samples& samples) { writer.append(samples.positions, samples.columns); });
+    source.each_piece(false, [&](const Curves& piece) {
+        writer.append(piece.samples.positions, piece.samples.columns);
+    });
     writer.commit();
 }
 
@@ -80,8 +92,7 @@ void export_csv(Quantities& quantities, const ExportOptions& options, int order,
     PendingFile file(path);
     std::ofstream stream(file.path());
     stream << csv_header_for(quantities, along_walls ? Names{"s", "part"} : Names{}, axes);
-    source.each_piece([&](const Samples& piece) {
-        const Curves curves = source.dims() == 1 ? join_segments(piece, points) : Curves{piece};
+    source.each_piece(source.dims() == 1, [&](const Curves& curves) {
         for (size_t i = 0; i < curves.samples.positions.size(); ++i) {
             if (along_walls) stream << fmt::format("{},{},", curves.lengths[i], curves.parts[i]);
             stream << csv_row_for(columns, curves.samples, i, axes);

@@ -13,9 +13,11 @@ constexpr size_t kPatchesInPiece = 256;
 
 class Averager {
 public:
-    Averager(const std::string& directions, Quantities& quantities, const Points& points)
+    Averager(const std::string& directions, Quantities& quantities,
+             const std::vector<Expression>& integrands, const Points& points)
         : directions_(directions),
           quantities_(quantities),
+          integrands_(integrands),
           mesh_(quantities.flow().mesh()),
           points_(points),
           rule_(quadrature(PointFamily::gauss_legendre, quantities.flow().problem().order + 2)),
@@ -28,14 +30,13 @@ public:
         section_ = {static_cast<int>(columns[0].kept.size()), static_cast<int>(points_.size())};
         const std::vector<size_t> sections = number_sections(columns);
         const std::vector<double> blank((std::ranges::max(sections) + 1) * section_.points());
-        sums_ = {std::vector<Vec>(blank.size()), blank,
-                 std::vector(quantities_.columns().size(), blank)};
+        sums_ = {std::vector<Vec>(blank.size()), blank, std::vector(integrands_.size(), blank)};
         for (size_t first = 0; first < columns.size(); first += kPatchesInPiece) {
             const auto piece = std::span(columns).subspan(
                 first, std::min(kPatchesInPiece, columns.size() - first));
             std::vector<ReferencePoint> places;
             for (const Column& column : piece) add_places(column, places);
-            const Samples samples = quantities_.at(places);
+            const Samples samples = quantities_.at(places, integrands_);
             for (size_t i = 0; i < piece.size(); ++i)
                 accumulate(piece[i], sections[first + i], samples,
                            i * weights_.size() * section_.points());
@@ -156,6 +157,7 @@ private:
 
     const std::string& directions_;
     Quantities& quantities_;
+    const std::vector<Expression>& integrands_;
     const Mesh& mesh_;
     const Points& points_;
     Quadrature rule_;
@@ -168,8 +170,9 @@ private:
 }  // namespace
 
 Samples average_over(const std::string& directions, Quantities& quantities,
-                     const std::vector<Patch>& patches, const Points& points) {
-    return Averager(directions, quantities, points)(patches);
+                     const std::vector<Expression>& integrands, const std::vector<Patch>& patches,
+                     const Points& points) {
+    return Averager(directions, quantities, integrands, points)(patches);
 }
 
 }  // namespace hexflux

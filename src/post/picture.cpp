@@ -224,7 +224,7 @@ void draw_flow(StoredFlow& flow, const PictureOptions& options, const std::strin
     quantities.add_scalar(!options.field.empty() ? options.field
                           : !flow.is_solution()  ? flow.fields()[0]
                           : on_boundary          ? "p"
-                                                 : "Mach");
+                                                 : "Mach=mach");
     const auto draw_kind = !on_boundary              ? draw_plane
                            : flow.mesh().dims() == 2 ? draw_wall
                                                      : draw_surface;

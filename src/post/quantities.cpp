@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <numeric>
-#include <regex>
 
 #include <fmt/ranges.h>
 
@@ -77,8 +76,37 @@ bool Quantities::add_group(const std::string& group) {
     return true;
 }
 
+bool Quantities::is_users_name(const std::string& name) const {
+    const int variable = variables_.find(name);
+    if (variable < 0) return flow_.scope({}).has_constant(name);
+    return variable >= FlowVariables::of_field(0) &&
+           variable < FlowVariables::of_field(flow_.fields().size());
+}
+
+int Quantities::variable_named(const std::string& name) const {
+    if (contains(flow_.fields(), name))
+        return FlowVariables::of_field(index_in(flow_.fields(), name));
+    if (variables_.find(name) >= 0 || is_users_name(name)) return variables_.find(name);
+
+    // Case is ignored only when nothing matches exactly, and never makes T the time.
+    const std::string folded = lower(name) == "q-criterion" ? "q" : lower(name);
+    const Names& known = variables_.names();
+    int found = -1;
+    for (int variable = 0; variable < std::ssize(known); ++variable) {
+        if (variable == kTimeVariable || folded.empty() || lower(known[variable]) != folded)
+            continue;
+        if (found >= 0)
+            throw InputError("'{}' could be {} or {}", name, known[found], known[variable]);
+        found = variable;
+    }
+    if (found < 0 && name == "T")
+        throw InputError("'T' is not defined; for a temperature, write a formula such as T=p/rho");
+    return found;
+}
+
 void Quantities::add(const std::string& request) {
-    if (!add_group(lower(trim(request)))) add_scalar(request);
+    const std::string name(trim(request));
+    if (is_users_name(name) || !add_group(lower(name))) add_scalar(request);
 }
 
 void Quantities::add_scalar(const std::string& request) {
@@ -91,15 +119,8 @@ void Quantities::add_scalar(const std::string& request) {
         if (name == text) return;
         throw InputError("--field {}: the name '{}' is taken", excerpt(request), excerpt(name));
     }
-    const auto stored = std::ranges::find(flow_.fields(), text);
-    int variable = stored != flow_.fields().end()
-                       ? FlowVariables::of_field(stored - flow_.fields().begin())
-                       : variables_.find(text);
-    for (const std::string& known : variables_.names()) {
-        if (variable < 0 && lower(known) == lower(text == "q-criterion" ? "q" : text))
-            variable = variables_.find(known);
-    }
     try {
+        const int variable = variable_named(text);
         list_.push_back(
             {name,
              {name},
@@ -125,8 +146,15 @@ Names Quantities::columns() const {
     return all;
 }
 
+std::vector<Expression> Quantities::components() const {
+    std::vector<Expression> all;
+    for (const Quantity& quantity : list_)
+        all.insert(all.end(), quantity.components.begin(), quantity.components.end());
+    return all;
+}
+
 void Quantities::evaluate(const std::vector<ReferencePoint>& places, std::span<const size_t> chosen,
-                          Samples& samples) {
+                          const std::vector<Expression>& wanted, Samples& samples) {
     const Mesh& mesh = flow_.mesh();
     const LagrangeBasis basis(equispaced(mesh.lattice.n));
     std::vector<ReferencePoint> piece;
@@ -138,22 +166,20 @@ void Quantities::evaluate(const std::vector<ReferencePoint>& places, std::span<c
         samples.positions[i] = mapped.back().position;
         samples.jacobians[i] = jacobian(mapped.back().tangents);
     }
-    std::vector<Expression> components;
-    for (const Quantity& quantity : list_)
-        components.insert(components.end(), quantity.components.begin(), quantity.components.end());
-    const std::vector<double> variables = variables_.at(
-        piece, mapped, std::ranges::any_of(components, [&](const Expression& component) {
-            return variables_.needs_gradients(component);
-        }));
-    for (size_t c = 0; c < components.size(); ++c) {
-        const std::vector<double> values = components[c].evaluate(variables, chosen.size());
+    const std::vector<double> variables =
+        variables_.at(piece, mapped, std::ranges::any_of(wanted, [&](const Expression& component) {
+                          return variables_.needs_gradients(component);
+                      }));
+    for (size_t c = 0; c < wanted.size(); ++c) {
+        const std::vector<double> values = wanted[c].evaluate(variables, chosen.size());
         for (size_t i = 0; i < chosen.size(); ++i) samples.columns[c][chosen[i]] = values[i];
     }
 }
 
-Samples Quantities::at(const std::vector<ReferencePoint>& places) {
+Samples Quantities::at(const std::vector<ReferencePoint>& places,
+                       const std::vector<Expression>& wanted) {
     const std::vector<double> blank(places.size());
-    Samples samples{std::vector<Vec>(places.size()), blank, std::vector(columns().size(), blank)};
+    Samples samples{std::vector<Vec>(places.size()), blank, std::vector(wanted.size(), blank)};
     std::vector<size_t> order(places.size());
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, {}, [&](size_t i) { return places[i].element; });
@@ -163,7 +189,7 @@ Samples Quantities::at(const std::vector<ReferencePoint>& places) {
             if (last > first && places[order[last]].element != places[order[last - 1]].element)
                 points += flow_.problem().lattice().points();
         }
-        evaluate(places, std::span(order).subspan(first, last - first), samples);
+        evaluate(places, std::span(order).subspan(first, last - first), wanted, samples);
     }
     return samples;
 }

@@ -98,6 +98,7 @@ StoredFlow::StoredFlow(const Mesh& mesh, const Path& path)
       reference_(mesh, problem_),
       face_points_(mesh.lattice, problem_.order, problem_.rule().points) {
     identify_fields();
+    if (!is_solution_) averages_ = AverageFields(reader_, config_, mesh.total);
 }
 
 void StoredFlow::identify_fields() {
@@ -201,6 +202,7 @@ std::vector<double> StoredFlow::at(std::span<const ReferencePoint> places, bool 
     const Piece piece(reader_, std::move(wanted));
     const LagrangeBasis basis(header().points);
     const size_t rows = fields_.size() * (gradients ? 1 + mesh_.dims() : 1);
+    const size_t stored_points = problem_.lattice().points();
     std::vector<double> results(rows * places.size());
     for (size_t first = 0, last = 0; first < places.size(); first = last) {
         const int element = places[first].element;
@@ -208,12 +210,17 @@ std::vector<double> StoredFlow::at(std::span<const ReferencePoint> places, bool 
         for (; last < places.size() && places[last].element == element; ++last)
             points.push_back(places[last].at);
         const PointInterpolator interpolate(basis, mesh_.dims(), std::move(points));
-        const Reference::Values values =
-            differentiates ? with_gradient(piece, element) : piece[element];
-        for (size_t row = 0; row < rows; ++row)
-            interpolate(&values[row * problem_.lattice().points()],
-                        &results[row * places.size() + first]);
+        Reference::Values values = differentiates ? with_gradient(piece, element) : piece[element];
+        averages_.before_interpolation(values, stored_points);
+        for (size_t row = 0; row < rows; ++row) {
+            const auto stored = std::span(values).subspan(row * stored_points, stored_points);
+            const auto found =
+                std::span(results).subspan(row * places.size() + first, last - first);
+            interpolate(stored.data(), found.data());
+            averages_.limit(row, stored, found);
+        }
     }
+    averages_.after_interpolation(results, places.size());
     if (is_solution_) problem_.gas.to_primitives(results, places.size(), mesh_.dims(), gradients);
     return results;
 }

@@ -4,9 +4,11 @@
 
 namespace hexflux {
 
-/// Averages over `directions`, letters of xyz along which the patches are extruded. The result has
-/// a lattice of `points` on each distinct cross-section, at 0 along those directions.
+/// Averages `integrands` over `directions`, letters of xyz along which the patches are extruded.
+/// The result has a lattice of `points` on each distinct cross-section, at 0 along those
+/// directions.
 Samples average_over(const std::string& directions, Quantities& quantities,
-                     const std::vector<Patch>& patches, const Points& points);
+                     const std::vector<Expression>& integrands, const std::vector<Patch>& patches,
+                     const Points& points);
 
 }  // namespace hexflux

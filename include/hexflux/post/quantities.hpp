@@ -36,16 +36,23 @@ public:
     const std::vector<Quantity>& list() const { return list_; }
     /// Of every component, in the order of Samples::columns.
     Names columns() const;
+    std::vector<Expression> components() const;
     /// The places must be in elements that the flow holds.
-    Samples at(const std::vector<ReferencePoint>& places);
+    Samples at(const std::vector<ReferencePoint>& places) { return at(places, components()); }
+    /// Likewise, for any expressions over the same variables.
+    Samples at(const std::vector<ReferencePoint>& places, const std::vector<Expression>& wanted);
 
 private:
     /// Returns false, and adds nothing, unless the first variable is known.
     bool add_variables(const std::string& name, const std::vector<int>& variables);
     bool add_named(const std::string& name, const Names& variables);
     bool add_group(const std::string& group);
+    /// Whether the case itself has a constant or a field of exactly this name.
+    bool is_users_name(const std::string& name) const;
+    /// The variable that a lone name stands for, or -1.
+    int variable_named(const std::string& name) const;
     void evaluate(const std::vector<ReferencePoint>& places, std::span<const size_t> chosen,
-                  Samples& samples);
+                  const std::vector<Expression>& wanted, Samples& samples);
 
     StoredFlow& flow_;
     FlowVariables variables_;

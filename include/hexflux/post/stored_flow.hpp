@@ -2,6 +2,7 @@
 
 #include "hexflux/geometry/locate.hpp"
 #include "hexflux/io/snapshot.hpp"
+#include "hexflux/post/average_fields.hpp"
 #include "hexflux/solver/reference.hpp"
 
 namespace hexflux {
@@ -28,6 +29,7 @@ public:
     bool is_solution() const { return is_solution_; }
     /// A solution's primitives, or else the stored fields.
     const Names& fields() const { return fields_; }
+    const AverageFields& averages() const { return averages_; }
     /// Which of those is rho, a component of the velocity, or p; -1 if none is.
     int primitive(int variable) const { return primitives_[variable]; }
 
@@ -52,6 +54,7 @@ private:
     bool is_solution_ = false;
     bool stores_gradients_ = false;
     Names fields_;
+    AverageFields averages_;
     std::array<int, kMostVariables> primitives_{-1, -1, -1, -1, -1};
 };
 
