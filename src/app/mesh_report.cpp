@@ -62,7 +62,7 @@ void report_quality(const Communicator& comm, const Mesh& mesh, Precision precis
     note("          greatest aspect ratio {:.3g}, in {}", aspect.value, aspect.place(mesh.dims()));
     note("          shortest edge {:.3g}, in {}", -shortness.value, shortness.place(mesh.dims()));
     if (distortion.value >= 0)
-        warn("{}: {} is flat or folded at its edge, which will shorten the stable step", mesh.file,
+        warn("{}: {} is flat or folded at its edge, which costs accuracy there", mesh.file,
              distortion.place(mesh.dims()));
 }
 
