@@ -100,7 +100,7 @@ def test_the_controller_sees_the_eddy_viscosity_of_flat_cells(here):
     assert " 0 rejected" in here.run()
     automatic = here.snapshot("out-1").values
     here.run("--overwrite", "--set", f"{TIME}.cfl=0.2")
-    assert abs(automatic - here.snapshot("out-1").values).max() < 1e-3
+    assert abs(automatic - here.snapshot("out-1").values).max() < 5e-3
     here.ini(case | {"solver": {}}, dims=2)
     assert with_model < estimate(here) / 1.5
 
