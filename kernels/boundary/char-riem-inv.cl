@@ -1,6 +1,6 @@
 // A far field: each Riemann invariant comes from the side that its wave comes from.
 // In every boundary, n is the outward unit normal. given: rho, u, v, w, p.
-INLINE void outer_state(const Flow* flow, const T n[DIMS], const T* given, T outer[VARS]) {
+INLINE void ghost_state(const Flow* flow, const T n[DIMS], const T* given, T outer[VARS]) {
     const T v_in = inner(flow->v, n), v_far = inner(given + 1, n);
     const T sound_in = sqrt(sound_speed_squared(flow)),
             sound_far = sqrt(REAL(GAMMA) * given[4] / given[0]);

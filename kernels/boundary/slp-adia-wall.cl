@@ -1,5 +1,5 @@
 // The normal velocity is reversed.
-INLINE void outer_state(const Flow* flow, const T n[DIMS], const T* given, T outer[VARS]) {
+INLINE void ghost_state(const Flow* flow, const T n[DIMS], const T* given, T outer[VARS]) {
     const T vn = inner(flow->v, n);
     T v[DIMS];
     FOR (c, DIMS) v[c] = flow->v[c] - REAL(2) * vn * n[c];

@@ -1,5 +1,5 @@
 // Gas expands from a reservoir to the pressure inside. given: pt, cpTt, theta, phi (in degrees).
-INLINE void outer_state(const Flow* flow, const T n[DIMS], const T* given, T outer[VARS]) {
+INLINE void ghost_state(const Flow* flow, const T n[DIMS], const T* given, T outer[VARS]) {
     // Above the total pressure, as in a start from rest, the speed would be imaginary.
     const T cp_t = given[1] * fmin(pow(flow->p / given[0], SPLAT((GAMMA - 1) / GAMMA)), SPLAT(1));
     const T speed = sqrt(REAL(2) * fmax(given[1] - cp_t, SPLAT(0)));

@@ -37,7 +37,7 @@ INLINE void apply_condition(global const real* points, global const int* kinds,
 #define APPLY(number, its_traits)                             \
     case number:                                              \
         given_values_##number(variables, tables, given);      \
-        outer_state_##number(&flow, at->n, given, at->outer); \
+        ghost_state_##number(&flow, at->n, given, at->outer); \
         at->traits = its_traits;                              \
         break;
     switch (kinds[4 * face]) { EACH_CONDITION(APPLY) }

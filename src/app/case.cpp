@@ -116,7 +116,7 @@ Case read_case(const Communicator& comm, const RunOptions& options, const Snapsh
     if (restart == nullptr) setup.initial = read_initial_conditions(config, setup.problem);
     config.skip("soln-ics");
     setup.device = read_device_settings(config);
-    setup.device.request.needs_double = setup.problem.precision == Precision::dual;
+    setup.device.request.needs_double = setup.problem.precision == Precision::float64;
     setup.plugins = read_plugins(config, setup.problem, setup.time);
 
     Names known;

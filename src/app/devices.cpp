@@ -28,8 +28,8 @@ void list(const DeviceCatalog& catalog) {
 }
 
 std::vector<Precision> precisions_of(const DeviceInfo& device) {
-    return device.has_double ? std::vector{Precision::single, Precision::dual}
-                             : std::vector{Precision::single};
+    return device.has_double ? std::vector{Precision::float32, Precision::float64}
+                             : std::vector{Precision::float32};
 }
 
 // Bytes read and written a second.

@@ -33,7 +33,8 @@ std::optional<State> fault_on_faces(const Reference& reference, const Problem& p
     for (int face = 0; face < problem.lattice().faces(); ++face) {
         const Reference::Values trace = reference.trace(state, face);
         for (int q = 0; q < problem.lattice().face_points(); ++q) {
-            if (const State u = state_at(trace, problem.dims, q); fault_in(u, problem)) return u;
+            if (const State u = state_at(trace, problem.dims, q); why_unphysical(u, problem))
+                return u;
         }
     }
     return std::nullopt;
@@ -54,7 +55,7 @@ Suspect find_suspect(Domain& domain, bool unphysical, double time) {
         const auto before = std::span(old).subspan(element * width, width);
         for (int point = 0; point < domain.layout.lattice.points(); ++point) {
             const State u = state_at(values, domain.problem.dims, point);
-            if (unphysical && !fault_in(u, domain.problem)) continue;
+            if (unphysical && !why_unphysical(u, domain.problem)) continue;
             const auto on_face = unphysical ? fault_on_faces(reference, domain.problem,
                                                              {before.begin(), before.end()})
                                             : std::nullopt;
@@ -129,14 +130,14 @@ std::string explain_failure(const Case& setup, Solver& solver, Integrator& integ
     const Nearest nearest = nearest_boundary(solver.domain(), suspect.position);
     text += unphysical
                 ? fmt::format("\n  variable  {} after stage {} of {}",
-                              fault_in(suspect.state, setup.problem)
+                              why_unphysical(suspect.state, setup.problem)
                                   .value_or("the pressure is lost in round-off"),
                               stage, stages)
                 : fmt::format("\n  variable  the error estimate is {:.3g} times its tolerance",
                               std::sqrt(suspect.state[0]));
     if (suspect.on_face)
         text += fmt::format("; before the step, {} on a face",
-                            fault_in(*suspect.on_face, setup.problem).value());
+                            why_unphysical(*suspect.on_face, setup.problem).value());
     text += fmt::format("\n  element   {} of {}, at position {}", suspect.label, setup.mesh.file,
                         format_position(suspect.position, setup.problem.dims));
     text += nearest.boundary < 0

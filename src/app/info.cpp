@@ -45,7 +45,7 @@ void info_verb(const Path& file, bool split, bool config) {
     print_mesh(mesh);
     note("mesh uuid {}", mesh.uuid);
     report_extent(comm, mesh);
-    report_quality(comm, mesh, Precision::dual);
+    report_quality(comm, mesh, Precision::float64);
     report_boundaries(comm, mesh, {});
 }
 

@@ -41,7 +41,7 @@ std::string step_remedy(const Case& setup, const Symptoms& symptoms, double stab
 }
 
 std::string shock_remedy(const Problem& problem) {
-    const Stabilisation& used = problem.remedies;
+    const Stabilisation& used = problem.stabilisation;
     if (used.entropy_filter)
         return "The entropy filter holds only while each element's mean stays positive, which "
                "needs a shorter step near a strong shock or a vacuum:" +
@@ -53,7 +53,7 @@ std::string shock_remedy(const Problem& problem) {
 }
 
 std::string aliasing_remedy(const Problem& problem) {
-    const Stabilisation& used = problem.remedies;
+    const Stabilisation& used = problem.stabilisation;
     const std::string fault = "If the mesh does not resolve the flow there, refine it, or ";
     if (used.split_form == SplitForm::ranocha || used.volume_rule)
         return used.entropy_filter ? fault + "lower the order." : shock_remedy(problem);
@@ -89,7 +89,7 @@ Names remedies(const Case& setup, const Symptoms& symptoms) {
     if (!setup.problem.sources.terms.empty())
         list.emplace_back("Check that the source terms are finite and not stiff there.");
     const bool shock =
-        symptoms.pressure_ratio > kShockRatio || setup.problem.remedies.entropy_filter;
+        symptoms.pressure_ratio > kShockRatio || setup.problem.stabilisation.entropy_filter;
     list.insert(shock && !too_long ? list.begin() : list.end(),
                 shock ? shock_remedy(setup.problem) : aliasing_remedy(setup.problem));
     return list;

@@ -32,8 +32,8 @@ void print_case(const Case& setup) {
     note("solver    {} with {}, order {}, {} precision, {} points",
          problem.viscous ? "navier-stokes" : "euler", problem.riemann, problem.order,
          name_of(problem.precision), setup.points());
-    if (const Names remedies = problem.remedies.names(); !remedies.empty())
-        note("with      {}", join(remedies, ", "));
+    if (const Names methods = problem.stabilisation.names(); !methods.empty())
+        note("with      {}", join(methods));
     const TimeSettings& time = setup.time;
     note("time      {} from {} to {}, {}", time.scheme->name, time.start, time.end,
          time.cfl       ? fmt::format("{} of the stable step", *time.cfl)

@@ -141,9 +141,9 @@ ElementValues restart_state(const Case& setup, const Restart& restart) {
             std::ranges::copy(apply_tensor(problem.dims, transfer, stored + v * points),
                               &values[v * values.size() / problem.variables()]);
         }
-        if (!same && problem.remedies.entropy_filter) return;  // It mends the overshoots.
+        if (!same && problem.stabilisation.entropy_filter) return;  // It mends the overshoots.
         for (int point = 0; point < problem.lattice().points(); ++point) {
-            if (const auto fault = fault_in(state_at(values, problem.dims, point), problem)) {
+            if (const auto fault = why_unphysical(state_at(values, problem.dims, point), problem)) {
                 throw InputError(
                     "{}: {}{} in element {}, at {}", restart.path.string(),
                     same ? "" : "at the new order, ", *fault, setup.mesh.labels[element],

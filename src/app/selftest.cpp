@@ -32,11 +32,11 @@ Problem over_integrated(Precision precision) {
     Problem problem = sample_problem(3, 2, precision);
     problem.boundaries = sample_boundaries(2, 3);
     const Quadrature rule = quadrature(PointFamily::gauss_legendre, 4);
-    problem.remedies = {.volume_rule = rule,
-                        .face_rule = rule,
-                        .artificial_viscosity = ArtificialViscosity{0.05, -4, 3},
-                        .modal_filter = ModalFilter{1, {1, 1, 0.9, 0.8, 0.6, 0.4, 0.1}},
-                        .vreman = Vreman{}};
+    problem.stabilisation = {.volume_rule = rule,
+                             .face_rule = rule,
+                             .artificial_viscosity = ArtificialViscosity{0.05, -4, 3},
+                             .modal_filter = ModalFilter{1, {1, 1, 0.9, 0.8, 0.6, 0.4, 0.1}},
+                             .vreman = Vreman{}};
     return problem;
 }
 
@@ -74,7 +74,7 @@ void full_selftest(const DeviceInfo& device, Precision precision, const Tuning& 
     split.points = PointFamily::gauss_lobatto;
     split.boundaries = sample_boundaries(3, 2);
     split.boundaries.push_back(sample_boundary(boundary_types().back()));
-    split.remedies = {.split_form = SplitForm::ranocha, .entropy_filter = EntropyFilter{}};
+    split.stabilisation = {.split_form = SplitForm::ranocha, .entropy_filter = EntropyFilter{}};
     test("p3, 7 x 5 quads, split form, entropy filter", walled_box(2, {7, 5, 1}), split,
          {.filtered_rates = true});
 

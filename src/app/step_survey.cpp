@@ -51,7 +51,7 @@ void StepSurvey::conclude(const Communicator& comm) {
     boundary_ = static_cast<int>(comm.max(is_own ? boundary_ : -1));
     const double limit = setup_.time.scheme->stability_limit();
     tolerated_step_ = stable_step_ = limit / stiffest_.value;
-    if (setup_.problem.remedies.entropy_filter)
+    if (setup_.problem.stabilisation.entropy_filter)
         tolerated_step_ = std::min(kFilteredExcess * stable_step_, limit / comm.max(unfiltered));
 }
 
@@ -74,7 +74,7 @@ void StepSurvey::warn_of_step() const {
     }
     const bool uses_time = setup_.problem.depends_on_time() ||
                            std::ranges::any_of(setup_.plugins, &Plugin::depends_on_time);
-    if (!uses_time || setup_.problem.precision != Precision::single) return;
+    if (!uses_time || setup_.problem.precision != Precision::float32) return;
     const auto latest = static_cast<float>(std::max(std::abs(time_), std::abs(time.end)));
     const double spacing = std::nextafter(latest, HUGE_VALF) - latest;
     const double step = time.is_fixed() ? time.dt : std::min(stable_step_, time.longest_step);

@@ -55,7 +55,7 @@ Device::~Device() {
 }
 
 Real Device::real(double value) const {
-    return {real_type(), precision_ == Precision::single ? static_cast<float>(value) : value};
+    return {real_type(), precision_ == Precision::float32 ? static_cast<float>(value) : value};
 }
 
 // Drivers allocate lazily, and would fail only at some later launch, or swap to the host.
@@ -135,7 +135,7 @@ void Device::transfer(const Buffer& buffer, Scalar type, size_t first, size_t co
 }
 
 void Device::write(Buffer& buffer, size_t first, std::span<const double> values) {
-    if (precision_ == Precision::dual)
+    if (precision_ == Precision::float64)
         return transfer(buffer, Scalar::float64, first, values.size(), values.data(), nullptr);
     const std::vector<float> narrow(values.begin(), values.end());
     transfer(buffer, Scalar::float32, first, narrow.size(), narrow.data(), nullptr);
@@ -146,7 +146,7 @@ void Device::write(Buffer& buffer, size_t first, std::span<const std::int32_t> v
 }
 
 std::vector<double> Device::read(const Buffer& buffer, size_t first, size_t count) {
-    if (precision_ == Precision::dual) {
+    if (precision_ == Precision::float64) {
         std::vector<double> values(count);
         transfer(buffer, Scalar::float64, first, count, nullptr, values.data());
         return values;
@@ -188,7 +188,7 @@ Program Device::build(const ProgramSource& source) {
     if (const auto known = context_->programs.find(key); known != context_->programs.end())
         return known->second;
     std::string options = "-cl-std=CL1.2 -cl-kernel-arg-info -cl-mad-enable -w";
-    if (precision_ == Precision::single) options += " -cl-single-precision-constant";
+    if (precision_ == Precision::float32) options += " -cl-single-precision-constant";
     if (const auto extra = environment("HEXFLUX_KERNEL_OPTIONS")) options += " " + *extra;
     return while_doing(info_, "compiling", [&] {
         const Program::Compiled compiled{build_with_cache(*context_, info_, source, options),

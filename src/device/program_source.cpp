@@ -28,7 +28,7 @@ std::string kernel_file(const std::string& file) {
 ProgramSource::ProgramSource(std::string label, Precision precision, int width)
     : label_(std::move(label)) {
     // A macro, because drivers report a typedef's own name in a kernel's signature.
-    const std::string_view real = precision == Precision::single ? "float" : "double";
+    const std::string_view real = precision == Precision::float32 ? "float" : "double";
     text_ = fmt::format("#define real {0}\n#define T {0}{1}\n", real,
                         width == 1 ? "" : std::to_string(width));
     define("WIDTH", width).include("common/language.cl");

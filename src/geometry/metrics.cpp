@@ -81,7 +81,7 @@ std::vector<FaceEvaluator::Point> FaceEvaluator::operator()(std::span<const Vec>
 std::optional<Tangents> affine_tangents(const Mesh& mesh, int element, Precision precision) {
     // Gmsh leaves noise of about 1e-12 in straight meshes.
     return affine_tangents(mesh.lattice, mesh.nodes_of(element),
-                           precision == Precision::single ? 3e-8 : 2e-11);
+                           precision == Precision::float32 ? 3e-8 : 2e-11);
 }
 
 void require_positive_jacobian(const Mesh& mesh, int element, std::span<const Metric> metrics) {

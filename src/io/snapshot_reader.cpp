@@ -74,7 +74,7 @@ void read_shape(const h5::File& file, const Path& path, SnapshotHeader& header) 
     for (size_t i = 0; i < header.points.size(); ++i) header.points[i] = points[i * header.dims];
     header.elements = static_cast<std::int64_t>(shape[0]);
     header.precision =
-        file.value_bytes(name) == sizeof(float) ? Precision::single : Precision::dual;
+        file.value_bytes(name) == sizeof(float) ? Precision::float32 : Precision::float64;
 }
 
 void require_same_mesh(const SnapshotHeader& header, const Mesh& mesh, const Path& path) {

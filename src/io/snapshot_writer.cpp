@@ -99,7 +99,7 @@ void write_snapshot(const Communicator& comm, Snapshot snapshot, const Path& pat
     const std::vector<std::int64_t> indices = order(snapshot.indices);
     const std::vector<std::int32_t> parts =
         order(std::vector<std::int32_t>(snapshot.indices.size(), comm.rank()));
-    const bool single = header.precision == Precision::single;
+    const bool single = header.precision == Precision::float32;
     const h5::Type real = single ? h5::Type::of<float>() : h5::Type::of<double>();
     const std::string name = header.dataset();
 

@@ -152,7 +152,7 @@ void VtuWriter::put(Block& block, const std::vector<T>& values) {
 }
 
 void VtuWriter::put_reals(Block& block, const std::vector<double>& values) {
-    shape_.precision == Precision::dual
+    shape_.precision == Precision::float64
         ? put(block, values)
         : put(block, std::vector<float>(values.begin(), values.end()));
 }

@@ -195,7 +195,8 @@ Problem read_problem(Config& config, int dims, const Names& boundaries) {
     Section elements = config.open(points.elements[dims - 2]);
     Section faces = config.open(points.faces[dims - 2]);
     const SchemeSections sections{solver, elements, faces};
-    problem.remedies = read_stabilisation(config, sections, dims, problem.order, system != "euler");
+    problem.stabilisation =
+        read_stabilisation(config, sections, dims, problem.order, system != "euler");
     problem.points = read_points(config, sections, split);
 
     Section interfaces = config.open(schemas().interfaces);

@@ -12,7 +12,7 @@ namespace {
 // A face's fields at that many points still fit in 32 KiB of local memory.
 constexpr int kLargestRule = 14;
 
-struct RemedySchemas {
+struct StabilisationSchemas {
     SectionSchema entropy_filter{
         "solver-entropy-filter",
         "For shock-capturing = entropy-filter.",
@@ -57,8 +57,8 @@ struct RemedySchemas {
          Key::integer("cutoff", "Lower sums are left alone.").at_least(0)}};
 };
 
-const RemedySchemas& remedy_schemas() {
-    static const RemedySchemas all;
+const StabilisationSchemas& all_stabilisation_schemas() {
+    static const StabilisationSchemas all;
     return all;
 }
 
@@ -102,7 +102,7 @@ std::optional<Quadrature> read_rule(Section& section, int dims, int order, bool 
 }
 
 EntropyFilter read_entropy_filter(Config& config) {
-    Section section = config.open(remedy_schemas().entropy_filter);
+    Section section = config.open(all_stabilisation_schemas().entropy_filter);
     const bool linearised = section.choice("formulation") == "linearised";
     const double enough = std::clamp(std::ceil(-std::log2(section.number("f-tol"))), 0.0, 52.0);
     const int bisections = std::min(section.integer("niters"), static_cast<int>(enough));
@@ -111,13 +111,13 @@ EntropyFilter read_entropy_filter(Config& config) {
 }
 
 ArtificialViscosity read_artificial_viscosity(Config& config, int order) {
-    Section section = config.open(remedy_schemas().artificial_viscosity);
+    Section section = config.open(all_stabilisation_schemas().artificial_viscosity);
     return {section.number("max-artvisc"), std::log10(section.number("s0") / std::pow(order, 4)),
             section.number("kappa")};
 }
 
 std::optional<ModalFilter> read_modal_filter(Config& config, int highest) {
-    Section section = config.open(remedy_schemas().modal_filter);
+    Section section = config.open(all_stabilisation_schemas().modal_filter);
     if (!section.present()) return std::nullopt;
     ModalFilter filter{section.integer("nsteps"), std::vector<double>(highest + 1, 1)};
     if (filter.interval == 0) {
@@ -190,7 +190,7 @@ Stabilisation read_stabilisation(Config& config, const SchemeSections& sections,
                     "navier-stokes with mu = 0, or the entropy filter");
     }
     if (solver.choice("subgrid-model") == "vreman") {
-        Section section = config.open(remedy_schemas().vreman);
+        Section section = config.open(all_stabilisation_schemas().vreman);
         chosen.vreman = {section.number("constant"), section.number("prandtl")};
         if (!viscous) solver.refuse("subgrid-model", "it needs system = navier-stokes");
     }
@@ -234,7 +234,7 @@ std::vector<Key> with_anti_alias_keys(std::vector<Key> keys) {
 }
 
 std::vector<const SectionSchema*> stabilisation_schemas() {
-    const RemedySchemas& s = remedy_schemas();
+    const StabilisationSchemas& s = all_stabilisation_schemas();
     return {&s.entropy_filter, &s.artificial_viscosity, &s.vreman, &s.modal_filter};
 }
 

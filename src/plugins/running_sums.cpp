@@ -15,7 +15,7 @@ constexpr int kRowMultiple = 32;
 RunningSums::RunningSums(Solver& solver, const std::vector<Expression>& expressions)
     : domain_(solver.domain()),
       count_(expressions.size()),
-      rows_(domain_.problem.precision == Precision::single ? 6 : 4),
+      rows_(domain_.problem.precision == Precision::float32 ? 6 : 4),
       points_(domain_.layout.lattice.points()),
       stride_(groups_for(points_ * domain_.layout.positions(), kRowMultiple) * kRowMultiple),
       rows_in_group_(rows_ * domain_.rows_in_buffer(rows_)) {

@@ -114,7 +114,7 @@ private:
                           const std::vector<Statistic>& averages) const {
         Statistic result{function.evaluate(means, points_), std::vector<double>(points_)};
         const auto nudge = [](double mean) {
-            return std::sqrt(epsilon_of(Precision::dual)) * (mean == 0 ? 1 : std::abs(mean));
+            return std::sqrt(epsilon_of(Precision::float64)) * (mean == 0 ? 1 : std::abs(mean));
         };
         for (size_t a = 0; a < averaged_.size(); ++a) {
             if (!function.uses(static_cast<int>(a))) continue;

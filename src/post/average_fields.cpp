@@ -66,7 +66,7 @@ AverageFields::AverageFields(const SnapshotReader& reader, const Config& config,
             }
         }
     }
-    if (header.precision == Precision::single) drop_formulas_lost_to_rounding(reader, mesh_size);
+    if (header.precision == Precision::float32) drop_formulas_lost_to_rounding(reader, mesh_size);
 }
 
 // The stored functions were evaluated before the means were rounded to single precision. A small

@@ -22,7 +22,7 @@ Audit::Audit(Solver& solver, const State& typical, double time, int samples)
       fields_(domain_.fields),
       dims_(domain_.problem.dims),
       time_(time),
-      tolerance_(domain_.problem.precision == Precision::single ? 2e-3 : 1e-7),
+      tolerance_(domain_.problem.precision == Precision::float32 ? 2e-3 : 1e-7),
       reference_(domain_.mesh, domain_.problem) {
     make_noise(typical);
     // Evenly spread, and at the ends of each launch, where mistakes of size show.
@@ -133,7 +133,7 @@ Audit::Values Audit::read_slots(int first, int count) {
 }
 
 void Audit::use_closure_of(int element) {
-    if (!domain_.problem.remedies.has_closure()) return;
+    if (!domain_.problem.stabilisation.has_closure()) return;
     const Values closure = fields_.read(fields_.closures, 2, element);
     reference_.physics().closure = {closure[0], closure[1]};
 }

@@ -10,7 +10,7 @@ Audit::Values Audit::expected_at_boundary(size_t index, int face, bool flux) {
     const BoundaryCondition& condition = domain_.problem.boundaries[index];
     const MassFlowControl* control = solver_.boundaries().control(index);
     const std::array pressure{control != nullptr ? control->pressure(time_) : 0};
-    const auto& rule = domain_.problem.remedies.face_rule;
+    const auto& rule = domain_.problem.stabilisation.face_rule;
     const Values trace = reference_.to_rule(rule, dims_ - 1, read_slots(slots.first_trace + face));
     use_closure_of(slots.faces[face].element);
     std::array<Values, 3> slopes;

@@ -6,7 +6,7 @@ namespace hexflux {
 void Audit::check_modal_kernels() {
     if (auto& sensor = solver_.sensor()) {
         sensor->sense(fields_.old);
-        const double greatest = domain_.problem.remedies.artificial_viscosity.value().greatest;
+        const double greatest = domain_.problem.stabilisation.artificial_viscosity.value().greatest;
         for (const int element : elements_) {
             compare("shock_sensor", "the viscosity", element,
                     {fields_.read(fields_.closures, 2, element)[0], greatest},
@@ -53,7 +53,7 @@ void Audit::check_entropy_filter() {
         compare("entropy_filter", "an integral", element, integrals(element, state), totals, 1);
         check_traces("entropy_filter", element, state);
         for (int point = 0; point < layout_.lattice.points(); ++point) {
-            if (const auto fault = fault_in(state_at(state, dims_, point), domain_.problem))
+            if (const auto fault = why_unphysical(state_at(state, dims_, point), domain_.problem))
                 throw failure("entropy_filter", *fault);
         }
     }

@@ -79,8 +79,8 @@ std::vector<int> BoundaryKernels::compile() {
         OpenclFunction given(fmt::format("given_values_{}", number), condition.given, tables);
         tables = std::move(given.tables);
         source.append(given.source)
-            .append(fmt::format("#define outer_state outer_state_{}", number));
-        source.include("boundary/" + condition.type->kernel + ".cl").append("#undef outer_state");
+            .append(fmt::format("#define ghost_state ghost_state_{}", number));
+        source.include("boundary/" + condition.type->kernel + ".cl").append("#undef ghost_state");
         each += fmt::format(" X({}, {})", number, condition.type->traits);
     }
     tables_ = domain_.device.upload("boundary tables", tables);
@@ -89,7 +89,7 @@ std::vector<int> BoundaryKernels::compile() {
         .include("common/team.cl")
         .include("fr/boundary_condition.cl");
     prelude_ = source;
-    if (domain_.problem.remedies.face_rule) {
+    if (domain_.problem.stabilisation.face_rule) {
         source.include("common/tensor.cl").include("fr/boundary_rule.cl");
     } else {
         source.include("fr/boundary.cl");
@@ -111,7 +111,8 @@ Kernel& BoundaryKernels::bind(Kernel& kernel, double time) {
         .bind("first_trace", layout.boundaries[0].first_trace)
         .bind("first_owned", layout.boundaries[0].first_owned);
     kernel.bind("time", domain_.device.real(time));
-    if (domain_.problem.remedies.has_closure()) kernel.input("closures", domain_.fields.closures);
+    if (domain_.problem.stabilisation.has_closure())
+        kernel.input("closures", domain_.fields.closures);
     return kernel;
 }
 
@@ -120,8 +121,9 @@ void BoundaryKernels::launch(Kernel& kernel, double time) {
     const size_t points = static_cast<size_t>(faces_) * layout.lattice.face_points();
     const size_t words = 2 * points * (layout.variables() + domain_.problem.dims);
     bind(kernel, time)
-        .launch(domain_.problem.remedies.face_rule ? faces_
-                                                   : groups_for(points, domain_.plan.small_group),
+        .launch(domain_.problem.stabilisation.face_rule
+                    ? faces_
+                    : groups_for(points, domain_.plan.small_group),
                 domain_.plan.small_group,
                 static_cast<double>(words * bytes_of(domain_.problem.precision)));
 }

@@ -14,7 +14,7 @@ const Layout& fitting(const Layout& layout, const DeviceInfo& device, const Prob
         "{}, with {} in one buffer. Use more devices, a lower order or a coarser mesh{}",
         device.name, counted(std::ssize(layout.position_of), "element"), size(need.total),
         size(need.largest), size(device.memory), size(device.largest_buffer),
-        problem.precision == Precision::dual ? ", or halve it with precision = single" : "");
+        problem.precision == Precision::float64 ? ", or halve it with precision = single" : "");
 }
 
 // In each row, the weights of the sums of mirrored values and then, backwards, of their
@@ -40,18 +40,18 @@ void define_rule(ProgramSource& source, const std::string& name,
         .table("FROM_" + name, projection(*rule, points).values());
 }
 
-void define_remedies(ProgramSource& source, const Problem& problem) {
-    const Stabilisation& remedies = problem.remedies;
-    define_rule(source, "VOLUME_RULE", remedies.volume_rule, problem.rule().points);
-    define_rule(source, "FACE_RULE", remedies.face_rule, problem.rule().points);
+void define_stabilisation(ProgramSource& source, const Problem& problem) {
+    const Stabilisation& stabilisation = problem.stabilisation;
+    define_rule(source, "VOLUME_RULE", stabilisation.volume_rule, problem.rule().points);
+    define_rule(source, "FACE_RULE", stabilisation.face_rule, problem.rule().points);
     source.define("SPLIT_FORM", problem.is_split())
-        .define("CONSERVES_ENTROPY", remedies.split_form == SplitForm::ranocha)
-        .define("HAS_CLOSURE", remedies.has_closure())
-        .define("ARTIFICIAL_VISCOSITY", remedies.artificial_viscosity.has_value())
+        .define("CONSERVES_ENTROPY", stabilisation.split_form == SplitForm::ranocha)
+        .define("HAS_CLOSURE", stabilisation.has_closure())
+        .define("ARTIFICIAL_VISCOSITY", stabilisation.artificial_viscosity.has_value())
         .define("MOST_ARTIFICIAL_VISCOSITY",
-                remedies.artificial_viscosity.value_or(ArtificialViscosity{}).greatest)
-        .define("VREMAN", remedies.vreman.has_value())
-        .define("SUBGRID_PRANDTL", remedies.vreman.value_or(Vreman{}).prandtl);
+                stabilisation.artificial_viscosity.value_or(ArtificialViscosity{}).greatest)
+        .define("VREMAN", stabilisation.vreman.has_value())
+        .define("SUBGRID_PRANDTL", stabilisation.vreman.value_or(Vreman{}).prandtl);
 }
 
 }  // namespace
@@ -81,7 +81,7 @@ ProgramSource Domain::layout_program(const std::string& label, int width) const 
     source.define("DIMS", problem.dims).define("N", layout.lattice.n).define("LANES", plan.lanes);
     source.define("LEFT_WEIGHT", problem.face_weight(true))
         .define("RIGHT_WEIGHT", problem.face_weight(false))
-        .define("ENTROPY_FILTER", problem.remedies.entropy_filter.has_value());
+        .define("ENTROPY_FILTER", problem.stabilisation.entropy_filter.has_value());
     return source.include("common/layout.cl");
 }
 
@@ -96,7 +96,7 @@ ProgramSource Domain::physics_program(const std::string& label, int width) const
         .define("CP_T_REF", gas.cp_t_ref)
         .define("CP_T_S", gas.cp_t_s)
         .define("LDG_TAU", problem.ldg_tau);
-    define_remedies(source, problem);
+    define_stabilisation(source, problem);
     const LineOperators line = problem.line_operators();
     source.table("DERIVATIVE", line.derivative.values())
         .table("DIVERGENCE", line.divergence.values())

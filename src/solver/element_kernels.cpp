@@ -49,11 +49,11 @@ size_t ElementKernels::member_scratch(bool curved) const {
     const size_t variables = problem.variables();
     const size_t slopes = problem.viscous ? dims * variables : 0;
     size_t rules = 0;
-    if (const auto& rule = problem.remedies.volume_rule) {
+    if (const auto& rule = problem.stabilisation.volume_rule) {
         rules = std::max(variables + slopes + (curved ? dims * dims : 0), dims * variables) *
                 cube_size(rule->points.size(), problem.dims);
     }
-    if (const auto& rule = problem.remedies.face_rule) {
+    if (const auto& rule = problem.stabilisation.face_rule) {
         rules = std::max(rules, dims * (2 * variables + dims + slopes) *
                                     cube_size(rule->points.size(), problem.dims - 1));
     }
@@ -79,8 +79,8 @@ TeamProgram ElementKernels::compile(bool curved) {
     StageWork::define_actions(source);
     Names files{"fr/stage.cl", "fr/registers.cl"};
     if (domain_.problem.is_split()) files.emplace_back("fr/split.cl");
-    if (domain_.problem.remedies.volume_rule) files.emplace_back("fr/volume_rule.cl");
-    if (domain_.problem.remedies.face_rule) files.emplace_back("fr/face_rule.cl");
+    if (domain_.problem.stabilisation.volume_rule) files.emplace_back("fr/volume_rule.cl");
+    if (domain_.problem.stabilisation.face_rule) files.emplace_back("fr/face_rule.cl");
     if (map_) {
         source.define("SCRATCH_ROW", static_cast<int>(map_->cells.size()))
             .define("LINE_PITCH", plan.line_pitch)
@@ -125,7 +125,7 @@ void ElementKernels::residual(Region region, const ResidualWork& work, double ti
                    .output("work", fields.work)
                    .output("sum", fields.sum);
                work.bind(kernel, domain_.device);
-               if (domain_.problem.remedies.has_closure())
+               if (domain_.problem.stabilisation.has_closure())
                    kernel.input("closures", fields.closures);
                if (domain_.problem.sources.terms.empty()) return;
                kernel.input("positions", uses_positions_ ? fields.positions() : tables_)

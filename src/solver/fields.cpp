@@ -58,7 +58,7 @@ Fields::Fields(Device& device, const Mesh& mesh, const Problem& problem, const L
       problem_(problem),
       layout_(layout) {
     fill_geometry();
-    if (problem.remedies.has_closure()) fill_closures();
+    if (problem.stabilisation.has_closure()) fill_closures();
 }
 
 void Fields::fill_run(Buffer& field, size_t offset, Run run, size_t width,
@@ -116,7 +116,7 @@ double subgrid_coefficient(const Problem& problem, std::span<const Metric> metri
     double volume = 0;
     for (size_t i = 0; i < weights.size(); ++i) volume += weights[i] * metrics[i].jacobian;
     // The filter's width is the side of the volume that a solution point has.
-    return problem.remedies.vreman.value().constant *
+    return problem.stabilisation.vreman.value().constant *
            std::pow(volume / problem.lattice().points(), 2.0 / problem.dims);
 }
 
@@ -125,7 +125,7 @@ void Fields::fill_closures() {
     closures = device_.reals("closures", size_t{2} * layout_.positions());
     fill(closures, 2, [&](int element, std::span<double> values) {
         values[0] = 0;
-        values[1] = problem_.remedies.vreman
+        values[1] = problem_.stabilisation.vreman
                         ? subgrid_coefficient(problem_, evaluate(mesh_.nodes_of(element)))
                         : 0;
     });

@@ -31,9 +31,10 @@ public:
                 &values[v * values.size() / variables]);
         }
         // The mean is a flow, so the filter can mend the rest.
-        if (problem_.remedies.entropy_filter) return;
+        if (problem_.stabilisation.entropy_filter) return;
         for (int point = 0; point < problem_.lattice().points(); ++point) {
-            if (const auto fault = fault_in(state_at(values, problem_.dims, point), problem_)) {
+            if (const auto fault =
+                    why_unphysical(state_at(values, problem_.dims, point), problem_)) {
                 throw InputError(
                     "{}: once projected, {} in element {} at {}; smooth the initial conditions "
                     "there, remove quad-deg, or set shock-capturing = entropy-filter",
@@ -123,7 +124,7 @@ void check_boundary_values(const Mesh& mesh, const Problem& problem, double time
     }
 }
 
-std::optional<std::string> fault_in(const State& u, const Problem& problem) {
+std::optional<std::string> why_unphysical(const State& u, const Problem& problem) {
     for (int v = 0; v < problem.variables(); ++v) {
         if (!std::isfinite(u[v]))
             return fmt::format("{} is not finite", conservative_names(problem.dims)[v]);

@@ -165,7 +165,7 @@ private:
 Layout::Layout(const Mesh& mesh, const Problem& problem, const KernelPlan& plan, int rank)
     : lattice(problem.lattice()),
       lanes(plan.lanes),
-      slot_rows(variables() + (problem.remedies.entropy_filter ? 1 : 0)) {
+      slot_rows(variables() + (problem.stabilisation.entropy_filter ? 1 : 0)) {
     LayoutBuilder builder(*this, mesh, problem, rank);
     builder.place_elements(plan);
     builder.assign_slots();

@@ -69,7 +69,7 @@ KernelPlan plan_kernels(const DeviceInfo& device, const Problem& problem, const 
     if (plan.across_lanes) {
         const auto native = std::bit_floor(device.vector_bytes / bytes_of(problem.precision));
         plan.lanes = tuning.lanes > 0 ? tuning.lanes : std::clamp(static_cast<int>(native), 2, 16);
-        if (const auto& rule = problem.remedies.volume_rule) {
+        if (const auto& rule = problem.stabilisation.volume_rule) {
             const size_t fields = static_cast<size_t>(problem.variables()) * (1 + 2 * problem.dims);
             const size_t lane_bytes = fields * bytes_of(problem.precision) *
                                       power(static_cast<int>(rule->points.size()), problem.dims);

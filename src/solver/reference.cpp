@@ -107,7 +107,7 @@ Values Reference::from_rule(const std::optional<Quadrature>& rule, int dims,
 Values Reference::volume_term(const Values& state, const std::array<Values, 3>& slopes,
                               const std::vector<Metric>& terms) {
     const int dims = lattice_.dims;
-    const auto& rule = problem_.remedies.volume_rule;
+    const auto& rule = problem_.stabilisation.volume_rule;
     const Values u = to_rule(rule, dims, state);
     std::array<Values, 3> gradient;
     for (int c = 0; c < dims; ++c) gradient[c] = to_rule(rule, dims, slopes[c]);
@@ -157,7 +157,7 @@ void Reference::add_split_term(const Values& state, const std::vector<Metric>& t
 void Reference::solve_face(int element, int index, const Values& state,
                            const std::array<Values, 3>& slopes, Face& face) {
     const int dims = lattice_.dims;
-    const auto& rule = problem_.remedies.face_rule;
+    const auto& rule = problem_.stabilisation.face_rule;
     const Values own = to_rule(rule, dims - 1, trace(state, index));
     const Values other = to_rule(rule, dims - 1, face.owned);
     std::array<Values, 3> gradient;
@@ -194,7 +194,7 @@ Values Reference::residual(int element, const Values& state, std::vector<Face>& 
 }
 
 double Reference::artificial_viscosity(const Values& state) const {
-    const ArtificialViscosity& settings = problem_.remedies.artificial_viscosity.value();
+    const ArtificialViscosity& settings = problem_.stabilisation.artificial_viscosity.value();
     const Values modes =
         apply_tensor(lattice_.dims, ModalBasis(problem_.rule().points).to_modes, state.data());
     double all = 0;
@@ -217,7 +217,7 @@ Values Reference::modal_filter(const Values& state) const {
     for (int i = 0; i < std::ssize(modes); ++i) {
         int degrees = 0;
         for (int axis = 0; axis < lattice_.dims; ++axis) degrees += lattice_.coordinate(i, axis);
-        modes[i] *= problem_.remedies.modal_filter.value().damping[degrees];
+        modes[i] *= problem_.stabilisation.modal_filter.value().damping[degrees];
     }
     return along_each_axis(basis.to_values, lattice_.dims, modes);
 }

@@ -12,10 +12,12 @@ Solver::Solver(Domain& domain)
       boundaries_(domain),
       traces_(domain, HaloExchange::Cargo::traces),
       fluxes_(domain, HaloExchange::Cargo::fluxes) {
-    const Stabilisation& remedies = domain.problem.remedies;
-    if (remedies.entropy_filter) entropy_filter_.emplace(domain, *remedies.entropy_filter);
-    if (remedies.modal_filter) modal_filter_.emplace(domain, *remedies.modal_filter);
-    if (remedies.artificial_viscosity) sensor_.emplace(domain, *remedies.artificial_viscosity);
+    const Stabilisation& stabilisation = domain.problem.stabilisation;
+    if (stabilisation.entropy_filter)
+        entropy_filter_.emplace(domain, *stabilisation.entropy_filter);
+    if (stabilisation.modal_filter) modal_filter_.emplace(domain, *stabilisation.modal_filter);
+    if (stabilisation.artificial_viscosity)
+        sensor_.emplace(domain, *stabilisation.artificial_viscosity);
     if (domain.needs.error) reduction();
 }
 
@@ -112,7 +114,8 @@ StepOutcome Solver::outcome() {
 
 void Solver::accept(std::int64_t accepted) {
     std::swap(domain_.fields.old, domain_.fields.work);
-    if (!modal_filter_ || accepted % domain_.problem.remedies.modal_filter->interval != 0) return;
+    if (!modal_filter_ || accepted % domain_.problem.stabilisation.modal_filter->interval != 0)
+        return;
     modal_filter_->apply(domain_.fields.old);
     write_traces();
 }

@@ -128,7 +128,7 @@ StiffnessEstimator::Estimate StiffnessEstimator::at_point(const State& u, const 
 std::vector<double> StiffnessEstimator::eddy_viscosities(int element,
                                                          std::span<const double> state) const {
     std::vector<double> eddies(problem_.lattice().points());
-    if (!problem_.remedies.vreman) return eddies;
+    if (!problem_.stabilisation.vreman) return eddies;
     const std::vector<Metric> metrics = reference_.metrics(element);
     const double coefficient = subgrid_coefficient(problem_, metrics);
     const auto gradient =

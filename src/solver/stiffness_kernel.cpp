@@ -54,14 +54,14 @@ double StiffnessKernel::greatest(double time) {
             .output("estimates", fields.work)
             .bind("curved_start", layout.curved_start());
     };
-    if (domain.problem.remedies.vreman) solver_.prepare_gradients(time);
+    if (domain.problem.stabilisation.vreman) solver_.prepare_gradients(time);
     bind_state(*elements_)
         .input("faces", fields.faces)
         .input("links", fields.links)
         .input("positions", uses_position_ ? fields.positions() : tables_)
         .input("tables", tables_)
         .bind("time", domain.device.real(time));
-    if (domain.problem.remedies.has_closure()) elements_->input("closures", fields.closures);
+    if (domain.problem.stabilisation.has_closure()) elements_->input("closures", fields.closures);
     domain.launch_on_points(*elements_, 1);
     if (boundaries_) {
         const int group = domain.plan.small_group;

@@ -24,13 +24,14 @@ int longest_batch(const Domain& domain) {
 }  // namespace
 
 RegisterNeeds register_needs(const TimeSettings& time, const Problem& problem) {
-    const Stabilisation& remedies = problem.remedies;
-    return {.sum = time.scheme->uses_sum(),
-            .blends = time.scheme->blends(),
-            .error = time.control ? std::optional(time.control->norm) : std::nullopt,
-            .filtered_rates = remedies.entropy_filter && time.scheme->sums_rates(),
-            // Shock capturing comes and goes, so what is measured would not last.
-            .stash = time.cfl && !remedies.entropy_filter && !remedies.artificial_viscosity};
+    const Stabilisation& stabilisation = problem.stabilisation;
+    return {
+        .sum = time.scheme->uses_sum(),
+        .blends = time.scheme->blends(),
+        .error = time.control ? std::optional(time.control->norm) : std::nullopt,
+        .filtered_rates = stabilisation.entropy_filter && time.scheme->sums_rates(),
+        // Shock capturing comes and goes, so what is measured would not last.
+        .stash = time.cfl && !stabilisation.entropy_filter && !stabilisation.artificial_viscosity};
 }
 
 Integrator::Integrator(Solver& solver, const TimeSettings& settings)

@@ -22,7 +22,7 @@ protected:
         return {device, device.build(source), "scale"};
     }
 
-    Device device{test_device(), Precision::single, {.guard = true, .check_finite = true}};
+    Device device{test_device(), Precision::float32, {.guard = true, .check_finite = true}};
     Kernel scale = scale_on(device);
     Buffer in = device.upload("source", std::vector<double>{1, 2, 3});
     Buffer out = device.reals("target", 3);
@@ -42,7 +42,7 @@ TEST_F(KernelsLaunch, BindsByName) {
 }
 
 TEST_F(KernelsLaunch, NamesTheWrongArgument) {
-    Device wide(test_device(), Precision::dual);
+    Device wide(test_device(), Precision::float64);
     EXPECT_EQ(error_of([&] { scale.bind("factor", 2); }),
               "kernel 'scale': argument 'factor' is float, but was given int");
     EXPECT_THAT(error_of([&] { scale.bind("factor", wide.real(2)); }),

@@ -11,48 +11,48 @@
 namespace hexflux {
 
 TEST(KernelsSelfTest, PassesAcrossLanes) {
-    EXPECT_NO_THROW(full_selftest(test_device(), Precision::dual, {.loops = "lanes"}));
+    EXPECT_NO_THROW(full_selftest(test_device(), Precision::float64, {.loops = "lanes"}));
 }
 TEST(KernelsSelfTest, PassesInGroups) {
-    EXPECT_NO_THROW(full_selftest(test_device(), Precision::single, {.loops = "groups"}));
+    EXPECT_NO_THROW(full_selftest(test_device(), Precision::float32, {.loops = "groups"}));
 }
 
 // With a small GPU's limits, the higher orders stride over their points and use global scratch.
 TEST(KernelsOrders, AgreeWithTheHostInGroups) {
-    Device device(test_device(), Precision::dual, {.guard = true});
+    Device device(test_device(), Precision::float64, {.guard = true});
     for (const int order : {1, 4, 7}) {
         Sample sample(
             device,
             make_box({.cells = {3, 1, 1}, .perturb = order == 4 ? 0.2 : 0, .shuffle = true}),
-            sample_problem(3, order, Precision::dual),
+            sample_problem(3, order, Precision::float64),
             {.loops = "groups", .largest_group = 256, .local_memory = 32 << 10});
         EXPECT_LT(audit_kernels(sample.solver(), sample.typical(), 0, 100), 1e-12) << order;
     }
 }
 
 TEST(KernelsOrders, AgreeWithTheHostAcrossLanes) {
-    Device device(test_device(), Precision::single, {.guard = true});
+    Device device(test_device(), Precision::float32, {.guard = true});
     Sample sample(device, make_box({.cells = {1, 3, 1}, .shuffle = true}),
-                  sample_problem(3, 8, Precision::single), {.loops = "lanes"});
+                  sample_problem(3, 8, Precision::float32), {.loops = "lanes"});
     EXPECT_LT(audit_kernels(sample.solver(), sample.typical(), 0, 100), 1e-4);
 }
 
 TEST(KernelsMemory, TooLittleIsRefusedWithTheFigure) {
     DeviceInfo small = test_device();
     small.memory = 10000;
-    Device device(small, Precision::dual);
-    EXPECT_THAT(
-        error_of([&] {
-            Sample(device, make_box({.cells = {4, 4, 4}}), sample_problem(3, 3, Precision::dual));
-        }),
-        testing::ContainsRegex("64 elements need 608.0 KiB.*precision = single"));
+    Device device(small, Precision::float64);
+    EXPECT_THAT(error_of([&] {
+                    Sample(device, make_box({.cells = {4, 4, 4}}),
+                           sample_problem(3, 3, Precision::float64));
+                }),
+                testing::ContainsRegex("64 elements need 608.0 KiB.*precision = single"));
 }
 
 TEST(KernelsMemory, EveryBufferIsCountedWhileItLives) {
     DeviceInfo small = test_device();
     small.memory = 2000;
     small.largest_buffer = 1600;
-    Device device(small, Precision::dual);
+    Device device(small, Precision::float64);
     EXPECT_THAT(error_of([&] { device.reals("long", 201); }), HasSubstr("'long' needs 1.6 KiB"));
     device.reals("passing", 200);
     const Buffer kept = device.reals("kept", 200);
@@ -62,9 +62,9 @@ TEST(KernelsMemory, EveryBufferIsCountedWhileItLives) {
 TEST(KernelsMemory, AveragesSpreadOverSeveralBuffers) {
     DeviceInfo small = test_device();
     small.largest_buffer = 20000;
-    Device device(small, Precision::dual);
+    Device device(small, Precision::float64);
     Sample sample(device, make_box({.dims = 2, .cells = {8, 4, 1}}),
-                  {.dims = 2, .precision = Precision::dual});
+                  {.dims = 2, .precision = Precision::float64});
     sample.solver().domain().agree_on_buffer_size();
     std::vector<Expression> numbers;
     numbers.reserve(6);
@@ -78,8 +78,8 @@ TEST(KernelsMemory, AveragesSpreadOverSeveralBuffers) {
 }
 
 TEST(KernelsLayout, IndexesPastTwoToThe31) {
-    Device device(test_device(), Precision::dual);
-    Sample sample(device, make_box({.cells = {1, 1, 1}}), sample_problem(3, 4, Precision::dual),
+    Device device(test_device(), Precision::float64);
+    Sample sample(device, make_box({.cells = {1, 1, 1}}), sample_problem(3, 4, Precision::float64),
                   {.loops = "lanes", .lanes = 8});
     ProgramSource source = sample.solver().domain().layout_program("test");
     source.append(R"(kernel void places(global real* out, int element, int link) {
@@ -122,10 +122,10 @@ TEST(KernelsRiemann, StayFiniteInSinglePrecision) {
         1, 1,     30,   1,   1,     0,   1,   1e-10, 0, 1e-10, 1e-12, 0,   1e-12, 1e-12,
         0, 1e-12, 1e-8, 0.1, 1e-10, 1,   0,   1,     1, -20,   0.4,   1,   20,    0.4,
         1, -2,    0.4,  1,   2,     0.4, 1,   100,   1, 1e-6,  -100,  1e-6};
-    Device device(test_device(), Precision::single);
+    Device device(test_device(), Precision::float32);
     for (const std::string& name : riemann_solvers()) {
         Sample sample(device, make_box({.dims = 2}),
-                      {.dims = 2, .precision = Precision::single, .riemann = name},
+                      {.dims = 2, .precision = Precision::float32, .riemann = name},
                       {.loops = "groups"});
         ProgramSource source = sample.solver().domain().physics_program("test");
         source.append(R"(kernel void solve(global const real* pairs, global real* fluxes) {

@@ -51,7 +51,7 @@ double production(Sample& sample, State (*variables)(const State&), double press
 }  // namespace
 
 TEST(KernelsSplitForms, KeepTheirInvariantsOnACurvedMesh) {
-    Device device(test_device(), Precision::dual);
+    Device device(test_device(), Precision::float64);
     const NodalMesh box = make_box({.cells = {3, 2, 2}, .curve = 0.3, .order = 3, .shuffle = true});
     for (const auto& [form, loops] :
          {std::pair(SplitForm::ranocha, "groups"), std::pair(SplitForm::kennedy_gruber, "lanes")}) {
@@ -59,7 +59,7 @@ TEST(KernelsSplitForms, KeepTheirInvariantsOnACurvedMesh) {
                       {.order = 3,
                        .points = PointFamily::gauss_lobatto,
                        .riemann = "central",
-                       .remedies = {.split_form = form}},
+                       .stabilisation = {.split_form = form}},
                       {.loops = loops});
         // With a uniform pressure, it does no work.
         EXPECT_LT(production(sample, kinetic_energy_variables, 0), 1e-14);

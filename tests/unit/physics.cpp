@@ -33,7 +33,7 @@ auto is_near(const State& expected, double tolerance = 1e-11) {
 PointPhysics::Surface at_wall(std::string_view name, const State& u, const Gradient& gradient,
                               const Vec& normal) {
     const auto type = std::ranges::find(boundary_types(), name, &BoundaryType::name);
-    return point_physics(sample_problem(3, 1, Precision::dual))
+    return point_physics(sample_problem(3, 1, Precision::float64))
         ->boundary(*type, {}, u, gradient, normal);
 }
 
@@ -98,7 +98,7 @@ TEST(ExactSolver, GivesTheKnownStarStates) {
 
 // Tadmor's condition, for jumps on both sides of the logarithmic mean's switch to a series.
 TEST(TwoPointFlux, RanochasConservesEntropy) {
-    const auto physics = point_physics({.remedies = {.split_form = SplitForm::ranocha}});
+    const auto physics = point_physics({.stabilisation = {.split_form = SplitForm::ranocha}});
     Random random;
     for (int i = 0; i < 400; ++i) {
         const State a = random_state(random);
@@ -115,8 +115,8 @@ TEST(TwoPointFlux, RanochasConservesEntropy) {
 }
 
 TEST(Vreman, VanishesInShearAndNotInStrain) {
-    Problem problem = sample_problem(3, 1, Precision::dual);
-    problem.remedies.vreman = Vreman{};
+    Problem problem = sample_problem(3, 1, Precision::float64);
+    problem.stabilisation.vreman = Vreman{};
     const auto physics = point_physics(problem);
     const State u = problem.gas.conservative({2, 0, 0, 0, 1}, 3);
     const auto flux = [&](double subgrid, const Gradient& gradient, const Vec& n) {

@@ -39,6 +39,15 @@ inline Vec cross(const Vec& a, const Vec& b) {
     return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
 }
 
+/// A rotation matrix, by rows.
+struct Rotation {
+    std::array<Vec, 3> rows{Vec(1, 0, 0), Vec(0, 1, 0), Vec(0, 0, 1)};
+
+    Vec operator()(const Vec& a) const {
+        return {dot(rows[0], a), dot(rows[1], a), dot(rows[2], a)};
+    }
+};
+
 inline std::string format_position(const Vec& a, int dims) {
     return dims == 2 ? fmt::format("({:.6g}, {:.6g})", a[0], a[1])
                      : fmt::format("({:.6g}, {:.6g}, {:.6g})", a[0], a[1], a[2]);

@@ -85,7 +85,7 @@ public:
 
 private:
     Scalar real_type() const {
-        return precision_ == Precision::single ? Scalar::float32 : Scalar::float64;
+        return precision_ == Precision::float32 ? Scalar::float32 : Scalar::float64;
     }
     void require_room(const std::string& name, size_t bytes) const;
     Buffer allocate(std::string name, Scalar type, size_t count);

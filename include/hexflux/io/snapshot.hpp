@@ -22,7 +22,7 @@ struct SnapshotHeader {
     std::string mesh_uuid;
     Names fields;
     Points points;  ///< Along each axis.
-    Precision precision = Precision::dual;
+    Precision precision = Precision::float64;
     RunState state;
     double wall_seconds = 0;
     std::string resolved_config;  ///< For PyFR.

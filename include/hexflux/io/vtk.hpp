@@ -22,7 +22,7 @@ public:
         int order = 1;
         bool linear = false;  ///< Each cell is divided into order^dims linear ones.
         size_t cells = 0;
-        Precision precision = Precision::dual;
+        Precision precision = Precision::float64;
     };
 
     VtuWriter(const Path& path, const Shape& shape, const std::vector<Array>& arrays, double time);

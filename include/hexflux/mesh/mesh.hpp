@@ -17,6 +17,7 @@ struct FaceLink {
     std::int16_t boundary = -1;   ///< Into Mesh::boundaries.
     std::int8_t face = 0;         ///< The neighbour's.
     std::int8_t orientation = 0;  ///< Takes this side's face points to the neighbour's.
+    std::int16_t rotation = -1;   ///< Into Mesh::rotations, across a rotationally periodic face.
 
     bool is_boundary() const { return element < 0; }
 };
@@ -28,6 +29,8 @@ struct Mesh {
     Lattice lattice;         ///< Of each element's nodes, which are equispaced.
     std::int64_t total = 0;  ///< Elements on all ranks.
     Names boundaries;
+    /// Each turns a vector of a neighbour into this side's frame. They are the same on every rank.
+    std::vector<Rotation> rotations;
 
     std::vector<std::int64_t> indices;  ///< Each element's place in the file, from 0, increasing.
     std::vector<std::int64_t> labels;   ///< Each element's number in the file, for messages.

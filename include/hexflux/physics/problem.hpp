@@ -17,7 +17,7 @@ struct Problem {
     int dims = 3;
     int order = 1;
     PointFamily points = PointFamily::gauss_legendre;
-    Precision precision = Precision::dual;
+    Precision precision = Precision::float64;
 
     bool viscous = false;
     Gas gas = {};
@@ -27,7 +27,7 @@ struct Problem {
 
     std::vector<BoundaryCondition> boundaries = {};
     Sources sources = {};
-    Stabilisation remedies = {};
+    Stabilisation stabilisation = {};
 
     Names boundary_names() const;
     /// Whether a source term or a boundary's value is a function of t.
@@ -35,8 +35,8 @@ struct Problem {
     int variables() const { return dims + 2; }
     Lattice lattice() const { return {dims, order + 1}; }
     Quadrature rule() const { return quadrature(points, order + 1); }
-    Quadrature face_rule() const { return remedies.face_rule.value_or(rule()); }
-    bool is_split() const { return remedies.split_form != SplitForm::none; }
+    Quadrature face_rule() const { return stabilisation.face_rule.value_or(rule()); }
+    bool is_split() const { return stabilisation.split_form != SplitForm::none; }
     LineOperators line_operators() const {
         return is_split() ? LineOperators::lumped(rule()) : LineOperators(rule().points);
     }

@@ -14,6 +14,6 @@ ElementValues initial_state(const Mesh& mesh, const Problem& problem,
 void check_boundary_values(const Mesh& mesh, const Problem& problem, double time, Faults& faults);
 
 /// What is wrong with a conservative state, such as "the pressure is -2"; nothing if it is a flow.
-std::optional<std::string> fault_in(const State& u, const Problem& problem);
+std::optional<std::string> why_unphysical(const State& u, const Problem& problem);
 
 }  // namespace hexflux

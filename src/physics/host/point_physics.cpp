@@ -20,12 +20,12 @@
 #define VISCOUS problem.viscous
 #define LDG_TAU problem.ldg_tau
 #define SPLIT_FORM problem.is_split()
-#define CONSERVES_ENTROPY (problem.remedies.split_form == SplitForm::ranocha)
-#define ARTIFICIAL_VISCOSITY problem.remedies.artificial_viscosity.has_value()
+#define CONSERVES_ENTROPY (problem.stabilisation.split_form == SplitForm::ranocha)
+#define ARTIFICIAL_VISCOSITY problem.stabilisation.artificial_viscosity.has_value()
 #define MOST_ARTIFICIAL_VISCOSITY \
-    problem.remedies.artificial_viscosity.value_or(ArtificialViscosity{}).greatest
-#define VREMAN problem.remedies.vreman.has_value()
-#define SUBGRID_PRANDTL problem.remedies.vreman.value_or(Vreman{}).prandtl
+    problem.stabilisation.artificial_viscosity.value_or(ArtificialViscosity{}).greatest
+#define VREMAN problem.stabilisation.vreman.has_value()
+#define SUBGRID_PRANDTL problem.stabilisation.vreman.value_or(Vreman{}).prandtl
 #define OPEN BoundaryType::kOpen
 #define NO_SLIP BoundaryType::kNoSlip
 #define INNER_GRADIENT BoundaryType::kInnerGradient
@@ -60,8 +60,8 @@ struct RiemannSolver : Pointwise {
     virtual void riemann_flux(const T* left, const T* right, const T* n, T* flux) = 0;
 };
 
-struct OuterState : Pointwise {
-    virtual void outer_state(const Flow* flow, const T* n, const T* given, T* outer) = 0;
+struct GhostState : Pointwise {
+    virtual void ghost_state(const Flow* flow, const T* n, const T* given, T* outer) = 0;
 };
 
 #include "boundary.inc"
@@ -142,13 +142,13 @@ public:
 
     Surface boundary(const BoundaryType& type, std::span<const double> given, const State& u,
                      const Gradient& gradient, const Vec& unit_normal) override {
-        const std::unique_ptr<OuterState> rule = make_boundary(type.kernel);
+        const std::unique_ptr<GhostState> rule = make_boundary(type.kernel);
         rule->problem.gas = fluxes_.problem.gas;
 
         Pointwise::Flow flow;
         fluxes_.flow_of(u.data(), &flow);
         State outer{};
-        rule->outer_state(&flow, unit_normal.data(), given.data(), outer.data());
+        rule->ghost_state(&flow, unit_normal.data(), given.data(), outer.data());
         Surface surface{};
         fluxes_.surface_state(type.traits, u.data(), outer.data(), surface.state.data());
         const Pointwise::Closure own = own_closure();
