@@ -23,4 +23,4 @@ function(compile_for_host folder base)
 endfunction()
 
 compile_for_host(riemann RiemannSolver)
-compile_for_host(boundary GhostState)
+compile_for_host(boundary BoundaryKernel)

@@ -14,7 +14,7 @@ find_package(GTest REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp kernels/*.cpp)
 add_executable(hexflux_tests main.cpp ${sources})
 target_include_directories(hexflux_tests PRIVATE .)
-target_link_libraries(hexflux_tests PRIVATE hexflux_app GTest::gmock)
+target_link_libraries(hexflux_tests PRIVATE hexflux_cli GTest::gmock)
 # Tests spend their time in the libraries, and compile much faster so.
 target_compile_options(hexflux_tests PRIVATE -O0)
 

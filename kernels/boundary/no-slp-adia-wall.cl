@@ -1,6 +1,6 @@
 // The velocity is reversed.
-INLINE void ghost_state(const Flow* flow, const T n[DIMS], const T* given, T outer[VARS]) {
+INLINE void ghost_state(const Flow* flow, const T n[DIMS], const T* given, T ghost[VARS]) {
     T v[DIMS];
     FOR (c, DIMS) v[c] = -flow->v[c];
-    state_of(flow->rho, v, flow->p, outer);
+    state_of(flow->rho, v, flow->p, ghost);
 }

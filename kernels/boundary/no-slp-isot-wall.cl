@@ -1,6 +1,6 @@
 // The velocity is mirrored about the wall's, at the wall's temperature. given: cpTw, u, v, w.
-INLINE void ghost_state(const Flow* flow, const T n[DIMS], const T* given, T outer[VARS]) {
+INLINE void ghost_state(const Flow* flow, const T n[DIMS], const T* given, T ghost[VARS]) {
     T v[DIMS];
     FOR (c, DIMS) v[c] = REAL(2) * given[c + 1] - flow->v[c];
-    state_of(flow->rho, v, REAL((GAMMA - 1) / GAMMA) * given[0] * flow->rho, outer);
+    state_of(flow->rho, v, REAL((GAMMA - 1) / GAMMA) * given[0] * flow->rho, ghost);
 }

@@ -1,7 +1,7 @@
 // The normal velocity is reversed.
-INLINE void ghost_state(const Flow* flow, const T n[DIMS], const T* given, T outer[VARS]) {
+INLINE void ghost_state(const Flow* flow, const T n[DIMS], const T* given, T ghost[VARS]) {
     const T vn = inner(flow->v, n);
     T v[DIMS];
     FOR (c, DIMS) v[c] = flow->v[c] - REAL(2) * vn * n[c];
-    state_of(flow->rho, v, flow->p, outer);
+    state_of(flow->rho, v, flow->p, ghost);
 }

@@ -1,5 +1,5 @@
 // Gas expands from a reservoir to the pressure inside. given: pt, cpTt, theta, phi (in degrees).
-INLINE void ghost_state(const Flow* flow, const T n[DIMS], const T* given, T outer[VARS]) {
+INLINE void ghost_state(const Flow* flow, const T n[DIMS], const T* given, T ghost[VARS]) {
     // Above the total pressure, as in a start from rest, the speed would be imaginary.
     const T cp_t = given[1] * fmin(pow(flow->p / given[0], SPLAT((GAMMA - 1) / GAMMA)), SPLAT(1));
     const T speed = sqrt(REAL(2) * fmax(given[1] - cp_t, SPLAT(0)));
@@ -7,5 +7,5 @@ INLINE void ghost_state(const Flow* flow, const T n[DIMS], const T* given, T out
             phi = given[3] * REAL(0.017453292519943295);
     const T in_plane = DIMS == 3 ? speed * sin(phi) : speed;
     const T v[3] = {in_plane * cos(theta), in_plane * sin(theta), speed * cos(phi)};
-    state_of(REAL(GAMMA / (GAMMA - 1)) * flow->p / cp_t, v, flow->p, outer);
+    state_of(REAL(GAMMA / (GAMMA - 1)) * flow->p / cp_t, v, flow->p, ghost);
 }

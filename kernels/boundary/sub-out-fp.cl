@@ -1,4 +1,4 @@
 // All but the pressure comes from inside. given: p.
-INLINE void ghost_state(const Flow* flow, const T n[DIMS], const T* given, T outer[VARS]) {
-    state_of(flow->rho, flow->v, given[0], outer);
+INLINE void ghost_state(const Flow* flow, const T n[DIMS], const T* given, T ghost[VARS]) {
+    state_of(flow->rho, flow->v, given[0], ghost);
 }

@@ -1,5 +1,4 @@
-// Where things are. include/hexflux/solver/layout.hpp is the host's side of this.
-#define VARS (DIMS + 2)
+// Where things are. include/hexflux/block/layout.hpp is the host's side of this.
 #define FACES (2 * DIMS)
 #define FACE_POINTS (DIMS == 2 ? N : N * N)
 #define POINTS (N * FACE_POINTS)

@@ -1,6 +1,6 @@
 // A team shares scratch and the work on it: a work-group with GROUP_ELEMENTS elements, which are
 // its members, or one work-item whose only member is a block of elements across lanes.
-// src/solver/team_program.cpp is the host's side of this.
+// src/block/team_program.cpp is the host's side of this.
 #define SHARE(i, count) \
     _Pragma("nounroll") for (uint i = WIDTH > 1 ? 0 : get_local_id(0); i < (count); i += GROUP_SIZE)
 

@@ -8,8 +8,8 @@ kernel GROUP void boundary_state(BOUNDARY_PARAMETERS) {
     BoundaryPoint at;
     real surface[VARS];
     FOR (v, VARS) at.u[v] = TRACE_SLOT(face)[v * FACE_POINTS + q];
-    apply_condition(points, kinds, ramps, tables, time, face, q, &at);
-    surface_state(at.traits, at.u, at.outer, surface);
+    apply_condition(points, face_table, parameters, tables, time, face, q, &at);
+    surface_state(at.traits, at.u, at.ghost, surface);
     FOR (v, VARS) OWNED_SLOT(face)[v * FACE_POINTS + q] = surface[v];
 }
 #endif
@@ -21,18 +21,18 @@ kernel GROUP void boundary_flux(BOUNDARY_PARAMETERS) {
     BoundaryPoint at;
     global real* trace = TRACE_SLOT(face) + q;
     FOR (v, VARS) at.u[v] = trace[v * FACE_POINTS];
-    apply_condition(points, kinds, ramps, tables, time, face, q, &at);
+    apply_condition(points, face_table, parameters, tables, time, face, q, &at);
     real gradient[DIMS][VARS], flux[VARS];
-    if (VISCOUS && at.traits & INNER_GRADIENT)
+    if (VISCOUS && at.traits & (INNER_GRADIENT | OWN_FLUX))
         FOR (c, DIMS)
             FOR (v, VARS)
                 gradient[c][v] = OWNED_SLOT(face)[(1 + c) * SLOT_SIZE + v * FACE_POINTS + q];
     const Closure closure = CLOSURE_OF_FACE(face);
-    surface_flux(at.traits, at.u, at.outer, gradient, &closure, at.n, flux);
+    condition_flux(&at, gradient, &closure, flux);
     FOR (v, VARS) trace[v * FACE_POINTS] = -at.area * flux[v];
     if (ENTROPY_FILTER) {
-        Flow outer;
-        flow_of(at.outer, &outer);
-        trace[SLOT_VALUES] = outer.rho > 0 && outer.p > 0 ? entropy_of(&outer) : INFINITY;
+        Flow ghost;
+        flow_of(at.ghost, &ghost);
+        trace[SLOT_VALUES] = ghost.rho > 0 && ghost.p > 0 ? entropy_of(&ghost) : INFINITY;
     }
 }

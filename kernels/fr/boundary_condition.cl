@@ -1,44 +1,63 @@
-// What the boundary kernels share. A boundary plays the neighbour to its elements. A face has a
-// slot that `update` fills with its trace and, in viscous flow, 1 + DIMS that `residual` owns.
-// The prelude's EACH_CONDITION(X) gives X the number and the traits of each distinct condition.
+// What the boundary kernels share. A boundary writes a ghost state where a neighbour would write
+// its trace. A face has one slot, which `update` fills with its trace, and in viscous flow 1 + DIMS
+// more, which `residual` owns: the common solution, and the gradient.
+//
+// The prelude's EACH_CONDITION(X) gives X each distinct condition's number, its traits, and its
+// counts of expressions, parameters and point data. EACH_OWN_FLUX(X) gives those with OWN_FLUX.
 
-// `points` holds each face's BOUNDARY_POINTS positions and then its area vectors; `kinds` its
-// condition, its boundary, its element and its number there; and `ramps` each boundary's steered
-// pressure at time 0, and the slope of that.
+// `points` holds each face's BOUNDARY_POINTS positions and then its area vectors, and after all
+// the faces their point data. `face_table` has a row of these entries for each face.
+enum { CONDITION, ELEMENT_OF, SIDE_OF, FIRST_PARAMETER, FIRST_DATUM, FACE_ENTRIES };
+
 #define BOUNDARY_PARAMETERS                                                              \
     global real *restrict faces, global const real *restrict points,                     \
-        global const int *restrict kinds, global const real *restrict ramps,             \
+        global const int *restrict face_table, global const real *restrict parameters,   \
         global const real *restrict tables, int count, int first_trace, int first_owned, \
         real time CLOSURE_PARAMETER
 #define TRACE_SLOT(face) (faces + (first_trace + (face)) * SLOT_SIZE)
 #define OWNED_SLOT(face) (faces + (first_owned + (face) * (1 + DIMS)) * SLOT_SIZE)
-#define ELEMENT_OF_FACE(face) kinds[4 * (face) + 2]
-#define SIDE_OF_FACE(face) kinds[4 * (face) + 3]
-#define CLOSURE_OF_FACE(face) CLOSURE_OF(ELEMENT_OF_FACE(face))
+#define ENTRY(face, which) face_table[FACE_ENTRIES * (face) + (which)]
+#define CLOSURE_OF_FACE(face) CLOSURE_OF(ENTRY(face, ELEMENT_OF))
 
 typedef struct {
-    real u[VARS], outer[VARS], n[DIMS], area;
-    int traits;
+    real u[VARS], ghost[VARS], n[DIMS], area, given[MOST_GIVEN];
+    int condition, traits;
 } BoundaryPoint;
 
-// Fills the rest of `at` from its `u`.
-INLINE void apply_condition(global const real* points, global const int* kinds,
-                            global const real* ramps, global const real* tables, real time,
+// Fills the rest of `at` from its `u`. `given` is as BoundaryCondition::kernel_inputs() gives it.
+INLINE void apply_condition(global const real* points, global const int* face_table,
+                            global const real* parameters, global const real* tables, real time,
                             size_t face, int q, BoundaryPoint* at) {
-    global const real* ramp = ramps + 2 * kinds[4 * face + 1];
-    real variables[5] = {0, 0, 0, time, ramp[0] + ramp[1] * time}, area[DIMS], given[MOST_GIVEN];
+    real variables[4] = {0, 0, 0, time}, area[DIMS];
     FOR (c, DIMS) {
         variables[c] = points[(2 * face * DIMS + c) * BOUNDARY_POINTS + q];
         area[c] = points[((2 * face + 1) * DIMS + c) * BOUNDARY_POINTS + q];
     }
     at->area = normalise(area, at->n);
+    at->condition = ENTRY(face, CONDITION);
     Flow flow;
     flow_of(at->u, &flow);
-#define APPLY(number, its_traits)                             \
-    case number:                                              \
-        given_values_##number(variables, tables, given);      \
-        ghost_state_##number(&flow, at->n, given, at->outer); \
-        at->traits = its_traits;                              \
+#define APPLY(number, its_traits, expressions, numbers, data)                          \
+    case number:                                                                       \
+        given_values_##number(variables, tables, at->given);                           \
+        FOR (i, numbers)                                                               \
+            at->given[expressions + i] = parameters[ENTRY(face, FIRST_PARAMETER) + i]; \
+        FOR (i, data)                                                                  \
+            at->given[expressions + numbers + i] =                                     \
+                points[ENTRY(face, FIRST_DATUM) + q * data + i];                       \
+        at->given[expressions + numbers + data] = time;                                \
+        ghost_state_##number(&flow, at->n, at->given, at->ghost);                      \
+        at->traits = its_traits;                                                       \
         break;
-    switch (kinds[4 * face]) { EACH_CONDITION(APPLY) }
+    switch (at->condition) { EACH_CONDITION(APPLY) }
+}
+
+// The flux out through unit area. It changes `gradient`.
+INLINE void condition_flux(const BoundaryPoint* at, real gradient[DIMS][VARS],
+                           const Closure* closure, real flux[VARS]) {
+    surface_flux(at->traits, at->u, at->ghost, gradient, closure, at->n, flux);
+#define OWN(number)              \
+    if (at->condition == number) \
+        own_flux_##number(at->u, at->ghost, gradient, closure, at->n, at->given, flux);
+    EACH_OWN_FLUX(OWN)
 }

@@ -28,8 +28,8 @@ kernel GROUP void boundary_state(BOUNDARY_PARAMETERS) {
         BoundaryPoint at;
         real surface[VARS];
         FOR (v, VARS) at.u[v] = s->fields[v][q];
-        apply_condition(points, kinds, ramps, tables, time, face, q, &at);
-        surface_state(at.traits, at.u, at.outer, surface);
+        apply_condition(points, face_table, parameters, tables, time, face, q, &at);
+        surface_state(at.traits, at.u, at.ghost, surface);
         FOR (v, VARS) s->fields[v][q] = surface[v];
     }
     project_to_slot(s, OWNED_SLOT(face));
@@ -47,12 +47,12 @@ kernel GROUP void boundary_flux(BOUNDARY_PARAMETERS) {
         BoundaryPoint at;
         real gradient[DIMS][VARS], flux[VARS];
         FOR (v, VARS) at.u[v] = s->fields[v][q];
-        apply_condition(points, kinds, ramps, tables, time, face, q, &at);
+        apply_condition(points, face_table, parameters, tables, time, face, q, &at);
         if (VISCOUS)
             FOR (c, DIMS)
                 FOR (v, VARS) gradient[c][v] = s->fields[(1 + c) * VARS + v][q];
         const Closure closure = CLOSURE_OF_FACE(face);
-        surface_flux(at.traits, at.u, at.outer, gradient, &closure, at.n, flux);
+        condition_flux(&at, gradient, &closure, flux);
         FOR (v, VARS) s->fields[v][q] = -at.area * flux[v];
     }
     project_to_slot(s, TRACE_SLOT(face));

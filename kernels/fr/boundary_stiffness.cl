@@ -5,7 +5,7 @@ kernel GROUP void boundary_stiffness(BOUNDARY_PARAMETERS, global const real* res
                                      global real* restrict estimates, int curved_start) {
     const size_t face = get_global_id(0);
     if (face >= count) return;
-    const int element = ELEMENT_OF_FACE(face), side = SIDE_OF_FACE(face), axis = side / 2;
+    const int element = ENTRY(face, ELEMENT_OF), side = ENTRY(face, SIDE_OF), axis = side / 2;
     const int along = FACE_RULE ? FACE_RULE : N;
     global real* estimate = estimates + index_of(element, VARS, 0, POINTS, side);
     LOOP (q, BOUNDARY_POINTS) {
@@ -13,9 +13,9 @@ kernel GROUP void boundary_stiffness(BOUNDARY_PARAMETERS, global const real* res
         const int point = line_start(axis, beside) + side % 2 * (N - 1) * line_stride(axis);
         BoundaryPoint at;
         FOR (v, VARS) at.u[v] = state[index_of(element, VARS, v, POINTS, point)];
-        apply_condition(points, kinds, ramps, tables, time, face, q, &at);
+        apply_condition(points, face_table, parameters, tables, time, face, q, &at);
         real surface[VARS];
-        surface_state(at.traits, at.u, at.outer, surface);
+        surface_state(at.traits, at.u, at.ghost, surface);
         Metric metric;
         Rates rates;
         metric_at(geometry, curved_start, element, point, &metric);

@@ -1,4 +1,4 @@
-// The Runge-Kutta stage at one point. src/solver/stage_work.cpp is the host's side of this.
+// The Runge-Kutta stage at one point. src/block/stage_work.cpp is the host's side of this.
 //
 // With a fixed step, `residual` takes the stage but for the neighbours' shares, because it has
 // memory bandwidth to spare and `update` has none. It cannot know the whole rate, so it finds `sum`

@@ -175,10 +175,15 @@ void Device::repeat(Buffer& buffer, size_t count) {
 void Device::copy(const Buffer& source, Buffer& target) {
     if (source.type() != target.type() || source.size() != target.size())
         throw InternalError("'{}' and '{}' differ in type or size", source.name(), target.name());
-    if (source.size() == 0) return;
+    copy(source, 0, target, 0, source.size());
+}
+
+void Device::copy(const Buffer& source, size_t from, Buffer& target, size_t to, size_t count) {
+    if (count == 0) return;
+    const size_t size = bytes_of(source.type());
     while_doing(info_, "a copy", [&] {
-        context_->compute.enqueueCopyBuffer(source.memory()->usable, target.memory()->usable, 0, 0,
-                                            source.bytes());
+        context_->compute.enqueueCopyBuffer(source.memory()->usable, target.memory()->usable,
+                                            from * size, to * size, count * size);
     });
 }
 

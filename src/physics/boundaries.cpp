@@ -7,6 +7,9 @@
 
 namespace hexflux {
 
+// The types that have a file of their own.
+BoundaryType mass_flow_boundary(std::vector<Key> free_stream);
+
 namespace {
 
 constexpr int kOpen = BoundaryType::kOpen;
@@ -33,26 +36,10 @@ std::vector<Key> with_velocity(Key first, bool at_rest_by_default, std::optional
 std::vector<BoundaryType> make_types() {
     const Key density = positive("rho", "The density.");
     const Key pressure = positive("p", "The pressure.");
-    const std::vector<Key> mass_flow_keys{
-        Key::number("mass-flow-rate", "The wanted mass flow out through the boundary."),
-        Key::number("alpha", "The weight of each new measurement in the running mean of the flow.")
-            .above(0)
-            .at_most(1),
-        Key::number("eta", "The pressure changes at the rate eta (1 - wanted/mean)."),
-        Key::number("tstart", "When steering starts.").defaults_to("0"),
-        Key::integer("nsteps", "Right-hand sides between measurements.")
-            .at_least(1)
-            .defaults_to("100"),
-        Key::text("file", "A CSV file for the time, the mean flow and the pressure.").optional(),
-        Key::ignored("flushsteps"),
-        Key::ignored("quad-*")};
     return {
         {"char-riem-inv", "char-riem-inv", kOpen, "A far field, by Riemann invariants.",
          with_velocity(density, false, pressure)},
-        {"char-riem-inv-mass-flow", "char-riem-inv", kOpen,
-         "A far field whose pressure is steered to give a mass flow.",
-         with_velocity(density, false, Key::number("p", "The pressure at the start.").above(0)),
-         mass_flow_keys},
+        mass_flow_boundary(with_velocity(density, false)),
         {"no-slp-adia-wall",
          "no-slp-adia-wall",
          kWall | BoundaryType::kAdiabatic,
@@ -83,8 +70,8 @@ std::vector<BoundaryType> make_types() {
          with_velocity(density, false, pressure)},
         {"sup-out-fn", "sup-out-fn", kViscousOpen, "A supersonic outlet, with nothing given.", {}},
         {"symmetry",
-         "slp-adia-wall",
-         kViscousOpen | BoundaryType::kMirror,
+         "symmetry",
+         BoundaryType::kMeanState | BoundaryType::kOwnFlux,
          "A symmetry plane, beyond which the flow is its own mirror image.",
          {}},
     };
@@ -98,16 +85,6 @@ const SectionSchema& type_schema() {
             "", "", {Key::choice("type", names, "The kind of boundary."), Key::ignored("*")}};
     }();
     return schema;
-}
-
-MassFlowSettings read_mass_flow(Section& section) {
-    return {.target = section.number("mass-flow-rate"),
-            .smoothing = section.number("alpha"),
-            .gain = section.number("eta"),
-            .start = section.number("tstart"),
-            .interval = section.integer("nsteps"),
-            .initial_pressure = section.number("p"),
-            .file = section.path("file")};
 }
 
 BoundaryCondition read_boundary(Config& config, const std::string& name, int dims, bool viscous) {
@@ -128,17 +105,28 @@ BoundaryCondition read_boundary(Config& config, const std::string& name, int dim
             if (dims == 2 && (key.name == "w" || key.name == "phi")) {
                 condition.given.emplace_back(0);
             } else if (key.type == Key::Type::number) {
-                condition.given.push_back(Expression::variable(kFirstFieldVariable));
-                condition.mass_flow = read_mass_flow(section);
+                condition.given.emplace_back(section.number(key.name));
             } else {
                 condition.given.push_back(section.expression(key.name, position_and_time(dims)));
             }
         }
+        if (condition.type->read != nullptr) condition.type->read(section, condition);
     }
     return condition;
 }
 
 }  // namespace
+
+std::vector<double> BoundaryCondition::kernel_inputs(const Boundary& boundary, const Vec& position,
+                                                     const Vec& normal, double time) const {
+    std::vector<double> inputs;
+    inputs.reserve(given.size());
+    for (const Expression& value : given)
+        inputs.push_back(value.evaluate(std::array{position[0], position[1], position[2], time}));
+    for (const auto& more : {boundary.parameters(), boundary.point_data(position, normal), {time}})
+        inputs.insert(inputs.end(), more.begin(), more.end());
+    return inputs;
+}
 
 const std::vector<BoundaryType>& boundary_types() {
     static const std::vector<BoundaryType> types = make_types();

@@ -37,10 +37,11 @@ State Gas::primitive_slope(const State& primitive, const State& slope, int dims)
 }
 
 void Gas::to_primitives(std::span<double> values, size_t points, int dims, bool gradients) const {
-    const int variables = dims + 2;
+    const Equations equations{dims};
+    const int variables = equations.variables();
     for (size_t i = 0; i < points; ++i) {
-        const State w =
-            primitive(state_at(values.first(variables * points), dims, static_cast<int>(i)), dims);
+        const State w = primitive(
+            equations.state_at(values.first(variables * points), static_cast<int>(i)), dims);
         for (int v = 0; v < variables; ++v) values[v * points + i] = w[v];
         for (int axis = 0; axis < dims && gradients; ++axis) {
             const auto stored = [&](int v) -> double& {
@@ -60,14 +61,6 @@ double Gas::viscosity(double rho, double p) const {
     return mu * std::pow(cp_t / cp_t_ref, 1.5) * (cp_t_ref + cp_t_s) / (cp_t + cp_t_s);
 }
 
-Names conservative_names(int dims) {
-    return dims == 2 ? Names{"rho", "rhou", "rhov", "E"}
-                     : Names{"rho", "rhou", "rhov", "rhow", "E"};
-}
-Names primitive_names(int dims) {
-    return dims == 2 ? Names{"rho", "u", "v", "p"} : Names{"rho", "u", "v", "w", "p"};
-}
-
 Names gradient_names(const Names& variables, int dims) {
     Names names;
     for (const std::string& variable : variables) {
@@ -81,13 +74,6 @@ Names position_and_time(int dims, const Names& then) {
     Names names{"x", "y", dims == 3 ? "z" : "", "t"};
     names.insert(names.end(), then.begin(), then.end());
     return names;
-}
-
-State state_at(std::span<const double> element, int dims, int point) {
-    State u{};
-    const size_t points = element.size() / (dims + 2);
-    for (int v = 0; v < dims + 2; ++v) u[v] = element[v * points + point];
-    return u;
 }
 
 std::vector<double> variables_at(const std::vector<Vec>& points, double time) {

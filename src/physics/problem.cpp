@@ -89,7 +89,7 @@ struct Schemas {
     PointSchemas split_points{family_names()[1]};
     SectionSchema initial{
         "soln-ics", "The state at the start, over x, y and z. A restart does not need it.",
-        with_quadrature_keys(expression_keys(primitive_names(3), "The initial {}"),
+        with_quadrature_keys(expression_keys(Equations{3}.primitive_names(), "The initial {}"),
                              "Projects the state with a rule of this degree; 0 interpolates it.")};
 };
 
@@ -214,7 +214,7 @@ Problem read_problem(Config& config, int dims, const Names& boundaries) {
 InitialConditions read_initial_conditions(Config& config, const Problem& problem) {
     Section section = config.open(schemas().initial);
     InitialConditions initial;
-    for (const std::string& name : primitive_names(problem.dims)) {
+    for (const std::string& name : problem.equations().primitive_names()) {
         initial.primitives.push_back(
             section.expression(name, position_and_time(problem.dims), true));
         initial.places.push_back(section.place(name));

@@ -8,7 +8,7 @@ namespace hexflux {
 namespace {
 
 std::vector<Key> sponge_keys() {
-    std::vector<Key> keys = expression_keys(primitive_names(3), "The target's {}");
+    std::vector<Key> keys = expression_keys(Equations{3}.primitive_names(), "The target's {}");
     keys.insert(
         keys.begin(),
         Key::expression("strength", "The rate of relaxation, which is 0 outside the zone."));
@@ -16,9 +16,10 @@ std::vector<Key> sponge_keys() {
 }
 
 struct SourceSchemas {
-    SectionSchema source{
-        "solver-plugin-source", "Source terms, over x, y, z, t and the conservative variables.",
-        expression_keys(conservative_names(3), "Added to the rate of change of {}", "0")};
+    SectionSchema source{"solver-plugin-source",
+                         "Source terms, over x, y, z, t and the conservative variables.",
+                         expression_keys(Equations{3}.conservative_names(),
+                                         "Added to the rate of change of {}", "0")};
     SectionSchema sponge{"solver-plugin-sponge",
                          "Relaxes the conservative variables toward a target, to absorb waves. "
                          "Expressions are over x, y, z and t. A suffix makes another zone.",
@@ -46,7 +47,7 @@ Expression conservative_variable(int v) {
 }
 
 void add_term(Sources& sources, int dims, int v, const Expression& term) {
-    sources.terms.resize(dims + 2);
+    sources.terms.resize(Equations{dims}.variables());
     sources.terms[v] = compose("a + b", {{"a", sources.terms[v]}, {"b", term}});
 }
 
@@ -58,9 +59,9 @@ std::vector<Expression> read_user_terms(Config& config, int dims) {
     Section section = config.open(older ? "solver-source-terms" : schema.name, schema);
     std::vector<Expression> terms;
     if (!section.present()) return terms;
-    for (const std::string& name : conservative_names(dims))
-        terms.push_back(
-            section.expression(name, position_and_time(dims, conservative_names(dims))));
+    for (const std::string& name : Equations{dims}.conservative_names())
+        terms.push_back(section.expression(
+            name, position_and_time(dims, Equations{dims}.conservative_names())));
     return terms;
 }
 
@@ -70,10 +71,10 @@ void add_sponge(Section& section, int dims, double gamma, Sources& sources) {
     };
     std::map<std::string, Expression> parts{
         {"strength", given("strength")}, {"gamma", Expression(gamma)}, {"w", Expression(0)}};
-    for (const std::string& name : primitive_names(dims)) parts[name] = given(name);
-    for (int v = 0; v < dims + 2; ++v) {
+    for (const std::string& name : Equations{dims}.primitive_names()) parts[name] = given(name);
+    for (int v = 0; v < Equations{dims}.variables(); ++v) {
         const std::string target = v == 0      ? "rho"
-                                   : v <= dims ? "rho*" + primitive_names(dims)[v]
+                                   : v <= dims ? "rho*" + Equations{dims}.primitive_names()[v]
                                                : "p/(gamma - 1) + 0.5*rho*(u*u + v*v + w*w)";
         parts["state"] = conservative_variable(v);
         add_term(sources, dims, v, compose("strength*(" + target + " - state)", parts));
@@ -87,7 +88,7 @@ void add_forcing(Section& section, int dims, Sources& sources) {
     Forcing forcing{direction.empty() ? 0 : direction[0] - 'x', section.number("mass-flux"),
                     section.integer("nsteps"), section.path("file")};
     if (forcing.axis == dims) return section.refuse("direction", "the mesh is 2D");
-    const Expression force = conservative_variable(dims + 2);
+    const Expression force = conservative_variable(Equations{dims}.variables());
     add_term(sources, dims, 1 + forcing.axis, force);
     add_term(sources, dims, dims + 1,
              compose("force*momentum/rho", {{"force", force},
@@ -112,19 +113,21 @@ std::vector<Key> expression_keys(const Names& variables, const std::string& help
 Sources read_sources(Config& config, int dims, double gamma) {
     const SourceSchemas& schemas = all_source_schemas();
     Sources sources{read_user_terms(config, dims)};
-    if (any_uses(sources.terms, kFirstFieldVariable, dims + 2)) sources.reactions = sources.terms;
+    if (any_uses(sources.terms, kFirstFieldVariable, Equations{dims}.variables()))
+        sources.reactions = sources.terms;
     for (const std::string& name : config.instances_of(schemas.sponge.name)) {
         Section section = config.open(name, schemas.sponge);
         add_sponge(section, dims, gamma, sources);
     }
     if (Section section = config.open(schemas.forcing); section.present())
         add_forcing(section, dims, sources);
+    sources.turbulence = read_turbulence(config, dims, gamma);
     return sources;
 }
 
 std::vector<const SectionSchema*> source_schemas() {
     const SourceSchemas& s = all_source_schemas();
-    return {&s.source, &s.sponge, &s.forcing};
+    return {&s.source, &s.sponge, &s.forcing, &turbulence_schema()};
 }
 
 }  // namespace hexflux

@@ -1,5 +1,4 @@
-#include "hexflux/plugins/boundary_integrals.hpp"
-#include "hexflux/plugins/history_plugin.hpp"
+#include "hexflux/plugins/boundary_history.hpp"
 #include "hexflux/plugins/registry.hpp"
 
 namespace hexflux {
@@ -7,27 +6,21 @@ namespace {
 
 constexpr std::string_view kFlowSection = "soln-plugin-flowrate";
 
-class FlowRate final : public PeriodicHistory {
+class FlowRate final : public BoundaryHistory {
 public:
     FlowRate(Section& section, const Problem& problem, const TimeSettings& /*time*/)
-        : PeriodicHistory(section, read_history_settings(section)),
-          integrals_(section, kFlowSection, problem) {}
+        : BoundaryHistory(section, kFlowSection, problem) {}
 
-    void compile(Solver& solver) override {
-        integrals_.compile(solver, "plugins/flow_rate.cl", 5, false);
-    }
+    void compile(System& system) override { compile_integrals(system, "sampling/flow_rate.cl", 5); }
 
     void observe(RunContext& run) override {
-        const std::vector<double> sums =
-            integrals_.evaluate(run.solver.domain(), run.stepper.time());
+        const std::vector<double> sums = integrals(run.stepper.time());
         const double area = sums[4];
         record(run.stepper.time(), {sums[0], sums[1], sums[2] / area, sums[3] / area, area});
     }
 
 private:
     Names columns() const override { return {"t", "mass-flow", "volume-flow", "p", "pt", "area"}; }
-
-    BoundaryIntegrals integrals_;
 };
 
 }  // namespace
@@ -37,7 +30,7 @@ const PluginType& flowrate_plugin() {
         {std::string(kFlowSection),
          "The flow out through a boundary, and the mean static and total pressures over its area. "
          "The boundary's name ends the section's: `[soln-plugin-flowrate-outlet]`.",
-         with_boundary_integral_keys({})},
+         BoundaryHistory::with_keys({})},
         read_plugin<FlowRate>};
     return type;
 }

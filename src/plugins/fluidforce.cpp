@@ -2,8 +2,7 @@
 #include <cmath>
 
 #include "hexflux/io/points.hpp"
-#include "hexflux/plugins/boundary_integrals.hpp"
-#include "hexflux/plugins/history_plugin.hpp"
+#include "hexflux/plugins/boundary_history.hpp"
 #include "hexflux/plugins/registry.hpp"
 
 namespace hexflux {
@@ -14,13 +13,12 @@ constexpr std::string_view kForceSection = "soln-plugin-fluidforce";
 constexpr int kLoads = 12;
 constexpr int kViscousLoads = 6;  // Where they start.
 
-class FluidForce final : public PeriodicHistory {
+class FluidForce final : public BoundaryHistory {
 public:
     FluidForce(Section& section, const Problem& problem, const TimeSettings& /*time*/)
-        : PeriodicHistory(section, read_history_settings(section)),
+        : BoundaryHistory(section, kForceSection, problem),
           dims_(problem.dims),
           viscous_(problem.viscous),
-          integrals_(section, kForceSection, problem),
           origin_(read_point(section, "morigin", dims_)) {
         if (section.has("ref-density") || section.has("ref-speed") || section.has("ref-area")) {
             reference_force_ = 0.5 * section.number("ref-density") *
@@ -30,13 +28,12 @@ public:
         }
     }
 
-    void compile(Solver& solver) override {
-        integrals_.compile(solver, "plugins/forces.cl", kLoads, viscous_, origin_.value_or(Vec()));
+    void compile(System& system) override {
+        compile_integrals(system, "sampling/forces.cl", kLoads, viscous_, origin_.value_or(Vec()));
     }
 
     void observe(RunContext& run) override {
-        const std::vector<double> loads =
-            integrals_.evaluate(run.solver.domain(), run.stepper.time());
+        const std::vector<double> loads = integrals(run.stepper.time());
         std::vector<double> row;
         std::array<double, kViscousLoads> totals{};
         for (int kind = 0; kind < (viscous_ ? 2 : 1); ++kind) {
@@ -68,7 +65,6 @@ private:
 
     int dims_;
     bool viscous_;
-    BoundaryIntegrals integrals_;
     std::optional<Vec> origin_;
     std::optional<double> reference_force_;
     double reference_length_ = 1;
@@ -81,7 +77,7 @@ const PluginType& fluidforce_plugin() {
         {std::string(kForceSection),
          "The force on a boundary, whose name ends the section's: `[soln-plugin-fluidforce-wall]`. "
          "Any of the ref- keys adds coefficients, and then needs the others.",
-         with_boundary_integral_keys(
+         BoundaryHistory::with_keys(
              {Key::text("morigin", "A point, such as (0.25, 0), about which to add moments.")
                   .optional(),
               Key::number("ref-density", "For coefficients.").above(0),

@@ -4,7 +4,7 @@
 #include "hexflux/plugins/history_plugin.hpp"
 #include "hexflux/plugins/norm.hpp"
 #include "hexflux/plugins/registry.hpp"
-#include "hexflux/plugins/volume_integrals.hpp"
+#include "hexflux/sampling/volume_integrals.hpp"
 
 namespace hexflux {
 namespace {
@@ -47,12 +47,12 @@ public:
 
     bool depends_on_time() const override { return any_uses(settings_.integrands, kTimeVariable); }
 
-    void compile(Solver& solver) override {
+    void compile(System& system) override {
         VolumeIntegrals::Settings part = settings_;
         for (std::vector<Expression>& group :
-             in_groups(settings_.integrands, solver.domain().rows_in_buffer(1))) {
+             in_groups(settings_.integrands, system.blocks().sets_in_buffer(1))) {
             part.integrands = std::move(group);
-            integrals_.emplace_back(solver, part);
+            integrals_.emplace_back(system.flow(), part);
         }
     }
 

@@ -34,7 +34,7 @@ void NumberedFiles::write(RunContext& run, const std::function<Snapshot()>& make
              taken.string(), time, path.string());
     }
     ++count_;
-    const Mesh& mesh = run.solver.domain().mesh;
+    const Mesh& mesh = run.system.blocks().mesh;
     const auto snapshot = std::make_shared<Snapshot>(make());
     snapshot->indices.clear();
     for (const int element : elements_) snapshot->indices.push_back(mesh.indices[element]);

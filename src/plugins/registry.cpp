@@ -37,20 +37,19 @@ void refuse_shared_files(Config& config, const Plugins& plugins) {
 }  // namespace
 
 std::vector<const PluginType*> plugin_types() {
-    return {&turbulence_plugin(), &nancheck_plugin(),  &dtstats_plugin(),  &flowrate_plugin(),
-            &fluidforce_plugin(), &integrate_plugin(), &residual_plugin(), &sampler_plugin(),
-            &tavg_plugin(),       &writer_plugin()};
+    return {&nancheck_plugin(),   &dtstats_plugin(),   &flowrate_plugin(),
+            &fluidforce_plugin(), &integrate_plugin(), &residual_plugin(),
+            &sampler_plugin(),    &tavg_plugin(),      &writer_plugin()};
 }
 
 Plugins read_plugins(Config& config, const Problem& problem, const TimeSettings& time) {
     Plugins plugins;
     for (size_t i = 0; i < problem.boundaries.size(); ++i) {
-        const auto& mass_flow = problem.boundaries[i].mass_flow;
-        if (mass_flow && !mass_flow->file.empty())
-            plugins.push_back(make_mass_flow_log(i, mass_flow->file));
+        if (!problem.boundaries[i].log_file.empty())
+            plugins.push_back(make_boundary_log(i, problem.boundaries[i]));
     }
-    if (const auto& forcing = problem.sources.forcing)
-        plugins.push_back(make_forcing(*forcing, problem.dims, time));
+    if (const auto& forcing = problem.sources.forcing; forcing && !forcing->file.empty())
+        plugins.push_back(make_forcing_log(*forcing));
     for (const PluginType* type : plugin_types()) {
         for (const std::string& name : config.instances_of(type->schema.name)) {
             Section section = config.open(name, type->schema);

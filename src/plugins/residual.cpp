@@ -12,9 +12,9 @@ public:
           dims_(problem.dims),
           exponent_(read_norm(section, false)) {}
 
-    void compile(Solver& solver) override {
-        solver.reduction();
-        solver.domain().fields.spare();
+    void compile(System& system) override {
+        system.blocks().compile_reductions();
+        system.blocks().reserve(&Fields::sum);
     }
 
     bool due(const Stepper& stepper) const override {
@@ -22,23 +22,19 @@ public:
     }
 
     void observe(RunContext& run) override {
-        const Layout& layout = run.solver.domain().layout;
-        Reduction& reduction = run.solver.reduction();
-        const Buffer& rate = run.solver.rate(run.stepper.time());
-        std::vector<double> norms;
-        for (int v = 0; v < layout.variables(); ++v) {
-            const FieldRow row{rate, layout.variables(), v, layout.lattice.points()};
-            norms.push_back(
-                std::isinf(exponent_)
-                    ? run.comm().max(reduction.max(row))
-                    : std::pow(run.comm().sum(reduction.sum(row, exponent_)), 1 / exponent_));
-        }
+        Blocks& blocks = run.system.blocks();
+        const Register rate = run.system.rate(run.stepper.time());
+        std::vector<double> norms(blocks.problem.variables());
+        for (int v = 0; v < std::ssize(norms); ++v)
+            norms[v] = std::isinf(exponent_)
+                           ? blocks.max(row_of(rate, v))
+                           : std::pow(blocks.sum(row_of(rate, v), exponent_), 1 / exponent_);
         record(run.stepper.time(), norms);
     }
 
 private:
     Names columns() const override {
-        Names names = conservative_names(dims_);
+        Names names = Equations{dims_}.conservative_names();
         names.insert(names.begin(), "t");
         return names;
     }

@@ -2,8 +2,8 @@
 #include "hexflux/io/points.hpp"
 #include "hexflux/parallel/route.hpp"
 #include "hexflux/plugins/history_plugin.hpp"
-#include "hexflux/plugins/probes.hpp"
 #include "hexflux/plugins/registry.hpp"
+#include "hexflux/sampling/probes.hpp"
 
 namespace hexflux {
 
@@ -52,7 +52,7 @@ public:
         numbers_ = route_->forward(numbers_);
     }
 
-    void compile(Solver& solver) override { probes_.emplace(solver, local_, gradients_); }
+    void compile(System& system) override { probes_.emplace(system.flow(), local_, gradients_); }
     double next_stop(double time) const override {
         return schedule_ ? schedule_->after(time) : HUGE_VAL;
     }
@@ -64,7 +64,7 @@ public:
     void observe(RunContext& run) override {
         const size_t rows = probes_->rows();
         const std::vector<double> arrived = route_->forward(
-            run.solver.domain().device.read(probes_->sample(run.stepper.time())), rows);
+            run.system.blocks().device.read(probes_->sample(run.stepper.time())), rows);
         std::vector<double> values(arrived.size());
         for (size_t i = 0; i < numbers_.size(); ++i) {
             const std::span<double> row = std::span(values).subspan(numbers_[i] * rows, rows);
@@ -78,7 +78,8 @@ private:
     HistoryShape shape() const override { return {columns(), points_, static_cast<size_t>(dims_)}; }
 
     Names columns() const override {
-        const Names variables = primitive_ ? primitive_names(dims_) : conservative_names(dims_);
+        const Names variables =
+            primitive_ ? Equations{dims_}.primitive_names() : Equations{dims_}.conservative_names();
         Names names{"t", "x", "y", "z"};
         names.resize(1 + dims_);
         names.insert(names.end(), variables.begin(), variables.end());

@@ -7,7 +7,7 @@
 #include "hexflux/expr/opencl_function.hpp"
 #include "hexflux/plugins/numbered_files.hpp"
 #include "hexflux/plugins/registry.hpp"
-#include "hexflux/plugins/running_sums.hpp"
+#include "hexflux/sampling/running_sums.hpp"
 
 namespace hexflux {
 
@@ -52,7 +52,7 @@ public:
 
     void survey(const Communicator& comm, const Mesh& mesh) override { series_.survey(comm, mesh); }
 
-    void compile(Solver& solver) override { sums_.emplace(solver, averaged_); }
+    void compile(System& system) override { sums_.emplace(system.flow(), averaged_); }
 
     void start(RunContext& run, const RunState& saved) override {
         const auto* record = saved.find(record_name(), 4);

@@ -1,8 +1,8 @@
 #include <cmath>
 
-#include "hexflux/plugins/gather.hpp"
 #include "hexflux/plugins/numbered_files.hpp"
 #include "hexflux/plugins/registry.hpp"
+#include "hexflux/sampling/gather.hpp"
 
 namespace hexflux {
 namespace {
@@ -35,10 +35,10 @@ public:
 
     void survey(const Communicator& comm, const Mesh& mesh) override { series_.survey(comm, mesh); }
 
-    void compile(Solver& solver) override {
+    void compile(System& system) override {
         if (gradients_ || !series_.is_whole())
-            gather_.emplace(solver, series_.elements(), gradients_,
-                            modest_batch(solver.domain().layout.lattice.points()));
+            gather_.emplace(system.flow(), series_.elements(), gradients_,
+                            modest_batch(system.blocks().problem.lattice().points()));
     }
 
     void start(RunContext& run, const RunState& saved) override {
@@ -67,15 +67,15 @@ public:
 
 private:
     void gather(RunContext& run, Snapshot& snapshot) {
-        Domain& domain = run.solver.domain();
+        Blocks& blocks = run.system.blocks();
         Names& names = snapshot.header.fields;
         if (gradients_)
-            std::ranges::copy(gradient_names(names, domain.problem.dims),
+            std::ranges::copy(gradient_names(names, blocks.problem.dims),
                               std::back_inserter(names));
-        const size_t width = names.size() * domain.layout.lattice.points();
+        const size_t width = names.size() * blocks.problem.lattice().points();
         snapshot.values.resize(series_.elements().size() * width);
         gather_->run(run.stepper.time(), [&](const Buffer& fields, Run elements) {
-            std::ranges::copy(domain.device.read(fields, 0, elements.count * width),
+            std::ranges::copy(blocks.device.read(fields, 0, elements.count * width),
                               &snapshot.values[elements.first * width]);
         });
     }

@@ -6,7 +6,6 @@
 #include "hexflux/mesh/assemble.hpp"
 #include "hexflux/mesh/gmsh.hpp"
 #include "hexflux/mesh/mesh_file.hpp"
-#include "hexflux/solver/mass_flow.hpp"
 
 namespace hexflux {
 namespace {
@@ -103,12 +102,12 @@ StoredFlow::StoredFlow(const Mesh& mesh, const Path& path)
 
 void StoredFlow::identify_fields() {
     const int dims = mesh_.dims();
-    Names conserved = conservative_names(dims);
+    Names conserved = Equations{dims}.conservative_names();
     is_solution_ = header().fields == conserved;
     std::ranges::copy(gradient_names(conserved, dims), std::back_inserter(conserved));
     stores_gradients_ = header().fields == conserved;
     is_solution_ = is_solution_ || stores_gradients_;
-    fields_ = is_solution_ ? primitive_names(dims) : header().fields;
+    fields_ = is_solution_ ? Equations{dims}.primitive_names() : header().fields;
 
     // An average is of a primitive if its expression says so, whatever its name.
     Faults ignored;
@@ -118,8 +117,9 @@ void StoredFlow::identify_fields() {
         const IniEntry* entry = section != nullptr && fields_[field].starts_with("avg-")
                                     ? section->find(fields_[field])
                                     : nullptr;
-        for (int v = 0; v < dims + 2; ++v) {
-            if ((entry != nullptr ? entry->value : fields_[field]) == primitive_names(dims)[v])
+        for (int v = 0; v < Equations{dims}.variables(); ++v) {
+            if ((entry != nullptr ? entry->value : fields_[field]) ==
+                Equations{dims}.primitive_names()[v])
                 primitives_[v] = field;
         }
     }
@@ -129,32 +129,26 @@ void StoredFlow::identify_fields() {
 void StoredFlow::apply_boundary(int element, int face, Reference::Values& trace) {
     const BoundaryCondition& condition = problem_.boundaries[mesh_.link(element, face).boundary];
     const int dims = mesh_.dims();
-    const bool complete = std::all_of(primitives_.begin(), primitives_.begin() + dims + 2,
-                                      [](int field) { return field >= 0; });
+    const bool complete =
+        std::all_of(primitives_.begin(), primitives_.begin() + Equations{dims}.variables(),
+                    [](int field) { return field >= 0; });
     if (!complete && (condition.type->traits & BoundaryType::kNoSlip) == 0) return;
-    double pressure = 0;
-    if (condition.mass_flow) {
-        MassFlowControl control(*condition.mass_flow, condition.name);
-        control.restore(header().state);
-        pressure = control.pressure(header().state.time);
-    }
+    const std::unique_ptr<Boundary> boundary = condition.make();
+    boundary->restore(header().state);
     const auto points = face_points_(mesh_.nodes_of(element), face);
     for (size_t q = 0; q < points.size(); ++q) {
         const auto& [x, area] = points[q];
-        std::vector<double> given;
-        given.reserve(condition.given.size());
-        for (const Expression& value : condition.given)
-            given.push_back(
-                value.evaluate(std::array{x[0], x[1], x[2], header().state.time, pressure}));
+        const std::vector<double> given =
+            condition.kernel_inputs(*boundary, x, 1 / norm(area) * area, header().state.time);
         State u{1, 1, 1, 1, 1};  // A wall's velocity does not depend on what an average lacks.
-        for (int v = 0; v < dims + 2; ++v)
+        for (int v = 0; v < Equations{dims}.variables(); ++v)
             u[v] = primitives_[v] < 0 ? u[v] : trace[primitives_[v] * points.size() + q];
         if (!is_solution_) u = problem_.gas.conservative(u, dims);
         u = reference_.physics()
                 .boundary(*condition.type, given, u, {}, 1 / norm(area) * area)
                 .state;
         if (!is_solution_) u = problem_.gas.primitive(u, dims);
-        for (int v = 0; v < dims + 2; ++v) {
+        for (int v = 0; v < Equations{dims}.variables(); ++v) {
             if (complete || (primitives_[v] >= 0 && v > 0 && v <= dims))
                 trace[primitives_[v] * points.size() + q] = u[v];
         }

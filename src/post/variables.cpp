@@ -82,7 +82,7 @@ FreeStream completed(FreeStream given, const StoredFlow& flow) {
         std::map<std::string, double> values;
         for (size_t k = 0; k < condition.given.size(); ++k) {
             const Expression& value = condition.given[k];
-            if (!value.uses(0, kFirstFieldVariable + 1))
+            if (!value.uses(0, kFirstFieldVariable))
                 values[condition.type->given[k].name] = value.evaluate();
         }
         if (!given.density && values.contains("rho")) given.density = values["rho"];

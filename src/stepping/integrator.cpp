@@ -11,14 +11,13 @@ constexpr int kShortestBatch = 8;
 
 // Waiting to hear how each step went would slow a small job, so fixed steps go in batches of a
 // tenth of a second or so. A large job has nothing to gain, and no memory to spare for the copy.
-int longest_batch(const Domain& domain) {
-    const bool steered =
-        std::ranges::any_of(domain.problem.boundaries,
-                            [](const BoundaryCondition& b) { return b.mass_flow.has_value(); });
-    const bool fits = 2 * domain.device.allocated_bytes() < domain.device.info().memory;
-    const double points = domain.device.info().type == DeviceType::cpu ? 5e5 : 4e7;
-    const double steps = points / std::max(1, domain.mesh.size()) / domain.layout.lattice.points();
-    return steered || !fits ? 1 : static_cast<int>(std::clamp(steps, 1.0, 256.0));
+int longest_batch(const Blocks& blocks) {
+    const DeviceInfo& device = blocks.device.info();
+    if (2 * blocks.device.allocated_bytes() >= device.memory) return 1;
+    const double points = device.type == DeviceType::cpu ? 5e5 : 4e7;
+    const double steps =
+        points / std::max(1, blocks.mesh.size()) / blocks.problem.lattice().points();
+    return static_cast<int>(std::clamp(steps, 1.0, 256.0));
 }
 
 }  // namespace
@@ -34,36 +33,45 @@ RegisterNeeds register_needs(const TimeSettings& time, const Problem& problem) {
         .stash = time.cfl && !stabilisation.entropy_filter && !stabilisation.artificial_viscosity};
 }
 
-Integrator::Integrator(Solver& solver, const TimeSettings& settings)
-    : solver_(solver), stepper_(settings) {
-    Domain& domain = solver.domain();
-    if (settings.cfl) stiffness_.emplace(solver);
-    if (settings.cfl && domain.needs.stash) power_iteration_.emplace(solver);
-    if (settings.is_fixed()) longest_batch_ = longest_batch(domain);
-    if (longest_batch_ >= kShortestBatch)
-        before_batch_ = domain.device.reals("state before a batch", domain.fields.old.size());
+Integrator::Integrator(System& system, const TimeSettings& settings)
+    : system_(system), settings_(settings), stepper_(settings) {
+    Blocks& blocks = system.blocks();
+    if (settings.cfl || (settings.control && system.forcing())) stiffness_.emplace(system);
+    if (settings.cfl && blocks.needs.stash) power_iteration_.emplace(system);
+    // A boundary's state cannot be taken back with the flow's.
+    if (settings.is_fixed() && !system.boundaries().have_state())
+        longest_batch_ = longest_batch(blocks);
+    if (longest_batch_ >= kShortestBatch) blocks.reserve(&Fields::stash);
 }
 
 void Integrator::start(const RunState* saved, bool same_equations) {
-    longest_batch_ = static_cast<int>(solver_.domain().comm.min(longest_batch_));
-    if (saved != nullptr) stepper_.restore(*saved);
+    longest_batch_ = static_cast<int>(system_.blocks().comm.min(longest_batch_));
+    if (saved != nullptr) {
+        stepper_.restore(*saved);
+        system_.restore(*saved);
+    }
     if (!same_equations) stepper_.forget_measurement();
-    if (stiffness_) choose_step(stepper_.accepted() == 0);
+    if (settings_.cfl) choose_step(stepper_.accepted() == 0);
+    if (saved != nullptr) return;
+    // As in PyFR, the initial state counts as a right-hand side.
+    system_.boundaries().prepare(stepper_.time());
+    steer_forcing();
 }
 
 void Integrator::take_stages(const Attempt& attempt) {
-    for (const Stage& stage : stepper_.stages(attempt)) solver_.stage(stage);
+    for (const Stage& stage : stepper_.stages(attempt)) system_.stage(stage);
 }
 
 Integrator::Advance Integrator::step(const Outputs& outputs) {
     Attempt attempt = stepper_.plan(outputs.next_stop(stepper_.time()));
     take_stages(attempt);
-    const bool can_go_on = stepper_.judge(attempt, solver_.outcome());
+    const bool can_go_on = stepper_.judge(attempt, system_.outcome());
     if (can_go_on && attempt.accepted) {
-        solver_.accept(stepper_.accepted());
-        if (stiffness_) choose_step(true);
+        system_.accept(stepper_.accepted());
+        if (settings_.cfl) choose_step(true);
+        steer_forcing();
     } else {
-        solver_.reject();
+        system_.reject();
     }
     return {{attempt}, !can_go_on};
 }
@@ -76,23 +84,24 @@ std::vector<Attempt> Integrator::step_in_batch(const Outputs& outputs) {
     std::vector<Attempt> batch;
     do {
         ahead.judge(batch.emplace_back(ahead.plan(outputs.next_stop(ahead.time()))), {});
-    } while (std::ssize(batch) < longest_batch_ && !ahead.finished() && !outputs.due(ahead));
+    } while (std::ssize(batch) < longest_batch_ && !ahead.finished() && !outputs.due(ahead) &&
+             !forcing_is_due(ahead));
     if (std::ssize(batch) < kShortestBatch) return {};
 
-    Domain& domain = solver_.domain();
-    domain.device.copy(domain.fields.old, before_batch_);
+    system_.blocks().copy(&Fields::old, &Fields::stash);
     std::int64_t accepted = stepper_.accepted();
     for (const Attempt& attempt : batch) {
         take_stages(attempt);
-        solver_.accept(++accepted);
+        system_.accept(++accepted);
     }
-    if (!solver_.stayed_physical()) {
-        domain.device.copy(before_batch_, domain.fields.old);
-        solver_.reject();
+    if (!system_.stayed_physical()) {
+        system_.blocks().copy(&Fields::stash, &Fields::old);
+        system_.reject();
         longest_batch_ = 1;
         return {};
     }
     stepper_ = ahead;
+    steer_forcing();
     return batch;
 }
 
@@ -106,9 +115,11 @@ Integrator::Failure Integrator::replay(const Attempt& attempt) {
     const std::vector<Stage> stages = stepper_.stages(attempt);
     Failure failure{false, 0, static_cast<int>(stages.size())};
     while (failure.stage < failure.stages && !failure.unphysical) {
-        solver_.stage(stages[failure.stage++], true);
-        failure.unphysical = !solver_.stayed_physical();
+        system_.stage(stages[failure.stage++], true);
+        failure.unphysical = !system_.stayed_physical();
     }
+    if (failure.unphysical || settings_.control)
+        failure.values = system_.blocks().read(failure.unphysical ? &Fields::work : &Fields::error);
     return failure;
 }
 
@@ -128,8 +139,24 @@ void Integrator::choose_step(bool may_measure) {
         measured = measure_stiffness(estimated);
     stepper_.follow(estimated, measured);
     // A source or an inflow may be switched on within the step.
-    if (solver_.domain().problem.depends_on_time())
+    if (system_.blocks().problem.depends_on_time())
         stepper_.follow(std::max(estimated, stiffness_->greatest(stepper_.time() + stepper_.dt())));
+}
+
+bool Integrator::forcing_is_due(const Stepper& stepper) const {
+    return system_.forcing() && system_.forcing()->due(stepper.accepted());
+}
+
+void Integrator::steer_forcing() {
+    if (!forcing_is_due(stepper_)) return;
+    double step = stepper_.dt();
+    // A PI controller's step may be very short for a moment, and soon grow to the stable one.
+    if (settings_.control) {
+        const double stable =
+            settings_.scheme->stability_limit() / stiffness_->greatest(stepper_.time());
+        step = std::min(std::max(step, stable), settings_.longest_step);
+    }
+    system_.forcing()->steer(stepper_.time(), step);
 }
 
 }  // namespace hexflux

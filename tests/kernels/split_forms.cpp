@@ -1,8 +1,8 @@
 #include <cmath>
 
 #include "device.hpp"
-#include "hexflux/app/sample_flow.hpp"
-#include "hexflux/solver/reference.hpp"
+#include "hexflux/reference/reference.hpp"
+#include "hexflux/selftest/sample_flow.hpp"
 
 namespace hexflux {
 
@@ -16,31 +16,31 @@ State kinetic_energy_variables(const State& u) {
 // The rate of change of an integral whose derivatives by the state are `variables`, against the
 // sizes of its terms. The state is noise, but for a pressure that varies by `pressure_noise`.
 double production(Sample& sample, State (*variables)(const State&), double pressure_noise) {
-    Domain& domain = sample.solver().domain();
-    const size_t points = domain.layout.lattice.points();
+    Blocks& blocks = sample.system().blocks();
+    const size_t points = blocks.problem.lattice().points();
     Random random;
-    std::vector<State> states(points * domain.mesh.size());
+    std::vector<State> states(points * blocks.mesh.size());
     for (State& u : states) {
         u = Gas().conservative({random(0.5, 2), random(-1, 1), random(-1, 1), random(-1, 1),
                                 1 + pressure_noise * random(-1, 1)},
                                3);
     }
-    sample.solver().load([&](int element, std::span<double> values) {
+    sample.system().load([&](int element, std::span<double> values) {
         for (size_t i = 0; i < values.size(); ++i)
             values[i] = states[element * points + i % points][i / points];
     });
-    const auto rates = domain.fields.read_all(sample.solver().rate(0), domain.state_width());
-    const Reference reference(domain.mesh, domain.problem);
-    const std::vector<double> weights = domain.problem.rule().tensor_weights(3);
+    const auto rates = blocks.read(sample.system().rate(0));
+    const Reference reference(blocks.mesh, blocks.problem);
+    const std::vector<double> weights = blocks.problem.rule().tensor_weights(3);
     double total = 0;
     double sizes = 0;
-    for (int element = 0; element < domain.mesh.size(); ++element) {
+    for (int element = 0; element < blocks.mesh.size(); ++element) {
         const std::vector<Metric> metrics = reference.metrics(element);
-        for (size_t i = 0; i < domain.state_width(); ++i) {
+        for (size_t i = 0; i < blocks.state_width(); ++i) {
             const size_t point = i % points;
             const double term = weights[point] * metrics[point].jacobian *
                                 variables(states[element * points + point])[i / points] *
-                                rates[element * domain.state_width() + i];
+                                rates[element * blocks.state_width() + i];
             total += term;
             sizes += std::abs(term);
         }

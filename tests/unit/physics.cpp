@@ -1,5 +1,5 @@
-#include "hexflux/app/sample_flow.hpp"
 #include "hexflux/physics/point_physics.hpp"
+#include "hexflux/selftest/sample_flow.hpp"
 #include "support.hpp"
 
 namespace hexflux {

@@ -66,6 +66,8 @@ public:
 
     /// Queues a copy between two buffers of one type and size.
     void copy(const Buffer& source, Buffer& target);
+    /// Likewise for `count` values, which may be in one buffer if they do not overlap.
+    void copy(const Buffer& source, size_t from, Buffer& target, size_t to, size_t count);
     /// Queues copies of a buffer's first `count` values over the rest.
     void repeat(Buffer& buffer, size_t count);
 

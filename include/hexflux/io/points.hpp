@@ -2,26 +2,21 @@
 
 #include <vector>
 
-#include "hexflux/config/config.hpp"
+#include "hexflux/config/point_values.hpp"
 #include "hexflux/core/files.hpp"
 #include "hexflux/core/vec.hpp"
 #include "hexflux/geometry/locate.hpp"
 
 namespace hexflux {
 
-// Points as users give them. The first three throw an InputError.
+// Points as users give them. The first two throw an InputError.
 
 inline constexpr size_t kMostPoints = 1'000'000;
 
-/// From "(1, 2)" or "[(1, 2), (3, 4)]".
-std::vector<Vec> parse_points(std::string_view text, int dims);
 /// From two points and a count, "(0, 0), (1, 0), 11".
 std::vector<Vec> points_on_line(std::string_view text, int dims);
 /// From the rows of a CSV file.
 std::vector<Vec> points_in_file(const Path& file, int dims);
-
-/// A key's one point. Nothing if the key is left out, or after a fault, which is recorded.
-std::optional<Vec> read_point(Section& section, std::string_view key, int dims);
 
 /// As locate(), but it moves points that are just outside onto the mesh, telling `say`, and refuses
 /// those further out. `source` names where they were given.

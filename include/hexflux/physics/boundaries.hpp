@@ -1,48 +1,54 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 
 #include "hexflux/config/config.hpp"
+#include "hexflux/physics/boundary.hpp"
 
 namespace hexflux {
 
+struct BoundaryCondition;
+
+/// A row of the table of boundary types.
 struct BoundaryType {
     static constexpr int kOpen = 1;           ///< The LDG penalty applies.
     static constexpr int kNoSlip = 2;         ///< The viscous flux sees the wall's velocity.
     static constexpr int kInnerGradient = 4;  ///< Without it, there is no viscous flux.
     static constexpr int kAdiabatic = 8;
-    static constexpr int kMirror = 16;  ///< The viscous flux is the mean of its own mirror image.
+    static constexpr int kMeanState = 16;  ///< The common solution is midway to the ghost state.
+    static constexpr int kOwnFlux = 32;    ///< Its kernel file defines own_flux().
 
     std::string name;
     std::string kernel;  ///< Its file in kernels/boundary.
     int traits;
     std::string help;
-    std::vector<Key> given;  ///< In the order that the kernel takes them.
+    std::vector<Key> given;  ///< Expressions or numbers, in the order that the kernel takes them.
     std::vector<Key> other_keys = {};
+    /// Reads those other keys, and gives the condition its own kind of Boundary.
+    void (*read)(Section& section, BoundaryCondition& condition) = nullptr;
 };
 
 const std::vector<BoundaryType>& boundary_types();
 
-/// Steers a boundary's pressure until the mass flow out through it is `target`.
-struct MassFlowSettings {
-    double target = 0;
-    double smoothing = 1;
-    double gain = 0;
-    double start = 0;
-    int interval = 1;
-    double initial_pressure = 0;
-    Path file;  ///< May be empty.
-};
-
+/// What the INI file says of one boundary.
 struct BoundaryCondition {
-    static constexpr int kMostGiven = 5;
-
     std::string name;
     const BoundaryType* type = nullptr;
-    /// Over position, time and then the steered pressure.
-    std::vector<Expression> given = {};
-    std::optional<MassFlowSettings> mass_flow = {};
-    std::string place = {};  ///< In the INI file.
+    std::vector<Expression> given = {};  ///< Over position and time.
+    std::string place = {};              ///< In the INI file.
+    /// Makes the boundary in its initial state.
+    std::function<std::unique_ptr<Boundary>()> make = [] { return std::make_unique<Boundary>(); };
+    Path log_file = {};
+    Names log_columns = {};
+
+    /// Otherwise its ghost state follows from the flow beside it alone.
+    bool imposes_state() const { return !given.empty() || type->read != nullptr; }
+
+    /// What the kernel takes as `given` at a point: the values of those expressions, the boundary's
+    /// parameters, its data at the point, and the time.
+    std::vector<double> kernel_inputs(const Boundary& boundary, const Vec& position,
+                                      const Vec& normal, double time) const;
 };
 
 inline constexpr std::string_view kBoundaryPrefix = "soln-bcs-";

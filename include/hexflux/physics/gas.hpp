@@ -5,11 +5,9 @@
 
 #include "hexflux/core/text.hpp"
 #include "hexflux/core/vec.hpp"
+#include "hexflux/physics/equations.hpp"
 
 namespace hexflux {
-
-inline constexpr int kMostVariables = 5;
-using State = std::array<double, kMostVariables>;
 
 /// A calorically perfect gas. Temperatures appear as cp T, so no gas constant is needed.
 struct Gas {
@@ -32,9 +30,6 @@ struct Gas {
     double viscosity(double rho, double p) const;
 };
 
-Names conservative_names(int dims);
-Names primitive_names(int dims);
-
 /// Such as grad_u_x, for each variable in turn.
 Names gradient_names(const Names& variables, int dims);
 
@@ -45,8 +40,5 @@ inline constexpr int kFirstFieldVariable = 4;
 
 /// Position and time, as expressions take them for many points.
 std::vector<double> variables_at(const std::vector<Vec>& points, double time);
-
-/// One point's values from an element's, which are stored a variable at a time.
-State state_at(std::span<const double> element, int dims, int point);
 
 }  // namespace hexflux

@@ -32,7 +32,8 @@ struct Problem {
     Names boundary_names() const;
     /// Whether a source term or a boundary's value is a function of t.
     bool depends_on_time() const;
-    int variables() const { return dims + 2; }
+    Equations equations() const { return {dims}; }
+    int variables() const { return equations().variables(); }
     Lattice lattice() const { return {dims, order + 1}; }
     Quadrature rule() const { return quadrature(points, order + 1); }
     Quadrature face_rule() const { return stabilisation.face_rule.value_or(rule()); }

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "hexflux/config/config.hpp"
+#include "hexflux/physics/turbulence.hpp"
 
 namespace hexflux {
 
@@ -23,9 +24,10 @@ struct Sources {
     /// The sum of the sponges' strengths, over position and time.
     std::optional<Expression> damping = {};
     std::optional<Forcing> forcing = {};
+    std::vector<Turbulence> turbulence = {};
 };
 
-/// The user's own terms, the sponges and the forcing, added together.
+/// The user's own terms, the sponges and the forcing, added together; and synthetic turbulence.
 Sources read_sources(Config& config, int dims, double gamma);
 
 std::vector<const SectionSchema*> source_schemas();

@@ -10,14 +10,14 @@
 #include "hexflux/io/name_pattern.hpp"
 #include "hexflux/io/snapshot.hpp"
 #include "hexflux/parallel/background.hpp"
-#include "hexflux/solver/solver.hpp"
 #include "hexflux/stepping/stepper.hpp"
+#include "hexflux/system/system.hpp"
 
 namespace hexflux {
 
 /// The run, as plugins see it.
 struct RunContext {
-    Solver& solver;
+    System& system;
     const Stepper& stepper;
     const CaseFiles* files;  ///< On the first rank only.
     Backups& backups;
@@ -29,7 +29,7 @@ struct RunContext {
     /// The accepted state, with all that a restart needs. Collective.
     std::function<Snapshot()> snapshot;
 
-    const Communicator& comm() const { return solver.domain().comm; }
+    const Communicator& comm() const { return system.blocks().comm; }
 };
 
 /// Constructed from its section, with no device. All ranks call each method together.
@@ -56,7 +56,7 @@ public:
     virtual void survey(const Communicator& /*comm*/, const Mesh& /*mesh*/) {}
 
     /// Builds its kernels and makes all its buffers, on a dry device too. Does not communicate.
-    virtual void compile(Solver& /*solver*/) {}
+    virtual void compile(System& /*system*/) {}
 
     /// `saved` is a restart's state, and is empty in a fresh run.
     virtual void start(RunContext& /*run*/, const RunState& /*saved*/) {}

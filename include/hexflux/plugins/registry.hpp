@@ -14,13 +14,11 @@ const PluginType& nancheck_plugin();
 const PluginType& residual_plugin();
 const PluginType& sampler_plugin();
 const PluginType& tavg_plugin();
-const PluginType& turbulence_plugin();
 const PluginType& writer_plugin();
 
-/// Logs what a steered boundary does.
-std::unique_ptr<Plugin> make_mass_flow_log(size_t boundary, const Path& file);
-
-std::unique_ptr<Plugin> make_forcing(const Forcing& settings, int dims, const TimeSettings& time);
+// These have no section of their own.
+std::unique_ptr<Plugin> make_boundary_log(size_t boundary, const BoundaryCondition& condition);
+std::unique_ptr<Plugin> make_forcing_log(const Forcing& settings);
 
 /// In the order in which they run.
 std::vector<const PluginType*> plugin_types();

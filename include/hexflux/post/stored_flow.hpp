@@ -3,7 +3,7 @@
 #include "hexflux/geometry/locate.hpp"
 #include "hexflux/io/snapshot.hpp"
 #include "hexflux/post/average_fields.hpp"
-#include "hexflux/solver/reference.hpp"
+#include "hexflux/reference/reference.hpp"
 
 namespace hexflux {
 

@@ -1,15 +1,15 @@
 #pragma once
 
-#include "hexflux/solver/power_iteration.hpp"
-#include "hexflux/solver/stiffness_kernel.hpp"
+#include "hexflux/stepping/power_iteration.hpp"
 #include "hexflux/stepping/stepper.hpp"
+#include "hexflux/stepping/stiffness_kernel.hpp"
 
 namespace hexflux {
 
-/// What the solver must provide for these settings.
+/// What the system must provide for these settings.
 RegisterNeeds register_needs(const TimeSettings& time, const Problem& problem);
 
-/// Advances a solver in time: it takes each Runge-Kutta step, judges it, and retries it if need be.
+/// Advances a system in time: it takes each Runge-Kutta step, judges it, and retries it if need be.
 /// Its construction does not communicate; the rest is collective.
 class Integrator {
 public:
@@ -24,7 +24,7 @@ public:
     struct Advance {
         /// One attempt, accepted or rejected, or a batch of accepted ones.
         std::vector<Attempt> attempts;
-        /// The run cannot go on from the attempt. The solver still holds the state before it.
+        /// The run cannot go on from the attempt. The system still holds the state before it.
         bool failed = false;
     };
 
@@ -33,13 +33,15 @@ public:
         bool unphysical;  ///< Otherwise every stage's state was physical.
         int stage;        ///< From 1.
         int stages;
+        /// On this rank's elements: the unphysical state or, under PI control, the error estimate.
+        std::vector<double> values = {};
     };
 
-    Integrator(Solver& solver, const TimeSettings& settings);
+    Integrator(System& system, const TimeSettings& settings);
 
     const Stepper& stepper() const { return stepper_; }
 
-    /// Once the solver has its state. A restart gives the state of its run, and says whether that
+    /// Once the system has its state. A restart gives the state of its run, and says whether that
     /// had the same mesh and equations.
     void start(const RunState* saved = nullptr, bool same_equations = true);
 
@@ -54,13 +56,15 @@ private:
     std::vector<Attempt> step_in_batch(const Outputs& outputs);
     double measure_stiffness(double estimated);
     void choose_step(bool may_measure);
+    bool forcing_is_due(const Stepper& stepper) const;
+    void steer_forcing();
 
-    Solver& solver_;
+    System& system_;
+    TimeSettings settings_;
     Stepper stepper_;
     std::optional<StiffnessKernel> stiffness_;
     std::optional<PowerIteration> power_iteration_;
     int longest_batch_ = 1;
-    Buffer before_batch_;
 };
 
 }  // namespace hexflux

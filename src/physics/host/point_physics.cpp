@@ -10,27 +10,27 @@
 #define REAL(x) static_cast<double>(x)
 #define SPLAT(x) static_cast<double>(x)
 #define ANY(condition) (condition)
-#define VARS (DIMS + 2)
-#define GAMMA problem.gas.gamma
-#define MU problem.gas.mu
-#define PRANDTL problem.gas.prandtl
-#define SUTHERLAND problem.gas.sutherland
-#define CP_T_REF problem.gas.cp_t_ref
-#define CP_T_S problem.gas.cp_t_s
-#define VISCOUS problem.viscous
-#define LDG_TAU problem.ldg_tau
-#define SPLIT_FORM problem.is_split()
-#define CONSERVES_ENTROPY (problem.stabilisation.split_form == SplitForm::ranocha)
-#define ARTIFICIAL_VISCOSITY problem.stabilisation.artificial_viscosity.has_value()
+#define VARS (Equations{DIMS}.variables())
+#define GAMMA problem->gas.gamma
+#define MU problem->gas.mu
+#define PRANDTL problem->gas.prandtl
+#define SUTHERLAND problem->gas.sutherland
+#define CP_T_REF problem->gas.cp_t_ref
+#define CP_T_S problem->gas.cp_t_s
+#define VISCOUS problem->viscous
+#define LDG_TAU problem->ldg_tau
+#define SPLIT_FORM problem->is_split()
+#define CONSERVES_ENTROPY (problem->stabilisation.split_form == SplitForm::ranocha)
+#define ARTIFICIAL_VISCOSITY problem->stabilisation.artificial_viscosity.has_value()
 #define MOST_ARTIFICIAL_VISCOSITY \
-    problem.stabilisation.artificial_viscosity.value_or(ArtificialViscosity{}).greatest
-#define VREMAN problem.stabilisation.vreman.has_value()
-#define SUBGRID_PRANDTL problem.stabilisation.vreman.value_or(Vreman{}).prandtl
+    problem->stabilisation.artificial_viscosity.value_or(ArtificialViscosity{}).greatest
+#define VREMAN problem->stabilisation.vreman.has_value()
+#define SUBGRID_PRANDTL problem->stabilisation.vreman.value_or(Vreman{}).prandtl
 #define OPEN BoundaryType::kOpen
 #define NO_SLIP BoundaryType::kNoSlip
 #define INNER_GRADIENT BoundaryType::kInnerGradient
 #define ADIABATIC BoundaryType::kAdiabatic
-#define MIRROR BoundaryType::kMirror
+#define MEAN_STATE BoundaryType::kMeanState
 
 namespace hexflux {
 
@@ -46,13 +46,14 @@ double rsqrt(double x) {
 
 struct Pointwise {
     virtual ~Pointwise() = default;
-    Problem problem;
+    std::shared_ptr<const Problem> problem;
 // clang-format off
 #include "physics/gas.cl"
 #include "physics/viscous.cl"
 #include "physics/roe_average.cl"
 #include "physics/two_point.cl"
 #include "physics/stiffness.cl"
+#include "physics/far_field.cl"
     // clang-format on
 };
 
@@ -60,15 +61,10 @@ struct RiemannSolver : Pointwise {
     virtual void riemann_flux(const T* left, const T* right, const T* n, T* flux) = 0;
 };
 
-struct GhostState : Pointwise {
-    virtual void ghost_state(const Flow* flow, const T* n, const T* given, T* outer) = 0;
-};
-
-#include "boundary.inc"
 #include "riemann.inc"
 
 struct Fluxes : Pointwise {
-    std::unique_ptr<RiemannSolver> riemann;
+    std::shared_ptr<RiemannSolver> riemann;
 
     void riemann_flux(const T* left, const T* right, const T* n, T* flux) const {
         riemann->riemann_flux(left, right, n, flux);
@@ -76,6 +72,14 @@ struct Fluxes : Pointwise {
 #include "physics/fluxes.cl"
 #include "physics/surface.cl"
 };
+
+struct BoundaryKernel : Fluxes {
+    virtual void ghost_state(const Flow* flow, const T* n, const T* given, T* ghost) = 0;
+    virtual void own_flux(const T* u, const T* ghost, T gradient[DIMS][VARS],
+                          const Closure* closure, const T* n, const T* given, T* flux) {}
+};
+
+#include "boundary.inc"
 
 struct PlainGradient {
     explicit PlainGradient(const Gradient& gradient) {
@@ -88,7 +92,7 @@ class HostPhysics final : public PointPhysics {
 public:
     explicit HostPhysics(const Problem& problem) {
         fluxes_.riemann = make_riemann(problem.riemann);
-        fluxes_.riemann->problem = fluxes_.problem = problem;
+        fluxes_.riemann->problem = fluxes_.problem = std::make_shared<const Problem>(problem);
     }
 
     State volume_flux(const State& u, const Gradient& gradient, const Vec& direction) override {
@@ -142,18 +146,22 @@ public:
 
     Surface boundary(const BoundaryType& type, std::span<const double> given, const State& u,
                      const Gradient& gradient, const Vec& unit_normal) override {
-        const std::unique_ptr<GhostState> rule = make_boundary(type.kernel);
-        rule->problem.gas = fluxes_.problem.gas;
+        const std::unique_ptr<BoundaryKernel> kernel = make_boundary(type.kernel);
+        static_cast<Fluxes&>(*kernel) = fluxes_;
 
         Pointwise::Flow flow;
         fluxes_.flow_of(u.data(), &flow);
-        State outer{};
-        rule->ghost_state(&flow, unit_normal.data(), given.data(), outer.data());
+        State ghost{};
+        kernel->ghost_state(&flow, unit_normal.data(), given.data(), ghost.data());
         Surface surface{};
-        fluxes_.surface_state(type.traits, u.data(), outer.data(), surface.state.data());
+        fluxes_.surface_state(type.traits, u.data(), ghost.data(), surface.state.data());
         const Pointwise::Closure own = own_closure();
-        fluxes_.surface_flux(type.traits, u.data(), outer.data(), PlainGradient(gradient).rows,
-                             &own, unit_normal.data(), surface.flux.data());
+        PlainGradient slopes(gradient);
+        fluxes_.surface_flux(type.traits, u.data(), ghost.data(), slopes.rows, &own,
+                             unit_normal.data(), surface.flux.data());
+        if ((type.traits & BoundaryType::kOwnFlux) != 0)
+            kernel->own_flux(u.data(), ghost.data(), slopes.rows, &own, unit_normal.data(),
+                             given.data(), surface.flux.data());
         return surface;
     }
 

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <optional>
+
+#include "hexflux/block/element_kernels.hpp"
+#include "hexflux/block/filters.hpp"
+#include "hexflux/block/reduction.hpp"
+
+namespace hexflux {
+
+/// A rank's elements of one shape and order, on its device: their layout, their registers, and the
+/// kernels that work on them. It knows nothing of its neighbours but their slots, and never
+/// communicates. The device, the mesh and the problem must outlive it.
+class Block {
+public:
+    Block(Device& device, const Mesh& mesh, const Problem& problem, const KernelPlan& plan,
+          const RegisterNeeds& needs, BlockAddress address);
+    Block(const Block&) = delete;
+    Block& operator=(const Block&) = delete;
+
+    Device& device;
+    const Mesh& mesh;
+    const Problem& problem;
+    const KernelPlan plan;
+    const RegisterNeeds needs;
+    const int number;  ///< Among the rank's blocks.
+    const Layout layout;
+    Fields fields;
+
+    /// Values in an element's state.
+    size_t state_width() const {
+        return static_cast<size_t>(layout.variables()) * layout.lattice.points();
+    }
+
+    /// The first half of a stage. It turns the traces in the region's own slots into fluxes.
+    void residual(Region region, const StageWork& stage);
+    /// The second half. It turns the fluxes in the neighbours' slots into the new state's traces.
+    void update(Region region, const StageWork& stage);
+    /// Writes the accepted state's traces, which overwrites `work`.
+    void write_traces();
+
+    ElementKernels& element_kernels() { return element_kernels_; }
+    std::optional<EntropyFilterKernels>& entropy_filter() { return entropy_filter_; }
+    std::optional<ModalFilterKernel>& modal_filter() { return modal_filter_; }
+    std::optional<ShockSensor>& sensor() { return sensor_; }
+    /// Compiled on first use.
+    Reduction& reduction() { return reduction_ ? *reduction_ : reduction_.emplace(*this); }
+
+    /// A program that knows the layout. `width` is that of its type T.
+    ProgramSource layout_program(const std::string& label, int width = 1) const;
+
+    /// One that has the physics and the 1D operators too.
+    ProgramSource physics_program(const std::string& label, int width = 1) const;
+
+    /// Binds `elements`, and launches a work-item for each point; see kernels/common/points.cl.
+    void launch_on_points(Kernel& kernel, int registers_moved) const;
+
+private:
+    ElementKernels element_kernels_;
+    std::optional<EntropyFilterKernels> entropy_filter_;
+    std::optional<ModalFilterKernel> modal_filter_;
+    std::optional<ShockSensor> sensor_;
+    std::optional<Reduction> reduction_;
+};
+
+}  // namespace hexflux

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <algorithm>
+#include <deque>
+#include <limits>
+
+#include "hexflux/block/block.hpp"
+#include "hexflux/parallel/communicator.hpp"
+
+namespace hexflux {
+
+/// A rank's blocks, and what is done to all of them alike. Only the methods that say so
+/// communicate. The device and the mesh must outlive it.
+class Blocks {
+public:
+    Blocks(const Communicator& comm, Device& device, const Mesh& mesh, Problem problem,
+           const Tuning& tuning, const RegisterNeeds& needs);
+    Blocks(const Blocks&) = delete;
+    Blocks& operator=(const Blocks&) = delete;
+
+    Communicator comm;
+    Device& device;
+    const Mesh& mesh;
+    const Problem problem;
+    const RegisterNeeds needs;
+    const KernelPlan plan;
+
+    auto begin() { return blocks_.begin(); }
+    auto end() { return blocks_.end(); }
+    Block& operator[](int number) { return blocks_[number]; }
+
+    /// Values in an element's state.
+    size_t state_width() const { return blocks_.front().state_width(); }
+
+    /// Sets the artificial viscosity, if there is any, from the stage's state.
+    void sense_shocks(const StageWork& stage);
+    void residual(Region region, const StageWork& stage);
+    void update(Region region, const StageWork& stage);
+    void write_traces();
+
+    /// Sets the accepted state, and its traces.
+    void load(const ElementValues& state);
+    /// A register's values, in the order of the rank's mesh.
+    std::vector<double> read(Register which);
+    void swap(Register a, Register b);
+    void copy(Register source, Register target);
+    void reserve(Register which);
+
+    /// Waits for the stages so far, and says whether `update` has seen an unphysical state since
+    /// the last call.
+    bool take_failure();
+
+    /// Builds the kernels of the two reductions, which are collective and the same on any ranks.
+    void compile_reductions();
+    using Rows = std::function<FieldRow(Block&)>;
+    /// Of the values or, unless `exponent` is 0, of that power of their sizes.
+    double sum(const Rows& rows, double exponent = 0);
+    /// The greatest size, or NaN if any value is.
+    double max(const Rows& rows);
+
+    /// Finds how many rows, each with a value at every solution point, one buffer holds in every
+    /// block of every rank. They must agree, because the work on a buffer is collective.
+    /// Collective.
+    void agree_on_buffer_size();
+    /// How many sets of this many rows one buffer holds; at least 1.
+    size_t sets_in_buffer(size_t rows) const { return std::max<size_t>(1, most_rows_ / rows); }
+
+private:
+    std::deque<Block> blocks_;
+    size_t most_rows_ = std::numeric_limits<int>::max();
+};
+
+/// One variable of a register, for a reduction.
+inline Blocks::Rows row_of(Register which, int variable) {
+    return [=](Block& block) {
+        return FieldRow{block.fields.*which, block.layout.variables(), variable,
+                        block.layout.lattice.points()};
+    };
+}
+
+}  // namespace hexflux

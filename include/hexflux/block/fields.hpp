@@ -1,0 +1,79 @@
+#pragma once
+
+#include <functional>
+
+#include "hexflux/block/layout.hpp"
+#include "hexflux/core/stage.hpp"
+#include "hexflux/device/device.hpp"
+#include "hexflux/geometry/metrics.hpp"
+#include "hexflux/reference/initial_state.hpp"
+
+namespace hexflux {
+
+/// What the time scheme asks of the system, known before the kernels are compiled.
+struct RegisterNeeds {
+    bool sum = true;
+    bool blends = false;  ///< Some stage after the first does not start from `sum`.
+    std::optional<ErrorNorm> error = {};
+    bool filtered_rates = false;  ///< `sum` adds up rates, so must not see the filter's changes.
+    bool stash = false;           ///< The stiffness is to be measured.
+
+    /// Whether `update` takes the stage; see kernels/fr/registers.cl.
+    bool whole_rate() const { return error || filtered_rates; }
+};
+
+struct MemoryNeed {
+    size_t total = 0;
+    size_t largest = 0;
+};
+
+MemoryNeed memory_needed(const Layout& layout, const Problem& problem, const RegisterNeeds& needs);
+
+/// The buffers that the fused kernels work on.
+class Fields {
+public:
+    Fields(Device& device, const Mesh& mesh, const Problem& problem, const Layout& layout,
+           const RegisterNeeds& needs);
+
+    Buffer old;   ///< The accepted state. A step never writes it.
+    Buffer work;  ///< A stage's state, or its flux divergence.
+    Buffer sum;   ///< The scheme's running sum. It is free between steps.
+    Buffer error;
+    Buffer stash;  ///< A copy of the accepted state, while that is disturbed or stepped in a batch.
+    Buffer faces;  ///< The slots.
+    Buffer links;
+    Buffer geometry;
+    Buffer closures;  ///< See kernels/fr/closure.cl. Only some cases have it.
+    Buffer failed;    ///< One flag: `update` has seen an unphysical state.
+
+    /// Of the solution points; made on first use, since few cases need them.
+    const Buffer& positions();
+
+    /// Gives a register its memory, if the scheme had no need of it.
+    void reserve(Buffer Fields::*which);
+
+    /// Fills a field that has `width` values for each element, from `offset` on. Padding copies a
+    /// real element. `values` is called on several threads at once.
+    void fill(Buffer& field, size_t width, const ElementValues& values, size_t offset = 0);
+
+    /// Puts the values of the block's elements in their places among those of the rank's mesh.
+    void read_into(std::span<double> all, const Buffer& field, size_t width, size_t offset = 0);
+    std::vector<double> read(const Buffer& field, size_t width, int element);
+
+private:
+    /// `values` is given positions, and not elements.
+    void fill_run(Buffer& field, size_t offset, Run run, size_t width, const ElementValues& values);
+    void fill_geometry();
+    void fill_closures();
+
+    Device& device_;
+    const Mesh& mesh_;
+    const Problem& problem_;
+    const Layout& layout_;
+    Buffer positions_;
+};
+
+/// One of the Runge-Kutta registers, in whichever block.
+using Register = Buffer Fields::*;
+
+}  // namespace hexflux

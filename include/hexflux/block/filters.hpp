@@ -1,0 +1,56 @@
+#pragma once
+
+#include "hexflux/block/team_program.hpp"
+
+namespace hexflux {
+
+class Block;
+
+// The kernels in kernels/filters, which work on an element's modes.
+
+/// It takes over `update`'s traces and its watch.
+class EntropyFilterKernels {
+public:
+    EntropyFilterKernels(Block& block, const EntropyFilter& settings);
+
+    /// Once a region's traces have arrived, and before its fluxes leave.
+    void share_bounds(Region region);
+
+    /// Filters `work`. Unless `bounded`, it only keeps density and pressure positive.
+    void apply(Region region, bool bounded, bool watch);
+
+private:
+    Block& block_;
+    TeamProgram program_;
+    Kernel filter_;
+    Kernel share_;
+    Buffer least_;
+    Buffer received_;
+};
+
+class ModalFilterKernel {
+public:
+    ModalFilterKernel(Block& block, const ModalFilter& settings);
+
+    void apply(Buffer& state);
+
+private:
+    Block& block_;
+    TeamProgram program_;
+    Kernel kernel_;
+};
+
+class ShockSensor {
+public:
+    ShockSensor(Block& block, const ArtificialViscosity& settings);
+
+    /// Sets the artificial viscosity in Fields::closures.
+    void sense(const Buffer& state);
+
+private:
+    Block& block_;
+    TeamProgram program_;
+    Kernel kernel_;
+};
+
+}  // namespace hexflux

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "hexflux/block/fields.hpp"
+#include "hexflux/core/stage.hpp"
+#include "hexflux/device/device.hpp"
+#include "hexflux/device/kernel.hpp"
+#include "hexflux/device/program_source.hpp"
+
+namespace hexflux {
+
+/// What the fused kernels do with the registers in one stage; see kernels/fr/registers.cl.
+struct ResidualWork {
+    int actions = 0;
+    double keep = 1;        ///< 0 leaves the rate alone.
+    Combination work = {};  ///< Its weight includes the step.
+    bool from_sum = false;  ///< The stage before started from `sum`, and not from `old`.
+    double share = 0;   ///< Of that stage's change to the state, which is its change to the sum.
+    bool first = true;  ///< The state is `old`, and not `work`.
+
+    /// Whole registers read or written.
+    int passes() const;
+    void bind(Kernel& kernel, const Device& device) const;
+};
+
+struct UpdateWork {
+    int actions = 0;
+    double work_weight = 0;
+    double sum_weight = 0;
+    double error_weight = 0;
+
+    bool watches() const;
+    int passes() const;
+    void bind(Kernel& kernel, const Device& device) const;
+};
+
+/// One evaluation of du/dt, and what is done with it.
+struct StageWork {
+    ResidualWork residual;
+    UpdateWork update;
+    double time = 0;
+    double force = 0;      ///< The channel forcing's, on unit volume.
+    bool advances = true;  ///< Otherwise `work` is left with du/dt, and is not a state.
+
+    /// The register that holds the state at which du/dt is evaluated.
+    Register state() const { return residual.first ? &Fields::old : &Fields::work; }
+
+    /// With `watch`, `update` sets the `failed` flag if the new state is unphysical.
+    static StageWork advance(const Stage& stage, const RegisterNeeds& needs, bool watch);
+    /// Leaves du/dt of the accepted state in `work`.
+    static StageWork rate(double time);
+    /// For `update` alone: copies the accepted state to `work`, and writes its traces with the bits
+    /// that a step leaves.
+    static UpdateWork traces();
+
+    static void define_actions(ProgramSource& source);
+};
+
+}  // namespace hexflux

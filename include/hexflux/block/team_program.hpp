@@ -1,0 +1,40 @@
+#pragma once
+
+#include "hexflux/block/fields.hpp"
+#include "hexflux/device/kernel.hpp"
+
+namespace hexflux {
+
+class Block;
+
+/// A program whose kernels give elements to teams; see kernels/common/team.cl. The teams' scratch
+/// is in local memory if it fits there, and otherwise in global memory.
+class TeamProgram {
+public:
+    /// `files` follow the prelude. `member_values` bounds the scratch of each member of a team.
+    TeamProgram(Block& block, const ProgramSource& prelude, const Names& files,
+                size_t member_values);
+
+    Kernel kernel(const std::string& name) const;
+
+    /// On a run of whole teams. `bind` gives the kernel all but the team's own arguments, and
+    /// `words` is the traffic of an element.
+    void launch(Kernel& kernel, Run run, double words, const std::function<void(Kernel&)>& bind);
+
+    /// The same, on every element of a region.
+    void launch(Kernel& kernel, Region region, double words,
+                const std::function<void(Kernel&)>& bind);
+
+private:
+    Block& block_;
+    Program program_;
+    Buffer scratch_;
+    int teams_at_once_ = 0;  // Unlimited unless there is such a buffer.
+};
+
+/// The room that kernels/common/tensor.cl gives a field.
+constexpr size_t cube_size(size_t side, int dims) {
+    return power(static_cast<int>(side), dims) | 1;
+}
+
+}  // namespace hexflux

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "hexflux/block/block.hpp"
+
+namespace hexflux {
+
+/// The work of all the boundaries on one block's faces; see kernels/fr/boundary_condition.cl.
+class BoundaryKernels {
+public:
+    /// Boundary b's parameters start at first_parameters[b] in `parameters`, which must outlive
+    /// this.
+    BoundaryKernels(Block& block, const std::vector<std::unique_ptr<Boundary>>& boundaries,
+                    const Buffer& parameters, const std::vector<int>& first_parameters);
+
+    Block& block() const { return block_; }
+
+    void write_states(double time);
+    void write_fluxes(double time);
+
+    /// For another kernel that takes BOUNDARY_PARAMETERS: the start of its program, and its
+    /// arguments.
+    const ProgramSource& prelude() const { return prelude_; }
+    Kernel& bind(Kernel& kernel, double time);
+
+private:
+    /// Returns the number of each boundary's condition in the program.
+    std::vector<int> write_prelude(const std::vector<std::unique_ptr<Boundary>>& boundaries);
+    void launch(Kernel& kernel, double time);
+
+    Block& block_;
+    const Buffer& parameters_;
+    ProgramSource prelude_;
+    Buffer points_;
+    Buffer face_table_;
+    Buffer tables_;
+    std::optional<Kernel> state_;
+    std::optional<Kernel> flux_;
+};
+
+}  // namespace hexflux

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "hexflux/core/exact_sum.hpp"
+#include "hexflux/core/files.hpp"
+#include "hexflux/core/run_state.hpp"
+#include "hexflux/core/vec.hpp"
+#include "hexflux/physics/equations.hpp"
+
+namespace hexflux {
+
+/// The flow at one boundary in the stage that is about to be taken.
+class BoundaryFlow {
+public:
+    /// Adds a point's terms to a sum, given its trace, its outward area vector and its weight.
+    using Terms =
+        std::function<void(const State& u, const Vec& area, double weight, ExactSum& sum)>;
+
+    virtual ~BoundaryFlow() = default;
+
+    /// Over the whole boundary. It waits for the device, and is collective.
+    virtual double integrate(const Terms& terms) = 0;
+};
+
+/// One named boundary in a run. Most types are a pure function in kernels/boundary, and use this
+/// class as it is. Others subclass it, to give that function more than the INI file's expressions.
+class Boundary {
+public:
+    virtual ~Boundary() = default;
+
+    /// Numbers that are the same all over the boundary. Their count must not change.
+    virtual std::vector<double> parameters() const { return {}; }
+
+    /// Numbers for one point, which are asked for once. Every point must have as many.
+    virtual std::vector<double> point_data(const Vec& /*position*/, const Vec& /*normal*/) const {
+        return {};
+    }
+
+    /// Whether it needs prepare(), which keeps steps from being taken in batches.
+    virtual bool has_state() const { return false; }
+    /// Before each stage, on every rank. Returns whether the parameters have changed.
+    virtual bool prepare(double /*time*/, BoundaryFlow& /*flow*/) { return false; }
+
+    virtual void save(RunState& /*state*/) const {}
+    virtual void restore(const RunState& /*state*/) {}
+
+    /// The rows for its log since the last call, without their time.
+    virtual std::vector<std::vector<double>> take_log() { return {}; }
+};
+
+}  // namespace hexflux

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "hexflux/plugins/history_plugin.hpp"
+#include "hexflux/sampling/boundary_integrals.hpp"
+
+namespace hexflux {
+
+/// A history of integrals over the boundary whose name ends its section's.
+class BoundaryHistory : public PeriodicHistory {
+public:
+    /// Adds nsteps, and the keys of the file and of the quadrature rule on each face.
+    static std::vector<Key> with_keys(std::vector<Key> keys);
+
+protected:
+    /// `prefix` is the section's name without the boundary's.
+    BoundaryHistory(Section& section, std::string_view prefix, const Problem& problem);
+
+    /// The arguments are as in BoundaryIntegrals::Settings.
+    void compile_integrals(System& system, const std::string& file, int terms,
+                           bool gradients = false, const Vec& origin = {}) {
+        integrals_.emplace(system.flow(), BoundaryIntegrals::Settings{boundary_, rule_, file, terms,
+                                                                      gradients, origin});
+    }
+    std::vector<double> integrals(double time) { return integrals_->evaluate(time); }
+
+private:
+    Quadrature rule_;
+    size_t boundary_;
+    std::optional<BoundaryIntegrals> integrals_;
+};
+
+}  // namespace hexflux

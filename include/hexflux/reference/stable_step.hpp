@@ -1,0 +1,62 @@
+#pragma once
+
+#include "hexflux/geometry/metrics.hpp"
+#include "hexflux/physics/point_physics.hpp"
+#include "hexflux/reference/reference.hpp"
+
+namespace hexflux {
+
+/// The spectral radii of the 1D scheme, on elements of width 2.
+struct LineRadii {
+    explicit LineRadii(const Problem& problem);
+
+    double advection;
+    double diffusion;
+};
+
+/// A change of the state, as a share of each variable's scale, that is nearly linear and yet far
+/// above single precision's round-off.
+inline constexpr double kDisturbance = 1e-3;
+
+/// A source term's eigenvalues may be imaginary, where the schemes reach only 2/3 as far.
+inline constexpr double kReactionMargin = 1.5;
+
+/// Estimates the spectral radius of the right-hand side in an element, from that of the 1D scheme
+/// for advection and for diffusion, and from the source terms. The boundaries' states count too.
+/// A step is stable below the time scheme's limit over this. Threads may share an estimator.
+class StiffnessEstimator {
+public:
+    struct Estimate {
+        double convective = 0;
+        double viscous = 0;
+        double sources = 0;
+        /// Times dt, this is the CFL number: (|v| + c) dt (2p + 1)/h, summed over the axes.
+        double cfl_rate = 0;
+        std::optional<int> boundary = {};  ///< If the state is a boundary's.
+
+        double total() const { return convective + viscous + sources; }
+    };
+
+    StiffnessEstimator(const Mesh& mesh, const Problem& problem);
+
+    Estimate operator()(int element, std::span<const double> state, double time) const;
+
+private:
+    Estimate at_point(const State& u, const Metric& metric, double eddy) const;
+    std::vector<double> eddy_viscosities(int element, std::span<const double> state) const;
+    std::vector<double> source_rates(int element, std::span<const double> state, double time) const;
+    Estimate at_boundary(int element, int face, std::span<const double> state,
+                         std::span<const Metric> metrics, double time) const;
+
+    const Mesh& mesh_;
+    const Problem& problem_;
+    MetricEvaluator metrics_;
+    FaceEvaluator face_points_;
+    int points_along_face_;
+    ElementMap map_;
+    LineRadii radii_;
+    Reference reference_;
+    std::unique_ptr<PointPhysics> physics_;
+};
+
+}  // namespace hexflux

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "hexflux/reference/stable_step.hpp"
+#include "hexflux/run/case.hpp"
+
+namespace hexflux {
+
+/// What is known of the place where a step failed.
+struct Symptoms {
+    double dt;
+    bool unphysical;  ///< Otherwise the error estimate was too large.
+    StiffnessEstimator::Estimate stiffness;
+    std::optional<int> boundary;  ///< If one is within an element's size.
+    double pressure_ratio;        ///< Of the greatest mean in any element to the least.
+};
+
+/// The likeliest first, with the INI lines that apply it.
+Names advice_for(const Case& setup, const Symptoms& symptoms);
+
+}  // namespace hexflux

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "hexflux/core/stopwatch.hpp"
+#include "hexflux/run/report.hpp"
+#include "hexflux/run/restart.hpp"
+
+namespace hexflux {
+
+/// A partitioned case on its device, from its first state to its last. Collective throughout.
+class Simulation {
+public:
+    /// Compiles and tests the kernels, and loads the state. Only the first rank has `files`,
+    /// and `clock` started with the program.
+    Simulation(const Communicator& comm, const RunOptions& options, Case& setup,
+               const DeviceInfo& device, std::optional<Restart> restart, CaseFiles* files,
+               const Stopwatch& clock);
+
+    /// Steps to the end, or to a checkpoint. Throws a BlowUpError if it cannot.
+    ExitCode run();
+
+private:
+    const Stepper& stepper() const { return integrator_->stepper(); }
+    void load(const DeviceInfo& device);
+    void begin_output();
+    void advance();
+    void observe();
+    void observe(Plugin& plugin);
+    Path special_snapshot(std::string_view kind) const;
+    SnapshotHeader snapshot_header() const;
+    Snapshot snapshot();
+    /// Waits until the file is whole. An earlier file that has failed in the background is
+    /// reported, and does not cost this one too.
+    void write_last_state(const Path& path);
+    [[noreturn]] void blow_up(const Attempt& attempt);
+
+    Communicator comm_;
+    const RunOptions& options_;
+    Case& setup_;
+    const Stopwatch& clock_;
+    std::optional<Restart> restart_;
+    std::optional<Device> device_;
+    std::optional<System> system_;
+    std::optional<Integrator> integrator_;
+    CaseFiles* files_;
+    Backups backups_;
+    Background background_;
+    std::unique_ptr<RunContext> context_;
+    RunTimes times_;
+    double longest_snapshot_ = 0;
+};
+
+}  // namespace hexflux

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <mutex>
+
+#include "hexflux/reference/stable_step.hpp"
+#include "hexflux/run/case.hpp"
+#include "hexflux/run/mesh_report.hpp"
+
+namespace hexflux {
+
+/// The stable step of a case's first state, estimated on the host, and the warnings that follow.
+class StepSurvey {
+public:
+    StepSurvey(const Case& setup, double time);
+
+    /// Threads may give it different elements at once.
+    void add(int element, std::span<const double> state);
+
+    /// Once every element has been added. Collective.
+    void conclude(const Communicator& comm);
+
+    void print() const;
+    /// Of a fixed step that is too long, and of a time that single precision cannot resolve.
+    void warn_of_step() const;
+
+private:
+    const Case& setup_;
+    double time_;
+    StiffnessEstimator estimator_;
+    std::vector<StiffnessEstimator::Estimate> estimates_;
+    std::vector<std::once_flag> added_;  // Padding on the device repeats an element.
+    Extreme stiffest_;
+    int boundary_ = -1;
+    double stable_step_ = 0;
+    double tolerated_step_ = 0;
+};
+
+/// Names --split as a cause of too long a step, if the case has it.
+std::string split_hint(const Case& setup);
+
+}  // namespace hexflux

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "hexflux/geometry/locate.hpp"
+#include "hexflux/sampling/gather.hpp"
+
+namespace hexflux {
+
+/// Interpolates the accepted state at fixed points, on the device; see kernels/sampling/probe.cl.
+class Probes {
+public:
+    /// A rank may have no points.
+    Probes(const SampledFlow& flow, const std::vector<ReferencePoint>& points, bool gradients);
+
+    /// Values at each point: the conservative variables, and then perhaps the gradient of each.
+    size_t rows() const { return gather_->rows(); }
+    /// Collective.
+    const Buffer& sample(double time);
+
+private:
+    int group_;
+    std::optional<FieldGather> gather_;
+    std::optional<Kernel> kernel_;
+    Buffer hosts_;
+    Buffer weights_;
+    Buffer samples_;
+};
+
+}  // namespace hexflux

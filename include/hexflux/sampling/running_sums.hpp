@@ -1,0 +1,54 @@
+#pragma once
+
+#include "hexflux/sampling/field_kernel.hpp"
+
+namespace hexflux {
+
+/// A mean or a function of means, and its deviation, at one element's points.
+struct Statistic {
+    std::vector<double> value;
+    std::vector<double> deviation;
+};
+
+/// The time integrals of expressions and of their squares over a window, on the device; see
+/// kernels/sampling/average.cl. open() and advance() sample the accepted state, and are collective.
+class RunningSums {
+public:
+    RunningSums(const SampledFlow& flow, const std::vector<Expression>& expressions);
+
+    /// Values for each element.
+    size_t width() const { return count_ * rows_ * points_; }
+    /// The window's two ends, once it is open.
+    std::optional<double> opened() const { return opened_; }
+    double last() const { return last_; }
+
+    void open(double time);
+    void advance(double time);
+    /// Every element's sums, in the mesh's order.
+    std::vector<double> read() const;
+    void restore(const std::vector<double>& sums, double opened, double last);
+    /// Of each expression, from one element's sums.
+    std::vector<Statistic> statistics(const double* sums) const;
+
+private:
+    /// As many of the expressions as fit in one buffer.
+    struct Group {
+        FieldKernel kernel;
+        std::vector<Buffer> sums;  ///< By block.
+    };
+
+    /// Between rows on the device.
+    size_t stride(const Block& block) const;
+    void add(double time, bool opens_window);
+
+    Blocks& blocks_;
+    size_t count_;
+    size_t rows_;
+    size_t points_;
+    size_t rows_in_group_;
+    std::vector<Group> groups_;
+    std::optional<double> opened_;
+    double last_ = 0;
+};
+
+}  // namespace hexflux

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "hexflux/mesh/box.hpp"
+#include "hexflux/system/system.hpp"
+
+namespace hexflux {
+
+/// A made-up flow in a box on one device, for timing and testing the kernels.
+class Sample {
+public:
+    /// A box with sides takes the problem's boundary conditions in turn.
+    Sample(Device& device, const NodalMesh& box, Problem problem, const Tuning& tuning = {},
+           const RegisterNeeds& needs = {});
+
+    System& system() { return system_; }
+
+    /// The conservative state about which the flow varies.
+    State typical();
+
+    /// Points times variables times right-hand sides a second, over rk45 steps for about this long.
+    double throughput(double seconds);
+
+private:
+    Mesh mesh_;
+    System system_;
+};
+
+/// A periodic box that is large enough to keep the device busy.
+NodalMesh timing_box(const DeviceInfo& device, const Problem& problem);
+
+/// Navier-Stokes with ordinary constants.
+Problem sample_problem(int dims, int order, Precision precision);
+
+/// A condition of this type, with values that suit the sample's flow and vary over the boundary.
+BoundaryCondition sample_boundary(const BoundaryType& type, int dims);
+
+}  // namespace hexflux

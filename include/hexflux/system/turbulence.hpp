@@ -1,0 +1,34 @@
+#pragma once
+
+#include "hexflux/block/block.hpp"
+
+namespace hexflux {
+
+/// Synthetic turbulence in one block. So few elements have it that it has kernels of its own, on
+/// either side of `residual`; see kernels/sources/eddies.cl.
+class TurbulenceSource {
+public:
+    TurbulenceSource(Block& block, const Turbulence& plane);
+
+    const Turbulence& plane() const { return plane_; }
+    bool reaches_any_point() const { return count_ > 0; }
+
+    /// Before `residual`, which may overwrite the state.
+    void evaluate(const StageWork& stage);
+    /// After `residual`: adds the source to what that has left in `work`.
+    void add(const StageWork& stage);
+
+private:
+    void launch(Kernel& kernel);
+
+    Block& block_;
+    const Turbulence& plane_;
+    int count_ = 0;
+    std::optional<Kernel> evaluate_;
+    std::optional<Kernel> add_;
+    Buffer chosen_;
+    Buffer places_;
+    Buffer sources_;
+};
+
+}  // namespace hexflux

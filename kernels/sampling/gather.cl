@@ -1,0 +1,21 @@
+// One work-item a solution point of the chosen elements from `first`.
+kernel GROUP void gather_fields(global const real* restrict state,
+                                global const real* restrict faces, global const int* restrict links,
+                                global const real* restrict geometry,
+                                global const int* restrict chosen, global real* restrict fields,
+                                int first, int elements, int curved_start) {
+    const size_t which = get_global_id(0) / POINTS, point = get_global_id(0) % POINTS;
+    if (which >= elements) return;
+    const int element = chosen[first + which];
+    if (element < 0) return;  // It is in another block.
+    global real* out = fields + which * GATHERED_ROWS * POINTS + point;
+    FOR (v, VARS) out[v * POINTS] = state[index_of(element, VARS, v, POINTS, point)];
+    if (!USES_GRADIENT) return;
+    Metric metric;
+    real gradient[DIMS][VARS];
+    metric_at(geometry, curved_start, element, point, &metric);
+    slopes_at(state, faces, links, element, point, gradient);
+    to_physical(&metric, gradient);
+    FOR (v, VARS)
+        FOR (d, DIMS) out[(VARS + v * DIMS + d) * POINTS] = gradient[d][v];
+}

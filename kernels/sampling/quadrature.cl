@@ -1,0 +1,50 @@
+// Integrands at the points of any rule, which has RULE of them along each axis.
+
+#define RULE_POINTS (DIMS == 2 ? RULE * RULE : RULE * RULE * RULE)
+#define GEOMETRY_ROWS (USES_POSITION ? 1 + DIMS : 1)
+
+// Takes lines of N values, `stride` apart, to the rule's points. One work-item a result.
+kernel GROUP void resample(global const real* restrict source, global real* restrict target,
+                           int stride, int count) {
+    const int item = get_global_id(0);
+    if (item >= count) return;
+    global const real* line = source + item / (stride * RULE) * stride * N + item % stride;
+    real total = 0;
+    FOR (m, N) total += TO_RULE[item / stride % RULE * N + m] * line[m * stride];
+    target[item] = total;
+}
+
+// One work-item an element. `points` has its points' volumes, which are zero outside the region,
+// and then perhaps their positions.
+kernel GROUP void element_terms(global const real* restrict fields,
+                                global const real* restrict points,
+                                global const int* restrict chosen,
+                                global const real* restrict tables, global real* restrict terms,
+                                int first, int elements, real time) {
+    const size_t which = get_global_id(0);
+    if (which >= elements || chosen[first + which] < 0) return;
+    real totals[INTEGRANDS];
+    FOR (i, INTEGRANDS) totals[i] = 0;
+    LOOP (point, RULE_POINTS) {
+        global const real* place = points + (first + which) * GEOMETRY_ROWS * RULE_POINTS + point;
+        global const real* rows = fields + which * GATHERED_ROWS * RULE_POINTS + point;
+        if (place[0] == 0) continue;
+        real variables[FIELD_VARIABLES], values[INTEGRANDS], u[VARS], gradient[DIMS][VARS];
+        if (USES_POSITION)
+            FOR (c, DIMS) variables[c] = place[(1 + c) * RULE_POINTS];
+        variables[3] = time;
+        FOR (v, VARS) u[v] = rows[v * RULE_POINTS];
+        if (USES_GRADIENT)
+            FOR (v, VARS)
+                FOR (d, DIMS) gradient[d][v] = rows[(VARS + v * DIMS + d) * RULE_POINTS];
+        primitive_variables(u, gradient, variables + 4);
+        integrand_values(variables, tables, values);
+        FOR (i, INTEGRANDS) {
+            const real term = term_of(values[i], place[0]);
+            totals[i] = !UNIFORM                          ? totals[i] + term
+                        : term > totals[i] || isnan(term) ? term
+                                                          : totals[i];
+        }
+    }
+    FOR (i, INTEGRANDS) terms[index_of(chosen[first + which], INTEGRANDS, i, 1, 0)] = totals[i];
+}

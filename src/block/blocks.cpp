@@ -1,0 +1,112 @@
+#include "hexflux/block/blocks.hpp"
+
+#include <cmath>
+
+namespace hexflux {
+
+Blocks::Blocks(const Communicator& comm, Device& device, const Mesh& mesh, Problem problem,
+               const Tuning& tuning, const RegisterNeeds& needs)
+    : comm(comm),
+      device(device),
+      mesh(mesh),
+      problem(std::move(problem)),
+      needs(needs),
+      plan(plan_kernels(device.info(), this->problem, tuning)) {
+    for (int number = 0; number < plan.blocks; ++number)
+        blocks_.emplace_back(device, mesh, this->problem, plan, needs,
+                             BlockAddress{comm.rank(), number});
+}
+
+void Blocks::sense_shocks(const StageWork& stage) {
+    for (Block& block : blocks_) {
+        if (block.sensor()) block.sensor()->sense(block.fields.*stage.state());
+    }
+}
+
+void Blocks::residual(Region region, const StageWork& stage) {
+    for (Block& block : blocks_) block.residual(region, stage);
+}
+
+void Blocks::update(Region region, const StageWork& stage) {
+    for (Block& block : blocks_) block.update(region, stage);
+}
+
+void Blocks::write_traces() {
+    for (Block& block : blocks_) block.write_traces();
+}
+
+void Blocks::load(const ElementValues& state) {
+    const auto without_negative_zeros = [&](int element, std::span<double> values) {
+        state(element, values);
+        // Some lanes add zeros where others do not, which would make their sign depend on the
+        // ranks.
+        for (double& value : values) value += 0.0;
+    };
+    for (Block& block : blocks_) {
+        block.fields.fill(block.fields.old, state_width(), without_negative_zeros);
+        device.write(block.fields.failed, 0, std::array<std::int32_t, 1>{0});
+    }
+    write_traces();
+}
+
+std::vector<double> Blocks::read(Register which) {
+    std::vector<double> all(mesh.size() * state_width());
+    for (Block& block : blocks_) block.fields.read_into(all, block.fields.*which, state_width());
+    return all;
+}
+
+void Blocks::swap(Register a, Register b) {
+    for (Block& block : blocks_) std::swap(block.fields.*a, block.fields.*b);
+}
+
+void Blocks::copy(Register source, Register target) {
+    for (Block& block : blocks_) device.copy(block.fields.*source, block.fields.*target);
+}
+
+void Blocks::reserve(Register which) {
+    for (Block& block : blocks_) block.fields.reserve(which);
+}
+
+bool Blocks::take_failure() {
+    bool failed = false;
+    for (Block& block : blocks_) {
+        if (device.read_integers(block.fields.failed)[0] == 0) continue;
+        device.write(block.fields.failed, 0, std::array<std::int32_t, 1>{0});
+        failed = true;
+    }
+    return failed;
+}
+
+void Blocks::compile_reductions() {
+    for (Block& block : blocks_) block.reduction();
+}
+
+double Blocks::sum(const Rows& rows, double exponent) {
+    ExactSum total;
+    for (Block& block : blocks_)
+        std::ranges::transform(total.digits, block.reduction().sum(rows(block), exponent).digits,
+                               total.digits.begin(), std::plus{});
+    return comm.sum(total);
+}
+
+double Blocks::max(const Rows& rows) {
+    double most = 0;
+    for (Block& block : blocks_) {
+        const double value = block.reduction().max(rows(block));
+        if (std::isnan(value) || value > most) most = value;
+    }
+    return comm.max(most);
+}
+
+void Blocks::agree_on_buffer_size() {
+    constexpr size_t kAlignmentSlack = 64;
+    for (const Block& block : blocks_) {
+        const size_t values = block.layout.register_size() / block.layout.variables();
+        most_rows_ = std::min<size_t>(
+            most_rows_, device.info().largest_buffer /
+                            ((values + kAlignmentSlack) * bytes_of(problem.precision)));
+    }
+    most_rows_ = static_cast<size_t>(comm.min(static_cast<double>(most_rows_)));
+}
+
+}  // namespace hexflux

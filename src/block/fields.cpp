@@ -1,0 +1,166 @@
+#include "hexflux/block/fields.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "hexflux/core/cores.hpp"
+#include "hexflux/reference/reference.hpp"
+
+namespace hexflux {
+
+namespace {
+
+// Positions copied at a time, to bound the host's memory. A multiple of any number of lanes.
+int batch_for(size_t width) {
+    constexpr size_t kValues = size_t{1} << 21;
+    return static_cast<int>(16 * std::max<size_t>(1, kValues / 16 / width));
+}
+
+// Takes one lane's values out of an interleaved block.
+void extract(const double* batch, int position, int lanes, std::span<double> values) {
+    const double* lane =
+        batch + static_cast<size_t>(position / lanes) * lanes * values.size() + position % lanes;
+    for (size_t i = 0; i < values.size(); ++i) values[i] = lane[i * lanes];
+}
+
+void store_metrics(std::span<const Metric> metrics, int dims, std::span<double> values) {
+    for (size_t point = 0; point < metrics.size(); ++point) {
+        for (int row = 0; row < dims * dims; ++row)
+            values[row * metrics.size() + point] = metrics[point].areas[row / dims][row % dims];
+        values[values.size() - metrics.size() + point] = 1 / metrics[point].jacobian;
+    }
+}
+
+}  // namespace
+
+MemoryNeed memory_needed(const Layout& layout, const Problem& problem, const RegisterNeeds& needs) {
+    const size_t registers =
+        2 + (needs.sum ? 1 : 0) + (needs.error ? 1 : 0) + (needs.stash ? 1 : 0);
+    const size_t faces = layout.slots * layout.slot_size();
+    const size_t real = bytes_of(problem.precision);
+    return {(registers * layout.register_size() + faces + layout.geometry_size()) * real +
+                layout.links.size() * sizeof(std::int32_t),
+            std::max({layout.register_size(), faces, layout.geometry_size()}) * real};
+}
+
+Fields::Fields(Device& device, const Mesh& mesh, const Problem& problem, const Layout& layout,
+               const RegisterNeeds& needs)
+    : old(device.reals("state A", layout.register_size())),
+      work(device.reals("state B", layout.register_size())),
+      sum(device.reals("sum", needs.sum ? layout.register_size() : 0)),
+      error(device.reals("error", needs.error ? layout.register_size() : 0)),
+      stash(device.reals("stash", needs.stash ? layout.register_size() : 0)),
+      faces(device.reals("faces", layout.slots * layout.slot_size())),
+      links(device.upload("links", layout.links)),
+      geometry(device.reals("geometry", layout.geometry_size())),
+      failed(device.upload("failed", std::vector<std::int32_t>{0})),
+      device_(device),
+      mesh_(mesh),
+      problem_(problem),
+      layout_(layout) {
+    fill_geometry();
+    if (problem.stabilisation.has_closure()) fill_closures();
+}
+
+void Fields::fill_run(Buffer& field, size_t offset, Run run, size_t width,
+                      const ElementValues& values) {
+    if (device_.options().dry) return;
+    const int lanes = layout_.lanes;
+    const int most = batch_for(width);
+    std::vector<double> batch;
+    for (int done = 0; done < run.count; done += most) {
+        batch.resize(std::min(most, run.count - done) * width);
+        in_parallel(batch.size() / width, [&](size_t begin, size_t end) {
+            std::vector<double> one(width);
+            for (size_t i = begin; i < end; ++i) {
+                values(run.first + done + static_cast<int>(i), one);
+                double* lane = batch.data() + i / lanes * lanes * width + i % lanes;
+                for (size_t k = 0; k < width; ++k) lane[k * lanes] = one[k];
+            }
+        });
+        device_.write(field, offset + done * width, batch);
+    }
+}
+
+void Fields::fill(Buffer& field, size_t width, const ElementValues& values, size_t offset) {
+    fill_run(field, offset, {0, layout_.positions()}, width,
+             [&](int position, std::span<double> one) {
+                 values(layout_.last_element_up_to(position), one);
+             });
+}
+
+void Fields::fill_geometry() {
+    const MetricEvaluator evaluate(mesh_.lattice, problem_.order, problem_.rule().points);
+    const int start = layout_.curved_start();
+    const auto metrics_of = [&](int position, std::span<double> values) {
+        const int element = layout_.element_at[position];
+        std::vector<Metric> metrics(
+            values.size() / layout_.metrics(),
+            Metric{.jacobian = 1});  // Padding has no area, so never changes.
+        if (element != Layout::kPadding) {
+            const bool affine = position < start;
+            metrics = affine ? std::vector{affine_metric(
+                                   affine_tangents(mesh_, element, problem_.precision).value())}
+                             : evaluate(mesh_.nodes_of(element));
+            require_positive_jacobian(mesh_, element, metrics);
+        }
+        store_metrics(metrics, mesh_.dims(), values);
+    };
+    const size_t rows = layout_.metrics();
+    fill_run(geometry, 0, {0, start}, rows, metrics_of);
+    fill_run(geometry, start * rows, {start, layout_.positions() - start},
+             rows * layout_.lattice.points(), metrics_of);
+}
+
+void Fields::fill_closures() {
+    const MetricEvaluator evaluate(mesh_.lattice, problem_.order, problem_.rule().points);
+    closures = device_.reals("closures", size_t{2} * layout_.positions());
+    fill(closures, 2, [&](int element, std::span<double> values) {
+        values[0] = 0;
+        values[1] = problem_.stabilisation.vreman
+                        ? subgrid_coefficient(problem_, evaluate(mesh_.nodes_of(element)))
+                        : 0;
+    });
+}
+
+void Fields::reserve(Register which) {
+    Buffer& buffer = this->*which;
+    if (buffer.size() < old.size()) buffer = device_.reals(buffer.name(), old.size());
+}
+
+const Buffer& Fields::positions() {
+    if (positions_.memory() != nullptr) return positions_;
+    const ElementMap map(mesh_.lattice, problem_.rule().points);
+    const size_t width = static_cast<size_t>(mesh_.dims()) * layout_.lattice.points();
+    positions_ = device_.reals("positions", width * layout_.positions());
+    fill(positions_, width, [&](int element, std::span<double> values) {
+        const std::vector<Vec> points = map.positions(mesh_.nodes_of(element));
+        for (size_t i = 0; i < width; ++i) values[i] = points[i % points.size()][i / points.size()];
+    });
+    return positions_;
+}
+
+void Fields::read_into(std::span<double> all, const Buffer& field, size_t width, size_t offset) {
+    const int most = batch_for(width);
+    for (int first = 0; first < layout_.positions(); first += most) {
+        const int count = std::min(most, layout_.positions() - first);
+        const std::vector<double> batch =
+            device_.read(field, offset + first * width, count * width);
+        for (int i = 0; i < count; ++i) {
+            const int element = layout_.element_at[first + i];
+            if (element != Layout::kPadding)
+                extract(batch.data(), i, layout_.lanes, all.subspan(element * width, width));
+        }
+    }
+}
+
+std::vector<double> Fields::read(const Buffer& field, size_t width, int element) {
+    const int lane = layout_.position_of[element] % layout_.lanes;
+    const std::vector<double> block =
+        device_.read(field, (layout_.position_of[element] - lane) * width, layout_.lanes * width);
+    std::vector<double> values(width);
+    extract(block.data(), lane, layout_.lanes, values);
+    return values;
+}
+
+}  // namespace hexflux

@@ -1,0 +1,203 @@
+#include "hexflux/block/layout.hpp"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "hexflux/core/error.hpp"
+
+namespace hexflux {
+
+namespace {
+
+constexpr int kMostSlots = 1 << 28;
+
+// Elements are sorted by their pattern of slots only within this many, to keep their locality.
+constexpr int kSortingWindow = 2048;
+
+class LayoutBuilder {
+public:
+    LayoutBuilder(Layout& layout, const Mesh& mesh, const Problem& problem, const KernelPlan& plan,
+                  BlockAddress address)
+        : layout_(layout),
+          mesh_(mesh),
+          problem_(problem),
+          plan_(plan),
+          address_(address),
+          faces_(mesh.lattice.faces()) {}
+
+    void place_elements() {
+        std::array<std::array<std::vector<int>, 2>, 2> members;
+        std::vector<int> patterns(mesh_.size());
+        for (int element = 0; element < mesh_.size(); ++element) {
+            if (plan_.block_of(mesh_.indices[element]) != address_.number) continue;
+            layout_.elements.push_back(element);
+            bool halo = false;
+            for (int face = 0; face < faces_; ++face) {
+                halo = halo || is_remote(mesh_.link(element, face));
+                patterns[element] |= (owns(element, face) ? 1 : 0) << face;
+            }
+            members[affine_tangents(mesh_, element, problem_.precision) ? 0 : 1][halo ? 1 : 0]
+                .push_back(element);
+        }
+        layout_.position_of.assign(mesh_.size(), Layout::kElsewhere);
+        for (int curved = 0; curved < 2; ++curved) {
+            for (int region = 0; region < 2; ++region) {
+                std::vector<int>& run = members[curved][region];
+                if (plan_.across_lanes) {
+                    std::ranges::stable_sort(run, {}, [&](int element) {
+                        return std::pair(element / kSortingWindow, patterns[element]);
+                    });
+                }
+                for (size_t i = 0; i < run.size(); ++i)
+                    layout_.position_of[run[i]] = layout_.positions() + static_cast<int>(i);
+                while (run.size() % plan_.unit() != 0) run.push_back(Layout::kPadding);
+                layout_.runs[curved][region] = {layout_.positions(), static_cast<int>(run.size())};
+                layout_.element_at.insert(layout_.element_at.end(), run.begin(), run.end());
+            }
+        }
+    }
+
+    void assign_slots() {
+        layout_.links.assign(layout_.link_index(layout_.positions(), 0), Layout::kNoSlot);
+        for (const int element : layout_.element_at) {
+            for (int face = 0; face < faces_ && element != Layout::kPadding; ++face)
+                visit({element, face});
+        }
+        assign_boundaries();
+        assign_ports(local_, layout_.local_ports);
+        std::tie(layout_.halo_owned, layout_.halo_lent) =
+            assign_ports(remote_, layout_.remote_ports);
+    }
+
+private:
+    // Both blocks sort the slots of a port by their owner's element and face.
+    struct PortFace {
+        std::int64_t owner;
+        int owner_face;
+        ElementFace side;
+    };
+    struct PortFaces {
+        std::vector<PortFace> owned;
+        std::vector<PortFace> lent;
+    };
+    using Ports = std::map<BlockAddress, PortFaces>;
+
+    bool is_remote(const FaceLink& link) const {
+        return !link.is_boundary() && link.rank != address_.rank;
+    }
+
+    bool owns(int element, int face) const {
+        return mesh_.link(element, face).is_boundary()
+                   ? problem_.viscous
+                   : problem_.face_weight(mesh_.is_left(element, face)) != 0;
+    }
+
+    int take_slots(int count) {
+        if (layout_.slots > kMostSlots - count)
+            throw DeviceError("a rank has more than {} faces; use more ranks", kMostSlots);
+        return std::exchange(layout_.slots, layout_.slots + count);
+    }
+
+    void set_own(ElementFace side, int slot) {
+        const int flags = mesh_.link(side.element, side.face).is_boundary() ? Layout::kBoundary
+                          : mesh_.is_left(side.element, side.face)          ? 0
+                                                                            : Layout::kRightSide;
+        layout_.links[layout_.link_index(layout_.position_of[side.element], side.face)] =
+            slot << 3 | flags;
+    }
+
+    void set_other(ElementFace side, int slot) {
+        layout_.links[layout_.link_index(layout_.position_of[side.element], side.face) + 1] =
+            slot << 3 | mesh_.link(side.element, side.face).orientation;
+    }
+
+    void visit(ElementFace side) {
+        const FaceLink& link = mesh_.link(side.element, side.face);
+        if (link.is_boundary()) return layout_.boundary_faces.push_back(side);
+        const BlockAddress peer{link.rank, plan_.block_of(link.element)};
+        if (peer != address_ || link.rotation >= 0) {
+            auto& [owned, lent] = (is_remote(link) ? remote_ : local_)[peer];
+            if (owns(side.element, side.face))
+                owned.push_back({mesh_.indices[side.element], side.face, side});
+            if (problem_.face_weight(!mesh_.is_left(side.element, side.face)) != 0)
+                lent.push_back({link.element, link.face, side});
+        } else if (owns(side.element, side.face)) {
+            const int slot = take_slots(1);
+            set_own(side, slot);
+            set_other({mesh_.local(link.element), link.face}, slot);
+        }
+    }
+
+    // All traces and then all owned slots, so that one launch serves every boundary.
+    void assign_boundaries() {
+        std::ranges::stable_sort(layout_.boundary_faces, {}, [&](const ElementFace& side) {
+            return mesh_.link(side.element, side.face).boundary;
+        });
+        layout_.first_trace = layout_.slots;
+        for (const ElementFace side : layout_.boundary_faces) set_other(side, take_slots(1));
+        layout_.first_owned = layout_.slots;
+        for (const ElementFace side : layout_.boundary_faces) {
+            if (problem_.viscous) set_own(side, take_slots(1 + mesh_.dims()));
+        }
+    }
+
+    Run assign_port_slots(std::vector<PortFace>& faces, bool owned) {
+        std::ranges::sort(faces, {},
+                          [](const PortFace& f) { return std::pair(f.owner, f.owner_face); });
+        const Run run{layout_.slots, static_cast<int>(faces.size())};
+        for (const PortFace& face : faces) {
+            const int slot = take_slots(1);
+            owned ? set_own(face.side, slot) : set_other(face.side, slot);
+            if (owned) layout_.coupled_faces.push_back({face.side, slot});
+        }
+        return run;
+    }
+
+    // All owned slots and then all lent ones, so that one copy serves every peer. Returns those
+    // runs.
+    std::pair<Run, Run> assign_ports(Ports& faces, std::vector<Layout::Port>& ports) {
+        const int start = layout_.slots;
+        for (auto& [peer, sides] : faces)
+            ports.push_back({peer, assign_port_slots(sides.owned, true), {}});
+        const Run owned{start, layout_.slots - start};
+        for (Layout::Port& port : ports)
+            port.lent = assign_port_slots(faces[port.peer].lent, false);
+        return {owned, {owned.end(), layout_.slots - owned.end()}};
+    }
+
+    Layout& layout_;
+    const Mesh& mesh_;
+    const Problem& problem_;
+    const KernelPlan& plan_;
+    BlockAddress address_;
+    int faces_;
+    Ports local_;
+    Ports remote_;
+};
+
+}  // namespace
+
+Layout::Layout(const Mesh& mesh, const Problem& problem, const KernelPlan& plan,
+               BlockAddress address)
+    : lattice(problem.lattice()),
+      equations(problem.equations()),
+      lanes(plan.lanes),
+      slot_rows(variables() + (problem.stabilisation.entropy_filter ? 1 : 0)) {
+    LayoutBuilder builder(*this, mesh, problem, plan, address);
+    builder.place_elements();
+    builder.assign_slots();
+}
+
+std::vector<std::int32_t> Layout::positions_of(const std::vector<int>& elements) const {
+    std::vector<std::int32_t> result(elements.size());
+    for (size_t i = 0; i < elements.size(); ++i) result[i] = position_of[elements[i]];
+    return result;
+}
+
+size_t Layout::geometry_size() const {
+    return (curved_start() + static_cast<size_t>(positions() - curved_start()) * lattice.points()) *
+           metrics();
+}
+
+}  // namespace hexflux

@@ -1,0 +1,90 @@
+#include "hexflux/block/block.hpp"
+
+namespace hexflux {
+
+// The preludes with which a block's programs start.
+
+namespace {
+
+// In each row, the weights of the sums of mirrored values and then, backwards, of their
+// differences.
+std::vector<double> folded(Matrix matrix) {
+    const int n = matrix.rows();
+    for (int i = 0; i < n; ++i) {
+        for (int m = 0; m < n / 2; ++m) {
+            const double low = matrix(i, m);
+            const double high = matrix(i, n - 1 - m);
+            matrix(i, m) = (low + high) / 2;
+            matrix(i, n - 1 - m) = (low - high) / 2;
+        }
+    }
+    return matrix.values();
+}
+
+void define_rule(ProgramSource& source, const std::string& name,
+                 const std::optional<Quadrature>& rule, const Points& points) {
+    source.define(name, rule ? static_cast<int>(rule->points.size()) : 0);
+    if (!rule) return;
+    source.table("TO_" + name, interpolation(points, rule->points).values())
+        .table("FROM_" + name, projection(*rule, points).values());
+}
+
+void define_stabilisation(ProgramSource& source, const Problem& problem) {
+    const Stabilisation& stabilisation = problem.stabilisation;
+    define_rule(source, "VOLUME_RULE", stabilisation.volume_rule, problem.rule().points);
+    define_rule(source, "FACE_RULE", stabilisation.face_rule, problem.rule().points);
+    source.define("SPLIT_FORM", problem.is_split())
+        .define("CONSERVES_ENTROPY", stabilisation.split_form == SplitForm::ranocha)
+        .define("HAS_CLOSURE", stabilisation.has_closure())
+        .define("ARTIFICIAL_VISCOSITY", stabilisation.artificial_viscosity.has_value())
+        .define("MOST_ARTIFICIAL_VISCOSITY",
+                stabilisation.artificial_viscosity.value_or(ArtificialViscosity{}).greatest)
+        .define("VREMAN", stabilisation.vreman.has_value())
+        .define("SUBGRID_PRANDTL", stabilisation.vreman.value_or(Vreman{}).prandtl);
+}
+
+}  // namespace
+
+ProgramSource Block::layout_program(const std::string& label, int width) const {
+    ProgramSource source(label, problem.precision, width);
+    source.define("DIMS", problem.dims)
+        .define("VARS", layout.variables())
+        .define("N", layout.lattice.n)
+        .define("LANES", plan.lanes);
+    source.define("LEFT_WEIGHT", problem.face_weight(true))
+        .define("RIGHT_WEIGHT", problem.face_weight(false))
+        .define("ENTROPY_FILTER", problem.stabilisation.entropy_filter.has_value());
+    return source.include("common/layout.cl");
+}
+
+ProgramSource Block::physics_program(const std::string& label, int width) const {
+    ProgramSource source = layout_program(label, width);
+    const Gas& gas = problem.gas;
+    source.define("GAMMA", gas.gamma)
+        .define("VISCOUS", problem.viscous)
+        .define("MU", gas.mu)
+        .define("PRANDTL", gas.prandtl);
+    source.define("SUTHERLAND", gas.sutherland)
+        .define("CP_T_REF", gas.cp_t_ref)
+        .define("CP_T_S", gas.cp_t_s)
+        .define("LDG_TAU", problem.ldg_tau);
+    define_stabilisation(source, problem);
+    const LineOperators line = problem.line_operators();
+    source.table("DERIVATIVE", line.derivative.values())
+        .table("DIVERGENCE", line.divergence.values())
+        .table("DERIVATIVE_HALVES", folded(line.derivative))
+        .table("DIVERGENCE_HALVES", folded(line.divergence))
+        .table("TRACE", line.trace)
+        .table("LIFT", line.lift);
+    source.include("common/table.cl")
+        .include("physics/gas.cl")
+        .include("physics/viscous.cl")
+        .include("physics/roe_average.cl")
+        .include("physics/two_point.cl");
+    return source.include("riemann/" + problem.riemann + ".cl")
+        .include("physics/fluxes.cl")
+        .include("fr/operators.cl")
+        .include("fr/closure.cl");
+}
+
+}  // namespace hexflux

@@ -1,0 +1,90 @@
+#include <algorithm>
+#include <map>
+
+#include "hexflux/cli/result_verbs.hpp"
+#include "hexflux/core/log.hpp"
+#include "hexflux/io/vtk.hpp"
+
+namespace hexflux {
+namespace {
+
+bool is_export_name(const std::string& word) {
+    return contains({".vtu", ".pvd", ".csv"}, extension_of(word));
+}
+
+Path series_file(const Path& out, size_t number) {
+    return out.parent_path() / fmt::format("{}-{:04}.vtu", out.stem().string(), number);
+}
+
+// `inputs` are the mesh and the snapshots.
+void require_inputs_kept(const Names& inputs, const Path& out, size_t series_length) {
+    // Only files of one size can be the same file, so a long series need not compare every pair.
+    std::error_code absent;
+    std::multimap<std::uintmax_t, Path> by_size;
+    for (const std::string& input : inputs) by_size.emplace(file_size(Path(input), absent), input);
+    for (size_t i = 0; i <= series_length; ++i) {
+        const Path output = i < series_length ? series_file(out, i) : out;
+        auto [input, last] =
+            by_size.equal_range(file_size(weakly_canonical(output, absent), absent));
+        for (; input != last && !absent; ++input) require_distinct(input->second, output);
+    }
+}
+
+void export_series(const Mesh& mesh, const Names& snapshots, const ExportOptions& options,
+                   const Path& out) {
+    const Communicator comm = Communicator::world();
+    std::vector<std::pair<double, Path>> series;
+    comm.together([&] {
+        for (const std::string& snapshot : snapshots)
+            series.emplace_back(read_snapshot_header(snapshot).state.time, snapshot);
+        std::ranges::sort(series);
+        for (size_t i = 0; i < series.size(); ++i) {
+            const Path file = series_file(out, i);
+            const Path snapshot = std::exchange(series[i].second, file);
+            if (static_cast<int>(i % comm.size()) != comm.rank()) continue;
+            StoredFlow flow(mesh, snapshot);
+            export_flow(flow, options, file);
+        }
+    });
+    comm.on_root([&] { write_pvd(out, series); });
+    note("wrote {}, and {} beside it", out.string(), counted(std::ssize(series), ".vtu file"));
+}
+
+}  // namespace
+
+void export_verb(Names words, ExportOptions options) {
+    options.on_boundaries =
+        words[0] == "boundary" || (words[0] != "volume" && !options.boundaries.empty());
+    if (words[0] == "volume" || words[0] == "boundary") words.erase(words.begin());
+    const auto last = std::ranges::find_if(words, is_export_name);
+    if (last == words.end() || last - words.begin() < 2)
+        throw InputError(
+            "export needs [volume|boundary] MESH SNAPSHOT... OUT, where OUT ends in .vtu, .pvd or "
+            ".csv");
+    options.boundaries.insert(options.boundaries.end(), last + 1, words.end());
+    if (!options.on_boundaries && !options.boundaries.empty())
+        throw InputError("'{}' would name a boundary, which is for export boundary",
+                         options.boundaries[0]);
+    const Path out = *last;
+    const Names snapshots(words.begin() + 1, last);
+    const bool is_series = extension_of(out) == ".pvd";
+    if (snapshots.size() > 1 && !is_series)
+        throw InputError("{} snapshots make a series, so {} must end in .pvd", snapshots.size(),
+                         out.string());
+
+    const Communicator comm = Communicator::world();
+    Mesh mesh;
+    comm.together([&] {
+        if (!is_series && !comm.is_root()) return;
+        require_inputs_kept({words.begin(), last}, out, is_series ? snapshots.size() : 0);
+        mesh = read_mesh_of(snapshots[0], words[0]);
+        require_writable_folder(folder_of(out));
+        if (!comm.is_root() || (is_series && !options.on_boundaries)) return;
+        StoredFlow flow(mesh, snapshots[0]);
+        if (options.on_boundaries) announce(completed(options.free_stream, flow));
+        if (!is_series) export_flow(flow, options, out);
+    });
+    is_series ? export_series(mesh, snapshots, options, out) : note("wrote {}", out.string());
+}
+
+}  // namespace hexflux

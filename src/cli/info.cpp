@@ -1,0 +1,52 @@
+#include "hexflux/cli/result_verbs.hpp"
+#include "hexflux/core/log.hpp"
+#include "hexflux/mesh/cell_type.hpp"
+#include "hexflux/mesh/mesh_file.hpp"
+#include "hexflux/run/mesh_report.hpp"
+
+namespace hexflux {
+namespace {
+
+void describe_snapshot(const Path& path) {
+    const SnapshotHeader header = read_snapshot_header(path);
+    const RunState& state = header.state;
+    note("{:<10}{}, written by {}", header.kind == "soln" ? "snapshot" : "average", path.string(),
+         excerpt(h5::File::read(path).read_text("creator")));
+    note("time      {}{}, after {} accepted and {} rejected steps", state.time,
+         header.time_range.empty() ? "" : ", over " + header.time_range, state.accepted,
+         state.rejected);
+    note("elements  {} {}{}, at order {} on {} points, in {} precision", header.elements,
+         plural_of(tensor_shape(header.dims)), header.partial ? " of a region" : "",
+         header.points.size() - 1,
+         header.family() == PointFamily::gauss_lobatto ? "Lobatto" : "Gauss",
+         name_of(header.precision));
+    note("fields    {}", join(header.fields));
+    note("mesh uuid {}", header.mesh_uuid);
+    if (header.ours) note("case      {}", header.config_file);
+}
+
+}  // namespace
+
+void info_verb(const Path& file, bool split, bool config) {
+    const Communicator comm = Communicator::world();
+    bool is_snapshot = false;
+    comm.together([&] {
+        is_snapshot = file.extension() == ".pyfrs" ||
+                      (h5::File::is_hdf5(file) && h5::File::read(file).has("stats"));
+    });
+    if (config && !is_snapshot)
+        throw InputError("--config is for snapshots, and {} is not one", file.string());
+    if (is_snapshot)
+        return comm.on_root([&] {
+            config ? print_note(trim(read_snapshot_header(file).config()))
+                   : describe_snapshot(file);
+        });
+    const Mesh mesh = read_mesh(comm, file, {split});
+    print_mesh(mesh);
+    note("mesh uuid {}", mesh.uuid);
+    report_extent(comm, mesh);
+    report_quality(comm, mesh, Precision::float64);
+    report_boundaries(comm, mesh, {});
+}
+
+}  // namespace hexflux

@@ -1,0 +1,66 @@
+#include "hexflux/cli/result_verbs.hpp"
+#include "hexflux/core/log.hpp"
+#include "hexflux/io/points.hpp"
+#include "hexflux/post/quantities.hpp"
+
+namespace hexflux {
+namespace {
+
+std::vector<Vec> points_asked(const SampleOptions& options, int dims) {
+    std::vector<Vec> points;
+    const auto add = [&](const std::string& flag, const std::string& text, auto read) {
+        try {
+            std::ranges::copy(read(text, dims), std::back_inserter(points));
+        } catch (const InputError& error) {
+            throw InputError("{} {}: {}", flag, excerpt(text), error.what());
+        }
+    };
+    for (const std::string& text : options.points) add("--point", text, parse_points);
+    if (!options.file.empty()) add("--points", options.file.string(), points_in_file);
+    for (const std::string& text : options.lines) add("--line", text, points_on_line);
+    if (points.empty()) throw InputError("sample needs --point, --points or --line");
+    return points;
+}
+
+}  // namespace
+
+void sample_verb(const SampleOptions& options) {
+    for (const Path& input : options.snapshots) require_distinct(input, options.out);
+    for (const Path& input : {options.mesh, options.file}) require_distinct(input, options.out);
+    const Mesh mesh = read_mesh_of(options.snapshots[0], options.mesh);
+    const std::string axes("xyz", mesh.dims());
+    std::vector<Vec> points = points_asked(options, mesh.dims());
+    std::vector<ReferencePoint> places;
+    for (const Location& found :
+         locate_samples(Communicator::self(), mesh, points, mesh.file, print_warning))
+        places.push_back(found.place.value());
+
+    std::string header;
+    std::string rows;
+    for (const Path& snapshot : options.snapshots) {
+        StoredFlow flow(mesh, snapshot);
+        for (size_t i = 0; i < places.size(); ++i) {
+            if (!flow.holds(places[i].element))
+                throw InputError("sample point {}, {}, is outside the region of {}", i + 1,
+                                 format_position(points[i], mesh.dims()), snapshot.string());
+        }
+        Quantities quantities(flow, std::nullopt);
+        quantities.add_defaults();
+        for (const std::string& request : options.fields) quantities.add(request);
+        const std::string own = csv_header_for(quantities, {"t"}, axes);
+        if (std::exchange(header, own) != own && !rows.empty())
+            throw InputError("{} holds other fields than {}", snapshot.string(),
+                             options.snapshots[0].string());
+        Samples samples = quantities.at(places);
+        samples.positions = points;
+        const Names columns = quantities.columns();
+        for (size_t i = 0; i < places.size(); ++i)
+            rows += fmt::format("{},{}", flow.header().state.time,
+                                csv_row_for(columns, samples, i, axes));
+    }
+    if (options.out.empty()) return print_note(trim(header + rows));
+    require_writable_folder(folder_of(options.out));
+    write_file(options.out, header + rows);
+}
+
+}  // namespace hexflux

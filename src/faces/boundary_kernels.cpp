@@ -1,0 +1,142 @@
+#include "hexflux/faces/boundary_kernels.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "hexflux/expr/opencl_function.hpp"
+#include "hexflux/geometry/metrics.hpp"
+
+namespace hexflux {
+
+BoundaryKernels::BoundaryKernels(Block& block,
+                                 const std::vector<std::unique_ptr<Boundary>>& boundaries,
+                                 const Buffer& parameters, const std::vector<int>& first_parameters)
+    : block_(block), parameters_(parameters), prelude_(block.physics_program("all boundaries")) {
+    const Problem& problem = block.problem;
+    const std::vector<int> conditions = write_prelude(boundaries);
+    const Points targets = problem.face_rule().points;
+    const FaceEvaluator evaluate(block.mesh.lattice, problem.order, targets);
+    const size_t face_values =
+        size_t{2} * problem.dims * power(static_cast<int>(targets.size()), problem.dims - 1);
+    std::vector<double> values(block.layout.boundary_faces.size() * face_values);
+    std::vector<std::int32_t> table;
+    size_t next = 0;
+    for (const auto [element, face] : block.layout.boundary_faces) {
+        const int boundary = block.mesh.link(element, face).boundary;
+        table.insert(table.end(), {conditions[boundary], block.layout.position_of[element], face,
+                                   first_parameters[boundary], static_cast<int>(values.size())});
+        const auto points = evaluate(block.mesh.nodes_of(element), face);
+        for (const auto member : {&FaceEvaluator::Point::position, &FaceEvaluator::Point::area}) {
+            for (int c = 0; c < problem.dims; ++c) {
+                for (const FaceEvaluator::Point& point : points)
+                    values[next++] = (point.*member)[c];
+            }
+        }
+        for (const auto& [position, area] : points)
+            std::ranges::copy(boundaries[boundary]->point_data(position, 1 / norm(area) * area),
+                              std::back_inserter(values));
+    }
+    points_ = block.device.upload("boundary points", values);
+    face_table_ = block.device.upload("boundary faces", table);
+
+    ProgramSource source = prelude_;
+    if (problem.stabilisation.face_rule) {
+        source.include("common/tensor.cl").include("fr/boundary_rule.cl");
+    } else {
+        source.include("fr/boundary.cl");
+    }
+    const Program program = block.device.build(source);
+    if (problem.viscous) state_.emplace(block.device, program, "boundary_state");
+    flux_.emplace(block.device, program, "boundary_flux");
+}
+
+std::vector<int> BoundaryKernels::write_prelude(
+    const std::vector<std::unique_ptr<Boundary>>& boundaries) {
+    const Problem& problem = block_.problem;
+    prelude_.define("GROUP_SIZE", block_.plan.small_group)
+        .define("LOCAL_SCRATCH", true)
+        .define("BOUNDARY_POINTS",
+                static_cast<int>(problem.face_rule().tensor_weights(problem.dims - 1).size()))
+        .define("OPEN", BoundaryType::kOpen)
+        .define("NO_SLIP", BoundaryType::kNoSlip)
+        .define("INNER_GRADIENT", BoundaryType::kInnerGradient)
+        .define("ADIABATIC", BoundaryType::kAdiabatic)
+        .define("MEAN_STATE", BoundaryType::kMeanState)
+        .define("OWN_FLUX", BoundaryType::kOwnFlux)
+        .include("physics/far_field.cl");
+
+    // Boundaries with the same condition share its code.
+    std::map<std::string, int> numbers;
+    std::vector<int> conditions;
+    std::vector<double> tables;
+    std::string each = "#define EACH_CONDITION(X)";
+    std::string own_fluxes = "#define EACH_OWN_FLUX(X)";
+    size_t most_given = 0;
+    for (size_t b = 0; b < boundaries.size(); ++b) {
+        const BoundaryCondition& condition = problem.boundaries[b];
+        const size_t parameters = boundaries[b]->parameters().size();
+        const size_t data = boundaries[b]->point_data({}, {1, 0, 0}).size();
+        const std::string counts =
+            fmt::format("{}, {}, {}", condition.given.size(), parameters, data);
+        const auto [entry, fresh] = numbers.emplace(
+            condition.type->name + counts + OpenclFunction("", condition.given, tables).source,
+            numbers.size());
+        const int number = conditions.emplace_back(entry->second);
+        if (!fresh) continue;
+        OpenclFunction given(fmt::format("given_values_{}", number), condition.given, tables);
+        tables = std::move(given.tables);
+        prelude_.append(given.source)
+            .append(fmt::format(
+                "#define ghost_state ghost_state_{0}\n#define own_flux own_flux_{0}", number))
+            .include("boundary/" + condition.type->kernel + ".cl")
+            .append("#undef ghost_state\n#undef own_flux");
+        each += fmt::format(" X({}, {}, {})", number, condition.type->traits, counts);
+        if ((condition.type->traits & BoundaryType::kOwnFlux) != 0)
+            own_fluxes += fmt::format(" X({})", number);
+        most_given = std::max(most_given, condition.given.size() + parameters + data + 1);
+    }
+    tables_ = block_.device.upload("boundary tables", tables);
+    prelude_.define("MOST_GIVEN", static_cast<int>(most_given))
+        .append(each)
+        .append(own_fluxes)
+        .include("physics/surface.cl")
+        .include("common/team.cl")
+        .include("fr/boundary_condition.cl");
+    return conditions;
+}
+
+Kernel& BoundaryKernels::bind(Kernel& kernel, double time) {
+    const Layout& layout = block_.layout;
+    if (block_.problem.stabilisation.has_closure())
+        kernel.input("closures", block_.fields.closures);
+    return kernel.output("faces", block_.fields.faces)
+        .input("points", points_)
+        .input("face_table", face_table_)
+        .input("parameters", parameters_)
+        .input("tables", tables_)
+        .bind("count", static_cast<int>(layout.boundary_faces.size()))
+        .bind("first_trace", layout.first_trace)
+        .bind("first_owned", layout.first_owned)
+        .bind("time", block_.device.real(time));
+}
+
+void BoundaryKernels::launch(Kernel& kernel, double time) {
+    const Layout& layout = block_.layout;
+    const size_t faces = layout.boundary_faces.size();
+    const size_t points = faces * layout.lattice.face_points();
+    const size_t words = 2 * points * (layout.variables() + block_.problem.dims);
+    const int group = block_.plan.small_group;
+    bind(kernel, time)
+        .launch(block_.problem.stabilisation.face_rule ? faces : groups_for(points, group), group,
+                static_cast<double>(words * bytes_of(block_.problem.precision)));
+}
+
+void BoundaryKernels::write_states(double time) {
+    if (state_) launch(*state_, time);
+}
+
+void BoundaryKernels::write_fluxes(double time) {
+    launch(flux_.value(), time);
+}
+
+}  // namespace hexflux

@@ -1,0 +1,207 @@
+#include "hexflux/reference/stable_step.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace hexflux {
+
+namespace {
+
+// The derivative on two periodic elements, whose common value takes `left` of the left side's.
+Matrix periodic_derivative(const LineOperators& line, double left) {
+    const int n = line.derivative.rows();
+    Matrix matrix(2 * n, 2 * n);
+    for (int element = 0; element < 2; ++element) {
+        const int own = element * n;
+        const int other = n - own;
+        for (int i = 0; i < n; ++i) {
+            for (int m = 0; m < n; ++m) {
+                const double high = (1 - left) * line.lift[i];
+                const double low = left * line.lift[n - 1 - i];
+                matrix(own + i, own + m) =
+                    line.derivative(i, m) - high * line.trace[m] + low * line.trace[n - 1 - m];
+                matrix(own + i, other + m) = high * line.trace[n - 1 - m] - low * line.trace[m];
+            }
+        }
+    }
+    return matrix;
+}
+
+// Gelfand's formula, by repeated squaring.
+double spectral_radius(Matrix matrix) {
+    double radius = 1;
+    for (int squarings = 0; squarings < 16; ++squarings) {
+        const double size = std::abs(
+            std::ranges::max(matrix.values(), {}, [](double value) { return std::abs(value); }));
+        radius *= std::pow(size, std::ldexp(1, -squarings));
+        for (int i = 0; i < matrix.rows(); ++i) {
+            for (int m = 0; m < matrix.columns(); ++m) matrix(i, m) /= size;
+        }
+        matrix = matrix * matrix;
+    }
+    return radius;
+}
+
+// As reaction_rate in kernels/fr/stiffness.cl, for all of an element's points at once.
+std::vector<double> reaction_rates(const Problem& problem, const std::vector<double>& variables,
+                                   size_t points) {
+    const size_t count = problem.variables();
+    const auto state = std::span(variables).subspan(kFirstFieldVariable * points);
+    std::vector<double> scales(state.size());
+    for (size_t i = 0; i < points; ++i) {
+        const State w = problem.gas.primitive(
+            problem.equations().state_at(state, static_cast<int>(i)), problem.dims);
+        const double heat = w[count - 1] / (problem.gas.gamma - 1);
+        for (size_t v = 0; v < count; ++v)
+            scales[v * points + i] = v == 0 ? w[0] : v == count - 1 ? heat : std::sqrt(w[0] * heat);
+    }
+    std::vector<double> rates(points);
+    for (size_t row = 0; row < count; ++row) {
+        const Expression& term = problem.sources.reactions[row];
+        const std::vector<double> middle = term.evaluate(variables, points);
+        std::vector<double> sums(points);
+        for (size_t v = 0; v < count; ++v) {
+            if (!term.uses(kFirstFieldVariable + static_cast<int>(v))) continue;
+            const auto disturbed = [&](double share) {
+                std::vector<double> moved = variables;
+                for (size_t i = v * points; i < (v + 1) * points; ++i)
+                    moved[kFirstFieldVariable * points + i] += share * scales[i];
+                return term.evaluate(moved, points);
+            };
+            const std::vector<double> above = disturbed(kDisturbance);
+            const std::vector<double> below = disturbed(-kDisturbance);
+            for (size_t i = 0; i < points; ++i)
+                sums[i] +=
+                    std::fmin(std::abs(above[i] - middle[i]), std::abs(middle[i] - below[i]));
+        }
+        for (size_t i = 0; i < points; ++i)
+            rates[i] = std::fmax(
+                rates[i], kReactionMargin / kDisturbance * sums[i] / scales[row * points + i]);
+    }
+    return rates;
+}
+
+}  // namespace
+
+LineRadii::LineRadii(const Problem& problem) {
+    const LineOperators line = problem.line_operators();
+    // A wave that stands still may be damped as the fastest is, and from order 2 that is stiffer.
+    const Matrix upwind = periodic_derivative(line, 1);
+    Matrix standing = periodic_derivative(line, 0.5);
+    for (int i = 0; i < standing.rows(); ++i) {
+        for (int m = 0; m < standing.columns(); ++m) standing(i, m) -= upwind(i, m);
+    }
+    advection = std::max(spectral_radius(upwind), spectral_radius(standing));
+    diffusion = spectral_radius(periodic_derivative(line, problem.face_weight(true)) *
+                                periodic_derivative(line, problem.face_weight(false)));
+    // At order 1 the waves between the longest and the shortest set the limit.
+    if (problem.order == 1) {
+        advection *= 1.25;
+        diffusion *= 1.25;
+    }
+}
+
+StiffnessEstimator::StiffnessEstimator(const Mesh& mesh, const Problem& problem)
+    : mesh_(mesh),
+      problem_(problem),
+      metrics_(mesh.lattice, problem.order, problem.rule().points),
+      face_points_(mesh.lattice, problem.order, problem.face_rule().points),
+      points_along_face_(static_cast<int>(problem.face_rule().points.size())),
+      map_(mesh.lattice, problem.rule().points),
+      radii_(problem),
+      reference_(mesh, problem),
+      physics_(point_physics(problem)) {}
+
+StiffnessEstimator::Estimate StiffnessEstimator::at_point(const State& u, const Metric& metric,
+                                                          double eddy) const {
+    std::array<Vec, 3> wavenumbers = metric.areas;
+    for (Vec& k : wavenumbers) k = 1 / metric.jacobian * k;
+    const StepRates rates = physics_->rates(u, wavenumbers, eddy);
+    return {.convective = radii_.advection * (rates.waves + rates.penalty),
+            .viscous = radii_.diffusion * rates.diffusion,
+            .cfl_rate = rates.waves * (problem_.order + 0.5)};
+}
+
+// From the element's own gradient, since its neighbours may be on other ranks.
+std::vector<double> StiffnessEstimator::eddy_viscosities(int element,
+                                                         std::span<const double> state) const {
+    std::vector<double> eddies(problem_.lattice().points());
+    if (!problem_.stabilisation.vreman) return eddies;
+    const std::vector<Metric> metrics = reference_.metrics(element);
+    const double coefficient = subgrid_coefficient(problem_, metrics);
+    const auto gradient =
+        reference_.gradient({state.begin(), state.end()},
+                            std::vector<Reference::Face>(problem_.lattice().faces()), metrics);
+    for (int point = 0; point < std::ssize(eddies); ++point)
+        eddies[point] =
+            physics_->eddy_viscosity(problem_.equations().state_at(state, point),
+                                     gradient_at(gradient, problem_.dims, point), coefficient);
+    return eddies;
+}
+
+std::vector<double> StiffnessEstimator::source_rates(int element, std::span<const double> state,
+                                                     double time) const {
+    const Sources& sources = problem_.sources;
+    const size_t points = problem_.lattice().points();
+    if (!sources.damping && sources.reactions.empty()) return std::vector<double>(points);
+    std::vector<double> variables = variables_at(map_.positions(mesh_.nodes_of(element)), time);
+    variables.insert(variables.end(), state.begin(), state.end());
+    std::vector<double> rates = sources.damping.value_or(Expression()).evaluate(variables, points);
+    if (!sources.reactions.empty())
+        std::ranges::transform(rates, reaction_rates(problem_, variables, points), rates.begin(),
+                               std::plus{});
+    return rates;
+}
+
+StiffnessEstimator::Estimate StiffnessEstimator::at_boundary(int element, int face,
+                                                             std::span<const double> state,
+                                                             std::span<const Metric> metrics,
+                                                             double time) const {
+    const int boundary = mesh_.link(element, face).boundary;
+    const BoundaryCondition& condition = problem_.boundaries[boundary];
+    const std::unique_ptr<Boundary> object = condition.make();
+    const Lattice lattice = problem_.lattice();
+    const int along = points_along_face_;
+    const auto points = face_points_(mesh_.nodes_of(element), face);
+    Estimate worst;
+    for (int q = 0; q < std::ssize(points); ++q) {
+        const int point = lattice.on_face(
+            face, q % along * lattice.n / along + q / along * lattice.n / along * lattice.n);
+        const Vec normal = 1 / norm(points[q].area) * points[q].area;
+        const std::vector<double> given =
+            condition.kernel_inputs(*object, points[q].position, normal, time);
+        const State u = problem_.equations().state_at(state, point);
+        const State surface = physics_->boundary(*condition.type, given, u, {}, normal).state;
+        const Estimate here = at_point(surface, metrics[point % metrics.size()], 0);
+        if (here.total() > worst.total()) worst = here;
+    }
+    worst.boundary = boundary;
+    return worst;
+}
+
+StiffnessEstimator::Estimate StiffnessEstimator::operator()(int element,
+                                                            std::span<const double> state,
+                                                            double time) const {
+    const auto affine = affine_tangents(mesh_, element, problem_.precision);
+    const std::vector<Metric> metrics =
+        affine ? std::vector{affine_metric(*affine)} : metrics_(mesh_.nodes_of(element));
+    require_positive_jacobian(mesh_, element, metrics);
+    const std::vector<double> eddies = eddy_viscosities(element, state);
+    const std::vector<double> sources = source_rates(element, state, time);
+    Estimate worst;
+    for (int point = 0; point < std::ssize(eddies); ++point) {
+        Estimate here = at_point(problem_.equations().state_at(state, point),
+                                 metrics[affine ? 0 : point], eddies[point]);
+        here.sources = sources[point];
+        if (here.total() > worst.total()) worst = here;
+    }
+    for (int face = 0; face < mesh_.lattice.faces(); ++face) {
+        const FaceLink& link = mesh_.link(element, face);
+        if (!link.is_boundary() || !problem_.boundaries[link.boundary].imposes_state()) continue;
+        const Estimate here = at_boundary(element, face, state, metrics, time);
+        if (here.total() > worst.total()) worst = here;
+    }
+    return worst;
+}
+
+}  // namespace hexflux

@@ -1,0 +1,158 @@
+#include "hexflux/run/diagnosis.hpp"
+
+#include <algorithm>
+
+#include "hexflux/reference/initial_state.hpp"
+#include "hexflux/reference/reference.hpp"
+#include "hexflux/reference/stable_step.hpp"
+#include "hexflux/run/advice.hpp"
+
+namespace hexflux {
+
+namespace {
+
+/// A rank's most suspect point.
+struct Suspect {
+    double score = -1;
+    std::int64_t label = 0;
+    Vec position = {};
+    State state = {};
+    StiffnessEstimator::Estimate stiffness = {};
+    double size = 0;
+    std::optional<State> on_face = {};  ///< Where the step's first state was not a flow on a face.
+};
+
+struct Nearest {
+    double distance = HUGE_VAL;
+    int boundary = -1;
+};
+
+// A polynomial can be a flow at its solution points and not at a face, where it then gives a NaN.
+std::optional<State> fault_on_faces(const Reference& reference, const Problem& problem,
+                                    const Reference::Values& state) {
+    for (int face = 0; face < problem.lattice().faces(); ++face) {
+        const Reference::Values trace = reference.trace(state, face);
+        for (int q = 0; q < problem.lattice().face_points(); ++q) {
+            if (const State u = problem.equations().state_at(trace, q); why_unphysical(u, problem))
+                return u;
+        }
+    }
+    return std::nullopt;
+}
+
+// If the state is not a flow, the stiffest element where it is not; otherwise the greatest error.
+Suspect find_suspect(const Blocks& blocks, const std::vector<double>& old,
+                     const Integrator::Failure& failure, double time) {
+    const bool unphysical = failure.unphysical;
+    const size_t width = blocks.state_width();
+    const StiffnessEstimator stiffness(blocks.mesh, blocks.problem);
+    const ElementMap map(blocks.mesh.lattice, blocks.problem.rule().points);
+    const Reference reference(blocks.mesh, blocks.problem);
+    Suspect worst;
+    for (int element = 0; element < blocks.mesh.size(); ++element) {
+        const auto values = std::span(failure.values).subspan(element * width, width);
+        const auto before = std::span(old).subspan(element * width, width);
+        for (int point = 0; point < blocks.problem.lattice().points(); ++point) {
+            const State u = blocks.problem.equations().state_at(values, point);
+            if (unphysical && !why_unphysical(u, blocks.problem)) continue;
+            const auto on_face = unphysical ? fault_on_faces(reference, blocks.problem,
+                                                             {before.begin(), before.end()})
+                                            : std::nullopt;
+            const double score = on_face            ? HUGE_VAL
+                                 : unphysical       ? stiffness(element, before, time).total()
+                                 : std::isnan(u[0]) ? HUGE_VAL
+                                                    : u[0];
+            const auto nodes = blocks.mesh.nodes_of(element);
+            if (score > worst.score)
+                worst = {
+                    score,  blocks.mesh.labels[element],      map.positions(nodes)[point],
+                    u,      stiffness(element, before, time), norm(nodes.back() - nodes.front()),
+                    on_face};
+            if (unphysical) break;
+        }
+    }
+    return std::ranges::max(blocks.comm.gather(worst), {}, &Suspect::score);
+}
+
+Nearest nearest_boundary(const Blocks& blocks, const Vec& position) {
+    const Mesh& mesh = blocks.mesh;
+    const FaceEvaluator face_points(mesh.lattice, 1, equispaced(9));
+    Nearest nearest;
+    for (int element = 0; element < mesh.size(); ++element) {
+        for (int face = 0; face < mesh.lattice.faces(); ++face) {
+            const FaceLink& link = mesh.link(element, face);
+            if (!link.is_boundary()) continue;
+            for (const auto& point : face_points(mesh.nodes_of(element), face)) {
+                if (norm(point.position - position) < nearest.distance)
+                    nearest = {norm(point.position - position), link.boundary};
+            }
+        }
+    }
+    return std::ranges::min(blocks.comm.gather(nearest), {}, &Nearest::distance);
+}
+
+double pressure_ratio(const Blocks& blocks, const std::vector<double>& old) {
+    const Problem& problem = blocks.problem;
+    const std::vector<double> weights = problem.rule().tensor_weights(problem.dims);
+    double least = HUGE_VAL;
+    double greatest = 0;
+    for (size_t first = 0; first < old.size(); first += blocks.state_width()) {
+        State mean{};
+        for (size_t i = 0; i < blocks.state_width(); ++i)
+            mean[i / weights.size()] += weights[i % weights.size()] * old[first + i];
+        const double pressure = problem.gas.primitive(mean, problem.dims)[problem.dims + 1];
+        least = std::min(least, pressure);
+        greatest = std::max(greatest, pressure);
+    }
+    return blocks.comm.max(greatest) / blocks.comm.min(least);
+}
+
+}  // namespace
+
+std::string explain_failure(const Case& setup, System& system, Integrator& integrator,
+                            const Attempt& attempt) {
+    // By the end of a step, a NaN has spread from where it began.
+    const Integrator::Failure failure = integrator.replay(attempt);
+    const bool unphysical = failure.unphysical;
+    std::string text =
+        fmt::format("{} in step {}, from t = {:.9g} with dt = {:.4g}",
+                    !setup.time.is_fixed() ? "the adaptive step collapsed" : "the solution blew up",
+                    integrator.stepper().accepted() + 1, attempt.start, attempt.dt);
+    if (!unphysical && setup.time.cfl)
+        return text +
+               "\n  The stable step is below dt-min: lower that, or look for a vacuum or a "
+               "tiny element";
+    if (!unphysical && !setup.time.control)
+        return text +
+               "\n  The same step then ran without fault, so suspect the device: run hexflux "
+               "devices --selftest";
+
+    const std::vector<double> before = system.state();
+    const Suspect suspect = find_suspect(system.blocks(), before, failure, attempt.start);
+    const Nearest nearest = nearest_boundary(system.blocks(), suspect.position);
+    text += unphysical
+                ? fmt::format("\n  variable  {} after stage {} of {}",
+                              why_unphysical(suspect.state, setup.problem)
+                                  .value_or("the pressure is lost in round-off"),
+                              failure.stage, failure.stages)
+                : fmt::format("\n  variable  the error estimate is {:.3g} times its tolerance",
+                              std::sqrt(suspect.state[0]));
+    if (suspect.on_face)
+        text += fmt::format("; before the step, {} on a face",
+                            why_unphysical(*suspect.on_face, setup.problem).value());
+    text += fmt::format("\n  element   {} of {}, at position {}", suspect.label, setup.mesh.file,
+                        format_position(suspect.position, setup.problem.dims));
+    text += nearest.boundary < 0
+                ? "\n  boundary  none: the mesh is periodic"
+                : fmt::format("\n  boundary  the nearest is '{}', {:.3g} away",
+                              setup.mesh.boundaries[nearest.boundary], nearest.distance);
+    text += fmt::format("\n  CFL       {:.3g} in that element",
+                        suspect.stiffness.cfl_rate * attempt.dt);
+    const Symptoms symptoms{
+        attempt.dt, unphysical, suspect.stiffness,
+        nearest.distance < suspect.size ? std::optional(nearest.boundary) : std::nullopt,
+        pressure_ratio(system.blocks(), before)};
+    return text + "\nLikely remedies:\n  - " + join(advice_for(setup, symptoms), "\n  - ");
+}
+
+}  // namespace hexflux

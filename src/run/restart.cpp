@@ -1,0 +1,157 @@
+#include "hexflux/run/restart.hpp"
+
+#include <algorithm>
+
+#include "hexflux/core/log.hpp"
+#include "hexflux/post/transfer.hpp"
+#include "hexflux/reference/initial_state.hpp"
+
+namespace hexflux {
+
+namespace {
+
+std::string equation_settings(const std::string& resolved_config) {
+    Faults ignored;
+    Ini ini(resolved_config, "", ignored);
+    std::erase_if(ini.sections(), [](const IniSection& section) {
+        const std::string& name = section.name;
+        const bool of_solver = name.starts_with("solver") && name != time_schema().name;
+        return !of_solver && name != "constants" && !name.starts_with(kBoundaryPrefix);
+    });
+    return ini.text();
+}
+
+// By SECTION.KEY, as --set names them.
+std::map<std::string, std::string> values_in(const std::string& resolved_config) {
+    Faults ignored;
+    Ini ini(resolved_config, "", ignored);
+    std::map<std::string, std::string> values;
+    for (const IniSection& section : ini.sections()) {
+        for (const IniEntry& entry : section.entries)
+            values[section.name + "." + entry.key] = entry.value;
+    }
+    return values;
+}
+
+}  // namespace
+
+Restart open_restart(const Communicator& comm, const Path& path) {
+    Restart restart{path};
+    comm.together([&] { restart.header = read_snapshot_header(path); });
+    if (restart.header.kind != "soln")
+        throw InputError("{} holds '{}' data, and not a solution to restart from", path.string(),
+                         excerpt(restart.header.kind));
+    if (restart.header.partial)
+        throw InputError("{} holds only a region of the mesh, so a run cannot restart from it",
+                         path.string());
+    return restart;
+}
+
+void read_solution(const Communicator& comm, const Case& setup, Restart& restart) {
+    restart.values =
+        read_snapshot_values(comm, setup.mesh, restart.header, restart.path, restart.extras);
+    const Names wanted = setup.problem.equations().conservative_names();
+    const Names& fields = restart.header.fields;
+    if (fields.size() < wanted.size() ||
+        !std::equal(wanted.begin(), wanted.end(), fields.begin())) {
+        throw InputError("{} holds {}, and not {}", restart.path.string(), excerpt(join(fields)),
+                         join(wanted));
+    }
+}
+
+void transfer_solution(const Communicator& comm, const Case& setup, const Path& old_mesh,
+                       Restart& restart) {
+    Transferred result;
+    comm.together([&] {
+        const Mesh old = read_mesh_of(restart.path, old_mesh);
+        StoredFlow flow(old, restart.path);
+        result = transfer_solution(flow, setup.mesh, setup.problem);
+    });
+    const auto outside = static_cast<std::int64_t>(comm.sum(result.outside));
+    if (outside == setup.points())
+        throw InputError("no part of {} is within {}", setup.mesh.file, old_mesh.string());
+    if (outside > 0)
+        warn("{} of {} points are outside {}, and take the values at its edge", outside,
+             setup.points(), old_mesh.string());
+    restart.values = std::move(result.values);
+    restart.header.fields = setup.problem.equations().conservative_names();
+    restart.header.points = setup.problem.rule().points;
+    // The step that suited the old mesh may not suit this one.
+    std::erase_if(restart.header.state.records,
+                  [](const auto& record) { return record.first.starts_with("intg/"); });
+}
+
+std::optional<Restart> find_resumable(const Communicator& comm, const Case& setup,
+                                      CaseFiles* files) {
+    Names candidates;
+    comm.on_root([&] {
+        for (const Path& path : files->resumable(setup.mesh.file))
+            candidates.push_back(path.string());
+    });
+    comm.broadcast(candidates);
+    for (const std::string& path : candidates) {
+        try {
+            Restart restart = open_restart(comm, path);
+            read_solution(comm, setup, restart);
+            return restart;
+        } catch (const Error& error) {
+            if (error.code() != ExitCode::bad_input) throw;
+            warn("passing over a snapshot: {}", error.what());
+            if (files != nullptr) files->mark_damaged(path);
+        }
+    }
+    return std::nullopt;
+}
+
+void print_changed_keys(const Case& setup, const Restart& restart) {
+    constexpr std::string_view kUnset = "(not set)";
+    std::map<std::string, std::string> before = values_in(restart.header.resolved_config);
+    std::map<std::string, std::string> now = values_in(setup.resolved_config);
+    for (const auto& entry : before) now.emplace(entry.first, kUnset);
+    for (const auto& [key, value] : now) {
+        const std::string& earlier = before.emplace(key, kUnset).first->second;
+        // PyFR's files lack the defaults, and those of `restart` lack the initial conditions.
+        if (earlier == kUnset && (!restart.header.ours || key.starts_with("soln-ics."))) continue;
+        if (earlier != value) note("changed   {}: {} -> {}", key, excerpt(earlier), excerpt(value));
+    }
+}
+
+bool has_same_equations(const Case& setup, const Restart& restart) {
+    return restart.header.mesh_uuid == setup.mesh.uuid &&
+           equation_settings(restart.header.resolved_config) ==
+               equation_settings(setup.resolved_config);
+}
+
+ElementValues restart_state(const Case& setup, const Restart& restart) {
+    const Problem& problem = setup.problem;
+    const Points& from = restart.header.points;
+    const Points to = problem.rule().points;
+    // PyFR's points differ from ours in their last bits.
+    const bool same =
+        std::ranges::equal(from, to, [](double a, double b) { return std::abs(a - b) < 1e-14; });
+    const Quadrature exact =
+        quadrature(PointFamily::gauss_legendre, static_cast<int>(std::max(from.size(), to.size())));
+    const Matrix transfer = projection(exact, to) * interpolation(from, exact.points);
+    const size_t points = power(static_cast<int>(from.size()), problem.dims);
+
+    return [=, &setup, &restart](int element, std::span<double> values) {
+        const double* stored = &restart.values[element * restart.header.fields.size() * points];
+        if (same) std::copy_n(stored, values.size(), values.begin());
+        for (int v = 0; v < problem.variables() && !same; ++v) {
+            std::ranges::copy(apply_tensor(problem.dims, transfer, stored + v * points),
+                              &values[v * values.size() / problem.variables()]);
+        }
+        if (!same && problem.stabilisation.entropy_filter) return;  // It mends the overshoots.
+        for (int point = 0; point < problem.lattice().points(); ++point) {
+            if (const auto fault =
+                    why_unphysical(problem.equations().state_at(values, point), problem)) {
+                throw InputError(
+                    "{}: {}{} in element {}, at {}", restart.path.string(),
+                    same ? "" : "at the new order, ", *fault, setup.mesh.labels[element],
+                    format_position(centre(setup.mesh.nodes_of(element)), problem.dims));
+            }
+        }
+    };
+}
+
+}  // namespace hexflux

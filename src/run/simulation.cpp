@@ -1,0 +1,226 @@
+#include "hexflux/run/simulation.hpp"
+
+#include <algorithm>
+
+#include "hexflux/core/log.hpp"
+#include "hexflux/reference/initial_state.hpp"
+#include "hexflux/run/diagnosis.hpp"
+#include "hexflux/run/progress.hpp"
+#include "hexflux/run/step_survey.hpp"
+#include "hexflux/run/stop_requests.hpp"
+#include "hexflux/selftest/selftest.hpp"
+
+namespace hexflux {
+
+Simulation::Simulation(const Communicator& comm, const RunOptions& options, Case& setup,
+                       const DeviceInfo& device, std::optional<Restart> restart, CaseFiles* files,
+                       const Stopwatch& clock)
+    : comm_(comm),
+      options_(options),
+      setup_(setup),
+      clock_(clock),
+      restart_(std::move(restart)),
+      files_(files),
+      backups_(options.overwrite),
+      background_(comm) {
+    load(device);
+    if (restart_) restart_->values = std::vector<double>();
+    integrator_->start(restart_ ? &restart_->header.state : nullptr,
+                       !restart_ || has_same_equations(setup, *restart_));
+    context_ = std::make_unique<RunContext>(
+        RunContext{*system_, stepper(), files_, backups_, background_, restart_.has_value(),
+                   restart_ ? std::move(restart_->extras) : ElementFields{},
+                   [this] { return snapshot_header(); }, [this] { return snapshot(); }});
+}
+
+void Simulation::load(const DeviceInfo& device) {
+    comm_.together([&] {
+        device_.emplace(
+            device, setup_.problem.precision,
+            DeviceOptions{options_.debug_kernels, options_.debug_kernels, options_.profile});
+        system_.emplace(comm_, *device_, setup_.mesh, setup_.problem, setup_.device.tuning,
+                        setup_.registers());
+    });
+    system_->agree_between_ranks();
+
+    const double time = restart_ ? restart_->header.state.time : setup_.time.start;
+    const ElementValues state =
+        restart_ ? restart_state(setup_, *restart_)
+                 : initial_state(setup_.mesh, setup_.problem, setup_.initial.value(), time);
+    StepSurvey step(setup_, time);
+    bool tested = false;
+    comm_.together([&] {
+        for (const auto& plugin : setup_.plugins) plugin->compile(*system_);
+        integrator_.emplace(*system_, setup_.time);
+        // The test's noise would hide the poison that --debug-kernels relies on.
+        tested =
+            options_.selftest && !options_.debug_kernels && selftest_once(*system_, state, time);
+        system_->load([&](int element, std::span<double> values) {
+            state(element, values);
+            step.add(element, values);
+        });
+    });
+    print_ranks(system_->blocks());
+    if (comm_.any(tested))
+        note("self-test passed: these kernels are new to this device and driver");
+    step.conclude(comm_);
+    step.warn_of_step();
+}
+
+SnapshotHeader Simulation::snapshot_header() const {
+    return {.mesh_uuid = setup_.mesh.uuid,
+            .fields = setup_.problem.equations().conservative_names(),
+            .points = setup_.problem.rule().points,
+            .precision = setup_.problem.precision,
+            .state = stepper().state(),
+            .wall_seconds = clock_.seconds(),
+            .resolved_config = setup_.resolved_config,
+            .source_config = setup_.source_config,
+            .config_file = setup_.ini.string(),
+            .dims = setup_.mesh.dims(),
+            .elements = setup_.mesh.total};
+}
+
+Snapshot Simulation::snapshot() {
+    background_.finish();
+    Snapshot snapshot{.header = snapshot_header(), .indices = setup_.mesh.indices};
+    comm_.together([&] {
+        system_->save(snapshot.header.state);
+        for (const auto& plugin : setup_.plugins) {
+            plugin->save(snapshot.header.state);
+            plugin->save_fields(snapshot.extras);
+        }
+        snapshot.values = system_->state();
+    });
+    return snapshot;
+}
+
+void Simulation::write_last_state(const Path& path) {
+    const Timed timed(times_.snapshots);
+    try {
+        background_.finish();
+    } catch (const Error& error) {
+        warn("{}", error.what());
+    }
+    hexflux::write_snapshot(comm_, snapshot(), path);
+}
+
+Path Simulation::special_snapshot(std::string_view kind) const {
+    std::string path = files_ != nullptr ? files_->special_snapshot(kind).string() : "";
+    comm_.broadcast(path);
+    return path;
+}
+
+void Simulation::begin_output() {
+    const RunState saved = restart_ ? restart_->header.state : RunState{};
+    comm_.on_root([&] {
+        files_->clear_the_way(
+            restart_ ? std::optional(CaseFiles::Start{saved.time, restart_->path}) : std::nullopt,
+            backups_);
+    });
+    for (const auto& plugin : setup_.plugins) plugin->start(*context_, saved);
+    context_->saved_fields.clear();
+    backups_.report();
+    if (std::ranges::none_of(setup_.plugins, &Plugin::writes_snapshots))
+        note(
+            "there is no [soln-plugin-writer] of the whole mesh, so this run will save nothing to "
+            "restart from");
+    if (!restart_) return observe();
+    for (const auto& plugin : setup_.plugins) {
+        if (comm_.any(files_ != nullptr && plugin->owes_file(saved, *files_))) observe(*plugin);
+    }
+}
+
+void Simulation::observe(Plugin& plugin) {
+    const Stopwatch watch;
+    plugin.observe(*context_);
+    (plugin.writes_snapshots() ? times_.snapshots : times_.plugins) += watch.seconds();
+    if (plugin.writes_snapshots()) longest_snapshot_ = std::max(longest_snapshot_, watch.seconds());
+}
+
+void Simulation::observe() {
+    for (const auto& plugin : setup_.plugins) {
+        if (plugin->due(stepper())) observe(*plugin);
+    }
+}
+
+void Simulation::blow_up(const Attempt& attempt) {
+    const Path path = special_snapshot("last-good");
+    std::string saved =
+        fmt::format("The last good state, at t = {:.9g}, is in {}.", attempt.start, path.string());
+    try {
+        comm_.on_root([&] { backups_.move_aside(path, Backups::Reason::in_the_way); });
+        backups_.report();
+        write_last_state(path);
+    } catch (const Error& error) {
+        saved = fmt::format("The last good state is lost: {}", error.what());
+    }
+    throw BlowUpError("{}\n{}", explain_failure(setup_, *system_, *integrator_, attempt), saved);
+}
+
+void Simulation::advance() {
+    const auto next_stop = [&](double time) {
+        double stop = setup_.time.end;
+        for (const auto& plugin : setup_.plugins) stop = std::min(stop, plugin->next_stop(time));
+        return stop;
+    };
+    const auto due = [&](const Stepper& ahead) {
+        return std::ranges::any_of(setup_.plugins,
+                                   [&](const auto& plugin) { return plugin->due(ahead); });
+    };
+    const Integrator::Advance taken = integrator_->advance({next_stop, due});
+    if (taken.failed) blow_up(taken.attempts.back());
+    for (const Attempt& attempt : taken.attempts) {
+        for (const auto& plugin : setup_.plugins) plugin->after_attempt(*context_, attempt);
+    }
+    if (taken.attempts.back().accepted) observe();
+}
+
+ExitCode Simulation::run() {
+    begin_output();
+    Device& device = system_->blocks().device;
+    comm_.together([&] { device.finish(); });
+    times_ = {.start_up = clock_.seconds()};
+    const Profile before = device.profile();
+    const RunState first = stepper().state();
+    const double work_of_evaluation =
+        static_cast<double>(setup_.points()) * setup_.problem.variables();
+    const auto progress_state = [&] {
+        return ProgressState{stepper().time(), stepper().accepted(), stepper().dt(),
+                             work_of_evaluation * static_cast<double>(stepper().right_hand_sides() -
+                                                                      first.right_hand_sides)};
+    };
+
+    Progress progress(setup_.time.start, first.time, setup_.time.end);
+    StopRequests requests(options_, clock_);
+    std::optional<std::string> stop;
+    while (!stepper().finished() && !stop) {
+        const std::int64_t accepted = stepper().accepted();
+        advance();
+        if (stepper().accepted() > accepted && !stepper().finished())
+            stop = requests.poll(comm_, 2 * (longest_snapshot_ + background_.longest_seconds()));
+        if (!stop) background_.poll();
+        progress.update(progress_state());
+    }
+    times_.stepping = clock_.seconds() - times_.start_up - times_.snapshots;
+    progress.update(progress_state(), true);
+
+    const Path checkpoint = special_snapshot("checkpoint");
+    if (stop) {
+        write_last_state(checkpoint);
+    } else {
+        const Timed timed(times_.snapshots);
+        background_.finish();
+    }
+    comm_.together([&] {
+        for (const auto& plugin : setup_.plugins) plugin->finish();
+    });
+    print_summary(setup_, *system_, first, stepper().state(), times_);
+    if (options_.profile) print_profile(*system_, before, times_);
+    if (stop)
+        note("stopped by {} at t = {:.9g}, with a checkpoint in {}; run --resume goes on from it",
+             *stop, stepper().time(), checkpoint.string());
+    return stop ? ExitCode::checkpointed : ExitCode::success;
+}
+
+}  // namespace hexflux

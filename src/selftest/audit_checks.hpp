@@ -1,0 +1,68 @@
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "hexflux/reference/reference.hpp"
+#include "hexflux/system/system.hpp"
+
+namespace hexflux {
+
+/// What audit_kernels() does. Each group of checks has a file.
+class Audit {
+public:
+    Audit(System& system, Block& block, const State& typical, double time, int samples);
+    double run();
+
+private:
+    using Values = Reference::Values;
+
+    static std::set<int> spread(int count, int wanted);
+    void make_noise(const State& typical);
+    void fill(Buffer& buffer, size_t points);
+    void compare(std::string_view kernel, std::string_view what, int element, const Values& found,
+                 const Values& expected, size_t points);
+    DeviceError failure(std::string_view kernel, const std::string& detail) const;
+    Values read(const Buffer& field, int element);
+    Values read_slots(int first, int count = 1);
+    void use_closure_of(int element);
+    Values read_other(int element, int face);
+    std::vector<Reference::Face> read_faces(int element);
+    Values evaluate(const std::vector<Expression>& expressions, const Vec& position,
+                    std::span<const double> more) const;
+    void check_reductions();
+
+    Values expected_at_boundary(int face, bool flux);
+    void check_boundaries(bool flux);
+
+    void subtract_sources(int element, const Values& state, Values& divergence);
+    Stage middle_stage(double fastest) const;
+    StageWork work_of(const Stage& stage) const;
+    double fastest_in(const Values& rate) const;
+    static Values combined(const Values& old, const Values& sum, const Combination& c, double dt,
+                           const Values& rate);
+    void check_residual();
+    void check_update();
+    void check_traces(std::string_view kernel, int element, const Values& state);
+
+    void check_modal_kernels();
+    Values integrals(int element, const Values& state) const;
+    void check_entropy_filter();
+
+    System& system_;
+    Block& block_;
+    const Layout& layout_;
+    Fields& fields_;
+    int dims_;
+    double time_;
+    double tolerance_;
+    Reference reference_;
+    int samples_ = 0;
+    std::set<int> elements_;
+    State scales_{};
+    std::vector<State> noise_;
+    size_t next_noise_ = 0;
+    double worst_ = 0;
+};
+
+}  // namespace hexflux

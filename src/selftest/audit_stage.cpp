@@ -1,0 +1,150 @@
+#include <algorithm>
+#include <cmath>
+
+#include "audit_checks.hpp"
+
+namespace hexflux {
+
+void Audit::subtract_sources(int element, const Values& state, Values& divergence) {
+    if (block_.problem.sources.terms.empty()) return;
+    const std::vector<Vec> points = ElementMap(block_.mesh.lattice, block_.problem.rule().points)
+                                        .positions(block_.mesh.nodes_of(element));
+    const std::vector<Metric> metrics = reference_.metrics(element);
+    for (int point = 0; point < std::ssize(points); ++point) {
+        const State u = Equations{dims_}.state_at(state, point);
+        Values more(u.begin(), u.begin() + layout_.variables());
+        more.push_back(0);  // The channel forcing is not audited.
+        const Values source = evaluate(block_.problem.sources.terms, points[point], more);
+        for (size_t v = 0; v < source.size(); ++v)
+            divergence[v * points.size() + point] -= metrics[point].jacobian * source[v];
+    }
+}
+
+// A stage from the middle of a step, with every term. Its rate changes the state by about its
+// size.
+Stage Audit::middle_stage(double fastest) const {
+    Stage stage{.time = time_,
+                .dt = 1 / fastest,
+                .work = {block_.needs.blends && !block_.needs.whole_rate() ? 0.25 : 1, 0.5},
+                .error_weight = 0.125};
+    stage.first = !block_.needs.sum;
+    if (stage.first) return stage;
+    stage.sum = {1, 0.75};
+    stage.previous_work = {block_.needs.blends ? 0.0 : 1.0, 0.5};
+    stage.previous_sum = {1, -0.75};
+    return stage;
+}
+
+StageWork Audit::work_of(const Stage& stage) const {
+    return StageWork::advance(stage, block_.needs, false);
+}
+
+double Audit::fastest_in(const Values& rate) const {
+    double fastest = 0;
+    for (size_t i = 0; i < rate.size(); ++i)
+        fastest = std::max(fastest, std::abs(rate[i]) / scales_[i / layout_.lattice.points()]);
+    return fastest;
+}
+
+Audit::Values Audit::combined(const Values& old, const Values& sum, const Combination& c, double dt,
+                              const Values& rate) {
+    Values result(old.size());
+    for (size_t i = 0; i < old.size(); ++i)
+        result[i] = old[i] + c.blend * (sum[i] - old[i]) + c.weight * dt * rate[i];
+    return result;
+}
+
+void Audit::check_residual() {
+    struct Expected {
+        std::vector<Reference::Face> faces;
+        Values state, old, sum, divergence, rate;
+    };
+    std::map<int, Expected> all;
+    double fastest = 0;
+    for (const int element : elements_) {
+        Expected& e = all[element] = {read_faces(element),
+                                      read(block_.needs.sum ? fields_.work : fields_.old, element),
+                                      read(fields_.old, element)};
+        e.sum = block_.needs.sum ? read(fields_.sum, element) : e.old;
+        for (Reference::Face& face : e.faces) face.gradient.clear();
+        use_closure_of(element);
+        e.divergence = reference_.residual(element, e.state, e.faces);
+        subtract_sources(element, e.state, e.divergence);
+        e.rate =
+            reference_.rate(element, e.divergence, std::vector<Reference::Face>(e.faces.size()));
+        fastest = std::max(fastest, fastest_in(e.rate));
+    }
+    const Stage stage = middle_stage(fastest);
+    for (const Region region : {Region::interior, Region::halo})
+        block_.element_kernels().residual(region, work_of(stage));
+    const size_t points = layout_.lattice.points();
+    for (auto& [element, e] : all) {
+        if (block_.needs.whole_rate()) {
+            compare("residual", "the divergence", element, read(fields_.work, element),
+                    e.divergence, points);
+        } else {
+            for (size_t i = 0; i < e.sum.size() && stage.sum; ++i)
+                e.sum[i] += stage.previous_sum.weight / stage.previous_work.weight *
+                            (e.state[i] - (block_.needs.blends ? e.old : e.sum)[i]);
+            if (stage.sum)
+                compare("residual", "the sum", element, read(fields_.sum, element), e.sum, points);
+            compare("residual", "the state", element, read(fields_.work, element),
+                    combined(e.old, e.sum, stage.work, stage.dt, e.rate), points);
+        }
+        const std::vector<Reference::Face> found = read_faces(element);
+        for (size_t face = 0; face < found.size(); ++face) {
+            const auto output =
+                found[face].boundary ? &Reference::Face::gradient : &Reference::Face::owned;
+            compare("residual", "a face", element, found[face].*output, e.faces[face].*output,
+                    layout_.lattice.face_points());
+        }
+    }
+}
+
+void Audit::check_update() {
+    struct Inputs {
+        Values old, sum, error, rate;
+    };
+    const bool whole_rate = block_.needs.whole_rate();
+    const size_t points = layout_.lattice.points();
+    std::map<int, Inputs> inputs;
+    double fastest = 0;
+    for (const int element : elements_) {
+        const Values work = read(fields_.work, element);
+        Inputs& in = inputs[element] = {work, work};
+        if (whole_rate) in = {read(fields_.old, element), read(fields_.sum, element)};
+        if (block_.needs.error) in.error = read(fields_.error, element);
+        in.rate =
+            reference_.rate(element, whole_rate ? work : Values(work.size()), read_faces(element));
+        fastest = std::max(fastest, fastest_in(in.rate));
+    }
+    // An element that owns all its faces has nothing to add.
+    const Stage stage = middle_stage(fastest > 0 ? fastest : 1);
+    for (const Region region : {Region::interior, Region::halo})
+        block_.element_kernels().update(region, work_of(stage).update);
+    for (const auto& [element, in] : inputs) {
+        const Values work = combined(in.old, in.sum, stage.work, stage.dt, in.rate);
+        compare("update", "the state", element, read(fields_.work, element), work, points);
+        if (whole_rate && stage.sum) {
+            compare("update", "the sum", element, read(fields_.sum, element),
+                    combined(in.old, in.sum, *stage.sum, stage.dt, in.rate), points);
+        }
+        if (block_.needs.error) {
+            compare("update", "the error", element, read(fields_.error, element),
+                    combined(in.error, in.error, {0, stage.error_weight}, stage.dt, in.rate),
+                    points);
+        }
+        if (!block_.entropy_filter()) check_traces("update", element, work);
+    }
+}
+
+void Audit::check_traces(std::string_view kernel, int element, const Values& state) {
+    for (int face = 0; face < layout_.lattice.faces(); ++face) {
+        const Values found = read_other(element, face);
+        if (!found.empty())
+            compare(kernel, "a trace", element, found, reference_.trace(state, face),
+                    layout_.lattice.face_points());
+    }
+}
+
+}  // namespace hexflux

@@ -1,0 +1,136 @@
+#include "hexflux/selftest/known_answers.hpp"
+
+#include <algorithm>
+#include <numbers>
+
+#include "hexflux/reference/eddies.hpp"
+#include "hexflux/reference/initial_state.hpp"
+#include "hexflux/reference/stable_step.hpp"
+#include "hexflux/sampling/boundary_integrals.hpp"
+#include "hexflux/sampling/running_sums.hpp"
+#include "hexflux/sampling/volume_integrals.hpp"
+#include "hexflux/selftest/sample_flow.hpp"
+#include "hexflux/stepping/power_iteration.hpp"
+#include "hexflux/stepping/stiffness_kernel.hpp"
+
+namespace hexflux {
+
+namespace {
+
+// By default, to round-off.
+void expect_of(const Device& device, std::string_view kernels, double found, double expected,
+               std::optional<double> tolerance = {}) {
+    if (std::abs(found - expected) <=
+        tolerance.value_or(1000 * epsilon_of(device.precision())) * std::abs(expected))
+        return;
+    throw DeviceError("the self-test failed: kernel '{}' gives {}, not {}, on {}, driver {}",
+                      kernels, found, expected, device.info().name, device.info().driver);
+}
+
+}  // namespace
+
+void audit_plugin_kernels(Device& device, const Tuning& tuning) {
+    const auto wall = std::ranges::find(boundary_types(), "slp-adia-wall", &BoundaryType::name);
+    Sample sample(
+        device, make_box({.dims = 2, .cells = {3, 1, 1}, .periodic = {false, false, false}}),
+        {.dims = 2, .precision = device.precision(), .boundaries = {sample_boundary(*wall, 2)}},
+        tuning);
+    System& system = sample.system();
+    Blocks& blocks = system.blocks();
+    const auto formula = [](std::string_view text) {
+        return parse_expression(text, {.variables = field_variable_names(2)});
+    };
+    system.load(initial_state(
+        blocks.mesh, blocks.problem,
+        {{formula("2"), formula("0.5"), formula("0"), formula("3 + 0.2*x + 0.1*y")}}, 0));
+    constexpr double kPi = std::numbers::pi;
+    constexpr double kSide = 2 * kPi;
+
+    expect_of(device, "integrands",
+              VolumeIntegrals(system.flow(), {{formula("p + grad_p_x")}}).evaluate(0)[0],
+              3.2 * kSide * kSide);
+    VolumeIntegrals::Settings fine{.integrands = {formula("p*x^4")},
+                                   .rule = quadrature(PointFamily::gauss_legendre, 3)};
+    for (int element = 0; element < blocks.mesh.size(); ++element) fine.elements.push_back(element);
+    expect_of(device, "resample', or 'element_terms",
+              VolumeIntegrals(system.flow(), fine).evaluate(0)[0],
+              0.6 * std::pow(kPi, 4) * kSide * kSide);
+
+    BoundaryIntegrals low_x(system.flow(), {index_in(blocks.mesh.boundaries, "xlo"),
+                                            blocks.problem.rule(), "sampling/forces.cl", 12});
+    expect_of(device, "gather_fields', 'interpolate' or 'face_integrals", low_x.evaluate(0)[0],
+              -(3 - 0.2 * kPi) * kSide);
+
+    RunningSums sums(system.flow(), {formula("rho*t")});
+    sums.open(1);
+    sums.advance(2);
+    sums.advance(4);
+    expect_of(device, "average", sums.statistics(sums.read().data())[0].value[0], 5);
+}
+
+// Every variable decays so much faster than waves cross an element that this is the radius.
+void audit_step_kernels(Device& device, const Tuning& tuning) {
+    constexpr double kDecay = 1e4;
+    Problem problem{.dims = 2, .precision = device.precision()};
+    problem.sources.damping = Expression(kDecay);
+    for (int v = 0; v < problem.variables(); ++v)
+        problem.sources.terms.push_back(compose(
+            "-k*u",
+            {{"k", Expression(kDecay)}, {"u", Expression::variable(kFirstFieldVariable + v)}}));
+    Sample sample(device, make_box({.dims = 2, .cells = {3, 1, 1}}), problem, tuning,
+                  {.stash = true});
+    System& system = sample.system();
+    expect_of(device, "disturb', or 'respond", PowerIteration(system).spectral_radius(0), kDecay,
+              0.01);
+
+    Blocks& blocks = system.blocks();
+    const StiffnessEstimator estimate(blocks.mesh, blocks.problem);
+    const std::vector<double> state = system.state();
+    double greatest = 0;
+    for (int element = 0; element < blocks.mesh.size(); ++element) {
+        const auto values =
+            std::span(state).subspan(element * blocks.state_width(), blocks.state_width());
+        greatest = std::max(greatest, estimate(element, values, 0).total());
+    }
+    expect_of(device, "stiffness", StiffnessKernel(system).greatest(0) - kDecay, greatest - kDecay,
+              0.01);
+}
+
+// In a gas at rest, du/dt is the source term alone.
+void audit_source_kernels(Device& device, const Tuning& tuning) {
+    constexpr double kTime = 7.3;
+    constexpr double kDensity = 1.5;
+    const Turbulence plane{.length = 1.5,
+                           .sigma = 0.7,
+                           .rms = 0.5,
+                           .density_per_speed = 0.3,
+                           .spans = {4.5, 2.5},
+                           .axes = {{Vec(0, 1, 0), Vec(0, 0, 1), Vec(1, 0, 0)}},
+                           .seed = 5};
+    Problem problem = sample_problem(3, 3, device.precision());
+    problem.sources.turbulence = {plane};
+    Sample sample(device, make_box({.cells = {3, 3, 3}}), problem, tuning);
+    Blocks& blocks = sample.system().blocks();
+    const Expression zero(0);
+    sample.system().load(initial_state(
+        blocks.mesh, problem, {{Expression(kDensity), zero, zero, zero, Expression(1)}}, 0));
+    const std::vector<double> rates = blocks.read(sample.system().rate(kTime));
+
+    const ElementMap map(blocks.mesh.lattice, problem.rule().points);
+    double found = 0;
+    double expected = 0;
+    for (int element = 0; element < blocks.mesh.size(); ++element) {
+        const std::vector<Vec> points = map.positions(blocks.mesh.nodes_of(element));
+        for (size_t i = 0; i < blocks.state_width(); ++i) {
+            const double source =
+                eddy_source(plane, points[i % points.size()], kDensity, kTime)[i / points.size()];
+            found +=
+                std::abs(source) + std::abs(rates[element * blocks.state_width() + i] - source);
+            expected += std::abs(source);
+        }
+    }
+    expect_of(device, "eddy_sources', or 'add_sources", found, expected,
+              1e5 * epsilon_of(device.precision()));
+}
+
+}  // namespace hexflux

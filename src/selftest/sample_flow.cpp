@@ -1,0 +1,109 @@
+#include "hexflux/selftest/sample_flow.hpp"
+
+#include "hexflux/core/stopwatch.hpp"
+#include "hexflux/mesh/mesh_file.hpp"
+#include "hexflux/reference/initial_state.hpp"
+#include "hexflux/stepping/integrator.hpp"
+#include "hexflux/stepping/stepper.hpp"
+
+namespace hexflux {
+
+namespace {
+
+Expression formula(std::string_view text) {
+    return parse_expression(text, {.variables = position_and_time(3)});
+}
+
+Problem fitted(Problem problem, const Mesh& mesh) {
+    const std::vector<BoundaryCondition> offered = std::exchange(problem.boundaries, {});
+    for (size_t i = 0; i < mesh.boundaries.size(); ++i)
+        problem.boundaries.push_back(offered.at(i % offered.size()));
+    return problem;
+}
+
+}  // namespace
+
+Sample::Sample(Device& device, const NodalMesh& box, Problem problem, const Tuning& tuning,
+               const RegisterNeeds& needs)
+    : mesh_(whole_mesh(box)),
+      system_(Communicator::self(), device, mesh_, fitted(std::move(problem), mesh_), tuning,
+              needs) {
+    system_.agree_between_ranks();
+    InitialConditions flow{{formula("1 + 0.1*sin(x)"), formula("0.1*sin(x)*cos(y)"),
+                            formula("-0.1*cos(x)*sin(y)"), formula("1")}};
+    if (mesh_.dims() == 3) flow.primitives.insert(flow.primitives.begin() + 3, formula("0.05"));
+    system_.load(initial_state(mesh_, system_.blocks().problem, flow, 0));
+}
+
+State Sample::typical() {
+    return system_.blocks().problem.gas.conservative({1, 0, 0, mesh_.dims() == 2 ? 1.0 : 0.0, 1},
+                                                     mesh_.dims());
+}
+
+double Sample::throughput(double seconds) {
+    const TimeSettings time{.scheme = &scheme_named(system_.blocks().needs.sum ? "rk45" : "euler"),
+                            .end = 1,
+                            .dt = 1e-9};
+    Integrator integrator(system_, time);
+    const Integrator::Outputs single_steps{.due = [](const Stepper&) { return true; }};
+    const auto step = [&] { integrator.advance(single_steps); };
+    step();
+    const Stopwatch watch;
+    size_t steps = 0;
+    for (bool more = true; more; more = watch.seconds() < seconds, ++steps) step();
+    return static_cast<double>(steps * time.scheme->stages.size() * mesh_.size() *
+                               system_.blocks().state_width()) /
+           watch.seconds();
+}
+
+NodalMesh timing_box(const DeviceInfo& device, const Problem& problem) {
+    const double points =
+        std::min(device.type == DeviceType::cpu ? 1.5e5 * device.compute_units : 4e6,
+                 static_cast<double>(device.memory) / 2000);
+    const int cells =
+        std::max(2, static_cast<int>(std::pow(points, 1.0 / problem.dims) / (problem.order + 1)));
+    return make_box({.dims = problem.dims, .cells = {cells, cells, cells}});
+}
+
+Problem sample_problem(int dims, int order, Precision precision) {
+    return {.dims = dims,
+            .order = order,
+            .precision = precision,
+            .viscous = true,
+            .gas = {.mu = 0.05, .prandtl = 0.71},
+            .ldg_tau = 0.1};
+}
+
+BoundaryCondition sample_boundary(const BoundaryType& type, int dims) {
+    static const std::map<std::string, std::string_view> values{{"rho", "1.1"},
+                                                                {"u", "0.3 + 0.1*sin(y + t)"},
+                                                                {"v", "0.05"},
+                                                                {"w", "-0.02"},
+                                                                {"p", "1 + 0.02*cos(x)"},
+                                                                {"cpTw", "3.6"},
+                                                                {"pt", "1.5"},
+                                                                {"cpTt", "3.8"},
+                                                                {"theta", "10"},
+                                                                {"phi", "80"}};
+    std::string text = fmt::format("[{}sample]\ntype = {}\n", kBoundaryPrefix, type.name);
+    for (const auto* keys : {&type.given, &type.other_keys}) {
+        for (const Key& key : *keys) {
+            const bool numeric = key.type == Key::Type::number || key.type == Key::Type::integer;
+            if (!numeric && values.contains(key.name)) {
+                text += fmt::format("{} = {}\n", key.name, values.at(key.name));
+            } else if (!key.fallback && (numeric || key.type == Key::Type::expression)) {
+                text +=
+                    fmt::format("{} = {}\n", key.name, std::clamp(1.0, key.lowest, key.highest));
+            } else if (!key.fallback && key.type == Key::Type::choice) {
+                text += fmt::format("{} = {}\n", key.name, key.choices[0]);
+            }
+        }
+    }
+    Faults faults;
+    Config config(Ini(text, type.name, faults), "", faults);
+    BoundaryCondition condition = read_boundaries(config, {"sample"}, dims, true)[0];
+    faults.report();
+    return condition;
+}
+
+}  // namespace hexflux

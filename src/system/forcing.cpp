@@ -1,0 +1,47 @@
+#include "hexflux/system/forcing.hpp"
+
+namespace hexflux {
+
+namespace {
+
+constexpr const char* kForcingRecord = "hexflux/state/forcing";
+
+// The part of the gap to the target that each interval closes. Closing it all would amplify noise.
+constexpr double kClosedFraction = 0.5;
+
+// Over less than this part of an interval, the change of the mass flux is mostly round-off.
+constexpr double kShortestFraction = 1.0 / 16;
+
+Expression momentum_along(int axis, const Problem& problem) {
+    return parse_expression("rho*" + problem.equations().primitive_names()[1 + axis],
+                            {.variables = field_variable_names(problem.dims)});
+}
+
+}  // namespace
+
+ChannelForcing::ChannelForcing(const SampledFlow& flow, Forcing settings)
+    : settings_(std::move(settings)),
+      momentum_integral_(flow, {{momentum_along(settings_.axis, flow.blocks.problem)}}),
+      volume_integral_(std::in_place, flow, VolumeIntegrals::Settings{{Expression(1)}}) {}
+
+void ChannelForcing::steer(double time, double step) {
+    if (volume_integral_) volume_ = volume_integral_->evaluate(time)[0];
+    volume_integral_.reset();
+    mass_flux_ = momentum_integral_.evaluate(time)[0] / volume_;
+    const double interval = settings_.interval * step;
+    if (last_ && time - last_->time < kShortestFraction * interval) return;
+    double force = kClosedFraction * (settings_.mass_flux - mass_flux_) / interval;
+    if (last_) force += last_->force - (mass_flux_ - last_->mass_flux) / (time - last_->time);
+    last_ = {time, mass_flux_, force};
+}
+
+void ChannelForcing::save(RunState& state) const {
+    if (last_) state.records[kForcingRecord] = {last_->time, last_->mass_flux, last_->force};
+}
+
+void ChannelForcing::restore(const RunState& state) {
+    if (const auto* record = state.find(kForcingRecord, 3))
+        last_ = {(*record)[0], (*record)[1], (*record)[2]};
+}
+
+}  // namespace hexflux

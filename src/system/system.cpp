@@ -1,0 +1,114 @@
+#include "hexflux/system/system.hpp"
+
+#include <cmath>
+
+#include "hexflux/core/stopwatch.hpp"
+
+namespace hexflux {
+
+System::System(const Communicator& comm, Device& device, const Mesh& mesh, Problem problem,
+               const Tuning& tuning, const RegisterNeeds& needs)
+    : blocks_(comm, device, mesh, std::move(problem), tuning, needs),
+      couplings_(blocks_),
+      boundaries_(blocks_) {
+    const Sources& sources = blocks_.problem.sources;
+    for (const Turbulence& plane : sources.turbulence) {
+        for (Block& block : blocks_) sources_.emplace_back(block, plane);
+    }
+    if (sources.forcing) forcing_.emplace(flow(), *sources.forcing);
+}
+
+void System::agree_between_ranks() {
+    blocks_.agree_on_buffer_size();
+    for (const Turbulence& plane : blocks_.problem.sources.turbulence) {
+        const bool reaches = std::ranges::any_of(sources_, [&](const TurbulenceSource& source) {
+            return &source.plane() == &plane && source.reaches_any_point();
+        });
+        if (!blocks_.comm.any(reaches))
+            throw InputError(
+                "{}: no solution point is within turbulence-length-scale of the plane at centre",
+                plane.place);
+    }
+}
+
+void System::evaluate(StageWork stage) {
+    if (forcing_) stage.force = forcing_->force();
+    couplings_.send_traces(stage);
+    blocks_.sense_shocks(stage);
+    for (TurbulenceSource& source : sources_) source.evaluate(stage);
+    boundaries_.write_states(stage);
+    blocks_.residual(Region::interior, stage);
+    couplings_.receive_traces(stage);
+    blocks_.residual(Region::halo, stage);
+    couplings_.send_fluxes(stage);
+    for (TurbulenceSource& source : sources_) source.add(stage);
+    boundaries_.write_fluxes(stage);
+    blocks_.update(Region::interior, stage);
+    couplings_.receive_fluxes(stage);
+    blocks_.update(Region::halo, stage);
+}
+
+void System::stage(const Stage& stage, bool watch) {
+    boundaries_.prepare(stage.time);
+    evaluate(StageWork::advance(stage, blocks_.needs, watch || stage.last));
+}
+
+SampledFlow System::flow() {
+    return {blocks_, [this](double time) {
+                // Gradients are corrected only in viscous flow.
+                if (!blocks_.problem.viscous) return;
+                const StageWork stage = StageWork::rate(time);
+                couplings_.send_traces(stage);
+                boundaries_.write_states(stage);
+                couplings_.receive_traces(stage);
+            }};
+}
+
+Register System::rate(double time) {
+    evaluate(StageWork::rate(time));
+    // Evaluating du/dt overwrote the traces. Restoring them overwrites `work`, so move du/dt first.
+    blocks_.swap(&Fields::work, &Fields::sum);
+    blocks_.write_traces();
+    return &Fields::sum;
+}
+
+Register System::rate_of_replaced_state(double time) {
+    blocks_.write_traces();
+    evaluate(StageWork::rate(time));
+    return &Fields::work;
+}
+
+bool System::stayed_physical() {
+    const bool failed = blocks_.take_failure();
+    const Timed timed(waited_);
+    return !blocks_.comm.any(failed);
+}
+
+StepOutcome System::outcome() {
+    const std::optional<ErrorNorm>& norm = blocks_.needs.error;
+    if (!norm) return {stayed_physical()};
+    const Blocks::Rows squares = row_of(&Fields::error, 0);
+    const auto values = static_cast<double>(blocks_.mesh.total * blocks_.state_width());
+    const double square = norm->uniform ? blocks_.max(squares) : blocks_.sum(squares) / values;
+    return {stayed_physical(), std::isfinite(square) ? std::sqrt(square) : std::nan("")};
+}
+
+void System::accept(std::int64_t accepted) {
+    blocks_.swap(&Fields::old, &Fields::work);
+    const std::optional<ModalFilter>& filter = blocks_.problem.stabilisation.modal_filter;
+    if (!filter || accepted % filter->interval != 0) return;
+    for (Block& block : blocks_) block.modal_filter()->apply(block.fields.old);
+    blocks_.write_traces();
+}
+
+void System::save(RunState& state) const {
+    boundaries_.save(state);
+    if (forcing_) forcing_->save(state);
+}
+
+void System::restore(const RunState& state) {
+    boundaries_.restore(state);
+    if (forcing_) forcing_->restore(state);
+}
+
+}  // namespace hexflux
