@@ -78,7 +78,8 @@ TeamProgram ElementKernels::compile(bool curved) {
         .define("RELATIVE_TOLERANCE", norm.relative)
         .define("UNIFORM_NORM", norm.uniform);
     StageWork::define_actions(source);
-    Names files{"fr/stage.cl", "fr/registers.cl"};
+    source.define("LOCAL_STEPS", block_.needs.local_steps);
+    Names files{"fr/local_steps.cl", "fr/stage.cl", "fr/registers.cl"};
     if (block_.problem.is_split()) files.emplace_back("fr/split.cl");
     if (block_.problem.stabilisation.volume_rule) files.emplace_back("fr/volume_rule.cl");
     if (block_.problem.stabilisation.face_rule) files.emplace_back("fr/face_rule.cl");
@@ -112,6 +113,7 @@ void ElementKernels::launch(Region region, Kernel Variant::*kernel, double words
                 .input("geometry", block_.fields.geometry)
                 .bind("curved_start", layout.curved_start());
             if (map_) launched.input("map", map_table_);
+            if (block_.needs.local_steps) launched.input("local_steps", block_.fields.local_steps);
             bind(launched);
         });
     }

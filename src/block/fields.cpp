@@ -60,6 +60,8 @@ Fields::Fields(Device& device, const Mesh& mesh, const Problem& problem, const L
       layout_(layout) {
     fill_geometry();
     if (problem.stabilisation.has_closure()) fill_closures();
+    if (needs.local_steps)
+        local_steps = device.upload("unit steps", std::vector<double>(layout.positions(), 1));
 }
 
 void Fields::fill_run(Buffer& field, size_t offset, Run run, size_t width,

@@ -17,6 +17,7 @@ struct RegisterNeeds {
     std::optional<ErrorNorm> error = {};
     bool filtered_rates = false;  ///< `sum` adds up rates, so must not see the filter's changes.
     bool stash = false;           ///< The stiffness is to be measured.
+    bool local_steps = false;     ///< Each element has a step of its own.
 
     /// Whether `update` takes the stage; see kernels/fr/registers.cl.
     bool whole_rate() const { return error || filtered_rates; }
@@ -44,6 +45,7 @@ public:
     Buffer links;
     Buffer geometry;
     Buffer closures;  ///< See kernels/fr/closure.cl. Only some cases have it.
+    Buffer local_steps;  ///< Likewise kernels/fr/local_steps.cl. They are 1 between steps.
     Buffer failed;    ///< One flag: `update` has seen an unphysical state.
 
     /// Of the solution points; made on first use, since few cases need them.

@@ -28,6 +28,8 @@ struct RunContext {
     std::function<SnapshotHeader()> snapshot_header;
     /// The accepted state, with all that a restart needs. Collective.
     std::function<Snapshot()> snapshot;
+    /// Gives the name to write a snapshot under, for one that its section asks for.
+    std::function<Path(const Path&)> claim = [](const Path& path) { return path; };
 
     const Communicator& comm() const { return system.blocks().comm; }
 };

@@ -18,6 +18,14 @@ struct PiControl {
     double greatest_factor = 2.5;
 };
 
+/// When a steady run stops, and how it is accelerated.
+struct SteadySettings {
+    double tolerance = 0;
+    double force_tolerance = 0;  ///< Zero without shock capturing.
+    int max_steps = 0;
+    int history = 0;
+};
+
 struct TimeSettings {
     const Scheme* scheme = nullptr;
     double start = 0;
@@ -28,6 +36,7 @@ struct TimeSettings {
     std::optional<PiControl> control = {};
     std::optional<double> cfl = {};  ///< The step's share of the estimated stable one.
     std::string dt_place = {};       ///< In the INI file.
+    std::optional<SteadySettings> steady = {};  ///< Then `end` is `start`, and `cfl` is set.
 
     bool is_fixed() const { return !control && !cfl; }
 };
