@@ -92,7 +92,8 @@ INLINE void write_line(SCRATCH real* row, const Line* line, const real values[N]
     FOR (m, N) row[line->cells[m]] = values[m];
 }
 
-// Volatile, or a compiler keeps every value of a line in registers for its second face.
+// The row is volatile, or else a compiler keeps every value of a line in registers for its second
+// face.
 INLINE real near_trace(SCRATCH const volatile real* row, const Line* line) {
     real values[N];
     FOR (m, N) values[m] = row[line->cells[m]];

@@ -1,6 +1,6 @@
 // `residual` for GPUs.
 
-// Otherwise the faces are solved with the divergence, which saves a barrier.
+// Without these, the faces are solved in the divergence phase, which saves a barrier.
 #define FACES_FIRST (VISCOUS || FACE_RULE)
 
 // A group waits for memory at its start, and few groups fit at once, so each asks the cache for

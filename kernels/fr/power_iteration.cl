@@ -1,5 +1,5 @@
-// A change to the state is held as a share of each variable's scale, so that none outweighs the
-// rest, and a small one leaves a flow.
+// A change to the state is held as a fraction of each variable's scale, so that none outweighs the
+// rest, and a small one leaves the state physical.
 
 INLINE size_t index_of_variable(int v) {
     return index_of(element_of_item(), VARS, v, POINTS, point_of_item());
@@ -11,7 +11,7 @@ INLINE void scales_of(global const real* state, real scales[VARS]) {
     variable_scales(u, scales);
 }
 
-// Turns the change, or noise if this is the first, into the state that has `size` times it.
+// Replaces the disturbance with the state plus `size` times it. The first is noise.
 kernel GROUP void disturb(global const real* restrict state, global const int* restrict seeds,
                           global real* restrict change, int elements, int first, real size) {
     if (element_of_item() >= elements) return;
@@ -25,7 +25,7 @@ kernel GROUP void disturb(global const real* restrict state, global const int* r
     }
 }
 
-// The next change is the one that the last made to the rate.
+// The next disturbance is the change that the last one made to du/dt.
 kernel GROUP void respond(global const real* restrict state, global const real* restrict rate,
                           global const real* restrict disturbed_rate, global real* restrict change,
                           int elements) {

@@ -24,10 +24,10 @@ constexpr size_t kNvidiaLocalMemory = size_t{200} << 10;
 // State to prefetch for each compute unit: about twice what its groups hold.
 constexpr size_t kBytesAhead = size_t{40} << 10;
 
-// For the fields at a rule's points, which a CPU keeps on a thread's stack.
+// For the fields at a quadrature rule's points, which a CPU keeps on a thread's stack.
 constexpr size_t kStackBytes = size_t{1} << 20;
 
-// Work-items that run in step. Another true number costs only speed.
+// Work-items that run in step, as a warp does. On a device with another number, only speed is lost.
 constexpr int kItemsTogether = 32;
 
 void shape_groups(KernelPlan& plan, const Lattice& lattice, const Tuning& tuning, int largest) {
@@ -38,7 +38,7 @@ void shape_groups(KernelPlan& plan, const Lattice& lattice, const Tuning& tuning
         tuning.group_elements > 0
             ? tuning.group_elements
             : std::max(1, std::min(halved ? kWantedGroup / 2 : kWantedGroup, largest) / items);
-    // Each axis starts a set of work-items, if that takes no more sets.
+    // Each axis's lines start a new warp, if that takes no more warps.
     const int along = plan.group_elements * lattice.face_points();
     const int lines = rounded_up(lattice.dims * along, kItemsTogether);
     const int padded = rounded_up(along, kItemsTogether);

@@ -19,7 +19,7 @@ struct Suspect {
     State state = {};
     StiffnessEstimator::Estimate stiffness = {};
     double size = 0;
-    std::optional<State> on_face = {};  ///< Where the step's first state was not a flow on a face.
+    std::optional<State> on_face = {};  ///< Where the step's first state was unphysical on a face.
 };
 
 struct Nearest {
@@ -27,7 +27,7 @@ struct Nearest {
     int boundary = -1;
 };
 
-// A polynomial can be a flow at its solution points and not at a face, where it then gives a NaN.
+// A polynomial can be physical at its solution points and not at a face, where it then gives a NaN.
 std::optional<State> fault_on_faces(const Reference& reference, const Problem& problem,
                                     const Reference::Values& state) {
     for (int face = 0; face < problem.lattice().faces(); ++face) {
@@ -40,7 +40,7 @@ std::optional<State> fault_on_faces(const Reference& reference, const Problem& p
     return std::nullopt;
 }
 
-// If the state is not a flow, the stiffest element where it is not; otherwise the greatest error.
+// If the state is unphysical, the stiffest element where it is so; otherwise the greatest error.
 Suspect find_suspect(const Blocks& blocks, const std::vector<double>& old,
                      const Integrator::Failure& failure, double time) {
     const bool unphysical = failure.unphysical;

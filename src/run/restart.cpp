@@ -141,7 +141,7 @@ ElementValues restart_state(const Case& setup, const Restart& restart) {
             std::ranges::copy(apply_tensor(problem.dims, transfer, stored + v * points),
                               &values[v * values.size() / problem.variables()]);
         }
-        if (!same && problem.stabilisation.entropy_filter) return;  // It mends the overshoots.
+        if (!same && problem.stabilisation.entropy_filter) return;  // It removes the overshoots.
         for (int point = 0; point < problem.lattice().points(); ++point) {
             if (const auto fault =
                     why_unphysical(problem.equations().state_at(values, point), problem)) {

@@ -52,7 +52,7 @@ void Simulation::load(const DeviceInfo& device) {
     comm_.together([&] {
         for (const auto& plugin : setup_.plugins) plugin->compile(*system_);
         integrator_.emplace(*system_, setup_.time);
-        // The test's noise would hide the poison that --debug-kernels relies on.
+        // The self-test's noise would hide the poison that --debug-kernels relies on.
         tested =
             options_.selftest && !options_.debug_kernels && selftest_once(*system_, state, time);
         system_->load([&](int element, std::span<double> values) {

@@ -7,7 +7,7 @@ namespace hexflux {
 
 namespace {
 
-// A cluster's file system is slow to ask.
+// Looking for a file is slow on a cluster's file system.
 constexpr double kSecondsBetweenLooks = 0.5;
 
 enum class Reason { none, walltime, file, signal };
@@ -51,7 +51,7 @@ std::optional<std::string> StopRequests::poll(const Communicator& comm, double r
         last_look_ = now;
         std::error_code ignored;
         if (exists(options_.stop_file, ignored)) reason = Reason::file;
-        // It is used up, so that the next run goes on.
+        // The file is removed, so that the next run does not stop too.
         if (reason == Reason::file) remove(options_.stop_file, ignored);
     }
     if (signal_pending()) reason = Reason::signal;

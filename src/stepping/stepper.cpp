@@ -10,13 +10,13 @@ namespace {
 
 constexpr double kRoundOff = 64 * std::numeric_limits<double>::epsilon();
 
-// The error charged to a step whose result is not a flow at all.
+// The error given to a step whose result is not a flow at all.
 constexpr double kFailedStepError = 100;
 
-// A step this small a part of the time cannot finish any run.
+// A step that is this small a fraction of the time cannot finish any run.
 constexpr double kCollapsed = 1e-13;
 
-// Shorter steps do not mend a flow that the mesh cannot hold, so they are tried only so far.
+// Shorter steps cannot save a flow that the mesh does not resolve, so the retries are limited.
 constexpr double kLeastCaution = 1.0 / 16;
 constexpr double kRecovery = 1.02;
 

@@ -46,7 +46,7 @@ public:
     Buffer closures;  ///< See kernels/fr/closure.cl. Only some cases have it.
     Buffer failed;    ///< One flag: `update` has seen an unphysical state.
 
-    /// Of the solution points; made on first use, since few cases need them.
+    /// The solution points' coordinates; made on first use, since few cases need them.
     const Buffer& positions();
 
     /// Gives a register its memory, if the scheme had no need of it.

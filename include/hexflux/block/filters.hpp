@@ -8,7 +8,7 @@ class Block;
 
 // The kernels in kernels/filters, which work on an element's modes.
 
-/// It takes over `update`'s traces and its watch.
+/// It follows `update`, and in its place writes the traces and watches for an unphysical state.
 class EntropyFilterKernels {
 public:
     EntropyFilterKernels(Block& block, const EntropyFilter& settings);

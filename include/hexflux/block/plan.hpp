@@ -24,11 +24,12 @@ struct KernelPlan {
     int lanes = 1;
     int group_elements = 1;
     int group_size = 1;
-    int banks = 0;         ///< Values that local memory serves at once.
+    int banks = 0;         ///< Local memory's banks: the values that it serves at once.
     int line_pitch = 0;    ///< Work-items from one axis's lines to the next's.
     int groups_ahead = 0;  ///< How far `residual` prefetches, on devices that take the hint.
     size_t local_memory = 0;
-    int small_group = 64;  ///< For kernels that have no structure.
+    int small_group =
+        64;  ///< The work-group size of kernels that take a point or a face at a time.
 
     int blocks = 1;
 

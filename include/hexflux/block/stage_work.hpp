@@ -11,13 +11,13 @@ namespace hexflux {
 /// What the fused kernels do with the registers in one stage; see kernels/fr/registers.cl.
 struct ResidualWork {
     int actions = 0;
-    double keep = 1;        ///< 0 leaves the rate alone.
+    double keep = 1;        ///< With 0, the result is du/dt and not a state.
     Combination work = {};  ///< Its weight includes the step.
     bool from_sum = false;  ///< The stage before started from `sum`, and not from `old`.
-    double share = 0;   ///< Of that stage's change to the state, which is its change to the sum.
-    bool first = true;  ///< The state is `old`, and not `work`.
+    double share = 0;       ///< That stage's change to the sum, over its change to the state.
+    bool first = true;      ///< The state is `old`, and not `work`.
 
-    /// Whole registers read or written.
+    /// How many whole registers it reads or writes, for the profile.
     int passes() const;
     void bind(Kernel& kernel, const Device& device) const;
 };

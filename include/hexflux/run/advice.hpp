@@ -11,10 +11,10 @@ struct Symptoms {
     bool unphysical;  ///< Otherwise the error estimate was too large.
     StiffnessEstimator::Estimate stiffness;
     std::optional<int> boundary;  ///< If one is within an element's size.
-    double pressure_ratio;        ///< Of the greatest mean in any element to the least.
+    double pressure_ratio;        ///< The greatest of the elements' mean pressures, over the least.
 };
 
-/// The likeliest first, with the INI lines that apply it.
+/// Likely cures, the likeliest first, each with the INI lines that apply it.
 Names advice_for(const Case& setup, const Symptoms& symptoms);
 
 }  // namespace hexflux

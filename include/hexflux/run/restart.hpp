@@ -8,7 +8,7 @@ namespace hexflux {
 struct Restart {
     Path path;
     SnapshotHeader header;
-    std::vector<double> values = {};  ///< Of this rank's elements.
+    std::vector<double> values = {};  ///< The solution on this rank's elements.
     ElementFields extras = {};
 };
 
@@ -34,7 +34,7 @@ void print_changed_keys(const Case& setup, const Restart& restart);
 bool has_same_equations(const Case& setup, const Restart& restart);
 
 /// The solution at the case's own points: the same polynomial, or its projection to a lower order.
-/// It throws an InputError where that is not a flow. Both arguments must outlive the result.
+/// It throws an InputError where that is unphysical. Both arguments must outlive the result.
 ElementValues restart_state(const Case& setup, const Restart& restart);
 
 }  // namespace hexflux

@@ -11,8 +11,8 @@ class PowerIteration {
 public:
     explicit PowerIteration(System& system);
 
-    /// Between steps, of which it leaves no trace. `disturbance` is the noise's size, as a share of
-    /// each variable's scale. Not finite if the noise makes the state unphysical. Collective.
+    /// Between steps, of which it leaves no trace. `disturbance` is the noise's size, as a fraction
+    /// of each variable's scale. Not finite if the noise makes the state unphysical. Collective.
     double spectral_radius(double time, double disturbance = kDisturbance);
 
 private:

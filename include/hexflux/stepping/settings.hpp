@@ -26,7 +26,7 @@ struct TimeSettings {
     double shortest_step = 1e-12;
     double longest_step = 100;
     std::optional<PiControl> control = {};
-    std::optional<double> cfl = {};  ///< The step's share of the estimated stable one.
+    std::optional<double> cfl = {};  ///< The step, as a fraction of the estimated stable one.
     std::string dt_place = {};       ///< In the INI file.
 
     bool is_fixed() const { return !control && !cfl; }

@@ -27,7 +27,7 @@ struct Attempt {
     double dt = 0;
     std::optional<double> lands_on = {};
     // Once judged:
-    std::int64_t number = 0;  ///< Of the attempts before it.
+    std::int64_t number = 0;  ///< The count of attempts before it.
     bool accepted = false;
     std::optional<double> error = {};
 };
