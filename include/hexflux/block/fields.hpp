@@ -48,7 +48,7 @@ public:
     Buffer local_steps;  ///< Likewise kernels/fr/local_steps.cl. They are 1 between steps.
     Buffer failed;    ///< One flag: `update` has seen an unphysical state.
 
-    /// Of the solution points; made on first use, since few cases need them.
+    /// The solution points' coordinates; made on first use, since few cases need them.
     const Buffer& positions();
 
     /// Gives a register its memory, if the scheme had no need of it.
