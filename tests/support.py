@@ -18,7 +18,7 @@ ENVIRONMENT = {"HWLOC_COMPONENTS": "-opencl", "OMPI_MCA_pml": "ob1", "OMPI_MCA_b
 if os.geteuid() == 0:
     ENVIRONMENT |= {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
 
-BAD_INPUT, NO_DEVICE, BLOW_UP, IO_FAILURE, CHECKPOINTED = range(2, 7)
+BAD_INPUT, NO_DEVICE, BLOW_UP, IO_FAILURE, CHECKPOINTED, NOT_CONVERGED = range(2, 8)
 
 TIME = "solver-time-integrator"
 WRITER = "soln-plugin-writer"

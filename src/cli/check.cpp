@@ -6,6 +6,7 @@
 #include "hexflux/reference/initial_state.hpp"
 #include "hexflux/run/report.hpp"
 #include "hexflux/run/step_survey.hpp"
+#include "hexflux/stepping/steady.hpp"
 
 namespace hexflux {
 
@@ -26,7 +27,13 @@ double device_bytes(const Communicator& comm, const Case& setup) {
     });
     system->agree_between_ranks();
     for (const auto& plugin : setup.plugins) plugin->compile(*system);
-    const Integrator integrator(*system, setup.time);
+    std::optional<Integrator> integrator;
+    std::optional<SteadyIntegrator> steady;
+    if (setup.time.steady) {
+ steady.emplace(*system, setup.time);
+ } else {
+ integrator.emplace(*system, setup.time);
+ }
     return static_cast<double>(comm.sum(std::uint64_t{device.allocated_bytes()}));
 }
 
@@ -36,6 +43,7 @@ void report_sizes(const Communicator& comm, const Case& setup, int ranks) {
     std::int64_t snapshots = 0;
     for (const auto& plugin : setup.plugins)
         snapshots += plugin->snapshot_count(setup.time.start, setup.time.end);
+    if (setup.time.steady) snapshots = std::max<std::int64_t>(snapshots, 1);
     const double each = static_cast<double>(setup.points() * bytes_of(setup.problem.precision)) *
                         setup.problem.variables();
     note("output    {} of {}, {} in all", counted(snapshots, "snapshot"), format_bytes(each),

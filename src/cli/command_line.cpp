@@ -63,7 +63,7 @@ ExitCode run_command(int argc, const char* const* argv) {
         ->description("Accepted from PyFR's scripts: progress is always shown");
     app.footer(
         "hexflux VERB --help gives a verb's flags. Exit codes: 2 bad input, 3 no usable device,\n4 "
-        "blew up, 5 cannot write, 6 stopped at a checkpoint.");
+        "blew up, 5 cannot write, 6 stopped at a checkpoint, 7 not converged.");
     app.require_subcommand(1)->fallthrough();
     ExitCode code = ExitCode::success;
 

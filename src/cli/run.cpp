@@ -8,15 +8,21 @@ namespace hexflux {
 
 namespace {
 
-bool is_complete(const Communicator& comm, const Case& setup, const RunState& saved,
+bool is_complete(const Communicator& comm, const Case& setup, const Restart& restart,
                  const CaseFiles* files_to_complete) {
+    const RunState& saved = restart.header.state;
     Stepper stepper(setup.time);
     stepper.restore(saved);
     const bool owes =
         files_to_complete != nullptr && std::ranges::any_of(setup.plugins, [&](const auto& plugin) {
             return plugin->owes_file(saved, *files_to_complete);
         });
-    return !comm.any(owes) && stepper.finished();
+    if (comm.any(owes)) return false;
+    if (!setup.time.steady) return stepper.finished();
+    // Only --resume gives files. A steady restart always has a result to write.
+    return comm.any(files_to_complete != nullptr) && has_same_equations(setup, restart) &&
+           restart.header.precision == setup.problem.precision &&
+           Convergence(*setup.time.steady, setup.problem.precision).was_reached(saved);
 }
 
 }  // namespace
@@ -45,8 +51,10 @@ ExitCode run_verb(const RunOptions& options) {
     if (restart) {
         const RunState& saved = restart->header.state;
         const bool complete =
-            is_complete(comm, setup, saved, options.resume ? files.get() : nullptr);
-        if (complete) {
+            is_complete(comm, setup, *restart, options.resume ? files.get() : nullptr);
+        if (complete && setup.time.steady) {
+            note("nothing to do: {} has converged", restart->path.string());
+        } else if (complete) {
             note("nothing to do: {} is at t = {}, and tend is {}", restart->path.string(),
                  saved.time, setup.time.end);
         } else {

@@ -33,6 +33,7 @@ void NumberedFiles::write(RunContext& run, const std::function<Snapshot()>& make
         warn("{} is taken, so t = {} goes to {}; give basename more digits, or another name",
              taken.string(), time, path.string());
     }
+    path = run.claim(path);
     ++count_;
     const Mesh& mesh = run.system.blocks().mesh;
     const auto snapshot = std::make_shared<Snapshot>(make());

@@ -5,6 +5,7 @@
 #include "hexflux/mesh/mesh_file.hpp"
 #include "hexflux/reference/initial_state.hpp"
 #include "hexflux/run/schemas.hpp"
+#include "hexflux/stepping/steady_settings.hpp"
 
 namespace hexflux {
 
@@ -118,6 +119,7 @@ Case read_case(const Communicator& comm, const RunOptions& options, const Snapsh
     setup.device = read_device_settings(config);
     setup.device.request.needs_double = setup.problem.precision == Precision::float64;
     setup.plugins = read_plugins(config, setup.problem, setup.time);
+    if (setup.time.steady) refuse_what_is_unsteady(config, setup.problem);
 
     Names known;
     for (const SectionSchema* schema : fixed_schemas()) known.push_back(schema->name);

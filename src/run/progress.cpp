@@ -12,9 +12,9 @@ namespace hexflux {
 
 namespace {
 
-constexpr double kRedrawSeconds = 0.1;
-constexpr double kLongestSilence = 60;
 constexpr int kWideTerminal = 100;
+
+}  // namespace
 
 // Under mpirun, stdout is always a terminal, but has no columns when the job's output is
 // redirected.
@@ -29,8 +29,6 @@ std::string clock_text(double seconds) {
     const auto whole = std::lround(seconds);
     return fmt::format("{:02}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
 }
-
-}  // namespace
 
 Progress::Progress(double start, double from, double end)
     : start_(std::min(start, from)),

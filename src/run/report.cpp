@@ -9,6 +9,7 @@
 #include "hexflux/core/log.hpp"
 #include "hexflux/core/version.hpp"
 #include "hexflux/run/mesh_report.hpp"
+#include "hexflux/run/steady_report.hpp"
 
 namespace hexflux {
 
@@ -35,6 +36,7 @@ void print_case(const Case& setup) {
     if (const Names methods = problem.stabilisation.names(); !methods.empty())
         note("with      {}", join(methods));
     const TimeSettings& time = setup.time;
+    if (time.steady) return note("time      {}", describe_steady(setup));
     note("time      {} from {} to {}, {}", time.scheme->name, time.start, time.end,
          time.cfl       ? fmt::format("{} of the stable step", *time.cfl)
          : time.control ? fmt::format("PI control from dt = {}", time.dt)

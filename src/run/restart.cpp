@@ -33,6 +33,15 @@ std::map<std::string, std::string> values_in(const std::string& resolved_config)
     return values;
 }
 
+// A damaged file comes first, to be passed over with a warning.
+std::int64_t steps_in(const std::string& snapshot) {
+    try {
+        return read_snapshot_header(snapshot).state.accepted;
+    } catch (const InputError&) {
+        return std::numeric_limits<std::int64_t>::max();
+    }
+}
+
 }  // namespace
 
 Restart open_restart(const Communicator& comm, const Path& path) {
@@ -87,6 +96,8 @@ std::optional<Restart> find_resumable(const Communicator& comm, const Case& setu
     comm.on_root([&] {
         for (const Path& path : files->resumable(setup.mesh.file))
             candidates.push_back(path.string());
+        // A steady case's snapshots are all of one time.
+        if (setup.time.steady) std::ranges::stable_sort(candidates, std::greater{}, steps_in);
     });
     comm.broadcast(candidates);
     for (const std::string& path : candidates) {

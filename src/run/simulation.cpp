@@ -25,8 +25,12 @@ Simulation::Simulation(const Communicator& comm, const RunOptions& options, Case
       background_(comm) {
     load(device);
     if (restart_) restart_->values = std::vector<double>();
-    integrator_->start(restart_ ? &restart_->header.state : nullptr,
+    if (steady_) {
+        start_steady();
+    } else {
+        integrator_->start(restart_ ? &restart_->header.state : nullptr,
                        !restart_ || has_same_equations(setup, *restart_));
+    }
     context_ = std::make_unique<RunContext>(
         RunContext{*system_, stepper(), files_, backups_, background_, restart_.has_value(),
                    restart_ ? std::move(restart_->extras) : ElementFields{},
@@ -51,7 +55,11 @@ void Simulation::load(const DeviceInfo& device) {
     bool tested = false;
     comm_.together([&] {
         for (const auto& plugin : setup_.plugins) plugin->compile(*system_);
-        integrator_.emplace(*system_, setup_.time);
+        if (setup_.time.steady) {
+ steady_.emplace(*system_, setup_.time);
+ } else {
+ integrator_.emplace(*system_, setup_.time);
+ }
         // The self-test's noise would hide the poison that --debug-kernels relies on.
         tested =
             options_.selftest && !options_.debug_kernels && selftest_once(*system_, state, time);
@@ -86,6 +94,9 @@ Snapshot Simulation::snapshot() {
     Snapshot snapshot{.header = snapshot_header(), .indices = setup_.mesh.indices};
     comm_.together([&] {
         system_->save(snapshot.header.state);
+        if (steady_) steady_->save(snapshot.header.state, [&](const std::string& name, std::vector<double> values) {
+            snapshot.extras[name] = {system_->blocks().state_width(), std::move(values)};
+        });
         for (const auto& plugin : setup_.plugins) {
             plugin->save(snapshot.header.state);
             plugin->save_fields(snapshot.extras);
@@ -111,21 +122,27 @@ Path Simulation::special_snapshot(std::string_view kind) const {
     return path;
 }
 
-void Simulation::begin_output() {
-    const RunState saved = restart_ ? restart_->header.state : RunState{};
+void Simulation::start_plugins() {
+    RunState saved = restart_ ? restart_->header.state : RunState{};
     comm_.on_root([&] {
         files_->clear_the_way(
             restart_ ? std::optional(CaseFiles::Start{saved.time, restart_->path}) : std::nullopt,
             backups_);
     });
+    saved.time = stepper().time();  // A steady run goes back to tstart.
     for (const auto& plugin : setup_.plugins) plugin->start(*context_, saved);
     context_->saved_fields.clear();
     backups_.report();
+}
+
+void Simulation::begin_output() {
+    start_plugins();
     if (std::ranges::none_of(setup_.plugins, &Plugin::writes_snapshots))
         note(
             "there is no [soln-plugin-writer] of the whole mesh, so this run will save nothing to "
             "restart from");
     if (!restart_) return observe();
+    const RunState& saved = restart_->header.state;
     for (const auto& plugin : setup_.plugins) {
         if (comm_.any(files_ != nullptr && plugin->owes_file(saved, *files_))) observe(*plugin);
     }
@@ -144,10 +161,10 @@ void Simulation::observe() {
     }
 }
 
-void Simulation::blow_up(const Attempt& attempt) {
+std::string Simulation::save_last_good_state() {
     const Path path = special_snapshot("last-good");
     std::string saved =
-        fmt::format("The last good state, at t = {:.9g}, is in {}.", attempt.start, path.string());
+        fmt::format("The last good state, at t = {:.9g}, is in {}.", stepper().time(), path.string());
     try {
         comm_.on_root([&] { backups_.move_aside(path, Backups::Reason::in_the_way); });
         backups_.report();
@@ -155,6 +172,11 @@ void Simulation::blow_up(const Attempt& attempt) {
     } catch (const Error& error) {
         saved = fmt::format("The last good state is lost: {}", error.what());
     }
+    return saved;
+}
+
+void Simulation::blow_up(const Attempt& attempt) {
+    const std::string saved = save_last_good_state();
     throw BlowUpError("{}\n{}", explain_failure(setup_, *system_, *integrator_, attempt), saved);
 }
 
@@ -177,6 +199,7 @@ void Simulation::advance() {
 }
 
 ExitCode Simulation::run() {
+    if (steady_) return converge();
     begin_output();
     Device& device = system_->blocks().device;
     comm_.together([&] { device.finish(); });

@@ -30,7 +30,8 @@ RegisterNeeds register_needs(const TimeSettings& time, const Problem& problem) {
         .error = time.control ? std::optional(time.control->norm) : std::nullopt,
         .filtered_rates = stabilisation.entropy_filter && time.scheme->sums_rates(),
         // Shock capturing comes and goes, so what is measured would not last.
-        .stash = time.cfl && !stabilisation.entropy_filter && !stabilisation.artificial_viscosity};
+        .stash = time.cfl && !stabilisation.entropy_filter && !stabilisation.artificial_viscosity,
+        .local_steps = time.steady.has_value()};
 }
 
 Integrator::Integrator(System& system, const TimeSettings& settings)

@@ -1,6 +1,7 @@
 #include "hexflux/stepping/settings.hpp"
 
 #include "hexflux/core/error.hpp"
+#include "hexflux/stepping/steady_settings.hpp"
 
 namespace hexflux {
 
@@ -36,7 +37,7 @@ const SectionSchema& time_schema() {
     static const SectionSchema schema{
         "solver-time-integrator",
         "Stepping in time. The keys from atol on are for the pi controller.",
-        {Key::choice("formulation", {"std"}, "Explicit stepping.")
+        with_steady_keys({Key::choice("formulation", {"std", "steady"}, "Explicit steps in time, or a [steady solution](steady.md), which needs no scheme, dt or tend.")
              .lacks({"dual"})
              .defaults_to("std"),
          Key::choice("scheme", scheme_names(), "The Runge-Kutta scheme.")
@@ -72,14 +73,14 @@ const SectionSchema& time_schema() {
              .above(0)
              .defaults_to("0.58"),
          Key::number("pi-beta", "The exponent of the last accepted error, times the order.")
-             .defaults_to("0.42")}};
+             .defaults_to("0.42")})};
     return schema;
 }
 
 TimeSettings read_time_settings(Config& config, Precision precision) {
     Section section = config.open(time_schema());
     const size_t earlier_faults = config.faults().errors().size();
-    section.choice("formulation");
+    if (section.choice("formulation") == "steady") return read_steady_settings(section);
     const std::string scheme = section.choice("scheme");
     const std::string controller = section.has("controller") ? section.choice("controller")
                                    : section.has("dt")       ? "none"

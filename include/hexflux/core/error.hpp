@@ -17,6 +17,7 @@ enum class ExitCode : int {
     blow_up = 4,
     io_failure = 5,
     checkpointed = 6,
+    not_converged = 7,
 };
 
 /// A failure whose message is written for the user.

@@ -14,9 +14,18 @@ struct ProgressState {
     double work = 0;  ///< Points times variables times right-hand sides, since this run began.
 };
 
+/// Of the terminal that shows the standard output, or 0 if that is a log.
+int terminal_columns();
+
+/// As HH:MM:SS.
+std::string clock_text(double seconds);
+
 /// A bar on a terminal, and plain lines now and then in a log.
 class Progress {
 public:
+    static constexpr double kRedrawSeconds = 0.1;
+    static constexpr double kLongestSilence = 60;
+
     /// The case spans `start` to `end`, and this run takes it up at `from`.
     Progress(double start, double from, double end);
 

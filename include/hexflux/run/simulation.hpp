@@ -3,6 +3,7 @@
 #include "hexflux/core/stopwatch.hpp"
 #include "hexflux/run/report.hpp"
 #include "hexflux/run/restart.hpp"
+#include "hexflux/stepping/steady.hpp"
 
 namespace hexflux {
 
@@ -19,8 +20,9 @@ public:
     ExitCode run();
 
 private:
-    const Stepper& stepper() const { return integrator_->stepper(); }
+    const Stepper& stepper() const { return steady_ ? steady_->stepper() : integrator_->stepper(); }
     void load(const DeviceInfo& device);
+    void start_plugins();
     void begin_output();
     void advance();
     void observe();
@@ -31,7 +33,15 @@ private:
     /// Waits until the file is whole. An earlier file that has failed in the background is
     /// reported, and does not cost this one too.
     void write_last_state(const Path& path);
+    /// Returns a sentence that says where it is.
+    std::string save_last_good_state();
     [[noreturn]] void blow_up(const Attempt& attempt);
+
+    void start_steady();
+    ExitCode converge();
+    /// For the plugins that were due at any step from the first on or, after the last cycle, all.
+    void observe_cycle(std::int64_t first_step, bool last);
+    Path claim_for_steady(const Path& wanted);
 
     Communicator comm_;
     const RunOptions& options_;
@@ -41,6 +51,7 @@ private:
     std::optional<Device> device_;
     std::optional<System> system_;
     std::optional<Integrator> integrator_;
+    std::optional<SteadyIntegrator> steady_;  // In its place.
     CaseFiles* files_;
     Backups backups_;
     Background background_;

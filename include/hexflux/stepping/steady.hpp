@@ -1,0 +1,56 @@
+#pragma once
+
+#include "hexflux/sampling/boundary_integrals.hpp"
+#include "hexflux/stepping/anderson.hpp"
+#include "hexflux/stepping/convergence.hpp"
+#include "hexflux/stepping/stepper.hpp"
+#include "hexflux/stepping/stiffness_kernel.hpp"
+
+namespace hexflux {
+
+/// Drives a system to a steady state, by cycles of Runge-Kutta steps in which each element has a
+/// step of its own. Its construction does not communicate; the rest is collective.
+class SteadyIntegrator {
+public:
+    SteadyIntegrator(System& system, const TimeSettings& settings);
+    SteadyIntegrator(const SteadyIntegrator&) = delete;
+    SteadyIntegrator& operator=(const SteadyIntegrator&) = delete;
+
+    /// It counts the steps, and its time stays at tstart.
+    const Stepper& stepper() const { return stepper_; }
+    const Convergence& convergence() const { return convergence_; }
+
+    /// Once the system has its state. The arguments are a restart's.
+    void start(const RunState* saved = nullptr, bool same_equations = true,
+               const Anderson::Fetch& fetch = {});
+
+    /// Takes a cycle, again if need be. Returns false if no cycle stays physical, and then the
+    /// system still holds the state before it.
+    bool advance();
+
+    /// Only an unfinished run stores its history.
+    void save(RunState& state, const Anderson::Store& store);
+
+    /// For each of this rank's elements, the square of the residual, summed over its points.
+    std::vector<double> residuals();
+
+private:
+    void choose_steps();
+    bool take_steps(int count);
+    int cycle_length() const;
+    double residual();
+    std::vector<double> forces();
+
+    System& system_;
+    TimeSettings settings_;
+    Stepper stepper_;
+    Convergence convergence_;
+    StiffnessKernel stiffness_;
+    SteadyKernels kernels_;
+    Anderson anderson_;
+    BlockBuffers steps_;
+    std::deque<BoundaryIntegrals> walls_;
+    double caution_ = 1;  // Shortens the steps, after a cycle has failed.
+};
+
+}  // namespace hexflux

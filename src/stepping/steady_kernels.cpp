@@ -1,0 +1,99 @@
+#include "hexflux/stepping/steady_kernels.hpp"
+
+#include <cmath>
+
+namespace hexflux {
+
+namespace {
+
+Program steady_program(Block& block) {
+    return block.device.build(block.physics_program("steady")
+                                  .define("GROUP_SIZE", block.plan.small_group)
+                                  .include("common/points.cl")
+                                  .include("fr/steady.cl"));
+}
+
+}  // namespace
+
+SteadyKernels::SteadyKernels(Blocks& blocks)
+    : blocks_(blocks),
+      program_(steady_program(blocks[0])),
+      choose_steps_(blocks.device, program_, "choose_steps"),
+      square_rate_(blocks.device, program_, "square_rate"),
+      find_change_(blocks.device, program_, "find_change"),
+      multiply_(blocks.device, program_, "multiply"),
+      add_difference_(blocks.device, program_, "add_difference") {
+    blocks.compile_reductions();
+}
+
+BlockBuffers SteadyKernels::new_register(const std::string& name) {
+    BlockBuffers buffers;
+    for (const Block& block : blocks_)
+        buffers.push_back(block.device.reals(name, block.layout.register_size()));
+    return buffers;
+}
+
+void SteadyKernels::copy_state_to(BlockBuffers& target) {
+    for (const Block& block : blocks_) block.device.copy(block.fields.old, target[block.number]);
+}
+
+void SteadyKernels::choose_steps(BlockBuffers& steps, double least) {
+    for (const Block& block : blocks_) {
+        const int elements = block.layout.positions();
+        choose_steps_.input("estimates", block.fields.work)
+            .input("links", block.fields.links)
+            .output("steps", steps[block.number])
+            .bind("elements", elements)
+            .bind("least", block.device.real(least))
+            .launch(groups_for(elements, block.plan.small_group), block.plan.small_group);
+    }
+}
+
+double SteadyKernels::mean_of_first_row(Register which) {
+    return blocks_.sum(row_of(which, 0)) /
+           static_cast<double>(blocks_.mesh.total * blocks_.problem.lattice().points());
+}
+
+double SteadyKernels::size_of_rate(Register rate, const BlockBuffers& steps) {
+    for (Block& block : blocks_) {
+        square_rate_.input("state", block.fields.old)
+            .input("steps", steps[block.number])
+            .output("rate", block.fields.*rate);
+        block.launch_on_points(square_rate_, 2);
+    }
+    return std::sqrt(mean_of_first_row(rate));
+}
+
+void SteadyKernels::find_change(BlockBuffers& earlier) {
+    for (const Block& block : blocks_) {
+        find_change_.input("state", block.fields.old).output("earlier", earlier[block.number]);
+        block.launch_on_points(find_change_, 3);
+    }
+}
+
+double SteadyKernels::product(const BlockBuffers& a, const BlockBuffers& b) {
+    for (Block& block : blocks_) {
+        multiply_.input("a", a[block.number])
+            .input("b", b[block.number])
+            .output("products", block.fields.work);
+        block.launch_on_points(multiply_, 2);
+    }
+    return mean_of_first_row(&Fields::work);
+}
+
+void SteadyKernels::combine(const std::vector<const BlockBuffers*>& states,
+                            const std::vector<double>& weights) {
+    for (Block& block : blocks_) {
+        for (size_t i = 0; i + 1 < states.size(); ++i) {
+            add_difference_.input("state", (*states[i])[block.number])
+                .input("base", (*states.back())[block.number])
+                .output("total", block.fields.old)
+                .bind("weight", block.device.real(weights[i]))
+                .bind("first", i == 0 ? 1 : 0)
+                .bind("last", i + 2 == states.size() ? 1 : 0);
+            block.launch_on_points(add_difference_, 4);
+        }
+    }
+}
+
+}  // namespace hexflux

@@ -1,0 +1,84 @@
+#include "hexflux/stepping/steady_settings.hpp"
+
+#include <algorithm>
+
+namespace hexflux {
+
+std::vector<Key> with_steady_keys(std::vector<Key> keys) {
+    keys.insert(
+        keys.end(),
+        {Key::number("tolerance", "For steady: the share of its first size to which the residual must fall.")
+             .above(0)
+             .at_most(0.1)
+             .defaults_to("1e-8"),
+         Key::number("force-tolerance",
+                     "For steady, with shock capturing: the run also ends once the forces on the "
+                     "walls stay within this share of their size. 0 waits for the residual.")
+             .at_least(0)
+             .at_most(0.1)
+             .defaults_to("1e-3"),
+         Key::integer("max-steps", "For steady: the steps after which the run gives up.")
+             .at_least(1)
+             .defaults_to("1000000"),
+         Key::integer("history",
+                      "For steady: the cycles that Anderson's method combines. Each takes the "
+                      "memory of two states, and 1 turns the method off.")
+             .at_least(1)
+             .at_most(100)
+             .defaults_to("20")});
+    return keys;
+}
+
+TimeSettings read_steady_settings(Section& section) {
+    const double start = section.number("tstart");
+    return {.scheme = &scheme_named("rk45"),
+            .start = start,
+            .end = start,
+            .cfl = section.number("cfl"),
+            .steady = SteadySettings{.tolerance = section.number("tolerance"),
+                                     .force_tolerance = section.number("force-tolerance"),
+                                     .max_steps = section.integer("max-steps"),
+                                     .history = section.integer("history")}};
+}
+
+void refuse_what_is_unsteady(Config& config, const Problem& problem) {
+    const auto refuse = [&](const std::string& section, std::string_view reason) {
+        config.refuse(section, fmt::format("cannot be used with formulation = steady: {}", reason));
+    };
+    const auto refuse_all = [&](const std::string& type, std::string_view reason) {
+        for (const std::string& section : config.instances_of(type)) refuse(section, reason);
+    };
+    refuse_all("soln-plugin-tavg", "there is no time to average over");
+    refuse_all("soln-plugin-dtstats", "each element has a step of its own");
+    refuse_all("solver-plugin-turbulence", "synthetic turbulence never settles");
+    refuse_all("solver-plugin-forcing", "it is steered in time; give the force in [solver-plugin-source]");
+    if (problem.stabilisation.modal_filter)
+        refuse("soln-filter", "the steady state would depend on the steps");
+    for (const BoundaryCondition& condition : problem.boundaries) {
+        if (condition.type == nullptr) continue;
+        const std::string section = std::string(kBoundaryPrefix) + condition.name;
+        if (condition.make()->has_state())
+            refuse(section, fmt::format("{} is steered in time", condition.type->name));
+        if (any_uses(condition.given, kTimeVariable)) refuse(section, "its values depend on t");
+    }
+    if (any_uses(problem.sources.terms, kTimeVariable))
+        config.faults().error(config.file(),
+                              "a source term or a sponge that depends on t cannot be used with "
+                              "formulation = steady");
+}
+
+bool is_wall(const BoundaryCondition& condition) {
+    return condition.type->name.ends_with("-wall");
+}
+
+bool is_closed(const Problem& problem) {
+    return std::ranges::all_of(problem.boundaries, [](const BoundaryCondition& condition) {
+        return is_wall(condition) || condition.type->name == "symmetry";
+    });
+}
+
+bool captures_shocks(const Problem& problem) {
+    return problem.stabilisation.entropy_filter || problem.stabilisation.artificial_viscosity;
+}
+
+}  // namespace hexflux

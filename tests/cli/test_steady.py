@@ -1,0 +1,239 @@
+"""formulation = steady: its answers, its endings and its files."""
+
+import re
+
+import numpy as np
+import pytest
+
+from support import (
+    BAD_INPUT,
+    BLOW_UP,
+    CHECKPOINTED,
+    NOT_CONVERGED,
+    TIME,
+    WRITER,
+    Folder,
+    integrals,
+)
+
+STEADY = {"formulation": "steady", "scheme": None, "controller": None, "tend": None, "dt": None}
+STREAM = {"rho": 1, "u": 0.4, "v": 0, "p": 1}
+FAR = {"type": "char-riem-inv"} | STREAM
+FORCES = "soln-plugin-fluidforce-ylo"
+
+
+def plate(here, changes=None):
+    """A stream over a wall, on a graded mesh."""
+    here.box(6, 6, "--periodic", "none", "--lower", 0, "--upper", 1, "--stretch", 1.5)
+    sections = {
+        TIME: STEADY,
+        WRITER: {"dt-out": None, "basename": "out"},
+        "soln-ics": STREAM,
+        "soln-bcs-xlo": FAR,
+        "soln-bcs-xhi": FAR,
+        "soln-bcs-yhi": FAR,
+        "soln-bcs-ylo": {"type": "no-slp-adia-wall"},
+        FORCES: {"nsteps": 100, "file": "forces.csv"},
+    }
+    for name, keys in (changes or {}).items():
+        sections[name] = None if keys is None else sections.get(name, {}) | keys
+    here.ini(sections, dims=2)
+    return here
+
+
+def sets(section, **keys):
+    return [f"--set={section}.{key.replace('_', '-')}={value}" for key, value in keys.items()]
+
+
+def steps_of(text):
+    return int(re.search(r"after (\d+) steps", text)[1])
+
+
+def march(here, tend, *flags):
+    """Steps in time from out.pyfrs, to later.pyfrs."""
+    flags = (*flags, *sets(TIME, formulation="std", scheme="rk45", tend=tend))
+    flags += (*sets(WRITER, basename="later", dt_out=tend), *sets(FORCES, file="later.csv"))
+    here.hexflux("restart", "m.msh", "out.pyfrs", *flags)
+    return here.snapshot("later")
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {},
+        {"backend-opencl": {"loops": "groups"}},
+        {"solver-plugin-source": {"rhou": "0.1*(y - rhou)"}, "solver": {"subgrid-model": "vreman"}},
+    ],
+    ids=["lanes", "groups", "sources"],
+)
+def test_steps_in_time_leave_the_steady_state_alone(here, changes):
+    text = plate(here, changes | {TIME: {"tstart": 2}}).run()
+    assert "warning" not in text
+    assert float(re.search(r"converged: the residual is (\S+)", text)[1]) <= 1e-8
+    steady = here.snapshot("out")
+    assert steady.time == 2
+    assert here.rows("forces.csv")[-1, 3] > 0.01
+    later = march(here, 3)
+    assert later.time == 3
+    np.testing.assert_allclose(later.values, steady.values, atol=1e-7)
+
+
+def test_anderson_saves_most_steps_and_finds_the_same_flow(here):
+    fast = steps_of(plate(here).run())
+    values = here.snapshot("out").values
+    assert steps_of(here.run(*sets(TIME, history=1))) > 2 * fast
+    np.testing.assert_allclose(here.snapshot("out").values, values, atol=1e-6)
+
+
+def test_units_do_not_change_the_residuals(here):
+    def residuals(text):
+        return [float(value) for value in re.findall(r"^residual +(\S+)", text, re.M)]
+
+    limit = sets(TIME, max_steps=40)
+    first = residuals(plate(here).run(*limit, code=NOT_CONVERGED))
+    dense = STREAM | {"rho": 1e-3, "u": 400, "p": 1e3}
+    sides = ["soln-ics", *(f"soln-bcs-{side}" for side in ("xlo", "xhi", "yhi"))]
+    plate(here, dict.fromkeys(sides, dense) | {"solver-interfaces": {"ldg-tau": 100}})
+    assert residuals(here.run(*limit, code=NOT_CONVERGED))[-1] == pytest.approx(first[-1], rel=0.01)
+
+
+def test_a_closed_domain_keeps_its_mass(here):
+    here.box(1, 6, "--periodic", "x", "--lower", 0, "--upper", 1, "--stretch", "0,1.5")
+    wall = {"type": "no-slp-isot-wall", "cpTw": 3.5}
+    here.ini(
+        {
+            TIME: STEADY,
+            "soln-ics": {"rho": "1 + y", "u": 0, "v": 0, "p": 1},
+            "soln-bcs-ylo": wall,
+            "soln-bcs-yhi": wall | {"u": 0.5},
+        }
+        | integrals(10**6, mass="rho", error="(u - 0.5*y)^2"),
+        dims=2,
+    )
+    assert "the domain is closed" in here.run()
+    first, last = here.rows()
+    assert last[1] == pytest.approx(first[1], rel=1e-10)
+    assert np.sqrt(last[2]) < 1e-5
+
+
+def test_single_precision_stops_at_its_round_off(here):
+    plate(here).run()
+    double = here.snapshot("out").values
+    assert "as far as single precision allows" in here.run("--set=backend.precision=single")
+    np.testing.assert_allclose(here.snapshot("out").values, double, atol=1e-4)
+
+
+def test_same_bits_on_any_ranks_and_blocks_and_across_checkpoints(here):
+    plate(here).run()
+    unbroken, rows = here.snapshot("out"), (here / "forces.csv").read_text()
+    chain = Folder(here / "chain")
+    words = ["run", "../m.msh", "../c.ini", "--resume"]
+    for ranks in (0, 0, 3):
+        chain.hexflux(*words, "--walltime", "0s", code=CHECKPOINTED, ranks=ranks)
+    chain.hexflux(*words, "--set=backend-opencl.blocks=2", ranks=2)
+    assert chain.snapshot("out").same_bits(unbroken)
+    assert (chain / "forces.csv").read_text() == rows
+    assert "nothing to do" in chain.hexflux(*words)
+    assert "converged:" in chain.hexflux(*words, *sets(TIME, tolerance=1e-10))
+    assert chain.snapshot("out+1").steps > unbroken.steps
+
+
+def test_a_polar_is_a_loop_of_restarts_that_replace_nothing(here):
+    plate(here).run()
+    start = (here / "out.pyfrs").read_bytes()
+    faster = [flag for side in ("xlo", "xhi", "yhi") for flag in sets(f"soln-bcs-{side}", u=0.45)]
+    here.hexflux("restart", "m.msh", "out.pyfrs", *faster, *sets(WRITER, basename="next"))
+    text = here.hexflux("restart", "m.msh", "out.pyfrs", *faster, "--overwrite")
+    assert "its result goes to out+1.pyfrs" in text
+    assert (here / "out.pyfrs").read_bytes() == start
+    assert here.snapshot("out+1").same_bits(here.snapshot("next"))
+    here.run(*faster, *sets(WRITER, basename="afresh"))
+    afresh = here.snapshot("afresh").values
+    np.testing.assert_allclose(here.snapshot("next").values, afresh, atol=1e-6)
+
+
+def test_a_steady_run_may_start_from_steps_in_time_at_another_order(here):
+    plate(here).run()
+    steady = here.snapshot("out")
+    march(here, 0.1, "--set=solver.order=3")
+    here.hexflux("restart", "m.msh", "later.pyfrs", "c.ini", *sets(WRITER, basename="again"))
+    assert here.snapshot("again").time == 0
+    np.testing.assert_allclose(here.snapshot("again").values, steady.values, atol=1e-6)
+
+
+def test_max_steps_ends_a_run_that_writes_its_state_even_without_a_writer(here):
+    text = plate(here, {WRITER: None, TIME: {"max-steps": 33}}).run(code=NOT_CONVERGED)
+    assert "reached max-steps" in text
+    assert "may be unsteady" in text
+    assert here.snapshot("c-steady").steps == (33, 0)
+    assert len(here.rows("forces.csv")) == 2
+
+
+def test_a_flow_without_a_steady_state_stalls(here):
+    here.box(2, 2)
+    here.ini({TIME: STEADY, "solver-plugin-source": {"E": 1e-4}}, dims=2)
+    text = here.run(code=NOT_CONVERGED)
+    assert "has stalled" in text
+    assert "may be unsteady" in text
+
+
+def test_a_blow_up_keeps_the_last_good_state(here):
+    text = plate(here, {"soln-bcs-xlo": {"type": "sup-in-fa", "u": 300}}).run(code=BLOW_UP)
+    assert "shock-capturing" in text
+    assert np.isfinite(here.snapshot("c-last-good").values).all()
+
+
+def test_a_shock_reflects_with_its_exact_pressure(here):
+    """Mach 2.9, and a shock at 29 degrees (Yee, Warming and Harten, 1985)."""
+    here.box(24, 6, "--periodic", "none", "--lower", 0, "--upper", "4,1")
+    stream = {"rho": 1, "u": 2.9, "v": 0, "p": 1 / 1.4}
+    turned = {"rho": 1.69997, "u": 2.61934, "v": -0.50632, "p": 1.52819}
+    here.ini(
+        {
+            TIME: STEADY,
+            "solver": {"system": "euler", "shock-capturing": "entropy-filter"},
+            "soln-ics": stream,
+            "soln-bcs-xlo": {"type": "sup-in-fa"} | stream,
+            "soln-bcs-yhi": {"type": "sup-in-fa"} | turned,
+            "soln-bcs-xhi": {"type": "sup-out-fn"},
+            "soln-bcs-ylo": {"type": "slp-adia-wall"},
+            FORCES: {"nsteps": 100, "file": "forces.csv"},
+        },
+        dims=2,
+    )
+    assert "the forces have settled" in here.run()
+    foot = 1 / np.tan(np.radians(29))
+    exact = foot / 1.4 + (4 - foot) * 2.93398
+    assert -here.rows("forces.csv")[-1, 2] == pytest.approx(exact, rel=0.01)
+
+
+def test_what_needs_time_is_refused_by_name(here):
+    average = {"nsteps": 1, "dt-out": 1, "basename": "mean", "avg-U": "u"}
+    refused = {
+        "soln-plugin-tavg": average,
+        "soln-plugin-dtstats": {"file": "dt.csv"},
+        "soln-filter": {"nsteps": 1, "alpha": 1, "order": 2, "cutoff": 1},
+        "solver-plugin-forcing": {"mass-flux": 1},
+        "soln-bcs-xlo": {"u": "0.4*tanh(t)"},
+        "soln-bcs-xhi": {"type": "char-riem-inv-mass-flow", "mass-flow-rate": 1},
+    }
+    others = {
+        "solver-plugin-source": {"rhou": "sin(t)"},
+        "soln-plugin-sampler": {"dt-out": 1, "samp-pts": "[(0.5, 0.5)]", "file": "probe.csv"},
+    }
+    text = plate(here, refused | others).run(code=BAD_INPUT)
+    for section in refused:
+        assert f"[{section}] cannot be used with formulation = steady" in text
+    assert "a source term or a sponge that depends on t" in text
+    assert "give nsteps" in text
+
+
+def test_check_counts_the_historys_memory(here):
+    def kibibytes(history):
+        text = here.hexflux("check", "m.msh", "c.ini", *sets(TIME, history=history))
+        assert "steady, to a residual of 1e-08" in text
+        assert "no faults found" in text
+        return float(re.search(r"memory +(\S+) KiB", text)[1])
+
+    plate(here)
+    assert kibibytes(11) - kibibytes(1) >= 10 * 2 * (36 * 9 * 4 * 8) / 1024 - 1
