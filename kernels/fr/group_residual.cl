@@ -109,6 +109,6 @@ kernel GROUP void residual(RESIDUAL_PARAMETERS, global const int* restrict map) 
         FOR (v, VARS)
             work[PLACE(r, v)] =
                 begin_stage(&k, u[r][v], origins[r][v], reads_sum ? sums[r][v] : origins[r][v],
-                            TIMES_LOCAL_STEP(inv_jacobian, ELEMENT(r)), total[v], sum, PLACE(r, v));
+                            inv_jacobian, total[v], sum, PLACE(r, v));
     }
 }

@@ -45,7 +45,7 @@ kernel GROUP void update(UPDATE_PARAMETERS, global const int* restrict map) {
 
     EACH_POINT (r) {
         load_row((actions & ADVANCE ? work : old) + PLACE(r, 0), stored[r]);
-        inv_jacobians[r] = TIMES_LOCAL_STEP(METRIC(TERMS(ELEMENT(r)), DIMS * DIMS, POINT(r)), ELEMENT(r));
+        inv_jacobians[r] = METRIC(TERMS(ELEMENT(r)), DIMS * DIMS, POINT(r));
         if (WHOLE_RATE) load_registers(old, sum, error, PLACE(r, 0), actions, &registers[r]);
     }
     EACH_LINE (r) {
@@ -63,6 +63,7 @@ kernel GROUP void update(UPDATE_PARAMETERS, global const int* restrict map) {
         if (WHOLE_RATE && actions & ADVANCE) {
             real rate[VARS];
             FOR (v, VARS) rate[v] = inv_jacobians[r] * (inflow[v] - stored[r][v]);
+            APPLY_LOCAL_STEPS(ELEMENT(r), POINT(r), registers[r], rate);
             advance_point(&registers[r], rate, &k, work, sum, error, PLACE(r, 0), next);
         } else {
             FOR (v, VARS)

@@ -255,7 +255,7 @@ kernel GROUP void residual(RESIDUAL_PARAMETERS) {
             const T start = WHOLE_RATE ? SPLAT(0) : READ(origin, at);
             AT(work, at) =
                 begin_stage(&k, READ(state, at), start, actions & READ_SUM ? READ(sum, at) : start,
-                            TIMES_LOCAL_STEP(METRIC(terms, DIMS * DIMS, point), element), vector[DIMS - 1][v][point], sum, at);
+                            METRIC(terms, DIMS * DIMS, point), vector[DIMS - 1][v][point], sum, at);
         }
     }
 }

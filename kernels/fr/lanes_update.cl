@@ -3,7 +3,7 @@
 // Subtracts the lift of the neighbours' shares from a divergence or, with a fixed step, adds its
 // effect to a state.
 INLINE void lift_face(global T* row, int face, const FaceLinks* links,
-                      const Lanes flux[FACE_POINTS], global const real* terms, T weight) {
+                      const Lanes flux[FACE_POINTS], global const real* terms, real weight) {
     const int axis = face / 2;
     const int stride = face % 2 ? line_stride(axis) : -line_stride(axis);
     LOOP (q, FACE_POINTS) {
@@ -50,12 +50,13 @@ kernel GROUP void update(UPDATE_PARAMETERS) {
         LOOP (v, VARS)
             FOR (face, FACES)
                 if (ends[face].any)
-                    lift_face(u + v * POINTS, face, &ends[face], surfaces[face][v], terms, SPLAT(0));
+                    lift_face(u + v * POINTS, face, &ends[face], surfaces[face][v], terms, 0);
         LOOP (point, POINTS) {
             Registers registers;
             T rate[VARS], next[VARS];
             load_registers(old, sum, error, block + point * LANES, actions, &registers);
-            FOR (v, VARS) rate[v] = -TIMES_LOCAL_STEP(METRIC(terms, DIMS * DIMS, point), element) * u[v * POINTS + point];
+            FOR (v, VARS) rate[v] = -METRIC(terms, DIMS * DIMS, point) * u[v * POINTS + point];
+            APPLY_LOCAL_STEPS(element, point, registers, rate);
             advance_point(&registers, rate, &k, work, sum, error, block + point * LANES, next);
         }
     }
@@ -64,7 +65,7 @@ kernel GROUP void update(UPDATE_PARAMETERS) {
             FOR (face, FACES)
                 if (ends[face].any)
                     lift_face(u + v * POINTS, face, &ends[face], surfaces[face][v], terms,
-                              TIMES_LOCAL_STEP((T)work_weight, element));
+                              work_weight);
         FOR (face, FACES)
             if (ends[face].any && !ENTROPY_FILTER)
                 trace_face(u + v * POINTS, face, &ends[face], surfaces[face][v]);

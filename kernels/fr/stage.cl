@@ -22,13 +22,13 @@
         global real *restrict faces, global const int *restrict links,                        \
         global const real *restrict geometry, int curved_start, int actions, real keep,       \
         real work_blend, real work_weight, real share SOURCE_PARAMETERS CLOSURE_PARAMETER,    \
-        TEAM_PARAMETERS LOCAL_STEP_PARAMETER
+        TEAM_PARAMETERS
 
 #define UPDATE_PARAMETERS                                                                         \
     global const real *restrict old, global real *restrict work, global real *restrict sum,       \
         global real *restrict error, global real *restrict faces, global int *restrict failed,    \
         global const int *restrict links, global const real *restrict geometry, int curved_start, \
-        int actions, real work_weight, real sum_weight, real error_weight, TEAM_PARAMETERS LOCAL_STEP_PARAMETER
+        int actions, real work_weight, real sum_weight, real error_weight, TEAM_PARAMETERS LOCAL_STEP_PARAMETERS
 
 // An element's metrics: those of row m at a point are METRIC(terms, m, point).
 INLINE global const real* metrics_of(global const real* geometry, int curved_start, int element) {

@@ -113,7 +113,6 @@ void ElementKernels::launch(Region region, Kernel Variant::*kernel, double words
                 .input("geometry", block_.fields.geometry)
                 .bind("curved_start", layout.curved_start());
             if (map_) launched.input("map", map_table_);
-            if (block_.needs.local_steps) launched.input("local_steps", block_.fields.local_steps);
             bind(launched);
         });
     }
@@ -147,6 +146,7 @@ void ElementKernels::update(Region region, const UpdateWork& work) {
                    .output("work", fields.work)
                    .output("sum", fields.sum)
                    .output("error", fields.error);
+               if (block_.needs.local_steps) kernel.input("local_steps", fields.local_steps).bind("is_local", fields.local_steps.size() > 0 ? 1 : 0);
                work.bind(kernel.output("failed", fields.failed), block_.device);
            });
 }

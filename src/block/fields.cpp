@@ -53,6 +53,7 @@ Fields::Fields(Device& device, const Mesh& mesh, const Problem& problem, const L
       faces(device.reals("faces", layout.slots * layout.slot_size())),
       links(device.upload("links", layout.links)),
       geometry(device.reals("geometry", layout.geometry_size())),
+      local_steps(device.reals("no local steps", 0)),
       failed(device.upload("failed", std::vector<std::int32_t>{0})),
       device_(device),
       mesh_(mesh),
@@ -60,8 +61,6 @@ Fields::Fields(Device& device, const Mesh& mesh, const Problem& problem, const L
       layout_(layout) {
     fill_geometry();
     if (problem.stabilisation.has_closure()) fill_closures();
-    if (needs.local_steps)
-        local_steps = device.upload("unit steps", std::vector<double>(layout.positions(), 1));
 }
 
 void Fields::fill_run(Buffer& field, size_t offset, Run run, size_t width,

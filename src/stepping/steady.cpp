@@ -32,11 +32,9 @@ SteadyIntegrator::SteadyIntegrator(System& system, const TimeSettings& settings)
       convergence_(*settings.steady, system.blocks().problem.precision),
       stiffness_(system),
       kernels_(system.blocks()),
-      anderson_(system.blocks(), kernels_, settings.steady->history) {
+      anderson_(system.blocks(), kernels_, settings.steady->history), steps_(kernels_.new_steps()) {
     Blocks& blocks = system.blocks();
     blocks.reserve(&Fields::stash);
-    for (const Block& block : blocks)
-        steps_.push_back(block.device.reals("local steps", block.layout.positions()));
     const Problem& problem = blocks.problem;
     for (size_t i = 0; i < problem.boundaries.size() && captures_shocks(problem); ++i) {
         if (is_wall(problem.boundaries[i]))
@@ -70,7 +68,8 @@ void SteadyIntegrator::save(RunState& state, const Anderson::Store& store) {
 
 void SteadyIntegrator::choose_steps() {
     const double greatest = stiffness_.greatest(settings_.start);
-    kernels_.choose_steps(steps_, is_closed(system_.blocks().problem) ? greatest : 0);
+    const double gain = std::min(knob("GAIN", 1), 1 + convergence_.steps() / knob("RAMP", 20));
+    kernels_.choose_steps(steps_, is_closed(system_.blocks().problem) ? greatest : 0, gain);
 }
 
 bool SteadyIntegrator::take_steps(int count) {

@@ -20,7 +20,7 @@ struct RegisterNeeds {
     bool local_steps = false;     ///< Each element has a step of its own.
 
     /// Whether `update` takes the stage; see kernels/fr/registers.cl.
-    bool whole_rate() const { return error || filtered_rates; }
+    bool whole_rate() const { return error || filtered_rates || local_steps; }
 };
 
 struct MemoryNeed {
@@ -45,7 +45,7 @@ public:
     Buffer links;
     Buffer geometry;
     Buffer closures;  ///< See kernels/fr/closure.cl. Only some cases have it.
-    Buffer local_steps;  ///< Likewise kernels/fr/local_steps.cl. They are 1 between steps.
+    Buffer local_steps;  ///< See kernels/fr/local_steps.cl. Empty except during such steps.
     Buffer failed;    ///< One flag: `update` has seen an unphysical state.
 
     /// The solution points' coordinates; made on first use, since few cases need them.

@@ -15,8 +15,11 @@ public:
     BlockBuffers new_register(const std::string& name);
     void copy_state_to(BlockBuffers& target);
 
-    /// From the estimates that StiffnessKernel has left, each raised to at least `least`.
-    void choose_steps(BlockBuffers& steps, double least);
+    /// For kernels/fr/local_steps.cl.
+    BlockBuffers new_steps();
+    /// From the estimates that StiffnessKernel has left, each raised to at least `least`. No step
+    /// is more than `gain` times the pressure's.
+    void choose_steps(BlockBuffers& steps, double least, double gain);
 
     /// The root mean square of a rate times the steps, as a share of the state's scales. The
     /// register is left with the squares in its first row. Collective.
