@@ -40,6 +40,9 @@ INLINE real cofactor(real m[3][3], int a, int b) {
            m[(a + 1) % 3][(b + 2) % 3] * m[(a + 2) % 3][(b + 1) % 3];
 }
 
+// What is left of an estimate without sound has none of the slack that sound gave it.
+#define SLOW_MARGIN 2
+
 // A work-item takes an element. The pressure's step is 1 over the greatest of `least` and its
 // estimates. The entropy and the shear do not feel sound, so their steps are up to `gain` times
 // longer: a point-Jacobi preconditioner, with the low-Mach form of the flux's dissipation.
@@ -56,7 +59,7 @@ kernel GROUP void choose_steps(global const real* restrict state,
         fast = fmax(fast, estimate);
         slow = fmax(slow, estimate - acoustic_rates(state, geometry, curved_start, element, point, rates));
     }
-    const real slow_share = fmax(slow / fast, 1 / gain);
+    const real slow_share = clamp(REAL(SLOW_MARGIN) * slow / fast, 1 / gain, REAL(1));
     const bool padding = is_padding(links, element);
     LOOP (point, POINTS) {
         global real* own = steps + index_of(element, STEP_ROWS, 0, POINTS, point);

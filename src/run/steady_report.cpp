@@ -11,6 +11,9 @@ namespace hexflux {
 
 namespace {
 
+// Forces are seldom right to three digits before the residual is below this.
+constexpr double kCoarseResidual = 1e-4;
+
 std::string place_of_greatest_residual(const Communicator& comm, const Case& setup,
                                        SteadyIntegrator& integrator) {
     const std::vector<double> residuals = integrator.residuals();
@@ -56,9 +59,12 @@ void print_verdict(const Communicator& comm, const Case& setup, SteadyIntegrator
     const std::string state = fmt::format("the residual is {:.2e} after {}", convergence.residual(),
                                           counted(convergence.steps(), "step"));
     if (verdict == Verdict::converged) return note("converged: {}", state);
-    if (verdict == Verdict::at_round_off)
-        return note("converged as far as {} precision allows: {}", name_of(setup.problem.precision),
-                    state);
+    if (verdict == Verdict::at_round_off) {
+        const Precision precision = setup.problem.precision;
+        if (precision == Precision::float32 && convergence.residual() > kCoarseResidual)
+            warn("round-off has stopped the residual early, so the slowest parts of the flow may not have settled; restart with precision = double");
+        return note("converged as far as {} precision allows: {}", name_of(precision), state);
+    }
     if (verdict == Verdict::forces_settled)
         return note("converged: the forces have settled to within {:g}, and {}",
                     setup.time.steady->force_tolerance, state);

@@ -47,7 +47,7 @@ bool Anderson::extrapolate() {
     if (combines) {
         std::vector<const BlockBuffers*> results;
         for (size_t i = 0; i < products_.size(); ++i) results.push_back(&cycles_[i].result);
-        const double noise = (getenv("NOISE") ? atof(getenv("NOISE")) : kProductNoise * epsilon_of(blocks_.problem.precision)); // KNOB
+        const double noise = kProductNoise * epsilon_of(blocks_.problem.precision);
         kernels_.combine(results, shortest_combination(products_, noise));
         blocks_.write_traces();
     }

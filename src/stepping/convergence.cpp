@@ -12,16 +12,20 @@ constexpr const char* kProgressRecord = "hexflux/state/steady-progress";
 constexpr const char* kForcesRecord = "hexflux/state/steady-forces";
 
 // A residual that stops falling within this many epsilons is made of round-off.
-constexpr double kRoundOffResidual = 1;
+constexpr double kRoundOffResidual = 2;
 
 // The least steps without a change, after which the residual is at round-off, the forces have
-// settled, and the run has stalled. A slow run is given more: see verdict().
-constexpr std::int64_t kRoundOffSteps = 1000;
+// settled, and the run has stalled. A run that has been slow is given more.
+constexpr std::int64_t kRoundOffSteps = 2000;
 constexpr std::int64_t kSettlingSteps = 2000;
 constexpr std::int64_t kStallingSteps = 20000;
 
 // Forces also stand still until the first wave reaches the wall, so the residual must have fallen.
 constexpr double kSettledResidual = 1e-2;
+
+double share(std::int64_t part, std::int64_t whole) {
+    return static_cast<double>(part) / static_cast<double>(whole);
+}
 
 }  // namespace
 
@@ -87,16 +91,30 @@ void Convergence::add(int steps, double residual, const std::vector<double>& for
     follow_forces(forces);
 }
 
+double Convergence::wait_at_round_off() const {
+    if (!(residual_ <= kRoundOffResidual * epsilon_)) return 0;
+    return share(steps_ - mark_step_, std::max(kRoundOffSteps, mark_step_));
+}
+
+double Convergence::wait_with_settled_forces() const {
+    if (!(residual() <= kSettledResidual)) return 0;
+    return share(steps_ - forces_step_, std::max(kSettlingSteps, forces_step_ / 2));
+}
+
+double Convergence::wait_in_stall() const {
+    return share(steps_ - mark_step_, std::max(kStallingSteps, 2 * mark_step_));
+}
+
+bool Convergence::wants_plain_steps() const {
+    return std::max({wait_at_round_off(), wait_with_settled_forces(), wait_in_stall()}) >= 0.5;
+}
+
 Verdict Convergence::verdict() const {
     if (steps_ == 0) return Verdict::running;
     if (residual_ <= settings_.tolerance * reference_) return Verdict::converged;
-    if (residual_ <= kRoundOffResidual * epsilon_ &&
-        idle_steps() >= std::max(kRoundOffSteps, mark_step_ / 2))
-        return Verdict::at_round_off;
-    if (residual() <= kSettledResidual &&
-        steps_ - forces_step_ >= std::max(kSettlingSteps, forces_step_ / 2))
-        return Verdict::forces_settled;
-    if (idle_steps() >= std::max(kStallingSteps, 2 * mark_step_)) return Verdict::stalled;
+    if (wait_at_round_off() >= 1) return Verdict::at_round_off;
+    if (wait_with_settled_forces() >= 1) return Verdict::forces_settled;
+    if (wait_in_stall() >= 1) return Verdict::stalled;
     return steps_ >= settings_.max_steps ? Verdict::out_of_steps : Verdict::running;
 }
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "hexflux/stepping/steady_settings.hpp"
 
@@ -9,19 +10,34 @@ namespace hexflux {
 
 namespace {
 
-double knob(const char* name, double value) { return getenv(name) ? atof(getenv(name)) : value; } // KNOB
-
-constexpr const char* kSteadyCautionRecord = "hexflux/state/steady-caution";
+constexpr const char* kCycleRecord = "hexflux/state/steady-cycle";
 
 // The first cycles are short, since the flow changes fast and each cycle keeps its steps.
 constexpr int kShortestCycle = 5;
+constexpr int kLongestCycle = 50;
+constexpr int kCyclesBeforeDoubling = 8;
+
+// The steps of shear and entropy grow to this many times those of sound, over the first steps.
+constexpr double kGreatestGain = 32;
+constexpr double kStepsForUnitGain = 20;
 
 // Shorter steps do not mend a flow that the mesh cannot hold, so they are tried only so far.
 constexpr double kLeastSteadyCaution = 1.0 / 16;
 constexpr double kCycleRecovery = 1.02;
+constexpr double kRetreat = 0.75;
 
 constexpr int kLoads = 12;  // Of kernels/sampling/forces.cl.
 constexpr int kViscousLoads = 6;
+
+// Other fluxes damp shear and entropy as they do sound, and a shock mixes all three.
+bool separates_waves(const Problem& problem) {
+    return contains({"roe", "roem", "hllc", "exact"}, problem.riemann) && !captures_shocks(problem);
+}
+
+// The entropy filter switches on and off, which leaves Anderson's method nothing to extrapolate.
+int history_of(const TimeSettings& settings, const Problem& problem) {
+    return problem.stabilisation.entropy_filter ? 1 : settings.steady->history;
+}
 
 }  // namespace
 
@@ -32,7 +48,7 @@ SteadyIntegrator::SteadyIntegrator(System& system, const TimeSettings& settings)
       convergence_(*settings.steady, system.blocks().problem.precision),
       stiffness_(system),
       kernels_(system.blocks()),
-      anderson_(system.blocks(), kernels_, settings.steady->history), steps_(kernels_.new_steps()) {
+      anderson_(system.blocks(), kernels_, history_of(settings, system.blocks().problem)), steps_(kernels_.new_steps()) {
     Blocks& blocks = system.blocks();
     blocks.reserve(&Fields::stash);
     const Problem& problem = blocks.problem;
@@ -51,7 +67,11 @@ void SteadyIntegrator::start(const RunState* saved, bool same_equations,
     if (saved != nullptr) {
         stepper_.restore({settings_.start, saved->accepted, saved->rejected, saved->right_hand_sides});
         if (convergence_.restore(*saved, same_equations)) {
-            if (const auto* caution = saved->find(kSteadyCautionRecord, 1)) caution_ = (*caution)[0];
+            if (const auto* record = saved->find(kCycleRecord, 3)) {
+                caution_ = (*record)[0];
+                greatest_caution_ = (*record)[1];
+                last_length_ = static_cast<int>((*record)[2]);
+            }
             return anderson_.restore(*saved, fetch);
         }
     }
@@ -62,14 +82,16 @@ void SteadyIntegrator::start(const RunState* saved, bool same_equations,
 void SteadyIntegrator::save(RunState& state, const Anderson::Store& store) {
     convergence_.save(state);
     if (convergence_.verdict() != Verdict::running) return;
-    state.records[kSteadyCautionRecord] = {caution_};
+    state.records[kCycleRecord] = {caution_, greatest_caution_, static_cast<double>(last_length_)};
     anderson_.save(state, store);
 }
 
 void SteadyIntegrator::choose_steps() {
     const double greatest = stiffness_.greatest(settings_.start);
-    const double gain = std::min(knob("GAIN", 1), 1 + convergence_.steps() / knob("RAMP", 20));
-    kernels_.choose_steps(steps_, is_closed(system_.blocks().problem) ? greatest : 0, gain);
+    const Problem& problem = system_.blocks().problem;
+    if (is_closed(problem)) return kernels_.choose_steps(steps_, greatest, 1);
+    const double gain = 1 + static_cast<double>(convergence_.steps()) / kStepsForUnitGain;
+    kernels_.choose_steps(steps_, 0, separates_waves(problem) ? std::min(gain, kGreatestGain) : 1);
 }
 
 bool SteadyIntegrator::take_steps(int count) {
@@ -80,7 +102,7 @@ bool SteadyIntegrator::take_steps(int count) {
     std::vector<Stage> stages = settings_.scheme->stages;
     for (Stage& stage : stages) {
         stage.time = settings_.start;
-        stage.dt = caution_ * *settings_.cfl * settings_.scheme->stability_limit();
+        stage.dt = step_factor();
     }
     choose_steps();
     swap_steps();
@@ -99,39 +121,48 @@ bool SteadyIntegrator::take_steps(int count) {
 }
 
 int SteadyIntegrator::cycle_length() const {
-    const std::int64_t longest = knob("K", 50);
-    std::int64_t length = kShortestCycle;
-    while (length < longest && 2 * length * knob("GROW", 4) <= convergence_.steps()) length *= 2;
-    length = std::min(length, longest);
-    return static_cast<int>(std::min(length, settings_.steady->max_steps - convergence_.steps()));
+    int length = kShortestCycle;
+    while (length < kLongestCycle && kCyclesBeforeDoubling * length <= convergence_.steps())
+        length *= 2;
+    return static_cast<int>(std::min<std::int64_t>(
+        std::min(length, kLongestCycle), settings_.steady->max_steps - convergence_.steps()));
 }
 
-bool SteadyIntegrator::advance() {
+bool SteadyIntegrator::take_cycle(int length) {
     Blocks& blocks = system_.blocks();
-    const int length = cycle_length();
-    static int last = 0; if (length != last && knob("FORGET", 1)) anderson_.forget(); last = length; // KNOB
-    if (convergence_.steps() < knob("PLAIN", 0)) anderson_.forget(); // KNOB
     blocks.copy(&Fields::old, &Fields::stash);
     for (;;) {
-        const bool full = anderson_.size() == settings_.steady->history;
         const bool extrapolated = anderson_.extrapolate();
-        if (full && knob("RESTART", 0)) { anderson_.forget(); anderson_.extrapolate(); } // KNOB
-        if (take_steps(length)) break;
+        if (take_steps(length)) return true;
         blocks.copy(&Fields::stash, &Fields::old);
         system_.reject();
         anderson_.forget();
-        if (!extrapolated) caution_ /= 2;
+        if (extrapolated) continue;
+        // Steps that fail once the start is over would fail again.
+        if (length == kLongestCycle) greatest_caution_ = kRetreat * caution_;
+        caution_ /= 2;
         if (caution_ < kLeastSteadyCaution) return false;
     }
-    caution_ = std::min(1.0, kCycleRecovery * caution_);
+}
+
+bool SteadyIntegrator::advance() {
+    const int length = cycle_length();
+    if (length != std::exchange(last_length_, length) || convergence_.wants_plain_steps())
+        anderson_.forget();
+    if (!take_cycle(length)) return false;
     anderson_.record();
     // Where the entropy filter acts it balances du/dt, so only the state's change can vanish.
-    const double reach = length * *settings_.cfl * settings_.scheme->stability_limit();
-    const double size = blocks.problem.stabilisation.entropy_filter ? anderson_.change() / reach : residual();
-    const auto f = forces();
-    convergence_.add(length, size, f);
-    if (knob("TRACE", 0)) printf("T %ld res %.3e abs %.3e change %.3e caution %.2f rej %ld %g %g\n", convergence_.steps(), convergence_.residual(), size, anderson_.change() / reach, caution_, stepper_.rejected(), f.empty() ? 0 : f[0], f.empty() ? 0 : f[1]); // KNOB
+    const double size = system_.blocks().problem.stabilisation.entropy_filter
+                            ? anderson_.change() / (length * step_factor())
+                            : residual();
+    convergence_.add(length, size, forces());
+    if (getenv("TRACE")) printf("T %ld res %.3e abs %.3e caution %.2f rej %ld\n", convergence_.steps(), convergence_.residual(), size, caution_, stepper_.rejected()); // KNOB
+    caution_ = std::min(greatest_caution_, kCycleRecovery * caution_);
     return true;
+}
+
+double SteadyIntegrator::step_factor() const {
+    return caution_ * *settings_.cfl * settings_.scheme->stability_limit();
 }
 
 double SteadyIntegrator::residual() {

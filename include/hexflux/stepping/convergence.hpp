@@ -28,16 +28,21 @@ public:
     void add(int steps, double residual, const std::vector<double>& forces);
 
     Verdict verdict() const;
+    /// An extrapolation can come to rest where the flow would not, so the latter half of any wait
+    /// for a verdict goes without it.
+    bool wants_plain_steps() const;
     /// Whether a run that ended in this state has nothing left to do, under these settings.
     bool was_reached(const RunState& saved) const;
 
     /// As a share of the reference.
     double residual() const { return reference_ > 0 ? residual_ / reference_ : 0; }
     std::int64_t steps() const { return steps_; }
-    /// Since the residual last fell to half of what it had been.
-    std::int64_t idle_steps() const { return steps_ - mark_step_; }
 
 private:
+    // How much has passed of the wait for each verdict, as a share.
+    double wait_at_round_off() const;
+    double wait_with_settled_forces() const;
+    double wait_in_stall() const;
     void follow_forces(const std::vector<double>& forces);
 
     SteadySettings settings_;

@@ -21,7 +21,7 @@ struct PiControl {
 /// When a steady run stops, and how it is accelerated.
 struct SteadySettings {
     double tolerance = 0;
-    double force_tolerance = 0;  ///< Zero without shock capturing.
+    double force_tolerance = 0;
     int max_steps = 0;
     int history = 0;
 };

@@ -37,7 +37,10 @@ public:
 private:
     void choose_steps();
     bool take_steps(int count);
+    bool take_cycle(int length);
     int cycle_length() const;
+    /// By which the local steps are multiplied.
+    double step_factor() const;
     double residual();
     std::vector<double> forces();
 
@@ -51,6 +54,8 @@ private:
     BlockBuffers steps_;
     std::deque<BoundaryIntegrals> walls_;
     double caution_ = 1;  // Shortens the steps, after a cycle has failed.
+    double greatest_caution_ = 1;
+    int last_length_ = 0;
 };
 
 }  // namespace hexflux
