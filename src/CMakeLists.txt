@@ -3,8 +3,8 @@ include(${PROJECT_SOURCE_DIR}/cmake/Kernels.cmake)
 # A module is a folder here and in include/hexflux. It may use lower levels only, which
 # tests/cli/test_levels.py checks against the numbers below.
 function(hexflux_module level name)
-  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/(main\\.cpp$|physics/host/)")
   add_library(hexflux_${name} STATIC ${sources})
   target_include_directories(hexflux_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include)
   target_link_libraries(hexflux_${name} PUBLIC ${ARGN})

@@ -3,10 +3,10 @@
 #include "hexflux/core/hash.hpp"
 #include "hexflux/hdf5/file.hpp"
 #include "hexflux/mesh/assemble.hpp"
-#include "hexflux/mesh/gmsh_writer.hpp"
+#include "hexflux/mesh/formats/gmsh_writer.hpp"
+#include "hexflux/mesh/formats/pyfrm.hpp"
 #include "hexflux/mesh/orientation.hpp"
 #include "hexflux/mesh/partition.hpp"
-#include "hexflux/mesh/pyfrm.hpp"
 
 namespace hexflux {
 

@@ -4,7 +4,7 @@
 
 #include "hexflux/core/log.hpp"
 #include "hexflux/mesh/assemble.hpp"
-#include "hexflux/mesh/gmsh.hpp"
+#include "hexflux/mesh/formats/gmsh.hpp"
 #include "hexflux/mesh/mesh_file.hpp"
 #include "hexflux/solver/mass_flow.hpp"
 

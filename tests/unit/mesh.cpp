@@ -3,7 +3,7 @@
 #include "hexflux/geometry/metrics.hpp"
 #include "hexflux/mesh/assemble.hpp"
 #include "hexflux/mesh/box.hpp"
-#include "hexflux/mesh/gmsh_writer.hpp"
+#include "hexflux/mesh/formats/gmsh_writer.hpp"
 #include "hexflux/mesh/mesh_file.hpp"
 #include "support.hpp"
 

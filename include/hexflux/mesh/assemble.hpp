@@ -1,6 +1,6 @@
 #pragma once
 
-#include "hexflux/mesh/gmsh.hpp"
+#include "hexflux/mesh/formats/gmsh.hpp"
 #include "hexflux/mesh/nodal_mesh.hpp"
 
 namespace hexflux {

@@ -1,4 +1,4 @@
-#include "hexflux/mesh/pyfrm.hpp"
+#include "hexflux/mesh/formats/pyfrm.hpp"
 
 #include <algorithm>
 #include <cstring>

@@ -1,4 +1,4 @@
-#include "hexflux/mesh/gmsh.hpp"
+#include "hexflux/mesh/formats/gmsh.hpp"
 
 #include <memory>
 #include <unordered_map>
@@ -6,7 +6,7 @@
 #include <archive.h>
 #include <archive_entry.h>
 
-#include "hexflux/mesh/gmsh_cursor.hpp"
+#include "hexflux/mesh/formats/gmsh_cursor.hpp"
 
 namespace hexflux {
 

@@ -1,4 +1,4 @@
-#include "hexflux/mesh/gmsh_cursor.hpp"
+#include "hexflux/mesh/formats/gmsh_cursor.hpp"
 
 namespace hexflux {
 

@@ -1,4 +1,4 @@
-#include "hexflux/mesh/gmsh_writer.hpp"
+#include "hexflux/mesh/formats/gmsh_writer.hpp"
 
 #include <iterator>
 
