@@ -114,6 +114,7 @@ def channel(folder: Path) -> Figures:
 FIGURES: dict[str, Callable[[Path], Figures]] = {
     "isentropic-vortex": orders,
     "couette": orders,
+    "taylor-couette": orders,
     "channel": channel,
     "taylor-green": taylor_green,
     "cylinder": cylinder,

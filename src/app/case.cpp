@@ -4,6 +4,7 @@
 
 #include "hexflux/app/schemas.hpp"
 #include "hexflux/mesh/mesh_file.hpp"
+#include "hexflux/mesh/periodic_axes.hpp"
 #include "hexflux/solver/initial_state.hpp"
 
 namespace hexflux {
@@ -104,7 +105,8 @@ Case read_case(const Communicator& comm, const RunOptions& options, const Snapsh
     Config config = open_config(comm, options, restart, setup.ini, faults);
     const Names conditioned = config.suffixes_after(kBoundaryPrefix);
     try {
-        setup.mesh = read_mesh(comm, options.mesh, {options.split, conditioned});
+        setup.mesh =
+            read_mesh(comm, options.mesh, {options.split, conditioned, read_periodic_axes(config)});
     } catch (const Error& error) {
         if (error.code() != ExitCode::bad_input) throw;
         faults.error("", error.what());

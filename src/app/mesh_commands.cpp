@@ -1,8 +1,10 @@
 #include "commands.hpp"
+#include "hexflux/app/mesh_report.hpp"
 #include "hexflux/core/log.hpp"
 #include "hexflux/mesh/box.hpp"
 #include "hexflux/mesh/cell_type.hpp"
 #include "hexflux/mesh/mesh_file.hpp"
+#include "hexflux/mesh/periodic_axes.hpp"
 
 namespace hexflux {
 namespace {
@@ -78,6 +80,7 @@ struct ImportCommand {
     bool split = false;
     double scale = 1;
     std::pair<int, double> extrude{0, 0};
+    Names axes;
 
     void add_to(CLI::App& verb) {
         verb.add_option("in", in, "A Gmsh .msh file, which may be .gz or .xz")->required();
@@ -91,11 +94,16 @@ struct ImportCommand {
             ->type_name("LAYERS LENGTH")
             ->delimiter(',')
             ->check(CLI::PositiveNumber);
+        verb.add_option("--axis", axes,
+                        "Join periodic_NAME_l and _r by a rotation about x, y, z or X,Y,Z")
+            ->allow_extra_args(false)
+            ->type_name("NAME=AXIS");
     }
 
     NodalMesh build() const {
         require_distinct(in, out);
         NodalMesh mesh = read_nodal_mesh(in, split);
+        mesh.set_periodic_axes(parse_periodic_axes(axes));
         for (Vec& point : mesh.points) point = scale * point;
         if (extrude.first == 0) return mesh;
         if (static_cast<double>(mesh.size()) * extrude.first > 1e9)
@@ -104,10 +112,11 @@ struct ImportCommand {
     }
 };
 
-void save(const NodalMesh& mesh, const Path& path) {
-    write_mesh(mesh, path);
+PeriodicMotions save(const NodalMesh& mesh, const Path& path) {
+    PeriodicMotions motions = write_mesh(mesh, path);
     note("wrote {}: {} of geometric order {}", path.string(), counted(mesh.size(), "element"),
          mesh.lattice.n - 1);
+    return motions;
 }
 
 }  // namespace
@@ -118,8 +127,12 @@ void add_mesh_commands(CLI::App& app) {
         [](BoxCommand& given) { on_first_rank([&] { save(given.build(), given.words.back()); }); });
     box.add_to(box_verb);
     const auto [import_verb, conversion] = add_verb<ImportCommand>(
-        app, "import", "Convert a Gmsh mesh to PyFR's format",
-        [](const ImportCommand& given) { on_first_rank([&] { save(given.build(), given.out); }); });
+        app, "import", "Convert a Gmsh mesh to PyFR's format", [](const ImportCommand& given) {
+            on_first_rank([&] {
+                const NodalMesh mesh = given.build();
+                print_periodic_motions(save(mesh, given.out), mesh.lattice.dims);
+            });
+        });
     conversion.add_to(import_verb);
 }
 

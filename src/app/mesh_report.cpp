@@ -9,9 +9,15 @@
 
 namespace hexflux {
 
+void print_periodic_motions(const PeriodicMotions& motions, int dims) {
+    for (const auto& [name, motion] : motions)
+        note("periodic  {}: {}", name, motion.describe(dims));
+}
+
 void print_mesh(const Mesh& mesh) {
     note("mesh      {}: {} {} of geometric order {}", mesh.file, mesh.total,
          plural_of(tensor_shape(mesh.dims())), mesh.lattice.n - 1);
+    print_periodic_motions(mesh.motions, mesh.dims());
 }
 
 void report_extent(const Communicator& comm, const Mesh& mesh) {

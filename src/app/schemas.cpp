@@ -1,5 +1,6 @@
 #include "hexflux/app/schemas.hpp"
 
+#include "hexflux/mesh/periodic_axes.hpp"
 #include "hexflux/plugins/registry.hpp"
 
 namespace hexflux {
@@ -7,6 +8,7 @@ namespace hexflux {
 std::vector<const SectionSchema*> fixed_schemas() {
     std::vector<const SectionSchema*> schemas = problem_schemas();
     schemas.insert(schemas.begin() + 3, &time_schema());
+    schemas.push_back(&periodic_schema());
     schemas.push_back(&device_schema());
     for (const PluginType* type : plugin_types()) schemas.push_back(&type->schema);
     return schemas;

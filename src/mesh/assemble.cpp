@@ -21,8 +21,8 @@ CornerSet corner_set(std::span<const std::int64_t> corners) {
 
 /// How one node of an element comes from a cell's nodes.
 struct NodeRecipe {
-    int copy_of = -1;             // One of the cell's nodes, or else:
-    std::vector<double> weights;  // of all of them.
+    int copy_of = -1;             // The cell's node that it coincides with, if any.
+    std::vector<double> weights;  // Otherwise it is this weighted sum of the cell's nodes.
     std::vector<int> shared_by;   // For a new corner: the cell's corners that it lies between.
 };
 
@@ -63,7 +63,9 @@ std::vector<NodeRecipe> recipes_for(const CellType& type, const Lattice& lattice
 class Assembler {
 public:
     Assembler(const GmshMesh& gmsh, bool split)
-        : gmsh_(gmsh), split_(split), mesh_{.file = gmsh.file, .points = gmsh.points} {}
+        : gmsh_(gmsh),
+          split_(split),
+          mesh_{.file = gmsh.file, .points = gmsh.points, .periodic_axes = gmsh.periodic_axes} {}
 
     NodalMesh assemble() {
         int dims = 0;

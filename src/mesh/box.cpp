@@ -56,8 +56,8 @@ Vec warped_and_scaled(const BoxOptions& box, const Vec& unit) {
     return position;
 }
 
-// The same element, numbered along other axes but still right-handed.
-void turn(const Lattice& lattice, std::span<std::int64_t> nodes, std::mt19937& random) {
+// Renumbers an element's nodes along other axes, and keeps it right-handed.
+void reorient(const Lattice& lattice, std::span<std::int64_t> nodes, std::mt19937& random) {
     for (int turns = 0; turns < 7; ++turns) {
         const int a = static_cast<int>(random() % lattice.dims);
         const int b = static_cast<int>(random() % lattice.dims);
@@ -73,7 +73,7 @@ void turn(const Lattice& lattice, std::span<std::int64_t> nodes, std::mt19937& r
 }
 
 void shuffle(NodalMesh& mesh, unsigned seed) {
-    // Written out, because std::shuffle differs between libraries.
+    // std::shuffle is not used, because its result differs between libraries.
     std::mt19937 random(seed);
     const int count = mesh.lattice.points();
     const auto nodes = [&](std::int64_t element) {
@@ -82,7 +82,7 @@ void shuffle(NodalMesh& mesh, unsigned seed) {
     for (std::int64_t element = mesh.size() - 1; element >= 0; --element) {
         const auto other = static_cast<std::int64_t>(random() % (element + 1));
         if (other != element) std::ranges::swap_ranges(nodes(element), nodes(other));
-        turn(mesh.lattice, nodes(element), random);
+        reorient(mesh.lattice, nodes(element), random);
     }
 }
 

@@ -156,7 +156,7 @@ bool agree_on(const std::vector<int>& axes, const LatticePoint& a, const Lattice
     return std::all_of(axes.begin(), axes.end(), [&](int axis) { return a[axis] == b[axis]; });
 }
 
-// The straight cell, plus each edge's bulge blended into it (Szabo and Babuska, 1991).
+// The map is the straight cell's, plus a blend of each edge's curvature (Szabo and Babuska, 1991).
 std::vector<double> serendipity_functions(const CellType& type, const Vec& at) {
     const Reference& cell = reference(type.shape);
     std::vector<double> weights = lagrange_functions(type.shape, 1, at);
@@ -236,7 +236,8 @@ std::vector<std::vector<int>> child_corners(Shape shape, int corner) {
         for (size_t i = 0; i < adjacent.size(); ++i) {
             if ((chosen >> i & 1) != 0) spanning.push_back(adjacent[i]);
         }
-        // The edge, face or volume that they span has, in each simplex, only their corners.
+        // A corner is in the edge, face or volume that these span if it matches one in each
+        // simplex.
         for (int other = 0; other < std::ssize(cell.corners); ++other) {
             const auto within = [&](const std::vector<int>& axes) {
                 return std::any_of(spanning.begin(), spanning.end(), [&](int one) {

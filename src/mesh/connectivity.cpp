@@ -14,7 +14,7 @@ namespace {
 
 constexpr int kNoGroup = -1;
 
-// Every face of every element, in buckets by its lowest node, so that the work is linear.
+// Finds faces by their corners. They are bucketed by their lowest node, so the cost is linear.
 class FaceIndex {
 public:
     explicit FaceIndex(const NodalMesh& mesh) : starts_(mesh.points.size() + 1) {
@@ -79,7 +79,7 @@ public:
         group_of_.resize(result_.links.size(), kNoGroup);
         const std::set<std::string> wanted(preferred.begin(), preferred.end());
         for (const std::string& group : mesh.groups)
-            claim_.push_back(periodic_name(group) ? 2 : wanted.contains(group) ? 1 : 0);
+            priority_.push_back(periodic_name(group) ? 2 : wanted.contains(group) ? 1 : 0);
     }
 
     Connectivity connect() {
@@ -90,7 +90,7 @@ public:
         for (std::int64_t face = 0; face < std::ssize(group_of_); ++face) {
             if (group_of_[face] != kNoGroup) members[group_of_[face]].push_back(face);
         }
-        close_groups(members);
+        make_boundaries(members);
         return std::move(result_);
     }
 
@@ -113,14 +113,15 @@ private:
     }
 
     void assign_groups() {
-        // Strongest claims first, so that a weak pair cannot clash over a face that neither gets.
+        // Groups go in order of priority, so that two cannot conflict over a face that a third
+        // gets.
         std::vector<NodalMesh::NamedFace> named = mesh_.named_faces;
         std::stable_sort(named.begin(), named.end(), [&](const auto& a, const auto& b) {
-            return claim_[a.group] > claim_[b.group];
+            return priority_[a.group] > priority_[b.group];
         });
         for (const auto& [key, group] : named) {
             const auto sharing = index_.with_key(key);
-            if (sharing.size() == 2 && claim_[group] > 0) {
+            if (sharing.size() == 2 && priority_[group] > 0) {
                 throw InputError(
                     "{}: the boundary '{}' holds {}, which has elements on both sides. A thin wall "
                     "needs its own nodes on each side",
@@ -129,7 +130,7 @@ private:
             if (sharing.size() != 1) continue;
             int& owner = group_of_[sharing[0]];
             if (owner == kNoGroup) owner = group;
-            if (owner != group && claim_[owner] == claim_[group]) {
+            if (owner != group && priority_[owner] == priority_[group]) {
                 throw InputError(
                     "{}: {} is in two groups, '{}' and '{}'. Leave it in one, or give only one of "
                     "them a [soln-bcs-] section",
@@ -154,44 +155,60 @@ private:
             mesh_.lattice.dims == 2 ? "Curve" : "Surface");
     }
 
-    void close_groups(const std::vector<std::vector<std::int64_t>>& members) {
-        std::map<std::string, std::array<std::vector<std::int64_t>, 2>> periodic_faces;
-        std::map<std::string, std::array<std::string, 2>> periodic_names;
+    void make_boundaries(const std::vector<std::vector<std::int64_t>>& members) {
+        std::map<std::string, PeriodicGroups> periodic;
         for (size_t group = 0; group < members.size(); ++group) {
             if (members[group].empty()) continue;
             if (const auto name = periodic_name(mesh_.groups[group])) {
-                std::vector<std::int64_t>& side = periodic_faces[name->pair][name->side];
+                std::vector<std::int64_t>& side = periodic[name->pair].faces[name->side];
                 side.insert(side.end(), members[group].begin(), members[group].end());
-                periodic_names[name->pair][name->side] = mesh_.groups[group];
+                periodic[name->pair].names[name->side] = mesh_.groups[group];
                 continue;
             }
             for (const std::int64_t face : members[group])
                 result_.links[face].boundary = static_cast<std::int16_t>(result_.boundaries.size());
             result_.boundaries.push_back(mesh_.groups[group]);
         }
-        for (const auto& [pair, faces] : periodic_faces) {
-            result_.periodic[pair] = match_periodic(mesh_, faces, periodic_names[pair]);
-            for (const auto& [left, right] : result_.periodic[pair]) {
-                link(left, right);
-                link(right, left);
+        join_periodic(periodic);
+    }
+
+    void join_periodic(const std::map<std::string, PeriodicGroups>& periodic) {
+        Names known;
+        for (const auto& [name, groups] : periodic) known.push_back(name);
+        for (const auto& [name, axis] : mesh_.periodic_axes) {
+            if (contains(known, name)) continue;
+            throw InputError(
+                "{0}: an axis is given for '{1}', but there are no groups periodic_{1}_l and "
+                "periodic_{1}_r{2}",
+                mesh_.file, excerpt(name), suggestion(name, known));
+        }
+        std::int16_t next_rotation = 0;  // This counts in the order of face_rotations().
+        for (const auto& [name, groups] : periodic) {
+            const auto axis = mesh_.periodic_axes.find(name);
+            const auto [pairs, motion] = match_periodic(
+                mesh_, groups,
+                axis == mesh_.periodic_axes.end() ? std::nullopt : std::optional(axis->second));
+            for (int side = 0; side < 2; ++side) {
+                const std::int16_t rotation = motion.rotates() ? next_rotation++ : -1;
+                for (const auto& pair : pairs) {
+                    link(pair[side], pair[1 - side]);
+                    result_.links[pair[side]].rotation = rotation;
+                }
             }
+            result_.periodic[name] = pairs;
+            result_.motions[name] = motion;
         }
     }
 
     const NodalMesh& mesh_;
     FaceIndex index_;
     int faces_;
-    std::vector<int> claim_;  // Each group's right to a face that is in others too.
+    std::vector<int> priority_;  // A face in several groups goes to the one of highest priority.
     std::vector<int> group_of_;
     Connectivity result_;
 };
 
 }  // namespace
-
-std::string describe_face(const NodalMesh& mesh, std::int64_t face) {
-    return fmt::format("the face of element {} at {}", mesh.labels[face / mesh.lattice.faces()],
-                       format_position(mesh.centre_of(mesh.key_of(face)), mesh.lattice.dims));
-}
 
 Connectivity connect(const NodalMesh& mesh, const Names& preferred) {
     return Connector(mesh, preferred).connect();

@@ -12,7 +12,7 @@ namespace hexflux {
 
 namespace {
 
-// Of its elements' shapes, order and neighbours, so boundaries may be renamed.
+// The hash covers the elements' nodes, order and neighbours, so boundaries may be renamed.
 std::string mesh_uuid(const NodalMesh& mesh, const Connectivity& connectivity) {
     std::uint64_t shapes = mesh.lattice.dims;
     std::uint64_t neighbours = mesh.lattice.n;
@@ -29,13 +29,15 @@ std::string mesh_uuid(const NodalMesh& mesh, const Connectivity& connectivity) {
     return uuid;
 }
 
-// In the form that ranks hold, without orientations.
+// Converts to the form that ranks hold. The links lack their orientations.
 Mesh to_mesh(const NodalMesh& nodal, Connectivity connectivity) {
     Mesh mesh{.file = nodal.file,
               .uuid = mesh_uuid(nodal, connectivity),
               .lattice = nodal.lattice,
               .total = nodal.size(),
               .boundaries = std::move(connectivity.boundaries),
+              .rotations = face_rotations(connectivity.motions),
+              .motions = std::move(connectivity.motions),
               .labels = nodal.labels,
               .links = std::move(connectivity.links)};
     for (std::int64_t element = 0; element < nodal.size(); ++element)
@@ -45,13 +47,41 @@ Mesh to_mesh(const NodalMesh& nodal, Connectivity connectivity) {
     return mesh;
 }
 
-// Deals out the root's whole mesh. Other ranks pass an empty one.
-Mesh deal_slices(const Communicator& comm, Mesh whole) {
+void broadcast_motions(const Communicator& comm, Mesh& mesh) {
+    Names names;
+    for (const auto& [name, motion] : mesh.motions) names.push_back(name);
+    comm.broadcast(names);
+    for (const std::string& name : names) comm.broadcast(mesh.motions[name]);
+}
+
+// The matrices come from the root, since sines may differ in their last bit between machines.
+void share_rotations(const Communicator& comm, Mesh& mesh) {
+    mesh.rotations = face_rotations(mesh.motions);
+    for (Rotation& rotation : mesh.rotations) comm.broadcast(rotation);
+}
+
+void require_stored_axes(const Mesh& mesh, const PeriodicAxes& axes) {
+    for (const auto& [name, axis] : axes) {
+        const auto stored = mesh.motions.find(name);
+        const bool known = stored != mesh.motions.end();
+        if (known && stored->second.rotates_about(axis)) continue;
+        throw InputError(
+            "{0}: the axis {1} is given for '{2}', but this file has {3} for that pair. Use the "
+            "Gmsh file, or import it again with --axis",
+            mesh.file, format_position(axis, 3), excerpt(name),
+            known ? stored->second.describe(mesh.dims()) : "no rotation");
+    }
+}
+
+// Gives each rank its slice of the root's whole mesh. Other ranks pass an empty mesh.
+Mesh distribute_slices(const Communicator& comm, Mesh whole) {
     comm.broadcast(whole.file);
     comm.broadcast(whole.uuid);
     comm.broadcast(whole.lattice);
     comm.broadcast(whole.total);
     comm.broadcast(whole.boundaries);
+    broadcast_motions(comm, whole);
+    share_rotations(comm, whole);
     migrate(comm, whole, Slices(whole.total, comm.size()).owners(whole.indices));
     orient_faces(comm, whole);
     return whole;
@@ -66,7 +96,8 @@ NodalMesh read_nodal_mesh(const Path& path, bool split) {
 }
 
 Mesh whole_mesh(const NodalMesh& nodal, const Names& preferred_boundaries) {
-    return deal_slices(Communicator::self(), to_mesh(nodal, connect(nodal, preferred_boundaries)));
+    return distribute_slices(Communicator::self(),
+                             to_mesh(nodal, connect(nodal, preferred_boundaries)));
 }
 
 Mesh read_mesh(const Communicator& comm, const Path& path, const MeshOptions& options) {
@@ -77,17 +108,20 @@ Mesh read_mesh(const Communicator& comm, const Path& path, const MeshOptions& op
         if (native && options.split)
             throw InputError("{}: --split needs the Gmsh file, not a .pyfrm", path.string());
         if (native) return;
-        const NodalMesh nodal = read_nodal_mesh(path, options.split);
+        NodalMesh nodal = read_nodal_mesh(path, options.split);
+        nodal.set_periodic_axes(options.periodic_axes);
         mesh = to_mesh(nodal, connect(nodal, options.preferred_boundaries));
     });
     comm.broadcast(native);
-    if (!native) return deal_slices(comm, std::move(mesh));
+    if (!native) return distribute_slices(comm, std::move(mesh));
     mesh = read_pyfrm(comm, path);
+    share_rotations(comm, mesh);
+    comm.together([&] { require_stored_axes(mesh, options.periodic_axes); });
     orient_faces(comm, mesh);
     return mesh;
 }
 
-void write_mesh(const NodalMesh& mesh, const Path& path) {
+PeriodicMotions write_mesh(const NodalMesh& mesh, const Path& path) {
     if (path.extension() != ".pyfrm" && path.extension() != ".msh") {
         throw InputError("{}: the name of a mesh must end in .pyfrm or .msh", path.string());
     }
@@ -100,6 +134,7 @@ void write_mesh(const NodalMesh& mesh, const Path& path) {
     } else {
         write_file(path, gmsh_text(mesh, connectivity));
     }
+    return connectivity.motions;
 }
 
 }  // namespace hexflux

@@ -41,10 +41,19 @@ int NodalMesh::group_named(const std::string& name) {
     return static_cast<int>(index_in(groups, name));
 }
 
+void NodalMesh::set_periodic_axes(const PeriodicAxes& axes) {
+    for (const auto& [name, axis] : axes) periodic_axes[name] = axis;
+}
+
+std::string describe_face(const NodalMesh& mesh, std::int64_t face) {
+    return fmt::format("the face of element {} at {}", mesh.labels[face / mesh.lattice.faces()],
+                       format_position(mesh.centre_of(mesh.key_of(face)), mesh.lattice.dims));
+}
+
 void make_right_handed(NodalMesh& mesh) {
     constexpr size_t kMostNamed = 8;
     const Lattice lattice = mesh.lattice;
-    // Gauss points, because a flat corner does no harm: the solver never evaluates there.
+    // The Jacobian is tested at Gauss points, because a zero at a corner does the solver no harm.
     const ElementMap map(lattice, quadrature(PointFamily::gauss_legendre, lattice.n + 1).points);
     Names named;
     std::int64_t tangled = 0;
@@ -78,7 +87,10 @@ NodalMesh extruded(const NodalMesh& plane, int layers, double length) {
     const int order = plane.lattice.n - 1;
     const std::int64_t levels = static_cast<std::int64_t>(layers) * order;
     const std::int64_t per_level = std::ssize(plane.points);
-    NodalMesh mesh{.file = plane.file, .lattice = {3, plane.lattice.n}, .groups = plane.groups};
+    NodalMesh mesh{.file = plane.file,
+                   .lattice = {3, plane.lattice.n},
+                   .groups = plane.groups,
+                   .periodic_axes = plane.periodic_axes};
     for (std::int64_t level = 0; level <= levels; ++level) {
         const double z = length * static_cast<double>(level) / static_cast<double>(levels);
         for (const Vec& point : plane.points) mesh.points.emplace_back(point[0], point[1], z);

@@ -32,7 +32,7 @@ std::vector<int> owners_in_file_order(const Mesh& slice, const std::vector<doubl
     return owners;
 }
 
-// Whole numbers in the weights' ratios. Scotch's parts grow ragged and uneven as their sum grows.
+// Returns small integers in the weights' ratios, since large ones make Scotch's parts uneven.
 std::vector<SCOTCH_Num> smallest_shares(const std::vector<double>& weights) {
     const auto [least, most] = std::ranges::minmax(weights);
     const double unit = std::max(least, most / kWidestRatio);
@@ -68,7 +68,7 @@ std::vector<int> owners_by_scotch(const Communicator& comm, const Mesh& slice,
         }
         starts.push_back(static_cast<SCOTCH_Num>(neighbours.size()));
     }
-    neighbours.push_back(0);  // It takes no null pointer either.
+    neighbours.push_back(0);  // Scotch refuses a null pointer, which an empty list would give.
 
     const std::vector<SCOTCH_Num> shares = smallest_shares(weights);
     SCOTCH_Dgraph graph;

@@ -1,77 +1,159 @@
+#include "hexflux/mesh/periodic.hpp"
+
 #include <algorithm>
 
 #include "hexflux/core/error.hpp"
-#include "hexflux/mesh/connectivity.hpp"
-#include "hexflux/mesh/point_tree.hpp"
+#include "hexflux/core/log.hpp"
+#include "hexflux/mesh/rotation_search.hpp"
 
 namespace hexflux {
 
 namespace {
 
-// Of a face's least edge: loose enough for coordinates that were saved with few digits.
-constexpr double kCentreTolerance = 1e-2;
-
-double least_edge(const NodalMesh& mesh, const FaceKey& key) {
-    double least = norm(mesh.points[key[0]] - mesh.points[key[1]]);
-    for (int i = 2; i < 4 && key[i] >= 0; ++i) {
-        for (int k = 0; k < i; ++k)
-            least = std::min(least, norm(mesh.points[key[i]] - mesh.points[key[k]]));
-    }
-    return least;
-}
-
-// Unlike the mean, it is not moved by the few wrong faces that we wish to name.
-Vec median(std::vector<Vec> points) {
+// Unlike the mean, the median is not moved by a few faulty faces, so the error can name one.
+Vec median_centre(const PeriodicSide& side) {
     Vec result;
-    const auto middle = points.begin() + std::ssize(points) / 2;
+    std::vector<double> values(side.size());
+    const auto middle = values.begin() + std::ssize(values) / 2;
     for (int axis = 0; axis < 3; ++axis) {
-        std::nth_element(points.begin(), middle, points.end(),
-                         [&](const Vec& a, const Vec& b) { return a[axis] < b[axis]; });
-        result[axis] = (*middle)[axis];
+        for (size_t i = 0; i < side.size(); ++i) values[i] = side[i].centre[axis];
+        std::ranges::nth_element(values, middle);
+        result[axis] = *middle;
     }
     return result;
 }
 
+SideMatch match_centres_by_translation(const PeriodicSide& from, const PeriodicSide& onto) {
+    SideMatch match{{.offset = median_centre(onto) - median_centre(from)}};
+    std::vector<Vec> centres(onto.size());
+    std::ranges::transform(onto, centres.begin(), &PeriodicFace::centre);
+    const PointTree tree(centres);
+    std::vector<bool> taken(onto.size());
+    for (size_t face = 0; face < from.size(); ++face) {
+        const Vec& offset = match.motion.offset;
+        const size_t partner =
+            match.partners.emplace_back(tree.nearest(from[face].centre + offset).at(0));
+        if (taken[partner] || !from[face].is_centred_at(centres[partner] - offset)) {
+            match.unmatched.push_back(face);
+        } else {
+            taken[partner] = true;
+        }
+    }
+    return match;
+}
+
+class PeriodicMatcher {
+public:
+    PeriodicMatcher(const NodalMesh& mesh, const PeriodicGroups& groups)
+        : mesh_(mesh),
+          groups_(groups),
+          larger_(groups.faces[1].size() > groups.faces[0].size() ? 1 : 0) {
+        for (const std::int64_t face : groups.faces[larger_]) from_.emplace_back(mesh, face);
+        for (const std::int64_t face : groups.faces[1 - larger_]) onto_.emplace_back(mesh, face);
+        if (onto_.empty()) {
+            const std::string& name = groups.names[larger_];
+            throw InputError("{}: the periodic group '{}', which holds {}, has no partner '{}{}'",
+                             mesh.file, name, describe_face(mesh, groups.faces[larger_][0]),
+                             name.substr(0, name.size() - 1), "rl"[larger_]);
+        }
+    }
+
+    SideMatch by_any_motion() const {
+        SideMatch translated = match_centres_by_translation(from_, onto_);
+        if (translated.unmatched.empty() && corners_coincide(translated)) return translated;
+        const RotationSearch search(mesh_.lattice, from_, onto_, std::nullopt);
+        if (const auto rotated = search.smallest()) {
+            warn_if_twisted(rotated->motion);
+            return *rotated;
+        }
+        // Where the centres match but the corners do not, orient_faces() names both elements.
+        if (translated.unmatched.empty()) return translated;
+        const auto missed = search.nearest_miss();
+        const bool rotation_is_nearer = missed && !missed->unmatched.empty() &&
+                                        missed->unmatched.size() < translated.unmatched.size();
+        throw no_match(rotation_is_nearer ? *missed : translated);
+    }
+
+    SideMatch by_rotation_about(const Vec& axis) const {
+        if (const auto rotated = RotationSearch(mesh_.lattice, from_, onto_, axis).smallest())
+            return *rotated;
+        const Motion other = by_any_motion().motion;
+        throw InputError(
+            "{}: no rotation about the given axis {} takes '{}', which holds {}, onto '{}'. "
+            "Without that axis, they are joined by {}",
+            mesh_.file, format_position(axis, 3), groups_.names[0],
+            describe_face(mesh_, groups_.faces[0][0]), groups_.names[1],
+            other.describe(mesh_.lattice.dims));
+    }
+
+private:
+    bool corners_coincide(const SideMatch& translated) const {
+        for (size_t face = 0; face < from_.size(); ++face) {
+            const PeriodicFace& own = from_[face];
+            const PeriodicFace& other = onto_[translated.partners[face]];
+            const auto [orientation, coincide] =
+                match_corners(mesh_.lattice.dims, own.corners, other.corners);
+            if (!coincide || !normals_oppose(own.in_element, other.in_element, orientation))
+                return false;
+        }
+        return true;
+    }
+
+    // Parallel sides that fit only after a twist are usually a box with one grading reversed.
+    void warn_if_twisted(const Motion& motion) const {
+        const auto is_normal_to_axis = [&](const PeriodicFace& face) {
+            const FaceCorners& corners = face.corners;
+            const Vec normal = cross(corners[3] - corners[0], corners[2] - corners[1]);
+            return motion.rotates_about(1 / norm(normal) * normal);
+        };
+        if (mesh_.lattice.dims == 2 || !std::ranges::all_of(from_, is_normal_to_axis)) return;
+        warn(
+            "{}: '{}' and '{}' are parallel, but their meshes match only after a twist of {:.6g} "
+            "degrees. If you meant a translation, mesh them alike; if not, give the axis",
+            mesh_.file, groups_.names[0], groups_.names[1], motion.degrees);
+    }
+
+    InputError no_match(const SideMatch& nearest) const {
+        const size_t face = nearest.unmatched[0];
+        const Motion& motion = nearest.motion;
+        const int dims = mesh_.lattice.dims;
+        return InputError(
+            "{}: {}, in '{}' ({}), has no periodic match in '{}' ({}) at {}, where {} would take "
+            "it. One translation or rotation must take one side's mesh onto the other's; Gmsh's "
+            "Periodic command makes it so",
+            mesh_.file, describe_face(mesh_, groups_.faces[larger_][face]), groups_.names[larger_],
+            counted(std::ssize(from_), "face"), groups_.names[1 - larger_],
+            counted(std::ssize(onto_), "face"),
+            format_position(motion.rotation()(from_[face].centre) + motion.offset, dims),
+            motion.describe(dims));
+    }
+
+    const NodalMesh& mesh_;
+    const PeriodicGroups& groups_;
+    int larger_;  // The side that `from_` holds. It is the left one unless the match must fail.
+    PeriodicSide from_;
+    PeriodicSide onto_;
+};
+
 }  // namespace
 
-FacePairs match_periodic(const NodalMesh& mesh,
-                         const std::array<std::vector<std::int64_t>, 2>& faces,
-                         const std::array<std::string, 2>& names) {
-    const int more = faces[1].size() > faces[0].size() ? 1 : 0;
-    const int fewer = 1 - more;
-    if (faces[fewer].empty()) {
-        throw InputError("{}: the periodic group '{}', which holds {}, has no partner '{}{}'",
-                         mesh.file, names[more], describe_face(mesh, faces[more][0]),
-                         names[more].substr(0, names[more].size() - 1), "lr"[fewer]);
+PeriodicMatch match_periodic(const NodalMesh& mesh, const PeriodicGroups& groups,
+                             const std::optional<Vec>& axis) {
+    const PeriodicMatcher matcher(mesh, groups);
+    const SideMatch match = axis ? matcher.by_rotation_about(*axis) : matcher.by_any_motion();
+    PeriodicMatch result{.motion = match.motion};
+    for (size_t face = 0; face < match.partners.size(); ++face)
+        result.pairs.push_back({groups.faces[0][face], groups.faces[1][match.partners[face]]});
+    return result;
+}
+
+std::vector<Rotation> face_rotations(const PeriodicMotions& motions) {
+    std::vector<Rotation> rotations;
+    for (const auto& [name, motion] : motions) {
+        if (motion.rotates())
+            rotations.insert(rotations.end(), {motion.inverse_rotation(), motion.rotation()});
     }
-    std::array<std::vector<Vec>, 2> centres;
-    for (int side = 0; side < 2; ++side) {
-        for (const std::int64_t face : faces[side])
-            centres[side].push_back(mesh.centre_of(mesh.key_of(face)));
-    }
-    const Vec shift = median(centres[fewer]) - median(centres[more]);
-    const PointTree tree(centres[fewer]);
-    std::vector<bool> taken(faces[fewer].size());
-    FacePairs pairs(faces[more].size());
-    for (size_t i = 0; i < pairs.size(); ++i) {
-        const Vec wanted = centres[more][i] + shift;
-        const size_t partner = tree.nearest(wanted)[0];
-        if (taken[partner] ||
-            norm(centres[fewer][partner] - wanted) >
-                kCentreTolerance * least_edge(mesh, mesh.key_of(faces[more][i]))) {
-            throw InputError(
-                "{}: {}, in '{}' ({}), has no periodic match in '{}' ({}) at {}. One translation "
-                "must take one side's mesh onto the other's; Gmsh's Periodic command makes it so",
-                mesh.file, describe_face(mesh, faces[more][i]), names[more],
-                counted(std::ssize(faces[more]), "face"), names[fewer],
-                counted(std::ssize(faces[fewer]), "face"),
-                format_position(wanted, mesh.lattice.dims));
-        }
-        taken[partner] = true;
-        pairs[i][more] = faces[more][i];
-        pairs[i][fewer] = faces[fewer][partner];
-    }
-    return pairs;
+    return rotations;
 }
 
 }  // namespace hexflux

@@ -9,7 +9,7 @@
 namespace hexflux {
 namespace {
 
-constexpr double kJoiningDistance = 1e-3;  // Of a segment's chord.
+constexpr double kJoiningDistance = 1e-3;  // As a fraction of a segment's chord.
 constexpr double kSmoothCosine = 0.98;
 
 // End 2s + e is the start (0) or the finish (1) of segment s.
@@ -45,7 +45,7 @@ public:
 private:
     double reach(size_t end) const { return kJoiningDistance * norm(ends_[end] - ends_[end ^ 1]); }
 
-    // By x, then y, then z. Coordinates that differ by less than an end's reach count as equal.
+    // Sorts by x, then y, then z. Coordinates within the joining distance count as equal.
     std::vector<size_t> sorted_ends() const {
         std::vector<size_t> order(ends_.size());
         std::iota(order.begin(), order.end(), 0);

@@ -27,7 +27,7 @@ void draw(const Path& picture, const Names& words, std::span<const double> numbe
     const PendingFile data(picture.string() + ".data");
     write_file(data.path(), {reinterpret_cast<const char*>(numbers.data()), numbers.size_bytes()});
 
-    // The system's packages are often for another Python than the first on PATH.
+    // The first Python on PATH often lacks the system's packages, so several are tried.
     const auto chosen = environment("HEXFLUX_PYTHON");
     const Names pythons = chosen ? Names{*chosen} : Names{"python3", "/usr/bin/python3"};
     for (const std::string& python : pythons) {

@@ -14,7 +14,7 @@ namespace {
 
 constexpr size_t kPointsInPiece = size_t{1} << 16;
 
-/// Cells with a lattice of samples on each, a piece at a time.
+/// Evaluates a lattice of samples on each cell, a batch of cells at a time.
 class CellSource {
 public:
     CellSource(Quantities& quantities, const ExportOptions& options, Points points)

@@ -30,10 +30,10 @@ std::vector<Phasor> phasors(const std::vector<double>& times, double cycles) {
 /// Sums over times that are symmetric about zero, at each multiple k of a frequency.
 struct WaveSums {
     std::array<double, kProductWaves> cosine{};
-    std::array<double, kProductWaves> time_sine{};  ///< Of the time times the sine.
+    std::array<double, kProductWaves> time_sine{};  ///< The sum of the time multiplied by the sine.
 };
 
-// At the frequencies k cycles + shift, for the shifts -1, 0 and 1 that make up a Hann window.
+// Returns the sums at the frequencies k*cycles + shift. The shifts -1, 0 and 1 make a Hann window.
 std::array<WaveSums, 3> shifted_sums(const std::vector<double>& times,
                                      const std::vector<Phasor>& first_harmonic) {
     std::array<WaveSums, 3> sums;
@@ -51,7 +51,7 @@ std::array<WaveSums, 3> shifted_sums(const std::vector<double>& times,
     return sums;
 }
 
-// Over every middle plus every offset, weighted by the window.
+// Sums over all times, each a block's middle plus an offset, weighted by the window.
 WaveSums windowed_sums(const std::array<WaveSums, 3>& middles,
                        const std::array<WaveSums, 3>& offsets) {
     constexpr std::array kHannShares{0.25, 0.5, 0.25};

@@ -14,7 +14,7 @@
 namespace hexflux {
 namespace {
 
-// Of a dtstats file, keeps the accepted steps' times, lengths and errors. Other files are
+// Reduces a dtstats file to its accepted steps' times, lengths and errors. Other files are
 // unchanged.
 std::string accepted_steps(std::string text) {
     const auto first = split_lines(std::string_view(text).substr(0, text.find('\n')));
@@ -36,7 +36,7 @@ std::string accepted_steps(std::string text) {
     return result;
 }
 
-// T is a temperature, and never the time.
+// A column named T is a temperature, so it is never taken for the time.
 size_t time_column(const NumberTable& table, const Path& file) {
     if (contains(table.names, "t")) return table.column_named("t", file.string());
     const auto named = std::ranges::find_if(table.names, [](const std::string& name) {

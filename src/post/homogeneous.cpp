@@ -7,9 +7,9 @@
 namespace hexflux {
 namespace {
 
-// Cross-sections are one if they differ by less than this part of the thinnest.
+// Two cross-sections are the same if they differ by less than this fraction of the shortest edge.
 constexpr double kSectionTolerance = 0.01;
-constexpr size_t kPatchesInPiece = 256;
+constexpr size_t kPatchesInBatch = 256;
 
 class Averager {
 public:
@@ -31,9 +31,9 @@ public:
         const std::vector<size_t> sections = number_sections(columns);
         const std::vector<double> blank((std::ranges::max(sections) + 1) * section_.points());
         sums_ = {std::vector<Vec>(blank.size()), blank, std::vector(integrands_.size(), blank)};
-        for (size_t first = 0; first < columns.size(); first += kPatchesInPiece) {
+        for (size_t first = 0; first < columns.size(); first += kPatchesInBatch) {
             const auto piece = std::span(columns).subspan(
-                first, std::min(kPatchesInPiece, columns.size() - first));
+                first, std::min(kPatchesInBatch, columns.size() - first));
             std::vector<ReferencePoint> places;
             for (const Column& column : piece) add_places(column, places);
             const Samples samples = quantities_.at(places, integrands_);
@@ -88,7 +88,8 @@ private:
         return column;
     }
 
-    // Sorting by each coordinate finds the gaps between clusters, which rounding could split.
+    // Centres are grouped by the gaps in each sorted coordinate, since rounding could split a
+    // group.
     std::vector<size_t> number_sections(const std::vector<Column>& columns) const {
         std::vector<std::array<size_t, 3>> keys(columns.size());
         std::vector<size_t> order(columns.size());
@@ -124,7 +125,7 @@ private:
         }
     }
 
-    // The first patch of a cross-section sets its points, and the others are turned to match.
+    // The first patch of a cross-section sets its points, and the others are oriented to match.
     int orientation_for(const Column& column, size_t start, const Vec* positions) {
         const Lattice face{section_.dims + 1, section_.n};
         if (sums_.jacobians[start] == 0)

@@ -128,7 +128,7 @@ void draw_plane(Quantities& quantities, const PictureOptions& options, const std
     draw_pixels(quantities, canvas, find, {"--title=" + title + where}, options, picture);
 }
 
-// The axis along which most of the boundary shows, and the side that its fluid is on.
+// Chooses the view that shows the most of the boundary, from the fluid's side.
 std::pair<int, int> best_view(const Mesh& mesh, const std::vector<Patch>& patches) {
     std::array<double, 6> shown{};
     for (const Patch& patch : patches) {

@@ -10,8 +10,8 @@
 namespace hexflux {
 namespace {
 
-// Bounds the memory of an evaluation, in places and in the solution points of their elements.
-constexpr size_t kPiece = size_t{1} << 16;
+// To bound its memory, a batch has at most this many sample points or solution points.
+constexpr size_t kPointsInBatch = size_t{1} << 16;
 
 }  // namespace
 
@@ -55,7 +55,7 @@ bool Quantities::add_group(const std::string& group) {
         std::vector<int> variables(3 * padded, -1);
         for (int field = 0; field < fields; ++field) {
             for (int axis = 0; axis < dims; ++axis)
-                variables.at(3 * field + axis) = variables_.of_slope(first + field, axis);
+                variables.at(3 * field + axis) = variables_.of_gradient(first + field, axis);
         }
         return variables;
     };
@@ -132,7 +132,7 @@ void Quantities::add_scalar(const std::string& request) {
             known, [](const std::string& one) { return one.empty() || one.starts_with("grad_"); });
         throw InputError("--field {}: {}. Here the variables are {}, and gradients such as {}{}",
                          excerpt(request), error.what(), join(known),
-                         variables_.names()[variables_.of_slope(0, 0)],
+                         variables_.names()[variables_.of_gradient(0, 0)],
                          flow_.is_solution()
                              ? ""
                              : ". More follow from the averages of rho, the velocity and p");
@@ -184,7 +184,8 @@ Samples Quantities::at(const std::vector<ReferencePoint>& places,
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, {}, [&](size_t i) { return places[i].element; });
     for (size_t first = 0, last = 0; first < order.size(); first = last) {
-        for (size_t points = 0; last < order.size() && last - first < kPiece && points < kPiece;
+        for (size_t points = 0;
+             last < order.size() && last - first < kPointsInBatch && points < kPointsInBatch;
              ++last) {
             if (last > first && places[order[last]].element != places[order[last - 1]].element)
                 points += flow_.problem().lattice().points();

@@ -16,7 +16,7 @@ namespace hexflux {
 namespace {
 
 constexpr size_t kPadding = 4;
-// With fewer, an oscillation cannot be told from a trend.
+// With fewer cycles, an oscillation cannot be told from a trend.
 constexpr double kFewestCycles = 1.8;
 
 /// The cubic through four rows of a signal, in Newton's form.
@@ -41,12 +41,12 @@ private:
     std::array<double, 4> terms_{};
 };
 
-/// A signal at the middles of equal intervals, at least as many as its rows.
+/// Resamples a signal at the middles of equal intervals, of which there are no fewer than its rows.
 struct EvenRecord {
     EvenRecord(const Signal& signal, double start)
         : length(signal.x.back() - start),
           values(std::bit_ceil(std::max<size_t>(signal.x.size(), 64))) {
-        size_t first = 0;  // Of the four nearest rows.
+        size_t first = 0;  // The first of the four nearest rows.
         for (size_t i = 0; i < values.size(); ++i) {
             const double time = start + part(i) * length;
             while (first + 4 < signal.x.size() && signal.x[first + 2] <= time) ++first;
@@ -72,7 +72,7 @@ std::vector<double> hann_window(const EvenRecord& record) {
 /// The least-squares straight line.
 struct Trend {
     double level;
-    double rise;  ///< Over the record.
+    double rise;  ///< The line's change over the record.
 };
 
 Trend trend_of(const EvenRecord& record) {
@@ -113,7 +113,7 @@ std::vector<double> power_of(const EvenRecord& record, const std::vector<double>
 
 struct Oscillation {
     double cycles;
-    double rise;  ///< Of the trend beneath it, over the record.
+    double rise;  ///< The change in the underlying trend over the record.
 };
 
 // The spectrum's peak is only as sharp as the record is long, so a fit then finds the frequency.

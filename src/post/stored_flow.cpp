@@ -6,18 +6,19 @@
 #include "hexflux/mesh/assemble.hpp"
 #include "hexflux/mesh/formats/gmsh.hpp"
 #include "hexflux/mesh/mesh_file.hpp"
+#include "hexflux/mesh/periodic_axes.hpp"
 #include "hexflux/solver/mass_flow.hpp"
 
 namespace hexflux {
 namespace {
 
 Config stored_config(const SnapshotHeader& header, const Path& path, Faults& faults) {
-    // The resolved text has no $VARIABLE, whose value may be gone.
+    // The resolved text is used, since an environment variable in the original may now be unset.
     return {Ini(header.resolved_config, path.string() + "/config", faults),
             folder_of(header.ours ? Path(header.config_file) : path), faults};
 }
 
-// A case that we could not run can still be looked at, so its faults are not errors.
+// The results of a case that hexflux cannot run can still be read, so its faults are warnings.
 Problem stored_problem(Config& config, const SnapshotHeader& header, const Mesh& mesh) {
     if (header.points.size() < 2)
         throw InputError("{}: hexflux does not read order 0", config.file());
@@ -41,9 +42,9 @@ Problem stored_problem(Config& config, const SnapshotHeader& header, const Mesh&
 Mesh read_mesh_of(const Path& snapshot, const Path& mesh) {
     const SnapshotHeader header = read_snapshot_header(snapshot);
     Faults ignored;
-    const MeshOptions options{
-        .preferred_boundaries =
-            stored_config(header, snapshot, ignored).suffixes_after(kBoundaryPrefix)};
+    Config config = stored_config(header, snapshot, ignored);
+    const MeshOptions options{.preferred_boundaries = config.suffixes_after(kBoundaryPrefix),
+                              .periodic_axes = read_periodic_axes(config)};
     if (h5::File::is_hdf5(mesh) || !header.ours)
         return read_mesh(Communicator::self(), mesh, options);
     const GmshMesh gmsh = read_gmsh(mesh);
@@ -54,6 +55,7 @@ Mesh read_mesh_of(const Path& snapshot, const Path& mesh) {
     const auto built = [&](bool split) {
         NodalMesh nodal = assemble(gmsh, split);
         make_right_handed(nodal);
+        nodal.set_periodic_axes(options.periodic_axes);
         return whole_mesh(nodal, options.preferred_boundaries);
     };
     if (std::ranges::any_of(gmsh.cells, is_other)) return built(true);
@@ -65,9 +67,9 @@ Mesh read_mesh_of(const Path& snapshot, const Path& mesh) {
 }
 
 /// The stored values of some elements.
-class StoredFlow::Piece {
+class StoredFlow::ElementBatch {
 public:
-    Piece(const SnapshotReader& reader, std::vector<std::int64_t> wanted)
+    ElementBatch(const SnapshotReader& reader, std::vector<std::int64_t> wanted)
         : elements_(std::move(wanted)), width_(reader.header().width()) {
         std::ranges::sort(elements_);
         elements_.erase(std::unique(elements_.begin(), elements_.end()), elements_.end());
@@ -76,7 +78,7 @@ public:
         values_ = reader.read(elements_);
     }
 
-    /// Empty for an element that it lacks.
+    /// Returns no values for an element that the file does not hold.
     Reference::Values operator[](std::int64_t element) const {
         const auto found = std::ranges::lower_bound(elements_, element);
         if (found == elements_.end() || *found != element) return {};
@@ -110,7 +112,7 @@ void StoredFlow::identify_fields() {
     is_solution_ = is_solution_ || stores_gradients_;
     fields_ = is_solution_ ? primitive_names(dims) : header().fields;
 
-    // An average is of a primitive if its expression says so, whatever its name.
+    // An average of a primitive variable is recognised by its expression, and not by its name.
     Faults ignored;
     Ini ini(header().resolved_config, "", ignored);
     IniSection* section = ini.find(header().average_section);
@@ -161,8 +163,30 @@ void StoredFlow::apply_boundary(int element, int face, Reference::Values& trace)
     }
 }
 
-Reference::Values StoredFlow::with_gradient(const Piece& piece, int element) {
-    Reference::Values values = piece[element];
+// Density and pressure are scalars, and the momentum or the mean velocity is a vector. How any
+// other average transforms is not known, so it keeps this side's trace, and has no jump at the
+// face.
+Reference::Values StoredFlow::rotated_trace(const Rotation& rotation,
+                                            const Reference::Values& neighbours,
+                                            Reference::Values own) const {
+    const int dims = mesh_.dims();
+    const size_t points = problem_.lattice().face_points();
+    const auto velocity = std::span(primitives_).subspan(1, dims);
+    for (const int scalar : {primitives_[0], primitives_[dims + 1]}) {
+        if (scalar >= 0) std::copy_n(&neighbours[scalar * points], points, &own[scalar * points]);
+    }
+    if (std::ranges::min(velocity) < 0) return own;
+    for (size_t q = 0; q < points; ++q) {
+        Vec vector;
+        for (int c = 0; c < dims; ++c) vector[c] = neighbours[velocity[c] * points + q];
+        vector = rotation(vector);
+        for (int c = 0; c < dims; ++c) own[velocity[c] * points + q] = vector[c];
+    }
+    return own;
+}
+
+Reference::Values StoredFlow::with_gradient(const ElementBatch& batch, int element) {
+    Reference::Values values = batch[element];
     const Lattice lattice = problem_.lattice();
     std::vector<Reference::Face> faces(lattice.faces());
     for (int face = 0; face < lattice.faces() && problem_.viscous; ++face) {
@@ -171,12 +195,16 @@ Reference::Values StoredFlow::with_gradient(const Piece& piece, int element) {
         if (link.is_boundary() && !problem_.boundaries.empty()) {
             side = {.weight = 1, .owned = reference_.trace(values, face)};
             apply_boundary(element, face, side.owned);
-        } else if (const Reference::Values other = piece[link.element]; !other.empty()) {
+        } else if (const Reference::Values other = batch[link.element]; !other.empty()) {
             const Reference::Values theirs = reference_.trace(other, link.face);
             side = {.weight = problem_.face_weight(mesh_.is_left(element, face)), .owned = theirs};
             for (int i = 0; i < std::ssize(theirs); ++i) {
                 const int q = i % lattice.face_points();
                 side.owned[i] = theirs[i - q + lattice.oriented(q, link.orientation)];
+            }
+            if (link.rotation >= 0) {
+                side.owned = rotated_trace(mesh_.rotations[link.rotation], side.owned,
+                                           reference_.trace(values, face));
             }
         }
     }
@@ -199,7 +227,7 @@ std::vector<double> StoredFlow::at(std::span<const ReferencePoint> places, bool 
              ++face)
             wanted.push_back(mesh_.link(places[i].element, face).element);
     }
-    const Piece piece(reader_, std::move(wanted));
+    const ElementBatch batch(reader_, std::move(wanted));
     const LagrangeBasis basis(header().points);
     const size_t rows = fields_.size() * (gradients ? 1 + mesh_.dims() : 1);
     const size_t stored_points = problem_.lattice().points();
@@ -210,7 +238,7 @@ std::vector<double> StoredFlow::at(std::span<const ReferencePoint> places, bool 
         for (; last < places.size() && places[last].element == element; ++last)
             points.push_back(places[last].at);
         const PointInterpolator interpolate(basis, mesh_.dims(), std::move(points));
-        Reference::Values values = differentiates ? with_gradient(piece, element) : piece[element];
+        Reference::Values values = differentiates ? with_gradient(batch, element) : batch[element];
         averages_.before_interpolation(values, stored_points);
         for (size_t row = 0; row < rows; ++row) {
             const auto stored = std::span(values).subspan(row * stored_points, stored_points);

@@ -98,22 +98,22 @@ FreeStream completed(FreeStream given, const StoredFlow& flow) {
     return given;
 }
 
-/// The primitives and their gradients at a point; 1 and 0 where an average lacks them.
+/// The primitives and their gradients at a point. Those that an average lacks keep these defaults.
 struct FlowVariables::PointFlow {
     double rho = 1;
     double p = 1;
     Vec velocity;
     Vec rho_gradient;
     Vec p_gradient;
-    std::array<Vec, 3> velocity_gradient;  ///< Of each component.
+    std::array<Vec, 3> velocity_gradient;  ///< Row i is the gradient of component i.
 };
 
 FlowVariables::FlowVariables(StoredFlow& flow, std::optional<FreeStream> walls)
     : flow_(flow),
       walls_(walls),
       dims_(flow.mesh().dims()),
-      first_slope_(of_field(flow.fields().size())),
-      first_derived_(of_slope(flow.fields().size(), 0)),
+      first_gradient_(of_field(flow.fields().size())),
+      first_derived_(of_gradient(flow.fields().size(), 0)),
       mesh_basis_(equispaced(flow.mesh().lattice.n)) {
     Names fields;
     for (const std::string& field : flow.fields()) fields.push_back(variable_for(field));
@@ -129,7 +129,7 @@ int FlowVariables::find(std::string_view name) const {
 }
 
 bool FlowVariables::needs_gradients(const Expression& expression) const {
-    return expression.uses(first_slope_, first_derived_ - first_slope_) ||
+    return expression.uses(first_gradient_, first_derived_ - first_gradient_) ||
            expression.uses(first_derived_ + static_cast<int>(vorticity_x),
                            static_cast<int>(derived_count - vorticity_x));
 }
@@ -192,7 +192,7 @@ std::vector<double> FlowVariables::at(std::span<const ReferencePoint> places,
             const int field = flow_.primitive(primitive);
             if (field >= 0) target = value(of_field(field));
             for (int axis = 0; axis < dims_ && field >= 0; ++axis)
-                gradient[axis] = value(of_slope(field, axis));
+                gradient[axis] = value(of_gradient(field, axis));
         };
         PointFlow flow;
         load(0, flow.rho, flow.rho_gradient);

@@ -28,6 +28,7 @@ struct Extreme {
     }
 };
 
+void print_periodic_motions(const PeriodicMotions& motions, int dims);
 void print_mesh(const Mesh& mesh);
 
 // These are collective.

@@ -17,7 +17,7 @@ struct BoxOptions {
     double perturb = 0;  ///< Moves each corner at random by up to this fraction of a cell.
     double curve = 0;    ///< The greatest slope of a smooth warp.
     int order = 1;
-    bool shuffle = false;  ///< Numbers and turns the elements at random.
+    bool shuffle = false;  ///< Gives the elements random numbers and orientations.
     unsigned seed = 1;
 };
 

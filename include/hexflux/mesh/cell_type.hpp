@@ -22,7 +22,7 @@ struct CellType {
     bool complete = true;  ///< A serendipity element has nodes on its edges only.
 };
 
-/// Null for a type that we do not read.
+/// Returns null for a type that hexflux does not read.
 const CellType* find_cell_type(int gmsh_number);
 const CellType& complete_cell_type(Shape shape, int order);
 

@@ -7,17 +7,18 @@
 #include "hexflux/basis/lattice.hpp"
 #include "hexflux/core/text.hpp"
 #include "hexflux/core/vec.hpp"
+#include "hexflux/mesh/motion.hpp"
 
 namespace hexflux {
 
 /// What lies beyond a face.
 struct FaceLink {
     std::int64_t element = -1;    ///< The neighbour's index, or -1 at a boundary.
-    std::int32_t rank = 0;        ///< Which holds the neighbour.
-    std::int16_t boundary = -1;   ///< Into Mesh::boundaries.
-    std::int8_t face = 0;         ///< The neighbour's.
+    std::int32_t rank = 0;        ///< The rank that holds the neighbour.
+    std::int16_t boundary = -1;   ///< An index into Mesh::boundaries.
+    std::int8_t face = 0;         ///< The neighbour's number for this face.
     std::int8_t orientation = 0;  ///< Takes this side's face points to the neighbour's.
-    std::int16_t rotation = -1;   ///< Into Mesh::rotations, across a rotationally periodic face.
+    std::int16_t rotation = -1;   ///< An index into Mesh::rotations, or -1 if none applies.
 
     bool is_boundary() const { return element < 0; }
 };
@@ -26,11 +27,13 @@ struct FaceLink {
 struct Mesh {
     std::string file;
     std::string uuid;
-    Lattice lattice;         ///< Of each element's nodes, which are equispaced.
+    Lattice lattice;         ///< The numbering of an element's nodes, which are equispaced.
     std::int64_t total = 0;  ///< Elements on all ranks.
     Names boundaries;
     /// Each turns a vector of a neighbour into this side's frame. They are the same on every rank.
     std::vector<Rotation> rotations;
+    /// These are for reports. A .pyfrm from PyFR or from an earlier release records none.
+    PeriodicMotions motions;
 
     std::vector<std::int64_t> indices;  ///< Each element's place in the file, from 0, increasing.
     std::vector<std::int64_t> labels;   ///< Each element's number in the file, for messages.
@@ -57,7 +60,7 @@ struct Mesh {
         return beyond;
     }
 
-    /// Whether this side of an inner face has the lower face number, or then the lower index.
+    /// The left side of an inner face has the lower face number or, in a tie, the lower index.
     bool is_left(size_t element, int face) const {
         const FaceLink& other = link(element, face);
         return std::pair(file_face_number(dims(), face), indices[element]) <

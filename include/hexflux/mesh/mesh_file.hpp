@@ -9,6 +9,8 @@ namespace hexflux {
 struct MeshOptions {
     bool split = false;
     Names preferred_boundaries = {};  ///< See connect().
+    /// A .pyfrm has its motions already, so these must agree with them.
+    PeriodicAxes periodic_axes = {};
 };
 
 /// A Gmsh file's mesh, whole and checked.
@@ -20,7 +22,7 @@ Mesh whole_mesh(const NodalMesh& nodal, const Names& preferred_boundaries = {});
 /// Each rank's slice of a Gmsh or .pyfrm file, in the file's order, with complete links.
 Mesh read_mesh(const Communicator& comm, const Path& path, const MeshOptions& options = {});
 
-/// Writes .pyfrm, or Gmsh 2.2 text, as the name ends.
-void write_mesh(const NodalMesh& mesh, const Path& path);
+/// Writes .pyfrm, or Gmsh 2.2 text, as the name ends. Returns the periodic motions that it found.
+PeriodicMotions write_mesh(const NodalMesh& mesh, const Path& path);
 
 }  // namespace hexflux

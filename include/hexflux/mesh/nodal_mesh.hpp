@@ -7,6 +7,7 @@
 #include "hexflux/basis/lattice.hpp"
 #include "hexflux/core/text.hpp"
 #include "hexflux/core/vec.hpp"
+#include "hexflux/mesh/motion.hpp"
 
 namespace hexflux {
 
@@ -23,12 +24,13 @@ struct NodalMesh {
     };
 
     std::string file;
-    Lattice lattice;  ///< Of each element's nodes, which are equispaced.
+    Lattice lattice;  ///< The numbering of an element's nodes, which are equispaced.
     std::vector<Vec> points;
     std::vector<std::int64_t> element_nodes;
     std::vector<std::int64_t> labels;  ///< Each element's number in the file.
-    Names groups;                      ///< Of faces, in lower case.
+    Names groups;                      ///< The names of the groups of faces, in lower case.
     std::vector<NamedFace> named_faces;
+    PeriodicAxes periodic_axes;
 
     std::int64_t size() const { return std::ssize(labels); }
 
@@ -38,7 +40,7 @@ struct NodalMesh {
 
     std::vector<Vec> positions_of(std::int64_t element) const;
     FaceKey key_of(std::int64_t element, int face) const;
-    /// Of the face numbered element*faces + face.
+    /// The key of the face numbered element*faces + face.
     FaceKey key_of(std::int64_t face) const {
         return key_of(face / lattice.faces(), static_cast<int>(face % lattice.faces()));
     }
@@ -46,7 +48,13 @@ struct NodalMesh {
 
     /// Returns the group's index, adding it if it is new.
     int group_named(const std::string& name);
+
+    /// Adds these axes to those from the file, and replaces any of the same name.
+    void set_periodic_axes(const PeriodicAxes& axes);
 };
+
+/// Such as "the face of element 7 at (0, 1)".
+std::string describe_face(const NodalMesh& mesh, std::int64_t face);
 
 /// Mirrors the numbering of left-handed elements, and refuses tangled ones.
 void make_right_handed(NodalMesh& mesh);

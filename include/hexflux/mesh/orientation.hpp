@@ -5,8 +5,25 @@
 
 namespace hexflux {
 
-/// Completes the links of a mesh that is held in Slices, from the positions of the faces' corners.
-/// Refuses faces that do not coincide up to a translation, and elements that overlap.
+/// A face's corners, in the order of its points. In 2D only the first two are used.
+using FaceCorners = std::array<Vec, 4>;
+
+FaceCorners rotated(FaceCorners corners, const Rotation& rotation);
+
+struct CornerMatch {
+    int orientation;  ///< The one that fits best; see Lattice::oriented().
+    bool coincide;    ///< Whether it fits to within the rounding of a mesh file.
+};
+
+/// Compares two faces' corners, after translating one face's centre onto the other's.
+CornerMatch match_corners(int dims, const FaceCorners& own, const FaceCorners& other);
+
+/// Whether two faces that are joined in this orientation have opposite outward normals, as
+/// neighbours must. Half of the orientations do.
+bool normals_oppose(int face, int other_face, int orientation);
+
+/// Sets the ranks and orientations in the links of a mesh that is held in Slices. Refuses faces
+/// that do not coincide, after their link's rotation and a translation, and elements that overlap.
 void orient_faces(const Communicator& comm, Mesh& slice);
 
 }  // namespace hexflux

@@ -14,7 +14,7 @@ public:
 
     struct Field {
         Kind kind = Kind::mean;
-        /// Of a function, over the file's fields. Without one, its stored values are interpolated.
+        /// A function's formula, in the file's fields. If absent, stored values are interpolated.
         std::optional<Expression> formula = {};
         /// The mean that a deviation is about; -1 for a function's deviation.
         int mean = -1;

@@ -8,11 +8,11 @@
 
 namespace hexflux {
 
-/// Has src/post/draw.py draw a picture, with a Python that has matplotlib. `words` are its
+/// Draws a picture by running src/post/draw.py, which needs matplotlib. `words` are its
 /// arguments after the two files, and `numbers` its data.
 void draw(const Path& picture, const Names& words, std::span<const double> numbers);
 
-/// Throws an InputError unless the name is a picture's.
+/// Throws an InputError unless the name ends in a picture format's extension.
 void require_picture_name(const Path& picture);
 
 }  // namespace hexflux

@@ -8,7 +8,7 @@ struct ExportOptions {
     bool on_boundaries = false;
     Names boundaries;
     Names fields;
-    std::string average;  ///< Letters of xyz.
+    std::string average;  ///< The directions to average along, as letters of xyz.
     int order = 0;        ///< 0 takes the solution's or the mesh's, whichever is higher.
     bool linear = false;
     std::optional<Precision> precision;
@@ -18,7 +18,7 @@ struct ExportOptions {
 /// Writes a .vtu or a .csv file, as the name ends.
 void export_flow(StoredFlow& flow, const ExportOptions& options, const Path& path);
 
-/// Says what Cp and Cf are relative to, or what they lack.
+/// Prints the reference values of Cp and Cf, or says which are missing.
 void announce(const FreeStream& stream);
 
 }  // namespace hexflux

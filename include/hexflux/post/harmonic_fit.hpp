@@ -12,14 +12,14 @@ public:
     static constexpr int kMostHarmonics = 3;
 
     struct Result {
-        double rise;       ///< Of the trend, over the record.
+        double rise;       ///< The change in the trend over the record.
         double explained;  ///< The weighted sum of squares that the fit accounts for.
     };
 
     /// The count of values must be a power of two.
     HarmonicFit(std::span<const double> values, std::span<const double> window, int harmonics);
 
-    /// With this many cycles of the first harmonic in the record.
+    /// Fits with this many cycles of the first harmonic in the record.
     Result operator()(double cycles) const;
 
 private:

@@ -8,7 +8,7 @@
 
 namespace hexflux {
 
-/// One column of a CSV file against another: for probes, at one point.
+/// One column of a CSV file against another. A file of probes has a signal for each point.
 struct Signal {
     std::string quantity;
     std::string place;  ///< Such as "(1, 0.5)"; empty unless the file has probes or several curves.
@@ -32,10 +32,10 @@ struct History {
 };
 
 /// Reads any plugin's CSV file, even one that is still being written. Where time runs back, as
-/// PyFR's does at a restart, the later rows stand.
+/// PyFR's does at a restart, the later rows replace the earlier ones.
 History read_history(const Path& file, const HistoryChoice& choice);
 
-/// Likewise, but refuses a signal that is too short, or whose x does not increase.
+/// Reads the same files, but refuses a signal that is too short, or whose x does not increase.
 History read_increasing_history(const Path& file, const HistoryChoice& choice, size_t fewest_rows);
 
 }  // namespace hexflux

@@ -19,9 +19,9 @@ struct LinePlot {
     std::string title;
     std::string x_label;
     std::vector<Line> lines = {};
-    std::vector<double> range = {};  ///< Of the vertical axes, if given.
+    std::vector<double> range = {};  ///< The limits of the vertical axes, if given.
     bool logarithmic_x = false;
-    bool logarithmic_y = false;  ///< Otherwise only for values that span many decades.
+    bool logarithmic_y = false;  ///< If false, it is chosen for values that span many decades.
 
     void draw_to(const Path& picture) const;
 };

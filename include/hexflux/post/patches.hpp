@@ -4,7 +4,7 @@
 
 namespace hexflux {
 
-/// An element or, unless `face` is -1, a face of one.
+/// One face of an element, or the whole element if `face` is -1.
 struct Patch {
     int element;
     int face = -1;

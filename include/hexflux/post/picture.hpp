@@ -5,9 +5,9 @@
 namespace hexflux {
 
 struct PictureOptions {
-    /// By default the Mach number, the pressure on a boundary, or an average's first.
+    /// The default is the Mach number, the pressure on a boundary, or an average's first field.
     std::string field;
-    Names boundaries;   ///< If any, they are drawn, and not a plane.
+    Names boundaries;   ///< If any are named, they are drawn in place of a plane.
     std::string plane;  ///< Such as "z=0.5"; by default across the middle of z.
     std::string view;   ///< The side from which a boundary is seen, such as "-x".
     std::vector<double> window;

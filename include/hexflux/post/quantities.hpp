@@ -7,7 +7,7 @@ namespace hexflux {
 /// An array of a VTK file, and the columns of a CSV file that stand for it.
 struct Quantity {
     std::string name;
-    Names columns;  ///< Of each component; empty for one that only pads a 2D vector.
+    Names columns;  ///< Each component's name, which is empty if it only pads a 2D vector.
     std::vector<Expression> components;
 };
 
@@ -25,21 +25,21 @@ public:
     Quantities(StoredFlow& flow, const std::optional<FreeStream>& walls)
         : flow_(flow), variables_(flow, walls) {}
 
-    /// The fields and, on boundaries, all that is known of the wall.
+    /// Adds the stored fields and, on boundaries, every wall quantity that they give.
     void add_defaults();
-    /// A group such as "gradients", a variable, an expression, or "NAME=EXPRESSION".
+    /// Adds a group such as "gradients", a variable, an expression, or "NAME=EXPRESSION".
     void add(const std::string& request);
-    /// Likewise, but of one component.
+    /// Adds a variable or an expression, but not a group.
     void add_scalar(const std::string& request);
 
     const StoredFlow& flow() const { return flow_; }
     const std::vector<Quantity>& list() const { return list_; }
-    /// Of every component, in the order of Samples::columns.
+    /// The expression of every component, in the order of Samples::columns.
     Names columns() const;
     std::vector<Expression> components() const;
     /// The places must be in elements that the flow holds.
     Samples at(const std::vector<ReferencePoint>& places) { return at(places, components()); }
-    /// Likewise, for any expressions over the same variables.
+    /// Evaluates other expressions of the same variables.
     Samples at(const std::vector<ReferencePoint>& places, const std::vector<Expression>& wanted);
 
 private:

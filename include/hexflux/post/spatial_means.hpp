@@ -4,7 +4,7 @@
 
 namespace hexflux {
 
-/// What to average along a direction or at a joint, and how the wanted quantities follow. Functions
+/// Chooses the integrands of a spatial mean, and derives the wanted quantities from them. Functions
 /// of time averages, and deviations, are not averaged themselves: they come from the spatial means.
 class SpatialMeans {
 public:

@@ -4,7 +4,7 @@
 
 namespace hexflux {
 
-/// Over the record's last whole cycles or, with no frequency, over all of it.
+/// These cover the record's last whole cycles, or all of it if it has no dominant frequency.
 struct Statistics {
     double mean = 0;
     double rms = 0;    ///< About the mean.

@@ -7,7 +7,7 @@
 
 namespace hexflux {
 
-/// The whole mesh that a snapshot was written on. A Gmsh mesh is split if that one's was.
+/// Reads the whole mesh of a snapshot, with the splitting and the periodic axes that its run used.
 Mesh read_mesh_of(const Path& snapshot, const Path& mesh);
 
 /// A snapshot or an average, ours or PyFR's, as polynomials on its mesh. It reads elements as they
@@ -30,18 +30,20 @@ public:
     /// A solution's primitives, or else the stored fields.
     const Names& fields() const { return fields_; }
     const AverageFields& averages() const { return averages_; }
-    /// Which of those is rho, a component of the velocity, or p; -1 if none is.
+    /// The index in fields() of rho, a velocity component or p, or -1 if the file lacks it.
     int primitive(int variable) const { return primitives_[variable]; }
 
-    /// Each field at every place, and then perhaps each field's gradient. The places must be in
+    /// Returns each field at every place, and then any gradients. The places must be in
     /// elements that it holds, in order of element.
     std::vector<double> at(std::span<const ReferencePoint> places, bool gradients);
 
 private:
-    class Piece;
+    class ElementBatch;
 
     void identify_fields();
-    Reference::Values with_gradient(const Piece& piece, int element);
+    Reference::Values rotated_trace(const Rotation& rotation, const Reference::Values& neighbours,
+                                    Reference::Values own) const;
+    Reference::Values with_gradient(const ElementBatch& batch, int element);
     void apply_boundary(int element, int face, Reference::Values& trace);
 
     const Mesh& mesh_;

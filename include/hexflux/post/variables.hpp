@@ -12,22 +12,22 @@ struct FreeStream {
     Vec direction{1, 0, 0};
 };
 
-/// Takes what `given` lacks from the first open boundaries that set it.
+/// Fills in the values that `given` lacks, from the first inflow or outflow that sets each.
 FreeStream completed(FreeStream given, const StoredFlow& flow);
 
 /// The variables that expressions may use after a run: position and time, the fields and their
 /// gradients, and what follows from those. Variables that a file cannot give have no name.
 class FlowVariables {
 public:
-    /// With a free stream, places are on boundaries, and the wall's variables are added.
+    /// Passing a free stream adds the wall variables. Every place must then be on a boundary.
     FlowVariables(StoredFlow& flow, std::optional<FreeStream> walls);
 
     const Names& names() const { return names_; }
     /// The number of the variable with this name, or -1.
     int find(std::string_view name) const;
     static int of_field(size_t field) { return kFirstFieldVariable + static_cast<int>(field); }
-    int of_slope(size_t field, int axis) const {
-        return first_slope_ + static_cast<int>(field) * dims_ + axis;
+    int of_gradient(size_t field, int axis) const {
+        return first_gradient_ + static_cast<int>(field) * dims_ + axis;
     }
     bool needs_gradients(const Expression& expression) const;
 
@@ -44,7 +44,7 @@ private:
     StoredFlow& flow_;
     std::optional<FreeStream> walls_;
     int dims_;
-    int first_slope_;
+    int first_gradient_;
     int first_derived_;
     Names names_;
     LagrangeBasis mesh_basis_;

@@ -46,12 +46,14 @@ private:
             format();
         } else if (section == "PhysicalNames") {
             names();
-        } else if (section == "Entities" && modern_) {
+        } else if (section == "PeriodicAxes") {
+            periodic_axes();
+        } else if (section == "Entities" && version_4_) {
             entities();
         } else if (section == "Nodes") {
-            modern_ ? node_blocks() : node_list();
+            version_4_ ? node_blocks() : node_list();
         } else if (section == "Elements") {
-            modern_ ? element_blocks() : element_list();
+            version_4_ ? element_blocks() : element_list();
         } else if (section == "PartitionedEntities" || section == "ParametricNodes") {
             throw in_.fault(
                 "this form is not read; save the mesh unpartitioned, without parametric "
@@ -65,8 +67,8 @@ private:
 
     void format() {
         const auto version = in_.number<double>();
-        modern_ = version == 4.1;
-        if (!modern_ && !(version >= 2 && version < 3)) {
+        version_4_ = version == 4.1;
+        if (!version_4_ && !(version >= 2 && version < 3)) {
             throw in_.fault(fmt::format(
                 "version {} is not read; save the mesh with -format msh41 or msh22", version));
         }
@@ -83,10 +85,24 @@ private:
         for (size_t left = in_.count<size_t>("names"); left > 0; --left) {
             const int dims = in_.number<int>();
             const int tag = in_.number<int>();
-            std::string_view name = in_.rest_of_line();
-            if (name.size() > 1 && name.front() == '"' && name.back() == '"')
-                name = name.substr(1, name.size() - 2);
-            mesh_.group_names[{dims, tag}] = trim(name);
+            mesh_.group_names[{dims, tag}] = quoted_name();
+        }
+    }
+
+    std::string quoted_name() {
+        std::string_view name = in_.rest_of_line();
+        if (name.size() > 1 && name.front() == '"' && name.back() == '"')
+            name = name.substr(1, name.size() - 2);
+        return std::string(trim(name));
+    }
+
+    void periodic_axes() {
+        for (size_t left = in_.count<size_t>("axes"); left > 0; --left) {
+            Vec axis;
+            for (double& component : axis) component = in_.number<double>();
+            if (!(std::abs(norm(axis) - 1) < 1e-14))
+                throw in_.fault("an axis is not a unit vector");
+            mesh_.periodic_axes[lower(quoted_name())] = axis;
         }
     }
 
@@ -116,7 +132,7 @@ private:
     }
 
     std::int64_t label() {
-        return modern_ || !binary_ ? in_.number<std::int64_t>() : in_.number<int>();
+        return version_4_ || !binary_ ? in_.number<std::int64_t>() : in_.number<int>();
     }
 
     void position() {
@@ -254,7 +270,7 @@ private:
 
     GmshCursor in_;
     GmshMesh mesh_;
-    bool modern_ = false;
+    bool version_4_ = false;
     bool binary_ = false;
     std::vector<std::int64_t> node_labels_;
     std::map<std::pair<int, int>, std::vector<int>> entity_groups_;

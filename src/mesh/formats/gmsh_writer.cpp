@@ -62,7 +62,14 @@ std::string gmsh_text(const NodalMesh& mesh, const Connectivity& connectivity) {
         write_face(face / lattice.faces(), group + 2,
                    [&](int q) { return lattice.on_face(side, q); });
     }
-    return text + "$EndElements\n";
+    text += "$EndElements\n";
+    if (mesh.periodic_axes.empty()) return text;
+
+    // Gmsh skips a section that it does not know.
+    fmt::format_to(out, "$PeriodicAxes\n{}\n", mesh.periodic_axes.size());
+    for (const auto& [name, axis] : mesh.periodic_axes)
+        fmt::format_to(out, "{} {} {} \"{}\"\n", axis[0], axis[1], axis[2], name);
+    return text + "$EndPeriodicAxes\n";
 }
 
 }  // namespace hexflux

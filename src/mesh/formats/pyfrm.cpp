@@ -14,7 +14,14 @@ namespace {
 
 using h5::Type;
 
-constexpr std::int64_t kMeshFormat = 1;
+// A reader of format 1 could take a rotation for a translation. So a mesh with a rotation has
+// format 2, and any other keeps format 1, which earlier releases open.
+constexpr std::int64_t kMeshFormat = 2;
+constexpr std::int64_t kFormatWithoutRotations = 1;
+constexpr const char* kPeriodicNames = "hexflux/periodic/names";
+constexpr const char* kPeriodicMotions = "hexflux/periodic/motions";
+constexpr const char* kFaceRotations = "hexflux/periodic/face-rotations";
+constexpr size_t kNumbersInMotion = 7;
 constexpr int kHighestOrder = 10;
 
 #pragma pack(push, 1)
@@ -100,6 +107,66 @@ void read_links(const h5::File& file, Mesh& mesh, std::int64_t first) {
         if (link->boundary < 0) link->element = record.element;
         mesh.links.push_back(*link);
     }
+}
+
+void read_motions(const h5::File& file, Mesh& mesh) {
+    if (!file.has("hexflux") || !file.has("hexflux/periodic")) return;
+    const Names names = file.read_texts(kPeriodicNames);
+    if (file.shape(kPeriodicMotions) != h5::Shape{names.size(), kNumbersInMotion})
+        throw InputError("{} is damaged: /{} has the wrong shape", mesh.file, kPeriodicMotions);
+    for (size_t i = 0; i < names.size(); ++i) {
+        std::array<double, kNumbersInMotion> row{};
+        file.read_rows(kPeriodicMotions, Type::of<double>(), i, 1, row.data());
+        mesh.motions[names[i]] = {{row[0], row[1], row[2]}, row[3], {row[4], row[5], row[6]}};
+    }
+    mesh.rotations = face_rotations(mesh.motions);
+}
+
+// The place of a link in the file's lists, which number an element's faces in PyFR's order.
+size_t place_in_file(const Lattice& lattice, size_t link) {
+    const int face = static_cast<int>(link % lattice.faces());
+    return link - face + file_face_number(lattice.dims, face);
+}
+
+void read_face_rotations(const h5::File& file, Mesh& mesh, std::int64_t first) {
+    if (mesh.rotations.empty()) return;
+    const hsize_t faces = mesh.lattice.faces();
+    if (file.shape(kFaceRotations) != h5::Shape{static_cast<hsize_t>(mesh.total), faces})
+        throw InputError("{} is damaged: /{} has the wrong shape", mesh.file, kFaceRotations);
+    std::vector<std::int16_t> stored(mesh.links.size());
+    file.read_rows(kFaceRotations, Type::of<std::int16_t>(), first, mesh.size(), stored.data());
+    for (size_t i = 0; i < stored.size(); ++i) {
+        FaceLink& link = mesh.links[i];
+        link.rotation = stored[place_in_file(mesh.lattice, i)];
+        if (link.rotation < -1 ||
+            link.rotation >= (link.is_boundary() ? 0 : std::ssize(mesh.rotations))) {
+            throw InputError("{} is damaged: a face of element {} has an unknown rotation",
+                             mesh.file, mesh.labels[i / faces]);
+        }
+    }
+}
+
+void write_motions(h5::File& file, const PeriodicMotions& motions) {
+    if (motions.empty()) return;
+    Names names;
+    std::vector<double> rows;
+    for (const auto& [name, motion] : motions) {
+        const auto& [axis, degrees, offset] = motion;
+        names.push_back(name);
+        rows.insert(rows.end(),
+                    {axis[0], axis[1], axis[2], degrees, offset[0], offset[1], offset[2]});
+    }
+    file.write_texts(kPeriodicNames, names);
+    file.write(kPeriodicMotions, Type::of<double>(), {names.size(), kNumbersInMotion}, rows.data());
+}
+
+void write_face_rotations(h5::File& file, const NodalMesh& mesh,
+                          const std::vector<FaceLink>& links) {
+    std::vector<std::int16_t> stored(links.size());
+    for (size_t i = 0; i < links.size(); ++i)
+        stored[place_in_file(mesh.lattice, i)] = links[i].rotation;
+    file.write(kFaceRotations, Type::of<std::int16_t>(),
+               {mesh.labels.size(), static_cast<hsize_t>(mesh.lattice.faces())}, stored.data());
 }
 
 template <class T>
@@ -192,6 +259,8 @@ Mesh read_pyfrm(const Communicator& comm, const Path& path) {
             file.read_rows("hexflux/labels", Type::of<std::int64_t>(), first, mesh.size(),
                            mesh.labels.data());
         read_links(file, mesh, first);
+        read_motions(file, mesh);
+        read_face_rotations(file, mesh, first);
 
         element_nodes = read_field<std::int64_t>(file, elements, "nodes", Type::of<std::int64_t>(),
                                                  mesh.lattice.points(), first, mesh.size());
@@ -233,10 +302,13 @@ void write_pyfrm(const NodalMesh& mesh, const Connectivity& connectivity, const 
                  const Path& path) {
     PendingFile pending(path);
     h5::File file = h5::File::create(pending.path(), path);
-    h5::write_provenance(file, uuid, kMeshFormat);
+    const bool has_rotations = !face_rotations(connectivity.motions).empty();
+    h5::write_provenance(file, uuid, has_rotations ? kMeshFormat : kFormatWithoutRotations);
     write_nodes(file, mesh);
     write_elements(file, mesh, connectivity);
     file.write("hexflux/labels", mesh.labels);
+    write_motions(file, connectivity.motions);
+    if (has_rotations) write_face_rotations(file, mesh, connectivity.links);
     const int faces = mesh.lattice.faces();
     for (const auto& [name, pairs] : connectivity.periodic) {
         std::vector<FaceRecord> records;

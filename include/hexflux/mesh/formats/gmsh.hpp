@@ -8,6 +8,7 @@
 
 #include "hexflux/core/files.hpp"
 #include "hexflux/mesh/cell_type.hpp"
+#include "hexflux/mesh/motion.hpp"
 
 namespace hexflux {
 
@@ -25,17 +26,18 @@ struct GmshMesh {
     std::vector<Cell> cells;
     std::vector<std::int64_t> cell_nodes;                    ///< Indices into `points`.
     std::map<std::pair<int, int>, std::string> group_names;  ///< By dimension and tag.
+    PeriodicAxes periodic_axes;  ///< From $PeriodicAxes, a section that `import` writes.
 
     std::span<const std::int64_t> nodes_of(const Cell& cell) const {
         return {cell_nodes.data() + cell.first_node, static_cast<size_t>(cell.type->nodes)};
     }
 };
 
-/// Versions 2 and 4.1, text or binary. Memory use is bounded by the content's size, whatever
+/// Reads versions 2 and 4.1, text or binary. Memory use is bounded by the content's size, whatever
 /// counts it declares.
 GmshMesh parse_gmsh(std::string_view content, const std::string& file);
 
-/// Likewise, from a file that may be compressed.
+/// Reads and parses a file, which may be compressed.
 GmshMesh read_gmsh(const Path& path);
 
 }  // namespace hexflux

@@ -11,7 +11,7 @@
 
 namespace hexflux {
 
-/// Reads the words and numbers of a Gmsh file, and words its faults.
+/// Reads the words and numbers of a Gmsh file, and describes any fault with its place.
 class GmshCursor {
 public:
     GmshCursor(std::string_view content, std::string file)
@@ -24,7 +24,7 @@ public:
     void close_section();
     void skip_section();
 
-    /// Whether numbers are bytes from here on. Each section starts as text.
+    /// Sets whether the following numbers are binary. Each section starts as text.
     void set_binary(bool binary);
 
     std::string_view rest_of_line();

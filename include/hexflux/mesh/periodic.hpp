@@ -1,0 +1,31 @@
+#pragma once
+
+#include "hexflux/mesh/motion.hpp"
+#include "hexflux/mesh/nodal_mesh.hpp"
+
+namespace hexflux {
+
+/// Faces are numbered element*faces + face.
+using FacePairs = std::vector<std::array<std::int64_t, 2>>;
+
+/// The groups periodic_NAME_l and periodic_NAME_r, in that order.
+struct PeriodicGroups {
+    std::array<std::string, 2> names;
+    std::array<std::vector<std::int64_t>, 2> faces;
+};
+
+struct PeriodicMatch {
+    FacePairs pairs;
+    Motion motion;  ///< It takes the first face of each pair onto the second.
+};
+
+/// Pairs the faces of two groups by a translation if one fits, and otherwise by the smallest
+/// rotation. Given an axis, it takes the smallest rotation about that direction.
+PeriodicMatch match_periodic(const NodalMesh& mesh, const PeriodicGroups& groups,
+                             const std::optional<Vec>& axis);
+
+/// The list Mesh::rotations. Each motion that rotates adds the rotation for the faces of its left
+/// group, and then that for the faces of its right group.
+std::vector<Rotation> face_rotations(const PeriodicMotions& motions);
+
+}  // namespace hexflux

@@ -1,0 +1,171 @@
+#include "hexflux/mesh/motion.hpp"
+
+#include <algorithm>
+#include <numbers>
+
+#include <Eigen/Dense>
+
+namespace hexflux {
+
+namespace {
+
+constexpr double kRadiansPerDegree = std::numbers::pi / 180;
+
+Eigen::Vector3d to_eigen(const Vec& a) {
+    return {a[0], a[1], a[2]};
+}
+
+int largest_component(const Vec& a) {
+    const auto size = [](double component) { return std::abs(component); };
+    return static_cast<int>(std::ranges::max_element(a, {}, size) - a.begin());
+}
+
+Vec without_components_below(double least, Vec a) {
+    for (double& component : a) component = std::abs(component) <= least ? 0 : component;
+    return a;
+}
+
+// The sums are of differences from the first pair, which limits their round-off.
+PointPair centroids_of(std::span<const PointPair> pairs) {
+    PointPair total;
+    for (const auto& [from, to] : pairs) {
+        total.from += from - pairs[0].from;
+        total.to += to - pairs[0].to;
+    }
+    const double share = 1 / static_cast<double>(pairs.size());
+    return {pairs[0].from + share * total.from, pairs[0].to + share * total.to};
+}
+
+Motion with_best_offset(Motion motion, std::span<const PointPair> pairs) {
+    const PointPair centroids = centroids_of(pairs);
+    motion.offset = centroids.to - motion.rotation()(centroids.from);
+    return motion;
+}
+
+double largest_miss(const Motion& motion, std::span<const PointPair> pairs) {
+    const Rotation rotation = motion.rotation();
+    double largest = 0;
+    for (const auto& [from, to] : pairs)
+        largest = std::max(largest, norm(rotation(from) + motion.offset - to));
+    return largest;
+}
+
+double best_degrees_about(const Vec& axis, std::span<const PointPair> pairs) {
+    const PointPair centroids = centroids_of(pairs);
+    double sine = 0;
+    double cosine = 0;
+    for (const auto& [from, to] : pairs) {
+        const Vec before = cross(axis, from - centroids.from);
+        const Vec after = cross(axis, to - centroids.to);
+        sine += dot(axis, cross(before, after));
+        cosine += dot(before, after);
+    }
+    return std::atan2(sine, cosine) / kRadiansPerDegree;
+}
+
+Vec best_axis(std::span<const PointPair> pairs) {
+    const PointPair centroids = centroids_of(pairs);
+    Eigen::Matrix3Xd from(3, pairs.size());
+    Eigen::Matrix3Xd to(3, pairs.size());
+    for (Eigen::Index i = 0; i < from.cols(); ++i) {
+        from.col(i) = to_eigen(pairs[i].from - centroids.from);
+        to.col(i) = to_eigen(pairs[i].to - centroids.to);
+    }
+    const Eigen::Matrix3d rough = Eigen::umeyama(from, to, false).topLeftCorner<3, 3>();
+
+    // That method loses digits on a long, narrow side. One Gauss-Newton step restores them.
+    Eigen::Matrix3d inertia = Eigen::Matrix3d::Zero();
+    Eigen::Vector3d torque = Eigen::Vector3d::Zero();
+    for (Eigen::Index i = 0; i < from.cols(); ++i) {
+        const Eigen::Vector3d arm = rough * from.col(i);
+        inertia += arm.squaredNorm() * Eigen::Matrix3d::Identity() - arm * arm.transpose();
+        torque += arm.cross(to.col(i) - arm);
+    }
+    const Eigen::Vector3d half_step = inertia.inverse() * torque / 2;
+    const Eigen::Quaterniond step(1, half_step[0], half_step[1], half_step[2]);
+    const Eigen::Vector3d found = Eigen::AngleAxisd(step * Eigen::Quaterniond(rough)).axis();
+    const Vec axis(found[0], found[1], found[2]);
+    return std::copysign(1.0, axis[largest_component(axis)]) * axis;
+}
+
+}  // namespace
+
+Rotation Motion::rotation() const {
+    const auto exact_at_right_angles = [&](double value) {
+        return std::fmod(degrees, 90) == 0 ? std::round(value) : value;
+    };
+    const double sine = exact_at_right_angles(std::sin(degrees * kRadiansPerDegree));
+    const double cosine = exact_at_right_angles(std::cos(degrees * kRadiansPerDegree));
+    Rotation result;
+    for (int i = 0; i < 3; ++i) {
+        const Vec unit = result.rows[i];
+        const Vec axial = axis[i] * axis;
+        result.rows[i] = axial + cosine * (unit - axial) + sine * cross(unit, axis);
+    }
+    return result;
+}
+
+bool Motion::rotates_about(const Vec& direction) const {
+    constexpr double kLargestSine = 0.035;
+    return rotates() && norm(cross(axis, direction)) <= kLargestSine;
+}
+
+std::string Motion::describe(int dims) const {
+    constexpr double kNegligible = 1e-9;
+    const double least = kNegligible * norm(offset);
+    const auto shown = [&](const Vec& a) {
+        return format_position(without_components_below(least, a), dims);
+    };
+    if (!rotates()) return "a translation by " + shown(offset);
+    const Vec axial = axial_shift() * axis;
+    const Vec on_axis = 0.5 * (offset - axial +
+                               1 / std::tan(degrees * kRadiansPerDegree / 2) * cross(axis, offset));
+    if (dims == 2)
+        return fmt::format("a rotation of {:.9g} degrees about {}", degrees, shown(on_axis));
+    return fmt::format("a rotation of {:.9g} degrees about the axis {} through {}{}", degrees,
+                       format_position(without_components_below(kNegligible, axis), 3),
+                       shown(on_axis),
+                       norm(axial) > least ? ", and a translation by " + shown(axial) : "");
+}
+
+Motion fit_motion(std::span<const PointPair> pairs, const std::optional<Vec>& axis) {
+    const Vec direction = axis ? *axis : best_axis(pairs);
+    return with_best_offset({direction, best_degrees_about(direction, pairs)}, pairs);
+}
+
+Motion snap_motion(const Motion& fitted, std::span<const PointPair> pairs,
+                   const std::optional<Vec>& given_axis) {
+    // The fit's own miss measures the rounding in the file. A snapped motion may miss by a multiple
+    // of that, but never by much more in a mesh whose sides match only roughly.
+    constexpr double kMissRatio = 20;
+    constexpr double kLargestExtraMiss = 1e-4;
+    constexpr double kRoundOff = 1e-14;
+    double reach = 0;
+    double extent = 0;
+    for (const auto& [from, to] : pairs) {
+        reach = std::max({reach, norm(from), norm(to)});
+        extent = std::max(extent, norm(to - pairs[0].from));
+    }
+    const double miss = largest_miss(fitted, pairs);
+    const double allowed =
+        std::min(kMissRatio * miss, miss + kLargestExtraMiss * extent) + kRoundOff * reach;
+    Motion motion = fitted;
+    const auto take_if_it_fits = [&](const Motion& trial) {
+        const bool fits = largest_miss(trial, pairs) <= allowed;
+        if (fits) motion = trial;
+        return fits;
+    };
+
+    if (take_if_it_fits(with_best_offset({}, pairs))) return motion;
+    if (!given_axis || !take_if_it_fits(fit_motion(pairs, given_axis)))
+        take_if_it_fits(fit_motion(pairs, Rotation().rows[largest_component(fitted.axis)]));
+    const double sectors = std::round(360 / motion.degrees);
+    take_if_it_fits(with_best_offset({motion.axis, sectors == -2 ? 180 : 360 / sectors}, pairs));
+    const Vec transverse = motion.offset - motion.axial_shift() * motion.axis;
+    take_if_it_fits({motion.axis, motion.degrees, transverse});
+    take_if_it_fits(
+        {motion.axis, motion.degrees, without_components_below(allowed, motion.offset)});
+    return motion;
+}
+
+}  // namespace hexflux

@@ -1,0 +1,190 @@
+#include "hexflux/mesh/rotation_search.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <unordered_set>
+
+#include "hexflux/mesh/element_map.hpp"
+
+namespace hexflux {
+
+namespace {
+
+constexpr size_t kSampledFaces = 32;
+// As a fraction of a face's diameter, for the nodes that curve it and for distances from centroids.
+constexpr double kDiameterTolerance = 2e-2;
+constexpr double kEqualDegrees = 0.02;
+
+std::vector<Vec> centres_of(const PeriodicSide& side) {
+    std::vector<Vec> centres(side.size());
+    std::ranges::transform(side, centres.begin(), &PeriodicFace::centre);
+    return centres;
+}
+
+}  // namespace
+
+RotationSearch::RotationSearch(const Lattice& lattice, const PeriodicSide& from,
+                               const PeriodicSide& onto, const std::optional<Vec>& axis)
+    : lattice_(lattice),
+      from_(from),
+      onto_(onto),
+      axis_(axis),
+      onto_centres_(centres_of(onto)),
+      centroids_{centre(centres_of(from)), centre(centres_of(onto))},
+      every_face_(from.size()) {
+    std::iota(every_face_.begin(), every_face_.end(), 0);
+    for (size_t face = 0; face < from.size(); face += 1 + from.size() / kSampledFaces)
+        sample_.push_back(face);
+}
+
+bool RotationSearch::is_allowed(const Motion& motion) const {
+    return axis_ ? motion.rotates_about(*axis_) : motion.rotates();
+}
+
+Motion RotationSearch::fit(std::span<const PointPair> pairs) const {
+    return fit_motion(pairs, lattice_.dims == 2 ? std::optional(Vec(0, 0, 1)) : std::nullopt);
+}
+
+void RotationSearch::add_corners(size_t face, size_t partner, int orientation,
+                                 std::vector<PointPair>& pairs) const {
+    const Lattice corners{lattice_.dims, 2};
+    for (int q = 0; q < corners.face_points(); ++q) {
+        pairs.push_back(
+            {from_[face].corners[q], onto_[partner].corners[corners.oriented(q, orientation)]});
+    }
+}
+
+void RotationSearch::add_candidates(size_t face, size_t partner, bool through_centroids,
+                                    std::vector<Motion>& candidates) const {
+    for (int orientation = 0; orientation < lattice_.orientations(); ++orientation) {
+        if (!normals_oppose(from_[face].in_element, onto_[partner].in_element, orientation))
+            continue;
+        std::vector<PointPair> pairs;
+        if (through_centroids) pairs.push_back(centroids_);
+        add_corners(face, partner, orientation, pairs);
+        if (const Motion motion = fit(pairs); is_allowed(motion)) candidates.push_back(motion);
+    }
+}
+
+std::vector<Motion> RotationSearch::candidates_in_order() const {
+    const auto radius = [&](size_t face) { return norm(from_[face].centre - centroids_.from); };
+    const size_t farthest = std::ranges::max(every_face_, {}, radius);
+    std::vector<Motion> candidates;
+    for (size_t partner = 0; partner < onto_.size(); ++partner) {
+        const double difference = norm(onto_[partner].centre - centroids_.to) - radius(farthest);
+        if (std::abs(difference) <= kDiameterTolerance * from_[farthest].diameter)
+            add_candidates(farthest, partner, true, candidates);
+    }
+    const auto angle = [](const Motion& motion) { return std::abs(motion.degrees); };
+    const auto shift = [](const Motion& motion) { return std::abs(motion.axial_shift()); };
+    std::ranges::stable_sort(candidates, {}, angle);
+    for (auto first = candidates.begin(); first != candidates.end();) {
+        const auto last = std::ranges::upper_bound(first, candidates.end(),
+                                                   angle(*first) + kEqualDegrees, {}, angle);
+        first = std::ranges::stable_sort(first, last, {}, shift);
+    }
+    return candidates;
+}
+
+CornerMatch RotationSearch::corner_match(size_t face, size_t partner,
+                                         const Rotation& rotation) const {
+    return match_corners(lattice_.dims, rotated(from_[face].corners, rotation),
+                         onto_[partner].corners);
+}
+
+bool RotationSearch::lands_on(size_t face, size_t partner, const Rotation& rotation,
+                              const Vec& offset) const {
+    const PeriodicFace& own = from_[face];
+    const PeriodicFace& other = onto_[partner];
+    if (!other.is_centred_at(rotation(own.centre) + offset)) return false;
+    const auto [orientation, coincide] = corner_match(face, partner, rotation);
+    if (!coincide || !normals_oppose(own.in_element, other.in_element, orientation)) return false;
+    for (int q = 0; q < lattice_.face_points(); ++q) {
+        const Vec miss =
+            rotation(own.nodes[q]) + offset - other.nodes[lattice_.oriented(q, orientation)];
+        if (!(norm(miss) <= kDiameterTolerance * own.diameter)) return false;
+    }
+    return true;
+}
+
+SideMatch RotationSearch::match(const Motion& motion, const Faces& faces) const {
+    const Rotation rotation = motion.rotation();
+    SideMatch result{motion};
+    std::unordered_set<size_t> taken;
+    for (const size_t face : faces) {
+        const auto nearest = onto_centres_.nearest(rotation(from_[face].centre) + motion.offset);
+        const size_t partner = result.partners.emplace_back(nearest.empty() ? 0 : nearest[0]);
+        if (!lands_on(face, partner, rotation, motion.offset) || !taken.insert(partner).second)
+            result.unmatched.push_back(face);
+    }
+    return result;
+}
+
+std::vector<PointPair> RotationSearch::corner_pairs(const SideMatch& match,
+                                                    const Faces& faces) const {
+    const Rotation rotation = match.motion.rotation();
+    std::vector<PointPair> pairs;
+    for (size_t i = 0; i < faces.size(); ++i) {
+        const size_t partner = match.partners[i];
+        add_corners(faces[i], partner, corner_match(faces[i], partner, rotation).orientation,
+                    pairs);
+    }
+    return pairs;
+}
+
+// A motion that was fitted to one face may pair thin faces wrongly, so this pairs and fits in turn.
+SideMatch RotationSearch::refined(const Motion& rough, const Faces& faces) const {
+    constexpr int kMostFits = 3;
+    SideMatch result = match(rough, faces);
+    for (int fits = 0; fits < kMostFits && !result.unmatched.empty(); ++fits)
+        result = match(fit(corner_pairs(result, faces)), faces);
+    return result;
+}
+
+std::optional<SideMatch> RotationSearch::smallest() const {
+    if (from_.size() != onto_.size()) return std::nullopt;
+    Faces sample = sample_;
+    for (const Motion& candidate : candidates_in_order()) {
+        const SideMatch trial = refined(candidate, sample);
+        if (!trial.unmatched.empty()) continue;
+        const SideMatch whole = refined(trial.motion, every_face_);
+        if (!whole.unmatched.empty()) {
+            // On a nearly symmetric side, the same face will rule out the other candidates too.
+            if (std::ranges::count(sample, whole.unmatched[0]) == 0)
+                sample.push_back(whole.unmatched[0]);
+            continue;
+        }
+        const std::vector<PointPair> pairs = corner_pairs(whole, every_face_);
+        const Motion snapped =
+            snap_motion(fit(pairs), pairs, lattice_.dims == 3 ? axis_ : std::nullopt);
+        if (!is_allowed(snapped)) continue;
+        const SideMatch result = match(snapped, every_face_);
+        return result.unmatched.empty() ? result : whole;
+    }
+    return std::nullopt;
+}
+
+// A faulty face moves the centroid and may itself be the farthest, so several faces are tried, each
+// on the faces whose distance from the centroid is most like its own.
+std::optional<SideMatch> RotationSearch::nearest_miss() const {
+    constexpr size_t kFacesTried = 6;
+    constexpr size_t kPartnersTried = 32;
+    std::vector<Motion> candidates;
+    Faces partners(onto_.size());
+    std::iota(partners.begin(), partners.end(), 0);
+    for (size_t face = 0; face < from_.size(); face += 1 + from_.size() / kFacesTried) {
+        const double radius = norm(from_[face].centre - centroids_.from);
+        std::ranges::stable_sort(partners, {}, [&](size_t partner) {
+            return std::abs(norm(onto_[partner].centre - centroids_.to) - radius);
+        });
+        for (size_t i = 0; i < std::min(kPartnersTried, partners.size()); ++i)
+            add_candidates(face, partners[i], false, candidates);
+    }
+    if (candidates.empty()) return std::nullopt;
+    const auto badness = [&](const Motion& motion) {
+        return std::pair(match(motion, sample_).unmatched.size(), std::abs(motion.degrees));
+    };
+    return match(std::ranges::min(candidates, {}, badness), every_face_);
+}
+
+}  // namespace hexflux
