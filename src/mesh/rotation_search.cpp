@@ -92,19 +92,20 @@ CornerMatch RotationSearch::corner_match(size_t face, size_t partner,
                          onto_[partner].corners);
 }
 
-bool RotationSearch::lands_on(size_t face, size_t partner, const Rotation& rotation,
-                              const Vec& offset) const {
+double RotationSearch::node_miss(size_t face, size_t partner, const Rotation& rotation,
+                                 const Vec& offset) const {
     const PeriodicFace& own = from_[face];
     const PeriodicFace& other = onto_[partner];
-    if (!other.is_centred_at(rotation(own.centre) + offset)) return false;
+    if (!other.is_centred_at(rotation(own.centre) + offset)) return HUGE_VAL;
     const auto [orientation, coincide] = corner_match(face, partner, rotation);
-    if (!coincide || !normals_oppose(own.in_element, other.in_element, orientation)) return false;
+    if (!coincide || !normals_oppose(own.in_element, other.in_element, orientation))
+        return HUGE_VAL;
+    double largest = 0;
     for (int q = 0; q < lattice_.face_points(); ++q) {
-        const Vec miss =
-            rotation(own.nodes[q]) + offset - other.nodes[lattice_.oriented(q, orientation)];
-        if (!(norm(miss) <= kDiameterTolerance * own.diameter)) return false;
+        const Vec& target = other.nodes[lattice_.oriented(q, orientation)];
+        largest = std::max(largest, norm(rotation(own.nodes[q]) + offset - target));
     }
-    return true;
+    return largest;
 }
 
 SideMatch RotationSearch::match(const Motion& motion, const Faces& faces) const {
@@ -114,7 +115,9 @@ SideMatch RotationSearch::match(const Motion& motion, const Faces& faces) const 
     for (const size_t face : faces) {
         const auto nearest = onto_centres_.nearest(rotation(from_[face].centre) + motion.offset);
         const size_t partner = result.partners.emplace_back(nearest.empty() ? 0 : nearest[0]);
-        if (!lands_on(face, partner, rotation, motion.offset) || !taken.insert(partner).second)
+        const double miss = node_miss(face, partner, rotation, motion.offset);
+        result.largest_miss = std::max(result.largest_miss, miss);
+        if (!(miss <= kDiameterTolerance * from_[face].diameter) || !taken.insert(partner).second)
             result.unmatched.push_back(face);
     }
     return result;
@@ -136,32 +139,47 @@ std::vector<PointPair> RotationSearch::corner_pairs(const SideMatch& match,
 SideMatch RotationSearch::refined(const Motion& rough, const Faces& faces) const {
     constexpr int kMostFits = 3;
     SideMatch result = match(rough, faces);
-    for (int fits = 0; fits < kMostFits && !result.unmatched.empty(); ++fits)
+    for (int fits = 0; fits < kMostFits; ++fits) {
         result = match(fit(corner_pairs(result, faces)), faces);
+        if (result.unmatched.empty()) break;
+    }
     return result;
 }
 
+SideMatch RotationSearch::snapped(const SideMatch& fitted) const {
+    const std::vector<PointPair> pairs = corner_pairs(fitted, every_face_);
+    const Motion motion = snap_motion(fit(pairs), pairs, lattice_.dims == 3 ? axis_ : std::nullopt);
+    const SideMatch result = match(motion, every_face_);
+    return result.unmatched.empty() ? result : fitted;
+}
+
 std::optional<SideMatch> RotationSearch::smallest() const {
+    // On a nearly symmetric side a wrong rotation may fit roughly, so one that fits far better
+    // replaces it. Below a small fraction of a face, misses are only rounding and are not compared.
+    constexpr double kFarBetter = 1e-2;
+    constexpr double kNegligibleMiss = 1e-7;
     if (from_.size() != onto_.size()) return std::nullopt;
+    std::optional<SideMatch> best;
+    double miss_to_beat = HUGE_VAL;
     Faces sample = sample_;
     for (const Motion& candidate : candidates_in_order()) {
         const SideMatch trial = refined(candidate, sample);
-        if (!trial.unmatched.empty()) continue;
+        if (!trial.unmatched.empty() || trial.largest_miss > miss_to_beat) continue;
         const SideMatch whole = refined(trial.motion, every_face_);
         if (!whole.unmatched.empty()) {
-            // On a nearly symmetric side, the same face will rule out the other candidates too.
+            // The same face is likely to rule out the other candidates, and cheaply.
             if (std::ranges::count(sample, whole.unmatched[0]) == 0)
                 sample.push_back(whole.unmatched[0]);
             continue;
         }
-        const std::vector<PointPair> pairs = corner_pairs(whole, every_face_);
-        const Motion snapped =
-            snap_motion(fit(pairs), pairs, lattice_.dims == 3 ? axis_ : std::nullopt);
-        if (!is_allowed(snapped)) continue;
-        const SideMatch result = match(snapped, every_face_);
-        return result.unmatched.empty() ? result : whole;
+        if (whole.largest_miss > miss_to_beat) continue;
+        const SideMatch result = snapped(whole);
+        if (!is_allowed(result.motion)) continue;
+        best = result;
+        if (whole.largest_miss <= kNegligibleMiss * from_[0].diameter) break;
+        miss_to_beat = kFarBetter * whole.largest_miss;
     }
-    return std::nullopt;
+    return best;
 }
 
 // A faulty face moves the centroid and may itself be the farthest, so several faces are tried, each

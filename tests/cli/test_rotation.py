@@ -38,7 +38,9 @@ def write_mesh(path, shape, quarters=1, frame=None, digits=17):
     numbers, faces, cells = {}, {}, []
 
     def number(node):
-        return numbers.setdefault(tuple(np.round([node[0].real, node[0].imag, node[1]], 9)), (len(numbers) + 1, node))[0]
+        return numbers.setdefault(
+            tuple(np.round([node[0].real, node[0].imag, node[1]], 9)), (len(numbers) + 1, node)
+        )[0]
 
     layers = [(0,)] if frame is None else [(0, 0.5), (0.5, 1)]
     for quarter, levels, quad in itertools.product(range(quarters), layers, quads):
@@ -132,7 +134,9 @@ def test_the_same_bits_on_any_ranks_and_from_any_file(here, shape, frame):
     write_mesh(here / "m.msh", shape, 1, frame)
     expected = last_snapshot(here, "m.msh", "--split")
     for name in ("split.pyfrm", "split.msh"):
-        assert "sector: a rotation of 90 degrees" in here.hexflux("import", "m.msh", name, "--split")
+        assert "sector: a rotation of 90 degrees" in here.hexflux(
+            "import", "m.msh", name, "--split"
+        )
     assert last_snapshot(here, "split.msh", ranks=2).same_bits(expected)
     assert last_snapshot(here, "split.pyfrm", ranks=3).same_bits(expected)
 
@@ -190,7 +194,9 @@ def test_a_given_axis_is_taken_and_remembered(here):
     """A square duct fits a translation, and also a quarter turn about its length."""
     twist = "0: a rotation of 90 degrees about the axis (1, 0, 0) through (0, 0, 0), and a transl"
     here.box(1, 2, 2, "--periodic", "x")
-    walls = {f"soln-bcs-{side}": {"type": "no-slp-adia-wall"} for side in ("ylo", "yhi", "zlo", "zhi")}
+    walls = {
+        f"soln-bcs-{side}": {"type": "no-slp-adia-wall"} for side in ("ylo", "yhi", "zlo", "zhi")
+    }
     assert "0: a translation by (6.28319, 0, 0)" in here.hexflux("info", "m.msh")
     here.ini(walls | {"mesh-periodic-0": {"axis": "(2, 0, sin(0))"}, TIME: {"tend": 0.003}})
     assert twist in here.run("--no-selftest").replace("-90", "90")

@@ -76,8 +76,11 @@ TEST(Mesh, DamagedTextIsReadOrRefusedByName) {
         const int at = random.below(static_cast<int>(text.size()) - 2);
         if (trial % 5 == 0) damaged.resize(at);
         if (trial % 5 != 0) damaged[at] = "0123456789-. \n$e"[random.below(16)];
-        const std::string error =
-            error_of([&] { whole_mesh(assemble(parse_gmsh(damaged, "m.msh"), trial % 2 == 0)); });
+        const std::string error = error_of([&] {
+            NodalMesh mesh = assemble(parse_gmsh(damaged, "m.msh"), trial % 2 == 0);
+            make_right_handed(mesh);
+            whole_mesh(mesh);
+        });
         EXPECT_TRUE(error.starts_with("m.msh") || (error == "no error" && trial % 5 != 0)) << error;
     }
 }

@@ -11,6 +11,7 @@ struct SideMatch {
     Motion motion;
     std::vector<size_t> partners = {};   ///< For each face, its partner's place in the other side.
     std::vector<size_t> unmatched = {};  ///< The faces that the motion takes onto no free face.
+    double largest_miss = 0;             ///< The greatest distance between matched nodes.
 };
 
 /// Finds the rotation that takes the side `from` onto the side `onto`, and the outward normals of
@@ -42,10 +43,13 @@ private:
                         std::vector<Motion>& candidates) const;
     std::vector<Motion> candidates_in_order() const;
     CornerMatch corner_match(size_t face, size_t partner, const Rotation& rotation) const;
-    bool lands_on(size_t face, size_t partner, const Rotation& rotation, const Vec& offset) const;
+    // The largest distance between their nodes, or infinity if the faces cannot be joined.
+    double node_miss(size_t face, size_t partner, const Rotation& rotation,
+                     const Vec& offset) const;
     SideMatch match(const Motion& motion, const Faces& faces) const;
     std::vector<PointPair> corner_pairs(const SideMatch& match, const Faces& faces) const;
     SideMatch refined(const Motion& rough, const Faces& faces) const;
+    SideMatch snapped(const SideMatch& fitted) const;
 
     Lattice lattice_;
     const PeriodicSide& from_;
