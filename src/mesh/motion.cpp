@@ -138,6 +138,7 @@ Motion snap_motion(const Motion& fitted, std::span<const PointPair> pairs,
     // The fit's own miss measures the rounding in the file. A snapped motion may miss by a multiple
     // of that, but never by much more in a mesh whose sides match only roughly.
     constexpr double kMissRatio = 20;
+    constexpr double kTranslationMissRatio = 5;
     constexpr double kLargestExtraMiss = 1e-4;
     constexpr double kRoundOff = 1e-14;
     double reach = 0;
@@ -156,7 +157,10 @@ Motion snap_motion(const Motion& fitted, std::span<const PointPair> pairs,
         return fits;
     };
 
-    if (take_if_it_fits(with_best_offset({}, pairs))) return motion;
+    // Sides that fail to match by a translation must not pass by a slight rotation that hides it.
+    const Motion translation = with_best_offset({}, pairs);
+    if (largest_miss(translation, pairs) <= std::max(allowed, kTranslationMissRatio * miss))
+        return translation;
     if (!given_axis || !take_if_it_fits(fit_motion(pairs, given_axis)))
         take_if_it_fits(fit_motion(pairs, Rotation().rows[largest_component(fitted.axis)]));
     const double sectors = std::round(360 / motion.degrees);

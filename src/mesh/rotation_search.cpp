@@ -150,7 +150,7 @@ SideMatch RotationSearch::snapped(const SideMatch& fitted) const {
     const std::vector<PointPair> pairs = corner_pairs(fitted, every_face_);
     const Motion motion = snap_motion(fit(pairs), pairs, lattice_.dims == 3 ? axis_ : std::nullopt);
     const SideMatch result = match(motion, every_face_);
-    return result.unmatched.empty() ? result : fitted;
+    return result.unmatched.empty() || !motion.rotates() ? result : fitted;
 }
 
 std::optional<SideMatch> RotationSearch::smallest() const {
