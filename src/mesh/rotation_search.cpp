@@ -38,7 +38,7 @@ RotationSearch::RotationSearch(const Lattice& lattice, const PeriodicSide& from,
 }
 
 bool RotationSearch::is_allowed(const Motion& motion) const {
-    return axis_ ? motion.rotates_about(*axis_) : motion.rotates();
+    return !axis_ || motion.rotates_about(*axis_);
 }
 
 Motion RotationSearch::fit(std::span<const PointPair> pairs) const {
@@ -179,7 +179,8 @@ std::optional<SideMatch> RotationSearch::smallest() const {
         if (whole.largest_miss <= kNegligibleMiss * from_[0].diameter) break;
         miss_to_beat = kFarBetter * whole.largest_miss;
     }
-    return best;
+    // Sides that nearly match by a translation are faulty, even if a twist fits them as roughly.
+    return best && best->motion.rotates() ? best : std::nullopt;
 }
 
 // A faulty face moves the centroid and may itself be the farthest, so several faces are tried, each
