@@ -21,11 +21,14 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 if(HEXFLUX_SANITIZE OR HEXFLUX_FUZZ)
   # Sanitizers make GCC warn falsely inside <regex>.
-  add_compile_options(-w -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  add_compile_options(-w -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
 endif()
 if(HEXFLUX_FUZZ)
-  add_compile_options(-fsanitize=fuzzer-no-link)
+  add_compile_options(-O1 -fsanitize=fuzzer-no-link)
+elseif(HEXFLUX_SANITIZE)
+  # Instrumented code takes three times as long to compile at -O1, and its tests are small.
+  add_compile_options(-O0)
 endif()
 
 include(cmake/Dependencies.cmake)

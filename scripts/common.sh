@@ -14,9 +14,16 @@ need_packages() {
     ((${#missing[@]})) || return 0
     echo "Installing ${missing[*]}"
     ((EUID == 0)) || sudo=(sudo)
+    # .ci/run starts several scripts at once, and apt refuses to run twice.
+    sudo=(flock "$root/scripts" "${sudo[@]}")
     "${sudo[@]}" apt-get update -qq
     "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
+
+# CMake reads this when it first configures a folder.
+if command -v ccache >/dev/null; then
+    export CMAKE_CXX_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER-ccache}
+fi
 
 # Otherwise hwloc, inside mpirun, can hide the GPU from the ranks.
 export HWLOC_COMPONENTS=-opencl

@@ -20,13 +20,11 @@ target_compile_options(hexflux_tests PRIVATE -O0)
 
 add_test(NAME unit COMMAND hexflux_tests --gtest_filter=-Kernels*)
 add_test(NAME kernels COMMAND hexflux_tests --gtest_filter=Kernels*)
+set_tests_properties(unit kernels PROPERTIES ENVIRONMENT "OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1")
 
 # Debian's own Python has the packages that scripts/test installs.
 find_program(HEXFLUX_PYTHON python3 HINTS /usr/bin REQUIRED)
-foreach(folder cli verification gallery)
-  add_test(NAME ${folder} COMMAND ${HEXFLUX_PYTHON} -m pytest ${folder} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-  set_tests_properties(${folder} PROPERTIES ENVIRONMENT HEXFLUX=$<TARGET_FILE:hexflux> TIMEOUT 2400)
-endforeach()
-# The longest first.
-set_tests_properties(cli verification PROPERTIES COST 2)
-set_tests_properties(unit kernels PROPERTIES ENVIRONMENT "OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1")
+# One pool of workers takes all three folders. It ends with cli, whose tests are the shortest.
+add_test(NAME pytest COMMAND ${HEXFLUX_PYTHON} -m pytest -n auto --maxprocesses 8 --durations 10 verification gallery cli
+         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+set_tests_properties(pytest PROPERTIES ENVIRONMENT HEXFLUX=$<TARGET_FILE:hexflux> TIMEOUT 3600 COST 2)

@@ -15,6 +15,10 @@ DATA = ROOT / "tests" / "data"
 PROGRAM = os.environ.get("HEXFLUX", str(ROOT / "build" / "hexflux"))
 # Naming the transports saves each start a search for networks.
 ENVIRONMENT = {"HWLOC_COMPONENTS": "-opencl", "OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,vader"}
+# Tests run side by side, so a rank must neither claim a core nor hold one while it waits.
+ENVIRONMENT |= {"OMPI_MCA_hwloc_base_binding_policy": "none", "OMPI_MCA_mpi_yield_when_idle": "1"}
+# On small meshes, more threads only add overhead. The gallery and tests/kernels keep them all.
+ONE_THREAD = {"POCL_MAX_PTHREAD_COUNT": "1", "POCL_CPU_MAX_CU_COUNT": "1"}
 if os.geteuid() == 0:
     ENVIRONMENT |= {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
 
@@ -83,7 +87,7 @@ class Folder:
         return subprocess.Popen(
             self.command(*words, ranks=ranks, wrapper=wrapper),
             cwd=self.path,
-            env=os.environ | ENVIRONMENT | (env or {}),
+            env=os.environ | ENVIRONMENT | ONE_THREAD | (env or {}),
             stdin=subprocess.DEVNULL,
             **options,
         )

@@ -30,7 +30,8 @@ def test_reference_case(here, name, loops):
         case / "case.ini",
         "--set",
         f"backend-opencl.loops={loops}",
-        ranks=3,
+        # The other cases cover the halo, which the pointwise physics does not change.
+        ranks=0 if name.startswith("physics-") and name not in IN_GROUPS else 3,
     )
 
     ours, theirs = here.snapshot("out-1"), Snapshot(case / "expected" / "out-1.pyfrs")
