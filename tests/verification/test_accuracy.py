@@ -18,13 +18,22 @@ def observed_order(here, sizes, make_box):
     return np.log(errors[0] / errors[1]) / np.log(sizes[1] / sizes[0])
 
 
-@pytest.mark.parametrize(("order", "curve"), [(1, 0), (3, 0.2), (4, 0.2)])
-def test_isentropic_vortex_converges(here, order, curve):
+@pytest.mark.parametrize(
+    ("order", "curve", "anti_alias", "sizes"),
+    [
+        (1, 0, "none", (40, 80)),
+        (3, 0.2, "none", (40, 80)),
+        (3, 0.2, "surf-flux", (20, 40)),
+        (4, 0.2, "none", (40, 80)),
+        (6, 0, "none", (24, 48)),
+    ],
+)
+def test_isentropic_vortex_converges(here, order, curve, anti_alias, sizes):
     swirl = "(5/(2*pi)*exp((1 - (x - t)^2 - y^2)/2))"
     temperature = f"(1 - {swirl}^2/7)"
     here.ini(
         {
-            "solver": EULER | {"order": order},
+            "solver": EULER | {"order": order, "anti-alias": anti_alias},
             "solver-interfaces": {"riemann-solver": "roe"},
             TIME: {"tend": 0.5, "dt": 0.0025},
             WRITER: None,
@@ -39,12 +48,13 @@ def test_isentropic_vortex_converges(here, order, curve):
         dims=2,
     )
     rate = observed_order(
-        here, (40, 80), lambda n: here.box(n, n, "--lower", -8, "--upper", 8, "--curve", curve)
+        here, sizes, lambda n: here.box(n, n, "--lower", -8, "--upper", 8, "--curve", curve)
     )
     assert rate > order + 0.6
 
 
-def test_manufactured_viscous_flow_converges(here):
+@pytest.mark.parametrize("split_form", ["none", "kennedy-gruber", "ranocha"])
+def test_manufactured_viscous_flow_converges(here, split_form):
     *space, t = sympy.symbols("x y z t")
     phase = sum(space) - t
     rho, p = 1 + sympy.sin(phase) / 10, 1 + sympy.cos(phase) / 10
@@ -67,7 +77,7 @@ def test_manufactured_viscous_flow_converges(here):
 
     here.ini(
         {
-            "solver": {"order": 3},
+            "solver": {"order": 3, "split-form": split_form},
             TIME: {"tend": 0.2, "dt": 0.01},
             WRITER: None,
             "soln-ics": dict(zip(("rho", "u", "v", "w", "p"), (rho, *v, p))),
@@ -75,7 +85,9 @@ def test_manufactured_viscous_flow_converges(here):
         }
         | integrals(20, error=f"(u - ({v[0]}))^2 + (p - ({p}))^2")
     )
-    assert observed_order(here, (5, 10), lambda n: here.box(n, n, n, "--shuffle")) > 3.6
+    rate = observed_order(here, (5, 10), lambda n: here.box(n, n, n, "--shuffle"))
+    # Split forms use Lobatto points, whose inexact quadrature approaches order 4 more slowly.
+    assert rate > (3.6 if split_form == "none" else 3.2)
 
 
 @pytest.mark.parametrize(

@@ -44,6 +44,23 @@ def test_sods_problem_converges(here, scheme):
     assert errors[0] / errors[1] > 4**0.8
 
 
+def test_sods_problem_along_any_axis_in_3d(here):
+    cells, densities = 50, []
+    for axis, name in enumerate("xyz"):
+        counts = np.roll([cells, 1, 1], axis).tolist()
+        across = "xyz".replace(name, "")
+        here.box(*counts, "--periodic", across, "--lower", -0.5, "--upper", 0.5)
+        state = {"rho": step(1, 0.125, name), "u": 0, "v": 0, "w": 0, "p": step(1, 0.1, name)}
+        walls = {f"soln-bcs-{name}{side}": {"type": "slp-adia-wall"} for side in ("lo", "hi")}
+        here.ini({"solver": FILTERED, "soln-ics": state} | HLLC | walls | until(0.2))
+        here.run("--overwrite", ranks=2 if name == "z" else 0)
+        snapshot = here.snapshot("out-1")
+        along = -0.5 + (np.arange(cells)[:, None] + (snapshot.points[:, axis] + 1) / 2) / cells
+        assert abs(snapshot.values[:, 0] - sod_density(along / 0.2)).mean() < 0.011
+        densities.append(np.sort(snapshot.values[:, 0]))
+    np.testing.assert_allclose(densities[1:], [densities[0]] * 2, rtol=1e-9)
+
+
 def test_shu_and_oshers_problem_converges(here):
     inflow = {"rho": 3.857143, "u": 2.629369, "v": 0, "p": 10.33333}
     still = {"rho": "1 + 0.2*sin(5*x)", "u": 0, "v": 0, "p": 1}

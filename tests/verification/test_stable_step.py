@@ -92,16 +92,19 @@ def test_the_controller_sees_a_stiff_source(here, source):
 
 
 def test_the_controller_sees_the_eddy_viscosity_of_flat_cells(here):
-    here.box(4, 6, "--lower", "-3.14,-0.01", "--upper", "3.14,0.01")
-    shear = {"rho": 1, "u": "0.5*sin(100*pi*y) + 0.05*noise(1)", "v": "0.05*noise(2)", "p": 1}
-    case = {"constants": {"mu": 1e-6}, "solver": {"subgrid-model": "vreman"}, "soln-ics": shear}
-    here.ini(case | {TIME: AUTOMATIC | {"tend": 0.05}, WRITER: {"dt-out": 1}}, dims=2)
+    here.box(2, 6, 2, "--lower", "-3.1416,-0.3927,-3.1416", "--upper", "3.1416,0.3927,3.1416")
+    shear = {"rho": 1, "u": "0.5*tanh(20*sin(8*y)) + 0.05*noise(1)", "p": 1}
+    shear |= {"v": "0.05*noise(2)", "w": "0.05*noise(3)"}
+    case = {"constants": {"mu": 1e-5}, "solver": {"order": 3, "subgrid-model": "vreman"}}
+    case |= {"soln-ics": shear, TIME: AUTOMATIC | {"tend": 3}, WRITER: {"dt-out": 3}}
+    here.ini(case)
     with_model = estimate(here)
-    assert " 0 rejected" in here.run()
+    text = here.run()
     automatic = here.snapshot("out-1").values
-    here.run("--overwrite", "--set", f"{TIME}.cfl=0.2")
+    here.run("--overwrite", "--set", f"{TIME}.cfl=0.3")
     assert abs(automatic - here.snapshot("out-1").values).max() < 5e-3
-    here.ini(case | {"solver": {}}, dims=2)
+    assert " 0 rejected" in text
+    here.ini(case | {"solver": {"order": 3}})
     assert with_model < estimate(here) / 1.5
 
 
