@@ -113,6 +113,7 @@ def test_the_profile_counts_each_kernel(small):
         assert len(re.findall(row, text)) == 2, text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("loops", "dims", "remedies"),
     [
@@ -154,6 +155,7 @@ def test_oclgrind_finds_nothing(here, loops, dims, remedies):
     assert here.snapshot("out-1").time == 1e-4
 
 
+@pytest.mark.quick
 @pytest.mark.sanitize
 def test_a_blow_up_is_explained_and_leaves_finite_snapshots(here):
     here.box(4, 4, "--periodic", "x", "--stretch", "0,1.5")

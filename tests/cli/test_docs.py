@@ -3,15 +3,19 @@ import re
 import subprocess
 import sys
 
+import pytest
+
 from support import ENVIRONMENT, PROGRAM, ROOT, WRITER
 
 
+@pytest.mark.quick
 def test_the_ini_reference_is_current(here):
     assert (
         here.hexflux("keys") == (ROOT / "docs" / "ini.md").read_text()
     ), "run: build/hexflux keys > docs/ini.md"
 
 
+@pytest.mark.quick
 def test_every_flag_is_in_the_manual(here):
     manual = (ROOT / "docs" / "commands.md").read_text()
     verbs = re.findall(r"^  ([a-z]+)  ", here.hexflux("--help"), flags=re.M)
@@ -32,6 +36,7 @@ def test_the_snippet_reads_a_snapshot(here):
     assert list(map(float, printed.split())) == [0.04, (values[:, 1] / values[:, 0]).max()]
 
 
+@pytest.mark.slow
 def test_the_tutorial_gives_the_drag_that_it_says(here):
     page = (ROOT / "docs" / "tutorial.md").read_text()
     path = os.pathsep.join([os.path.dirname(PROGRAM), os.environ["PATH"]])
@@ -52,6 +57,7 @@ def test_the_version_names_the_commit_and_the_libraries(here):
     assert re.match(pattern, here.hexflux("--version"), re.S)
 
 
+@pytest.mark.quick
 def test_links_lead_somewhere():
     for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
         for target in re.findall(r"\]\(([\w./-]+)[)#]", page.read_text()):

@@ -67,6 +67,7 @@ def test_vtk_finds_the_field_inside_curved_cells(here, dims):
     np.testing.assert_allclose(density, 1 + 0.2 * np.sin(x + 0.3) * np.cos(y), atol=8e-3)
 
 
+@pytest.mark.quick
 @pytest.mark.sanitize
 def test_derived_fields_and_a_series(here):
     here.box(16, 16, "--shuffle")

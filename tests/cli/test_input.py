@@ -18,6 +18,7 @@ ROWS = list(
 )
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("row", ROWS, ids=lambda row: f"{row['mesh']}-{row['ini']}")
 def test_one_flow_saved_in_many_ways(here, row):
     mesh = "m" + "".join((INPUTS / row["mesh"]).suffixes)
@@ -93,6 +94,7 @@ def test_a_split_mesh_keeps_a_uniform_flow(here):
     assert abs(here.snapshot("out-1").values - here.snapshot("out-0").values).max() < 1e-12
 
 
+@pytest.mark.quick
 def test_every_fault_is_reported_in_one_message(here):
     (here / "m.msh").write_bytes(gzip.compress((INPUTS / "base.msh").read_bytes())[:900])
     here.ini(

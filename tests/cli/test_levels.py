@@ -1,8 +1,11 @@
 import re
 
+import pytest
+
 from support import ROOT
 
 
+@pytest.mark.quick
 def test_modules_use_only_lower_levels():
     table = (ROOT / "src" / "CMakeLists.txt").read_text()
     levels = {

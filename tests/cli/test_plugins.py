@@ -26,6 +26,7 @@ def couette(here):
     }
 
 
+@pytest.mark.quick
 def test_forces_moments_and_coefficients(here, couette):
     references = {
         "morigin": "(0, 3)",
@@ -45,6 +46,7 @@ def test_forces_moments_and_coefficients(here, couette):
     assert (here / "force.csv").read_text() == alone
 
 
+@pytest.mark.quick
 def test_points_from_a_list_a_file_and_a_line(here, couette):
     (here / "taps.csv").write_text("x,y\n0.3,1.001\n")
     points = {

@@ -25,6 +25,7 @@ def mixed_mesh(here):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("control", "loops"),
     [
@@ -73,6 +74,7 @@ def test_the_short_last_step_on_five_ranks(here, precision):
     assert 0 < abs(last.values - here.snapshot("out-2").values).max() < 5e-3
 
 
+@pytest.mark.quick
 def test_more_ranks_than_elements(here):
     here.box(2, 1, 1)
     here.ini({TIME: ADAPTIVE} | integrals(mass="rho"))

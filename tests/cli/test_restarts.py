@@ -45,6 +45,7 @@ def results(folder):
     } | {name: (folder / name).read_text() for name in folder.names("*.csv")}
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("control", [{}, ADAPTIVE], ids=["fixed", "adaptive"])
 def test_a_chain_of_checkpoints_equals_an_unbroken_run(case, control):
     case.ini(LOGS | {TIME: control | {"dt": 0.007}}, dims=2)
@@ -95,6 +96,7 @@ def test_sigusr2_writes_a_checkpoint(case, ranks):
     assert case.snapshot("c-checkpoint").time > 0
 
 
+@pytest.mark.slow
 def test_kills_while_writing_leave_only_whole_snapshots(case):
     case.box(48, 48)
     case.ini(LOGS | {TIME: {"tend": 0.6, "dt": 0.002}, WRITER: {"dt-out": 0.002}}, dims=2)
@@ -157,6 +159,7 @@ def test_an_unwritable_folder_is_found_before_anything_is_moved(case):
     assert len(case.names()) == 3
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("damage", ["solution", "time", "length"])
 def test_a_damaged_snapshot_is_refused_and_passed_over(case, damage):
     case.run()
@@ -243,6 +246,7 @@ def test_restart_from_pyfrs_snapshot(here):
     assert here.snapshot("out-0").steps == (26, 0)
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize(
     "version", sorted((DATA / "formats").iterdir()), ids=lambda path: path.name
 )

@@ -90,6 +90,7 @@ def test_manufactured_viscous_flow_converges(here, split_form):
     assert rate > (3.6 if split_form == "none" else 3.2)
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize(
     ("scheme", "order"), [("euler", 1), ("tvd-rk3", 3), ("rk4", 4), ("rk34", 3), ("rk45", 4)]
 )
@@ -111,6 +112,7 @@ def test_order_in_time(here, scheme, order):
     assert np.log2(differences[0] / differences[1]) == pytest.approx(order, abs=0.15)
 
 
+@pytest.mark.quick
 def test_uniform_flow_is_kept_on_a_curved_mesh(here):
     here.box(3, 4, 3, "--curve", 0.3, "--perturb", 0.1, "--shuffle")
     here.ini({"soln-ics": {"rho": 1, "u": 0.5, "v": -0.3, "w": 0.2, "p": 1}})
@@ -118,6 +120,7 @@ def test_uniform_flow_is_kept_on_a_curved_mesh(here):
     assert abs(here.snapshot("out-2").values - here.snapshot("out-0").values).max() < 1e-13
 
 
+@pytest.mark.quick
 def test_mass_momentum_and_energy_are_conserved(here):
     here.box(3, 4, 3, "--curve", 0.3, "--perturb", 0.1, "--shuffle")
     here.ini(

@@ -17,6 +17,7 @@ IN_GROUPS = [
 ]
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize(
     ("name", "loops"),
     [(name, "lanes") for name in CASES] + [(name, "groups") for name in IN_GROUPS],

@@ -31,6 +31,7 @@ def density_error(here, cells, half_length, exact):
     return abs(snapshot.values[:, 0] - exact(x)).mean()
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("scheme", ["tvd-rk3", "rk4"])
 def test_sods_problem_converges(here, scheme):
     state = {"rho": step(1, 0.125, "x"), "u": 0, "v": 0, "p": step(1, 0.1, "x")}

@@ -1,6 +1,7 @@
 """Sponges, the channel's forcing and synthetic turbulence."""
 
 import numpy as np
+import pytest
 
 from support import ADAPTIVE, TIME, WRITER
 
@@ -74,6 +75,7 @@ def test_a_short_step_does_not_throw_the_forcing(here):
     np.testing.assert_allclose(force[time > 1.9], 3 * 0.02 * 0.3, rtol=0.15)
 
 
+@pytest.mark.slow
 def test_synthetic_turbulence_has_its_intensity_and_length_scale(here):
     # The stream goes along y, to test the rotation.
     length, end = 0.5, 40

@@ -34,6 +34,7 @@ def test_the_chosen_step_is_stable_and_twice_it_is_not(here, scheme, size):
     assert "controller = cfl" in here.run("--overwrite", code=BLOW_UP)
 
 
+@pytest.mark.quick
 def test_without_a_dt_the_answer_is_the_fixed_steps_on_any_ranks(here):
     here.box(6, 6, "--perturb", 0.2)
     here.ini({TIME: {"tend": 1}, WRITER: {"dt-out": 0.5}}, dims=2)
