@@ -27,7 +27,7 @@ endif()
 if(HEXFLUX_FUZZ)
   add_compile_options(-O1 -fsanitize=fuzzer-no-link)
 elseif(HEXFLUX_SANITIZE)
-  # Instrumented code takes three times as long to compile at -O1, and its tests are small.
+  # Instrumented code takes three times as long to compile at -O1, and its tests use small meshes.
   add_compile_options(-O0)
 endif()
 

@@ -149,6 +149,6 @@ def wait_for(condition, process):
         time.sleep(0.001)
 
 
-def fill_the_disk():
-    limit = 16 << 20  # Open MPI's own files need some room.
+def fill_the_disk(limit=16 << 20):
+    """By default, it leaves room for the files that mpirun makes."""
     resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))

@@ -51,9 +51,6 @@ INLINE int orientation_of(int other) {
 INLINE bool is_boundary(int own) {
     return (own & 3) == 2;
 }
-INLINE real weight_of(int own) {
-    return is_boundary(own) ? REAL(1) : own & 1 ? REAL(RIGHT_WEIGHT) : REAL(LEFT_WEIGHT);
-}
 
 INLINE bool is_padding(global const int* links, int element) {
     return own_link(links, element, 0) < 0 && other_link(links, element, 0) < 0;

@@ -1,6 +1,9 @@
 // The operators of flux reconstruction, on one line of points or at one point.
 // The tables are in the prelude, so that their entries become operands.
 
+INLINE real weight_of(int own) {
+    return is_boundary(own) ? REAL(1) : own & 1 ? REAL(RIGHT_WEIGHT) : REAL(LEFT_WEIGHT);
+}
 INLINE real trace_weight(int side, int m) {
     return TRACE[side ? m : N - 1 - m];
 }

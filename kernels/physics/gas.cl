@@ -12,12 +12,24 @@ typedef struct {
     T rho, inv_rho, v[DIMS], p, energy;
 } Flow;
 
+// The area vectors of the reference axes, and the reciprocal of the Jacobian.
+typedef struct {
+    T areas[DIMS][DIMS], inv_jacobian;
+} Metric;
+
 INLINE void flow_of(const T u[VARS], Flow* flow) {
     flow->rho = u[0];
     flow->inv_rho = REAL(1) / u[0];
     FOR (c, DIMS) flow->v[c] = u[c + 1] * flow->inv_rho;
     flow->energy = u[ENERGY];
     flow->p = REAL(GAMMA - 1) * (u[ENERGY] - REAL(0.5) * inner(u + 1, flow->v));
+}
+
+// From the slopes of the conservative variables in one direction, rho times those of the velocity
+// and, returned, of the internal energy.
+INLINE T primitive_slopes(const Flow* flow, const T slope[VARS], T velocity_slope[DIMS]) {
+    FOR (c, DIMS) velocity_slope[c] = slope[c + 1] - flow->v[c] * slope[0];
+    return slope[ENERGY] - flow->energy * flow->inv_rho * slope[0] - inner(flow->v, velocity_slope);
 }
 
 INLINE T sound_speed_squared(const Flow* flow) {

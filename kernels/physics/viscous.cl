@@ -1,8 +1,3 @@
-// The area vectors of the reference axes, and the reciprocal of the Jacobian.
-typedef struct {
-    T areas[DIMS][DIMS], inv_jacobian;
-} Metric;
-
 // What an element adds to the molecular diffusion: a diffusivity of every conservative variable,
 // and Vreman's constant times the square of the filter's width.
 typedef struct {
@@ -19,13 +14,6 @@ INLINE T viscosity_of(const Flow* flow) {
     const T cp_t = REAL(GAMMA / (GAMMA - 1)) * flow->p * flow->inv_rho;
     const T ratio = cp_t * REAL(1 / CP_T_REF);
     return REAL(MU * (CP_T_REF + CP_T_S)) * ratio * sqrt(ratio) / (cp_t + REAL(CP_T_S));
-}
-
-// From the slopes of the conservative variables in one direction, rho times those of the velocity
-// and, returned, of the internal energy.
-INLINE T primitive_slopes(const Flow* flow, const T slope[VARS], T velocity_slope[DIMS]) {
-    FOR (c, DIMS) velocity_slope[c] = slope[c + 1] - flow->v[c] * slope[0];
-    return slope[ENERGY] - flow->energy * flow->inv_rho * slope[0] - inner(flow->v, velocity_slope);
 }
 
 // Vreman's rate (Phys. Fluids 16, 2004), from `scale` times the velocity's gradient. His invariant

@@ -6,10 +6,9 @@ namespace hexflux {
 
 namespace {
 
-ProgramSource modal_prelude(const Block& block, const std::string& label) {
+ProgramSource with_modes(const Block& block, ProgramSource source) {
     const ModalBasis basis(block.problem.rule().points);
-    return block.physics_program(label, block.plan.lanes)
-        .table("TO_MODES", basis.to_modes.values())
+    return source.table("TO_MODES", basis.to_modes.values())
         .table("TO_VALUES", basis.to_values.values());
 }
 
@@ -18,7 +17,7 @@ size_t field_size(const Block& block) {
 }
 
 TeamProgram entropy_program(Block& block, const EntropyFilter& settings) {
-    ProgramSource source = modal_prelude(block, "filter");
+    ProgramSource source = with_modes(block, block.gas_program("filter", block.plan.lanes));
     source.define("LEAST_DENSITY", settings.least_density)
         .define("LEAST_PRESSURE", settings.least_pressure)
         .define("ENTROPY_TOLERANCE", settings.entropy_tolerance)
@@ -89,7 +88,9 @@ void EntropyFilterKernels::apply(Region region, bool bounded, bool watch) {
 
 ModalFilterKernel::ModalFilterKernel(Block& block, const ModalFilter& settings)
     : block_(block),
-      program_(block, modal_prelude(block, "filter").table("DAMPING", settings.damping),
+      program_(block,
+               with_modes(block, block.gas_program("filter", block.plan.lanes))
+                   .table("DAMPING", settings.damping),
                {"filters/modes.cl", "filters/modal.cl"},
                block.layout.variables() * field_size(block)),
       kernel_(program_.kernel("modal_filter")) {}
@@ -103,7 +104,7 @@ void ModalFilterKernel::apply(Buffer& state) {
 ShockSensor::ShockSensor(Block& block, const ArtificialViscosity& settings)
     : block_(block),
       program_(block,
-               modal_prelude(block, "sensor")
+               with_modes(block, block.diffusion_program("sensor", block.plan.lanes))
                    .define("SENSOR_THRESHOLD", settings.threshold)
                    .define("SENSOR_WIDTH", settings.width),
                {"filters/modes.cl", "filters/sensor.cl"}, 2 * field_size(block)),

@@ -2,7 +2,8 @@
 
 namespace hexflux {
 
-// The preludes with which a block's programs start.
+// The preludes with which a block's programs start. A program is cached by its text, so it takes
+// the smallest prelude that it can, and is then shared by cases that differ in other ways.
 
 namespace {
 
@@ -29,20 +30,6 @@ void define_rule(ProgramSource& source, const std::string& name,
         .table("FROM_" + name, projection(*rule, points).values());
 }
 
-void define_stabilisation(ProgramSource& source, const Problem& problem) {
-    const Stabilisation& stabilisation = problem.stabilisation;
-    define_rule(source, "VOLUME_RULE", stabilisation.volume_rule, problem.rule().points);
-    define_rule(source, "FACE_RULE", stabilisation.face_rule, problem.rule().points);
-    source.define("SPLIT_FORM", problem.is_split())
-        .define("CONSERVES_ENTROPY", stabilisation.split_form == SplitForm::ranocha)
-        .define("HAS_CLOSURE", stabilisation.has_closure())
-        .define("ARTIFICIAL_VISCOSITY", stabilisation.artificial_viscosity.has_value())
-        .define("MOST_ARTIFICIAL_VISCOSITY",
-                stabilisation.artificial_viscosity.value_or(ArtificialViscosity{}).greatest)
-        .define("VREMAN", stabilisation.vreman.has_value())
-        .define("SUBGRID_PRANDTL", stabilisation.vreman.value_or(Vreman{}).prandtl);
-}
-
 }  // namespace
 
 ProgramSource Block::layout_program(const std::string& label, int width) const {
@@ -50,25 +37,17 @@ ProgramSource Block::layout_program(const std::string& label, int width) const {
     source.define("DIMS", problem.dims)
         .define("VARS", layout.variables())
         .define("N", layout.lattice.n)
-        .define("LANES", plan.lanes);
-    source.define("LEFT_WEIGHT", problem.face_weight(true))
-        .define("RIGHT_WEIGHT", problem.face_weight(false))
+        .define("LANES", plan.lanes)
         .define("ENTROPY_FILTER", problem.stabilisation.entropy_filter.has_value());
     return source.include("common/layout.cl");
 }
 
-ProgramSource Block::physics_program(const std::string& label, int width) const {
+ProgramSource Block::gas_program(const std::string& label, int width) const {
     ProgramSource source = layout_program(label, width);
-    const Gas& gas = problem.gas;
-    source.define("GAMMA", gas.gamma)
+    source.define("GAMMA", problem.gas.gamma)
         .define("VISCOUS", problem.viscous)
-        .define("MU", gas.mu)
-        .define("PRANDTL", gas.prandtl);
-    source.define("SUTHERLAND", gas.sutherland)
-        .define("CP_T_REF", gas.cp_t_ref)
-        .define("CP_T_S", gas.cp_t_s)
-        .define("LDG_TAU", problem.ldg_tau);
-    define_stabilisation(source, problem);
+        .define("LEFT_WEIGHT", problem.face_weight(true))
+        .define("RIGHT_WEIGHT", problem.face_weight(false));
     const LineOperators line = problem.line_operators();
     source.table("DERIVATIVE", line.derivative.values())
         .table("DIVERGENCE", line.divergence.values())
@@ -76,15 +55,39 @@ ProgramSource Block::physics_program(const std::string& label, int width) const 
         .table("DIVERGENCE_HALVES", folded(line.divergence))
         .table("TRACE", line.trace)
         .table("LIFT", line.lift);
-    source.include("common/table.cl")
-        .include("physics/gas.cl")
-        .include("physics/viscous.cl")
-        .include("physics/roe_average.cl")
-        .include("physics/two_point.cl");
-    return source.include("riemann/" + problem.riemann + ".cl")
-        .include("physics/fluxes.cl")
-        .include("fr/operators.cl")
-        .include("fr/closure.cl");
+    return source.include("common/table.cl").include("physics/gas.cl").include("fr/operators.cl");
+}
+
+ProgramSource Block::diffusion_program(const std::string& label, int width) const {
+    ProgramSource source = gas_program(label, width);
+    const Gas& gas = problem.gas;
+    source.define("MU", gas.mu)
+        .define("PRANDTL", gas.prandtl)
+        .define("SUTHERLAND", gas.sutherland)
+        .define("CP_T_REF", gas.cp_t_ref)
+        .define("CP_T_S", gas.cp_t_s);
+    const Stabilisation& stabilisation = problem.stabilisation;
+    source.define("HAS_CLOSURE", stabilisation.has_closure())
+        .define("ARTIFICIAL_VISCOSITY", stabilisation.artificial_viscosity.has_value())
+        .define("MOST_ARTIFICIAL_VISCOSITY",
+                stabilisation.artificial_viscosity.value_or(ArtificialViscosity{}).greatest)
+        .define("VREMAN", stabilisation.vreman.has_value())
+        .define("SUBGRID_PRANDTL", stabilisation.vreman.value_or(Vreman{}).prandtl);
+    return source.include("physics/viscous.cl").include("fr/closure.cl");
+}
+
+ProgramSource Block::physics_program(const std::string& label, int width) const {
+    ProgramSource source = diffusion_program(label, width);
+    const Stabilisation& stabilisation = problem.stabilisation;
+    define_rule(source, "VOLUME_RULE", stabilisation.volume_rule, problem.rule().points);
+    define_rule(source, "FACE_RULE", stabilisation.face_rule, problem.rule().points);
+    source.define("LDG_TAU", problem.ldg_tau)
+        .define("SPLIT_FORM", problem.is_split())
+        .define("CONSERVES_ENTROPY", stabilisation.split_form == SplitForm::ranocha);
+    return source.include("physics/roe_average.cl")
+        .include("physics/two_point.cl")
+        .include("riemann/" + problem.riemann + ".cl")
+        .include("physics/fluxes.cl");
 }
 
 }  // namespace hexflux

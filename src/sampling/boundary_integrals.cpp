@@ -30,7 +30,7 @@ BoundaryIntegrals::BoundaryIntegrals(const SampledFlow& flow, const Settings& se
     probes_.emplace(flow, places, gradients);
     points_ = block.device.upload("face points", geometry);
     integrals_ = block.device.reals("face integrals", places.size() / weights.size() * terms);
-    ProgramSource source = block.physics_program("face integrals");
+    ProgramSource source = block.diffusion_program("face integrals");
     source.define("GROUP_SIZE", block.plan.small_group)
         .define("PROBES", static_cast<int>(weights.size()));
     source.define("TERMS", terms).define("USES_GRADIENT", gradients);

@@ -6,7 +6,7 @@ namespace hexflux {
 namespace {
 
 Program gather_program(Block& block, bool gradients) {
-    ProgramSource source = block.physics_program("gather");
+    ProgramSource source = block.gas_program("gather");
     include_field_code(source, block, {.gradient = gradients});
     return block.device.build(source.include("sampling/gather.cl"));
 }

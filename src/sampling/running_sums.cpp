@@ -19,7 +19,7 @@ RunningSums::RunningSums(const SampledFlow& flow, const std::vector<Expression>&
       points_(blocks_.problem.lattice().points()),
       rows_in_group_(rows_ * blocks_.sets_in_buffer(rows_)) {
     for (const std::vector<Expression>& group : in_groups(expressions, rows_in_group_ / rows_)) {
-        ProgramSource source = blocks_[0].physics_program("tavg");
+        ProgramSource source = blocks_[0].gas_program("tavg");
         source.define("AVERAGES", static_cast<int>(group.size()))
             .define("ROWS", static_cast<int>(rows_))
             .define("ROW_MULTIPLE", kRowMultiple)

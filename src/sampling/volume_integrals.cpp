@@ -8,7 +8,7 @@ VolumeIntegrals::VolumeIntegrals(const SampledFlow& flow, Settings settings)
     : flow_(flow), settings_(std::move(settings)) {
     const Block& block = flow.blocks[0];
     const bool uniform = std::isinf(settings_.exponent);
-    ProgramSource source = block.physics_program("integrate");
+    ProgramSource source = block.gas_program("integrate");
     source.define("INTEGRANDS", count())
         .define("UNIFORM", uniform)
         .define("EXPONENT", uniform ? 1 : settings_.exponent);

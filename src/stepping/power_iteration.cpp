@@ -19,7 +19,7 @@ std::vector<std::int32_t> element_seeds(const Block& block) {
 }
 
 Program iteration_program(Block& block) {
-    return block.device.build(block.physics_program("power iteration")
+    return block.device.build(block.gas_program("power iteration")
                                   .define("GROUP_SIZE", block.plan.small_group)
                                   .include("common/hash.cl")
                                   .include("common/points.cl")

@@ -24,8 +24,9 @@ StiffnessKernel::StiffnessKernel(System& system) : system_(system) {
     const OpenclFunction reactions("reaction_values", sources.reactions, damping.tables);
     tables_ = block.device.upload("stiffness tables", reactions.tables);
     uses_position_ = any_uses(strength, 0, 3) || any_uses(sources.reactions, 0, 3);
-    ProgramSource source = block.physics_program("step");
-    source.define("GROUP_SIZE", block.plan.small_group)
+    ProgramSource source = block.diffusion_program("step");
+    source.define("LDG_TAU", block.problem.ldg_tau)
+        .define("GROUP_SIZE", block.plan.small_group)
         .define("USES_POSITION", uses_position_)
         .define("HAS_REACTIONS", !sources.reactions.empty())
         .define("DISTURBANCE", kDisturbance)

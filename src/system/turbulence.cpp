@@ -13,7 +13,7 @@ namespace {
 constexpr double kEddyNumbers = 1 << 30;
 
 Program eddy_program(Block& block, const Turbulence& plane) {
-    ProgramSource source = block.physics_program("turbulence");
+    ProgramSource source = block.gas_program("turbulence");
     for (const int axis : {0, 1})
         source.define(axis == 0 ? "CELLS_Y" : "CELLS_Z", plane.cells(axis))
             .define(axis == 0 ? "CELL_Y" : "CELL_Z", plane.spans[axis] / plane.cells(axis));

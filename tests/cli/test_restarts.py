@@ -5,6 +5,7 @@ import random
 import signal
 import subprocess
 import time
+from functools import partial
 
 import h5py
 import numpy as np
@@ -120,34 +121,41 @@ def test_kills_while_writing_leave_only_whole_snapshots(case):
     assert results(case) == results(unbroken)
 
 
-@pytest.mark.parametrize("ranks", [0, 2])
-def test_a_full_disk_leaves_no_broken_snapshot(case, ranks):
+# Without mpirun the disk can be smaller, and so can a mesh that fills it.
+SMALL_DISK = partial(fill_the_disk, 1 << 20)
+DISKS = pytest.mark.parametrize(
+    ("ranks", "disk", "cells"),
+    [(0, SMALL_DISK, 50), pytest.param(2, fill_the_disk, 200, marks=pytest.mark.slow)],
+    ids=["alone", "ranks"],
+)
+
+
+@DISKS
+def test_a_full_disk_leaves_no_broken_snapshot(case, ranks, disk, cells):
     case.run()
-    case.box(300, 300)
+    case.box(3 * cells // 2, 3 * cells // 2)
     case.ini(LOGS | {TIME: {"dt": 5e-5}}, dims=2)
-    text = case.run(ranks=ranks, code=IO_FAILURE, preexec_fn=fill_the_disk)
+    text = case.run(ranks=ranks, code=IO_FAILURE, preexec_fn=disk)
     assert "cannot write out-0.pyfrs: File too large" in text
     assert not case.names("*.pyfrs*")
 
 
-@pytest.mark.parametrize("ranks", [0, 2])
-def test_a_failed_snapshot_does_not_cost_the_last_good_state(case, ranks):
+@DISKS
+def test_a_failed_snapshot_does_not_cost_the_last_good_state(case, ranks, disk, cells):
     # Only a snapshot with gradients is too large, and the first step blows up beside its writing.
-    case.box(200, 200)
-    case.ini({TIME: {"dt": 0.02}, WRITER: {"write-gradients": "true"}}, dims=2)
+    case.box(cells, cells)
+    case.ini({TIME: {"dt": 4 / cells}, WRITER: {"write-gradients": "true"}}, dims=2)
     case.run(code=BLOW_UP)
-    text = case.run("--overwrite", ranks=ranks, code=BLOW_UP, preexec_fn=fill_the_disk)
+    text = case.run("--overwrite", ranks=ranks, code=BLOW_UP, preexec_fn=disk)
     assert text.count("cannot write out-0.pyfrs: File too large") == 1
     assert case.snapshot("c-last-good").time == 0
 
 
 def test_a_failed_snapshot_does_not_cost_a_checkpoint(case):
-    case.box(200, 200)
+    case.box(50, 50)
     case.ini({TIME: {"dt": 5e-5}, WRITER: {"write-gradients": "true"}}, dims=2)
     case.run("--walltime", "0.001", code=CHECKPOINTED)
-    text = case.run(
-        "--overwrite", "--walltime", "0.001", code=CHECKPOINTED, preexec_fn=fill_the_disk
-    )
+    text = case.run("--overwrite", "--walltime", "0.001", code=CHECKPOINTED, preexec_fn=SMALL_DISK)
     assert text.count("cannot write out-0.pyfrs: File too large") == 1
     assert case.snapshot("c-checkpoint").time > 0
 

@@ -20,7 +20,7 @@ TEST(KernelsSelfTest, PassesInGroups) {
 // With a small GPU's limits, the higher orders stride over their points and use global scratch.
 TEST(KernelsOrders, AgreeWithTheHostInGroups) {
     Device device(test_device(), Precision::float64, {.guard = true});
-    for (const int order : {1, 4, 7}) {
+    for (const int order : {1, 4, 6, 7}) {
         Sample sample(
             device,
             make_box({.cells = {3, 1, 1}, .perturb = order == 4 ? 0.2 : 0, .shuffle = true}),

@@ -49,7 +49,13 @@ public:
     /// A program that knows the layout. `width` is that of its type T.
     ProgramSource layout_program(const std::string& label, int width = 1) const;
 
-    /// One that has the physics and the 1D operators too.
+    /// One that has the ideal gas and the 1D operators too.
+    ProgramSource gas_program(const std::string& label, int width = 1) const;
+
+    /// One that has molecular, artificial and eddy viscosity too.
+    ProgramSource diffusion_program(const std::string& label, int width = 1) const;
+
+    /// One that has the numerical fluxes and the rules of over-integration too.
     ProgramSource physics_program(const std::string& label, int width = 1) const;
 
     /// Binds `elements`, and launches a work-item for each point; see kernels/common/points.cl.
