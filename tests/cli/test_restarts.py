@@ -144,7 +144,9 @@ def test_a_full_disk_leaves_no_broken_snapshot(case, ranks, disk, cells):
 def test_a_failed_snapshot_does_not_cost_the_last_good_state(case, ranks, disk, cells):
     # Only a snapshot with gradients is too large, and the first step blows up beside its writing.
     case.box(cells, cells)
-    case.ini({TIME: {"dt": 4 / cells}, WRITER: {"write-gradients": "true"}}, dims=2)
+    dt = 4 / cells
+    writer = {"dt-out": dt, "write-gradients": "true"}
+    case.ini({TIME: {"dt": dt, "tend": 2 * dt}, WRITER: writer}, dims=2)
     case.run(code=BLOW_UP)
     text = case.run("--overwrite", ranks=ranks, code=BLOW_UP, preexec_fn=disk)
     assert text.count("cannot write out-0.pyfrs: File too large") == 1
