@@ -144,7 +144,7 @@ def test_a_full_disk_leaves_no_broken_snapshot(case, ranks, disk, cells):
 def test_a_failed_snapshot_does_not_cost_the_last_good_state(case, ranks, disk, cells):
     # Only a snapshot with gradients is too large, and the first step blows up beside its writing.
     case.box(cells, cells)
-    dt = 4 / cells
+    dt = 40 / cells
     writer = {"dt-out": dt, "write-gradients": "true"}
     case.ini({TIME: {"dt": dt, "tend": 2 * dt}, WRITER: writer}, dims=2)
     case.run(code=BLOW_UP)
