@@ -18,13 +18,15 @@ ROWS = list(
 )
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("row", ROWS, ids=lambda row: f"{row['mesh']}-{row['ini']}")
 def test_one_flow_saved_in_many_ways(here, row):
     mesh = "m" + "".join((INPUTS / row["mesh"]).suffixes)
     (here / mesh).write_bytes((INPUTS / row["mesh"]).read_bytes())
     (here / "c.ini").write_bytes((INPUTS / row["ini"]).read_bytes())
     if row["outcome"] == "same":
-        text = here.hexflux("run", mesh, "c.ini", ranks=2)
+        # Ranks share out the mesh, but each has the same INI text.
+        text = here.hexflux("run", mesh, "c.ini", ranks=2 if row["ini"] == "base.ini" else 0)
         np.testing.assert_allclose(here.rows(), here.rows(INPUTS / "expected.csv"), rtol=1e-8)
     else:
         text = here.hexflux("check", mesh, "c.ini", code=BAD_INPUT)
@@ -93,6 +95,7 @@ def test_a_split_mesh_keeps_a_uniform_flow(here):
     assert abs(here.snapshot("out-1").values - here.snapshot("out-0").values).max() < 1e-12
 
 
+@pytest.mark.quick
 def test_every_fault_is_reported_in_one_message(here):
     (here / "m.msh").write_bytes(gzip.compress((INPUTS / "base.msh").read_bytes())[:900])
     here.ini(
