@@ -27,6 +27,7 @@ endfunction()
 # ICU, which more than double what must travel with the program.
 find_library(archive_LIBRARY NAMES libarchive.a archive NAMES_PER_DIR REQUIRED)
 find_plain_library(archive archive.h archive lzma z)
+find_plain_library(inih ini.h inih)
 find_plain_library(nanoflann nanoflann.hpp)
 find_plain_library(scotch ptscotch.h ptscotch scotch ptscotcherr)
 find_plain_library(xxhash xxhash.h xxhash)

@@ -1,92 +1,11 @@
 #include "hexflux/config/ini.hpp"
 
 #include <algorithm>
-#include <cctype>
 
 #include "hexflux/core/error.hpp"
+#include "ini_parser.hpp"
 
 namespace hexflux {
-
-namespace {
-
-/// A section header, or a key with its whole value.
-struct Statement {
-    std::string text;
-    size_t line = 0;
-    size_t indent = 0;
-};
-
-// As in PyFR, a comment starts a line or follows a blank.
-std::string_view without_comment(std::string_view line) {
-    for (size_t i = 0; i < line.size(); ++i) {
-        const bool after_blank = i == 0 || line[i - 1] == ' ' || line[i - 1] == '\t';
-        if (after_blank && (line[i] == ';' || line[i] == '#')) return line.substr(0, i);
-    }
-    return line;
-}
-
-bool is_word(std::string_view text) {
-    return !text.empty() && std::all_of(text.begin(), text.end(), [](unsigned char c) {
-        return std::isalnum(c) != 0 || c == '-' || c == '_' || c == '.';
-    });
-}
-
-bool continues(const Statement& above, std::string_view text, size_t indent) {
-    if (above.text.starts_with('[')) return false;
-    const size_t delimiter = text.find_first_of("=:");
-    if (delimiter != std::string_view::npos && is_word(trim(text.substr(0, delimiter))))
-        return false;
-    // A list of points opens with a bracket too, but never with a letter.
-    if (text.size() > 1 && text[0] == '[' &&
-        std::isalpha(static_cast<unsigned char>(trim(text.substr(1))[0])) != 0)
-        return false;
-    const auto is_any = [](char c, std::string_view set) {
-        return set.find(c) != std::string_view::npos;
-    };
-    return indent > above.indent || is_any(text.front(), "+-*/)]") ||
-           is_any(above.text.back(), "+-*/(,\\");
-}
-
-// Text that is pasted from a web page brings these.
-std::string without_no_break_spaces(std::string_view text) {
-    constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
-    std::string result;
-    for (size_t at = text.find(kNoBreakSpace); at != std::string_view::npos;
-         at = text.find(kNoBreakSpace)) {
-        result.append(text.substr(0, at)).append(" ");
-        text.remove_prefix(at + kNoBreakSpace.size());
-    }
-    return result.append(text);
-}
-
-std::vector<Statement> statements_of(std::string_view text) {
-    std::vector<Statement> statements;
-    size_t number = 0;
-    for (const std::string_view line : split_lines(text)) {
-        ++number;
-        const std::string_view content = trim(without_comment(line));
-        if (content.empty()) continue;
-        const auto indent = static_cast<size_t>(content.data() - line.data());
-        if (!statements.empty() && continues(statements.back(), content, indent)) {
-            std::string& above = statements.back().text;
-            if (above.ends_with('\\')) above.pop_back();
-            above.append(" ").append(content);
-        } else {
-            statements.push_back({std::string(content), number, indent});
-        }
-    }
-    return statements;
-}
-
-// The key of a "key = value" or "key: value" statement.
-std::optional<std::string> key_of(std::string_view statement) {
-    const size_t delimiter = statement.find_first_of("=:");
-    const std::string_view key = trim(statement.substr(0, delimiter));
-    if (delimiter == std::string_view::npos || key.empty()) return std::nullopt;
-    return std::string(key);
-}
-
-}  // namespace
 
 IniEntry* IniSection::find(std::string_view key) {
     for (const size_t i : index.positions(key, entries, &IniEntry::key)) {
@@ -117,33 +36,28 @@ Ini::Ini(std::string_view text, std::string file, Faults& faults) : file_(std::m
             file_);
     }
     IniSection* section = nullptr;
-    for (const Statement& statement : statements_of(without_no_break_spaces(text))) {
+    for (const IniStatement& statement : parse_ini(text)) {
         const std::string place = fmt::format("{}:{}", file_, statement.line);
-        if (statement.text.starts_with('[')) {
-            const size_t end = statement.text.find(']');
-            if (end == std::string::npos)
+        if (statement.is_header()) {
+            if (statement.unclosed)
                 faults.error(place,
                              fmt::format("'{}' lacks its closing ']'", excerpt(statement.text)));
-            const std::string name = lower(trim(statement.text.substr(1, end - 1)));
+            const std::string name = lower(trim(statement.section));
             section = find(name);
             if (section == nullptr) section = &sections_.emplace_back(IniSection{name, place});
-            continue;
-        }
-        const auto key = key_of(statement.text);
-        if (!key) {
+        } else if (statement.key.empty()) {
             faults.error(
                 place,
                 fmt::format("'{}' is neither a [section] nor key = value; start a comment with ';'",
                             excerpt(statement.text)));
         } else if (section == nullptr) {
-            faults.error(place,
-                         fmt::format("'{}' comes before the first [section]", excerpt(*key)));
-        } else if (const IniEntry* earlier = section->find(*key)) {
-            faults.error(place, fmt::format("'{}' is set twice in [{}], first at {}", *key,
+            faults.error(place, fmt::format("'{}' comes before the first [section]",
+                                            excerpt(statement.key)));
+        } else if (const IniEntry* earlier = section->find(statement.key)) {
+            faults.error(place, fmt::format("'{}' is set twice in [{}], first at {}", statement.key,
                                             section->name, earlier->place));
         } else {
-            const std::string value = statement.text.substr(statement.text.find_first_of("=:") + 1);
-            section->entries.push_back({*key, std::string(trim(value)), place});
+            section->entries.push_back({statement.key, statement.value, place});
         }
     }
 }

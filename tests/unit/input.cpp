@@ -133,6 +133,32 @@ TEST(Config, ReportsEveryFaultWithItsLine) {
     EXPECT_THAT(toy.faults.warnings(), ElementsAre(HasSubstr("c.ini:7: nothing reads 'colour'")));
 }
 
+TEST(Ini, KeepsNamesAndValuesOfAnyLength) {
+    for (size_t length = 1; length < 300; ++length) {
+        const std::string name(length, 'n');
+        const std::string value = "[" + std::string(length, 'v') + "] = a:b;c";
+        Faults faults;
+        Ini ini(fmt::format("[{0}]\n\n{0}: {1} # note\n  + 1\nb=\x01 7\n[{0}2]", name, value),
+                "c.ini", faults);
+        EXPECT_THAT(faults.errors(), ElementsAre());
+        ASSERT_EQ(ini.text(),
+                  fmt::format("[{0}]\n{0} = {1} + 1\nb = \x01 7\n\n[{0}2]\n\n", name, value));
+        EXPECT_EQ(ini.find(name)->find("b")->place, "c.ini:5");
+    }
+}
+
+TEST(Ini, ReportsEveryMalformedLine) {
+    Faults faults;
+    const Ini ini("a = 1\n[one\nb = 2\nwords\n= 3\n" + std::string(300, 'x') + "\nb = 4\n", "c.ini",
+                  faults);
+    EXPECT_THAT(faults.errors(),
+                ElementsAre(HasSubstr("c.ini:1: 'a' comes before the first [section]"),
+                            HasSubstr("c.ini:2: '[one' lacks its closing ']'"),
+                            HasSubstr("c.ini:4: 'words' is neither"),
+                            HasSubstr("c.ini:5: '= 3' is neither"), HasSubstr("c.ini:6: 'xxx"),
+                            HasSubstr("c.ini:7: 'b' is set twice in [one], first at c.ini:3")));
+}
+
 TEST(Config, RefusesSubstitutionsThatExplode) {
     std::string text = "[solver]\norder = 1\na0 = 1\nu = %(a40)s\n";
     for (int i = 1; i <= 40; ++i) text += fmt::format("a{0} = %(a{1})s+%(a{1})s\n", i, i - 1);
