@@ -55,10 +55,10 @@ void Config::read_constants() {
                 constants_[entry.key] = parse_expression(text, scope).evaluate();
                 resolved_.set(kConstants, entry.key, fmt::format("{}", constants_[entry.key]));
             } catch (const InputError& error) {
-                if (section == defaults) continue;  // It holds values of every kind.
+                if (section == defaults) continue;  // Its values need not be numbers.
                 faults_.error(entry.place, fmt::format("{} = {}: {}", entry.key,
                                                        excerpt(entry.value), error.what()));
-                // A stand-in, so that its users are not reported too.
+                // Give it a dummy value, so that the expressions that use it are not reported too.
                 constants_[entry.key] = std::sqrt(2);
                 faulty_constants_.push_back(entry.key);
             }
@@ -145,7 +145,7 @@ void Config::report_unused(IniSection& section, const SectionSchema& schema) {
     for (const IniEntry& entry : section.entries) {
         const Key* key = schema.find(entry.key);
         const bool ignored = key != nullptr && key->type == Key::Type::ignored;
-        // PyFR may need it, to restart from our snapshot.
+        // Keep an ignored key, since PyFR may need it to restart from our snapshot.
         if (ignored) resolved_.set(section.name, entry.key, entry.value);
         if (entry.used || ignored) continue;
         faults_.warning(entry.place,
@@ -157,7 +157,8 @@ void Config::report_unused(IniSection& section, const SectionSchema& schema) {
 }
 
 void Config::finish(const Names& known) {
-    // After many unread sections, the rest are compared only with the sections that the file lacks.
+    // To bound the time, later unread sections are compared only with the valid ones that the file
+    // lacks.
     constexpr size_t kMostFullSearches = 50;
     Names absent = known;
     std::erase_if(absent, [&](const std::string& name) { return ini_.find(name) != nullptr; });
@@ -170,7 +171,7 @@ void Config::finish(const Names& known) {
                 faults_.wants_suggestions()
                     ? suggestion(section.name, ++searches <= kMostFullSearches ? known : absent)
                     : "";
-            // A name unlike any of ours is taken for the user's own notes.
+            // A section whose name resembles no valid one is assumed to hold the user's own notes.
             if (hint.empty() && !section.name.starts_with("sol")) {
                 faults_.warning(section.place,
                                 fmt::format("nothing reads [{}]", excerpt(section.name)));

@@ -43,7 +43,7 @@ IniEntry* Section::entry_for(std::string_view key) {
         IniEntry* found = users_name ? source->find(key) : source->find(declaration.name);
         for (IniEntry* entry : source->find_all(spellings)) {
             if (entry == found) continue;
-            // Beside p, an expression's P is the user's own variable.
+            // If an expression's key p is set, P is the user's own variable and not a duplicate.
             if (found != nullptr && declaration.type == Key::Type::expression) continue;
             if (found == nullptr) {
                 found = entry;

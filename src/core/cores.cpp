@@ -35,7 +35,7 @@ int cores_of_rank() {
 }
 
 void in_parallel(size_t count, const std::function<void(size_t, size_t)>& work) {
-    // Fewer would not repay a thread.
+    // A smaller part is not worth the cost of a thread.
     constexpr size_t kLeastInPart = 16;
     static const size_t cores = cores_of_rank();
     const size_t parts = std::clamp<size_t>(count / kLeastInPart, 1, cores);

@@ -21,7 +21,7 @@ bool is_still_named(int descriptor, const Path& path) {
 }  // namespace
 
 FileLock::FileLock(Path path) : path_(std::move(path)) {
-    // The last holder removes the file, so a lock on a file that has lost its name is tried again.
+    // The previous holder removes the file on release, so retry if the file that we locked is gone.
     do {
         if (descriptor_ >= 0) close(descriptor_);
         descriptor_ = open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);

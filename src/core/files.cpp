@@ -22,7 +22,7 @@ std::string unique_tag() {
     return fmt::format("{:08x}", std::random_device{}());
 }
 
-// Returns errno's value from opening the file or from `action`, which returns it likewise.
+// Opens the file and calls `action`, which returns an errno value. Returns the first error, or 0.
 template <class Action>
 int with_descriptor(const Path& path, int flags, Action action) {
     const int descriptor = open(path.c_str(), flags | O_CLOEXEC, 0666);
@@ -124,7 +124,7 @@ void PendingFile::commit() {
     std::error_code failure;
     rename(temporary_, destination_, failure);
     check_written(destination_, failure.value());
-    // Not every file system can flush a folder, and the file is whole either way.
+    // A failure is ignored: not every file system can flush a folder, and the file is complete.
     with_descriptor(folder_of(destination_), O_RDONLY, flush_to_disk);
 }
 

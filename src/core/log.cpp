@@ -16,7 +16,7 @@ bool status_showing = false;
 int warning_count = 0;
 int output_errno = 0;
 
-// A full log disk must not end a run, so a failure is kept until the program ends.
+// A full disk under the log must not end a run, so a failure is reported only at exit.
 void emit(std::FILE* stream, const std::string& text) {
     const bool written =
         std::fwrite(text.data(), 1, text.size(), stream) == text.size() && std::fflush(stream) == 0;

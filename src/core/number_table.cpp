@@ -21,7 +21,8 @@ public:
     bool is_cut_short(std::string_view line) {
         cells::split_row(line, layout_.separator, row_);
         if (row_.size() <= layout_.numeric.back()) return true;
-        // A number that stops at its sign or its exponent lacks only a digit; a typo does not.
+        // A number cut off after its sign or its 'e' becomes valid with one more digit; a typo does
+        // not.
         const std::string last(row_[layout_.numeric.back()]);
         return !cells::value_of(last) && cells::value_of(last + '0');
     }
@@ -67,8 +68,8 @@ public:
     }
 
 private:
-    // A column is left out only if it is plainly text, so that a column of numbers with a fault in
-    // most of its rows does not go missing in silence.
+    // A column is skipped only if it is clearly text, so that a numeric column with typos in most
+    // of its rows is not dropped silently.
     void skip_text(size_t i, size_t number) {
         const std::string_view cell = row_[i];
         if (cells::value_of(cell)) {
@@ -108,7 +109,8 @@ private:
     const TableLayout& layout_;
     cells::Row row_;
     std::vector<bool> holds_text_;
-    std::string grouped_;  // The first cell like 1,234, which only another cell can explain.
+    // The first cell like 1,234, whose comma is ambiguous until another cell settles it.
+    std::string grouped_;
     bool decimal_comma_ = false;
     NumberTable table_;
 };

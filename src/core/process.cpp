@@ -13,7 +13,7 @@
 namespace hexflux {
 namespace {
 
-// With these, a child that uses MPI, as hexflux does, would try to join this job.
+// Whether an environment variable would make a child that uses MPI try to join this MPI job.
 bool ties_to_job(std::string_view entry) {
     return !entry.starts_with("OMPI_ALLOW_RUN_AS_ROOT") &&
            (entry.starts_with("OMPI_") || entry.starts_with("PMI") || entry.starts_with("ORTE_"));

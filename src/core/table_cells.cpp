@@ -12,7 +12,7 @@ namespace hexflux::cells {
 
 namespace {
 
-// Longer cells are prose. The bound also keeps std::regex from overflowing the stack.
+// Longer cells are treated as text. The limit also keeps std::regex from overflowing the stack.
 constexpr size_t kLongestMatched = 100;
 
 bool matches(std::string_view cell, const std::regex& pattern) {

@@ -6,7 +6,7 @@
 
 namespace hexflux::cells {
 
-// The cells of a CSV file, and what one appears to hold.
+// Splitting a line of a CSV file into cells, and classifying a cell's content.
 
 using Row = std::vector<std::string_view>;
 

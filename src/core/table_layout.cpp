@@ -18,7 +18,8 @@ bool is_comment(std::string_view line) {
     return trim(line).starts_with('#') && !cells::starts_with_error_value(trim(line));
 }
 
-// The first separator that gives a line two numbers, and if possible no mistyped one.
+// Finds the first separator that splits the line into two or more numbers, preferably without a
+// mistyped one.
 std::optional<TableLayout> layout_of_line(std::string_view line) {
     std::optional<TableLayout> faulty;
     Row row;
@@ -58,7 +59,7 @@ std::optional<TableLayout> usual_layout(std::span<const std::string_view> lines)
     return usual;
 }
 
-/// Tells the lines above the rows apart: titles, the header, units, and rows with a typo.
+/// Classifies the lines above the data: titles, the header, units, and data rows with a typo.
 class Preamble {
 public:
     Preamble(std::span<const std::string_view> lines, const TableLayout& layout,
@@ -109,7 +110,7 @@ private:
         return all;
     }
 
-    // The line's cells in the columns of numbers, as far as it reaches.
+    // The line's cells in the numeric columns. A short line gives fewer.
     Row numeric_cells(size_t line) const {
         const Row all = row(line);
         Row chosen;
@@ -140,7 +141,7 @@ private:
         };
         const Row own = numeric_cells(line);
         const auto is_empty = [](std::string_view cell) { return cell.empty(); };
-        // Such a line is a title, unless it is a row that has another separator.
+        // A line that is empty in the numeric columns is a title, or a row with another separator.
         if (std::ranges::all_of(own, is_empty)) return cells::is_mistyped_number(lines_[line]);
         if (std::ranges::all_of(own, stands_for_number)) return true;
         if (below_names && std::ranges::all_of(own, cells::is_unit)) return false;
@@ -149,13 +150,13 @@ private:
 
     bool fits_columns(size_t line, size_t first_row) const {
         const size_t count = row(line).size();
-        // Where spaces separate cells, any sentence has enough of them.
+        // With spaces as separators any sentence has enough cells, so limit their number too.
         return count > layout_.numeric.back() &&
                (layout_.separator != ' ' || count <= row(first_row).size()) &&
                (is_comment(lines_[line]) || !holds_no_row(lines_[line]));
     }
 
-    // Of two lines, the greater is the likelier header.
+    // A score for choosing the header: the line with the greater score is the likelier one.
     std::tuple<bool, bool, bool> likeness_to_names(size_t line) const {
         const Row own = numeric_cells(line);
         const std::string first_word = lower(own[0].substr(0, own[0].find_first_of(" ([/_")));

@@ -12,10 +12,10 @@ struct TableLayout {
     char separator = ',';
     std::vector<size_t> numeric;  ///< The cells of a row that hold numbers, from 0.
     size_t first_row = 0;         ///< The line where the rows start, even if that one is faulty.
-    Names header = {};            ///< All its cells, if there is one.
+    Names header = {};            ///< Every cell of the header, if there is one.
 };
 
-/// Whether a line is a comment, is empty, or is only a rule of dashes.
+/// Whether a line is a comment, is empty, or holds only dashes.
 bool holds_no_row(std::string_view line);
 
 /// Throws an InputError if no line is a row of numbers. Warns where the header is in doubt.

@@ -14,8 +14,8 @@ namespace {
 
 constexpr size_t kLongestWord = 200;
 
-// Optimal string alignment: a swap of neighbours, the commonest slip, counts as one edit. It gives
-// up once the distance is known to reach `limit`. `b` must be no longer than kLongestWord.
+// The optimal string alignment distance, in which swapping two adjacent letters is one edit. It
+// stops once the distance is known to reach `limit`. `b` must be no longer than kLongestWord.
 size_t edit_distance(std::string_view a, std::string_view b, size_t limit) {
     if (std::max(a.size(), b.size()) - std::min(a.size(), b.size()) >= limit) return limit;
     while (!a.empty() && !b.empty() && a.front() == b.front()) {

@@ -28,10 +28,10 @@ std::optional<cl::Program> from_binary(Device::Context& context, const std::stri
 
 cl::Program build_with_cache(Device::Context& context, const DeviceInfo& device,
                              const ProgramSource& source, const std::string& options) {
-    // Held while compiling, so that ranks do not race in the driver's own cache either.
+    // The entry stays locked while compiling, so that ranks do not race in the driver's own cache.
     const CacheEntry entry(fmt::format("program\n{}\n{}\n{}\n{}\n{}", device.platform, device.name,
                                        device.driver, options, source.text()));
-    // A simulator's binary would lose the source lines, and the options of its command line.
+    // Oclgrind's binaries are not cached: they would lose the source lines and its build options.
     const bool keeps_binaries = device.platform != "Oclgrind";
     if (const auto binary = keeps_binaries ? entry.load() : std::nullopt) {
         if (auto program = from_binary(context, *binary, options)) return *program;

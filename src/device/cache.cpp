@@ -30,7 +30,7 @@ CacheEntry::CacheEntry(std::string_view key) {
     std::error_code ignored;
     create_directories(folder, ignored);
     path_ = folder / digest(key);
-    // The lock only saves work: an entry appears whole, by a rename, with or without it.
+    // The lock only avoids duplicate work. Entries are written atomically with or without it.
     lock_ = open((path_.string() + ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     if (lock_ >= 0) flock(lock_, LOCK_EX);
 }
@@ -55,7 +55,7 @@ void CacheEntry::store(std::string_view content) const {
     try {
         if (!path_.empty()) write_file(path_, digest(content).append(content));
     } catch (const Error&) {
-        return;  // The next run does the work again.
+        return;  // Not fatal: the next run repeats the work.
     }
 }
 

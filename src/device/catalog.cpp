@@ -66,7 +66,7 @@ DeviceCatalog list_devices() {
     try {
         cl::Platform::get(&platforms);
     } catch (const cl::Error&) {
-        return catalog;  // The loader's way of saying that there are none.
+        return catalog;  // This is how the ICD loader reports that there are no platforms.
     }
     for (int index = 0; index < std::ssize(platforms); ++index) {
         std::string name = "unnamed";

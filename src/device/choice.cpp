@@ -26,7 +26,7 @@ void keep(Devices& devices, Fits fits) {
     std::erase_if(devices, [&](const DeviceInfo& device) { return !fits(device); });
 }
 
-// The lower the better: a GPU with its own memory comes before one built into the processor.
+// A sort key, lowest for the best kind of device. A discrete GPU comes before an integrated one.
 std::pair<DeviceType, bool> kind(const DeviceInfo& device) {
     return {device.type, device.shares_host_memory};
 }
@@ -51,7 +51,8 @@ void apply_pyfr_keys(Devices& devices, const DeviceRequest& request) {
                (request.type.empty() || name_of(device.type) == request.type);
     });
     if (const auto index = as_index(request.id)) {
-        // Numbered within a platform: unless one is named, that of the best kind of device.
+        // The index counts within one platform: the named one, or else that of the best kind of
+        // device.
         const auto best = std::ranges::min_element(devices, {}, kind);
         const int platform = best == devices.end() ? 0 : best->platform_index;
         keep(devices, [&](const DeviceInfo& device) { return device.platform_index == platform; });
@@ -101,7 +102,7 @@ DeviceInfo choose_device(const DeviceCatalog& catalog, const DeviceRequest& requ
             first, listing(catalog));
     }
     if (best.first != DeviceType::cpu) return devices[turn % devices.size()];
-    // CPU devices are views of the same cores: the one with most of them serves every rank.
+    // CPU devices all use the same cores, so every rank takes the one with the most compute units.
     return *std::ranges::max_element(devices, {}, &DeviceInfo::compute_units);
 }
 

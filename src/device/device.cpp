@@ -58,7 +58,7 @@ Real Device::real(double value) const {
     return {real_type(), precision_ == Precision::float32 ? static_cast<float>(value) : value};
 }
 
-// Drivers allocate lazily, and would fail only at some later launch, or swap to the host.
+// Drivers allocate lazily, so without this check a later launch would fail, or swap to the host.
 void Device::require_room(const std::string& name, size_t bytes) const {
     if (bytes <= info_.largest_buffer && *allocated_ + bytes <= info_.memory) return;
     const auto size = [](size_t count) { return format_bytes(static_cast<double>(count)); };

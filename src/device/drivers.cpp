@@ -17,10 +17,9 @@ std::string installation_advice() {
 }
 
 void configure_pocl() {
-    // Otherwise it compiles each kernel a second time at its first launch, outside our cache's
-    // lock.
+    // Otherwise PoCL compiles each kernel again at its first launch, outside our cache's lock.
     setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
-    // Its vectoriser takes a third of the compiling, and gains nothing on explicit vectors.
+    // PoCL's vectoriser takes a third of the compile time, and gains nothing on explicit vectors.
     setenv("POCL_WORK_GROUP_METHOD", "loops", 0);
     const std::string share = std::to_string(cores_of_rank());
     setenv("POCL_MAX_PTHREAD_COUNT", share.c_str(), 0);

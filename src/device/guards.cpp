@@ -7,7 +7,7 @@ namespace hexflux {
 
 namespace {
 
-// A signalling NaN as a double; its halves are a NaN as a float, and a huge int.
+// Signalling NaNs of each precision. Read as ints, they are huge.
 constexpr std::uint32_t kFloatPoison = 0x7FA5A5A5;
 constexpr std::uint64_t kDoublePoison = 0x7FF5A5A5A5A5A5A5;
 

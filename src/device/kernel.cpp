@@ -40,7 +40,7 @@ struct Kernel::State {
         std::string declaration;  // Such as "global const double*".
         bool bound = false;
         Buffer* written = nullptr;
-        // What the driver has, which it need not be told again.
+        // The value last passed to the driver, which need not be passed again.
         std::optional<std::uint64_t> held = {};
     };
     Device& device;
@@ -49,7 +49,7 @@ struct Kernel::State {
     cl::Kernel kernel = {};
     std::vector<Parameter> parameters = {};
 
-    // Forgets the bindings, so that a caught error leaves nothing half done.
+    // Makes the error, and clears the bindings so that the kernel is usable if it is caught.
     template <class... Args>
     InternalError misuse(fmt::format_string<Args...> format, Args&&... args) {
         unbind();

@@ -39,10 +39,10 @@ struct Buffer::Memory {
 
     std::shared_ptr<size_t> device_total;
     size_t bytes;
-    cl::Buffer whole;  // With its guard zones, if any.
+    cl::Buffer whole;  // The whole allocation, including any guard zones.
     cl::Buffer usable;
     size_t guard_bytes = 0;
-    std::uint64_t serial = ++made;  // An address may be used again, and this is not.
+    std::uint64_t serial = ++made;  // Identifies the buffer, since an address may be reused.
 
     static inline std::atomic<std::uint64_t> made = 0;
 };
@@ -57,7 +57,7 @@ struct Device::Context {
     cl::Context context;
     cl::CommandQueue compute;
     cl::CommandQueue copy;
-    std::map<std::string, Program> programs;  // By digest.
+    std::map<std::string, Program> programs;  // Keyed by the digest of the source.
 
     struct Timing {
         std::string name;
@@ -67,7 +67,7 @@ struct Device::Context {
     std::deque<Timing> pending;
     Profile profile;
 
-    /// Keeps an event for the profile, and settles old ones.
+    /// Keeps an event for the profile, and adds older events to its totals.
     void record(const std::string& name, double bytes, const cl::Event& event);
     void settle(size_t leave);
 };
@@ -79,12 +79,12 @@ cl::Program build_with_cache(Device::Context& context, const DeviceInfo& device,
 /// Fills a buffer and its guard zones with signalling NaNs, which any arithmetic changes.
 void poison(Device::Context& context, const Buffer& buffer);
 
-/// Finds what one launch does to a buffer that it should not.
+/// Detects invalid writes to a buffer by one launch.
 class BufferWatch {
 public:
     BufferWatch(Device::Context& context, const Buffer& buffer, std::string argument);
 
-    /// Throws if the guard zones have changed or, with `finite`, if a value has gone bad.
+    /// Throws if the guard zones have changed or, with `finite`, if a value has become non-finite.
     void check(const DeviceInfo& device, const std::string& kernel, bool finite) const;
 
 private:

@@ -10,7 +10,7 @@ namespace {
 
 using Term = Expression::Term;
 
-// The OpenCL C for a term, whose operands' names it takes off the stack.
+// Returns the OpenCL C for a term, and pops its operands' names from the stack.
 std::string print_term(const Term& term, Names& stack, std::vector<double>& tables) {
     const auto pop = [&] {
         std::string top = std::move(stack.back());
@@ -47,7 +47,7 @@ OpenclFunction::OpenclFunction(std::string_view name, const std::vector<Expressi
     : source(fmt::format(
           "INLINE void {}(const T* variables, global const real* tables, T* results) {{\n", name)),
       tables(std::move(earlier)) {
-    // A statement for each term, because compilers limit the depth of brackets.
+    // Each term gets its own statement, because compilers limit the nesting of brackets.
     int count = 0;
     for (size_t i = 0; i < expressions.size(); ++i) {
         Names stack;

@@ -193,7 +193,7 @@ private:
         apply(name);
     }
 
-    // A file's or a column's name: in quotes, or up to the next comma or bracket.
+    // Reads a file or column name, which is either quoted or ends at the next comma or bracket.
     std::string word() {
         const char quote = peek();
         const bool quoted = quote == '"' || quote == '\'';
@@ -214,7 +214,8 @@ private:
         const auto column = take(",") ? std::optional(word()) : std::nullopt;
         expect(")");
         auto samples = scope_.load_table(file, column);
-        // A header "x,y" is the usual one for any function, so it says nothing about the argument.
+        // The header "x,y" is used for any function, so it does not suggest that the columns are
+        // swapped.
         if (!column && samples->value_name == argument && samples->argument_name != "x") {
             throw InputError(
                 "{0} has the columns {1}, {2}, but a table's argument is its first column; put {2} "

@@ -13,7 +13,7 @@ constexpr double kRoundOffDistance = 1e-9;
 
 std::vector<Bounds> element_bounds(const Lattice& lattice, std::span<const Vec> nodes,
                                    std::vector<double>& sizes) {
-    // A curved element bulges past its nodes, but hardly past twice as many points.
+    // A curved element bulges past the box of its nodes, so sample it at twice as many points.
     const ElementMap map(lattice, equispaced(2 * lattice.n));
     std::vector<Bounds> boxes(nodes.size() / lattice.points());
     for (size_t element = 0; element < boxes.size(); ++element) {

@@ -17,7 +17,8 @@ MetricEvaluator::MetricEvaluator(const Lattice& nodes, int order, const Points& 
       to_targets_(interpolation(equispaced(order + 1), targets)) {}
 
 std::vector<Metric> MetricEvaluator::operator()(std::span<const Vec> nodes) const {
-    // The curl form is the same about any origin, and loses least to round-off about the centre.
+    // The curl form does not depend on the origin, and has least round-off about the element's
+    // centre.
     std::vector<Vec> centred(nodes.begin(), nodes.end());
     const Vec middle = centre(nodes);
     for (Vec& node : centred) node = node - middle;

@@ -13,7 +13,7 @@ namespace {
 
 constexpr int kMostShapes = 1000;
 
-/// A number is a list of one.
+/// A shape's argument: a point, or a single number as a list of one.
 using Argument = std::vector<double>;
 
 Vec as_point(const Argument& argument) {
@@ -46,7 +46,8 @@ Volume ellipsoid(const Vec& middle, const Vec& radii) {
     };
 }
 
-// About the origin. The angles are about z, y and x, and the shape takes the last first.
+// Rotates a shape about the origin. The angles are about z, y and x, and are applied to the shape
+// in reverse order.
 Volume turned(Volume shape, const Argument& degrees) {
     return [=, shape = std::move(shape)](Vec x) {
         for (size_t i = 0; i < degrees.size(); ++i) {

@@ -52,7 +52,8 @@ void CaseFiles::lock(const Path& output) {
     }
 }
 
-// The cases of a sweep share an INI file's name. The first to come has it, and the rest add a tag.
+// The cases of a parameter sweep have the same INI file name. The first to run uses it, and the
+// others add a tag.
 void CaseFiles::choose_special_name() {
     const std::string tagged = fmt::format("{}-{}", outputs_.name, identity_.tag());
     special_name_ = tagged;
@@ -146,7 +147,8 @@ std::optional<Backups::Reason> CaseFiles::reason_to_clear(
     const Found& file, const std::optional<Start>& restart) const {
     using enum Backups::Reason;
     if (restart && equivalent(file.path, restart->snapshot)) return std::nullopt;
-    // A name without a field is written over, while one with fields steps round a taken name.
+    // A pattern with fields avoids a name that is taken, so the file may stay. A fixed name would
+    // overwrite it.
     if (file.owner == Owner::other_series && file.series->varies()) return std::nullopt;
     if (file.owner != Owner::this_case) return in_the_way;
     if (!restart) return replaced;
@@ -158,11 +160,11 @@ std::optional<Backups::Reason> CaseFiles::reason_to_clear(
 void CaseFiles::clear_the_way(const std::optional<Start>& restart, Backups& backups) {
     remove_partial_files();
     std::erase_if(found_, [&](const Found& file) {
-        // Two of the case's series may both have found it.
+        // It may have been moved already, if it matched two of the case's series.
         if (!exists(file.path)) return true;
         const auto reason = reason_to_clear(file, restart);
         if (reason) backups.move_aside(file.path, *reason);
-        // The source of a transfer between meshes may have a name that this run writes again.
+        // This run may overwrite the snapshot that --from-mesh starts from, so keep a copy.
         const bool fixed_name = file.series == nullptr || !file.series->varies();
         if (!reason && fixed_name && (!file.of_this_mesh || file.owner != Owner::this_case))
             backups.keep_copy(file.path, Backups::Reason::in_the_way);

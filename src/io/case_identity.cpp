@@ -72,9 +72,9 @@ std::string CaseIdentity::tag() const {
     return digest(join(names)).substr(0, 8);
 }
 
-// Sections may be added, removed or renamed within a case. So two are the same case if they share a
-// series, and no section that both have was pointed elsewhere. Averages and regions count only
-// where there is nothing else to go by.
+// An edit may add, remove or rename sections without making a new case. So two cases are the same
+// if they have a series in common, and no section that both have writes to a different place.
+// Averages and regions count only if there are no restartable series.
 bool CaseIdentity::is_same_case(const Path& folder, const CaseIdentity& other,
                                 const Path& its_folder) const {
     const bool restartable_only = is_restartable() && other.is_restartable();

@@ -41,19 +41,20 @@ bool CsvFile::cut(const std::string& header, const Continuation& continuation, B
     if (!text.starts_with(header)) return false;
     size_t kept = header.size();
     bool vouched_for = false;
-    // A last line without its end was cut short by a kill.
+    // A last line without a newline was cut short by a kill, and is dropped.
     for (size_t start = kept, end = text.find('\n', start); end != std::string::npos;
          start = end + 1, end = text.find('\n', start)) {
         const std::string_view row = text.substr(start, end + 1 - start);
         const Names cells = split(row, ',');
-        // Without a header, only its width shows that the file has other columns.
+        // Without a header, only the number of cells can show that the columns have changed.
         if (header.empty() && cells.size() != shape_.columns.size()) return false;
         const auto time = continuation.time_column < cells.size()
                               ? parse_number(cells[continuation.time_column])
                               : std::nullopt;
         if (time && *time > continuation.time) break;
         const auto bytes = std::as_bytes(std::span(row));
-        // A last good state follows the rows of the steps that failed from it.
+        // A last good state is saved after the rows of its failed steps, so its hash may match a
+        // row that is dropped.
         vouched_for = vouched_for || continuation.last_row == hash_row(bytes);
         if (time && continuation.is_future(*time)) continue;
         if (time) remember_last_row(bytes);

@@ -22,7 +22,7 @@ Hdf5History::Hdf5History(HistorySettings settings, HistoryShape shape,
       background_(background),
       times_name_(settings_.dataset + "_t"),
       points_name_(settings_.dataset + "_p") {
-    // Nothing is made yet: another section may share the file, and would move it aside.
+    // Do not create the file yet: another section that uses it would move it aside.
     if (!is_regular_file(settings_.path)) return;
     try {
         continuation ? cut(*continuation, backups) : start_afresh(backups);
@@ -140,8 +140,8 @@ void Hdf5History::write_rows() {
         h5::File::create(empty.path(), settings_.path).close();
         empty.commit();
     }
-    // A write that met a full disk would leave rows of zeros, so the space is claimed first. The
-    // library gives back what it does not use.
+    // A write to a full disk would leave rows of zeros, so reserve the space first. HDF5 releases
+    // what it does not use.
     const size_t row = values_.size() / times_.size();
     reserve_more(settings_.path,
                  kMetadataBytes +

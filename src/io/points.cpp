@@ -27,7 +27,7 @@ std::optional<int> axis_named(const std::string& name) {
     return std::nullopt;
 }
 
-// By the header if it names every axis, and otherwise in order.
+// Finds the coordinates' columns by name if the header names every axis, and otherwise by position.
 std::vector<size_t> coordinate_columns(const NumberTable& table, int dims) {
     std::array<std::vector<size_t>, 3> named;
     for (size_t column = 0; column < table.names.size(); ++column) {
@@ -35,7 +35,7 @@ std::vector<size_t> coordinate_columns(const NumberTable& table, int dims) {
     }
     std::vector<size_t> columns;
     for (int axis = 0; axis < dims; ++axis) {
-        // A plain x is the coordinate, beside names such as tau_x.
+        // A column named just x is preferred to names such as tau_x.
         std::vector<size_t> plain = named[axis];
         std::erase_if(plain, [&](size_t column) { return table.names[column].size() > 1; });
         const std::vector<size_t>& found = plain.empty() ? named[axis] : plain;

@@ -15,7 +15,7 @@ inline std::string extra_path(const std::string& name) {
     return fmt::format("{}/{}", kExtras, name);
 }
 
-/// A sum over elements, so that any ranks may compute it, in any pieces.
+/// The checksum is a sum over elements, so it does not depend on the partition or on the batches.
 inline std::uint64_t checksum(const std::vector<double>& values,
                               std::span<const std::int64_t> indices) {
     std::uint64_t sum = 0;

@@ -138,7 +138,7 @@ SnapshotHeader read_snapshot_header(const Path& path) {
             try {
                 header.state.records[name] = file.read_numbers(name);
             } catch (const InputError&) {
-                // PyFR's records may be in a form that only HDF5 2 reads.
+                // PyFR's compound types may need HDF5 2, so failing to read them is not an error.
                 if (header.ours) throw;
                 warn("{}: this build's HDF5 cannot read /{}, so that controller starts afresh",
                      path.string(), name);

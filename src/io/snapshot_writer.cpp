@@ -23,7 +23,7 @@ std::string statistics_of(const SnapshotHeader& header) {
            header.more_statistics;
 }
 
-// Deals elements to ranks so that each holds one run of the file's rows.
+// Redistributes elements so that each rank holds a contiguous range of the file's rows.
 class RowOrder {
 public:
     RowOrder(const Communicator& comm, const std::vector<std::int64_t>& indices, std::int64_t total)
@@ -56,7 +56,7 @@ private:
     std::vector<size_t> order_;
 };
 
-// Everything but the solution, whose space is set aside.
+// Writes everything but the solution, and allocates the space for that.
 void write_skeleton(h5::File& file, const SnapshotHeader& header, hsize_t rows,
                     const h5::Type& real, std::uint64_t data_checksum) {
     h5::write_provenance(file, header.mesh_uuid, kFormat);
@@ -116,7 +116,7 @@ void write_snapshot(const Communicator& comm, Snapshot snapshot, const Path& pat
         data_checksum += comm.sum(checksum(field.values, indices));
     }
 
-    // One rank lays out the file and claims its space, so a full disk is met there, where the
+    // One rank creates the file and reserves its space, so that a full disk fails there, where the
     // error can be reported, and not inside a collective call.
     std::optional<PendingFile> pending;
     std::string temporary;

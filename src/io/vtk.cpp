@@ -16,8 +16,9 @@ static_assert(std::endian::native == std::endian::little);
 constexpr std::array<std::uint8_t, 3> kLinearTypes{3, 9, 12};
 constexpr std::array<std::uint8_t, 3> kLagrangeTypes{68, 70, 72};
 
-// VTK lists a cell's corners, then the insides of its edges, faces and body. Here each of those is
-// at the low (0) or high (1) end of an axis, or runs along it (-). This is the order of XML 2.1.
+// VTK lists a cell's corners, and then the interior points of its edges, faces and volume. Each
+// part is coded by one character for each axis: the low end (0), the high end (1), or along the
+// axis (-). This is the order of file version 2.1.
 Names parts_of_cell(int dims) {
     if (dims == 1) return {"0", "1", "-"};
     if (dims == 2) return {"00", "10", "11", "01", "-0", "1-", "-1", "0-", "--"};
@@ -90,7 +91,7 @@ VtuWriter::VtuWriter(const Path& path, const Shape& shape, const std::vector<Arr
       arrays_(arrays) {
     const Lattice lattice{shape.dims, shape.order + 1};
     pattern_ = shape.linear ? linear_cells(lattice) : lagrange_order(lattice);
-    // The data goes raw between the header's two halves, where no XML library would put it.
+    // The raw binary data goes between the two halves of the XML, which no XML library can write.
     const std::string text = header(time);
     const size_t start = text.rfind('_') + 1;
     stream_ << text.substr(0, start);

@@ -10,7 +10,7 @@ namespace hexflux {
 
 namespace {
 
-// Sleeps between polls: a rank that spins takes the core from the one that it waits for.
+// Sleeps between polls, because a spinning rank may take the core of the rank that it waits for.
 void wait_idly(MPI_Request& request) {
     constexpr int kEagerPolls = 200;
     int done = 0;
@@ -28,7 +28,7 @@ Communicator::Communicator(MPI_Comm handle) : handle_(handle) {
 }
 
 double Communicator::max(double value) const {
-    // MPI_MAX keeps a NaN from some ranks and not from others.
+    // Whether MPI_MAX keeps a NaN depends on which rank has it, so a flag is reduced as well.
     std::array values{value, std::isnan(value) ? 1.0 : 0.0};
     MPI_Allreduce(MPI_IN_PLACE, values.data(), 2, MPI_DOUBLE, MPI_MAX, handle_);
     return values[1] > 0 ? std::nan("") : values[0];

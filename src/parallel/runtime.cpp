@@ -26,7 +26,7 @@ bool completes_in_time(MPI_Request& request) {
 }  // namespace
 
 MpiRuntime::MpiRuntime() {
-    // Without mpirun, Open MPI would start a daemon, which only spawning needs.
+    // Without mpirun, Open MPI would start a daemon that only MPI_Comm_spawn needs.
     setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
     int provided = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &provided);
@@ -50,7 +50,7 @@ ExitCode MpiRuntime::fail(const Error& error) {
         return code;
     }
 
-    // Only the lowest of the failed ranks speaks: it hears from no rank below it.
+    // Each failed rank notifies the higher ranks. Only one that gets no such notice prints.
     for (int rank = world.rank() + 1; rank < world.size(); ++rank) {
         MPI_Isend(nullptr, 0, MPI_BYTE, rank, 0, failures_, &request);
         MPI_Request_free(&request);

@@ -27,13 +27,13 @@ private:
     std::vector<double> scales_;
 };
 
-/// Evaluates polynomials on a square or a cube at any points. Consecutive points that share their
-/// later coordinates share the work, so a lattice costs what a tensor product would.
+/// Evaluates polynomials on a square or a cube at arbitrary points. Consecutive points with the
+/// same y and z reuse partial sums, so a lattice of points costs no more than sum factorisation.
 class PointInterpolator {
 public:
     PointInterpolator(const LagrangeBasis& basis, int dims, std::vector<Vec> points);
 
-    /// From values on the basis's lattice to one at each point.
+    /// Interpolates from values at the basis's nodes to one result at each point.
     void operator()(const double* values, double* results) const;
 
 private:

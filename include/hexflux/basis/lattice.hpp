@@ -20,15 +20,15 @@ struct Lattice {
     int stride(int axis) const { return power(n, axis); }
     int coordinate(int point, int axis) const { return point / stride(axis) % n; }
 
-    /// Point m of the line along `axis` through face point q.
+    /// The index of point m on the line that runs along `axis` through face point q.
     int on_line(int axis, int q, int m) const {
         return q % stride(axis) + (m + q / stride(axis) * n) * stride(axis);
     }
 
-    /// The point on a face, for lattices that reach the faces.
+    /// The volume index of face point q. Only for lattices that have points on the faces.
     int on_face(int face, int q) const { return on_line(face / 2, q, face % 2 * (n - 1)); }
 
-    /// The point at a corner, corners being numbered like a lattice of two.
+    /// The volume index of a corner. Corners are numbered as in a lattice with n = 2.
     int corner(int index) const {
         int point = 0;
         for (int axis = 0; axis < dims; ++axis)
@@ -36,7 +36,7 @@ struct Lattice {
         return point;
     }
 
-    /// The point at corner q of a face.
+    /// The volume index of corner q of a face.
     int face_corner(int face, int q) const {
         const int axis = face / 2;
         const int lower_bits = q & ((1 << axis) - 1);
@@ -52,7 +52,7 @@ struct Lattice {
     }
 };
 
-/// A face's number in mesh files, which also decides the left side of a face.
+/// A face's number in mesh files. It also decides which side of an interface is the left one.
 constexpr int file_face_number(int dims, int face) {
     constexpr std::array kQuad{3, 1, 0, 2};
     constexpr std::array kHex{4, 2, 1, 3, 0, 5};

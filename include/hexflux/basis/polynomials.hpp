@@ -15,30 +15,30 @@ struct Quadrature {
     Points points;
     std::vector<double> weights;
 
-    /// The weights of the product rule on a square or a cube, x fastest.
+    /// The weights of the tensor-product quadrature rule on a square or a cube, x fastest.
     std::vector<double> tensor_weights(int dims) const;
 };
 
 Quadrature quadrature(PointFamily family, int count);
 
-/// The smallest rule of the family that integrates polynomials of this degree exactly.
+/// The smallest quadrature rule of the family that is exact for polynomials of this degree.
 Quadrature quadrature_of_degree(PointFamily family, int degree);
 
 Points equispaced(int count);
 
-/// The coordinates of each point of the product set in turn, x fastest.
+/// The coordinates of the tensor-product points, one point after another, x fastest.
 std::vector<double> tensor_points(const Points& points, int dims);
 
-/// Takes a polynomial's values at `from` to its values at `to`.
+/// The matrix that maps a polynomial's values at `from` to its values at `to`.
 Matrix interpolation(const Points& from, const Points& to);
 
-/// Takes a polynomial's values at `from` to its slopes at `to`.
+/// The matrix that maps a polynomial's values at `from` to its derivatives at `to`.
 Matrix differentiation(const Points& from, const Points& to);
 
-/// Takes values at a rule's points to their L2 projection, as values at `to`.
+/// The matrix that maps values at quadrature points to their L2 projection, as values at `to`.
 Matrix projection(const Quadrature& from, const Points& to);
 
-/// Between a polynomial's values and its coefficients in the orthonormal Legendre basis.
+/// The transforms between a polynomial's nodal values and its orthonormal Legendre coefficients.
 struct ModalBasis {
     explicit ModalBasis(const Points& points);
 
@@ -50,13 +50,14 @@ struct ModalBasis {
 /// The points are symmetric, so the low end's `trace` and `lift` are the high end's reversed.
 struct LineOperators {
     explicit LineOperators(const Points& points);
-    /// With the mass lumped on a rule's points, as the split forms need.
+    /// The operators with the mass matrix lumped at the quadrature points, for the split forms.
     static LineOperators lumped(const Quadrature& rule);
 
     Matrix derivative;
-    Matrix divergence;          ///< `derivative`, less the lift of the flux's own end values.
-    std::vector<double> trace;  ///< Gives the value at +1.
-    std::vector<double> lift;   ///< The slope of the correction function that is 1 at +1.
+    /// `derivative` minus the correction for the element's own flux at both ends.
+    Matrix divergence;
+    std::vector<double> trace;  ///< The weights that interpolate to +1.
+    std::vector<double> lift;   ///< The derivative of the correction function that is 1 at +1.
 
 private:
     LineOperators(const Points& points, std::vector<double> lifts);

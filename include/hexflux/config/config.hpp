@@ -12,37 +12,38 @@ namespace hexflux {
 
 class Section;
 
-/// A case's INI file, read against schemas. A fault is recorded and a harmless value returned in
-/// its place, so that reading goes on and every fault is found.
+/// A case's INI file, validated against schemas. An invalid value is recorded as a fault and
+/// replaced by a harmless one, so that reading continues and every fault is found.
 class Config {
 public:
-    /// Tables are sought in `folder` and then in the working folder.
+    /// Table files are looked for in `folder`, and then in the working folder.
     Config(Ini ini, Path folder, Faults& faults);
 
     /// Opens a section, which need not be in the file. The schema must outlive this object.
     Section open(const SectionSchema& schema);
     Section open(const std::string& name, const SectionSchema& schema);
 
-    /// The names of the file's sections that start so.
+    /// The names of the file's sections that start with `prefix`.
     Names sections_starting(std::string_view prefix);
-    /// What follows the prefix in each of those.
+    /// The same names with the prefix removed.
     Names suffixes_after(std::string_view prefix);
-    /// Those called NAME or NAME-SUFFIX.
+    /// The sections called NAME or NAME-SUFFIX.
     Names instances_of(const std::string& name);
 
-    /// Excuses a section from finish(), with a warning if there is a `reason`.
+    /// Marks a section as read, so that finish() does not report it. Warns if there is a `reason`.
     void skip(const std::string& name, std::string_view reason = "");
 
     /// Records a fault in a section as a whole.
     void refuse(const std::string& name, std::string_view reason);
 
-    /// A constant that the physics needs, declared by `key`.
+    /// Reads a constant that the physics needs, as `key` declares it.
     double constant(const Key& key);
 
-    /// The case's constants and tables, with these variables. It must not outlive this object.
+    /// A scope with the case's constants and tables, and these variables. It must not outlive this
+    /// object.
     Scope scope_with(Names variables) const;
 
-    /// Records the sections and keys that nothing read. `known` lists every valid section.
+    /// Reports the sections and keys that were never read. `known` lists every valid section.
     void finish(const Names& known);
 
     /// The file as given, with the command line's changes.
@@ -53,7 +54,7 @@ public:
 
     const std::string& file() const { return ini_.file(); }
 
-    /// The tables and other files that have been read for it.
+    /// The tables and other input files that the case has read.
     const std::set<Path>& inputs() const { return inputs_; }
 
     Faults& faults() { return faults_; }
@@ -70,7 +71,7 @@ private:
     Path folder_;
     Faults& faults_;
     Constants constants_;
-    // By file and column, so that one is read once however many expressions use it.
+    // Cached by file and column, so that a table is read once however many expressions use it.
     mutable std::map<std::pair<std::string, std::optional<std::string>>,
                      std::shared_ptr<const Table>>
         tables_;
@@ -89,18 +90,18 @@ public:
     double number(std::string_view key);
     int integer(std::string_view key);
     bool flag(std::string_view key);
-    /// Empty after a fault.
+    /// Returns an empty string after a fault.
     std::string choice(std::string_view key);
     std::string text(std::string_view key);
     Path path(std::string_view key);
-    /// Of a file to be read, which is sought as a table is.
+    /// The path of an input file, which is looked for in the same folders as a table.
     Path input_path(std::string_view key) { return config_.find_input(path(key)); }
     Expression expression(std::string_view key, const Names& variables, bool allow_noise = false);
 
     /// The keys, as typed, that match a pattern such as "int-*".
     Names keys_matching(std::string_view pattern);
 
-    /// Records a fault that only the caller can see, at the key's line.
+    /// Records a fault that the caller has found in a key's value, at the key's line.
     void refuse(std::string_view key, std::string_view reason);
     /// Runs `work`, and records any InputError from it as a fault in the key.
     void blaming(std::string_view key, const std::function<void()>& work);
@@ -108,7 +109,7 @@ public:
     void warn(std::string_view key, std::string_view reason);
     bool wants_suggestions() const { return config_.faults_.wants_suggestions(); }
 
-    /// Where a key is set, or else where the section starts.
+    /// The file and line of a key or, if it is not set, of the section's header.
     std::string place(std::string_view key = "");
 
 private:
@@ -119,7 +120,7 @@ private:
     IniEntry* entry_for(std::string_view key);
     void report_missing(const Key& key);
 
-    /// Calls `convert` on the value's text, recording any InputError. Returns whether all was well.
+    /// Calls `convert` on the value's text, and records any InputError. Returns true on success.
     bool read(std::string_view key, Key::Type type,
               const std::function<std::string(const std::string&)>& convert);
     double read_number(std::string_view key, Key::Type type);

@@ -7,7 +7,7 @@
 
 namespace hexflux {
 
-/// Collects what is wrong with the input, so that the user hears of it all in one go.
+/// Collects the errors and warnings in the input, so that they are all reported together.
 class Faults {
 public:
     /// `place` is a file, with its line if there is one. Repeats are dropped.
@@ -17,8 +17,8 @@ public:
     const Names& errors() const { return errors_; }
     const Names& warnings() const { return warnings_; }
 
-    /// False once there are so many errors that no more will be listed. A search for the nearest
-    /// spelling is then wasted, and one for each of thousands of faults would take minutes.
+    /// False once the list of errors is full. Searching for the nearest spelling is then wasted,
+    /// and would take minutes for thousands of faults.
     bool wants_suggestions() const;
 
     /// Prints the warnings and forgets them. Throws an InputError that lists the errors, if any.
@@ -27,7 +27,7 @@ public:
 private:
     Names errors_;
     Names warnings_;
-    size_t errors_raised_ = 0;  // With repeats.
+    size_t errors_raised_ = 0;  // Counts repeats too.
 };
 
 }  // namespace hexflux

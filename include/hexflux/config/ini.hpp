@@ -17,10 +17,11 @@ struct IniEntry {
     bool used = false;
 };
 
-/// The positions of a list's items, by their names in lower case.
+/// Finds a list's items by name, ignoring case.
 class NameIndex {
 public:
-    /// In increasing order. Since the last call, the list may have grown at its end or shrunk.
+    /// Returns the positions of the matching items in increasing order. Between calls, the list may
+    /// grow at its end or shrink.
     template <class List, class Item>
     const std::vector<size_t>& positions(std::string_view name, const List& list,
                                          std::string Item::*name_of) {
@@ -48,7 +49,7 @@ struct IniSection {
     std::vector<IniEntry*> find_all(const Names& keys);
 };
 
-/// An INI file's text, in order, with no meaning attached.
+/// The sections and entries of an INI file, in order, as uninterpreted text.
 class Ini {
 public:
     Ini() = default;
@@ -58,7 +59,7 @@ public:
     std::deque<IniSection>& sections() { return sections_; }
     IniSection* find(std::string_view section);
 
-    /// Adds or replaces an entry. Only constants are told apart by case.
+    /// Adds or replaces an entry. Keys are case-sensitive only in [constants].
     void set(std::string_view section, std::string_view key, std::string value,
              const std::string& place = "");
 

@@ -9,14 +9,14 @@
 
 namespace hexflux {
 
-/// The one declaration of an INI key. Reading, checking and the reference page all come from it.
+/// The declaration of an INI key, which drives reading, validation and the reference page.
 struct Key {
     enum class Type { number, integer, flag, choice, text, expression, ignored };
 
     std::string name;  ///< A closing '*' stands for a name that the user chooses.
     Type type = Type::text;
     std::string help;
-    /// Without one, the key is required wherever it is read.
+    /// The default value. A key without one is required wherever it is read.
     std::optional<std::string> fallback = {};
     double lowest = -std::numeric_limits<double>::infinity();
     double highest = std::numeric_limits<double>::infinity();
@@ -31,11 +31,11 @@ struct Key {
     static Key choice(std::string name, Names choices, std::string help);
     static Key text(std::string name, std::string help);
     static Key expression(std::string name, std::string help);
-    /// A key of PyFR's that cannot change the answer here.
+    /// A PyFR key that is accepted and ignored, because it cannot change the answer.
     static Key ignored(std::string name);
 
     Key&& defaults_to(std::string value) &&;
-    /// May be left out, with no value in its place.
+    /// Makes the key optional, with no default value.
     Key&& optional() && { return std::move(*this).defaults_to(""); }
     Key&& above(double bound) &&;
     Key&& at_least(double bound) &&;

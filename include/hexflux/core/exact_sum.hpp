@@ -19,7 +19,7 @@ struct ExactSum {
 
     void add(double term);
 
-    /// NaN if any term was not finite.
+    /// Returns NaN if any term was not finite.
     double value() const;
 };
 

@@ -4,13 +4,13 @@
 
 namespace hexflux {
 
-/// An exclusive lock between processes. It ends with this object or with its process, however that
-/// dies. The lock file exists only while the lock is held, or after a kill.
+/// An exclusive lock between processes, released when this object is destroyed or its process dies.
+/// The lock file exists only while the lock is held, or after a kill.
 class FileLock {
 public:
     enum class State { held, held_by_another, unavailable };
 
-    /// Does not wait.
+    /// Tries to take the lock, without waiting.
     explicit FileLock(Path path);
     FileLock(const FileLock&) = delete;
     FileLock& operator=(const FileLock&) = delete;

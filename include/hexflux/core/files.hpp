@@ -24,32 +24,33 @@ void require_distinct(const Path& input, const Path& output);
 /// The folder that holds `path`; "." for a bare name.
 Path folder_of(const Path& path);
 
-/// In lower case, with its dot.
+/// The file's extension, in lower case and with its dot.
 std::string extension_of(const Path& path);
 
-/// A file that appears under its name whole, or not at all.
+/// Writes a file atomically: under a temporary name, which commit() changes to the final one.
 class PendingFile {
 public:
     static constexpr std::string_view kSuffix = ".partial";
 
-    /// `owner` is eight characters that mark the temporary name as one writer's, or is empty.
+    /// `owner` is empty, or eight characters that show which writer the temporary file belongs to.
     explicit PendingFile(Path destination, std::string_view owner = "");
     PendingFile(const PendingFile&) = delete;
     PendingFile& operator=(const PendingFile&) = delete;
     ~PendingFile();
 
-    /// If `file` is a temporary that no other owner has marked, the name that it was meant to get.
+    /// If `file` is a temporary file of this owner or of none, returns its intended final name.
     static std::optional<Path> destination_of(const Path& file, std::string_view owner);
 
-    /// Where to write. It is removed unless committed.
+    /// The temporary file to write to. It is removed unless committed.
     const Path& path() const { return temporary_; }
 
-    /// Claims disk space for the file's present length, so that writes within it cannot run out.
+    /// Reserves disk space for the file's present length, so that writes within it cannot fill the
+    /// disk.
     void reserve() const;
 
-    /// Flushes the file to the disk and gives it its name.
+    /// Flushes the file to the disk and renames it to its final name.
     void commit();
-    /// Likewise, after closing the stream that wrote it.
+    /// Closes the stream that wrote the file, and then commits it.
     void commit(std::ofstream& stream);
 
 private:
@@ -57,16 +58,16 @@ private:
     Path temporary_;
 };
 
-/// Takes what has been written to a file to the disk, where some file systems first report errors.
+/// Flushes a file to the disk. Some file systems report write errors only then.
 void sync_file(const Path& path);
 
-/// Lengthens a file by this many bytes of claimed space. If that fails, the file is left as it was.
+/// Extends a file by this many bytes of reserved space. If that fails, the file is left unchanged.
 void reserve_more(const Path& path, std::uintmax_t bytes);
 
-/// Replaces a file in one step.
+/// Replaces a file atomically.
 void write_file(const Path& path, std::string_view content);
 
-/// The operating system's words for errno.
+/// The operating system's message for errno.
 std::string system_reason();
 
 }  // namespace hexflux

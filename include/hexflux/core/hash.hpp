@@ -14,7 +14,7 @@ inline std::uint64_t hash_text(std::string_view text, std::uint64_t seed = 0) {
     return hash_bytes(std::as_bytes(std::span(text)), seed);
 }
 
-/// Uniform on [-1, 1), if the hash is.
+/// Maps a uniformly distributed hash to a number that is uniform on [-1, 1).
 inline double signed_fraction(std::uint64_t hash) {
     return static_cast<double>(hash >> 11) * 0x1p-52 - 1;
 }

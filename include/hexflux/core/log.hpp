@@ -12,7 +12,7 @@ namespace hexflux {
 /// Silences this process. Every rank but the first is muted, so shared code may log freely.
 void mute_log(bool muted);
 
-/// Shows a line that the next status replaces. For terminals only.
+/// Shows a status line, which the next one overwrites. Use it only on a terminal.
 void show_status(std::string_view text);
 
 /// Keeps the status line, if one is showing, and moves below it.
@@ -23,7 +23,7 @@ void print_warning(std::string_view text);
 
 int warnings_printed();
 
-/// Why a write to the standard output has failed, if one has.
+/// The reason that a write to the standard output failed, if any has.
 std::optional<std::string> output_failure();
 
 /// Prints even when muted: the failing rank need not be the first.

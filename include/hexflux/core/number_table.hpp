@@ -14,7 +14,7 @@ struct NumberTable {
     std::vector<std::vector<double>> columns;
     std::vector<size_t> numbers;  ///< Each column's number in the file, from 1, counting text too.
     std::vector<size_t> lines;    ///< Each row's line in the file.
-    Names text_names;             ///< Of the columns of text, which are left out.
+    Names text_names;             ///< The names of the skipped text columns.
 
     /// The column with exactly this name. Throws an InputError unless there is just one.
     size_t column_named(const std::string& name, const std::string& file) const;
@@ -22,7 +22,7 @@ struct NumberTable {
 
 /// Reads cells separated by commas, semicolons, tabs or spaces. Titles, units, comments, empty rows
 /// and columns of text are skipped. Decimal commas are taken where commas do not separate cells.
-/// With `growing`, the file may still be being written, so a last row that is cut short is dropped.
+/// With `growing`, the file may still be being written, so an incomplete last row is dropped.
 NumberTable parse_number_table(std::string_view text, const std::string& file,
                                bool growing = false);
 

@@ -8,16 +8,16 @@
 
 namespace hexflux {
 
-/// Another program, started without a shell, so that its arguments stay text.
+/// A child process. It is started without a shell, so its arguments are not interpreted.
 class Process {
 public:
-    /// Seeks the first word on PATH. Throws an IoError if it cannot start.
+    /// Looks for the first word on PATH and runs it. Throws an IoError if it cannot start.
     explicit Process(const Names& words);
     Process(const Process&) = delete;
     Process& operator=(const Process&) = delete;
     ~Process() { wait(); }
 
-    /// Its exit code, or 128 plus the signal that ended it.
+    /// Waits, and returns the exit code, or 128 plus the number of the signal that ended it.
     int wait();
 
 private:

@@ -19,16 +19,16 @@ std::string join(const Names& names, std::string_view separator = ", ");
 /// As join(), for a message: a long list is cut short, with a count of the rest.
 std::string abridged(const Names& names);
 bool contains(const Names& names, std::string_view name);
-/// The count of names if it is not among them.
+/// The index of `name`, or names.size() if it is absent.
 size_t index_in(const Names& names, std::string_view name);
 
-/// The lines of a UTF-8 text, whatever its line ends, less any byte-order mark.
+/// Splits UTF-8 text at LF, CR LF or CR, and drops a byte-order mark.
 std::vector<std::string_view> split_lines(std::string_view text);
 
 /// Text from a user's file, shortened and without control characters, for a message.
 std::string excerpt(std::string_view text);
 
-/// The value of text that is wholly one number.
+/// Parses text that consists of exactly one number.
 std::optional<double> parse_number(std::string_view text);
 
 /// The candidate that `word` is probably a misspelling of.

@@ -15,7 +15,7 @@ constexpr size_t bytes_of(Scalar type) {
     return type == Scalar::float64 ? 8 : 4;
 }
 
-/// Device memory that knows its type and size. Device makes these.
+/// Device memory that records its type and size. Buffers are created by Device.
 class Buffer {
 public:
     struct Memory;

@@ -7,8 +7,8 @@
 
 namespace hexflux {
 
-/// An entry in the user's cache folder, locked against other ranks and jobs while this lives.
-/// Where the folder cannot be written, nothing is found and nothing is kept.
+/// An entry in the user's cache folder, locked against other ranks and jobs for this object's
+/// lifetime. If the folder cannot be written, nothing is loaded or stored.
 class CacheEntry {
 public:
     /// `key` is any text that identifies the content.

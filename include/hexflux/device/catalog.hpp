@@ -13,7 +13,7 @@ enum class DeviceType { gpu, accelerator, cpu };
 std::string_view name_of(DeviceType type);
 
 struct DeviceInfo {
-    int index = 0;  ///< Across all platforms.
+    int index = 0;  ///< Numbered across all platforms.
     int platform_index = 0;
     std::string platform;
     std::string name;
@@ -33,7 +33,7 @@ struct DeviceInfo {
 
 struct DeviceCatalog {
     std::vector<DeviceInfo> devices;
-    Names problems;  ///< Of platforms that are broken or have no device.
+    Names problems;  ///< A message for each platform that is broken or has no device.
 };
 
 /// Every device of every OpenCL platform on this node.

@@ -4,21 +4,21 @@
 
 namespace hexflux {
 
-/// What the user asks of a rank's device. Empty fields ask nothing.
+/// The user's criteria for a rank's device. An empty field matches any device.
 struct DeviceRequest {
     /// From --device: an index, a type or part of a name. It overrides the rest.
     std::string choice = {};
-    std::string platform = {};  ///< The other three are PyFR's keys.
+    std::string platform = {};  ///< This and the next two come from PyFR's INI keys.
     std::string type = {};
     std::string id = {};
     bool needs_double = false;
 };
 
-/// Of the devices that fit, the best kind; ranks take those in turn. Throws a DeviceError that
-/// lists the devices when none fits.
+/// Chooses among the matching devices of the best kind, which ranks take round-robin by `turn`.
+/// Throws a DeviceError that lists the devices if none matches.
 DeviceInfo choose_device(const DeviceCatalog& catalog, const DeviceRequest& request, int turn);
 
-/// One line on a device.
+/// A one-line description of a device.
 std::string summary_of(const DeviceInfo& device);
 
 }  // namespace hexflux

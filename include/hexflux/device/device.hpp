@@ -13,10 +13,11 @@
 namespace hexflux {
 
 struct DeviceOptions {
-    bool guard = false;         ///< Poisons new buffers, and checks guard zones after each launch.
+    /// Fills new buffers with NaNs, and checks guard zones after each launch.
+    bool guard = false;
     bool check_finite = false;  ///< With `guard`: a launch that writes a NaN is an error too.
     bool profile = false;
-    /// Only counts the memory that is asked for: nothing is opened, compiled or copied.
+    /// A dry run only counts the memory requested: nothing is opened, compiled or copied.
     bool dry = false;
 };
 
@@ -47,17 +48,17 @@ public:
     const DeviceOptions& options() const { return options_; }
     Context& context() const { return *context_; }
 
-    /// The only way for a host number to reach a kernel's `real`.
+    /// Casts a number to the device's precision. A kernel's `real` argument accepts nothing else.
     Real real(double value) const;
 
-    /// Their contents are undefined. A buffer that the device has no room for is a DeviceError.
+    /// These allocate uninitialised buffers, and throw a DeviceError if the device has no room.
     Buffer reals(std::string name, size_t count);
     Buffer integers(std::string name, size_t count);
 
     Buffer upload(std::string name, const std::vector<double>& values);
     Buffer upload(std::string name, const std::vector<std::int32_t>& values);
 
-    /// These convert to and from the device's precision, and wait.
+    /// These convert to and from the device's precision, and block until the copy is done.
     void write(Buffer& buffer, size_t first, std::span<const double> values);
     void write(Buffer& buffer, size_t first, std::span<const std::int32_t> values);
     std::vector<double> read(const Buffer& buffer, size_t first, size_t count);
@@ -74,11 +75,11 @@ public:
     /// Identifies this device, its driver and every program built so far.
     std::string fingerprint() const;
 
-    /// Starts what has been queued.
+    /// Submits the queued commands without waiting for them.
     void flush();
     void finish();
 
-    /// Of the buffers that exist now.
+    /// The total size of the buffers that exist now.
     size_t allocated_bytes() const { return *allocated_; }
 
     const Profile& profile();

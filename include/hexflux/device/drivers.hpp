@@ -8,14 +8,14 @@ namespace hexflux {
 /// What to install when there is no device.
 std::string installation_advice();
 
-/// Gives PoCL its defaults, such as this rank's share of the cores. It reads them as early as
-/// MPI_Init.
+/// Sets PoCL's default environment variables, such as this rank's number of threads. PoCL may read
+/// them as early as MPI_Init.
 void configure_pocl();
 
-/// Says so if the launcher has bound the only rank of this node to part of its cores.
+/// Returns a warning if the launcher has bound the node's only rank to a subset of its cores.
 std::optional<std::string> binding_advice();
 
-/// Says so if the node has a GPU that OpenCL does not show.
+/// Returns a warning if the node has a GPU that OpenCL does not list.
 std::optional<std::string> hidden_gpu_advice(const DeviceCatalog& catalog);
 
 }  // namespace hexflux

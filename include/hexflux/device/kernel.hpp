@@ -6,8 +6,8 @@
 
 namespace hexflux {
 
-/// Every launch goes through here. Arguments are bound by name and checked against the compiled
-/// signature, and each launch needs all of them again, so a stale value cannot be used.
+/// A compiled kernel. Arguments are bound by name and checked against the compiled signature. Every
+/// launch must bind all of them again, so a stale value cannot be used.
 class Kernel {
 public:
     Kernel(Device& device, const Program& program, std::string name);

@@ -25,7 +25,7 @@ public:
     /// Adds a file, such as "fr/stage.cl". HEXFLUX_KERNELS may name a folder to take it from.
     ProgramSource& include(const std::string& file);
 
-    /// Adds a function that was printed from expressions.
+    /// Appends source text, such as a function generated from expressions.
     ProgramSource& append(std::string_view text);
 
     const std::string& label() const { return label_; }

@@ -6,8 +6,8 @@
 
 namespace hexflux {
 
-/// Pinned host memory that mirrors a run of a buffer. Its copies use a second queue, so that they
-/// overlap the kernels queued after them.
+/// Pinned host memory that mirrors a range of a device buffer. Its copies use a second queue, so
+/// that they overlap the kernels queued after them.
 class Staging {
 public:
     Staging(Device& device, Buffer& buffer, size_t first, size_t count);

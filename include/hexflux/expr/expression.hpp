@@ -55,18 +55,18 @@ using Constants = std::map<std::string, double>;
 
 /// What the names in an expression mean.
 struct Scope {
-    /// Borrowed, since a case may have thousands of constants and of expressions.
+    /// Not copied, since a case may have thousands of constants and of expressions.
     const Constants* constants = nullptr;
-    /// Numbered in this order. An empty name keeps a number unused.
+    /// Variables are numbered in this order. An empty name skips a number.
     Names variables = {};
     /// Loads table(file, x, column). Without it, tables are refused.
     std::function<std::shared_ptr<const Table>(const std::string& file,
                                                const std::optional<std::string>& column)>
         load_table = {};
-    /// Allows noise(seed), which only the host evaluates: uniform on [-1, 1), and fixed by the
-    /// seed and the first three variables, the position.
+    /// Allows noise(seed), which only the host can evaluate. It is uniform on [-1, 1), and is a
+    /// function of the seed and the position (the first three variables).
     bool noise = false;
-    /// Whether an unknown name's error offers the nearest one, which takes a search of them all.
+    /// Whether the error for an unknown name suggests the nearest name, which searches them all.
     bool suggests = true;
 
     bool has_constant(const std::string& name) const {
@@ -80,7 +80,7 @@ inline constexpr size_t kLongestExpression = 1'000'000;
 /// Throws an InputError that says what is wrong, but not in which file.
 Expression parse_expression(std::string_view text, const Scope& scope);
 
-/// One of our own formulas, with these expressions in the place of its names.
+/// Parses a built-in formula, and substitutes `parts` for the names in it.
 Expression compose(std::string_view formula, const std::map<std::string, Expression>& parts);
 
 }  // namespace hexflux

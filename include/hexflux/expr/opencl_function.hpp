@@ -11,7 +11,7 @@ namespace hexflux {
 /// never reaches the compiler.
 struct OpenclFunction {
     /// Defines  void NAME(const T* variables, global const real* tables, T* results).
-    /// Its tables follow the `earlier` ones of other functions in the same program.
+    /// Its tables are appended to `earlier`, the tables of other functions in the same program.
     OpenclFunction(std::string_view name, const std::vector<Expression>& expressions,
                    std::vector<double> earlier = {});
 

@@ -14,7 +14,8 @@ struct Operation {
     std::string_view opencl;  ///< A format string over the operands.
 };
 
-/// Null when there is none. Operators go by their symbols, and negation is "negate".
+/// Returns null for an unknown name. Operators are named by their symbols, and negation is
+/// "negate".
 const Operation* find_operation(std::string_view name);
 
 /// The names that a user may call.

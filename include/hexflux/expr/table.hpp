@@ -18,8 +18,8 @@ struct Table {
     double operator()(double argument) const;
 };
 
-/// The first column of a CSV file against another, chosen by its name or its number from 1.
-/// The choice may be left out when there are only two columns of numbers.
+/// Reads a function from a CSV file. The first column is the argument, and `column` selects the
+/// values by name or by number from 1. It may be omitted if there are only two numeric columns.
 Table read_table(const Path& file, const std::optional<std::string>& column);
 
 }  // namespace hexflux

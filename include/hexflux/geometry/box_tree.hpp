@@ -7,19 +7,19 @@
 
 namespace hexflux {
 
-/// A box along the axes. It starts empty.
+/// An axis-aligned bounding box, initially empty.
 struct Bounds {
     Vec low{HUGE_VAL, HUGE_VAL, HUGE_VAL};
     Vec high{-HUGE_VAL, -HUGE_VAL, -HUGE_VAL};
 
     void add(const Vec& point);
     void widen(double margin);
-    /// Its longest side.
+    /// The length of its longest side.
     double size() const;
     bool holds(const Vec& point, double margin = 0) const;
 };
 
-/// Finds which of many boxes hold a point.
+/// A bounding-volume tree, which finds the boxes that contain a point.
 class BoxTree {
 public:
     explicit BoxTree(const std::vector<Bounds>& boxes);
@@ -33,7 +33,7 @@ private:
                std::vector<int>& found) const;
 
     std::vector<int> order_;
-    std::vector<Bounds> nodes_;  // A node is followed by its left half's, and then its right's.
+    std::vector<Bounds> nodes_;  // In pre-order: a node, its left subtree, its right subtree.
 };
 
 }  // namespace hexflux

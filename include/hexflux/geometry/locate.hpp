@@ -10,14 +10,14 @@
 
 namespace hexflux {
 
-/// A place in an element, by its reference coordinates.
+/// A point in an element, given by its reference coordinates.
 struct ReferencePoint {
     int element = 0;
     Vec at = {};
-    int face = -1;  ///< Set where the point stands for a face, and not for the volume.
+    int face = -1;  ///< The face that the point lies on, or -1 for a volume point.
 };
 
-/// The lattice of `points` in an element or, unless `face` is -1, on that face of it.
+/// The tensor product of `points` in an element's volume (`face` = -1) or on one of its faces.
 std::vector<ReferencePoint> lattice_places(int dims, const Points& points, int element,
                                            int face = -1);
 
@@ -26,30 +26,31 @@ struct MappedPoint {
     Tangents tangents;
 };
 
-/// An element's true map at one point. `basis` is that of its nodes.
+/// Evaluates an element's exact geometric mapping at one point. `basis` is that of its nodes.
 MappedPoint map_at(const LagrangeBasis& basis, int dims, std::span<const Vec> nodes, const Vec& at);
 
 struct Location {
-    /// How far outside the element the point lies, over the element's size: 0 if inside, and
-    /// infinite if no element is near.
+    /// The point's distance outside the element, relative to the element's size. It is 0 inside,
+    /// and infinite if no element is near.
     double outside = HUGE_VAL;
-    Vec position = {};  ///< Of the place that was found.
+    Vec position = {};  ///< The physical position of the point that was found.
     std::optional<ReferencePoint> place = {};
 };
 
-/// A point this far outside is taken to be on the wall, which a mesh only approximates.
+/// A point up to this far outside is moved onto the boundary, which the mesh only approximates.
 inline constexpr double kSnappingDistance = 0.01;
 
-/// Finds points in true, curved elements. The nodes must outlive it.
+/// Locates points in curved elements, by their exact mapping. The nodes must outlive it.
 class Locator {
 public:
     Locator(const Lattice& lattice, std::span<const Vec> nodes);
 
-    /// A point on a face goes to the earlier element. `hint` is an element to try first.
+    /// A point on a face is assigned to the element with the lower index. `hint` is an element to
+    /// try first.
     Location find(const Vec& point, int hint = -1) const;
-    /// Likewise, but a point that is far outside goes to an element nearby.
+    /// Like find(), but a point far outside the mesh is assigned to a nearby element.
     Location nearest(const Vec& point, int hint = -1) const;
-    /// In each element that holds it, where elements overlap.
+    /// Locates the point in every element that contains it, for meshes whose elements overlap.
     std::vector<ReferencePoint> find_all(const Vec& point) const;
 
 private:
@@ -62,8 +63,8 @@ private:
     BoxTree tree_;
 };
 
-/// Finds the same points on every rank, whatever the partition. A location's place is set only on
-/// the rank that holds it. Collective.
+/// Locates points that are the same on every rank, with a result that does not depend on the
+/// partition. A location's `place` is set only on the rank that owns its element. Collective.
 std::vector<Location> locate(const Communicator& comm, const Mesh& mesh,
                              const std::vector<Vec>& points);
 

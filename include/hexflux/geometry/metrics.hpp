@@ -21,7 +21,7 @@ class MetricEvaluator {
 public:
     MetricEvaluator(const Lattice& nodes, int order, const Points& targets);
 
-    /// On the lattice of the target points.
+    /// Returns the metric terms at the tensor product of the target points.
     std::vector<Metric> operator()(std::span<const Vec> nodes) const;
 
 private:
@@ -31,12 +31,13 @@ private:
     Matrix to_targets_;
 };
 
-/// Points on the faces of elements, with positions from the true map.
+/// Evaluates positions, from the exact mapping, and area vectors at points on elements' faces.
 class FaceEvaluator {
 public:
     struct Point {
         Vec position;
-        Vec area;  ///< Outward. Times a weight of the reference face, it is an area.
+        /// The outward normal, scaled so that its length times a quadrature weight is an area.
+        Vec area;
     };
 
     /// `targets` are the points along each of a face's axes.
@@ -53,7 +54,7 @@ private:
     std::array<Matrix, 2> metrics_across_;
 };
 
-/// The tangents of an element that the solver treats as affine.
+/// The constant tangent vectors of an element, if the solver treats it as affine.
 std::optional<Tangents> affine_tangents(const Mesh& mesh, int element, Precision precision);
 
 /// Refuses an element whose interpolated Jacobian is not positive at every point.

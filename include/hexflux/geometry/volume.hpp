@@ -7,7 +7,7 @@
 
 namespace hexflux {
 
-/// Says whether a point is inside.
+/// A region of space, as a test of whether a point is inside it.
 using Volume = std::function<bool(const Vec&)>;
 
 /// Reads shapes joined by + and -, such as "box((0, 0), (2, 1)) - sphere((1, 0), 0.5)". Throws an

@@ -17,7 +17,7 @@ void initialise();
 /// Failures throw InputError when reading and IoError when writing, and name the file.
 class File {
 public:
-    /// A growing dataset takes space in chunks of whole rows, of up to this and one more row.
+    /// A growing dataset is stored in chunks of whole rows, each at most one row longer than this.
     static constexpr size_t kValuesInChunk = 4096;
 
     static bool is_hdf5(const Path& path);
@@ -33,10 +33,10 @@ public:
     /// Opens an existing file for changes, whether or not another program is reading it.
     static File update(const Path& path);
 
-    /// Takes every rank's writes to the disk.
+    /// Flushes every rank's writes to the disk.
     void flush();
 
-    /// Reports what the destructor cannot.
+    /// Closes the file and, unlike the destructor, throws on failure.
     void close();
 
     bool has(const std::string& name) const;
@@ -52,7 +52,7 @@ public:
     /// Reads part of the first dimension.
     void read_rows(const std::string& name, const Type& type, hsize_t first, hsize_t count,
                    void* data) const;
-    /// Reads the rows with these numbers, which increase.
+    /// Reads the rows with these numbers, which must be in increasing order.
     void read_rows(const std::string& name, const std::vector<hsize_t>& rows, double* data) const;
     std::string read_text(const std::string& name) const;
     Names read_texts(const std::string& name) const;
@@ -70,14 +70,14 @@ public:
         return value;
     }
 
-    /// Makes a dataset and sets its space aside, unwritten.
+    /// Creates a dataset and allocates its space without writing it.
     void allocate(const std::string& name, const Type& type, const Shape& shape);
     /// Makes an empty dataset of doubles, whose first dimension resize() can change.
     void allocate_growing(const std::string& name, const Shape& row);
     void resize(const std::string& name, hsize_t rows);
     void remove(const std::string& name);
     void label_axis(const std::string& name, unsigned axis, const std::string& label);
-    /// Makes the dataset `scale` the coordinates along one axis of another.
+    /// Attaches the dataset `scale` as the dimension scale of one axis of the dataset `name`.
     void attach_scale(const std::string& name, unsigned axis, const std::string& scale,
                       const std::string& title);
     void write_rows(const std::string& name, const Type& type, hsize_t first, hsize_t count,

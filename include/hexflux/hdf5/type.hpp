@@ -10,7 +10,7 @@
 
 namespace hexflux::h5 {
 
-/// Owns one identifier of any kind.
+/// Owns an HDF5 identifier of any kind.
 class Handle {
 public:
     Handle() = default;
@@ -33,7 +33,7 @@ private:
 
 using Shape = std::vector<hsize_t>;
 
-/// A datatype, as it lies in memory.
+/// An HDF5 datatype, with its layout in memory.
 class Type {
 public:
     explicit Type(hid_t owned) : handle_(owned) {}
@@ -54,7 +54,7 @@ public:
     static Type record(size_t bytes);
 
     Type array(size_t length) const;
-    /// Adds a field to a record.
+    /// Adds a field to a compound type.
     Type&& with(const std::string& name, size_t offset, const Type& field) &&;
 
     hid_t id() const { return handle_.id(); }

@@ -7,10 +7,10 @@
 
 namespace hexflux {
 
-/// Gets earlier results out of a run's way, into a new folder previous-N beside them.
+/// Moves earlier results that a run would overwrite into a new folder previous-N beside them.
 class Backups {
 public:
-    /// With --overwrite, the results that a run replaces are deleted. Others never are.
+    /// With --overwrite, files that are `replaced` are deleted. Files `in_the_way` are always kept.
     enum class Reason { replaced, in_the_way };
 
     explicit Backups(bool overwrite) : overwrite_(overwrite) {}
@@ -20,13 +20,13 @@ public:
     /// Does nothing if there is no such file.
     void move_aside(const Path& file, Reason reason);
 
-    /// Keeps the replaced rows that are being cut from a file, under that file's name.
+    /// Saves the rows that a restart cuts from a history, under that file's name.
     void keep_rows(const Path& file, std::string_view text);
 
-    /// Keeps a copy of a file that is about to change, unless it has one already.
+    /// Saves a copy of a file that is about to change, unless one has been saved already.
     void keep_copy(const Path& file, Reason reason);
 
-    /// Says what has been moved since the last report, and where.
+    /// Logs what has been moved since the last report, and where to.
     void report();
 
 private:

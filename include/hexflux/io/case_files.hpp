@@ -10,16 +10,16 @@
 
 namespace hexflux {
 
-/// What a case writes, by its INI file.
+/// The output files that a case's INI file asks for.
 struct CaseOutputs {
-    std::string name;  ///< The INI file's, without its ending.
+    std::string name;  ///< The INI file's name, without its extension.
     std::string resolved_config;
     std::vector<const NamePattern*> series = {};
     std::vector<Path> histories = {};
 };
 
-/// A case's files on the disk. This is the one place that decides whose a file is, and so what a
-/// run may resume from, move or delete. Only the first rank has one.
+/// A case's files on the disk. This is the only place that decides which case owns a file, and so
+/// what a run may resume from, move or delete. It exists on the first rank only.
 class CaseFiles {
 public:
     struct Start {
@@ -27,31 +27,31 @@ public:
         Path snapshot;
     };
 
-    /// Makes the output folders, locks the outputs against other jobs for as long as it lives, and
-    /// looks at the files that are there. It changes none of them.
+    /// Creates the output folders, locks the outputs against other jobs for this object's lifetime,
+    /// and lists the existing files without changing them.
     CaseFiles(CaseOutputs outputs, std::string mesh_uuid);
 
-    /// A snapshot outside the writers' schedules: "checkpoint" or "last-good".
+    /// The path of a snapshot that no writer schedules: `kind` is "checkpoint" or "last-good".
     Path special_snapshot(std::string_view kind) const;
 
-    /// The snapshots to try for --resume, the latest first. Warns of those passed over, and throws
-    /// an InputError if the case has files and all are of another mesh.
+    /// The snapshots to try for --resume, the latest first. Warns of those that it skips, and
+    /// throws an InputError if the case has files and all belong to another mesh.
     std::vector<Path> resumable(const std::string& mesh_file) const;
     void mark_damaged(const Path& snapshot);
 
-    /// Clears the names that the run will write: of all the case's files or, in a restart, of those
-    /// later than its start. Also removes what a killed run left half written.
+    /// Moves aside the files that the run would overwrite: all of the case's or, in a restart,
+    /// those later than its start. Also removes the partial files of a killed run.
     void clear_the_way(const std::optional<Start>& restart, Backups& backups);
 
-    /// One more than the greatest count in the names of a series' files.
+    /// The next number in a series of files: one more than the greatest in the existing names.
     std::int64_t next_count(const NamePattern& series) const;
     bool has_file_at(const NamePattern& series, double time) const;
 
 private:
     enum class Owner {
         this_case,
-        other_series,  ///< Its name fits ours by chance, as wing2{n}'s fit wing{n}.
-        other_case,    ///< That case asks for the same names as this one.
+        other_series,  ///< Its name matches by chance, as wing2{n} matches wing{n}.
+        other_case,    ///< Another case wrote it, with the same name pattern.
         unknown,       ///< It cannot be read.
     };
 
@@ -76,7 +76,7 @@ private:
     CaseOutputs outputs_;
     std::string mesh_uuid_;
     CaseIdentity identity_;
-    std::map<std::string, CaseIdentity> identities_;  // Of the files found, by their INI text.
+    std::map<std::string, CaseIdentity> identities_;  // Keyed by the INI text of the files found.
     std::string special_name_;
     std::deque<FileLock> locks_;
     bool warned_of_locks_ = false;

@@ -4,14 +4,14 @@
 
 namespace hexflux {
 
-/// What tells one case from another: the basedir and basename of its series of .pyfrs files.
-/// Every snapshot holds its case's INI file, and so says whose it is.
+/// Identifies a case by the basedir and basename of each of its series of .pyfrs files. Every
+/// snapshot stores its case's INI file, from which its owner can be identified.
 class CaseIdentity {
 public:
     struct Series {
         std::string section;
         NamePattern names;
-        bool restartable;  ///< Its files are solutions on the whole mesh.
+        bool restartable;  ///< Whether its files are solutions on the whole mesh.
     };
 
     explicit CaseIdentity(const std::string& resolved_config);
@@ -19,15 +19,15 @@ public:
     /// The series that a file of this name and time came from, if any.
     const Series* writer_of(const Path& file, double time) const;
 
-    /// Where the checkpoint and the last good state go.
+    /// The folder for the checkpoint and the last good state.
     Path special_folder() const;
 
-    /// Eight characters that tell it from the other cases in that folder.
+    /// Eight characters that distinguish this case from the others in that folder.
     std::string tag() const;
 
-    /// Folders are compared as seen from one file, since a case may have been moved, or started
-    /// from elsewhere. This case calls that file's folder `folder`, and the other calls it
-    /// `its_folder`.
+    /// Compares two cases. Either may have been moved or started from another folder, so folders
+    /// are compared relative to one file, whose folder is `folder` in this case's INI file and
+    /// `its_folder` in the other's.
     bool is_same_case(const Path& folder, const CaseIdentity& other, const Path& its_folder) const;
 
 private:

@@ -15,14 +15,14 @@ public:
             const std::optional<Continuation>& continuation, Backups& backups);
 
     void append(double time, const std::vector<double>& values) override;
-    /// For rows that are not all numbers.
+    /// Appends preformatted rows, for those that are not all numbers.
     void append(const std::string& rows);
     void flush() override;
     void close() override;
 
 private:
     void check_stream() const;
-    /// Returns whether the file can be continued.
+    /// Removes the rows after the restart time. Returns false if the file cannot be continued.
     bool cut(const std::string& header, const Continuation& continuation, Backups& backups);
 
     HistorySettings settings_;

@@ -6,12 +6,12 @@
 
 namespace hexflux {
 
-/// A growing dataset: time by column or, with points, time by point by variable. The file is open
-/// only during a flush, so that it can be read while the run goes on.
+/// A history in a growing HDF5 dataset, of shape (time, column) or (time, point, variable). The
+/// file is open only during a flush, so that it can be read during the run.
 class Hdf5History final : public HistoryFile {
 public:
-    /// The library serves one thread at a time, so rows wait while `background` is busy, and
-    /// flush() must not be called then.
+    /// HDF5 is not thread-safe, so rows are buffered while `background` is busy, and flush() must
+    /// not be called then.
     Hdf5History(HistorySettings settings, HistoryShape shape,
                 const std::optional<Continuation>& continuation, Backups& backups,
                 const Background& background);
@@ -24,7 +24,7 @@ private:
     std::vector<double> coordinates() const;
     std::string column_label() const;
     bool has_same_columns(const h5::File& file) const;
-    /// The rows up to the restart; none if they are another run's.
+    /// The number of rows up to the restart time, or 0 if another run wrote them.
     hsize_t rows_to_keep(const h5::File& file, const Continuation& continuation);
     void cut(const Continuation& continuation, Backups& backups);
     void start_afresh(Backups& backups);

@@ -19,27 +19,27 @@ struct HistorySettings {
 /// Adds the keys file, header and flushsteps.
 std::vector<Key> with_csv_keys(std::vector<Key> keys, int flush_interval);
 HistorySettings read_csv_settings(Section& section);
-/// Adds file-format and file-dataset to those.
+/// Adds the CSV keys, and file-format and file-dataset.
 std::vector<Key> with_hdf5_keys(std::vector<Key> keys);
 HistorySettings read_history_settings(Section& section);
 
-/// The file's name, with .csv added unless it ends so or is empty.
+/// Appends .csv to a file name, unless it is empty or has that extension already.
 Path csv_path(Path name);
 
 /// What a history holds at each time: one row, or one for each point.
 struct HistoryShape {
     Names columns;  ///< They start with t, and then the coordinates of any points.
     std::vector<Vec> points = {};
-    size_t dims = 0;  ///< Of the points.
+    size_t dims = 0;  ///< The number of coordinates of each point.
 
     size_t values_in_row() const { return columns.size() - 1 - dims; }
 };
 
-/// Where a restart takes up a history.
+/// The point from which a restart continues a history.
 struct Continuation {
     double time;
     size_t time_column = 0;
-    bool rows_precede_steps = false;  ///< So a row at exactly `time` is of the future.
+    bool rows_precede_steps = false;  ///< If so, a row at exactly `time` belongs to the next step.
     /// HistoryFile::last_row() when the snapshot was taken, if the snapshot has it.
     std::optional<double> last_row = {};
 
@@ -48,21 +48,21 @@ struct Continuation {
     }
 };
 
-/// A file of values in time, which only one rank opens. Opened without a continuation, it moves an
-/// earlier file aside. With one it cuts only the later rows, unless the file has other columns or
-/// was written by another run.
+/// A time history in a file, which only one rank opens. Without a continuation, an existing file is
+/// moved aside. With one, only the rows after the restart are cut, unless the file has other
+/// columns or was written by another run.
 class HistoryFile {
 public:
     virtual ~HistoryFile() = default;
 
-    /// `values` holds each row's in turn, without the time or the coordinates.
+    /// `values` holds one row after another, without the time or the coordinates.
     virtual void append(double time, const std::vector<double>& values) = 0;
-    /// Takes the rows so far to the disk.
+    /// Flushes the rows so far to the disk.
     virtual void flush() = 0;
-    /// Likewise, after the last row.
+    /// Flushes for the last time.
     virtual void close() { flush(); }
 
-    /// A hash of the last row, by which a restart knows the file for its own run's.
+    /// A hash of the last row. Snapshots store it, so that a restart can recognise its own history.
     std::optional<double> last_row() const { return last_row_; }
 
 protected:
@@ -71,7 +71,8 @@ protected:
     }
     void remember_last_row(std::span<const std::byte> row) { last_row_ = hash_row(row); }
 
-    /// Whether the remembered row is the snapshot's. If not, it warns and forgets that row.
+    /// Whether the last row kept matches the snapshot's hash. If not, it warns and forgets that
+    /// row.
     bool is_of_this_run(const Path& path, const Continuation& continuation);
 
 private:

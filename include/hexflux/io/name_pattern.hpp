@@ -21,17 +21,18 @@ public:
     Path path(double time, std::int64_t count) const;
     const Path& folder() const { return folder_; }
 
-    /// As it was given, without its folder or its extension.
+    /// The pattern as given, without its folder or its extension.
     const std::string& name() const { return name_; }
-    /// Marks the temporary files of its writer; see PendingFile.
+    /// The tag on this series' temporary files; see PendingFile.
     std::string mark() const { return digest(name_).substr(0, 8); }
-    /// The characters outside its fields. Of two patterns that match, the longer says more.
+    /// The number of characters outside the fields. Of two patterns that match a name, the one with
+    /// more is the more specific.
     size_t literal_length() const { return join(literals_, "").size(); }
 
     /// Whether it has any field. Without one, each file replaces the last.
     bool varies() const { return !fields_.empty(); }
 
-    /// The name for a file whose own is taken: the count is added to it.
+    /// An alternative for a name that is taken, made by adding the count to it.
     static Path distinguished(const Path& taken, std::int64_t count);
 
     /// Whether a file's name could have come from this pattern.
@@ -53,7 +54,7 @@ private:
 
     Path folder_;
     std::string name_;
-    std::vector<std::string> literals_;  // Around the fields.
+    std::vector<std::string> literals_;  // The text before, between and after the fields.
     std::vector<Field> fields_;
     std::regex matcher_;
 };

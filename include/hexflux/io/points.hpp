@@ -9,7 +9,7 @@
 
 namespace hexflux {
 
-// Points as users give them. The first three throw an InputError.
+// Reading the sample points that users give. The three parsers throw an InputError.
 
 inline constexpr size_t kMostPoints = 1'000'000;
 
@@ -20,11 +20,12 @@ std::vector<Vec> points_on_line(std::string_view text, int dims);
 /// From the rows of a CSV file.
 std::vector<Vec> points_in_file(const Path& file, int dims);
 
-/// A key's one point. Nothing if the key is left out, or after a fault, which is recorded.
+/// Reads one point from a key. Returns nothing if the key is absent or invalid, and records the
+/// fault.
 std::optional<Vec> read_point(Section& section, std::string_view key, int dims);
 
-/// As locate(), but it moves points that are just outside onto the mesh, telling `say`, and refuses
-/// those further out. `source` names where they were given.
+/// Like locate(), but moves points that are just outside onto the mesh, reporting that through
+/// `say`, and refuses those further out. `source` names where the points were given.
 std::vector<Location> locate_samples(const Communicator& comm, const Mesh& mesh,
                                      std::vector<Vec>& points, const std::string& source,
                                      void (*say)(std::string_view));

@@ -9,8 +9,8 @@
 
 namespace hexflux {
 
-/// Writes a .vtu file of cells that each have their own lattice of equispaced points, a piece at
-/// a time. The file appears whole, at commit(), or not at all.
+/// Writes a .vtu file in batches of cells, each with its own lattice of equispaced points. The file
+/// appears atomically at commit().
 class VtuWriter {
 public:
     struct Array {
@@ -18,7 +18,7 @@ public:
         int components = 1;
     };
     struct Shape {
-        int dims = 3;  ///< Of the cells: 1, 2 or 3.
+        int dims = 3;  ///< The cells' dimension: 1, 2 or 3.
         int order = 1;
         bool linear = false;  ///< Each cell is divided into order^dims linear ones.
         size_t cells = 0;

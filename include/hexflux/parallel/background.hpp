@@ -7,8 +7,8 @@
 
 namespace hexflux {
 
-/// Does one collective job at a time beside the main thread, on a communicator of its own.
-/// Every method but busy() and longest_seconds() is collective, and so is construction.
+/// Runs one collective job at a time on a background thread, with its own communicator.
+/// Construction and every method but busy() and longest_seconds() are collective.
 class Background {
 public:
     using Job = std::function<void(const Communicator&)>;
@@ -18,9 +18,10 @@ public:
     Background& operator=(const Background&) = delete;
     ~Background();
 
-    /// After finishing the last job. `then` runs on the main thread, once the job has succeeded.
+    /// Waits for the previous job and starts this one. `then` runs on the main thread, once the job
+    /// has succeeded.
     void start(Job job, std::function<void()> then = {});
-    /// Waits for the job, and throws what it threw.
+    /// Waits for the job, and rethrows its exception, if any.
     void finish();
     /// Finishes the job if every rank is done with it.
     void poll();

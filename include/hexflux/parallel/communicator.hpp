@@ -27,7 +27,7 @@ public:
     bool is_root() const { return rank_ == 0; }
     MPI_Comm handle() const { return handle_; }
 
-    /// NaN if any rank's value is.
+    /// Returns NaN if any rank's value is NaN.
     double max(double value) const;
     double min(double value) const { return -max(-value); }
     bool any(bool value) const { return max(value ? 1 : 0) > 0; }
@@ -47,7 +47,7 @@ public:
 
     /// Every rank's value, in rank order, on every rank.
     Names gather(const std::string& text) const;
-    /// Every rank's lines, in rank order, less those that are empty.
+    /// Every rank's non-empty lines, in rank order.
     Names gather_lines(const Names& lines) const;
 
     template <class T>
@@ -61,10 +61,10 @@ public:
     /// The ranks that share this one's node, in order.
     std::vector<int> node_ranks() const;
 
-    /// Runs work that does not communicate. If it throws anywhere, every rank throws that error.
+    /// Runs work that does not communicate. If it throws on any rank, every rank throws that error.
     void together(const std::function<void()>& work) const;
 
-    /// Likewise, but only the first rank does the work.
+    /// Like together(), but only the first rank does the work.
     void on_root(const std::function<void()>& work) const;
 
 private:
@@ -76,7 +76,7 @@ private:
     int size_ = 1;
 };
 
-/// Consecutive items dealt evenly to ranks, the first ranks taking any surplus.
+/// Divides consecutive items evenly among the ranks. The first ranks take the remainder.
 class Slices {
 public:
     Slices(std::int64_t items, int ranks) : share_(items / ranks), surplus_(items % ranks) {}

@@ -9,14 +9,14 @@
 
 namespace hexflux {
 
-/// Carries records to chosen ranks, and answers back. A record is `width` consecutive values.
-/// Construction and both directions are collective.
+/// An all-to-all exchange that sends records to chosen ranks and returns their answers. A record is
+/// `width` consecutive values. Construction and both directions are collective.
 class Route {
 public:
     /// Record i goes to destinations[i].
     Route(const Communicator& comm, const std::vector<int>& destinations);
 
-    /// The records sent here, by source rank and then in their order there.
+    /// Returns the records sent to this rank, ordered by source rank and then as they were sent.
     template <class T>
     std::vector<T> forward(const std::vector<T>& records, size_t width = 1) const {
         std::vector<T> sorted(order_.size() * width);
@@ -63,7 +63,8 @@ private:
     Counts received_;
 };
 
-/// Reaches numbered items that are held in Slices. Construction and both methods are collective.
+/// Reads and writes numbered items that are distributed over the ranks by Slices. Construction and
+/// both methods are collective.
 class SliceAccess {
 public:
     SliceAccess(const Communicator& comm, std::int64_t total,

@@ -6,7 +6,7 @@
 
 namespace hexflux {
 
-/// MPI, from start to finish.
+/// Initialises MPI, and finalises it on destruction.
 class MpiRuntime {
 public:
     MpiRuntime();
@@ -14,8 +14,8 @@ public:
     MpiRuntime& operator=(const MpiRuntime&) = delete;
     ~MpiRuntime();
 
-    /// Prints one message for all the ranks that fail, and returns the exit code. If some ranks
-    /// carry on, they would wait for this one for ever, so the job is aborted instead.
+    /// Prints one message for all the ranks that have failed, and returns the exit code. If other
+    /// ranks have not failed, they would wait for this one for ever, so the job is aborted.
     ExitCode fail(const Error& error);
 
 private:
