@@ -1,4 +1,4 @@
-// Measures the memory's bandwidth. Neighbouring work-items take neighbouring runs of RUN vectors.
+// Measures memory bandwidth. Each work-item copies RUN consecutive vectors.
 kernel void copy(global const real* restrict source, global real* restrict target) {
     LOOP (i, RUN)
         ((global T*)target)[get_global_id(0) * RUN + i] =

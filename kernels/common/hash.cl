@@ -1,6 +1,6 @@
-// Random numbers that depend only on what is mixed in, and so not on the partition.
+// Hash-based random numbers. They depend only on their inputs, and so not on the partition.
 
-// A multiply-xorshift round, with the golden ratio's bits.
+// Mixes a word into a hash by multiply-xorshift rounds. The constants are the golden ratio's bits.
 INLINE uint mixed(uint hash, uint word) {
     hash += word;
     FOR (round, 3) hash = (hash ^ hash >> 15) * 0x9e3779b1u + 0x7f4a7c15u;

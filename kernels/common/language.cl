@@ -1,4 +1,5 @@
-// What every program starts with. The prelude defines real, and T: a real, or a vector of WIDTH.
+// Every program starts with this file. The prelude defines `real`, and T, which is either a real or
+// a vector of WIDTH reals.
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
@@ -26,7 +27,8 @@ typedef union {
 } Lanes;
 
 #if WIDTH > 1
-// PoCL 5's pow of eight doubles lets a NaN in one lane into the others, and idle lanes hold NaNs.
+// In PoCL 5, pow on eight doubles spreads a NaN from one lane to the others. Unused lanes hold
+// NaNs, so take the lanes one at a time.
 INLINE T pow_by_lane(T base, T exponent) {
     Lanes result, powers;
     result.all = base;

@@ -1,4 +1,4 @@
-// Where things are. include/hexflux/solver/layout.hpp is the host's side of this.
+// Indexing of fields, slots and metrics in device memory. It must agree with the host's layout.hpp.
 #define VARS (DIMS + 2)
 #define FACES (2 * DIMS)
 #define FACE_POINTS (DIMS == 2 ? N : N * N)
@@ -12,7 +12,8 @@ INLINE size_t index_of(int element, int rows, int row, int columns, int column) 
     return (((size_t)(element / LANES) * rows + row) * columns + column) * LANES + element % LANES;
 }
 
-// Face 2*axis + side has a line of N points behind each of its points.
+// Face 2*axis + side is normal to `axis`. A line of N solution points runs along that axis through
+// each face point q.
 INLINE int line_stride(int axis) {
     return axis == 0 ? 1 : axis == 1 ? N : N * N;
 }
@@ -32,8 +33,9 @@ INLINE int oriented(uint q, int orientation) {
     return orientation & 4 ? b + N * a : a + N * b;
 }
 
-// A face has two links, each negative if there is no such slot. The element's own slot brings the
-// neighbour's trace and takes this side's flux. The other slot is the neighbour's own.
+// Each face of an element has two links, which are negative where there is no such slot. In its own
+// slot, the element reads the neighbour's trace and writes its share of the flux. In the other
+// slot, which the neighbour owns, it reads the neighbour's share and writes its own trace.
 INLINE int own_link(global const int* links, int element, int face) {
     return links[2 * ((size_t)element * FACES + face)];
 }
@@ -60,7 +62,8 @@ INLINE bool is_padding(global const int* links, int element) {
     return own_link(links, element, 0) < 0 && other_link(links, element, 0) < 0;
 }
 
-// Affine elements come first, with one metric each; curved ones have one at every point.
+// Affine elements come first, with one set of metric terms each. Curved ones have a set at every
+// solution point.
 INLINE size_t metric_index(bool curved, int curved_start, int element, int row, int point) {
     return curved ? (size_t)curved_start * METRICS +
                         index_of(element - curved_start, METRICS, row, POINTS, point)

@@ -1,4 +1,4 @@
-// For kernels in which one work-item takes one solution point, on any device.
+// Helpers for kernels that give each solution point one work-item, on any device.
 
 // Consecutive work-items take consecutive addresses.
 INLINE int element_of_item(void) {

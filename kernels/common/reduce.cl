@@ -1,7 +1,7 @@
-// Reductions over one row of a field. A work-item takes an element's values in a fixed order, and
-// elements are then merged without round-off, so no result depends on the partition.
+// Reductions over one row of a field. A work-item sums an element's values in a fixed order, and
+// the elements' sums are then added without round-off, so no result depends on the partition.
 
-// The digits of ExactSum, in include/hexflux/core/exact_sum.hpp.
+// Adds a term to the digits of an ExactSum (include/hexflux/core/exact_sum.hpp).
 INLINE void add_exactly(local int* digits, real term) {
     if (!isfinite(term)) {
         atomic_inc(&digits[DIGITS]);
@@ -15,7 +15,7 @@ INLINE void add_exactly(local int* digits, real term) {
     }
 }
 
-// Of the values or, unless `exponent` is 0, of that power of their sizes.
+// Sums the values or, if `exponent` is not 0, their magnitudes raised to that power.
 kernel GROUP void sum_row(global const real* restrict field, global const int* restrict links,
                           global int* restrict sums, int elements, int rows, int row, int columns,
                           real exponent) {
@@ -37,7 +37,7 @@ kernel GROUP void sum_row(global const real* restrict field, global const int* r
         sums[get_group_id(0) * (DIGITS + 1) + i] = digits[i];
 }
 
-// Unlike fmax, it keeps a NaN.
+// The maximum. Unlike fmax, it propagates a NaN.
 INLINE real greater(real a, real b) {
     return a > b || isnan(a) ? a : b;
 }

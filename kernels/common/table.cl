@@ -1,4 +1,5 @@
-// The device's side of table(): `samples` holds `count` arguments and then as many values.
+// Evaluates an expression's table() by linear interpolation. `samples` holds `count` arguments and
+// then `count` values.
 INLINE T look_up(global const real* samples, int count, T argument) {
     Lanes x;
     x.all = argument;

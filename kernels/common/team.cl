@@ -1,10 +1,11 @@
-// A team shares scratch and the work on it: a work-group with GROUP_ELEMENTS elements, which are
-// its members, or one work-item whose only member is a block of elements across lanes.
-// src/solver/team_program.cpp is the host's side of this.
+// A team is the work-items that share scratch memory and a set of elements, called its members. It
+// is either a work-group with GROUP_ELEMENTS members, or one work-item whose single member is a
+// vector of elements, one in each lane. team_program.cpp is the host's side of this.
+// SHARE is a loop whose iterations are divided among the team's work-items.
 #define SHARE(i, count) \
     _Pragma("nounroll") for (uint i = WIDTH > 1 ? 0 : get_local_id(0); i < (count); i += GROUP_SIZE)
 
-// The first element of a launch's team number `team`.
+// The first element of the team with this number in the launch.
 #define TEAM_START(team) (first + (int)(team)*GROUP_ELEMENTS * LANES)
 
 #if WIDTH > 1

@@ -1,10 +1,10 @@
-// Sum-factorised changes of basis, by a team. A field is a cube of values in scratch, with room for
-// `side` along each axis. Its size is odd, so that fields lie in different banks.
+// Sum-factorised changes of basis, done by a team. A field is a cube of values in scratch memory,
+// with room for `side` values along each axis. Its size is made odd to avoid bank conflicts.
 #define POWER(side, dims) \
     ((dims) == 1 ? (side) : (dims) == 2 ? (side) * (side) : (side) * (side) * (side))
 #define CUBE(side, dims) (POWER(side, dims) | 1)
 
-// The place in such a cube of a point of a lattice with N along each axis.
+// The index in such a cube of a solution point, of which there are N along each axis.
 INLINE int place_in_cube(uint point, int side) {
     return point % N + side * (point / N % N + side * (point / (N * N)));
 }

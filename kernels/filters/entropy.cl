@@ -1,15 +1,16 @@
-// The entropy filter of Dzanic and Witherden (J. Comput. Phys. 468, 2022), after `update`. It damps
-// an element's modes until density, pressure and entropy are within bounds at its solution and face
-// points, and then writes the traces. Each trial is shifted to the element's mean over its true
-// volume, so the filter conserves on any element, and the strongest leaves that mean.
+// The entropy filter of Dzanic and Witherden (J. Comput. Phys. 468, 2022), which runs after
+// `update`. It damps an element's modes until density, pressure and entropy are within bounds at
+// its solution and face points, and then writes the traces. Each trial state is shifted to restore
+// the element's volume-weighted mean, so the filter is conservative on curved elements too. The
+// strongest filter leaves only that mean.
 #define CHECKS (POINTS + FACES * FACE_POINTS)
 #define ROUND_OFF REAL(8 * EPSILON)
 #define NOT_POSITIVE SPLAT(-1)
 
 typedef struct {
-    T bound, least;  // On the entropy, and of the state that is kept.
-    T low, high;     // Brackets the weakest filter that will do. 1 is none, and 0 leaves the mean.
-    T strength;      // Of this trial, or negative if the element needs none.
+    T bound, least;  // The lower bound on entropy, and the least entropy of the kept state.
+    T low, high;     // The bisection's bracket: 1 is no filtering, and 0 leaves only the mean.
+    T strength;      // This trial's damping factor, or negative if no trial is needed.
     T kept;          // 1 if this trial is now the element's state.
     T mean[VARS], shift[VARS];
 } Search;
@@ -20,8 +21,8 @@ typedef struct {
     Search searches[GROUP_ELEMENTS];
 } EntropyScratch;
 
-// The state at a solution point or, after those, a face point. `sizes` are the sums of the sizes of
-// its terms, which bound its round-off.
+// The state at a check point: the solution points come first, and then the face points. `sizes` are
+// the sums of the magnitudes of the interpolation's terms, which bound its round-off.
 INLINE void state_to_check(SCRATCH const EntropyScratch* s, int member, int check, T u[VARS],
                            T sizes[VARS]) {
     if (check < POINTS) {
@@ -41,7 +42,8 @@ INLINE void state_to_check(SCRATCH const EntropyScratch* s, int member, int chec
     }
 }
 
-// Other kernels form the same traces with other rounding, so the floors leave room for that.
+// Returns the entropy, or NOT_POSITIVE if density or pressure is below its floor. Other kernels
+// round the same traces differently, so the floors include a margin for round-off.
 INLINE T checked_entropy(const T u[VARS], const T sizes[VARS]) {
     Flow flow;
     flow_of(u, &flow);
@@ -52,7 +54,7 @@ INLINE T checked_entropy(const T u[VARS], const T sizes[VARS]) {
                : NOT_POSITIVE;
 }
 
-// The least of what the neighbours and the boundaries have sent to face point q of any face.
+// The least entropy that neighbours and boundaries have sent to point q of any face.
 INLINE T received_entropy(global const real* faces, global const real* received,
                           global const int* links, int element, int q) {
     Lanes least;
@@ -76,7 +78,7 @@ INLINE T least_of(SCRATCH const T* values, int count, int stride) {
     return least;
 }
 
-// Leaves the least of each member's `found` to be taken from its first row of `partial`.
+// Reduces each member's `found` to partial minima, in its first row of `partial`.
 INLINE void narrow_found(SCRATCH EntropyScratch* s) {
     BARRIER;
     EACH_OF_MEMBERS (member, q, FACE_POINTS)
@@ -94,7 +96,7 @@ INLINE T mean_of(SCRATCH const EntropyScratch* s, int member, int v) {
     return total / volume;
 }
 
-// How far a state may stay from the mean, toward which it is moved, to meet concave constraints
+// The fraction of a state's deviation from the mean that can be kept within the concave constraints
 // (Zhang and Shu, J. Comput. Phys. 229, 2010; Ching, Johnson and Kercher, ibid. 505, 2024).
 INLINE T linear_limit(T u[VARS], const T mean[VARS], T bound) {
     T strength = 1;
@@ -137,7 +139,7 @@ INLINE void begin_search(SCRATCH EntropyScratch* s, global const real* geometry,
         s->found[member][check] = linear_limit(u, mean, s->searches[member].bound);
     }
     narrow_found(s);
-    // A little inside the limit, so that round-off does not fail the check.
+    // Stay a little inside the limit, so that round-off does not fail the check.
     SHARE (member, GROUP_ELEMENTS)
         if (ANY(s->searches[member].strength >= 0))
             s->searches[member].strength =
@@ -167,7 +169,8 @@ INLINE void make_trial(SCRATCH EntropyScratch* s) {
     BARRIER;
 }
 
-// Trial 0 is the state as it came. BISECTIONS follow, and then the mean if none of them would do.
+// Trial 0 is the unfiltered state. BISECTIONS trials follow and, if none of them passes, the
+// element is set to its mean.
 INLINE void judge_trial(SCRATCH Search* search, T least, int trial) {
     const T passes = least >= search->bound ? SPLAT(1) : SPLAT(0), tried = search->strength;
     if (trial == 0) {
@@ -206,7 +209,7 @@ INLINE void write_filtered_traces(SCRATCH const EntropyScratch* s, global real* 
     }
 }
 
-// Unless `bounded`, it keeps only density and pressure positive.
+// If `bounded` is 0, there is no entropy bound, and only density and pressure are kept positive.
 kernel GROUP void entropy_filter(global real* restrict state, global real* restrict faces,
                                  global real* restrict least, global const real* restrict received,
                                  global int* restrict failed, global const int* restrict links,
@@ -225,7 +228,7 @@ kernel GROUP void entropy_filter(global real* restrict state, global real* restr
         if (trial == 1) begin_search(s, geometry, curved_start, base);
         if (trial > 0) make_trial(s);
         SHARE (i, GROUP_ELEMENTS * CHECKS) {
-            // All the solution points first, so that neighbouring work-items branch alike.
+            // Take all the solution points first, so that neighbouring work-items do not diverge.
             const bool inside = i < GROUP_ELEMENTS * POINTS;
             const uint rest = i - GROUP_ELEMENTS * POINTS;
             const uint member = inside ? i / POINTS : rest / (CHECKS - POINTS);
@@ -254,9 +257,9 @@ kernel GROUP void entropy_filter(global real* restrict state, global real* restr
         searching = false;
         FOR (member, GROUP_ELEMENTS) searching |= ANY(s->searches[member].strength >= 0);
     }
-    // Each work-item reads what it wrote itself.
+    // No barrier is needed: each work-item reads only what it wrote itself.
     if (trial > 1) load_fields(state, base, VARS, s->u);
-    // Other work-items have read the slots that this one is about to write.
+    // Wait until the other work-items have read the slots that this one is about to write.
     if (WIDTH == 1) barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
     write_filtered_traces(s, faces, links, base);

@@ -1,8 +1,9 @@
-// The entropy filter's bound is the least entropy that an element or any neighbour had a stage
-// before. It travels in a slot's last row: with the trace to the owner, and with the flux back.
+// The entropy filter's bound is the least entropy in an element and its neighbours at the previous
+// stage. It is exchanged in a slot's last row: to the owner with the trace, and back with the flux.
 
-// Beside `residual`: moves what the own slots brought to `received`, and puts the element's least
-// in its place. A work-item takes a face point, since writing part of a row is far slower.
+// Runs with `residual`. It moves the neighbours' minima from the element's own slots to `received`,
+// and replaces them with the element's minimum. There is one work-item for each face point, since
+// writing only part of a row is far slower.
 kernel GROUP void share_entropy(global real* restrict faces, global const int* restrict links,
                                 global const real* restrict least, global real* restrict received,
                                 int first, int count) {

@@ -1,4 +1,4 @@
-// Scales each mode by DAMPING, a table over the sum of its degrees.
+// The modal filter scales each mode by DAMPING, a table indexed by the sum of the mode's degrees.
 typedef struct {
     Field u[VARS];
 } ModalScratch;

@@ -1,10 +1,10 @@
-// A member's values, or its coefficients in the orthonormal Legendre basis.
+// One variable in each of a team's elements, as nodal values or orthonormal Legendre coefficients.
 typedef T Field[GROUP_ELEMENTS][CUBE(N, DIMS)];
 
 DEFINE_TRANSFORM(to_modes, TO_MODES, DIMS, N, N, N)
 DEFINE_TRANSFORM(to_values, TO_VALUES, DIMS, N, N, N)
 
-// Runs its body for this work-item's share of `count` things in each member.
+// Loops over i in [0, count) for every member, dividing the iterations among the team.
 #define EACH_OF_MEMBERS(member, i, count)  \
     SHARE (item, GROUP_ELEMENTS * (count)) \
         for (uint member = item / (count), i = item % (count), once = 1; once; once = 0)

@@ -1,4 +1,4 @@
-// Sets each element's artificial viscosity from the share of the density's energy that is in its
+// Sets each element's artificial viscosity from the fraction of the density's energy that is in its
 // highest modes (Persson and Peraire, AIAA paper 2006-112).
 typedef struct {
     Field density;

@@ -1,5 +1,5 @@
-// The flux at a point, along each of DIMS directions of any length; under a split form, its viscous
-// part alone. `slopes` and `metric` are as diffusion_of() takes them.
+// The flux at a point along each of DIMS directions, which may have any length. With a split form
+// it is only the viscous flux. `slopes` and `metric` are as for diffusion_of().
 INLINE void volume_flux(const T u[VARS], T slopes[DIMS][VARS], const Metric* metric,
                         const Closure* closure, T directions[DIMS][DIMS], T flux[DIMS][VARS]) {
     Flow flow;
@@ -18,7 +18,7 @@ INLINE void volume_flux(const T u[VARS], T slopes[DIMS][VARS], const Metric* met
         FOR (a, DIMS) inviscid_flux(u, &flow, directions[a], flux[a]);
         return;
     }
-    // The tensor is symmetric in the momentum, so forming it first saves work.
+    // The momentum flux is symmetric, so forming the whole flux tensor first saves work.
     T tensor[VARS][DIMS];
     FOR (d, DIMS) {
         tensor[0][d] = u[d + 1];
@@ -36,7 +36,7 @@ INLINE void volume_flux(const T u[VARS], T slopes[DIMS][VARS], const Metric* met
     }
 }
 
-// Returns the length of `area`, and makes n its direction.
+// Returns the length of `area`, and sets n to its unit vector.
 INLINE T normalise(const T area[DIMS], T n[DIMS]) {
     const T square = inner(area, area), inverse = rsqrt(square);
     FOR (c, DIMS) n[c] = inverse * area[c];
@@ -61,7 +61,7 @@ INLINE void jump_flux(const T own[VARS], const T other[VARS], const T n[DIMS], T
         FOR (v, VARS) flux[v] += REAL(LDG_TAU) * (own[v] - other[v]);
 }
 
-// One side's share of the flux out through a face: that, and its own viscous flux.
+// One side's share of the outward common flux: the jump flux plus its own viscous flux, weighted.
 INLINE void face_flux(const T own[VARS], const T other[VARS], T slopes[DIMS][VARS],
                       const Metric* metric, const Closure* closure, const T area[DIMS], T weight,
                       T flux[VARS]) {

@@ -1,5 +1,6 @@
 // An ideal gas. The files in physics, riemann and boundary are pointwise, and are compiled as C++
-// too. T may be a vector of elements, so they choose with ?: and never branch on a value.
+// too. T may be a vector with one element in each lane, so they select with ?: and never branch on
+// a value.
 #define ENERGY (DIMS + 1)
 
 INLINE T inner(const T a[DIMS], const T b[DIMS]) {
@@ -24,7 +25,7 @@ INLINE T sound_speed_squared(const Flow* flow) {
     return REAL(GAMMA) * flow->p * flow->inv_rho;
 }
 
-// It rises with the specific entropy.
+// p/rho^gamma, which increases with the specific entropy.
 INLINE T entropy_of(const Flow* flow) {
     return flow->p * exp(REAL(-GAMMA) * log(flow->rho));
 }
@@ -35,7 +36,8 @@ INLINE T unphysical(const T u[VARS]) {
     return u[0] > 0 && rho_times_heat > 0 && rho_times_heat < INFINITY ? SPLAT(0) : SPLAT(1);
 }
 
-// The density, the momentum at about the speed of sound, and the internal energy.
+// A typical size for each conservative variable: the density, the momentum at about the speed of
+// sound, and the internal energy.
 INLINE void variable_scales(const T u[VARS], T scales[VARS]) {
     scales[0] = u[0];
     scales[ENERGY] = u[ENERGY] - REAL(0.5) * inner(u + 1, u + 1) / u[0];

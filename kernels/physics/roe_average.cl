@@ -17,7 +17,8 @@ INLINE void roe_average(const Flow* l, const Flow* r, const T n[DIMS], RoeAverag
     }
     mean->enthalpy = wl * enthalpy_of(l) + wr * enthalpy_of(r);
     mean->vn = inner(mean->v, n);
-    // A sum of positive terms: enthalpy less kinetic energy would cancel near a vacuum.
+    // Written as a sum of positive terms, since enthalpy minus kinetic energy cancels near a
+    // vacuum.
     mean->sound = sqrt(wl * sound_speed_squared(l) + wr * sound_speed_squared(r) +
                        REAL((GAMMA - 1) / 2) * wl * wr * inner(mean->dv, mean->dv));
 }

@@ -1,8 +1,8 @@
-// The symmetric fluxes of the split forms, along n, which need not be of unit length.
+// The symmetric two-point fluxes of the split forms, along n, which need not be of unit length.
 
-// The logarithmic mean, or its reciprocal. Close values take a series in their relative
-// difference, as in Ismail and Roe (J. Comput. Phys. 228, 2009), long enough that a smooth flow
-// needs no logarithm.
+// The logarithmic mean, or its reciprocal. For close values it uses a series in their relative
+// difference, as in Ismail and Roe (J. Comput. Phys. 228, 2009), with enough terms that a smooth
+// flow needs no logarithm.
 INLINE T log_mean(T a, T b, bool reciprocal) {
     const real series[2][8] = {
         {1, -1.0 / 3, -4.0 / 45, -44.0 / 945, -428.0 / 14175, -10196.0 / 467775,
@@ -21,8 +21,8 @@ INLINE T log_mean(T a, T b, bool reciprocal) {
     return mean;
 }
 
-// Both preserve kinetic energy. Ranocha's (PhD thesis, TU Braunschweig, 2018) conserves entropy
-// too; the other is Kennedy and Gruber's (J. Comput. Phys. 227, 2008).
+// Ranocha's flux (PhD thesis, TU Braunschweig, 2018) if CONSERVES_ENTROPY, and otherwise Kennedy
+// and Gruber's (J. Comput. Phys. 227, 2008). Both preserve kinetic energy.
 INLINE void two_point_flux(const Flow* l, const Flow* r, const T n[DIMS], T flux[VARS]) {
     const T vl = inner(l->v, n), vr = inner(r->v, n), p = REAL(0.5) * (l->p + r->p);
     const T rho =

@@ -3,15 +3,15 @@ typedef struct {
     T areas[DIMS][DIMS], inv_jacobian;
 } Metric;
 
-// What an element adds to the molecular diffusion: a diffusivity of every conservative variable,
-// and Vreman's constant times the square of the filter's width.
+// An element's modelled diffusion. `artificial` is the shock-capturing diffusivity of every
+// conservative variable, and `subgrid` is Vreman's constant times the filter width squared.
 typedef struct {
     T artificial, subgrid;
 } Closure;
 
 // Newtonian stress with Stokes's hypothesis, and Fourier's law.
 typedef struct {
-    T stress[DIMS][DIMS], conduction[DIMS];  // Conduction is k grad T, against the flow of heat.
+    T stress[DIMS][DIMS], conduction[DIMS];  // Conduction is k grad T, or minus the heat flux.
 } Diffusion;
 
 INLINE T viscosity_of(const Flow* flow) {
@@ -21,15 +21,16 @@ INLINE T viscosity_of(const Flow* flow) {
     return REAL(MU * (CP_T_REF + CP_T_S)) * ratio * sqrt(ratio) / (cp_t + REAL(CP_T_S));
 }
 
-// From the slopes of the conservative variables in one direction, rho times those of the velocity
-// and, returned, of the internal energy.
+// Takes the derivatives of the conservative variables in one direction. Sets `velocity_slope` to
+// rho times the velocity's derivative, and returns rho times that of the specific internal energy.
 INLINE T primitive_slopes(const Flow* flow, const T slope[VARS], T velocity_slope[DIMS]) {
     FOR (c, DIMS) velocity_slope[c] = slope[c + 1] - flow->v[c] * slope[0];
     return slope[ENERGY] - flow->energy * flow->inv_rho * slope[0] - inner(flow->v, velocity_slope);
 }
 
-// Vreman's rate (Phys. Fluids 16, 2004), from `scale` times the velocity's gradient. His invariant
-// is the sum of the squares of the 2 x 2 minors, all of which vanish in a shear flow.
+// Vreman's eddy viscosity (Phys. Fluids 16, 2004) without its coefficient, for the velocity
+// gradient scale*dv. His invariant is the sum of the squares of the 2 x 2 minors, all of which
+// vanish in a parallel shear flow.
 INLINE T vreman_rate(T dv[DIMS][DIMS + 1], T scale) {
     T gradient[DIMS][DIMS], minors = SPLAT(0), squares = SPLAT(0);
     FOR (d, DIMS) {
@@ -45,13 +46,13 @@ INLINE T vreman_rate(T dv[DIMS][DIMS + 1], T scale) {
     return squares > 0 ? sqrt(minors / squares) : SPLAT(0);
 }
 
-// `slopes` are along the reference axes of `metric` or, if that is null, are the gradient.
+// `slopes` are derivatives along the reference axes or, if `metric` is null, the physical gradient.
 // A null `closure` leaves out the subgrid stress.
 INLINE void diffusion_of(const Flow* flow, T slopes[DIMS][VARS], const Metric* metric,
                          const Closure* closure, Diffusion* out) {
     const T scale = metric ? metric->inv_jacobian : SPLAT(1);
     T nu = viscosity_of(flow) * flow->inv_rho * scale;
-    T dv[DIMS][DIMS + 1];  // The velocity's slopes, and then the internal energy's.
+    T dv[DIMS][DIMS + 1];  // The derivatives of the velocity, then of the internal energy.
     FOR (d, DIMS) dv[d][DIMS] = primitive_slopes(flow, slopes[d], dv[d]);
     if (metric)
         FOR (c, DIMS + 1) {

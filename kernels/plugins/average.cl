@@ -1,7 +1,7 @@
-// Adds a trapezoid to the time integrals of each expression and of its square. Values are taken
-// from the window's first, so that the variance does not cancel, and single precision is
-// compensated. Each average has these rows, of which the last two exist only with COMPENSATED.
-// A row spans all the elements and is aligned, since partial cache lines slow this kernel most.
+// Advances the time integrals of each expression and of its square by the trapezoidal rule. The
+// window's first value is subtracted, to avoid cancellation in the variance, and single precision
+// uses compensated sums. Each average has these rows, the last two only with COMPENSATED. A row
+// spans all the elements and is aligned, since partial cache lines slow this kernel most.
 enum { FIRST, LAST, SUM, SQUARES, SUM_EXCESS, SQUARES_EXCESS };
 
 #define IN_FLIGHT 5
@@ -31,7 +31,8 @@ kernel GROUP void average(FIELD_PARAMETERS(restrict), global const real* restric
             FOR (row, ROWS) *ROW(row) = row == FIRST ? values[i] : 0;
         return;
     }
-    // Loads cannot pass stores that the compiler cannot tell apart, so they are made in advance.
+    // The compiler cannot move a load past a store that may alias it, so load IN_FLIGHT averages
+    // ahead.
     real rows[IN_FLIGHT][SQUARES_EXCESS + 1];
     FOR (i, AVERAGES) {
         if (i % IN_FLIGHT == 0)

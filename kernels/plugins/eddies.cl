@@ -1,9 +1,10 @@
-// Synthetic eddies as a source term (Giangaspero, Witherden and Vincent, AIAA J. 60, 2022), in a
-// frame whose first axis is the stream's and whose unit is the length scale. The plane is cut into
-// cells at least 2 wide. Each always has one eddy, which crosses from -1 to 1 and is then replaced.
-// Its place and its signs are a hash of its cell and its number, so there is no state to keep.
+// Synthetic eddies as a source term (Giangaspero, Witherden and Vincent, AIAA J. 60, 2022).
+// Coordinates are in units of the length scale, with the first axis along the stream. The injection
+// plane is divided into cells at least 2 wide. Each cell always has one eddy, which travels from -1
+// to 1 and is then replaced. An eddy's position and signs are a hash of its cell and its serial
+// number, so there is no state to keep.
 
-// The time is `periods` + `part` crossings.
+// Adds one cell's eddy to `velocity`. The time is `periods` + `part`, in eddy crossing times.
 INLINE void add_eddy(const real place[3], int row, int column, int periods, real part,
                      real velocity[3]) {
     const uint cell = mixed(mixed(SEED, row), column);
@@ -18,7 +19,8 @@ INLINE void add_eddy(const real place[3], int row, int column, int periods, real
     FOR (c, 3) velocity[c] += eddy >> c & 1 ? -size : size;
 }
 
-// Before `residual`, while the state exists. `places` and `sources` are by chosen element.
+// Runs before `residual`, which overwrites the state. `places` and `sources` are indexed by
+// position in `chosen`.
 kernel GROUP void eddy_sources(global const real* restrict state, global const int* restrict chosen,
                                global const real* restrict places, global real* restrict sources,
                                int count, int periods, real part) {
@@ -46,7 +48,8 @@ kernel GROUP void eddy_sources(global const real* restrict state, global const i
     source[ENERGY * POINTS] = rate * rho * REAL(0.5 * AMPLITUDE) * inner(velocity, velocity);
 }
 
-// After `residual`: adds them to what it left, which is a state or, with WHOLE_RATE, a divergence.
+// Runs after `residual`, and adds the sources to its result: a state or, with WHOLE_RATE, the flux
+// divergence.
 kernel GROUP void add_sources(global real* restrict work, global const int* restrict chosen,
                               global const real* restrict sources,
                               global const real* restrict geometry, int count, int curved_start,

@@ -1,5 +1,5 @@
-// One work-item a face. Each of its PROBES has an arm from an origin, and its share of the area
-// vector. The plugin's own file has add_terms.
+// Integrates over boundary faces, one for each work-item. Each of a face's PROBES quadrature points
+// has a moment arm and a weighted area vector. The plugin's own file defines add_terms.
 kernel GROUP void face_integrals(global const real* restrict samples,
                                  global const real* restrict points,
                                  global real* restrict integrals, int faces) {

@@ -2,7 +2,8 @@
 // each primitive's gradient. One work-item takes one point, on any device.
 #define FIELD_VARIABLES (4 + VARS * (1 + DIMS))
 
-// What gather.cl gives: the conservative variables, and then perhaps the gradient of each.
+// The rows that gather.cl writes: the conservative variables and, with USES_GRADIENT, their
+// gradients.
 #define GATHERED_ROWS (USES_GRADIENT ? VARS * (1 + DIMS) : VARS)
 
 // Only a kernel may pass `restrict`: Oclgrind cannot inline a function that has it.
@@ -11,7 +12,7 @@
         global const int *qualifier links, global const real *qualifier geometry, \
         global const real *qualifier positions, int elements, int curved_start, real time
 
-// The primitives and their gradients, from the conservative variables and theirs.
+// Converts the conservative variables and their gradients to the primitive ones.
 INLINE void primitive_variables(const real u[VARS], real gradient[DIMS][VARS], real* primitives) {
     Flow flow;
     flow_of(u, &flow);

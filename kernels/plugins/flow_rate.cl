@@ -1,4 +1,5 @@
-// The outward flows of mass and volume; the static and total pressures, times the area; the area.
+// The terms are the outward mass flow, the outward volume flow, the static pressure times the area,
+// the total pressure times the area, and the area.
 INLINE void add_terms(const Flow* flow, real gradient[DIMS][VARS], const real arm[3],
                       const real area[DIMS], real totals[TERMS]) {
     const real size = sqrt(inner(area, area));

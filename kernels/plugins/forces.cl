@@ -1,4 +1,4 @@
-// The force and the moment of pressure, and then of viscosity.
+// The terms are the pressure force and its moment, and then the viscous force and its moment.
 INLINE void add_terms(const Flow* flow, real gradient[DIMS][VARS], const real arm[3],
                       const real area[DIMS], real totals[TERMS]) {
     real force[2][3] = {{0}};

@@ -1,4 +1,5 @@
-// One work-item a solution point of the chosen elements from `first`.
+// Copies the solution in the chosen elements, starting at `first`, into a compact array. There is
+// one work-item for each solution point.
 kernel GROUP void gather_fields(global const real* restrict state,
                                 global const real* restrict faces, global const int* restrict links,
                                 global const real* restrict geometry,

@@ -1,5 +1,5 @@
-// One work-item one of the ROWS of gathered fields, at one probe. `weights` has each probe's
-// Lagrange polynomials along each axis.
+// Each work-item interpolates one of the ROWS gathered fields to one probe. `weights` holds each
+// probe's Lagrange polynomials along each axis.
 kernel GROUP void interpolate(global const real* restrict fields, global const int* restrict hosts,
                               global const real* restrict weights, global real* restrict samples,
                               int probes) {

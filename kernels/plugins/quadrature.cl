@@ -1,9 +1,10 @@
-// Integrands at the points of any rule, which has RULE of them along each axis.
+// Evaluates integrands on any quadrature rule, with RULE points along each axis.
 
 #define RULE_POINTS (DIMS == 2 ? RULE * RULE : RULE * RULE * RULE)
 #define GEOMETRY_ROWS (USES_POSITION ? 1 + DIMS : 1)
 
-// Takes lines of N values, `stride` apart, to the rule's points. One work-item a result.
+// Interpolates lines of N values, `stride` apart, to the quadrature points. Each work-item computes
+// one result.
 kernel GROUP void resample(global const real* restrict source, global real* restrict target,
                            int stride, int count) {
     const int item = get_global_id(0);
@@ -14,8 +15,8 @@ kernel GROUP void resample(global const real* restrict source, global real* rest
     target[item] = total;
 }
 
-// One work-item an element. `points` has its points' volumes, which are zero outside the region,
-// and then perhaps their positions.
+// Each work-item integrates over one element. `points` holds each quadrature point's volume, which
+// is zero outside the region, and with USES_POSITION its coordinates.
 kernel GROUP void element_terms(global const real* restrict fields,
                                 global const real* restrict points,
                                 global const int* restrict chosen,

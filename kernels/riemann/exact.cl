@@ -3,7 +3,8 @@
 #define SOUND_EXPONENT ((GAMMA - 1) / (2 * GAMMA))
 #define SHOCK_RATIO ((GAMMA - 1) / (GAMMA + 1))
 
-// The fall in velocity toward the contact across a wave to pressure p, and its derivative.
+// The drop in velocity, toward the contact, across a shock or a rarefaction that ends at pressure
+// p. `slope` receives its derivative with respect to p.
 INLINE T velocity_drop(const Flow* side, T sound, T p, T* slope) {
     const T inv_mass =
         rsqrt(REAL((GAMMA + 1) / 2) * (p + REAL(SHOCK_RATIO) * side->p)) * sqrt(side->inv_rho);
@@ -15,7 +16,7 @@ INLINE T velocity_drop(const Flow* side, T sound, T p, T* slope) {
 }
 
 INLINE T star_pressure(const Flow* l, const Flow* r, T cl, T cr, T separation) {
-    // Exact when both waves are rarefactions, and otherwise too high.
+    // The first guess is exact when both waves are rarefactions, and otherwise too high.
     const T least = fmin(l->p, r->p);
     const T spare = fmax(cl + cr - REAL((GAMMA - 1) / 2) * separation, SPLAT(0));
     const T ratio = spare / (cl * pow(least / l->p, SPLAT(SOUND_EXPONENT)) +
@@ -24,7 +25,7 @@ INLINE T star_pressure(const Flow* l, const Flow* r, T cl, T cr, T separation) {
                        REAL(2 * GAMMA) * fmax(l->rho, r->rho) * separation * separation;
     T p = fmin(least * pow(ratio, SPLAT(1 / SOUND_EXPONENT)), too_high);
 
-    // Newton's method. A lane stops on its own, so its bits do not depend on the others.
+    // Newton's method. Each lane stops separately, so its result does not depend on the others.
     const real tolerance = sizeof(real) == 4 ? REAL(1e-4) : REAL(1e-8);
     T change = ratio > 1 ? SPLAT(1) : SPLAT(0);
     for (int iteration = 0; iteration < 40 && ANY(change > tolerance); ++iteration) {

@@ -9,7 +9,7 @@ INLINE void riemann_flux(const T ul[VARS], const T ur[VARS], const T n[DIMS], T 
     const T ml = l.rho * (slowest - vl), mr = r.rho * (fastest - vr);  // Mass through each wave.
     const T contact = (r.p - l.p + ml * vl - mr * vr) / (ml - mr);
 
-    // Only the side of the contact on which the face lies matters.
+    // Only the state on the face's side of the contact is needed.
     const T side = slowest >= 0 || (fastest > 0 && contact >= 0) ? SPLAT(1) : SPLAT(-1);
     T u[VARS];
     Flow near;

@@ -14,7 +14,7 @@ INLINE void riemann_flux(const T ul[VARS], const T ur[VARS], const T n[DIMS], T 
     const T dvn = inner(mean.dv, n), inv_sound = REAL(1) / mean.sound;
     const T compression = (r.p - l.p) * inv_sound * inv_sound, impulse = mean.rho * dvn * inv_sound;
 
-    // Each wave's strength times the size of its speed.
+    // Each wave's strength times the magnitude of its speed.
     const T slow = REAL(0.5) * (compression - impulse) * smoothed_size(mean.vn - mean.sound);
     const T fast = REAL(0.5) * (compression + impulse) * smoothed_size(mean.vn + mean.sound);
     const T entropy = (r.rho - l.rho - compression) * fabs(mean.vn);

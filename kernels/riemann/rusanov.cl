@@ -1,5 +1,5 @@
-// Rusanov (1961), with the wave speed of the mean state. In every solver, n is of unit length and
-// points from left to right.
+// Rusanov (1961), with the wave speed of the mean state. In every Riemann solver, n is the unit
+// normal from the left state to the right one.
 INLINE void riemann_flux(const T ul[VARS], const T ur[VARS], const T n[DIMS], T flux[VARS]) {
     Flow l, r;
     flow_of(ul, &l);
