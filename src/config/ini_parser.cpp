@@ -125,9 +125,11 @@ private:
         return line + text[end] + shortened(text.substr(end + 1), kLongestValue);
     }
 
-    // Text that inih would cut passes through it as a numbered placeholder.
+    // Text that inih would cut passes through it as a numbered placeholder. Besides long text, that
+    // is text with a form feed or a vertical tab, after which inih would start a comment.
     std::string shortened(std::string_view text, size_t longest) {
-        if (text.size() <= longest && !trim(text).starts_with(kPlaceholder))
+        const auto is_special = [](char c) { return c == kPlaceholder || c == '\f' || c == '\v'; };
+        if (text.size() <= longest && std::ranges::none_of(text, is_special))
             return std::string(text);
         long_texts_.push_back(trim(text));
         return fmt::format("{}{}", kPlaceholder, long_texts_.size() - 1);

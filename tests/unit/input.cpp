@@ -138,11 +138,12 @@ TEST(Ini, KeepsNamesAndValuesOfAnyLength) {
         const std::string name(length, 'n');
         const std::string value = "[" + std::string(length, 'v') + "] = a:b;c";
         Faults faults;
-        Ini ini(fmt::format("[{0}]\n\n{0}: {1} # note\n  + 1\nb=\x01 7\n[{0}2]", name, value),
-                "c.ini", faults);
+        Ini ini(
+            fmt::format("[{0}]\n\n{0}: {1} # note\n  + 1\nb=\x01 7\nc=\f;\n[{0}2]", name, value),
+            "c.ini", faults);
         EXPECT_THAT(faults.errors(), ElementsAre());
-        ASSERT_EQ(ini.text(),
-                  fmt::format("[{0}]\n{0} = {1} + 1\nb = \x01 7\n\n[{0}2]\n\n", name, value));
+        ASSERT_EQ(ini.text(), fmt::format("[{0}]\n{0} = {1} + 1\nb = \x01 7\nc = ;\n\n[{0}2]\n\n",
+                                          name, value));
         EXPECT_EQ(ini.find(name)->find("b")->place, "c.ini:5");
     }
 }
