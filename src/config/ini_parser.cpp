@@ -120,29 +120,30 @@ private:
             statement.unclosed = end == std::string_view::npos;
             return "[" + shortened(text.substr(1, end - 1), kLongestName) + "]";
         }
-        std::string line = shortened(text.substr(0, end), kLongestName);
+        // A lone backslash leaves the next key indented, which inih would take for a continuation.
+        std::string line = shortened(text.substr(0, end), text[0] == ' ' ? 0 : kLongestName);
         if (end == std::string_view::npos) return line;
         return line + text[end] + shortened(text.substr(end + 1), kLongestValue);
     }
 
-    // Text that inih would cut passes through it as a numbered placeholder. Besides long text, that
-    // is text with a form feed or a vertical tab, after which inih would start a comment.
+    // Text that inih would cut passes through it as a numbered placeholder. That is long text, and
+    // text with a comment mark, which is literal since the comments have been removed.
     std::string shortened(std::string_view text, size_t longest) {
-        const auto is_special = [](char c) { return c == kPlaceholder || c == '\f' || c == '\v'; };
+        const auto is_special = [](char c) { return c == kPlaceholder || c == ';' || c == '#'; };
         if (text.size() <= longest && std::ranges::none_of(text, is_special))
             return std::string(text);
-        long_texts_.push_back(trim(text));
-        return fmt::format("{}{}", kPlaceholder, long_texts_.size() - 1);
+        withheld_.push_back(trim(text));
+        return fmt::format("{}{}", kPlaceholder, withheld_.size() - 1);
     }
 
     std::string_view restored(const char* text) const {
-        return text[0] == kPlaceholder ? long_texts_[std::stoul(text + 1)] : text;
+        return text[0] == kPlaceholder ? withheld_[std::stoul(text + 1)] : text;
     }
 
     std::vector<IniStatement>& statements_;
     size_t next_ = 0;
     bool after_header_ = false;
-    std::vector<std::string_view> long_texts_;
+    std::vector<std::string_view> withheld_;
 };
 
 }  // namespace
