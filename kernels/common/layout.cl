@@ -1,5 +1,4 @@
-// Indexing of fields, slots and metrics in device memory. It must agree with the host's layout.hpp.
-#define VARS (DIMS + 2)
+// Indexing of fields, slots and metrics in device memory. It must agree with block/layout.hpp.
 #define FACES (2 * DIMS)
 #define FACE_POINTS (DIMS == 2 ? N : N * N)
 #define POINTS (N * FACE_POINTS)
