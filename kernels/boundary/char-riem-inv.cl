@@ -1,4 +1,5 @@
-// A far field. In every boundary, n is the outward unit normal. given: rho, u, v, w, p.
+// A characteristic far field. In every boundary, n is the outward unit normal.
+// given: rho, u, v, w, p.
 INLINE void ghost_state(const Flow* flow, const T n[DIMS], const T* given, T ghost[VARS]) {
     far_field_state(flow, n, given, ghost);
 }

@@ -1,4 +1,4 @@
-// The velocity is reversed.
+// An adiabatic no-slip wall: the ghost state has the velocity reversed.
 INLINE void ghost_state(const Flow* flow, const T n[DIMS], const T* given, T ghost[VARS]) {
     T v[DIMS];
     FOR (c, DIMS) v[c] = -flow->v[c];

@@ -1,4 +1,5 @@
-// The velocity is mirrored about the wall's, at the wall's temperature. given: cpTw, u, v, w.
+// An isothermal no-slip wall: the ghost state has the wall's temperature, and the velocity mirrored
+// about the wall's. given: cpTw, u, v, w.
 INLINE void ghost_state(const Flow* flow, const T n[DIMS], const T* given, T ghost[VARS]) {
     T v[DIMS];
     FOR (c, DIMS) v[c] = REAL(2) * given[c + 1] - flow->v[c];

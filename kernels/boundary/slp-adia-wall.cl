@@ -1,4 +1,4 @@
-// The normal velocity is reversed.
+// A slip wall: the ghost state has the normal velocity reversed.
 INLINE void ghost_state(const Flow* flow, const T n[DIMS], const T* given, T ghost[VARS]) {
     const T vn = inner(flow->v, n);
     T v[DIMS];

@@ -1,4 +1,4 @@
-// The ghost state is the mirror image.
+// A symmetry plane: the ghost state is the interior state's mirror image.
 INLINE void ghost_state(const Flow* flow, const T n[DIMS], const T* given, T ghost[VARS]) {
     const T vn = inner(flow->v, n);
     T v[DIMS];

@@ -20,7 +20,7 @@ constexpr const char* kCommit =
 #include "commit.inc"
     ;
 
-// From a number such as 90100, for 9.1.0.
+// Formats a version number such as 90100 as 9.1.0.
 std::string dotted(unsigned number) {
     return fmt::format("{}.{}.{}", number / 10000, number / 100 % 100, number % 100);
 }

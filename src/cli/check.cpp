@@ -11,7 +11,7 @@ namespace hexflux {
 
 namespace {
 
-// Makes all that a run would on a device that only counts, and is shaped like a large GPU.
+// Counts a run's device memory, by a dry run on a device with the limits of a large GPU.
 double device_bytes(const Communicator& comm, const Case& setup) {
     constexpr std::uint64_t kUnlimited = std::uint64_t{1} << 60;
     Device device({.type = DeviceType::gpu,

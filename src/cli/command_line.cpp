@@ -28,7 +28,7 @@ void add_run_flags(CLI::App& verb, RunOptions& options) {
     verb.add_option("--device", options.devices,
                     "An index, a type (gpu, cpu) or part of a name; or a list of those, by rank");
     verb.add_option("--weights", options.weights,
-                    "Each rank's share of the mesh, as a list; or auto, to measure them");
+                    "Each rank's fraction of the mesh, as a list; or auto, to measure them");
     verb.add_option_function<std::string>(
         "--walltime", [&](const std::string& text) { options.walltime = parse_duration(text); },
         "Checkpoint and exit before this much time has passed: 11:30:00, 90m, 45s");

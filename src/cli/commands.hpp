@@ -4,7 +4,7 @@
 
 #include "hexflux/parallel/communicator.hpp"
 
-// What the files that declare verbs share.
+// Helpers for the files that declare verbs.
 namespace hexflux {
 
 inline constexpr const char* kSplitHelp = "Divide every element into quadrilaterals or hexahedra";

@@ -32,7 +32,7 @@ std::vector<Precision> precisions_of(const DeviceInfo& device) {
                              : std::vector{Precision::float32};
 }
 
-// Bytes read and written a second.
+// Returns the bytes read and written per second.
 double copy_bandwidth(Device& device) {
     const DeviceInfo& info = device.info();
     const int width = static_cast<int>(16 / bytes_of(device.precision()));

@@ -18,7 +18,8 @@ Path series_file(const Path& out, size_t number) {
 
 // `inputs` are the mesh and the snapshots.
 void require_inputs_kept(const Names& inputs, const Path& out, size_t series_length) {
-    // Only files of one size can be the same file, so a long series need not compare every pair.
+    // Two paths can be the same file only if their sizes match, so a long series need not compare
+    // every pair.
     std::error_code absent;
     std::multimap<std::uintmax_t, Path> by_size;
     for (const std::string& input : inputs) by_size.emplace(file_size(Path(input), absent), input);

@@ -12,7 +12,8 @@ int main(int argc, char** argv) {
     using namespace hexflux;
     program_clock();
     hold_stop_signal();
-    // A write past a quota then fails with a reason, instead of killing the rank.
+    // With this signal ignored, a write past the file size limit gives an error instead of killing
+    // the rank.
     (void)std::signal(SIGXFSZ, SIG_IGN);
     configure_pocl();
     h5::initialise();
@@ -21,7 +22,7 @@ int main(int argc, char** argv) {
         ExitCode code = run_command(argc, argv);
         if (const auto reason = output_failure()) {
             print_error("cannot write the standard output: " + *reason);
-            // A chain of jobs must still hear of its checkpoint.
+            // Keep any other exit code: a chain of jobs must still see that of a checkpoint.
             if (code == ExitCode::success) code = ExitCode::io_failure;
         }
         return static_cast<int>(code);

@@ -9,7 +9,7 @@ constexpr const char* kFieldHelp =
 
 CLI::Option* add_repeated(CLI::App& verb, const std::string& name, Names& values,
                           const std::string& help) {
-    // One value for each use, and no reading of brackets as a list.
+    // Each use of the option takes one value, and brackets are not parsed as a list.
     return verb
         .add_option_function<std::string>(
             name, [&values](const std::string& value) { values.push_back(value); }, help)

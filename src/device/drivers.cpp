@@ -21,9 +21,9 @@ void configure_pocl() {
     setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
     // PoCL's vectoriser takes a third of the compile time, and gains nothing on explicit vectors.
     setenv("POCL_WORK_GROUP_METHOD", "loops", 0);
-    const std::string share = std::to_string(cores_of_rank());
-    setenv("POCL_MAX_PTHREAD_COUNT", share.c_str(), 0);
-    setenv("POCL_CPU_MAX_CU_COUNT", share.c_str(), 0);
+    const std::string threads = std::to_string(cores_of_rank());
+    setenv("POCL_MAX_PTHREAD_COUNT", threads.c_str(), 0);
+    setenv("POCL_CPU_MAX_CU_COUNT", threads.c_str(), 0);
 }
 
 std::optional<std::string> binding_advice() {

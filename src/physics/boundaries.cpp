@@ -20,7 +20,7 @@ Key positive(std::string name, std::string help) {
     return Key::expression(std::move(name), std::move(help)).above(0);
 }
 
-// A first key, the velocity, and perhaps the pressure.
+// The keys `first`, the velocity components and, if it is given, `last`.
 std::vector<Key> with_velocity(Key first, bool at_rest_by_default, std::optional<Key> last = {}) {
     std::vector<Key> keys{std::move(first)};
     for (int axis = 0; axis < 3; ++axis) {

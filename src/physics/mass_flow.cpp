@@ -7,8 +7,8 @@ namespace hexflux {
 
 namespace {
 
-/// A far field whose pressure is steered toward a mass flow, as in PyFR. The pressure is linear in
-/// time between measurements, and each measurement sets its slope.
+/// A far field whose pressure is adjusted to reach a target mass flow, as in PyFR. The pressure is
+/// linear in time between measurements, and each measurement sets its slope.
 class MassFlowBoundary final : public Boundary {
 public:
     MassFlowBoundary(Section& section, const BoundaryCondition& condition)

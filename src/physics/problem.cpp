@@ -21,7 +21,7 @@ std::string shape_name(int dims) {
     return dims == 1 ? "line" : element_name(dims);
 }
 
-/// By dimension, from 2.
+/// The schemas for 2D and 3D meshes, in that order.
 struct PointSchemas {
     std::array<SectionSchema, 2> elements;
     std::array<SectionSchema, 2> faces;
@@ -125,7 +125,7 @@ PointFamily read_points(Config& config, const SchemeSections& sections, bool spl
             "flux-pts",
             fmt::format("hexflux needs flux points of the solution points' kind, {}", inside));
     }
-    // Files often serve meshes of other shapes too.
+    // An INI file often has sections for other element shapes too.
     for (const char* shape : {"line", "tri", "quad", "tet", "pri", "pyr", "hex"}) {
         config.skip(fmt::format("solver-elements-{}", shape));
         config.skip(fmt::format("solver-interfaces-{}", shape));
@@ -201,7 +201,7 @@ Problem read_problem(Config& config, int dims, const Names& boundaries) {
 
     Section interfaces = config.open(schemas().interfaces);
     problem.riemann = interfaces.choice("riemann-solver");
-    // A misspelt system is fault enough, without warnings that its keys are unused.
+    // After a misspelt system, read these keys anyway, to avoid warnings that they are unused.
     if (problem.viscous || (system.empty() && interfaces.has("ldg-beta"))) {
         problem.ldg_beta = interfaces.number("ldg-beta");
         problem.ldg_tau = interfaces.number("ldg-tau");

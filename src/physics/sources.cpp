@@ -52,7 +52,7 @@ void add_term(Sources& sources, int dims, int v, const Expression& term) {
 }
 
 std::vector<Expression> read_user_terms(Config& config, int dims) {
-    // Older versions of PyFR had the second name.
+    // Older versions of PyFR used the second section name.
     const SectionSchema& schema = all_source_schemas().source;
     const bool older = !config.sections_starting("solver-source-terms").empty() &&
                        config.sections_starting(schema.name).empty();

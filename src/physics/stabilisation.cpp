@@ -9,7 +9,7 @@ namespace hexflux {
 
 namespace {
 
-// A face's fields at that many points still fit in 32 KiB of local memory.
+// With this many points along each axis, a face's fields still fit in 32 KiB of local memory.
 constexpr int kLargestRule = 14;
 
 struct StabilisationSchemas {
@@ -76,7 +76,7 @@ Names read_anti_alias(Section& solver) {
     return words;
 }
 
-// The keys are read in any case, since files often have them without using them.
+// The keys are read even if the quadrature rule is not used, since many INI files set them anyway.
 std::optional<Quadrature> read_rule(Section& section, int dims, int order, bool used) {
     const std::string name =
         section.has("quad-pts") ? lower(section.text("quad-pts")) : "gauss-legendre";
@@ -131,8 +131,8 @@ std::optional<ModalFilter> read_modal_filter(Config& config, int highest) {
     const int sharpness = section.integer("order");
     const int cutoff = section.integer("cutoff");
     for (int sum = cutoff; sum <= highest && cutoff < highest; ++sum) {
-        const double share = static_cast<double>(sum - cutoff) / (highest - cutoff);
-        filter.damping[sum] = std::exp(-alpha * std::pow(share, sharpness));
+        const double fraction = static_cast<double>(sum - cutoff) / (highest - cutoff);
+        filter.damping[sum] = std::exp(-alpha * std::pow(fraction, sharpness));
     }
     return filter;
 }

@@ -12,7 +12,7 @@ namespace {
 
 constexpr double kMostCells = 1e6;
 
-// The stream's direction and the plane's two, by Rodrigues's formula.
+// The streamwise axis and the injection plane's two axes, rotated by Rodrigues's formula.
 Rotation read_axes(Section& section) {
     Vec axis = read_point(section, "rot-axis", 3).value_or(Vec(0, 0, 1));
     const double angle = section.number("rot-angle") * std::numbers::pi / 180;

@@ -15,7 +15,7 @@ public:
     }
 
     void after_attempt(RunContext& run, const Attempt& attempt) override {
-        // Rows carry their step's start, since stage times are not in order.
+        // Each row has its step's start time, since stage times are not monotonic.
         for (const std::vector<double>& row : run.system.boundaries()[boundary_].take_log())
             record(attempt.start, row);
     }

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::string_view kForceSection = "soln-plugin-fluidforce";
 constexpr int kLoads = 12;
-constexpr int kViscousLoads = 6;  // Where they start.
+constexpr int kViscousLoads = 6;  // The index of the first viscous term.
 
 class FluidForce final : public BoundaryHistory {
 public:
@@ -46,7 +46,7 @@ public:
     }
 
 private:
-    // The forces are 0 to 2, and the moments 3 to 5.
+    // The indices of the components to write: 0 to 2 are the forces, and 3 to 5 the moments.
     std::vector<int> components() const {
         if (dims_ == 2) return origin_ ? std::vector{0, 1, 5} : std::vector{0, 1};
         return origin_ ? std::vector{0, 1, 2, 3, 4, 5} : std::vector{0, 1, 2};

@@ -73,7 +73,7 @@ private:
     Names names_;
     MeshRegion region_;
     VolumeIntegrals::Settings settings_;
-    std::deque<VolumeIntegrals> integrals_;  // As many as keep each within one buffer.
+    std::deque<VolumeIntegrals> integrals_;  // Split so that each fits in one buffer.
 };
 
 }  // namespace

@@ -4,7 +4,7 @@ namespace hexflux {
 
 namespace {
 
-// The solver watches every step, so the section has nothing left to ask for.
+// The solver checks every step for NaNs anyway, so this plugin only accepts the section.
 class NanCheck final : public Plugin {
 public:
     NanCheck(Section& section, const Problem& /*problem*/, const TimeSettings& /*time*/) {

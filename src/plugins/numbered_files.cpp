@@ -17,8 +17,8 @@ void NumberedFiles::survey(const Communicator& comm, const Mesh& mesh) {
 }
 
 void NumberedFiles::start(const RunContext& run, std::int64_t saved) {
-    // A snapshot from PyFR, or from a run without this section, does not say how far it had
-    // counted.
+    // A snapshot from PyFR, or from a run without this section, has no saved count, so look at the
+    // existing files too.
     if (run.files != nullptr) count_ = std::max(saved, run.files->next_count(*names_));
     run.comm().broadcast(count_);
 }

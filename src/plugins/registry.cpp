@@ -56,7 +56,8 @@ Plugins read_plugins(Config& config, const Problem& problem, const TimeSettings&
             plugins.push_back(type->read(section, problem, time));
         }
     }
-    // A run resumes from a whole snapshot, so every other file of its time must be written first.
+    // A run resumes from a restartable snapshot, so every other file of that time must be written
+    // first.
     std::ranges::stable_partition(plugins,
                                   [](const auto& plugin) { return !plugin->writes_snapshots(); });
     refuse_lacking(config);

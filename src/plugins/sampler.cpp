@@ -97,7 +97,8 @@ private:
     std::optional<Schedule> schedule_;
     std::vector<Vec> points_;
     std::vector<ReferencePoint> local_;
-    std::vector<size_t> numbers_;  // Of the points in the order that they reach the first rank.
+    // The points' indices, in the order that they reach the first rank.
+    std::vector<size_t> numbers_;
     std::optional<Route> route_;
     std::optional<Probes> probes_;
 };

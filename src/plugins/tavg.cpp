@@ -98,7 +98,7 @@ public:
 private:
     std::string record_name() const { return "hexflux/state/" + section_; }
 
-    // Of one element: the averages and then their functions.
+    // One element's statistics: the averages, and then the functions of them.
     std::vector<Statistic> statistics(const double* sums) const {
         std::vector<Statistic> all = sums_->statistics(sums);
         std::vector<double> means;
@@ -109,7 +109,7 @@ private:
         return all;
     }
 
-    // The deviation is propagated to first order, as if the averages were independent.
+    // The standard deviation is propagated to first order, as if the averages were independent.
     Statistic function_of(const Expression& function, const std::vector<double>& means,
                           const std::vector<Statistic>& averages) const {
         Statistic result{function.evaluate(means, points_), std::vector<double>(points_)};
@@ -180,10 +180,11 @@ private:
     size_t points_;
     Schedule schedule_;
     NumberedFiles series_;
-    Names keys_;  // Of the averages and then of the functions.
+    Names keys_;  // The INI keys of the averages, and then of the functions.
     std::vector<Expression> averaged_;
     std::vector<Expression> functions_;
-    double signature_ = 0;  // Of what the sums mean, so that a restart does not mix two meanings.
+    // A hash of the sums' definitions, so that a restart continues only the same averages.
+    double signature_ = 0;
     std::optional<RunningSums> sums_;
 };
 

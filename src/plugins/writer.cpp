@@ -61,7 +61,8 @@ public:
 
     void save(RunState& state) override {
         state.records[record_] = {static_cast<double>(series_.count())};
-        // Another writer's snapshot of this time comes first, and the run may stop between them.
+        // Another writer's snapshot of this time is written first, and the run may stop before
+        // ours. Record that ours is still due.
         if (due(*stepper_) && written_time_ != state.time) state.records[pending_record_] = {1};
     }
 

@@ -10,7 +10,7 @@ namespace {
 
 using Values = Reference::Values;
 
-// On any number of fields.
+// Applies a matrix along each axis of any number of fields.
 Values along_each_axis(const Matrix& matrix, int dims, Values fields) {
     for (int axis = 0; axis < dims; ++axis)
         fields = apply_to_lines<double>(matrix, power(matrix.rows(), axis), fields);
@@ -39,8 +39,8 @@ Reference::Reference(const Mesh& mesh, const Problem& problem)
       face_points_(mesh.lattice, problem.order, problem.face_rule().points),
       physics_(point_physics(problem)) {}
 
-// An affine element is made exactly so, as in the solver: in a thin one, the noise in its nodes
-// could otherwise pass for a fault.
+// An affine element is made exactly affine, as in the solver. Otherwise, in a thin element, the
+// noise in its nodes could look like a kernel error.
 std::vector<Vec> Reference::nodes_of(int element) const {
     const auto given = mesh_.nodes_of(element);
     std::vector<Vec> nodes(given.begin(), given.end());

@@ -7,7 +7,8 @@ namespace hexflux {
 
 namespace {
 
-// The derivative on two periodic elements, whose common value takes `left` of the left side's.
+// The derivative operator on two periodic elements, where the left trace has the weight `left` in
+// the common value.
 Matrix periodic_derivative(const LineOperators& line, double left) {
     const int n = line.derivative.rows();
     Matrix matrix(2 * n, 2 * n);
@@ -62,10 +63,10 @@ std::vector<double> reaction_rates(const Problem& problem, const std::vector<dou
         std::vector<double> sums(points);
         for (size_t v = 0; v < count; ++v) {
             if (!term.uses(kFirstFieldVariable + static_cast<int>(v))) continue;
-            const auto disturbed = [&](double share) {
+            const auto disturbed = [&](double fraction) {
                 std::vector<double> moved = variables;
                 for (size_t i = v * points; i < (v + 1) * points; ++i)
-                    moved[kFirstFieldVariable * points + i] += share * scales[i];
+                    moved[kFirstFieldVariable * points + i] += fraction * scales[i];
                 return term.evaluate(moved, points);
             };
             const std::vector<double> above = disturbed(kDisturbance);
@@ -85,7 +86,8 @@ std::vector<double> reaction_rates(const Problem& problem, const std::vector<dou
 
 LineRadii::LineRadii(const Problem& problem) {
     const LineOperators line = problem.line_operators();
-    // A wave that stands still may be damped as the fastest is, and from order 2 that is stiffer.
+    // A stationary wave may be damped at the fastest wave's speed, which from order 2 is the
+    // stiffer case.
     const Matrix upwind = periodic_derivative(line, 1);
     Matrix standing = periodic_derivative(line, 0.5);
     for (int i = 0; i < standing.rows(); ++i) {
@@ -94,7 +96,7 @@ LineRadii::LineRadii(const Problem& problem) {
     advection = std::max(spectral_radius(upwind), spectral_radius(standing));
     diffusion = spectral_radius(periodic_derivative(line, problem.face_weight(true)) *
                                 periodic_derivative(line, problem.face_weight(false)));
-    // At order 1 the waves between the longest and the shortest set the limit.
+    // At order 1 the limit is set by intermediate wavelengths, which two elements do not represent.
     if (problem.order == 1) {
         advection *= 1.25;
         diffusion *= 1.25;
@@ -122,7 +124,7 @@ StiffnessEstimator::Estimate StiffnessEstimator::at_point(const State& u, const 
             .cfl_rate = rates.waves * (problem_.order + 0.5)};
 }
 
-// From the element's own gradient, since its neighbours may be on other ranks.
+// Uses the element's uncorrected gradient, since its neighbours may be on other ranks.
 std::vector<double> StiffnessEstimator::eddy_viscosities(int element,
                                                          std::span<const double> state) const {
     std::vector<double> eddies(problem_.lattice().points());

@@ -10,7 +10,8 @@ namespace hexflux {
 
 namespace {
 
-// Large enough that every term matters, and small enough that traces are still flows.
+// The noise is large enough that every term matters, and small enough that the traces stay
+// physical.
 constexpr double kNoise = 0.02;
 
 }  // namespace
@@ -25,7 +26,7 @@ Audit::Audit(System& system, Block& block, const State& typical, double time, in
       tolerance_(block_.problem.precision == Precision::float32 ? 2e-3 : 1e-7),
       reference_(block_.mesh, block_.problem) {
     make_noise(typical);
-    // Evenly spread, and at the ends of each launch, where mistakes of size show.
+    // Sample evenly, and also at both ends of each launch, where errors in the launch size show.
     for (const auto& kind : layout_.runs) {
         for (const Run& run : kind) {
             for (const int i : spread(run.count, samples / 2))
@@ -74,13 +75,14 @@ void Audit::make_noise(const State& typical) {
     }
 }
 
-// Rows of `points` values, for each variable in turn. Registers interleave them by lanes.
+// Fills a buffer with a row of `points` values for each variable in turn. In registers, the rows
+// are interleaved by lanes.
 void Audit::fill(Buffer& buffer, size_t points) {
     const bool slots = &buffer == &fields_.faces;
     const size_t row = slots ? points : points * layout_.lanes;
     const size_t block = row * (slots ? layout_.slot_rows : layout_.variables());
-    // The pattern repeats at a prime, so that an index that has wrapped round finds other
-    // values.
+    // The pattern's period is a prime number of blocks, so that an index that has overflowed finds
+    // different values.
     Values values(std::min(buffer.size(), 257 * block));
     for (size_t i = 0; i < values.size(); ++i)
         values[i] = noise_[next_noise_ = (next_noise_ + 1) % noise_.size()]
@@ -89,7 +91,8 @@ void Audit::fill(Buffer& buffer, size_t points) {
     block_.device.repeat(buffer, values.size());
 }
 
-// Each variable's differences count against its own scale, and then against the largest value.
+// Differences are divided by each variable's own scale, and then measured against the largest
+// value.
 void Audit::compare(std::string_view kernel, std::string_view what, int element,
                     const Values& found, const Values& expected, size_t points) {
     const auto scale = [&](size_t i) { return scales_[i / points % layout_.variables()]; };
@@ -168,7 +171,8 @@ std::vector<Reference::Face> Audit::read_faces(int element) {
     return faces;
 }
 
-// NaN where round-off decides the value, as at a sharp front: host and device may then differ.
+// Returns NaN where the value is sensitive to round-off, as at a sharp front, since host and device
+// may then differ.
 Audit::Values Audit::evaluate(const std::vector<Expression>& expressions, const Vec& position,
                               std::span<const double> more) const {
     Values variables{position[0], position[1], position[2], time_};

@@ -31,8 +31,8 @@ Audit::Values Audit::expected_at_boundary(int face, bool flux) {
                                                normal, time_);
         std::ranges::copy(evaluate(condition.given, points[q].position, {}), given.begin());
         const State u = Equations{dims_}.state_at(trace, q);
-        // A far field switches with the direction of the flow, so round-off must not decide
-        // that.
+        // A far field switches between inflow and outflow, so a nearly tangential flow cannot be
+        // compared.
         const bool grazing =
             std::abs(dot(Vec(u[1], u[2], dims_ == 3 ? u[3] : 0), normal)) < 1e-4 * scales_[1];
         if (grazing || std::ranges::any_of(given, [](double value) { return std::isnan(value); }))

@@ -8,7 +8,7 @@
 
 namespace hexflux {
 
-/// What audit_kernels() does. Each group of checks has a file.
+/// The implementation of audit_kernels(). Each group of checks has its own file.
 class Audit {
 public:
     Audit(System& system, Block& block, const State& typical, double time, int samples);

@@ -34,8 +34,8 @@ Audit::Values Audit::integrals(int element, const Values& state) const {
     return totals;
 }
 
-// Its choices turn on round-off, so the check is of what it promises. Every other element has
-// a point with a negative pressure.
+// The filter's strength is sensitive to round-off, so check its guarantees and not its values.
+// Every second element is given a point with a negative pressure.
 void Audit::check_entropy_filter() {
     const size_t points = layout_.lattice.points();
     fields_.fill(fields_.work, block_.state_width(), [&](int element, std::span<double> values) {

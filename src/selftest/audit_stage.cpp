@@ -20,8 +20,8 @@ void Audit::subtract_sources(int element, const Values& state, Values& divergenc
     }
 }
 
-// A stage from the middle of a step, with every term. Its rate changes the state by about its
-// size.
+// A stage from the middle of a step, which uses every term. Its dt makes the change in the state
+// about as large as the state.
 Stage Audit::middle_stage(double fastest) const {
     Stage stage{.time = time_,
                 .dt = 1 / fastest,
@@ -118,7 +118,7 @@ void Audit::check_update() {
             reference_.rate(element, whole_rate ? work : Values(work.size()), read_faces(element));
         fastest = std::max(fastest, fastest_in(in.rate));
     }
-    // An element that owns all its faces has nothing to add.
+    // An element that owns the slots of all its faces has no neighbour's share to add.
     const Stage stage = middle_stage(fastest > 0 ? fastest : 1);
     for (const Region region : {Region::interior, Region::halo})
         block_.element_kernels().update(region, work_of(stage).update);

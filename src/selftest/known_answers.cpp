@@ -17,7 +17,7 @@ namespace hexflux {
 
 namespace {
 
-// By default, to round-off.
+// Throws unless `found` equals `expected` within the tolerance, which by default is round-off.
 void expect_of(const Device& device, std::string_view kernels, double found, double expected,
                std::optional<double> tolerance = {}) {
     if (std::abs(found - expected) <=
@@ -68,7 +68,8 @@ void audit_plugin_kernels(Device& device, const Tuning& tuning) {
     expect_of(device, "average", sums.statistics(sums.read().data())[0].value[0], 5);
 }
 
-// Every variable decays so much faster than waves cross an element that this is the radius.
+// A source term makes every variable decay much faster than waves cross an element, so the decay
+// rate is the spectral radius.
 void audit_step_kernels(Device& device, const Tuning& tuning) {
     constexpr double kDecay = 1e4;
     Problem problem{.dims = 2, .precision = device.precision()};

@@ -13,7 +13,7 @@ namespace {
 constexpr int kEveryElement = 1000;
 constexpr int kFewElements = 16;
 
-// Walled, with one corner moved, so that it has both affine and curved elements.
+// A box with walls and one displaced corner, so that it has both affine and curved elements.
 NodalMesh walled_box(int dims, const std::array<int, 3>& cells) {
     NodalMesh box = make_box(
         {.dims = dims, .cells = cells, .periodic = {false, false, false}, .shuffle = true});

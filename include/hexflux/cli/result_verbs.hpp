@@ -6,9 +6,10 @@
 
 namespace hexflux {
 
-// The verbs that look at results. None needs a device.
+// The verbs that post-process results. None needs a device.
 
-/// `words` are [volume|boundary] MESH SNAPSHOT... OUT [BOUNDARY...]. Ranks share a series.
+/// `words` are [volume|boundary] MESH SNAPSHOT... OUT [BOUNDARY...]. A series of snapshots is
+/// divided among the ranks.
 void export_verb(Names words, ExportOptions options);
 
 /// `words` are MESH SNAPSHOT OUT, or FILE.csv OUT.

@@ -12,7 +12,7 @@ ExitCode run_verb(const RunOptions& options);
 void check_verb(const RunOptions& options, int ranks);
 
 Names example_names();
-/// Copies an example's files into a folder, unless any is there already.
+/// Copies an example's files into a folder, unless any of them exists there already.
 void init_verb(const std::string& example, const Path& folder);
 
 /// The release, the commit and the libraries, for --version.

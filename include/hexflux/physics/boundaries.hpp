@@ -13,7 +13,7 @@ struct BoundaryCondition;
 /// A row of the table of boundary types.
 struct BoundaryType {
     static constexpr int kOpen = 1;           ///< The LDG penalty applies.
-    static constexpr int kNoSlip = 2;         ///< The viscous flux sees the wall's velocity.
+    static constexpr int kNoSlip = 2;         ///< The viscous flux uses the wall's velocity.
     static constexpr int kInnerGradient = 4;  ///< Without it, there is no viscous flux.
     static constexpr int kAdiabatic = 8;
     static constexpr int kMeanState = 16;  ///< The common solution is midway to the ghost state.
@@ -35,14 +35,14 @@ const std::vector<BoundaryType>& boundary_types();
 struct BoundaryCondition {
     std::string name;
     const BoundaryType* type = nullptr;
-    std::vector<Expression> given = {};  ///< Over position and time.
+    std::vector<Expression> given = {};  ///< Functions of position and time.
     std::string place = {};              ///< In the INI file.
     /// Makes the boundary in its initial state.
     std::function<std::unique_ptr<Boundary>()> make = [] { return std::make_unique<Boundary>(); };
     Path log_file = {};
     Names log_columns = {};
 
-    /// Otherwise its ghost state follows from the flow beside it alone.
+    /// Whether the ghost state depends on anything besides the interior state.
     bool imposes_state() const { return !given.empty() || type->read != nullptr; }
 
     /// What the kernel takes as `given` at a point: the values of those expressions, the boundary's
@@ -53,11 +53,11 @@ struct BoundaryCondition {
 
 inline constexpr std::string_view kBoundaryPrefix = "soln-bcs-";
 
-/// The conditions of a mesh's boundaries, in order.
+/// Reads the boundary conditions, in the order of the mesh's boundary names.
 std::vector<BoundaryCondition> read_boundaries(Config& config, const Names& names, int dims,
                                                bool viscous);
 
-/// One for each type.
+/// One schema for each type of boundary.
 const std::vector<SectionSchema>& boundary_schemas();
 
 }  // namespace hexflux

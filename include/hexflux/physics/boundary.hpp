@@ -20,7 +20,7 @@ public:
 
     virtual ~BoundaryFlow() = default;
 
-    /// Over the whole boundary. It waits for the device, and is collective.
+    /// Integrates over the whole boundary. It waits for the device, and is collective.
     virtual double integrate(const Terms& terms) = 0;
 };
 
@@ -30,17 +30,17 @@ class Boundary {
 public:
     virtual ~Boundary() = default;
 
-    /// Numbers that are the same all over the boundary. Their count must not change.
+    /// Parameters that are uniform over the boundary. Their count must not change.
     virtual std::vector<double> parameters() const { return {}; }
 
-    /// Numbers for one point, which are asked for once. Every point must have as many.
+    /// Data for one point of the boundary, requested once. Every point must have the same count.
     virtual std::vector<double> point_data(const Vec& /*position*/, const Vec& /*normal*/) const {
         return {};
     }
 
     /// Whether it needs prepare(), which keeps steps from being taken in batches.
     virtual bool has_state() const { return false; }
-    /// Before each stage, on every rank. Returns whether the parameters have changed.
+    /// Called before each stage, on every rank. Returns whether the parameters have changed.
     virtual bool prepare(double /*time*/, BoundaryFlow& /*flow*/) { return false; }
 
     virtual void save(RunState& /*state*/) const {}

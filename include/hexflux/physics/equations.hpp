@@ -27,7 +27,7 @@ struct Equations {
         return dims == 2 ? Names{"rho", "u", "v", "p"} : Names{"rho", "u", "v", "w", "p"};
     }
 
-    /// One point's values from an element's, which are stored a variable at a time.
+    /// Extracts one point's state from an element's values, which are stored variable by variable.
     State state_at(std::span<const double> element, int point) const {
         State u{};
         const size_t points = element.size() / variables();

@@ -18,27 +18,28 @@ struct Gas {
     double cp_t_ref = 1;
     double cp_t_s = 1;
 
-    /// From rho, the velocity and p to rho, the momentum and E, and back.
+    /// These convert between the primitive (rho, v, p) and conservative (rho, rho v, E) variables.
     State conservative(const State& primitive, int dims) const;
     State primitive(const State& conservative, int dims) const;
 
-    /// The primitives' slopes in one direction, from the conservative variables'.
+    /// Converts the conservative variables' derivatives in one direction to the primitive ones'.
     State primitive_slope(const State& primitive, const State& slope, int dims) const;
-    /// In place, on each conservative variable at every point, and then perhaps each one's
-    /// gradient.
+    /// Converts to primitive variables in place. `values` holds each conservative variable at every
+    /// point and then, with `gradients`, the gradient of each.
     void to_primitives(std::span<double> values, size_t points, int dims, bool gradients) const;
     double viscosity(double rho, double p) const;
 };
 
-/// Such as grad_u_x, for each variable in turn.
+/// The names of each variable's gradient components, such as grad_u_x.
 Names gradient_names(const Names& variables, int dims);
 
-/// Every expression's variables start with x, y, z and t. In 2D the third has no name.
+/// The names x, y, z and t, with which every expression's variables start, followed by `then`. In
+/// 2D the third name is empty.
 Names position_and_time(int dims, const Names& then = {});
 inline constexpr int kTimeVariable = 3;
 inline constexpr int kFirstFieldVariable = 4;
 
-/// Position and time, as expressions take them for many points.
+/// Lays out positions and the time as Expression::evaluate takes them for many points.
 std::vector<double> variables_at(const std::vector<Vec>& points, double time);
 
 }  // namespace hexflux

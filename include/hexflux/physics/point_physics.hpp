@@ -26,10 +26,10 @@ class PointPhysics {
 public:
     virtual ~PointPhysics() = default;
 
-    /// Of the element that the fluxes are for.
+    /// The artificial and subgrid coefficients of the element whose fluxes are evaluated.
     ElementClosure closure;
 
-    /// Along a direction of any length. Under a split form, the viscous part alone.
+    /// The flux along a direction of any length. With a split form it is only the viscous flux.
     virtual State volume_flux(const State& u, const Gradient& gradient, const Vec& direction) = 0;
 
     virtual State two_point_flux(const State& left, const State& right, const Vec& direction) = 0;
@@ -42,13 +42,13 @@ public:
 
     virtual State riemann_flux(const State& left, const State& right, const Vec& unit_normal) = 0;
 
-    /// One side's share, before its weight.
+    /// One side's share of the common flux, before it is weighted.
     virtual State face_flux(const State& own, const State& other, const Gradient& gradient,
                             const Vec& area) = 0;
 
     struct Surface {
         State state;
-        State flux;  ///< Outward, for unit area.
+        State flux;  ///< Outward, per unit area.
     };
     virtual Surface boundary(const BoundaryType& type, std::span<const double> given,
                              const State& u, const Gradient& gradient, const Vec& unit_normal) = 0;

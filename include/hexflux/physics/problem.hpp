@@ -42,26 +42,28 @@ struct Problem {
         return is_split() ? LineOperators::lumped(rule()) : LineOperators(rule().points);
     }
 
-    /// A side's share of a face's flux, and of the jump in its gradient.
+    /// The LDG weight of one side in a face's common flux, and in the jump that corrects its
+    /// gradient.
     double face_weight(bool left) const { return left ? 0.5 + ldg_beta : 0.5 - ldg_beta; }
 };
 
 struct InitialConditions {
-    std::vector<Expression> primitives;  ///< Over position and time.
+    std::vector<Expression> primitives;  ///< Functions of position and time.
     std::optional<Quadrature> projection = {};
-    Names places = {};  ///< Of each primitive, in the INI file.
+    Names places = {};  ///< Where the INI file sets each primitive.
 };
 
-/// Each is a file in kernels/riemann.
+/// The names of the Riemann solvers, each of which is a file in kernels/riemann.
 const Names& riemann_solvers();
 
 Problem read_problem(Config& config, int dims, const Names& boundaries);
 InitialConditions read_initial_conditions(Config& config, const Problem& problem);
 
-/// The keys quad-deg and quad-pts, with their forms for one shape, as several sections have them.
+/// Adds the keys quad-deg and quad-pts, and their forms for a single shape.
 std::vector<Key> with_quadrature_keys(std::vector<Key> keys, const std::string& degree_help);
 
-/// Nothing when no degree is given. `dims` is that of the shape: a face has one less than the mesh.
+/// Reads a quadrature rule, or returns nothing if no degree is given. `dims` is the shape's
+/// dimension, which for a face is one less than the mesh's.
 std::optional<Quadrature> read_quadrature(Section& section, int dims, PointFamily fallback);
 
 std::vector<const SectionSchema*> problem_schemas();

@@ -16,12 +16,12 @@ struct Forcing {
 };
 
 struct Sources {
-    /// For each conservative variable; or none. They are over position, time, those variables and
-    /// then the Forcing's force.
+    /// One term for each conservative variable, or none at all. They are functions of position,
+    /// time, the conservative variables and the Forcing's force.
     std::vector<Expression> terms = {};
-    /// The user's own terms, if any depends on the state and so may be stiff.
+    /// The user's own terms, if any of them depends on the state and so may be stiff.
     std::vector<Expression> reactions = {};
-    /// The sum of the sponges' strengths, over position and time.
+    /// The sum of the sponges' strengths, as a function of position and time.
     std::optional<Expression> damping = {};
     std::optional<Forcing> forcing = {};
     std::vector<Turbulence> turbulence = {};

@@ -19,13 +19,13 @@ struct EntropyFilter {
 
 struct ArtificialViscosity {
     double greatest = 0;
-    double threshold = 0;  ///< Of the sensor, as a logarithm.
+    double threshold = 0;  ///< The sensor's threshold, as a logarithm.
     double width = 1;
 };
 
 struct ModalFilter {
     int interval = 1;             ///< In accepted steps.
-    std::vector<double> damping;  ///< By the sum of a mode's degrees.
+    std::vector<double> damping;  ///< Indexed by the sum of a mode's degrees.
 };
 
 struct Vreman {
@@ -33,7 +33,7 @@ struct Vreman {
     double prandtl = 0.9;
 };
 
-/// The remedies for shocks and for flows that the mesh does not resolve.
+/// The stabilisation methods for shocks and for under-resolved flows.
 struct Stabilisation {
     std::optional<Quadrature> volume_rule = {};
     std::optional<Quadrature> face_rule = {};
@@ -43,14 +43,14 @@ struct Stabilisation {
     std::optional<ModalFilter> modal_filter = {};
     std::optional<Vreman> vreman = {};
 
-    /// Whether elements add to the molecular diffusion.
+    /// Whether there is artificial or subgrid diffusion besides the molecular one.
     bool has_closure() const { return artificial_viscosity || vreman; }
 
-    /// Those in use, as the INI file names them.
+    /// The methods in use, as the INI file names them.
     Names names() const;
 };
 
-/// The sections that the choice of remedies is read from.
+/// The INI sections that the stabilisation is read from.
 struct SchemeSections {
     Section& solver;
     Section& elements;
@@ -61,9 +61,9 @@ SplitForm read_split_form(Section& solver);
 Stabilisation read_stabilisation(Config& config, const SchemeSections& sections, int dims,
                                  int order, bool viscous);
 
-/// Adds the keys of [solver] that choose them.
+/// Adds the keys of [solver] that select the stabilisation.
 std::vector<Key> with_stabilisation_keys(std::vector<Key> keys);
-/// Adds the keys of a shape's section that give its rule for anti-aliasing.
+/// Adds the keys of a shape's section that give its quadrature rule for anti-aliasing.
 std::vector<Key> with_anti_alias_keys(std::vector<Key> keys);
 std::vector<const SectionSchema*> stabilisation_schemas();
 

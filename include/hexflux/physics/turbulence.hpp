@@ -13,7 +13,7 @@ struct Turbulence {
     double sigma = 1;
     double rms = 0;
     double density_per_speed = 0;
-    std::array<double, 2> spans = {};  ///< Of the plane, in its frame.
+    std::array<double, 2> spans = {};  ///< The plane's extents, in its frame.
     Vec centre = {};
     Rotation axes = {};  ///< The stream's direction, and the plane's two.
     int seed = 0;
@@ -23,7 +23,7 @@ struct Turbulence {
     bool reaches(const Vec& place) const;
     /// The plane is cut into cells at least 2 wide, each with one eddy.
     int cells(int axis) const;
-    /// Gives the eddies' sum the r.m.s. that was asked for.
+    /// This amplitude gives the sum of the eddies the requested r.m.s. velocity.
     double amplitude() const;
 };
 

@@ -5,10 +5,10 @@
 
 namespace hexflux {
 
-/// A history of integrals over the boundary whose name ends its section's.
+/// A history of integrals over the boundary that its section's suffix names.
 class BoundaryHistory : public PeriodicHistory {
 public:
-    /// Adds nsteps, and the keys of the file and of the quadrature rule on each face.
+    /// Adds nsteps, the history file's keys, and the keys of the quadrature rule on each face.
     static std::vector<Key> with_keys(std::vector<Key> keys);
 
 protected:

@@ -5,8 +5,7 @@
 
 namespace hexflux {
 
-/// A plugin whose result is a file of values in time, which the first rank writes. With no path
-/// it writes nothing.
+/// A plugin that writes a time history, from the first rank. With an empty path it writes nothing.
 class HistoryPlugin : public Plugin {
 public:
     const HistorySettings* history() const override {
@@ -35,7 +34,7 @@ private:
     std::unique_ptr<HistoryFile> file_;
 };
 
-/// One that observes the start, and every nsteps accepted steps.
+/// A history with a row at the start, and after every nsteps accepted steps.
 class PeriodicHistory : public HistoryPlugin {
 public:
     static Key interval_key();

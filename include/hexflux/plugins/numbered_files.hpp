@@ -7,8 +7,8 @@
 
 namespace hexflux {
 
-/// The series of .pyfrs files that a section describes: their names, their region and what follows
-/// each. Every method but the getters is collective.
+/// The series of .pyfrs files that a section describes: their names, their region and their
+/// post-action. Every method but the getters is collective.
 class NumberedFiles {
 public:
     NumberedFiles(Section& section, const Problem& problem);
@@ -17,14 +17,14 @@ public:
     const NamePattern* names() const { return names_ ? &*names_ : nullptr; }
     std::int64_t count() const { return count_; }
     bool is_whole() const { return region_.is_whole(); }
-    /// This rank's elements in the files, once surveyed.
+    /// This rank's elements that the files hold. Valid after survey().
     const std::vector<int>& elements() const { return elements_; }
 
     void survey(const Communicator& comm, const Mesh& mesh);
-    /// Counts on from `saved`, or from the files that are there.
+    /// Continues the numbering from `saved`, or from the existing files.
     void start(const RunContext& run, std::int64_t saved);
-    /// Writes what `make` gives, of elements(), while the run goes on. The file takes a name that
-    /// no earlier one of the series has.
+    /// Writes, in the background, the snapshot of elements() that `make` returns. Its name differs
+    /// from those of the series' earlier files.
     void write(RunContext& run, const std::function<Snapshot()>& make);
 
 private:

@@ -15,7 +15,7 @@
 
 namespace hexflux {
 
-/// The run, as plugins see it.
+/// The parts of a run that plugins may use.
 struct RunContext {
     System& system;
     const Stepper& stepper;
@@ -23,7 +23,7 @@ struct RunContext {
     Backups& backups;
     Background& background;  ///< For writing files while the run goes on.
     bool restarted;
-    ElementFields saved_fields;  ///< A restart's, until the plugins have started.
+    ElementFields saved_fields;  ///< From a restart's snapshot, until the plugins have started.
     /// Describes the accepted state, without the plugins' records.
     std::function<SnapshotHeader()> snapshot_header;
     /// The accepted state, with all that a restart needs. Collective.
@@ -32,30 +32,32 @@ struct RunContext {
     const Communicator& comm() const { return system.blocks().comm; }
 };
 
-/// Constructed from its section, with no device. All ranks call each method together.
+/// A plugin is constructed from its INI section, without a device. All ranks call each method
+/// together.
 class Plugin {
 public:
     virtual ~Plugin() = default;
 
-    /// The file of values in time that it writes, if any.
+    /// The time history that it writes, if any.
     virtual const HistorySettings* history() const { return nullptr; }
     /// The names of the .pyfrs files that it writes, if any.
     virtual const NamePattern* series() const { return nullptr; }
-    /// Whether a run can restart from those, and how many it will write from `start` to `end`.
+    /// Whether a run can restart from those files, and how many are written from `start` to `end`.
     virtual bool writes_snapshots() const { return false; }
     virtual std::int64_t snapshot_count(double /*start*/, double /*end*/) const { return 0; }
-    /// Whether the run that left this state was stopped before it wrote this plugin's file of it.
+    /// Whether the run that saved this state stopped before writing this plugin's file for that
+    /// time.
     virtual bool owes_file(const RunState& /*saved*/, const CaseFiles& /*files*/) const {
         return false;
     }
 
-    /// Whether the device evaluates an expression of t for it.
+    /// Whether it evaluates an expression of t on the device.
     virtual bool depends_on_time() const { return false; }
 
     /// Finds what it needs in this rank's part of the mesh. `check` calls this too.
     virtual void survey(const Communicator& /*comm*/, const Mesh& /*mesh*/) {}
 
-    /// Builds its kernels and makes all its buffers, on a dry device too. Does not communicate.
+    /// Builds its kernels and allocates all its buffers, in a dry run too. Does not communicate.
     virtual void compile(System& /*system*/) {}
 
     /// `saved` is a restart's state, and is empty in a fresh run.
@@ -68,8 +70,8 @@ public:
 
     virtual void after_attempt(RunContext& /*run*/, const Attempt& /*attempt*/) {}
 
-    /// Whether it wants to observe this state. It is asked of the start of a fresh run, and of the
-    /// end of each accepted step, perhaps before that step is taken.
+    /// Whether observe() should be called for this state. It is asked at the start of a fresh run
+    /// and for the end of each accepted step, possibly before that step is taken.
     virtual bool due(const Stepper& /*stepper*/) const { return false; }
     virtual void observe(RunContext& /*run*/) {}
 
@@ -81,7 +83,7 @@ public:
     virtual void finish() {}
 };
 
-/// From the section's dt-out.
+/// Reads the output times from the section's dt-out.
 Schedule read_schedule(Section& section, double origin, const TimeSettings& time);
 
 struct PluginType {

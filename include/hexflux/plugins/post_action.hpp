@@ -15,7 +15,7 @@ public:
     PostAction& operator=(const PostAction&) = delete;
     ~PostAction() { await_last(); }
 
-    /// For one rank to call. Throws an IoError if a blocking command fails.
+    /// Call it on one rank only. Throws an IoError if a blocking command fails.
     void run(const std::string& mesh, const Path& file, double time);
 
 private:

@@ -18,7 +18,7 @@ public:
     bool holds(const Vec& point) const { return !volume_ || volume_(point); }
     /// This rank's elements that have a node or their centre in it. Collective.
     std::vector<int> elements(const Communicator& comm, const Mesh& mesh) const;
-    /// Whether it is a set of elements, and cannot cut through one.
+    /// Whether the region consists of whole elements, so that its edge never cuts through one.
     bool follows_faces() const { return boundary_ >= 0 || surface_only_ || layers_ > 0; }
     /// Throws an InputError unless some rank has elements. Collective.
     void require_some(const Communicator& comm, const std::vector<int>& elements) const;

@@ -16,11 +16,11 @@ const PluginType& sampler_plugin();
 const PluginType& tavg_plugin();
 const PluginType& writer_plugin();
 
-// These have no section of their own.
+// These plugins have no INI section of their own.
 std::unique_ptr<Plugin> make_boundary_log(size_t boundary, const BoundaryCondition& condition);
 std::unique_ptr<Plugin> make_forcing_log(const Forcing& settings);
 
-/// In the order in which they run.
+/// The types of plugin, in the order in which they run.
 std::vector<const PluginType*> plugin_types();
 
 /// Every plugin of the case; a suffix on a section's name makes another instance.

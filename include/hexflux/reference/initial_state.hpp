@@ -9,7 +9,7 @@
 
 namespace hexflux {
 
-/// Fills in one element's values, a variable at a time.
+/// Fills in one element's values, variable by variable.
 using ElementValues = std::function<void(int element, std::span<double> values)>;
 
 /// Evaluates the initial conditions for any element. It throws an InputError where they are not a

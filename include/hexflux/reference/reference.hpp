@@ -6,11 +6,11 @@
 
 namespace hexflux {
 
-/// What the kernels do to one element, written plainly for the host in double precision.
-/// It shares their pointwise physics and nothing else.
+/// The scheme for one element in plain C++, in double precision on the host. It has the pointwise
+/// physics in common with the kernels, and nothing else.
 class Reference {
 public:
-    using Values = std::vector<double>;  ///< A variable at a time.
+    using Values = std::vector<double>;  ///< Stored variable by variable.
 
     /// One face of the element, with its slots' values in the element's own orientation.
     struct Face {
@@ -25,16 +25,17 @@ public:
 
     PointPhysics& physics() { return *physics_; }
 
-    /// The divergence less the neighbours' fluxes, and without sources.
+    /// The flux divergence without the neighbours' shares of the common flux, and without sources.
     Values residual(int element, const Values& state, std::vector<Face>& faces);
 
-    /// Completes that divergence to the rate of change.
+    /// Adds the neighbours' shares to that divergence, and returns du/dt.
     Values rate(int element, Values divergence, const std::vector<Face>& faces) const;
 
     double artificial_viscosity(const Values& state) const;
     Values modal_filter(const Values& state) const;
 
-    /// Between the solution's points and a rule's, if there is one, on a shape of `dims`.
+    /// These interpolate from the solution points to a quadrature rule's, if there is one, and
+    /// project back. `dims` is the shape's dimension.
     Values to_rule(const std::optional<Quadrature>& rule, int dims, const Values& fields) const;
     Values from_rule(const std::optional<Quadrature>& rule, int dims, const Values& fields) const;
 

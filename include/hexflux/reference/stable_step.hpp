@@ -14,16 +14,17 @@ struct LineRadii {
     double diffusion;
 };
 
-/// A change of the state, as a share of each variable's scale, that is nearly linear and yet far
-/// above single precision's round-off.
+/// The finite-difference step, as a fraction of each variable's scale. It is small enough to be
+/// nearly linear, and far above single precision's round-off.
 inline constexpr double kDisturbance = 1e-3;
 
-/// A source term's eigenvalues may be imaginary, where the schemes reach only 2/3 as far.
+/// A source term's eigenvalues may be imaginary, and the Runge-Kutta stability regions reach only
+/// 2/3 as far along that axis.
 inline constexpr double kReactionMargin = 1.5;
 
-/// Estimates the spectral radius of the right-hand side in an element, from that of the 1D scheme
-/// for advection and for diffusion, and from the source terms. The boundaries' states count too.
-/// A step is stable below the time scheme's limit over this. Threads may share an estimator.
+/// Estimates the spectral radius of du/dt in an element, from those of the 1D scheme for advection
+/// and diffusion, the source terms and the boundaries' states. The stable step is the time scheme's
+/// stability limit divided by this. It is thread-safe.
 class StiffnessEstimator {
 public:
     struct Estimate {
@@ -32,7 +33,7 @@ public:
         double sources = 0;
         /// Times dt, this is the CFL number: (|v| + c) dt (2p + 1)/h, summed over the axes.
         double cfl_rate = 0;
-        std::optional<int> boundary = {};  ///< If the state is a boundary's.
+        std::optional<int> boundary = {};  ///< Set if a boundary's state is the stiffest.
 
         double total() const { return convective + viscous + sources; }
     };

@@ -8,7 +8,7 @@ namespace hexflux {
 /// x, y, z, t, the primitives, and their gradients such as grad_u_x.
 Names field_variable_names(int dims);
 
-/// The expressions in order, at most `most` to a group.
+/// Splits the expressions, in order, into groups of at most `most`.
 std::vector<std::vector<Expression>> in_groups(const std::vector<Expression>& expressions,
                                                size_t most);
 
@@ -19,10 +19,11 @@ struct FieldNeeds {
 
 /// Adds kernels/sampling/field.cl to a physics program.
 ProgramSource& include_field_code(ProgramSource& source, const Block& block, FieldNeeds needs);
-/// Binds what it takes the state and its gradient from.
+/// Binds the buffers from which that code reads the state and its gradient.
 Kernel& bind_state(Kernel& kernel, const Block& block);
 
-/// Adds that file, and expressions of the field's variables as `function`.
+/// Adds field.cl, and a function named `function` that evaluates expressions of the field's
+/// variables.
 FieldNeeds add_field_function(ProgramSource& source, const Block& block,
                               const std::vector<Expression>& expressions, std::string_view function,
                               Buffer& tables);

@@ -4,20 +4,20 @@
 
 namespace hexflux {
 
-/// Copies the accepted state of chosen elements, and perhaps its gradient, to a plain array on the
-/// device; see kernels/sampling/gather.cl.
+/// Copies the accepted state of chosen elements, and optionally its gradient, to a compact array on
+/// the device; see kernels/plugins/gather.cl.
 class FieldGather {
 public:
     /// `batch` is the most elements that are gathered at once.
     FieldGather(const SampledFlow& flow, const std::vector<int>& elements, bool gradients,
                 size_t batch);
 
-    /// The conservative variables, and then perhaps the gradient of each.
+    /// The number of fields: the conservative variables and then, optionally, the gradient of each.
     size_t rows() const { return rows_; }
     size_t batch() const { return batch_; }
     const Buffer& positions_in(const Block& block) const { return positions_[block.number]; }
-    /// Gives `use` each batch in turn: element by row by point, and the range of elements.
-    /// Collective.
+    /// Calls `use` for each batch, with its range of elements and its fields, which are ordered by
+    /// element, then row, then point. Collective.
     void run(double time, const std::function<void(const Buffer& fields, Run elements)>& use);
 
 private:
@@ -27,11 +27,11 @@ private:
     size_t batch_;
     Kernel kernel_;
     size_t count_;
-    std::vector<Buffer> positions_;  // Of the elements in each block, or -1.
+    std::vector<Buffer> positions_;  // Each chosen element's index in each block, or -1.
     Buffer fields_;
 };
 
-/// A batch that keeps a device busy, in little memory. `points` are each element's.
+/// A batch size that keeps a device busy in little memory, for elements of `points` points.
 constexpr size_t modest_batch(size_t points) {
     return (size_t{1} << 20) / points;
 }

@@ -11,7 +11,8 @@ public:
     /// A rank may have no points.
     Probes(const SampledFlow& flow, const std::vector<ReferencePoint>& points, bool gradients);
 
-    /// Values at each point: the conservative variables, and then perhaps the gradient of each.
+    /// The number of values at each point: the conservative variables and then, optionally, their
+    /// gradients.
     size_t rows() const { return gather_->rows(); }
     /// Collective.
     const Buffer& sample(double time);

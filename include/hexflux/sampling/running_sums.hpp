@@ -4,7 +4,7 @@
 
 namespace hexflux {
 
-/// A mean or a function of means, and its deviation, at one element's points.
+/// A time average or a function of averages, with its standard deviation, at one element's points.
 struct Statistic {
     std::vector<double> value;
     std::vector<double> deviation;
@@ -16,9 +16,9 @@ class RunningSums {
 public:
     RunningSums(const SampledFlow& flow, const std::vector<Expression>& expressions);
 
-    /// Values for each element.
+    /// The number of values stored for each element.
     size_t width() const { return count_ * rows_ * points_; }
-    /// The window's two ends, once it is open.
+    /// The start and end times of the window, once it is open.
     std::optional<double> opened() const { return opened_; }
     double last() const { return last_; }
 
@@ -27,7 +27,7 @@ public:
     /// Every element's sums, in the mesh's order.
     std::vector<double> read() const;
     void restore(const std::vector<double>& sums, double opened, double last);
-    /// Of each expression, from one element's sums.
+    /// Each expression's mean and standard deviation, from one element's sums.
     std::vector<Statistic> statistics(const double* sums) const;
 
 private:
@@ -37,7 +37,7 @@ private:
         std::vector<Buffer> sums;  ///< By block.
     };
 
-    /// Between rows on the device.
+    /// The distance between rows on the device.
     size_t stride(const Block& block) const;
     void add(double time, bool opens_window);
 

@@ -12,10 +12,10 @@ public:
     struct Settings {
         std::vector<Expression> integrands;
         double exponent = 0;  ///< The p of an Lp norm: infinite for the maximum, and 0 for none.
-        /// Without a rule, the integrals are over every solution point.
+        /// Without a quadrature rule, the integrals use the solution points of every element.
         std::optional<Quadrature> rule = {};
-        std::vector<int> elements = {};  ///< With a rule, this rank's elements that count.
-        Volume within = {};              ///< If set, only the points in it count.
+        std::vector<int> elements = {};  ///< With `rule`, the local elements to integrate over.
+        Volume within = {};              ///< If set, only the points inside it are included.
     };
 
     VolumeIntegrals(const SampledFlow& flow, Settings settings);

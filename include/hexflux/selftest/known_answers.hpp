@@ -3,8 +3,8 @@
 #include "hexflux/block/plan.hpp"
 #include "hexflux/device/device.hpp"
 
-// The self-test of the kernels outside a stage, on flows whose answers are known. Each throws a
-// DeviceError at the first that is wrong.
+// Self-tests of the kernels that are not part of a stage, on flows with known answers. Each throws
+// a DeviceError at the first wrong result.
 namespace hexflux {
 
 void audit_plugin_kernels(Device& device, const Tuning& tuning);

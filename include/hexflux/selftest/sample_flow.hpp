@@ -5,10 +5,10 @@
 
 namespace hexflux {
 
-/// A made-up flow in a box on one device, for timing and testing the kernels.
+/// A synthetic flow in a box on one device, for timing and testing the kernels.
 class Sample {
 public:
-    /// A box with sides takes the problem's boundary conditions in turn.
+    /// The sides of a non-periodic box are given the problem's boundary conditions in turn.
     Sample(Device& device, const NodalMesh& box, Problem problem, const Tuning& tuning = {},
            const RegisterNeeds& needs = {});
 
@@ -17,7 +17,8 @@ public:
     /// The conservative state about which the flow varies.
     State typical();
 
-    /// Points times variables times right-hand sides a second, over rk45 steps for about this long.
+    /// Takes rk45 steps for about this long, and returns points x variables x du/dt evaluations a
+    /// second.
     double throughput(double seconds);
 
 private:
@@ -28,7 +29,7 @@ private:
 /// A periodic box that is large enough to keep the device busy.
 NodalMesh timing_box(const DeviceInfo& device, const Problem& problem);
 
-/// Navier-Stokes with ordinary constants.
+/// A Navier-Stokes problem with typical constants.
 Problem sample_problem(int dims, int order, Precision precision);
 
 /// A condition of this type, with values that suit the sample's flow and vary over the boundary.

@@ -6,12 +6,12 @@
 
 namespace hexflux {
 
-/// Runs every kernel against the host reference, at tiny and odd sizes, between guard zones.
-/// Throws a DeviceError at the first that is wrong.
+/// Checks every kernel against the host reference, at tiny and odd sizes, with guard zones. Throws
+/// a DeviceError at the first wrong result.
 void full_selftest(const DeviceInfo& device, Precision precision, const Tuning& tuning = {});
 
-/// Audits a run's own kernels, unless this device and driver have passed with them before.
-/// Returns whether it ran, in which case the solver's state must be loaded again.
+/// Checks a run's own kernels, unless they have already passed on this device and driver. Returns
+/// whether it ran, in which case the solver's state must be loaded again.
 bool selftest_once(System& system, const ElementValues& state, double time);
 
 }  // namespace hexflux

@@ -1,4 +1,5 @@
-// Compiled once for each DIMS. The kernels' functions become members, and their constants fields.
+// This file is compiled once for each DIMS. The kernels' functions become member functions, and
+// their compile-time constants become data members.
 #include "hexflux/physics/point_physics.hpp"
 
 #include <algorithm>
