@@ -1,5 +1,5 @@
-// The ghost state of a far field: each Riemann invariant comes from the side that its wave comes
-// from. n is the outward unit normal. given: rho, u, v, w, p.
+// The ghost state of a far field, with each Riemann invariant taken from its upwind side. n is the
+// outward unit normal. given: rho, u, v, w, p.
 INLINE void far_field_state(const Flow* flow, const T n[DIMS], const T given[5], T ghost[VARS]) {
     const T v_in = inner(flow->v, n), v_far = inner(given + 1, n);
     const T sound_in = sqrt(sound_speed_squared(flow)),
@@ -11,7 +11,7 @@ INLINE void far_field_state(const Flow* flow, const T n[DIMS], const T given[5],
         fabs(v_far) >= sound_far && v_in >= 0 ? v_in - k * sound_in : v_far - k * sound_far;
     const T vn = REAL(0.5) * (outgoing + incoming), sound = (outgoing - incoming) * (REAL(0.5) / k);
 
-    // Entropy and the tangential velocity come with the flow.
+    // Entropy and the tangential velocity are taken from upwind.
     const T sound_ratio = sound / (v_in < 0 ? sound_far : sound_in);
     const T rho = (v_in < 0 ? given[0] : flow->rho) * pow(fabs(sound_ratio), SPLAT(k));
     T v[DIMS];
