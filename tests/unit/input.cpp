@@ -108,7 +108,7 @@ TEST(Config, ReadsFilesAsPeopleTypeThem) {
     setenv("HEXFLUX_TEST_ORDER", "3", 1);
     for (const char* text :
          {"[solver]\norder = 3\ndt = 0.25\nu = x + 1\n",
-          "\xEF\xBB\xBF[ System ] ; note\r\nORDER: 3;cubic\r\n  step=1/4 # s\r\nu = x +\r\n1\r\n",
+          "\xEF\xBB\xBF[ Solver ] ; note\r\nORDER: 3;cubic\r\n  step=1/4 # s\r\nu = x +\r\n1\r\n",
           "[DEFAULT]\ndt = 0.25\none = 1\n[solver]\norder = ${HEXFLUX_TEST_ORDER}\nU = x;note\nu = "
           "%(U)s\n\n   + %(one)s\nflux = \"HLL\"",
           "[constants]\na = 2\nA = a + 1\n[solver]\norder = A\n[solver]\ndt =\xC2\xA0 a^-2\nw = "
