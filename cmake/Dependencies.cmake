@@ -8,6 +8,8 @@ endif()
 find_package(OpenCL REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
+# Vectorised sums and fused multiply-adds would round differently on each kind of processor.
+target_compile_definitions(Eigen3::Eigen INTERFACE EIGEN_DONT_VECTORIZE)
 find_package(fmt REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(Threads REQUIRED)

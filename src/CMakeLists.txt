@@ -13,7 +13,7 @@ endfunction()
 hexflux_module(0 core fmt::fmt deps::xxhash Threads::Threads)
 hexflux_module(1 parallel hexflux_core MPI::MPI_CXX)
 hexflux_module(1 expr hexflux_core)
-hexflux_module(1 basis hexflux_core)
+hexflux_module(1 basis hexflux_core Eigen3::Eigen)
 hexflux_module(2 config hexflux_expr deps::inih)
 hexflux_module(2 hdf5 hexflux_parallel HDF5::HDF5 ${HDF5_HL_LIBRARIES})
 hexflux_module(2 device hexflux_core OpenCL::OpenCL)
@@ -33,6 +33,8 @@ hexflux_module(10 selftest hexflux_stepping)
 hexflux_module(11 run hexflux_plugins hexflux_post hexflux_selftest)
 hexflux_module(12 cli hexflux_run CLI11::CLI11)
 
+# Eigen's eigenvalue solver is slow to compile, and should not be rebuilt with the rest of its module.
+set_source_files_properties(basis/matrix.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_source_files_properties(core/version.cpp PROPERTIES COMPILE_DEFINITIONS HEXFLUX_VERSION="${PROJECT_VERSION}")
 
 target_sources(hexflux_device PRIVATE ${generated}/kernels.inc)

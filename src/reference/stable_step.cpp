@@ -28,21 +28,6 @@ Matrix periodic_derivative(const LineOperators& line, double left) {
     return matrix;
 }
 
-// Gelfand's formula, by repeated squaring.
-double spectral_radius(Matrix matrix) {
-    double radius = 1;
-    for (int squarings = 0; squarings < 16; ++squarings) {
-        const double size = std::abs(
-            std::ranges::max(matrix.values(), {}, [](double value) { return std::abs(value); }));
-        radius *= std::pow(size, std::ldexp(1, -squarings));
-        for (int i = 0; i < matrix.rows(); ++i) {
-            for (int m = 0; m < matrix.columns(); ++m) matrix(i, m) /= size;
-        }
-        matrix = matrix * matrix;
-    }
-    return radius;
-}
-
 // As reaction_rate in kernels/fr/stiffness.cl, for all of an element's points at once.
 std::vector<double> reaction_rates(const Problem& problem, const std::vector<double>& variables,
                                    size_t points) {

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <set>
 
@@ -29,6 +30,14 @@ TEST(LineOperators, DivergenceWithItsLiftsIsTheDerivative) {
             EXPECT_NEAR(slope, (n - 1) * std::pow(x[i], n - 2), 1e-12);
         }
     }
+}
+
+TEST(Matrix, SpectralRadiusIsExactForComplexEigenvalues) {
+    // The eigenvalues are 3 + 4i, 3 - 4i and -2, and the matrix is far from normal.
+    Matrix matrix(3, 3);
+    std::ranges::copy(std::array{3, -8, 100, 2, 3, 50, 0, 0, -2}, matrix.data());
+    EXPECT_NEAR(spectral_radius(matrix), 5, 1e-13);
+    EXPECT_NEAR(spectral_radius(matrix * matrix), 25, 1e-12);
 }
 
 TEST(Lattice, OrientationsAreDistinctPermutations) {

@@ -7,7 +7,8 @@
 
 namespace hexflux {
 
-/// A small dense matrix, stored by rows.
+/// The storage of a small dense matrix, by rows. Its algebra is Eigen's, but only matrix.cpp
+/// includes Eigen, whose headers would add over a second to the compiling of nearly every file.
 class Matrix {
 public:
     Matrix() = default;
@@ -19,6 +20,7 @@ public:
     double& operator()(int row, int column) { return values_[row * columns_ + column]; }
     double operator()(int row, int column) const { return values_[row * columns_ + column]; }
     const std::vector<double>& values() const { return values_; }
+    double* data() { return values_.data(); }
 
 private:
     int rows_ = 0;
@@ -27,6 +29,9 @@ private:
 };
 
 Matrix operator*(const Matrix& a, const Matrix& b);
+
+/// The greatest magnitude of a square matrix's eigenvalues.
+double spectral_radius(const Matrix& matrix);
 
 constexpr int power(int base, int exponent) {
     return exponent == 0 ? 1 : base * power(base, exponent - 1);
