@@ -1,5 +1,6 @@
 // An ideal gas. The files in physics, riemann and boundary are pointwise, and are compiled as C++
-// too. T may be a vector of elements, so they choose with ?: and never branch on a value.
+// too. T may be a vector with one element in each lane, so they select with ?: and never branch on
+// a value.
 #define ENERGY (DIMS + 1)
 
 INLINE T inner(const T a[DIMS], const T b[DIMS]) {
@@ -25,8 +26,8 @@ INLINE void flow_of(const T u[VARS], Flow* flow) {
     flow->p = REAL(GAMMA - 1) * (u[ENERGY] - REAL(0.5) * inner(u + 1, flow->v));
 }
 
-// From the slopes of the conservative variables in one direction, rho times those of the velocity
-// and, returned, of the internal energy.
+// Takes the derivatives of the conservative variables in one direction. Sets `velocity_slope` to
+// rho times the velocity's derivative, and returns rho times that of the specific internal energy.
 INLINE T primitive_slopes(const Flow* flow, const T slope[VARS], T velocity_slope[DIMS]) {
     FOR (c, DIMS) velocity_slope[c] = slope[c + 1] - flow->v[c] * slope[0];
     return slope[ENERGY] - flow->energy * flow->inv_rho * slope[0] - inner(flow->v, velocity_slope);
@@ -36,7 +37,7 @@ INLINE T sound_speed_squared(const Flow* flow) {
     return REAL(GAMMA) * flow->p * flow->inv_rho;
 }
 
-// It rises with the specific entropy.
+// p/rho^gamma, which increases with the specific entropy.
 INLINE T entropy_of(const Flow* flow) {
     return flow->p * exp(REAL(-GAMMA) * log(flow->rho));
 }
@@ -47,7 +48,8 @@ INLINE T unphysical(const T u[VARS]) {
     return u[0] > 0 && rho_times_heat > 0 && rho_times_heat < INFINITY ? SPLAT(0) : SPLAT(1);
 }
 
-// The density, the momentum at about the speed of sound, and the internal energy.
+// A typical size for each conservative variable: the density, the momentum at about the speed of
+// sound, and the internal energy.
 INLINE void variable_scales(const T u[VARS], T scales[VARS]) {
     scales[0] = u[0];
     scales[ENERGY] = u[ENERGY] - REAL(0.5) * inner(u + 1, u + 1) / u[0];

@@ -108,7 +108,7 @@ TEST(Config, ReadsFilesAsPeopleTypeThem) {
     setenv("HEXFLUX_TEST_ORDER", "3", 1);
     for (const char* text :
          {"[solver]\norder = 3\ndt = 0.25\nu = x + 1\n",
-          "\xEF\xBB\xBF[ System ] ; note\r\nORDER: 3;cubic\r\n  step=1/4 # s\r\nu = x +\r\n1\r\n",
+          "\xEF\xBB\xBF[ Solver ] ; note\r\nORDER: 3;cubic\r\n  step=1/4 # s\r\nu = x +\r\n1\r\n",
           "[DEFAULT]\ndt = 0.25\none = 1\n[solver]\norder = ${HEXFLUX_TEST_ORDER}\nU = x;note\nu = "
           "%(U)s\n\n   + %(one)s\nflux = \"HLL\"",
           "[constants]\na = 2\nA = a + 1\n[solver]\norder = A\n[solver]\ndt =\xC2\xA0 a^-2\nw = "
@@ -131,6 +131,33 @@ TEST(Config, ReportsEveryFaultWithItsLine) {
                     HasSubstr("c.ini:5: flux = ausm: hexflux does not have"),
                     HasSubstr("c.ini:8: there is no section [solvr]; did you mean 'solver'")));
     EXPECT_THAT(toy.faults.warnings(), ElementsAre(HasSubstr("c.ini:7: nothing reads 'colour'")));
+}
+
+TEST(Ini, KeepsNamesAndValuesOfAnyLength) {
+    for (size_t length = 1; length < 300; ++length) {
+        const std::string name(length, 'n');
+        const std::string value = "[" + std::string(length, 'v') + "] = a:b;c";
+        Faults faults;
+        Ini ini(
+            fmt::format("[{0}]\n\n{0}: {1} # note\n  + 1\nb=\x01 7\nc=\f;\n[{0}2]", name, value),
+            "c.ini", faults);
+        EXPECT_THAT(faults.errors(), ElementsAre());
+        ASSERT_EQ(ini.text(), fmt::format("[{0}]\n{0} = {1} + 1\nb = \x01 7\nc = ;\n\n[{0}2]\n\n",
+                                          name, value));
+        EXPECT_EQ(ini.find(name)->find("b")->place, "c.ini:5");
+    }
+}
+
+TEST(Ini, ReportsEveryMalformedLine) {
+    Faults faults;
+    const Ini ini("a = 1\n[one\nb = 2\nwords\n= 3\n" + std::string(300, 'x') + "\nb = 4\n", "c.ini",
+                  faults);
+    EXPECT_THAT(faults.errors(),
+                ElementsAre(HasSubstr("c.ini:1: 'a' comes before the first [section]"),
+                            HasSubstr("c.ini:2: '[one' lacks its closing ']'"),
+                            HasSubstr("c.ini:4: 'words' is neither"),
+                            HasSubstr("c.ini:5: '= 3' is neither"), HasSubstr("c.ini:6: 'xxx"),
+                            HasSubstr("c.ini:7: 'b' is set twice in [one], first at c.ini:3")));
 }
 
 TEST(Config, RefusesSubstitutionsThatExplode) {
