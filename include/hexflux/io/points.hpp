@@ -9,7 +9,7 @@
 
 namespace hexflux {
 
-// Points as users give them. The first two throw an InputError.
+// Reading the sample points that users give. The two parsers throw an InputError.
 
 inline constexpr size_t kMostPoints = 1'000'000;
 
@@ -18,8 +18,8 @@ std::vector<Vec> points_on_line(std::string_view text, int dims);
 /// From the rows of a CSV file.
 std::vector<Vec> points_in_file(const Path& file, int dims);
 
-/// As locate(), but it moves points that are just outside onto the mesh, telling `say`, and refuses
-/// those further out. `source` names where they were given.
+/// Like locate(), but moves points that are just outside onto the mesh, reporting that through
+/// `say`, and refuses those further out. `source` names where the points were given.
 std::vector<Location> locate_samples(const Communicator& comm, const Mesh& mesh,
                                      std::vector<Vec>& points, const std::string& source,
                                      void (*say)(std::string_view));
