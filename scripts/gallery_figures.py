@@ -58,7 +58,18 @@ def flat_plate(folder: Path) -> Figures:
 
 
 def sphere(folder: Path) -> Figures:
-    return {"drag": mean_in_time(table(folder / "forces.csv"), "cx", 0.1)}
+    return {"drag": table(folder / "forces.csv")["cx"][-1]}
+
+
+def naca0012(folder: Path) -> Figures:
+    """The last forces, turned to lie along and across the stream."""
+    angles = {path.stem: float(path.stem.split("-", 1)[1]) for path in folder.glob("laminar-*.csv")}
+    figures = {}
+    for name, degrees in sorted((angles | {"transonic": 1.25}).items()):
+        last = table(folder / f"{name}.csv")[-1]
+        force = complex(last["cx"], last["cy"]) * np.exp(-1j * np.radians(degrees))
+        figures |= {f"{name} drag": force.real, f"{name} lift": force.imag}
+    return figures
 
 
 def turbulent_channel(folder: Path) -> Figures:
@@ -120,6 +131,7 @@ FIGURES: dict[str, Callable[[Path], Figures]] = {
     "cylinder": cylinder,
     "flat-plate": flat_plate,
     "sphere": sphere,
+    "naca0012": naca0012,
     "turbulent-channel": turbulent_channel,
     "sod": sod,
     "forward-step": forward_step,

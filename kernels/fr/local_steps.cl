@@ -31,11 +31,11 @@ INLINE void apply_local_steps(global const real* steps, int element, int point, 
 // The hook in `update`. Outside the steady run's own steps, `is_local` is 0.
 #if LOCAL_STEPS
 #define LOCAL_STEP_PARAMETERS , global const real *restrict local_steps, int is_local
-#define APPLY_LOCAL_STEPS(element, point, registers, rate) \
-    if (is_local) { \
-    T about[VARS]; \
-    FOR (v, VARS) about[v] = (actions & READ_SUM) ? (registers).sum[v] : (registers).old[v]; \
-    apply_local_steps(local_steps, element, point, about, rate); \
+#define APPLY_LOCAL_STEPS(element, point, registers, rate)                                       \
+    if (is_local) {                                                                              \
+        T about[VARS];                                                                           \
+        FOR (v, VARS) about[v] = (actions & READ_SUM) ? (registers).sum[v] : (registers).old[v]; \
+        apply_local_steps(local_steps, element, point, about, rate);                             \
     }
 #else
 #define LOCAL_STEP_PARAMETERS

@@ -28,7 +28,8 @@
     global const real *restrict old, global real *restrict work, global real *restrict sum,       \
         global real *restrict error, global real *restrict faces, global int *restrict failed,    \
         global const int *restrict links, global const real *restrict geometry, int curved_start, \
-        int actions, real work_weight, real sum_weight, real error_weight, TEAM_PARAMETERS LOCAL_STEP_PARAMETERS
+        int actions, real work_weight, real sum_weight, real error_weight,                        \
+        TEAM_PARAMETERS LOCAL_STEP_PARAMETERS
 
 // An element's metrics: those of row m at a point are METRIC(terms, m, point).
 INLINE global const real* metrics_of(global const real* geometry, int curved_start, int element) {

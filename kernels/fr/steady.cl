@@ -57,7 +57,8 @@ kernel GROUP void choose_steps(global const real* restrict state,
     LOOP (point, POINTS) {
         const real estimate = estimates[index_of(element, VARS, 0, POINTS, point)];
         fast = fmax(fast, estimate);
-        slow = fmax(slow, estimate - acoustic_rates(state, geometry, curved_start, element, point, rates));
+        slow = fmax(
+            slow, estimate - acoustic_rates(state, geometry, curved_start, element, point, rates));
     }
     const real slow_share = clamp(REAL(SLOW_MARGIN) * slow / fast, 1 / gain, REAL(1));
     const bool padding = is_padding(links, element);
@@ -65,7 +66,8 @@ kernel GROUP void choose_steps(global const real* restrict state,
         global real* own = steps + index_of(element, STEP_ROWS, 0, POINTS, point);
         const real trace = acoustic_rates(state, geometry, curved_start, element, point, rates);
         FOR (a, 3)
-            FOR (b, 3) rates[a][b] = (1 - slow_share) * rates[a][b] / trace + (a == b ? slow_share : 0);
+            FOR (b, 3)
+                rates[a][b] = (1 - slow_share) * rates[a][b] / trace + (a == b ? slow_share : 0);
         real determinant = 0;
         FOR (b, 3) determinant += rates[0][b] * cofactor(rates, 0, b);
         own[PRESSURE_STEP * POINTS * LANES] = padding ? 0 : 1 / fast;
@@ -81,7 +83,8 @@ kernel GROUP void choose_steps(global const real* restrict state,
 kernel GROUP void square_rate(global const real* restrict state, global const real* restrict steps,
                               global real* restrict rate, int elements) {
     if (element_of_item() >= elements) return;
-    const real step = steps[index_of(element_of_item(), STEP_ROWS, PRESSURE_STEP, POINTS, point_of_item())];
+    const real step =
+        steps[index_of(element_of_item(), STEP_ROWS, PRESSURE_STEP, POINTS, point_of_item())];
     real scales[VARS], square = 0;
     scales_of(state, scales);
     FOR (v, VARS) {
@@ -111,7 +114,8 @@ kernel GROUP void multiply(global const real* a, global const real* b,
     products[index_of_variable(0)] = product;
 }
 
-// The differences are summed before they are added to `base`, where they could be lost in round-off.
+// The differences are summed before they are added to `base`, where they could be lost in
+// round-off.
 kernel GROUP void add_difference(global const real* state, global const real* base,
                                  global real* restrict total, int elements, real weight, int first,
                                  int last) {

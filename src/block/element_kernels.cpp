@@ -146,7 +146,9 @@ void ElementKernels::update(Region region, const UpdateWork& work) {
                    .output("work", fields.work)
                    .output("sum", fields.sum)
                    .output("error", fields.error);
-               if (block_.needs.local_steps) kernel.input("local_steps", fields.local_steps).bind("is_local", fields.local_steps.size() > 0 ? 1 : 0);
+               if (block_.needs.local_steps)
+                   kernel.input("local_steps", fields.local_steps)
+                       .bind("is_local", fields.local_steps.size() > 0 ? 1 : 0);
                work.bind(kernel.output("failed", fields.failed), block_.device);
            });
 }

@@ -30,10 +30,10 @@ double device_bytes(const Communicator& comm, const Case& setup) {
     std::optional<Integrator> integrator;
     std::optional<SteadyIntegrator> steady;
     if (setup.time.steady) {
- steady.emplace(*system, setup.time);
- } else {
- integrator.emplace(*system, setup.time);
- }
+        steady.emplace(*system, setup.time);
+    } else {
+        integrator.emplace(*system, setup.time);
+    }
     return static_cast<double>(comm.sum(std::uint64_t{device.allocated_bytes()}));
 }
 

@@ -19,7 +19,8 @@ public:
           primitive_(section.choice("format") == "primitive"),
           gradients_(section.flag("sample-gradients")) {
         if (section.has("dt-out")) {
-            if (time.steady) section.refuse("dt-out", "no time passes with formulation = steady; give nsteps");
+            if (time.steady)
+                section.refuse("dt-out", "no time passes with formulation = steady; give nsteps");
             schedule_ = read_schedule(section, time.start, time);
         } else {
             interval_ = section.integer("nsteps");

@@ -12,7 +12,9 @@ public:
     Writer(Section& section, const Problem& problem, const TimeSettings& time)
         : record_("hexflux/state/" + section.name()),
           pending_record_("hexflux/state/pending-" + section.name()),
-          schedule_(time.steady && !section.has("dt-out") ? Schedule{time.start} : read_schedule(section, time.start, time)),
+          schedule_(time.steady && !section.has("dt-out")
+                        ? Schedule{time.start}
+                        : read_schedule(section, time.start, time)),
           series_(section, problem),
           gradients_(section.flag("write-gradients")) {}
 
@@ -99,7 +101,10 @@ const PluginType& writer_plugin() {
          "Snapshots at tstart, every dt-out after it, and at tend. One of a region cannot be "
          "restarted from.",
          with_series_keys(
-             {Key::number("dt-out", "The time between snapshots. A steady run needs none, and writes only its last state.").above(0),
+             {Key::number("dt-out",
+                          "The time between snapshots. A steady run needs none, and writes only "
+                          "its last state.")
+                  .above(0),
               Key::flag("write-gradients", "Whether to add the conservative variables' gradients.")
                   .defaults_to("false")})},
         read_plugin<Writer>};

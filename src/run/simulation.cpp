@@ -29,7 +29,7 @@ Simulation::Simulation(const Communicator& comm, const RunOptions& options, Case
         start_steady();
     } else {
         integrator_->start(restart_ ? &restart_->header.state : nullptr,
-                       !restart_ || has_same_equations(setup, *restart_));
+                           !restart_ || has_same_equations(setup, *restart_));
     }
     context_ = std::make_unique<RunContext>(
         RunContext{*system_, stepper(), files_, backups_, background_, restart_.has_value(),
@@ -56,10 +56,10 @@ void Simulation::load(const DeviceInfo& device) {
     comm_.together([&] {
         for (const auto& plugin : setup_.plugins) plugin->compile(*system_);
         if (setup_.time.steady) {
- steady_.emplace(*system_, setup_.time);
- } else {
- integrator_.emplace(*system_, setup_.time);
- }
+            steady_.emplace(*system_, setup_.time);
+        } else {
+            integrator_.emplace(*system_, setup_.time);
+        }
         // The self-test's noise would hide the poison that --debug-kernels relies on.
         tested =
             options_.selftest && !options_.debug_kernels && selftest_once(*system_, state, time);
@@ -94,9 +94,11 @@ Snapshot Simulation::snapshot() {
     Snapshot snapshot{.header = snapshot_header(), .indices = setup_.mesh.indices};
     comm_.together([&] {
         system_->save(snapshot.header.state);
-        if (steady_) steady_->save(snapshot.header.state, [&](const std::string& name, std::vector<double> values) {
-            snapshot.extras[name] = {system_->blocks().state_width(), std::move(values)};
-        });
+        if (steady_)
+            steady_->save(
+                snapshot.header.state, [&](const std::string& name, std::vector<double> values) {
+                    snapshot.extras[name] = {system_->blocks().state_width(), std::move(values)};
+                });
         for (const auto& plugin : setup_.plugins) {
             plugin->save(snapshot.header.state);
             plugin->save_fields(snapshot.extras);
@@ -163,8 +165,8 @@ void Simulation::observe() {
 
 std::string Simulation::save_last_good_state() {
     const Path path = special_snapshot("last-good");
-    std::string saved =
-        fmt::format("The last good state, at t = {:.9g}, is in {}.", stepper().time(), path.string());
+    std::string saved = fmt::format("The last good state, at t = {:.9g}, is in {}.",
+                                    stepper().time(), path.string());
     try {
         comm_.on_root([&] { backups_.move_aside(path, Backups::Reason::in_the_way); });
         backups_.report();

@@ -62,25 +62,30 @@ void print_verdict(const Communicator& comm, const Case& setup, SteadyIntegrator
     if (verdict == Verdict::at_round_off) {
         const Precision precision = setup.problem.precision;
         if (precision == Precision::float32 && convergence.residual() > kCoarseResidual)
-            warn("round-off has stopped the residual early, so the slowest parts of the flow may not have settled; restart with precision = double");
+            warn(
+                "round-off has stopped the residual early, so the slowest parts of the flow may "
+                "not have settled; restart with precision = double");
         return note("converged as far as {} precision allows: {}", name_of(precision), state);
     }
     if (verdict == Verdict::forces_settled)
         return note("converged: the forces have settled to within {:g}, and {}",
                     setup.time.steady->force_tolerance, state);
-    warn("not converged: {}; {}, and is greatest in {}. The flow may be unsteady, which a restart "
-         "with formulation = std would show. If it is not, {}",
-         verdict == Verdict::stalled ? "the run has stalled" : "the run has reached max-steps", state,
-         place_of_greatest_residual(comm, setup, integrator),
-         verdict == Verdict::stalled ? "refine the mesh there, or lower cfl"
-                                     : "a steady restart goes on from the last state");
+    warn(
+        "not converged: {}; {}, and is greatest in {}. The flow may be unsteady, which a restart "
+        "with formulation = std would show. If it is not, {}",
+        verdict == Verdict::stalled ? "the run has stalled" : "the run has reached max-steps",
+        state, place_of_greatest_residual(comm, setup, integrator),
+        verdict == Verdict::stalled ? "refine the mesh there, or lower cfl"
+                                    : "a steady restart goes on from the last state");
 }
 
 std::string explain_divergence(const Communicator& comm, const Case& setup,
                                SteadyIntegrator& integrator) {
     return fmt::format(
-        "the steady run blew up after {}, even with much shorter steps\n  The residual was greatest "
-        "in {}\nLikely remedies:\n  - {}\n  - Converge at a lower order first, and restart from that",
+        "the steady run blew up after {}, even with much shorter steps\n  The residual was "
+        "greatest "
+        "in {}\nLikely remedies:\n  - {}\n  - Converge at a lower order first, and restart from "
+        "that",
         counted(integrator.convergence().steps(), "step"),
         place_of_greatest_residual(comm, setup, integrator),
         captures_shocks(setup.problem)

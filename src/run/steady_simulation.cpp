@@ -10,8 +10,8 @@ namespace hexflux {
 
 void Simulation::start_steady() {
     if (!restart_) return steady_->start();
-    const bool same =
-        has_same_equations(setup_, *restart_) && restart_->header.precision == setup_.problem.precision;
+    const bool same = has_same_equations(setup_, *restart_) &&
+                      restart_->header.precision == setup_.problem.precision;
     steady_->start(&restart_->header.state, same, [&](const std::string& name) {
         const auto found = restart_->extras.find(name);
         const bool fits = found != restart_->extras.end() &&
@@ -28,8 +28,10 @@ Path Simulation::claim_for_steady(const Path& wanted) {
         for (int count = 1; restart_ && equivalent(Path(name), restart_->path, absent); ++count)
             name = NamePattern::distinguished(wanted, count).string();
         if (name != wanted.string())
-            warn("this run started from {}, so its result goes to {}; give each run its own basename",
-                 wanted.string(), name);
+            warn(
+                "this run started from {}, so its result goes to {}; give each run its own "
+                "basename",
+                wanted.string(), name);
         backups_.move_aside(name, Backups::Reason::replaced);
     });
     backups_.report();
@@ -41,8 +43,8 @@ void Simulation::observe_cycle(std::int64_t first_step, bool last) {
     Stepper within = stepper();
     for (const auto& plugin : setup_.plugins) {
         bool due = last;
-        for (auto step = first_step; !due && plugin->series() == nullptr && step <= stepper().accepted();
-             ++step) {
+        for (auto step = first_step;
+             !due && plugin->series() == nullptr && step <= stepper().accepted(); ++step) {
             within.restore({stepper().time(), step});
             due = plugin->due(within);
         }

@@ -93,9 +93,10 @@ void Anderson::restore(const RunState& state, const Fetch& fetch) {
         const std::vector<double>* values = fetch(name);
         if (values == nullptr) return false;
         for (Block& block : blocks_) {
-            block.fields.fill(buffers[block.number], width, [&](int element, std::span<double> one) {
-                std::copy_n(&(*values)[element * width], width, one.begin());
-            });
+            block.fields.fill(buffers[block.number], width,
+                              [&](int element, std::span<double> one) {
+                                  std::copy_n(&(*values)[element * width], width, one.begin());
+                              });
         }
         return true;
     };

@@ -37,43 +37,52 @@ const SectionSchema& time_schema() {
     static const SectionSchema schema{
         "solver-time-integrator",
         "Stepping in time. The keys from atol on are for the pi controller.",
-        with_steady_keys({Key::choice("formulation", {"std", "steady"}, "Explicit steps in time, or a [steady solution](steady.md), which needs no scheme, dt or tend.")
-             .lacks({"dual"})
-             .defaults_to("std"),
-         Key::choice("scheme", scheme_names(), "The Runge-Kutta scheme.")
-             .lacks({"backward-euler", "sdirk33", "sdirk43"}),
-         Key::choice("controller", {"none", "pi", "cfl"},
-                     "A fixed step; one that holds an error estimate, with rk34 or rk45; or one "
-                     "that follows the stability limit. By default none, or cfl if there is no dt.")
-             .optional(),
-         Key::number("tstart", "The time of the initial conditions.").defaults_to("0").alias("t0"),
-         Key::number("tend", "When to stop."),
-         Key::number("dt", "The step or, under pi, the first step.").above(0),
-         Key::number("cfl", "For cfl: the step, as a share of the estimated stable one.")
-             .above(0)
-             .defaults_to("0.8"),
-         Key::number("dt-max", "The longest adaptive step.").above(0).defaults_to("100"),
-         Key::number("dt-min", "An adaptive step that must be shorter than this ends the run.")
-             .above(0)
-             .defaults_to("1e-12"),
-         Key::number("atol", "The absolute tolerance.").above(0),
-         Key::number("rtol", "The relative tolerance.").above(0),
-         Key::choice("errest-norm", {"l2", "uniform"},
-                     "The root mean square of the error, or its maximum.")
-             .defaults_to("l2"),
-         Key::number("safety-fact", "Scales each new step.").above(0).at_most(1).defaults_to("0.8"),
-         Key::number("min-fact", "The least ratio of a step to the last.")
-             .above(0)
-             .at_most(0.999)
-             .defaults_to("0.3"),
-         Key::number("max-fact", "The greatest ratio of a step to the last.")
-             .at_least(1)
-             .defaults_to("2.5"),
-         Key::number("pi-alpha", "The exponent of this step's error, times the order.")
-             .above(0)
-             .defaults_to("0.58"),
-         Key::number("pi-beta", "The exponent of the last accepted error, times the order.")
-             .defaults_to("0.42")})};
+        with_steady_keys(
+            {Key::choice("formulation", {"std", "steady"},
+                         "Explicit steps in time, or a [steady solution](steady.md), which needs "
+                         "no scheme, dt or tend.")
+                 .lacks({"dual"})
+                 .defaults_to("std"),
+             Key::choice("scheme", scheme_names(), "The Runge-Kutta scheme.")
+                 .lacks({"backward-euler", "sdirk33", "sdirk43"}),
+             Key::choice(
+                 "controller", {"none", "pi", "cfl"},
+                 "A fixed step; one that holds an error estimate, with rk34 or rk45; or one "
+                 "that follows the stability limit. By default none, or cfl if there is no dt.")
+                 .optional(),
+             Key::number("tstart", "The time of the initial conditions.")
+                 .defaults_to("0")
+                 .alias("t0"),
+             Key::number("tend", "When to stop."),
+             Key::number("dt", "The step or, under pi, the first step.").above(0),
+             Key::number("cfl", "For cfl: the step, as a share of the estimated stable one.")
+                 .above(0)
+                 .defaults_to("0.8"),
+             Key::number("dt-max", "The longest adaptive step.").above(0).defaults_to("100"),
+             Key::number("dt-min", "An adaptive step that must be shorter than this ends the run.")
+                 .above(0)
+                 .defaults_to("1e-12"),
+             Key::number("atol", "The absolute tolerance.").above(0),
+             Key::number("rtol", "The relative tolerance.").above(0),
+             Key::choice("errest-norm", {"l2", "uniform"},
+                         "The root mean square of the error, or its maximum.")
+                 .defaults_to("l2"),
+             Key::number("safety-fact", "Scales each new step.")
+                 .above(0)
+                 .at_most(1)
+                 .defaults_to("0.8"),
+             Key::number("min-fact", "The least ratio of a step to the last.")
+                 .above(0)
+                 .at_most(0.999)
+                 .defaults_to("0.3"),
+             Key::number("max-fact", "The greatest ratio of a step to the last.")
+                 .at_least(1)
+                 .defaults_to("2.5"),
+             Key::number("pi-alpha", "The exponent of this step's error, times the order.")
+                 .above(0)
+                 .defaults_to("0.58"),
+             Key::number("pi-beta", "The exponent of the last accepted error, times the order.")
+                 .defaults_to("0.42")})};
     return schema;
 }
 

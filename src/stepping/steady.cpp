@@ -48,24 +48,25 @@ SteadyIntegrator::SteadyIntegrator(System& system, const TimeSettings& settings)
       convergence_(*settings.steady, system.blocks().problem.precision),
       stiffness_(system),
       kernels_(system.blocks()),
-      anderson_(system.blocks(), kernels_, history_of(settings, system.blocks().problem)), steps_(kernels_.new_steps()) {
+      anderson_(system.blocks(), kernels_, history_of(settings, system.blocks().problem)),
+      steps_(kernels_.new_steps()) {
     Blocks& blocks = system.blocks();
     blocks.reserve(&Fields::stash);
     const Problem& problem = blocks.problem;
     for (size_t i = 0; i < problem.boundaries.size() && captures_shocks(problem); ++i) {
         if (is_wall(problem.boundaries[i]))
-            walls_.emplace_back(
-                system.flow(),
-                BoundaryIntegrals::Settings{
-                    i, quadrature(PointFamily::gauss_legendre, problem.order + 2),
-                    "sampling/forces.cl", kLoads, problem.viscous});
+            walls_.emplace_back(system.flow(),
+                                BoundaryIntegrals::Settings{
+                                    i, quadrature(PointFamily::gauss_legendre, problem.order + 2),
+                                    "sampling/forces.cl", kLoads, problem.viscous});
     }
 }
 
 void SteadyIntegrator::start(const RunState* saved, bool same_equations,
                              const Anderson::Fetch& fetch) {
     if (saved != nullptr) {
-        stepper_.restore({settings_.start, saved->accepted, saved->rejected, saved->right_hand_sides});
+        stepper_.restore(
+            {settings_.start, saved->accepted, saved->rejected, saved->right_hand_sides});
         if (convergence_.restore(*saved, same_equations)) {
             if (const auto* record = saved->find(kCycleRecord, 3)) {
                 caution_ = (*record)[0];
@@ -156,7 +157,9 @@ bool SteadyIntegrator::advance() {
                             ? anderson_.change() / (length * step_factor())
                             : residual();
     convergence_.add(length, size, forces());
-    if (getenv("TRACE")) printf("T %ld res %.3e abs %.3e caution %.2f rej %ld\n", convergence_.steps(), convergence_.residual(), size, caution_, stepper_.rejected()); // KNOB
+    if (getenv("TRACE"))
+        printf("T %ld res %.3e abs %.3e caution %.2f rej %ld\n", convergence_.steps(),
+               convergence_.residual(), size, caution_, stepper_.rejected());  // KNOB
     caution_ = std::min(greatest_caution_, kCycleRecovery * caution_);
     return true;
 }

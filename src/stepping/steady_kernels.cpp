@@ -11,7 +11,10 @@ namespace {
 Program steady_program(Block& block) {
     return block.device.build(block.physics_program("steady")
                                   .define("GROUP_SIZE", block.plan.small_group)
-                                  .define("ADVECTION_RADIUS", LineRadii(block.problem).advection).define("LOCAL_STEPS", true).include("common/points.cl").include("fr/local_steps.cl")
+                                  .define("ADVECTION_RADIUS", LineRadii(block.problem).advection)
+                                  .define("LOCAL_STEPS", true)
+                                  .include("common/points.cl")
+                                  .include("fr/local_steps.cl")
                                   .include("fr/steady.cl"));
 }
 
@@ -44,18 +47,22 @@ BlockBuffers SteadyKernels::new_steps() {
     const size_t rows = 2 + dims * (dims + 1) / 2;
     BlockBuffers buffers;
     for (const Block& block : blocks_)
-        buffers.push_back(block.device.reals("local steps", rows * block.layout.positions() * block.layout.lattice.points()));
+        buffers.push_back(block.device.reals(
+            "local steps", rows * block.layout.positions() * block.layout.lattice.points()));
     return buffers;
 }
 
 void SteadyKernels::choose_steps(BlockBuffers& steps, double least, double gain) {
     for (const Block& block : blocks_) {
         const int elements = block.layout.positions();
-        choose_steps_.input("state", block.fields.old).input("geometry", block.fields.geometry).input("estimates", block.fields.work)
+        choose_steps_.input("state", block.fields.old)
+            .input("geometry", block.fields.geometry)
+            .input("estimates", block.fields.work)
             .input("links", block.fields.links)
             .output("steps", steps[block.number])
             .bind("elements", elements)
-            .bind("curved_start", block.layout.curved_start()).bind("gain", block.device.real(gain))
+            .bind("curved_start", block.layout.curved_start())
+            .bind("gain", block.device.real(gain))
             .bind("least", block.device.real(least))
             .launch(groups_for(elements, block.plan.small_group), block.plan.small_group);
     }

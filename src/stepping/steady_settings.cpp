@@ -7,7 +7,8 @@ namespace hexflux {
 std::vector<Key> with_steady_keys(std::vector<Key> keys) {
     keys.insert(
         keys.end(),
-        {Key::number("tolerance", "For steady: the share of its first size to which the residual must fall.")
+        {Key::number("tolerance",
+                     "For steady: the share of its first size to which the residual must fall.")
              .above(0)
              .at_most(0.1)
              .defaults_to("1e-8"),
@@ -51,7 +52,8 @@ void refuse_what_is_unsteady(Config& config, const Problem& problem) {
     refuse_all("soln-plugin-tavg", "there is no time to average over");
     refuse_all("soln-plugin-dtstats", "each element has a step of its own");
     refuse_all("solver-plugin-turbulence", "synthetic turbulence never settles");
-    refuse_all("solver-plugin-forcing", "it is steered in time; give the force in [solver-plugin-source]");
+    refuse_all("solver-plugin-forcing",
+               "it is steered in time; give the force in [solver-plugin-source]");
     if (problem.stabilisation.modal_filter)
         refuse("soln-filter", "the steady state would depend on the steps");
     for (const BoundaryCondition& condition : problem.boundaries) {

@@ -44,9 +44,9 @@ public:
     Buffer faces;  ///< The slots.
     Buffer links;
     Buffer geometry;
-    Buffer closures;  ///< See kernels/fr/closure.cl. Only some cases have it.
+    Buffer closures;     ///< See kernels/fr/closure.cl. Only some cases have it.
     Buffer local_steps;  ///< See kernels/fr/local_steps.cl. Empty except during such steps.
-    Buffer failed;    ///< One flag: `update` has seen an unphysical state.
+    Buffer failed;       ///< One flag: `update` has seen an unphysical state.
 
     /// The solution points' coordinates; made on first use, since few cases need them.
     const Buffer& positions();

@@ -24,7 +24,8 @@ public:
 
     /// The first state's residual.
     void begin(double residual);
-    /// After a cycle of this many steps. `forces` has the components of those on the walls, or none.
+    /// After a cycle of this many steps. `forces` has the components of those on the walls, or
+    /// none.
     void add(int steps, double residual, const std::vector<double>& forces);
 
     Verdict verdict() const;

@@ -33,7 +33,8 @@ public:
 
     /// Replaces the accepted state by a weighted mean of at least two states, whose weights add up
     /// to 1. The traces are then out of date.
-    void combine(const std::vector<const BlockBuffers*>& states, const std::vector<double>& weights);
+    void combine(const std::vector<const BlockBuffers*>& states,
+                 const std::vector<double>& weights);
 
 private:
     double mean_of_first_row(Register which);
