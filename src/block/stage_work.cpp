@@ -32,7 +32,8 @@ ResidualWork begun_in_residual(const Stage& stage) {
 
 UpdateWork taken_in_update(const Stage& stage, bool adaptive) {
     int actions = kAdvance | (stage.work.blend == 1 ? kWorkFromSum : kReadOld) |
-                  (stage.first ? 0 : kReadSum) | (stage.last ? 0 : kWriteSum);
+                  (!stage.first && (stage.sum || stage.work.blend == 1) ? kReadSum : 0) |
+                  (stage.sum ? kWriteSum : 0);
     if (adaptive) {
         actions |=
             (stage.first ? 0 : kReadError) | (stage.last ? kMeasureError | kReadOld : kWriteError);

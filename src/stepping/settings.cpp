@@ -55,7 +55,9 @@ const SectionSchema& time_schema() {
                  .alias("t0"),
              Key::number("tend", "When to stop."),
              Key::number("dt", "The step or, under pi, the first step.").above(0),
-             Key::number("cfl", "For cfl: the step, as a share of the estimated stable one.")
+             Key::number("cfl",
+                         "For cfl: the step, as a share of the estimated stable one. For steady, "
+                         "each local step likewise, by default 0.95.")
                  .above(0)
                  .defaults_to("0.8"),
              Key::number("dt-max", "The longest adaptive step.").above(0).defaults_to("100"),

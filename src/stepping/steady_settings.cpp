@@ -4,6 +4,25 @@
 
 namespace hexflux {
 
+namespace {
+
+// Only the end of a steady run has to be accurate, so this scheme is of first order. Its weights
+// give the longest step that is stable on the convex hull of upwind FR's spectra at orders 1 to 6,
+// and damps the short waves by a tenth. That step is a quarter longer than rk45's.
+const Scheme& smoother() {
+    static const Scheme scheme{"steady",
+                               1,
+                               false,
+                               {{.first = true, .work = {0, 0.0687046}},
+                                {.work = {0, 0.1593005}},
+                                {.work = {0, 0.2893343}},
+                                {.work = {0, 0.5205950}},
+                                {.last = true, .work = {0, 1}}}};
+    return scheme;
+}
+
+}  // namespace
+
 std::vector<Key> with_steady_keys(std::vector<Key> keys) {
     keys.insert(
         keys.end(),
@@ -32,10 +51,10 @@ std::vector<Key> with_steady_keys(std::vector<Key> keys) {
 
 TimeSettings read_steady_settings(Section& section) {
     const double start = section.number("tstart");
-    return {.scheme = &scheme_named("rk45"),
+    return {.scheme = &smoother(),
             .start = start,
             .end = start,
-            .cfl = section.number("cfl"),
+            .cfl = section.has("cfl") ? section.number("cfl") : 0.95,
             .steady = SteadySettings{.tolerance = section.number("tolerance"),
                                      .force_tolerance = section.number("force-tolerance"),
                                      .max_steps = section.integer("max-steps"),

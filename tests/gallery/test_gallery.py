@@ -21,8 +21,9 @@ QUICK = {
     "channel": ({}, LOW | {f"{TIME}.tend": 0.5, "soln-plugin-integrate.nsteps": 1}),
     "taylor-green": ({"CELLS": "6"}, {"solver.order": 2, f"{TIME}.tend": 3}),
     "cylinder": ({"FROM": "0"}, LOW | {f"{TIME}.tend": 2}),
-    "flat-plate": ({}, LOW | {f"{TIME}.tend": 0.3, f"{TIME}.dt": 1e-4}),
-    "sphere": ({}, LOW | {f"{TIME}.tend": 0.5}),
+    "flat-plate": ({}, LOW),
+    "sphere": ({}, LOW),
+    "naca0012": ({"ANGLES": "2 4"}, LOW),
     "turbulent-channel": (
         {"CELLS": "3 4 3", "SPIN_UP": "0.5"},
         LOW | {f"{TIME}.tend": 2, "soln-plugin-tavg.tstart": 1, "soln-plugin-tavg.dt-out": 1},
