@@ -52,7 +52,8 @@ INLINE bool is_boundary(int own) {
     return (own & 3) == 2;
 }
 INLINE real weight_of(int own) {
-    return is_boundary(own) ? REAL(1) : own & 1 ? REAL(RIGHT_WEIGHT) : REAL(LEFT_WEIGHT);
+    // A boundary, or the finer side of a face between levels, has the whole flux.
+    return own & 2 ? REAL(1) : own & 1 ? REAL(RIGHT_WEIGHT) : REAL(LEFT_WEIGHT);
 }
 
 INLINE bool is_padding(global const int* links, int element) {

@@ -58,3 +58,14 @@ kernel GROUP void max_row(global const real* restrict field, global const int* r
     for (int i = 1; i < GROUP_SIZE; ++i) most = greater(most, found[i]);
     maxima[get_group_id(0)] = most;
 }
+
+kernel GROUP void max_of_elements(global const real* restrict field,
+                                  global const int* restrict links, global real* restrict maxima,
+                                  int elements, int rows, int row, int columns) {
+    for (int e = get_global_id(0); e < elements; e += get_global_size(0)) {
+        global const real* values = field + index_of(e, rows, row, columns, 0);
+        real most = 0;
+        for (int i = 0; i < columns; ++i) most = greater(most, fabs(values[i * LANES]));
+        maxima[e] = is_padding(links, e) ? 0 : most;
+    }
+}

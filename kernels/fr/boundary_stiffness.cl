@@ -2,7 +2,8 @@
 // as at a fast inflow. A work-item takes a face, and has the entry with that face's number.
 kernel GROUP void boundary_stiffness(BOUNDARY_PARAMETERS, global const real* restrict state,
                                      global const real* restrict geometry,
-                                     global real* restrict estimates, int curved_start) {
+                                     global real* restrict estimates, int curved_start,
+                                     real diffusion_radius) {
     const size_t face = get_global_id(0);
     if (face >= count) return;
     const int element = ENTRY(face, ELEMENT_OF), side = ENTRY(face, SIDE_OF), axis = side / 2;
@@ -21,7 +22,7 @@ kernel GROUP void boundary_stiffness(BOUNDARY_PARAMETERS, global const real* res
         metric_at(geometry, curved_start, element, point, &metric);
         rates_of(surface, &metric, 0, &rates);
         const real found = REAL(ADVECTION_RADIUS) * (rates.waves + rates.penalty) +
-                           REAL(DIFFUSION_RADIUS) * rates.diffusion;
+                           diffusion_radius * rates.diffusion;
         if (found > *estimate) *estimate = found;
     }
 }

@@ -19,7 +19,7 @@ INLINE void fetch_for_later(global const real* state, global const int* links,
 kernel GROUP void residual(RESIDUAL_PARAMETERS, global const int* restrict map) {
     DECLARE_SCRATCH(ResidualScratch, s);
     const int base = TEAM_START(get_group_id(0));
-    const ResidualWork k = {actions, keep, work_blend, work_weight, share};
+    const ResidualWork k = RESIDUAL_WORK(base);
     const bool reads_sum = BLENDS && actions & READ_SUM;
     Line lines[LINE_ROUNDS];
     FacePoint ends[LINE_ROUNDS];

@@ -38,7 +38,7 @@ kernel GROUP void update(UPDATE_PARAMETERS, global const int* restrict map) {
     DECLARE_SCRATCH(UpdateScratch, s);
     // Backwards, so that each kernel starts with what the other has left in the cache.
     const int base = TEAM_START(get_num_groups(0) - 1 - get_group_id(0));
-    const UpdateWork k = {actions, work_weight, sum_weight, error_weight};
+    const UpdateWork k = UPDATE_WORK(base);
     Line lines[LINE_ROUNDS];
     Registers registers[POINT_ROUNDS];
     real stored[POINT_ROUNDS][VARS], inv_jacobians[POINT_ROUNDS];
@@ -67,7 +67,7 @@ kernel GROUP void update(UPDATE_PARAMETERS, global const int* restrict map) {
         } else {
             FOR (v, VARS)
                 work[PLACE(r, v)] = next[v] =
-                    stored[r][v] + work_weight * inv_jacobians[r] * inflow[v];
+                    stored[r][v] + k.work_weight * inv_jacobians[r] * inflow[v];
         }
         if (ENTROPY_FILTER) continue;
         FOR (v, VARS) s->lifted[0][v][cell] = next[v];

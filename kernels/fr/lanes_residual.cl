@@ -204,7 +204,7 @@ kernel GROUP void residual(RESIDUAL_PARAMETERS) {
     const size_t block = index_of(element, VARS, 0, POINTS, 0);
     global const T* u = &READ(state, block);
     global const real* terms = metrics_of(geometry, curved_start, element);
-    const ResidualWork k = {actions, keep, work_blend, work_weight, share};
+    const ResidualWork k = RESIDUAL_WORK(element);
     const Closure closure = CLOSURE_OF(element);
     Vector vector;
     OwnedFace ends[FACES];

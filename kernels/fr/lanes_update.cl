@@ -36,7 +36,7 @@ kernel GROUP void update(UPDATE_PARAMETERS) {
     const size_t block = index_of(element, VARS, 0, POINTS, 0);
     global T* u = &AT(work, block);
     global const real* terms = metrics_of(geometry, curved_start, element);
-    const UpdateWork k = {actions, work_weight, sum_weight, error_weight};
+    const UpdateWork k = UPDATE_WORK(element);
     FaceLinks ends[FACES];
     Surface surfaces[FACES];
 
@@ -64,7 +64,7 @@ kernel GROUP void update(UPDATE_PARAMETERS) {
             FOR (face, FACES)
                 if (ends[face].any)
                     lift_face(u + v * POINTS, face, &ends[face], surfaces[face][v], terms,
-                              work_weight);
+                              k.work_weight);
         FOR (face, FACES)
             if (ends[face].any && !ENTROPY_FILTER)
                 trace_face(u + v * POINTS, face, &ends[face], surfaces[face][v]);

@@ -11,13 +11,16 @@ INLINE void scales_of(global const real* state, real scales[VARS]) {
     variable_scales(u, scales);
 }
 
-// Replaces the disturbance with the state plus `size` times it. The first is noise.
+// Replaces the disturbance with the state plus its level's size times it. The first is noise.
+// `seeds` has each element's seed and its level.
 kernel GROUP void disturb(global const real* restrict state, global const int* restrict seeds,
-                          global real* restrict change, int elements, int first, real size) {
+                          global real* restrict change, global const real* restrict sizes,
+                          int elements, int first) {
     if (element_of_item() >= elements) return;
+    const real size = sizes[seeds[2 * element_of_item() + 1]];
     real scales[VARS];
     scales_of(state, scales);
-    const uint point = mixed(mixed(0, seeds[element_of_item()]), point_of_item());
+    const uint point = mixed(mixed(0, seeds[2 * element_of_item()]), point_of_item());
     FOR (v, VARS) {
         const size_t i = index_of_variable(v);
         const real share = first ? 2 * fraction_of(mixed(point, v)) - 1 : change[i];

@@ -15,6 +15,7 @@ typedef struct {
 // the sum moves by a share of that. `sum` is the origin if it was not read.
 INLINE T begin_stage(const ResidualWork* k, T state, T origin, T sum, T inv_jacobian, T divergence,
                      global real* sums, size_t at) {
+    if (WHOLE_RATE && MULTIRATE && k->actions & WRITE_SUM) AT(sums, at) = state;
     if (WHOLE_RATE) return divergence;
     const T total = sum + k->share * (state - origin);
     if (k->actions & WRITE_SUM) AT(sums, at) = total;

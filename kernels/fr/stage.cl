@@ -21,14 +21,15 @@
     global const real *state, global const real *origin, global real *work, global real *sum, \
         global real *restrict faces, global const int *restrict links,                        \
         global const real *restrict geometry, int curved_start, int actions, real keep,       \
-        real work_blend, real work_weight, real share SOURCE_PARAMETERS CLOSURE_PARAMETER,    \
-        TEAM_PARAMETERS
+        real work_blend, real work_weight,                                                    \
+        real share SOURCE_PARAMETERS CLOSURE_PARAMETER LEVEL_PARAMETERS, TEAM_PARAMETERS
 
 #define UPDATE_PARAMETERS                                                                         \
     global const real *restrict old, global real *restrict work, global real *restrict sum,       \
         global real *restrict error, global real *restrict faces, global int *restrict failed,    \
         global const int *restrict links, global const real *restrict geometry, int curved_start, \
-        int actions, real work_weight, real sum_weight, real error_weight, TEAM_PARAMETERS
+        int actions, real work_weight, real sum_weight, real error_weight LEVEL_PARAMETERS,       \
+        TEAM_PARAMETERS
 
 // An element's metrics: those of row m at a point are METRIC(terms, m, point).
 INLINE global const real* metrics_of(global const real* geometry, int curved_start, int element) {

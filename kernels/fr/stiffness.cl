@@ -28,7 +28,8 @@ kernel GROUP void stiffness(global const real* restrict state, global const real
                             global const int* restrict links, global const real* restrict geometry,
                             global const real* restrict positions,
                             global const real* restrict tables, global real* restrict estimates,
-                            int elements, int curved_start, real time CLOSURE_PARAMETER) {
+                            int elements, int curved_start, real diffusion_radius,
+                            real time CLOSURE_PARAMETER) {
     const int element = element_of_item(), point = point_of_item();
     if (element >= elements) return;
     Metric metric;
@@ -50,6 +51,6 @@ kernel GROUP void stiffness(global const real* restrict state, global const real
     damping_values(variables, tables, &damping);
     estimates[index_of(element, VARS, 0, POINTS, point)] =
         REAL(ADVECTION_RADIUS) * (rates.waves + rates.penalty) +
-        REAL(DIFFUSION_RADIUS) * rates.diffusion + damping +
+        diffusion_radius * rates.diffusion + damping +
         (HAS_REACTIONS ? reaction_rate(variables, tables) : 0);
 }

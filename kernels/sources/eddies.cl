@@ -49,10 +49,10 @@ kernel GROUP void eddy_sources(global const real* restrict state, global const i
 // After `residual`: adds them to what it left, which is a state or, with WHOLE_RATE, a divergence.
 kernel GROUP void add_sources(global real* restrict work, global const int* restrict chosen,
                               global const real* restrict sources,
-                              global const real* restrict geometry, int count, int curved_start,
-                              real weight) {
-    const size_t which = get_global_id(0) / POINTS, point = get_global_id(0) % POINTS;
-    if (which >= count) return;
+                              global const real* restrict geometry, int first, int count,
+                              int curved_start, real weight) {
+    const size_t which = first + get_global_id(0) / POINTS, point = get_global_id(0) % POINTS;
+    if (which >= first + count) return;
     Metric metric;
     metric_at(geometry, curved_start, chosen[which], point, &metric);
     FOR (v, VARS)

@@ -38,19 +38,19 @@ Block::Block(Device& device, const Mesh& mesh, const Problem& problem, const Ker
 }
 
 void Block::residual(Region region, const StageWork& stage) {
-    if (entropy_filter_) entropy_filter_->share_bounds(region);
+    if (entropy_filter_) entropy_filter_->share_bounds(region, stage.top());
     element_kernels_.residual(region, stage);
 }
 
 void Block::update(Region region, const StageWork& stage) {
-    element_kernels_.update(region, stage.update);
+    element_kernels_.update(region, stage);
     if (entropy_filter_ && stage.advances)
-        entropy_filter_->apply(region, true, stage.update.watches());
+        entropy_filter_->apply(region, !stage.settles, stage.update.watches(), stage.top());
 }
 
 void Block::write_traces() {
     for (const Region region : {Region::interior, Region::halo}) {
-        element_kernels_.update(region, StageWork::traces());
+        element_kernels_.update(region, {.update = StageWork::traces()});
         if (entropy_filter_) entropy_filter_->apply(region, false, false);
     }
     // Initial conditions and the modal filter can leave a state that the filter has to mend.

@@ -19,7 +19,7 @@ Blocks::Blocks(const Communicator& comm, Device& device, const Mesh& mesh, Probl
 
 void Blocks::sense_shocks(const StageWork& stage) {
     for (Block& block : blocks_) {
-        if (block.sensor()) block.sensor()->sense(block.fields.*stage.state());
+        if (block.sensor()) block.sensor()->sense(block.fields.*stage.state(), stage.top());
     }
 }
 
@@ -96,6 +96,37 @@ double Blocks::max(const Rows& rows) {
         if (std::isnan(value) || value > most) most = value;
     }
     return comm.max(most);
+}
+
+std::vector<double> Blocks::element_maxima(const Rows& rows) {
+    std::vector<double> maxima(mesh.size());
+    for (Block& block : blocks_)
+        block.fields.read_into(maxima, block.reduction().element_maxima(rows(block)), 1);
+    std::ranges::replace_if(
+        maxima, [](double value) { return std::isnan(value); }, HUGE_VAL);
+    return maxima;
+}
+
+std::vector<double> Blocks::level_maxima(const Rows& rows) {
+    if (mesh.level_count == 1) {
+        const double most = max(rows);
+        return {std::isnan(most) ? HUGE_VAL : most};
+    }
+    const std::vector<double> of_elements = element_maxima(rows);
+    std::vector<double> maxima(mesh.level_count);
+    for (int element = 0; element < mesh.size(); ++element)
+        maxima[mesh.levels[element]] = std::max(maxima[mesh.levels[element]], of_elements[element]);
+    return comm.maxima(maxima);
+}
+
+void Blocks::prepare_settlement() {
+    for (Block& block : blocks_) {
+        device.clear(block.fields.faces);
+        if (!needs.whole_rate()) continue;
+        // `update` then takes `work` for a divergence, and starts from `sum`.
+        std::swap(block.fields.work, block.fields.sum);
+        device.clear(block.fields.work);
+    }
 }
 
 void Blocks::agree_on_buffer_size() {

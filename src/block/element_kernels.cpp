@@ -78,7 +78,8 @@ TeamProgram ElementKernels::compile(bool curved) {
         .define("RELATIVE_TOLERANCE", norm.relative)
         .define("UNIFORM_NORM", norm.uniform);
     StageWork::define_actions(source);
-    Names files{"fr/stage.cl", "fr/registers.cl"};
+    block_.define_levels(source);
+    Names files{"fr/stage.cl", "fr/registers.cl", "fr/levels.cl"};
     if (block_.problem.is_split()) files.emplace_back("fr/split.cl");
     if (block_.problem.stabilisation.volume_rule) files.emplace_back("fr/volume_rule.cl");
     if (block_.problem.stabilisation.face_rule) files.emplace_back("fr/face_rule.cl");
@@ -96,11 +97,11 @@ TeamProgram ElementKernels::compile(bool curved) {
 }
 
 template <class Bind>
-void ElementKernels::launch(Region region, Kernel Variant::*kernel, double words_per_point,
-                            double metrics_per_point, Bind bind) {
+void ElementKernels::launch(Region region, const StageWork& stage, Kernel Variant::*kernel,
+                            double words_per_point, double metrics_per_point, Bind bind) {
     const Layout& layout = block_.layout;
     for (int curved = 0; curved < 2; ++curved) {
-        const Run run = layout.runs[curved][static_cast<size_t>(region)];
+        const Run run = layout.active(curved, region, stage.top());
         if (run.count == 0) continue;
         Variant& variant = variants_[curved].value();
         const double words =
@@ -112,6 +113,8 @@ void ElementKernels::launch(Region region, Kernel Variant::*kernel, double words
                 .input("geometry", block_.fields.geometry)
                 .bind("curved_start", layout.curved_start());
             if (map_) launched.input("map", map_table_);
+            if (block_.mesh.level_count > 1)
+                launched.input("levels", block_.fields.levels).bind("tick", stage.tick);
             bind(launched);
         });
     }
@@ -120,7 +123,7 @@ void ElementKernels::launch(Region region, Kernel Variant::*kernel, double words
 void ElementKernels::residual(Region region, const StageWork& stage) {
     const ResidualWork& work = stage.residual;
     Fields& fields = block_.fields;
-    launch(region, &Variant::residual, work.passes() * block_.layout.variables(),
+    launch(region, stage, &Variant::residual, work.passes() * block_.layout.variables(),
            block_.layout.metrics(), [&](Kernel& kernel) {
                kernel.input("state", work.first ? fields.old : fields.work)
                    .input("origin", work.from_sum ? fields.sum : fields.old)
@@ -137,9 +140,10 @@ void ElementKernels::residual(Region region, const StageWork& stage) {
            });
 }
 
-void ElementKernels::update(Region region, const UpdateWork& work) {
+void ElementKernels::update(Region region, const StageWork& stage) {
+    const UpdateWork& work = stage.update;
     Fields& fields = block_.fields;
-    launch(region, &Variant::update, work.passes() * block_.layout.variables(), 1,
+    launch(region, stage, &Variant::update, work.passes() * block_.layout.variables(), 1,
            [&](Kernel& kernel) {
                kernel.input("old", fields.old)
                    .output("work", fields.work)

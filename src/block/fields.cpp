@@ -60,6 +60,11 @@ Fields::Fields(Device& device, const Mesh& mesh, const Problem& problem, const L
       layout_(layout) {
     fill_geometry();
     if (problem.stabilisation.has_closure()) fill_closures();
+    if (mesh.level_count == 1) return;
+    std::vector<std::int32_t> level_at(layout.positions());
+    for (int position = 0; position < layout.positions(); ++position)
+        level_at[position] = mesh.level_of(layout.last_element_up_to(position));
+    levels = device.upload("levels", level_at);
 }
 
 void Fields::fill_run(Buffer& field, size_t offset, Run run, size_t width,

@@ -53,12 +53,12 @@ EntropyFilterKernels::EntropyFilterKernels(Block& block, const EntropyFilter& se
       received_(
           block.device.reals("received entropies", least_.size() * block.layout.lattice.faces())) {}
 
-void EntropyFilterKernels::share_bounds(Region region) {
+void EntropyFilterKernels::share_bounds(Region region, int top) {
     const int group = block_.plan.small_group;
     const size_t face_points =
         size_t{1} * block_.layout.lattice.faces() * block_.layout.lattice.face_points();
-    for (const auto& kind : block_.layout.runs) {
-        const Run run = kind[static_cast<size_t>(region)];
+    for (const int curved : {0, 1}) {
+        const Run run = block_.layout.active(curved, region, top);
         if (run.count == 0) continue;
         share_.output("faces", block_.fields.faces)
             .input("links", block_.fields.links)
@@ -70,10 +70,10 @@ void EntropyFilterKernels::share_bounds(Region region) {
     }
 }
 
-void EntropyFilterKernels::apply(Region region, bool bounded, bool watch) {
+void EntropyFilterKernels::apply(Region region, bool bounded, bool watch, int top) {
     Fields& fields = block_.fields;
     const double words = static_cast<double>(block_.state_width()) + block_.layout.slot_words();
-    program_.launch(filter_, region, words, [&](Kernel& kernel) {
+    program_.launch(filter_, region, top, words, [&](Kernel& kernel) {
         kernel.output("state", fields.work)
             .output("faces", fields.faces)
             .output("least", least_)
@@ -109,11 +109,11 @@ ShockSensor::ShockSensor(Block& block, const ArtificialViscosity& settings)
                {"filters/modes.cl", "filters/sensor.cl"}, 2 * field_size(block)),
       kernel_(program_.kernel("shock_sensor")) {}
 
-void ShockSensor::sense(const Buffer& state) {
-    program_.launch(kernel_, Run{0, block_.layout.positions()}, block_.layout.lattice.points(),
-                    [&](Kernel& kernel) {
-                        kernel.input("state", state).output("closures", block_.fields.closures);
-                    });
+void ShockSensor::sense(const Buffer& state, int top) {
+    for (const Region region : {Region::interior, Region::halo})
+        program_.launch(kernel_, region, top, block_.layout.lattice.points(), [&](Kernel& kernel) {
+            kernel.input("state", state).output("closures", block_.fields.closures);
+        });
 }
 
 }  // namespace hexflux

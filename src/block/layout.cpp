@@ -49,11 +49,12 @@ public:
                         return std::pair(element / kSortingWindow, patterns[element]);
                     });
                 }
-                for (size_t i = 0; i < run.size(); ++i)
-                    layout_.position_of[run[i]] = layout_.positions() + static_cast<int>(i);
-                while (run.size() % plan_.unit() != 0) run.push_back(Layout::kPadding);
-                layout_.runs[curved][region] = {layout_.positions(), static_cast<int>(run.size())};
-                layout_.element_at.insert(layout_.element_at.end(), run.begin(), run.end());
+                const int first = layout_.positions();
+                for (int level = 0; level < mesh_.level_count; ++level) {
+                    place_level(run, level);
+                    layout_.up_to_level[curved][region].push_back(layout_.positions() - first);
+                }
+                layout_.runs[curved][region] = {first, layout_.positions() - first};
             }
         }
     }
@@ -81,16 +82,36 @@ private:
         std::vector<PortFace> owned;
         std::vector<PortFace> lent;
     };
-    using Ports = std::map<BlockAddress, PortFaces>;
+    using Ports = std::map<Layout::PortKey, PortFaces>;
+
+    void place_level(const std::vector<int>& elements, int level) {
+        for (const int element : elements) {
+            if (mesh_.level_of(element) != level) continue;
+            layout_.position_of[element] = layout_.positions();
+            layout_.element_at.push_back(element);
+        }
+        while (layout_.positions() % plan_.unit() != 0)
+            layout_.element_at.push_back(Layout::kPadding);
+    }
 
     bool is_remote(const FaceLink& link) const {
         return !link.is_boundary() && link.rank != address_.rank;
     }
 
+    // Positive if the neighbour is of a coarser level.
+    int rise_in_level(int element, int face) const {
+        return mesh_.link(element, face).level - mesh_.level_of(element);
+    }
+
     bool owns(int element, int face) const {
-        return mesh_.link(element, face).is_boundary()
-                   ? problem_.viscous
-                   : problem_.face_weight(mesh_.is_left(element, face)) != 0;
+        if (mesh_.link(element, face).is_boundary()) return problem_.viscous;
+        if (const int rise = rise_in_level(element, face); rise != 0) return rise > 0;
+        return problem_.face_weight(mesh_.is_left(element, face)) != 0;
+    }
+
+    bool lends(int element, int face) const {
+        if (const int rise = rise_in_level(element, face); rise != 0) return rise < 0;
+        return problem_.face_weight(!mesh_.is_left(element, face)) != 0;
     }
 
     int take_slots(int count) {
@@ -101,6 +122,7 @@ private:
 
     void set_own(ElementFace side, int slot) {
         const int flags = mesh_.link(side.element, side.face).is_boundary() ? Layout::kBoundary
+                          : rise_in_level(side.element, side.face) > 0      ? Layout::kFinerSide
                           : mesh_.is_left(side.element, side.face)          ? 0
                                                                             : Layout::kRightSide;
         layout_.links[layout_.link_index(layout_.position_of[side.element], side.face)] =
@@ -116,12 +138,13 @@ private:
         const FaceLink& link = mesh_.link(side.element, side.face);
         if (link.is_boundary()) return layout_.boundary_faces.push_back(side);
         const BlockAddress peer{link.rank, plan_.block_of(link.element)};
-        if (peer != address_ || link.rotation >= 0) {
-            auto& [owned, lent] = (is_remote(link) ? remote_ : local_)[peer];
+        const bool could_share = peer == address_ && link.rotation < 0;
+        const int pace = mesh_.level_of(side.element) + link.level;
+        if (!could_share || pace % 2 == 1) {
+            auto& [owned, lent] = (is_remote(link) ? remote_ : local_)[{pace, peer, could_share}];
             if (owns(side.element, side.face))
                 owned.push_back({mesh_.indices[side.element], side.face, side});
-            if (problem_.face_weight(!mesh_.is_left(side.element, side.face)) != 0)
-                lent.push_back({link.element, link.face, side});
+            if (lends(side.element, side.face)) lent.push_back({link.element, link.face, side});
         } else if (owns(side.element, side.face)) {
             const int slot = take_slots(1);
             set_own(side, slot);
@@ -132,8 +155,13 @@ private:
     // All traces and then all owned slots, so that one launch serves every boundary.
     void assign_boundaries() {
         std::ranges::stable_sort(layout_.boundary_faces, {}, [&](const ElementFace& side) {
-            return mesh_.link(side.element, side.face).boundary;
+            return std::pair(mesh_.level_of(side.element),
+                             mesh_.link(side.element, side.face).boundary);
         });
+        for (int level = 0; level < mesh_.level_count; ++level)
+            layout_.boundary_faces_up_to_level.push_back(static_cast<int>(std::ranges::count_if(
+                layout_.boundary_faces,
+                [&](const ElementFace& side) { return mesh_.level_of(side.element) <= level; })));
         layout_.first_trace = layout_.slots;
         for (const ElementFace side : layout_.boundary_faces) set_other(side, take_slots(1));
         layout_.first_owned = layout_.slots;
@@ -158,11 +186,10 @@ private:
     // runs.
     std::pair<Run, Run> assign_ports(Ports& faces, std::vector<Layout::Port>& ports) {
         const int start = layout_.slots;
-        for (auto& [peer, sides] : faces)
-            ports.push_back({peer, assign_port_slots(sides.owned, true), {}});
+        for (auto& [key, sides] : faces)
+            ports.push_back({key, assign_port_slots(sides.owned, true), {}});
         const Run owned{start, layout_.slots - start};
-        for (Layout::Port& port : ports)
-            port.lent = assign_port_slots(faces[port.peer].lent, false);
+        for (Layout::Port& port : ports) port.lent = assign_port_slots(faces[port].lent, false);
         return {owned, {owned.end(), layout_.slots - owned.end()}};
     }
 

@@ -87,4 +87,20 @@ ProgramSource Block::physics_program(const std::string& label, int width) const 
         .include("fr/closure.cl");
 }
 
+ProgramSource& Block::define_levels(ProgramSource& source) const {
+    source.define("MULTIRATE", mesh.level_count > 1);
+    if (mesh.level_count == 1) return source;
+    std::vector<double> subdiagonal;
+    std::vector<double> sum_ratios;  // As ResidualWork::share, for the stage before.
+    for (int stage = 0; stage < Multirate::kStages; ++stage) {
+        const int before = (stage + Multirate::kStages - 1) % Multirate::kStages;
+        subdiagonal.push_back(Multirate::subdiagonal(stage));
+        sum_ratios.push_back(Multirate::kWeights[before] / Multirate::subdiagonal(before));
+    }
+    return source.define("STAGES", Multirate::kStages)
+        .table("STAGE_WEIGHT", std::vector(Multirate::kWeights.begin(), Multirate::kWeights.end()))
+        .table("SUBDIAGONAL", subdiagonal)
+        .table("SUM_RATIO", sum_ratios);
+}
+
 }  // namespace hexflux

@@ -28,8 +28,10 @@ Reduction::Reduction(Block& block)
       program_(compile(block)),
       sum_(block.device, program_, "sum_row"),
       max_(block.device, program_, "max_row"),
+      element_max_(block.device, program_, "max_of_elements"),
       sums_(block.device.integers("sums", groups_ * (ExactSum::kDigits + 1))),
-      maxima_(block.device.reals("maxima", groups_)) {}
+      maxima_(block.device.reals("maxima", groups_)),
+      element_maxima_(block.device.reals("maxima of elements", block.layout.positions())) {}
 
 void Reduction::launch(Kernel& kernel, const FieldRow& values) {
     const int elements = block_.layout.positions();
@@ -57,6 +59,11 @@ double Reduction::max(const FieldRow& values) {
         if (std::isnan(value) || value > most) most = value;
     }
     return most;
+}
+
+const Buffer& Reduction::element_maxima(const FieldRow& values) {
+    launch(element_max_.output("maxima", element_maxima_), values);
+    return element_maxima_;
 }
 
 }  // namespace hexflux

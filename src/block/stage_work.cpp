@@ -41,7 +41,31 @@ UpdateWork taken_in_update(const Stage& stage, bool adaptive) {
             stage.sum.value_or(Combination{}).weight * stage.dt, stage.error_weight * stage.dt};
 }
 
+// kernels/fr/levels.cl turns the step into each level's weights.
+StageWork at_tick(const Stage& stage, bool whole_rate) {
+    if (whole_rate)
+        return {{.first = stage.first},
+                {kAdvance | kWorkFromSum | kReadSum | kWriteSum, stage.dt, stage.dt}};
+    return {{.actions = kWriteSum,
+             .work = {1, stage.dt},
+             .from_sum = !stage.first,
+             .first = stage.first},
+            {kAdvance, stage.dt}};
+}
+
 }  // namespace
+
+double StageWork::residual_weight(int level) const {
+    if (tick < 0) return residual.work.weight;
+    return residual.work.weight * (1 << level) *
+           Multirate::subdiagonal(Multirate::stage_of(level, tick));
+}
+
+StageWork StageWork::settlement(double step, const RegisterNeeds& needs) {
+    return {
+        .update = {kAdvance | kWatch | (needs.whole_rate() ? kWorkFromSum | kReadSum : 0), step},
+        .settles = true};
+}
 
 int ResidualWork::passes() const {
     return (first || work.weight == 0 ? 2 : 3) + std::popcount(static_cast<unsigned>(actions));
@@ -73,11 +97,13 @@ void UpdateWork::bind(Kernel& kernel, const Device& device) const {
 
 StageWork StageWork::advance(const Stage& stage, const RegisterNeeds& needs, bool watch) {
     StageWork work =
-        needs.whole_rate()
+        stage.tick >= 0 ? at_tick(stage, needs.whole_rate())
+        : needs.whole_rate()
             ? StageWork{{.first = stage.first}, taken_in_update(stage, needs.error.has_value())}
             : StageWork{begun_in_residual(stage), {kAdvance, stage.work.weight * stage.dt}};
     if (watch) work.update.actions |= kWatch;
     work.time = stage.time;
+    work.tick = stage.tick;
     return work;
 }
 

@@ -58,10 +58,10 @@ void TeamProgram::launch(Kernel& kernel, Run run, double words,
     }
 }
 
-void TeamProgram::launch(Kernel& kernel, Region region, double words,
+void TeamProgram::launch(Kernel& kernel, Region region, int top, double words,
                          const std::function<void(Kernel&)>& bind) {
-    for (const auto& kind : block_.layout.runs)
-        launch(kernel, kind[static_cast<size_t>(region)], words, bind);
+    for (const int curved : {0, 1})
+        launch(kernel, block_.layout.active(curved, region, top), words, bind);
 }
 
 }  // namespace hexflux

@@ -1,9 +1,11 @@
 #include <algorithm>
 
 #include "hexflux/cli/verbs.hpp"
-#include "hexflux/core/cores.hpp"
 #include "hexflux/core/log.hpp"
+#include "hexflux/mesh/partition.hpp"
 #include "hexflux/reference/initial_state.hpp"
+#include "hexflux/run/distribution.hpp"
+#include "hexflux/run/measured_speed.hpp"
 #include "hexflux/run/report.hpp"
 #include "hexflux/run/step_survey.hpp"
 
@@ -42,33 +44,55 @@ void report_sizes(const Communicator& comm, const Case& setup, int ranks) {
          format_bytes(each * static_cast<double>(snapshots)));
 }
 
-void survey_initial_state(const Case& setup, StepSurvey& survey) {
-    const ElementValues initial =
-        initial_state(setup.mesh, setup.problem, setup.initial.value(), setup.time.start);
-    in_parallel(setup.mesh.size(), [&](size_t begin, size_t end) {
-        std::vector<double> state(static_cast<size_t>(setup.problem.variables()) *
-                                  setup.problem.lattice().points());
-        for (auto element = static_cast<int>(begin); element < static_cast<int>(end); ++element) {
-            initial(element, state);
-            survey.add(element, state);
-        }
-    });
+// From the initial state's stable step, which the flow and the measurements will change.
+void report_work(const Case& setup, const StepSurvey& survey, const Levels& levels,
+                 const LevelRule& rule, const std::optional<MeasuredSpeed>& speed, int ranks) {
+    const TimeSettings& time = setup.time;
+    const double step = time.is_fixed() ? time.dt
+                        : time.levels() > 1
+                            ? rule.cfl * time.scheme->stability_limit() / levels.stiffness
+                            : std::min(rule.cfl * survey.stable_step(), time.longest_step);
+    const double steps = std::ceil((time.end - time.start) / step - 1e-9);
+    note("steps     {}{:.0f}{}", time.is_fixed() ? "" : "about ", steps,
+         time.levels() > 1
+             ? fmt::format(" of the finest level, {} to a cycle", time.steps_in_cycle())
+             : "");
+    if (!speed)
+        return note("duration  unknown until hexflux devices --benchmark has measured a device");
+    const double work =
+        time.active_fraction() * static_cast<double>(setup.mesh.total * rule.state_width);
+    const double stage = work / ranks + rule.launches(time.levels());
+    note("duration  about {:.2g} s on {} x {}, by the speed that was measured there at p3",
+         steps * static_cast<double>(time.scheme->stages.size()) * stage / speed->values_a_second,
+         ranks, speed->device);
 }
 
 }  // namespace
 
 void check_verb(const RunOptions& options, int ranks) {
     const Communicator comm = Communicator::world();
-    const Case setup = read_case(comm, options, nullptr);
+    Case setup = read_case(comm, options, nullptr);
     for (const auto& plugin : setup.plugins) plugin->survey(comm, setup.mesh);
     StepSurvey step(setup, setup.time.start);
-    comm.together([&] { survey_initial_state(setup, step); });
+    comm.together([&] { step.add_all(first_state(setup, nullptr)); });
     step.conclude(comm);
     print_case(setup);
     report_quality(comm, setup.mesh, setup.problem.precision);
     report_boundaries(comm, setup.mesh, setup.problem.boundaries);
-    report_sizes(comm, setup, ranks > 0 ? ranks : comm.size());
+    const std::optional<MeasuredSpeed> speed = MeasuredSpeed::load(setup.problem.precision);
+    const LevelRule rule = level_rule(setup, comm.any(!speed || speed->is_gpu));
+    const Levels levels = step.levels(comm, rule);
+    if (setup.time.most_levels > 0) {
+        setup.time.use_levels(levels.sizes);
+        set_levels(comm, setup.mesh, levels.of_elements);
+    }
+    if (ranks == 0) ranks = comm.size();
+    report_sizes(comm, setup, ranks);
     step.print();
+    if (setup.time.most_levels > 0 || levels.sizes.size() > 1)
+        note("levels    on a {}, {}{}", rule.on_gpu ? "GPU" : "CPU",
+             setup.time.most_levels > 0 ? "" : "scheme = multirate would have ", describe(levels));
+    report_work(setup, step, levels, rule, speed, ranks);
     step.warn_of_step();
     if (const int warnings = warnings_printed(); warnings > 0) {
         note("the case can run, but see the {} above",

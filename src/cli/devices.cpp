@@ -2,6 +2,7 @@
 #include "hexflux/core/log.hpp"
 #include "hexflux/core/stopwatch.hpp"
 #include "hexflux/device/drivers.hpp"
+#include "hexflux/run/measured_speed.hpp"
 #include "hexflux/selftest/sample_flow.hpp"
 #include "hexflux/selftest/selftest.hpp"
 
@@ -74,9 +75,12 @@ void benchmark(const std::vector<DeviceInfo>& devices) {
             if (speed > best[precision].first) best[precision] = {speed, &info};
         }
     }
-    for (const auto& [precision, fastest] : best)
+    for (const auto& [precision, fastest] : best) {
+        MeasuredSpeed{fastest.first, fastest.second->type != DeviceType::cpu, fastest.second->name}
+            .store(precision);
         note("recommended in {} precision: --device {} ({})", name_of(precision),
              fastest.second->index, fastest.second->name);
+    }
 }
 
 }  // namespace

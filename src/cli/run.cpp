@@ -1,6 +1,5 @@
 #include "hexflux/cli/verbs.hpp"
 #include "hexflux/core/log.hpp"
-#include "hexflux/mesh/partition.hpp"
 #include "hexflux/run/placement.hpp"
 #include "hexflux/run/simulation.hpp"
 
@@ -33,9 +32,6 @@ ExitCode run_verb(const RunOptions& options) {
 
     const DeviceInfo device = place_rank(comm, setup.device.request, options.devices);
     const std::vector<double> weights = rank_weights(comm, options.weights, device, setup);
-    setup.mesh = partition(comm, std::move(setup.mesh), weights);
-
-    for (const auto& plugin : setup.plugins) plugin->survey(comm, setup.mesh);
     if (!options.old_mesh.empty()) {
         transfer_solution(comm, setup, options.old_mesh, restart.value());
     } else if (restart) {
@@ -58,7 +54,8 @@ ExitCode run_verb(const RunOptions& options) {
     } else if (options.resume) {
         note("there is no snapshot to resume from, so the run starts afresh");
     }
-    return Simulation(comm, options, setup, device, std::move(restart), files.get(), clock).run();
+    return Simulation(comm, options, setup, device, weights, std::move(restart), files.get(), clock)
+        .run();
 }
 
 }  // namespace hexflux

@@ -13,10 +13,10 @@ struct Staging::State {
     void* mapped = nullptr;
     cl::Event last_copy = {};
 
-    void record(const std::string& name) {
+    void record(const std::string& name, size_t copied) {
         device.context().copy.flush();
         if (device.options().profile)
-            device.context().record(name, static_cast<double>(bytes), last_copy);
+            device.context().record(name, static_cast<double>(copied), last_copy);
     }
 };
 
@@ -45,26 +45,26 @@ std::byte* Staging::data() const {
     return static_cast<std::byte*>(state_->mapped);
 }
 
-void Staging::start_download() {
-    if (state_->bytes == 0) return;
+void Staging::start_download(size_t bytes) {
+    if (bytes == 0) return;
     while_doing(state_->device.info(), "a halo copy", [&] {
         Device::Context& context = state_->device.context();
         std::vector<cl::Event> kernels(1);
         context.compute.enqueueMarkerWithWaitList(nullptr, kernels.data());
         context.compute.flush();
-        context.copy.enqueueReadBuffer(state_->target, CL_FALSE, state_->offset, state_->bytes,
+        context.copy.enqueueReadBuffer(state_->target, CL_FALSE, state_->offset, bytes,
                                        state_->mapped, &kernels, &state_->last_copy);
-        state_->record("halo to host");
+        state_->record("halo to host", bytes);
     });
 }
 
-void Staging::start_upload() {
-    if (state_->bytes == 0) return;
+void Staging::start_upload(size_t bytes) {
+    if (bytes == 0) return;
     while_doing(state_->device.info(), "a halo copy", [&] {
         Device::Context& context = state_->device.context();
-        context.copy.enqueueWriteBuffer(state_->target, CL_FALSE, state_->offset, state_->bytes,
+        context.copy.enqueueWriteBuffer(state_->target, CL_FALSE, state_->offset, bytes,
                                         state_->mapped, nullptr, &state_->last_copy);
-        state_->record("halo to device");
+        state_->record("halo to device", bytes);
         const std::vector<cl::Event> copy{state_->last_copy};
         context.compute.enqueueBarrierWithWaitList(&copy);
     });

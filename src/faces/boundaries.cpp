@@ -83,11 +83,11 @@ void Boundaries::prepare(double time) {
 }
 
 void Boundaries::write_states(const StageWork& stage) {
-    for (BoundaryKernels& kernels : kernels_) kernels.write_states(stage.time);
+    for (BoundaryKernels& kernels : kernels_) kernels.write_states(stage);
 }
 
 void Boundaries::write_fluxes(const StageWork& stage) {
-    for (BoundaryKernels& kernels : kernels_) kernels.write_fluxes(stage.time);
+    for (BoundaryKernels& kernels : kernels_) kernels.write_fluxes(stage);
 }
 
 void Boundaries::save(RunState& state) const {

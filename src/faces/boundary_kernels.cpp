@@ -105,7 +105,11 @@ std::vector<int> BoundaryKernels::write_prelude(
     return conditions;
 }
 
-Kernel& BoundaryKernels::bind(Kernel& kernel, double time) {
+int BoundaryKernels::active_faces(const StageWork& stage) const {
+    return Layout::count_up_to(block_.layout.boundary_faces_up_to_level, stage.top());
+}
+
+Kernel& BoundaryKernels::bind(Kernel& kernel, const StageWork& stage) {
     const Layout& layout = block_.layout;
     if (block_.problem.stabilisation.has_closure())
         kernel.input("closures", block_.fields.closures);
@@ -114,29 +118,30 @@ Kernel& BoundaryKernels::bind(Kernel& kernel, double time) {
         .input("face_table", face_table_)
         .input("parameters", parameters_)
         .input("tables", tables_)
-        .bind("count", static_cast<int>(layout.boundary_faces.size()))
+        .bind("count", active_faces(stage))
         .bind("first_trace", layout.first_trace)
         .bind("first_owned", layout.first_owned)
-        .bind("time", block_.device.real(time));
+        .bind("time", block_.device.real(stage.time));
 }
 
-void BoundaryKernels::launch(Kernel& kernel, double time) {
+void BoundaryKernels::launch(Kernel& kernel, const StageWork& stage) {
     const Layout& layout = block_.layout;
-    const size_t faces = layout.boundary_faces.size();
+    const size_t faces = active_faces(stage);
+    if (faces == 0) return;
     const size_t points = faces * layout.lattice.face_points();
     const size_t words = 2 * points * (layout.variables() + block_.problem.dims);
     const int group = block_.plan.small_group;
-    bind(kernel, time)
+    bind(kernel, stage)
         .launch(block_.problem.stabilisation.face_rule ? faces : groups_for(points, group), group,
                 static_cast<double>(words * bytes_of(block_.problem.precision)));
 }
 
-void BoundaryKernels::write_states(double time) {
-    if (state_) launch(*state_, time);
+void BoundaryKernels::write_states(const StageWork& stage) {
+    if (state_) launch(*state_, stage);
 }
 
-void BoundaryKernels::write_fluxes(double time) {
-    launch(flux_.value(), time);
+void BoundaryKernels::write_fluxes(const StageWork& stage) {
+    launch(flux_.value(), stage);
 }
 
 }  // namespace hexflux

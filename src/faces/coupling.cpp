@@ -7,6 +7,7 @@ Couplings::Couplings(Blocks& blocks) {
     couplings_.push_back(make_halo(blocks));
     for (Block& block : blocks) {
         if (!blocks.mesh.rotations.empty()) couplings_.push_back(make_rotation(block));
+        if (blocks.mesh.level_count > 1) couplings_.push_back(make_level_coupling(block));
     }
 }
 

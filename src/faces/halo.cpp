@@ -9,44 +9,32 @@ namespace hexflux {
 namespace {
 
 /// One of a stage's two exchanges between ranks. Kernels queued between start() and finish() run
-/// while it goes on.
+/// while it goes on. Only the ports of the levels up to `top` take part, and those come first.
 class Exchange {
 public:
     /// Traces go to a slot's owner, and fluxes come back.
-    Exchange(Blocks& blocks, bool traces) : blocks_(blocks) {
+    Exchange(Blocks& blocks, bool traces) : blocks_(blocks), traces_(traces) {
         for (Block& block : blocks) {
             const Layout& layout = block.layout;
             if (layout.remote_ports.empty()) continue;
-            const Run all_sent = traces ? layout.halo_lent : layout.halo_owned;
-            const Run all_received = traces ? layout.halo_owned : layout.halo_lent;
-            std::byte* out = stage(outgoing_, block, all_sent);
-            std::byte* in = stage(incoming_, block, all_received);
             slot_bytes_ = layout.slot_size() * bytes_of(block.problem.precision);
-            const auto tag = [&](int from, int to) {
-                return 2 * (from * blocks.plan.blocks + to) + (traces ? 0 : 1);
-            };
-            for (const Layout::Port& port : layout.remote_ports) {
-                const auto& [rank, peer] = port.peer;
-                if (const Run run = traces ? port.lent : port.owned; run.count > 0)
-                    sends_.push_back({out + (run.first - all_sent.first) * slot_bytes_, run.count,
-                                      rank, tag(block.number, peer)});
-                if (const Run run = traces ? port.owned : port.lent; run.count > 0)
-                    receives_.push_back({in + (run.first - all_received.first) * slot_bytes_,
-                                         run.count, rank, tag(peer, block.number)});
-            }
+            outgoing_.emplace_back(block, traces ? layout.halo_lent : layout.halo_owned,
+                                   traces ? &Layout::Port::lent : &Layout::Port::owned);
+            incoming_.emplace_back(block, traces ? layout.halo_owned : layout.halo_lent,
+                                   traces ? &Layout::Port::owned : &Layout::Port::lent);
         }
     }
 
-    void start() {
-        for (Staging& staging : outgoing_) staging.start_download();
+    void start(int top) {
+        for (Side& side : outgoing_) side.staging.start_download(active_bytes(side, top));
     }
 
-    void finish() {
+    void finish(int top) {
         if (outgoing_.empty()) return;
         blocks_.device.flush();
-        for (Staging& staging : incoming_) staging.wait();
-        for (Staging& staging : outgoing_) staging.wait();
-        std::vector<MPI_Request> requests = post_messages();
+        for (Side& side : incoming_) side.staging.wait();
+        for (Side& side : outgoing_) side.staging.wait();
+        std::vector<MPI_Request> requests = post_messages(top);
         const Timed timed(waited_);
         for (int done = 0; done == 0;) {
             MPI_Testall(static_cast<int>(requests.size()), requests.data(), &done,
@@ -55,47 +43,67 @@ public:
             if (done == 0 && blocks_.device.info().type == DeviceType::cpu)
                 std::this_thread::yield();
         }
-        for (Staging& staging : incoming_) staging.start_upload();
+        for (Side& side : incoming_) side.staging.start_upload(active_bytes(side, top));
     }
 
     double waited_seconds() const { return waited_; }
 
 private:
-    struct Message {
-        std::byte* data;
-        int slots;
-        int rank;
-        int tag;
+    /// The slots that one block sends, or receives.
+    struct Side {
+        Side(Block& block, Run slots, Run Layout::Port::*of_port)
+            : block(block),
+              first(slots.first),
+              of_port(of_port),
+              staging(block.device, block.fields.faces, slots.first * block.layout.slot_size(),
+                      slots.count * block.layout.slot_size()) {}
+
+        const Block& block;
+        int first;
+        Run Layout::Port::*of_port;
+        Staging staging;
     };
 
-    static std::byte* stage(std::deque<Staging>& stagings, Block& block, Run slots) {
-        const size_t size = block.layout.slot_size();
-        return stagings
-            .emplace_back(block.device, block.fields.faces, slots.first * size, slots.count * size)
-            .data();
+    bool is_active(const Layout::Port& port, int top) const {
+        return traces_ ? port.carries_traces(top) : port.carries_fluxes(top);
     }
 
-    std::vector<MPI_Request> post_messages() const {
+    size_t active_bytes(const Side& side, int top) const {
+        size_t slots = 0;
+        for (const Layout::Port& port : side.block.layout.remote_ports)
+            slots += is_active(port, top) ? (port.*side.of_port).count : 0;
+        return slots * slot_bytes_;
+    }
+
+    std::vector<MPI_Request> post_messages(int top) {
         MPI_Datatype slot = MPI_DATATYPE_NULL;
         MPI_Type_contiguous(static_cast<int>(slot_bytes_), MPI_BYTE, &slot);
         MPI_Type_commit(&slot);
         std::vector<MPI_Request> requests;
-        for (const Message& m : receives_)
-            MPI_Irecv(m.data, m.slots, slot, m.rank, m.tag, blocks_.comm.handle(),
-                      &requests.emplace_back());
-        for (const Message& m : sends_)
-            MPI_Isend(m.data, m.slots, slot, m.rank, m.tag, blocks_.comm.handle(),
-                      &requests.emplace_back());
+        const auto post = [&](const Side& side, bool sends, auto transfer) {
+            for (const Layout::Port& port : side.block.layout.remote_ports) {
+                const Run run = port.*side.of_port;
+                if (run.count == 0 || !is_active(port, top)) continue;
+                const int from = sends ? side.block.number : port.peer.number;
+                const int to = sends ? port.peer.number : side.block.number;
+                const int count = blocks_.plan.blocks;
+                transfer(side.staging.data() + (run.first - side.first) * slot_bytes_, run.count,
+                         slot, port.peer.rank,
+                         2 * ((port.pace * count + from) * count + to) + (traces_ ? 0 : 1),
+                         blocks_.comm.handle(), &requests.emplace_back());
+            }
+        };
+        for (const Side& side : incoming_) post(side, false, MPI_Irecv);
+        for (const Side& side : outgoing_) post(side, true, MPI_Isend);
         MPI_Type_free(&slot);
         return requests;
     }
 
     Blocks& blocks_;
+    bool traces_;
     size_t slot_bytes_ = 0;
-    std::deque<Staging> outgoing_;
-    std::deque<Staging> incoming_;
-    std::vector<Message> sends_;
-    std::vector<Message> receives_;
+    std::deque<Side> outgoing_;
+    std::deque<Side> incoming_;
     double waited_ = 0;
 };
 
@@ -103,10 +111,10 @@ class Halo final : public Coupling {
 public:
     explicit Halo(Blocks& blocks) : traces_(blocks, true), fluxes_(blocks, false) {}
 
-    void send_traces(const StageWork& /*stage*/) override { traces_.start(); }
-    void receive_traces(const StageWork& /*stage*/) override { traces_.finish(); }
-    void send_fluxes(const StageWork& /*stage*/) override { fluxes_.start(); }
-    void receive_fluxes(const StageWork& /*stage*/) override { fluxes_.finish(); }
+    void send_traces(const StageWork& stage) override { traces_.start(stage.top()); }
+    void receive_traces(const StageWork& stage) override { traces_.finish(stage.top()); }
+    void send_fluxes(const StageWork& stage) override { fluxes_.start(stage.top()); }
+    void receive_fluxes(const StageWork& stage) override { fluxes_.finish(stage.top()); }
     double waited_seconds() const override {
         return traces_.waited_seconds() + fluxes_.waited_seconds();
     }

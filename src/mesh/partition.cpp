@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <limits>
 #include <numeric>
+#include <utility>
 
 #include <ptscotch.h>
 
@@ -18,17 +19,31 @@ namespace {
 constexpr std::int64_t kFewElements = 4;
 constexpr double kImbalance = 0.01;
 constexpr double kWidestRatio = 1e4;
+constexpr int kPiecesForEachRank = 16;
+
+/// Deals a row of items to the ranks, in proportion to their weights.
+class RankShares {
+public:
+    explicit RankShares(const std::vector<double>& weights) : ends_(weights.size()) {
+        std::partial_sum(weights.begin(), weights.end(), ends_.begin());
+    }
+
+    int owner(std::int64_t item, std::int64_t items) const {
+        const double place =
+            (static_cast<double>(item) + 0.5) / static_cast<double>(items) * ends_.back();
+        return static_cast<int>(std::ranges::lower_bound(ends_, place) - ends_.begin());
+    }
+
+private:
+    std::vector<double> ends_;
+};
 
 std::vector<int> owners_in_file_order(const Mesh& slice, const std::vector<double>& weights) {
-    std::vector<double> ends(weights.size());
-    std::partial_sum(weights.begin(), weights.end(), ends.begin());
+    const RankShares shares(weights);
     std::vector<int> owners;
-    for (const std::int64_t index : slice.indices) {
-        const double place =
-            (static_cast<double>(index) + 0.5) / static_cast<double>(slice.total) * ends.back();
-        owners.push_back(
-            static_cast<int>(std::lower_bound(ends.begin(), ends.end(), place) - ends.begin()));
-    }
+    owners.reserve(slice.size());
+    for (const std::int64_t index : slice.indices)
+        owners.push_back(shares.owner(index, slice.total));
     return owners;
 }
 
@@ -70,26 +85,60 @@ std::vector<int> owners_by_scotch(const Communicator& comm, const Mesh& slice,
     }
     neighbours.push_back(0);  // It takes no null pointer either.
 
+    // An element's load is its work. Ratios beyond this hardly move a cut, and could overflow.
+    constexpr int kWidestShift = 3;
+    std::vector<SCOTCH_Num> loads;
+    for (const std::int8_t level : slice.levels)
+        loads.push_back(1 << std::max(0, std::min(kWidestShift, slice.level_count - 1) - level));
+    const auto part_count = static_cast<SCOTCH_Num>(weights.size());
     const std::vector<SCOTCH_Num> shares = smallest_shares(weights);
     SCOTCH_Dgraph graph;
     SCOTCH_Arch ranks;
     SCOTCH_Strat strategy;
     SCOTCH_randomReset();
     std::vector<SCOTCH_Num> parts(slice.size());
-    const bool failed = SCOTCH_dgraphInit(&graph, comm.handle()) != 0 ||
-                        SCOTCH_archInit(&ranks) != 0 || SCOTCH_stratInit(&strategy) != 0 ||
-                        SCOTCH_dgraphBuild(&graph, 0, slice.size(), slice.size(), starts.data(),
-                                           nullptr, nullptr, nullptr, starts.back(), starts.back(),
-                                           neighbours.data(), nullptr, nullptr) != 0 ||
-                        SCOTCH_archCmpltw(&ranks, comm.size(), shares.data()) != 0 ||
-                        SCOTCH_stratDgraphMapBuild(&strategy, SCOTCH_STRATSPEED, comm.size(),
-                                                   comm.size(), kImbalance) != 0 ||
-                        SCOTCH_dgraphMap(&graph, &ranks, &strategy, parts.data()) != 0;
+    const bool failed =
+        SCOTCH_dgraphInit(&graph, comm.handle()) != 0 || SCOTCH_archInit(&ranks) != 0 ||
+        SCOTCH_stratInit(&strategy) != 0 ||
+        SCOTCH_dgraphBuild(&graph, 0, slice.size(), slice.size(), starts.data(), nullptr,
+                           slice.level_count > 1 ? loads.data() : nullptr, nullptr, starts.back(),
+                           starts.back(), neighbours.data(), nullptr, nullptr) != 0 ||
+        SCOTCH_archCmpltw(&ranks, part_count, shares.data()) != 0 ||
+        SCOTCH_stratDgraphMapBuild(&strategy, SCOTCH_STRATSPEED, comm.size(), part_count,
+                                   kImbalance) != 0 ||
+        SCOTCH_dgraphMap(&graph, &ranks, &strategy, parts.data()) != 0;
     if (failed) throw InternalError("PT-Scotch could not partition {}", slice.file);
     SCOTCH_stratExit(&strategy);
     SCOTCH_archExit(&ranks);
     SCOTCH_dgraphExit(&graph);
     return {parts.begin(), parts.end()};
+}
+
+// Scotch balances only one load. So it cuts the mesh into many pieces, which it numbers so that
+// consecutive ones are close, and each level is then dealt to the ranks in that order.
+std::vector<int> owners_level_by_level(const Communicator& comm, const Mesh& slice,
+                                       const std::vector<double>& weights) {
+    const auto pieces = static_cast<size_t>(
+        std::clamp<std::int64_t>(slice.total / kFewElements, 1, kPiecesForEachRank * comm.size()));
+    std::vector<int> owners = std::cmp_less(pieces, comm.size())
+                                  ? std::vector<int>(slice.size())
+                                  : owners_by_scotch(comm, slice, std::vector<double>(pieces, 1));
+    const auto bin_of = [&](int element) {
+        return slice.levels[element] * pieces + owners[element];
+    };
+    std::vector<std::int64_t> counts(slice.level_count * pieces);
+    for (int element = 0; element < slice.size(); ++element) ++counts[bin_of(element)];
+    std::vector<std::int64_t> next = comm.sums_before(counts);
+    counts = comm.sums(counts);
+    std::vector<std::int64_t> in_level(slice.level_count);
+    for (size_t bin = 0; bin < counts.size(); ++bin) {
+        next[bin] += in_level[bin / pieces];
+        in_level[bin / pieces] += counts[bin];
+    }
+    const RankShares shares(weights);
+    for (int element = 0; element < slice.size(); ++element)
+        owners[element] = shares.owner(next[bin_of(element)]++, in_level[slice.levels[element]]);
+    return owners;
 }
 
 }  // namespace
@@ -101,13 +150,15 @@ void migrate(const Communicator& comm, Mesh& mesh, const std::vector<int>& owner
     mesh.labels = route.forward(mesh.labels);
     mesh.nodes = route.forward(mesh.nodes, mesh.lattice.points());
     mesh.links = route.forward(mesh.links, mesh.lattice.faces());
+    if (mesh.level_count > 1) mesh.levels = route.forward(mesh.levels);
 }
 
 Mesh partition(const Communicator& comm, Mesh slice, const std::vector<double>& weights) {
     if (comm.size() == 1) return slice;
-    const std::vector<int> owners = slice.total < kFewElements * comm.size()
-                                        ? owners_in_file_order(slice, weights)
-                                        : owners_by_scotch(comm, slice, weights);
+    const std::vector<int> owners =
+        slice.level_count > 1                      ? owners_level_by_level(comm, slice, weights)
+        : slice.total < kFewElements * comm.size() ? owners_in_file_order(slice, weights)
+                                                   : owners_by_scotch(comm, slice, weights);
     const std::vector<int> their_owners =
         SliceAccess(comm, slice.total, slice.neighbours()).fetch(owners);
     auto next = their_owners.begin();
@@ -116,6 +167,29 @@ Mesh partition(const Communicator& comm, Mesh slice, const std::vector<double>& 
     }
     migrate(comm, slice, owners);
     return slice;
+}
+
+Mesh to_slices(const Communicator& comm, Mesh mesh) {
+    if (comm.size() == 1) return mesh;
+    const SliceAccess access(comm, mesh.total, mesh.indices);
+    mesh.indices = access.store(mesh.indices);
+    mesh.labels = access.store(mesh.labels);
+    mesh.nodes = access.store(mesh.nodes, mesh.lattice.points());
+    mesh.links = access.store(mesh.links, mesh.lattice.faces());
+    if (mesh.level_count > 1) mesh.levels = access.store(mesh.levels);
+    return mesh;
+}
+
+void set_levels(const Communicator& comm, Mesh& slice, std::vector<std::int8_t> levels) {
+    const std::vector<std::int8_t> theirs =
+        SliceAccess(comm, slice.total, slice.neighbours()).fetch(levels);
+    auto next = theirs.begin();
+    for (FaceLink& link : slice.links) {
+        if (!link.is_boundary()) link.level = *next++;
+    }
+    slice.level_count =
+        1 + static_cast<int>(comm.max(levels.empty() ? 0 : std::ranges::max(levels)));
+    slice.levels = slice.level_count > 1 ? std::move(levels) : std::vector<std::int8_t>{};
 }
 
 }  // namespace hexflux

@@ -118,4 +118,24 @@ std::vector<int> Slices::owners(const std::vector<std::int64_t>& items) const {
     return ranks;
 }
 
+std::vector<std::int64_t> Communicator::sums(std::vector<std::int64_t> values) const {
+    MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_INT64_T,
+                  MPI_SUM, handle_);
+    return values;
+}
+
+std::vector<std::int64_t> Communicator::sums_before(const std::vector<std::int64_t>& values) const {
+    std::vector<std::int64_t> sums(values.size());
+    MPI_Scan(values.data(), sums.data(), static_cast<int>(values.size()), MPI_INT64_T, MPI_SUM,
+             handle_);
+    for (size_t i = 0; i < sums.size(); ++i) sums[i] -= values[i];
+    return sums;
+}
+
+std::vector<double> Communicator::maxima(std::vector<double> values) const {
+    MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE, MPI_MAX,
+                  handle_);
+    return values;
+}
+
 }  // namespace hexflux

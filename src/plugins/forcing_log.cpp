@@ -10,7 +10,7 @@ public:
     explicit ForcingLog(const Forcing& settings)
         : HistoryPlugin({csv_path(settings.file)}), interval_(settings.interval) {}
 
-    bool due(const Stepper& stepper) const override { return stepper.accepted() % interval_ == 0; }
+    bool due(const Stepper& stepper) const override { return stepper.passed_multiple(interval_); }
 
     void observe(RunContext& run) override {
         const ChannelForcing& forcing = run.system.forcing().value();

@@ -32,6 +32,7 @@ public:
 
     void survey(const Communicator& comm, const Mesh& mesh) override {
         if (!settings_.rule) return;
+        settings_.elements.clear();
         if (region_.is_whole() || region_.follows_faces()) {
             settings_.elements = region_.elements(comm, mesh);
         } else {
@@ -48,6 +49,7 @@ public:
     bool depends_on_time() const override { return any_uses(settings_.integrands, kTimeVariable); }
 
     void compile(System& system) override {
+        integrals_.clear();
         VolumeIntegrals::Settings part = settings_;
         for (std::vector<Expression>& group :
              in_groups(settings_.integrands, system.blocks().sets_in_buffer(1))) {

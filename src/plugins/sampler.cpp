@@ -41,8 +41,14 @@ public:
     }
 
     void survey(const Communicator& comm, const Mesh& mesh) override {
-        const std::vector<Location> locations =
-            locate_samples(comm, mesh, points_, place_, print_note);
+        // Points that are moved onto the mesh must be sought from the same place each time.
+        const bool first = given_points_.empty();
+        if (first) given_points_ = points_;
+        points_ = given_points_;
+        const std::vector<Location> locations = locate_samples(
+            comm, mesh, points_, place_, first ? print_note : +[](std::string_view) {});
+        local_.clear();
+        numbers_.clear();
         for (size_t i = 0; i < points_.size(); ++i) {
             if (!locations[i].place) continue;
             local_.push_back(*locations[i].place);
@@ -57,8 +63,7 @@ public:
         return schedule_ ? schedule_->after(time) : HUGE_VAL;
     }
     bool due(const Stepper& stepper) const override {
-        return schedule_ ? schedule_->includes(stepper.time())
-                         : stepper.accepted() % interval_ == 0;
+        return schedule_ ? schedule_->includes(stepper.time()) : stepper.passed_multiple(interval_);
     }
 
     void observe(RunContext& run) override {
@@ -95,6 +100,7 @@ private:
     bool gradients_;
     int interval_ = 1;
     std::optional<Schedule> schedule_;
+    std::vector<Vec> given_points_;
     std::vector<Vec> points_;
     std::vector<ReferencePoint> local_;
     std::vector<size_t> numbers_;  // Of the points in the order that they reach the first rank.

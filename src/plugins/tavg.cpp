@@ -71,10 +71,17 @@ public:
         }
     }
 
+    void resume(RunContext& run, const RunState& saved) override {
+        const auto field = run.saved_fields.find(section_);
+        if (field == run.saved_fields.end()) return;
+        const std::vector<double>& record = saved.records.at(record_name());
+        sums_->restore(field->second.values, record[2], record[3]);
+    }
+
     bool due(const Stepper& stepper) const override {
         return schedule_.includes(stepper.time()) ||
                (stepper.time() > schedule_.origin &&
-                (!sums_->opened() || stepper.accepted() % interval_ == 0));
+                (!sums_->opened() || stepper.passed_multiple(interval_)));
     }
 
     void observe(RunContext& run) override {

@@ -19,6 +19,7 @@ struct Suspect {
     State state = {};
     StiffnessEstimator::Estimate stiffness = {};
     double size = 0;
+    int level = 0;
     std::optional<State> on_face = {};  ///< Where the step's first state was unphysical on a face.
 };
 
@@ -64,10 +65,14 @@ Suspect find_suspect(const Blocks& blocks, const std::vector<double>& old,
                                                     : u[0];
             const auto nodes = blocks.mesh.nodes_of(element);
             if (score > worst.score)
-                worst = {
-                    score,  blocks.mesh.labels[element],      map.positions(nodes)[point],
-                    u,      stiffness(element, before, time), norm(nodes.back() - nodes.front()),
-                    on_face};
+                worst = {score,
+                         blocks.mesh.labels[element],
+                         map.positions(nodes)[point],
+                         u,
+                         stiffness(element, before, time),
+                         norm(nodes.back() - nodes.front()),
+                         blocks.mesh.level_of(element),
+                         on_face};
             if (unphysical) break;
         }
     }
@@ -146,10 +151,11 @@ std::string explain_failure(const Case& setup, System& system, Integrator& integ
                 ? "\n  boundary  none: the mesh is periodic"
                 : fmt::format("\n  boundary  the nearest is '{}', {:.3g} away",
                               setup.mesh.boundaries[nearest.boundary], nearest.distance);
-    text += fmt::format("\n  CFL       {:.3g} in that element",
-                        suspect.stiffness.cfl_rate * attempt.dt);
+    const double own_step = attempt.dt * (1 << suspect.level) / setup.time.steps_in_cycle();
+    text +=
+        fmt::format("\n  CFL       {:.3g} in that element", suspect.stiffness.cfl_rate * own_step);
     const Symptoms symptoms{
-        attempt.dt, unphysical, suspect.stiffness,
+        own_step, unphysical, suspect.stiffness,
         nearest.distance < suspect.size ? std::optional(nearest.boundary) : std::nullopt,
         pressure_ratio(system.blocks(), before)};
     return text + "\nLikely remedies:\n  - " + join(advice_for(setup, symptoms), "\n  - ");

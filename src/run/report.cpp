@@ -35,7 +35,8 @@ void print_case(const Case& setup) {
     if (const Names methods = problem.stabilisation.names(); !methods.empty())
         note("with      {}", join(methods));
     const TimeSettings& time = setup.time;
-    note("time      {} from {} to {}, {}", time.scheme->name, time.start, time.end,
+    note("time      {} from {} to {}, {}", time.most_levels > 0 ? "multirate" : time.scheme->name,
+         time.start, time.end,
          time.cfl       ? fmt::format("{} of the stable step", *time.cfl)
          : time.control ? fmt::format("PI control from dt = {}", time.dt)
                         : fmt::format("fixed dt = {}", time.dt));

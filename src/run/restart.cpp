@@ -76,6 +76,7 @@ void transfer_solution(const Communicator& comm, const Case& setup, const Path& 
     restart.values = std::move(result.values);
     restart.header.fields = setup.problem.equations().conservative_names();
     restart.header.points = setup.problem.rule().points;
+    restart.header.dims = setup.problem.dims;
     // The step that suited the old mesh may not suit this one.
     std::erase_if(restart.header.state.records,
                   [](const auto& record) { return record.first.starts_with("intg/"); });
@@ -152,6 +153,12 @@ ElementValues restart_state(const Case& setup, const Restart& restart) {
             }
         }
     };
+}
+
+ElementValues first_state(const Case& setup, const Restart* restart) {
+    return restart != nullptr
+               ? restart_state(setup, *restart)
+               : initial_state(setup.mesh, setup.problem, setup.initial.value(), setup.time.start);
 }
 
 }  // namespace hexflux

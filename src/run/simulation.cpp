@@ -12,42 +12,44 @@
 
 namespace hexflux {
 
+namespace {
+
+// A smaller gain is not worth a line in the log.
+constexpr double kNotableGain = 1.5;
+
+}  // namespace
+
 Simulation::Simulation(const Communicator& comm, const RunOptions& options, Case& setup,
-                       const DeviceInfo& device, std::optional<Restart> restart, CaseFiles* files,
-                       const Stopwatch& clock)
+                       const DeviceInfo& device, std::vector<double> weights,
+                       std::optional<Restart> restart, CaseFiles* files, const Stopwatch& clock)
     : comm_(comm),
       options_(options),
       setup_(setup),
       clock_(clock),
       restart_(std::move(restart)),
+      distribution_(comm, setup, std::move(weights), comm.any(device.type != DeviceType::cpu)),
       files_(files),
       backups_(options.overwrite),
       background_(comm) {
-    load(device);
+    Restart* from = restart_ ? &*restart_ : nullptr;
+    const bool levels_are_new = distribution_.distribute(from);
+    comm.together([&] {
+        device_.emplace(
+            device, setup.problem.precision,
+            DeviceOptions{options.debug_kernels, options.debug_kernels, options.profile});
+    });
+    load_and_survey();
     if (restart_) restart_->values = std::vector<double>();
-    integrator_->start(restart_ ? &restart_->header.state : nullptr,
-                       !restart_ || has_same_equations(setup, *restart_));
-    context_ = std::make_unique<RunContext>(
-        RunContext{*system_, stepper(), files_, backups_, background_, restart_.has_value(),
-                   restart_ ? std::move(restart_->extras) : ElementFields{},
-                   [this] { return snapshot_header(); }, [this] { return snapshot(); }});
+    start(from, levels_are_new);
 }
 
-void Simulation::load(const DeviceInfo& device) {
+bool Simulation::load(const ElementValues& state, double time) {
+    for (const auto& plugin : setup_.plugins) plugin->survey(comm_, setup_.mesh);
     comm_.together([&] {
-        device_.emplace(
-            device, setup_.problem.precision,
-            DeviceOptions{options_.debug_kernels, options_.debug_kernels, options_.profile});
         system_.emplace(comm_, *device_, setup_.mesh, setup_.problem, setup_.device.tuning,
                         setup_.registers());
     });
     system_->agree_between_ranks();
-
-    const double time = restart_ ? restart_->header.state.time : setup_.time.start;
-    const ElementValues state =
-        restart_ ? restart_state(setup_, *restart_)
-                 : initial_state(setup_.mesh, setup_.problem, setup_.initial.value(), time);
-    StepSurvey step(setup_, time);
     bool tested = false;
     comm_.together([&] {
         for (const auto& plugin : setup_.plugins) plugin->compile(*system_);
@@ -55,16 +57,63 @@ void Simulation::load(const DeviceInfo& device) {
         // The self-test's noise would hide the poison that --debug-kernels relies on.
         tested =
             options_.selftest && !options_.debug_kernels && selftest_once(*system_, state, time);
-        system_->load([&](int element, std::span<double> values) {
-            state(element, values);
-            step.add(element, values);
-        });
+        system_->load(state);
     });
+    return comm_.any(tested);
+}
+
+void Simulation::load_and_survey() {
+    const double time = restart_ ? restart_->header.state.time : setup_.time.start;
+    const ElementValues state = first_state(setup_, restart_ ? &*restart_ : nullptr);
+    // A multirate case has been surveyed for its levels already.
+    const bool surveys = setup_.time.most_levels == 0;
+    StepSurvey survey(setup_, time);
+    const auto surveyed = [&](int element, std::span<double> values) {
+        state(element, values);
+        if (surveys) survey.add(element, values);
+    };
+    const bool tested = load(surveyed, time);
     print_ranks(system_->blocks());
-    if (comm_.any(tested))
-        note("self-test passed: these kernels are new to this device and driver");
-    step.conclude(comm_);
-    step.warn_of_step();
+    if (tested) note("self-test passed: these kernels are new to this device and driver");
+    if (!surveys) return;
+    survey.conclude(comm_);
+    survey.warn_of_step();
+    if (const Levels levels = survey.levels(comm_, distribution_.rule());
+        levels.gain > kNotableGain)
+        note("hint      scheme = multirate, with no dt, would have {}", describe(levels));
+}
+
+void Simulation::start(Restart* from, bool levels_are_new) {
+    if (from == nullptr) {
+        integrator_->start();
+    } else {
+        integrator_->start(
+            {{from->header.state, has_same_equations(setup_, *from), levels_are_new}});
+    }
+    context_ = std::make_unique<RunContext>(
+        RunContext{*system_, stepper(), files_, backups_, background_, restart_.has_value(),
+                   from != nullptr ? std::move(from->extras) : ElementFields{},
+                   [this] { return snapshot_header(); }, [this] { return snapshot(); }});
+}
+
+// New levels need a new layout and partition, so the run restarts from a snapshot in memory. This
+// follows the outputs of a cycle, so that a restart from one of those does the same.
+void Simulation::review_levels() {
+    const bool seen = std::exchange(reviewed_at_, stepper().accepted()) == stepper().accepted();
+    if (seen || setup_.time.most_levels < 2) return;
+    std::optional<Levels> levels = integrator_->better_levels(distribution_.rule());
+    if (!levels) return;
+    note("levels    from t = {:.6g}: {}", stepper().time(), describe(*levels));
+    Snapshot now = snapshot();
+    Restart state{"the state at a change of levels", now.header, std::move(now.values),
+                  std::move(now.extras)};
+    integrator_.reset();
+    system_.reset();
+    distribution_.redistribute(std::move(*levels), state);
+    load(restart_state(setup_, state), state.header.state.time);
+    start(&state, true);
+    for (const auto& plugin : setup_.plugins) plugin->resume(*context_, state.header.state);
+    context_->saved_fields.clear();
 }
 
 SnapshotHeader Simulation::snapshot_header() const {
@@ -72,7 +121,7 @@ SnapshotHeader Simulation::snapshot_header() const {
             .fields = setup_.problem.equations().conservative_names(),
             .points = setup_.problem.rule().points,
             .precision = setup_.problem.precision,
-            .state = stepper().state(),
+            .state = integrator_->state(),
             .wall_seconds = clock_.seconds(),
             .resolved_config = setup_.resolved_config,
             .source_config = setup_.source_config,
@@ -85,7 +134,7 @@ Snapshot Simulation::snapshot() {
     background_.finish();
     Snapshot snapshot{.header = snapshot_header(), .indices = setup_.mesh.indices};
     comm_.together([&] {
-        system_->save(snapshot.header.state);
+        distribution_.save(snapshot.extras);
         for (const auto& plugin : setup_.plugins) {
             plugin->save(snapshot.header.state);
             plugin->save_fields(snapshot.extras);
@@ -159,6 +208,7 @@ void Simulation::blow_up(const Attempt& attempt) {
 }
 
 void Simulation::advance() {
+    review_levels();
     const auto next_stop = [&](double time) {
         double stop = setup_.time.end;
         for (const auto& plugin : setup_.plugins) stop = std::min(stop, plugin->next_stop(time));
@@ -178,7 +228,7 @@ void Simulation::advance() {
 
 ExitCode Simulation::run() {
     begin_output();
-    Device& device = system_->blocks().device;
+    Device& device = *device_;
     comm_.together([&] { device.finish(); });
     times_ = {.start_up = clock_.seconds()};
     const Profile before = device.profile();
@@ -186,9 +236,10 @@ ExitCode Simulation::run() {
     const double work_of_evaluation =
         static_cast<double>(setup_.points()) * setup_.problem.variables();
     const auto progress_state = [&] {
-        return ProgressState{stepper().time(), stepper().accepted(), stepper().dt(),
-                             work_of_evaluation * static_cast<double>(stepper().right_hand_sides() -
-                                                                      first.right_hand_sides)};
+        return ProgressState{
+            stepper().time(), stepper().accepted(), stepper().dt() / setup_.time.steps_in_cycle(),
+            work_of_evaluation *
+                static_cast<double>(stepper().right_hand_sides() - first.right_hand_sides)};
     };
 
     Progress progress(setup_.time.start, first.time, setup_.time.end);

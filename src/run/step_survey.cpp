@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "hexflux/core/cores.hpp"
 #include "hexflux/core/log.hpp"
 
 namespace hexflux {
@@ -35,6 +36,24 @@ StepSurvey::StepSurvey(const Case& setup, double time)
 void StepSurvey::add(int element, std::span<const double> state) {
     const StiffnessEstimator::Estimate estimate = estimator_(element, state, time_);
     std::call_once(added_[element], [&] { estimates_[element] = estimate; });
+}
+
+void StepSurvey::add_all(const ElementValues& state) {
+    in_parallel(setup_.mesh.size(), [&](size_t begin, size_t end) {
+        std::vector<double> values(setup_.state_width());
+        for (auto element = static_cast<int>(begin); element < static_cast<int>(end); ++element) {
+            state(element, values);
+            add(element, values);
+        }
+    });
+}
+
+Levels StepSurvey::levels(const Communicator& comm, const LevelRule& rule) const {
+    std::vector<double> stiffness;
+    stiffness.reserve(estimates_.size());
+    for (const StiffnessEstimator::Estimate& estimate : estimates_)
+        stiffness.push_back(estimate.total() + (kDiffusionAcrossLevels - 1) * estimate.viscous);
+    return choose_levels(comm, setup_.mesh, rule, stiffness, stiffest_.value);
 }
 
 void StepSurvey::conclude(const Communicator& comm) {

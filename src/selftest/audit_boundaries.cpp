@@ -59,7 +59,8 @@ void Audit::check_boundaries(bool flux) {
     }
     for (BoundaryKernels& kernels : system_.boundaries().kernels()) {
         if (&kernels.block() == &block_)
-            flux ? kernels.write_fluxes(time_) : kernels.write_states(time_);
+            flux ? kernels.write_fluxes(StageWork::rate(time_))
+                 : kernels.write_states(StageWork::rate(time_));
     }
     for (const auto& [face, values] : expected) {
         const auto [element, side] = layout_.boundary_faces[face];

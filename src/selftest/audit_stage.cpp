@@ -121,7 +121,7 @@ void Audit::check_update() {
     // An element that owns all its faces has nothing to add.
     const Stage stage = middle_stage(fastest > 0 ? fastest : 1);
     for (const Region region : {Region::interior, Region::halo})
-        block_.element_kernels().update(region, work_of(stage).update);
+        block_.element_kernels().update(region, work_of(stage));
     for (const auto& [element, in] : inputs) {
         const Values work = combined(in.old, in.sum, stage.work, stage.dt, in.rate);
         compare("update", "the state", element, read(fields_.work, element), work, points);

@@ -80,7 +80,7 @@ void audit_step_kernels(Device& device, const Tuning& tuning) {
     Sample sample(device, make_box({.dims = 2, .cells = {3, 1, 1}}), problem, tuning,
                   {.stash = true});
     System& system = sample.system();
-    expect_of(device, "disturb', or 'respond", PowerIteration(system).spectral_radius(0), kDecay,
+    expect_of(device, "disturb', or 'respond", PowerIteration(system).spectral_radii(0)[0], kDecay,
               0.01);
 
     Blocks& blocks = system.blocks();

@@ -36,26 +36,34 @@ RegisterNeeds register_needs(const TimeSettings& time, const Problem& problem) {
 Integrator::Integrator(System& system, const TimeSettings& settings)
     : system_(system), settings_(settings), stepper_(settings) {
     Blocks& blocks = system.blocks();
-    if (settings.cfl || (settings.control && system.forcing())) stiffness_.emplace(system);
-    if (settings.cfl && blocks.needs.stash) power_iteration_.emplace(system);
+    if (settings.cfl) cfl_control_.emplace(system, settings);
+    if (settings.control && system.forcing()) stiffness_.emplace(system);
     // A boundary's state cannot be taken back with the flow's.
-    if (settings.is_fixed() && !system.boundaries().have_state())
+    if (settings.is_fixed() && settings.levels() == 1 && !system.boundaries().have_state())
         longest_batch_ = longest_batch(blocks);
     if (longest_batch_ >= kShortestBatch) blocks.reserve(&Fields::stash);
 }
 
-void Integrator::start(const RunState* saved, bool same_equations) {
+void Integrator::start(const std::optional<Saved>& saved) {
     longest_batch_ = static_cast<int>(system_.blocks().comm.min(longest_batch_));
-    if (saved != nullptr) {
-        stepper_.restore(*saved);
-        system_.restore(*saved);
+    if (saved) {
+        stepper_.restore(saved->state);
+        system_.restore(saved->state);
     }
-    if (!same_equations) stepper_.forget_measurement();
-    if (settings_.cfl) choose_step(stepper_.accepted() == 0);
-    if (saved != nullptr) return;
+    if (cfl_control_)
+        cfl_control_->start(stepper_, saved && saved->same_equations ? &saved->state : nullptr,
+                            saved && saved->levels_are_new);
+    if (saved) return;
     // As in PyFR, the initial state counts as a right-hand side.
     system_.boundaries().prepare(stepper_.time());
     steer_forcing();
+}
+
+RunState Integrator::state() const {
+    RunState state = stepper_.state();
+    if (cfl_control_) cfl_control_->save(state);
+    system_.save(state);
+    return state;
 }
 
 void Integrator::take_stages(const Attempt& attempt) {
@@ -67,11 +75,12 @@ Integrator::Advance Integrator::step(const Outputs& outputs) {
     take_stages(attempt);
     const bool can_go_on = stepper_.judge(attempt, system_.outcome());
     if (can_go_on && attempt.accepted) {
-        system_.accept(stepper_.accepted());
-        if (settings_.cfl) choose_step(true);
+        system_.accept(filter_is_due(stepper_));
+        if (cfl_control_) cfl_control_->follow(stepper_);
         steer_forcing();
     } else {
         system_.reject();
+        if (cfl_control_) cfl_control_->after_failure();
     }
     return {{attempt}, !can_go_on};
 }
@@ -82,17 +91,18 @@ std::vector<Attempt> Integrator::step_in_batch(const Outputs& outputs) {
     if (longest_batch_ < kShortestBatch) return {};
     Stepper ahead = stepper_;
     std::vector<Attempt> batch;
+    std::vector<bool> filtered;
     do {
         ahead.judge(batch.emplace_back(ahead.plan(outputs.next_stop(ahead.time()))), {});
+        filtered.push_back(filter_is_due(ahead));
     } while (std::ssize(batch) < longest_batch_ && !ahead.finished() && !outputs.due(ahead) &&
              !forcing_is_due(ahead));
     if (std::ssize(batch) < kShortestBatch) return {};
 
     system_.blocks().copy(&Fields::old, &Fields::stash);
-    std::int64_t accepted = stepper_.accepted();
-    for (const Attempt& attempt : batch) {
-        take_stages(attempt);
-        system_.accept(++accepted);
+    for (size_t i = 0; i < batch.size(); ++i) {
+        take_stages(batch[i]);
+        system_.accept(filtered[i]);
     }
     if (!system_.stayed_physical()) {
         system_.blocks().copy(&Fields::stash, &Fields::old);
@@ -123,40 +133,28 @@ Integrator::Failure Integrator::replay(const Attempt& attempt) {
     return failure;
 }
 
-// A jump in the right-hand side, as where a far field switches with the direction of the flow,
-// looks like a large eigenvalue. Unlike one, it shrinks as the disturbance grows, and is dropped.
-double Integrator::measure_stiffness(double estimated) {
-    const double measured = power_iteration_->spectral_radius(stepper_.time());
-    if (!(measured > estimated)) return measured;
-    const double again = power_iteration_->spectral_radius(stepper_.time(), 4 * kDisturbance);
-    return again > measured / 2 && again < 2 * measured ? std::min(measured, again) : std::nan("");
-}
-
-void Integrator::choose_step(bool may_measure) {
-    const double estimated = stiffness_->greatest(stepper_.time());
-    std::optional<double> measured;
-    if (may_measure && power_iteration_ && stepper_.wants_measurement())
-        measured = measure_stiffness(estimated);
-    stepper_.follow(estimated, measured);
-    // A source or an inflow may be switched on within the step.
-    if (system_.blocks().problem.depends_on_time())
-        stepper_.follow(std::max(estimated, stiffness_->greatest(stepper_.time() + stepper_.dt())));
+bool Integrator::filter_is_due(const Stepper& stepper) const {
+    const std::optional<ModalFilter>& filter = system_.blocks().problem.stabilisation.modal_filter;
+    return filter && stepper.passed_multiple(filter->interval);
 }
 
 bool Integrator::forcing_is_due(const Stepper& stepper) const {
-    return system_.forcing() && system_.forcing()->due(stepper.accepted());
+    const std::optional<Forcing>& forcing = system_.blocks().problem.sources.forcing;
+    return forcing && stepper.passed_multiple(forcing->interval);
 }
 
 void Integrator::steer_forcing() {
     if (!forcing_is_due(stepper_)) return;
-    double step = stepper_.dt();
+    double step = stepper_.dt() / settings_.steps_in_cycle();
     // A PI controller's step may be very short for a moment, and soon grow to the stable one.
     if (settings_.control) {
         const double stable =
             settings_.scheme->stability_limit() / stiffness_->greatest(stepper_.time());
         step = std::min(std::max(step, stable), settings_.longest_step);
     }
-    system_.forcing()->steer(stepper_.time(), step);
+    const int steps =
+        std::max(system_.blocks().problem.sources.forcing->interval, settings_.steps_in_cycle());
+    system_.forcing()->steer(stepper_.time(), steps * step);
 }
 
 }  // namespace hexflux

@@ -11,10 +11,12 @@ constexpr int kSettlingRounds = 12;
 constexpr int kAveragedRounds = 12;
 
 std::vector<std::int32_t> element_seeds(const Block& block) {
-    std::vector<std::int32_t> seeds(block.layout.positions());
-    for (const int element : block.layout.elements)
-        seeds[block.layout.position_of[element]] =
-            static_cast<std::int32_t>(block.mesh.indices[element]);
+    std::vector<std::int32_t> seeds;
+    for (int position = 0; position < block.layout.positions(); ++position) {
+        const int element = block.layout.last_element_up_to(position);
+        seeds.insert(seeds.end(), {static_cast<std::int32_t>(block.mesh.indices[element]),
+                                   block.mesh.level_of(element)});
+    }
     return seeds;
 }
 
@@ -30,6 +32,7 @@ Program iteration_program(Block& block) {
 
 PowerIteration::PowerIteration(System& system)
     : system_(system),
+      sizes_(system.blocks().device.reals("disturbances", system.blocks().mesh.level_count)),
       program_(iteration_program(system.blocks()[0])),
       disturb_(system.blocks().device, program_, "disturb"),
       respond_(system.blocks().device, program_, "respond") {
@@ -37,7 +40,7 @@ PowerIteration::PowerIteration(System& system)
         seeds_.push_back(block.device.upload("seeds", element_seeds(block)));
 }
 
-double PowerIteration::spectral_radius(double time, double disturbance) {
+std::vector<double> PowerIteration::spectral_radii(double time, double disturbance) {
     Blocks& blocks = system_.blocks();
     const auto launch = [](Kernel& kernel, Block& block, int registers_moved) {
         kernel.input("state", block.fields.stash).output("change", block.fields.old);
@@ -45,13 +48,14 @@ double PowerIteration::spectral_radius(double time, double disturbance) {
     };
     const Register rate = system_.rate(time);
     blocks.swap(&Fields::old, &Fields::stash);
-    double size = 1;
-    double logarithms = 0;
+    std::vector<double> factors(blocks.mesh.level_count, disturbance);
+    std::vector<double> radii(factors.size(), 1);
     for (int round = 0; round < kSettlingRounds + kAveragedRounds; ++round) {
+        blocks.device.write(sizes_, 0, factors);
         for (Block& block : blocks) {
             disturb_.input("seeds", seeds_[block.number])
                 .bind("first", round == 0 ? 1 : 0)
-                .bind("size", block.device.real(disturbance / size));
+                .input("sizes", sizes_);
             launch(disturb_, block, 3);
         }
         const Register disturbed_rate = system_.rate_of_replaced_state(time);
@@ -61,14 +65,18 @@ double PowerIteration::spectral_radius(double time, double disturbance) {
             launch(respond_, block, 4);
         }
         // The greatest size finds a stiff spot long before a sum over the mesh would.
-        size = blocks.max([](Block& block) {
+        const std::vector<double> sizes = blocks.level_maxima([](Block& block) {
             return FieldRow{block.fields.old, 1, 0, static_cast<int>(block.state_width())};
         });
-        if (round >= kSettlingRounds) logarithms += std::log(size / disturbance);
+        for (size_t level = 0; level < sizes.size(); ++level) {
+            factors[level] = disturbance / sizes[level];
+            if (round >= kSettlingRounds)
+                radii[level] *= std::pow(sizes[level] / disturbance, 1.0 / kAveragedRounds);
+        }
     }
     blocks.swap(&Fields::old, &Fields::stash);
     system_.reject();
-    return std::exp(logarithms / kAveragedRounds);
+    return radii;
 }
 
 }  // namespace hexflux

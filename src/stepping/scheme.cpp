@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "hexflux/core/multirate.hpp"
+
 namespace hexflux {
 
 namespace {
@@ -35,6 +37,16 @@ Scheme two_register(std::string name, int order, const std::vector<double>& a,
         summed += b[i];
     }
     return finished(scheme);
+}
+
+Scheme multirate_step() {
+    std::vector<double> subdiagonal;
+    for (int stage = 0; stage + 1 < Multirate::kStages; ++stage)
+        subdiagonal.push_back(Multirate::subdiagonal(stage));
+    const std::vector weights(Multirate::kWeights.begin(), Multirate::kWeights.end());
+    Scheme scheme = two_register("multirate", 3, subdiagonal, weights, weights);
+    scheme.estimates_error = false;
+    return scheme;
 }
 
 std::vector<Scheme> make_schemes() {
@@ -72,6 +84,7 @@ std::vector<Scheme> make_schemes() {
                      {1016888040809. / 7410784769900, 11231460423587. / 58533540763752,
                       -1563879915014. / 6823010717585, 606302364029. / 971179775848,
                       1097981568119. / 3980877426909}),
+        multirate_step(),
     };
 }
 

@@ -1,6 +1,9 @@
 #include "hexflux/stepping/settings.hpp"
 
+#include <cmath>
+
 #include "hexflux/core/error.hpp"
+#include "hexflux/core/multirate.hpp"
 
 namespace hexflux {
 
@@ -39,7 +42,9 @@ const SectionSchema& time_schema() {
         {Key::choice("formulation", {"std"}, "Explicit stepping.")
              .lacks({"dual"})
              .defaults_to("std"),
-         Key::choice("scheme", scheme_names(), "The Runge-Kutta scheme.")
+         Key::choice("scheme", scheme_names(),
+                     "The Runge-Kutta scheme. With multirate, each element steps near its own "
+                     "limit; that is the default if there is no dt.")
              .lacks({"backward-euler", "sdirk33", "sdirk43"}),
          Key::choice("controller", {"none", "pi", "cfl"},
                      "A fixed step; one that holds an error estimate, with rk34 or rk45; or one "
@@ -47,10 +52,17 @@ const SectionSchema& time_schema() {
              .optional(),
          Key::number("tstart", "The time of the initial conditions.").defaults_to("0").alias("t0"),
          Key::number("tend", "When to stop."),
-         Key::number("dt", "The step or, under pi, the first step.").above(0),
+         Key::number("dt",
+                     "The step or, under pi, the first step. With multirate, the finest level's.")
+             .above(0),
          Key::number("cfl", "For cfl: the step, as a share of the estimated stable one.")
              .above(0)
              .defaults_to("0.8"),
+         Key::integer("max-levels",
+                      "For multirate: the most levels, each with twice the step of the last.")
+             .at_least(1)
+             .at_most(Multirate::kMostLevels)
+             .defaults_to("8"),
          Key::number("dt-max", "The longest adaptive step.").above(0).defaults_to("100"),
          Key::number("dt-min", "An adaptive step that must be shorter than this ends the run.")
              .above(0)
@@ -80,7 +92,8 @@ TimeSettings read_time_settings(Config& config, Precision precision) {
     Section section = config.open(time_schema());
     const size_t earlier_faults = config.faults().errors().size();
     section.choice("formulation");
-    const std::string scheme = section.choice("scheme");
+    const std::string scheme =
+        section.has("scheme") || section.has("dt") ? section.choice("scheme") : "multirate";
     const std::string controller = section.has("controller") ? section.choice("controller")
                                    : section.has("dt")       ? "none"
                                                              : "cfl";
@@ -117,7 +130,26 @@ TimeSettings read_time_settings(Config& config, Precision precision) {
                            "controller = pi needs a scheme with an error estimate: rk34 or rk45");
         }
     }
+    if (scheme == "multirate") {
+        settings.most_levels = section.integer("max-levels");
+        settings.use_levels({});
+    }
     return settings;
+}
+
+void TimeSettings::use_levels(std::vector<std::int64_t> sizes) {
+    level_sizes = std::move(sizes);
+    scheme = &scheme_named(levels() > 1 ? "multirate" : "rk45");
+}
+
+double TimeSettings::active_fraction() const {
+    double active = 0;
+    double all = 0;
+    for (int level = 0; level < std::ssize(level_sizes); ++level) {
+        active += std::ldexp(static_cast<double>(level_sizes[level]), -level);
+        all += static_cast<double>(level_sizes[level]);
+    }
+    return levels() > 1 ? active / all : 1;
 }
 
 }  // namespace hexflux

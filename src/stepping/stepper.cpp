@@ -10,7 +10,7 @@ namespace {
 
 constexpr double kRoundOff = 64 * std::numeric_limits<double>::epsilon();
 
-// The error given to a step whose result is not a flow at all.
+// The error given to a step whose result is unphysical.
 constexpr double kFailedStepError = 100;
 
 // A step that is this small a fraction of the time cannot finish any run.
@@ -20,19 +20,6 @@ constexpr double kCollapsed = 1e-13;
 constexpr double kLeastCaution = 1.0 / 16;
 constexpr double kRecovery = 1.02;
 
-// A measurement costs about as much as ten steps. One at the start may only shorten the step, since
-// the flow is still changing fast; the next comes when it has settled.
-constexpr int kFirstMeasurement = 20;
-constexpr int kMeasurementInterval = 1000;
-
-// A measurement may be a tenth low, and does not say where on its circle the eigenvalue lies. With
-// this margin, the default step is stable even on the imaginary axis.
-constexpr double kMeasurementMargin = 1.3;
-
-// A measurement further above the estimate than this has found a term that the estimate lacks.
-constexpr double kAgreement = 1.1;
-
-constexpr const char* kMeasurementRecord = "hexflux/state/stiffness";
 constexpr const char* kCautionRecord = "hexflux/state/caution";
 constexpr const char* kControlRecord = "intg/pi";
 constexpr const char* kExcessRecord = "hexflux/state/time-excess";
@@ -56,7 +43,7 @@ bool Schedule::includes(double time) const {
 Stepper::Stepper(const TimeSettings& settings)
     : settings_(settings),
       time_(settings.start),
-      dt_(settings.dt),
+      dt_(settings.dt * settings.steps_in_cycle()),
       stability_limit_(settings.scheme->stability_limit()) {}
 
 void Stepper::restore(const RunState& saved) {
@@ -66,8 +53,6 @@ void Stepper::restore(const RunState& saved) {
     right_hand_sides_ = saved.right_hand_sides;
     if (const auto* excess = saved.find(kExcessRecord, 1)) time_excess_ = (*excess)[0];
     if (const auto* caution = saved.find(kCautionRecord, 1)) caution_ = (*caution)[0];
-    if (const auto* pair = saved.find(kMeasurementRecord, 2); pair != nullptr && settings_.cfl)
-        measurement_ = {(*pair)[0], (*pair)[1]};
     if (const auto* control = saved.find(kControlRecord, 2);
         control != nullptr && settings_.control) {
         dt_ = (*control)[0];
@@ -80,8 +65,6 @@ RunState Stepper::state() const {
         time_, accepted_, rejected_, right_hand_sides_, {{kExcessRecord, {time_excess_}}}};
     if (settings_.control) state.records[kControlRecord] = {dt_, last_error_};
     if (settings_.cfl) state.records[kCautionRecord] = {caution_};
-    if (measurement_)
-        state.records[kMeasurementRecord] = {measurement_->measured, measurement_->estimated};
     return state;
 }
 
@@ -89,26 +72,13 @@ bool Stepper::finished() const {
     return settings_.end - time_ <= 1e-9 * settings_.dt + kRoundOff * std::abs(time_);
 }
 
-bool Stepper::wants_measurement() const {
-    return accepted_ == 0 || accepted_ % kMeasurementInterval == kFirstMeasurement;
+bool Stepper::passed_multiple(std::int64_t interval, std::int64_t offset) const {
+    return accepted_ >= offset && (accepted_ - offset) % interval < settings_.steps_in_cycle();
 }
 
-double Stepper::corrected(double estimated) const {
-    if (!measurement_) return estimated;
-    const auto [measured, estimated_then] = *measurement_;
-    const double growth = std::max(0.0, estimated - estimated_then);
-    const double with_margin = kMeasurementMargin * measured + growth;
-    if (measured > kAgreement * estimated_then) return with_margin;
-    if (measured > estimated_then) return estimated * measured / estimated_then;
-    return std::min(estimated, with_margin);
-}
-
-void Stepper::follow(double estimated, std::optional<double> measured) {
-    if (measured) forget_measurement();
-    if (measured && std::isfinite(*measured) && (accepted_ > 0 || *measured > estimated))
-        measurement_ = {*measured, estimated};
-    dt_ = std::min(caution_ * settings_.cfl.value() * stability_limit_ / corrected(estimated),
-                   settings_.longest_step);
+void Stepper::follow(double stiffness) {
+    const double step = caution_ * settings_.cfl.value() * stability_limit_ / stiffness;
+    dt_ = std::min(step * settings_.steps_in_cycle(), settings_.longest_step);
 }
 
 Attempt Stepper::plan(double target) const {
@@ -125,6 +95,17 @@ Attempt Stepper::plan(double target) const {
 
 std::vector<Stage> Stepper::stages(const Attempt& attempt) const {
     std::vector<Stage> stages = settings_.scheme->stages;
+    if (settings_.levels() > 1) {
+        const int ticks = static_cast<int>(stages.size()) * settings_.steps_in_cycle();
+        stages.resize(ticks);
+        for (int tick = 0; tick < ticks; ++tick)
+            stages[tick] = {.time = attempt.start + attempt.dt * tick / ticks,
+                            .dt = attempt.dt / settings_.steps_in_cycle(),
+                            .first = tick == 0,
+                            .last = tick == ticks - 1,
+                            .tick = tick};
+        return stages;
+    }
     for (Stage& stage : stages) {
         stage.time = attempt.start + stage.time * attempt.dt;
         stage.dt = attempt.dt;
@@ -155,17 +136,17 @@ bool Stepper::control(Attempt& attempt, const StepOutcome& outcome) {
 bool Stepper::retreat(const Attempt& attempt) {
     if (has_collapsed(dt_)) return false;
     if (attempt.accepted) {
-        caution_ = std::min(1.0, kRecovery * caution_);
+        caution_ = std::min(1.0, std::pow(kRecovery, settings_.levels()) * caution_);
         return true;
     }
-    if (measurement_ && measurement_->measured < measurement_->estimated) forget_measurement();
     caution_ /= 2;
     dt_ = attempt.dt / 2;
     return caution_ >= kLeastCaution;
 }
 
 bool Stepper::judge(Attempt& attempt, const StepOutcome& outcome) {
-    right_hand_sides_ += std::ssize(settings_.scheme->stages);
+    right_hand_sides_ += std::lround(settings_.active_fraction() * settings_.steps_in_cycle() *
+                                     static_cast<double>(settings_.scheme->stages.size()));
     attempt.number = accepted_ + rejected_;
     attempt.accepted = outcome.physical;
     if (!(settings_.control ? control(attempt, outcome)
@@ -176,7 +157,7 @@ bool Stepper::judge(Attempt& attempt, const StepOutcome& outcome) {
         ++rejected_;
         return true;
     }
-    ++accepted_;
+    accepted_ += settings_.steps_in_cycle();
     const double step = attempt.dt - time_excess_;
     const double reached = time_ + step;
     time_excess_ = attempt.lands_on ? 0 : (reached - time_) - step;

@@ -6,13 +6,14 @@
 
 namespace hexflux {
 
-StiffnessKernel::StiffnessKernel(System& system) : system_(system) {
+StiffnessKernel::StiffnessKernel(System& system)
+    : system_(system), radii_(system.blocks().problem) {
     Block& block = system.blocks()[0];
     const Sources& sources = block.problem.sources;
-    const LineRadii radii(block.problem);
     const auto program = [&](ProgramSource source, const std::string& file) {
-        source.define("ADVECTION_RADIUS", radii.advection)
-            .define("DIFFUSION_RADIUS", radii.diffusion)
+        source
+            .define("ADVECTION_RADIUS", radii_.advection)
+
             .include("common/points.cl")
             .include("fr/point_slopes.cl")
             .include("physics/stiffness.cl");
@@ -46,14 +47,15 @@ StiffnessKernel::StiffnessKernel(System& system) : system_(system) {
     system.blocks().compile_reductions();
 }
 
-double StiffnessKernel::greatest(double time) {
+void StiffnessKernel::evaluate(double time, double diffusion_weight) {
     Blocks& blocks = system_.blocks();
     const Stabilisation& stabilisation = blocks.problem.stabilisation;
-    const auto bind_state = [](Kernel& kernel, Block& block) -> Kernel& {
+    const auto bind_state = [&](Kernel& kernel, Block& block) -> Kernel& {
         return kernel.input("state", block.fields.old)
             .input("geometry", block.fields.geometry)
             .output("estimates", block.fields.work)
-            .bind("curved_start", block.layout.curved_start());
+            .bind("curved_start", block.layout.curved_start())
+            .bind("diffusion_radius", block.device.real(diffusion_weight * radii_.diffusion));
     };
     if (stabilisation.vreman) system_.flow().prepare_gradients(time);
     for (Block& block : blocks) {
@@ -70,11 +72,19 @@ double StiffnessKernel::greatest(double time) {
     for (BoundaryKernels& kernels : system_.boundaries().kernels()) {
         if (!boundaries_) break;
         const int group = blocks.plan.small_group;
-        bind_state(kernels.bind(*boundaries_, time), kernels.block())
+        bind_state(kernels.bind(*boundaries_, StageWork::rate(time)), kernels.block())
             .launch(groups_for(kernels.block().layout.boundary_faces.size(), group), group);
     }
-    const double greatest = blocks.max(row_of(&Fields::work, 0));
-    return std::isnan(greatest) ? HUGE_VAL : greatest;
+}
+
+std::vector<double> StiffnessKernel::of_levels(double time, double diffusion_weight) {
+    evaluate(time, diffusion_weight);
+    return system_.blocks().level_maxima(row_of(&Fields::work, 0));
+}
+
+std::vector<double> StiffnessKernel::of_elements(double time, double diffusion_weight) {
+    evaluate(time, diffusion_weight);
+    return system_.blocks().element_maxima(row_of(&Fields::work, 0));
 }
 
 }  // namespace hexflux

@@ -24,11 +24,10 @@ ChannelForcing::ChannelForcing(const SampledFlow& flow, Forcing settings)
       momentum_integral_(flow, {{momentum_along(settings_.axis, flow.blocks.problem)}}),
       volume_integral_(std::in_place, flow, VolumeIntegrals::Settings{{Expression(1)}}) {}
 
-void ChannelForcing::steer(double time, double step) {
+void ChannelForcing::steer(double time, double interval) {
     if (volume_integral_) volume_ = volume_integral_->evaluate(time)[0];
     volume_integral_.reset();
     mass_flux_ = momentum_integral_.evaluate(time)[0] / volume_;
-    const double interval = settings_.interval * step;
     if (last_ && time - last_->time < kShortestFraction * interval) return;
     double force = kClosedFraction * (settings_.mass_flux - mass_flux_) / interval;
     if (last_) force += last_->force - (mass_flux_ - last_->mass_flux) / (time - last_->time);

@@ -51,6 +51,18 @@ void System::evaluate(StageWork stage) {
 void System::stage(const Stage& stage, bool watch) {
     boundaries_.prepare(stage.time);
     evaluate(StageWork::advance(stage, blocks_.needs, watch || stage.last));
+    if (stage.last && stage.tick >= 0) settle_levels(stage.dt);
+}
+
+// At the end of a cycle, each coarser side of a face takes what it is still owed. So the cycle
+// conserves exactly, and a snapshot needs no more than the state.
+void System::settle_levels(double step) {
+    const StageWork stage = StageWork::settlement(step, blocks_.needs);
+    blocks_.prepare_settlement();
+    couplings_.send_fluxes(stage);
+    blocks_.update(Region::interior, stage);
+    couplings_.receive_fluxes(stage);
+    blocks_.update(Region::halo, stage);
 }
 
 SampledFlow System::flow() {
@@ -93,10 +105,9 @@ StepOutcome System::outcome() {
     return {stayed_physical(), std::isfinite(square) ? std::sqrt(square) : std::nan("")};
 }
 
-void System::accept(std::int64_t accepted) {
+void System::accept(bool filter) {
     blocks_.swap(&Fields::old, &Fields::work);
-    const std::optional<ModalFilter>& filter = blocks_.problem.stabilisation.modal_filter;
-    if (!filter || accepted % filter->interval != 0) return;
+    if (!filter) return;
     for (Block& block : blocks_) block.modal_filter()->apply(block.fields.old);
     blocks_.write_traces();
 }

@@ -47,7 +47,7 @@ TEST(KernelsBoundaries, TakeAnObjectsParametersDataAndState) {
     System& system = sample.system();
     Integrator integrator(system, {.scheme = &scheme_named("rk45"), .end = 1, .dt = 1e-3});
     const RunState earlier{.records = {{"inlet", {10, 0}}}};
-    integrator.start(&earlier);
+    integrator.start({{earlier}});
     integrator.advance({});
 
     RunState saved;

@@ -52,6 +52,9 @@ public:
     /// One that has the physics and the 1D operators too.
     ProgramSource physics_program(const std::string& label, int width = 1) const;
 
+    /// Adds MULTIRATE and, if that is set, the scheme's tables.
+    ProgramSource& define_levels(ProgramSource& source) const;
+
     /// Binds `elements`, and launches a work-item for each point; see kernels/common/points.cl.
     void launch_on_points(Kernel& kernel, int registers_moved) const;
 

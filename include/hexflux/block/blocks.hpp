@@ -37,6 +37,8 @@ public:
     void residual(Region region, const StageWork& stage);
     void update(Region region, const StageWork& stage);
     void write_traces();
+    /// Empties the slots, so that the next `update` adds only what the couplings then send.
+    void prepare_settlement();
 
     /// Sets the accepted state, and its traces.
     void load(const ElementValues& state);
@@ -57,6 +59,11 @@ public:
     double sum(const Rows& rows, double exponent = 0);
     /// The greatest size, or NaN if any value is.
     double max(const Rows& rows);
+
+    /// The greatest size in each of this rank's elements, and on each level of the whole mesh. They
+    /// are infinite for a NaN. The second is collective.
+    std::vector<double> element_maxima(const Rows& rows);
+    std::vector<double> level_maxima(const Rows& rows);
 
     /// Finds how many rows, each with a value at every solution point, one buffer holds in every
     /// block of every rank. They must agree, because the work on a buffer is collective.

@@ -15,7 +15,7 @@ public:
     explicit ElementKernels(Block& block);
 
     void residual(Region region, const StageWork& stage);
-    void update(Region region, const UpdateWork& work);
+    void update(Region region, const StageWork& stage);
 
 private:
     struct Variant {
@@ -29,8 +29,8 @@ private:
 
     /// Calls `bind` and launches, for the affine and the curved elements of a region.
     template <class Bind>
-    void launch(Region region, Kernel Variant::*kernel, double words_per_point,
-                double metrics_per_point, Bind bind);
+    void launch(Region region, const StageWork& stage, Kernel Variant::*kernel,
+                double words_per_point, double metrics_per_point, Bind bind);
 
     Block& block_;
     bool uses_positions_ = false;

@@ -44,6 +44,7 @@ public:
     Buffer links;
     Buffer geometry;
     Buffer closures;  ///< See kernels/fr/closure.cl. Only some cases have it.
+    Buffer levels;    ///< Each position's, if there are several.
     Buffer failed;    ///< One flag: `update` has seen an unphysical state.
 
     /// The solution points' coordinates; made on first use, since few cases need them.

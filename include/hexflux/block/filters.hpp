@@ -1,12 +1,14 @@
 #pragma once
 
 #include "hexflux/block/team_program.hpp"
+#include "hexflux/core/multirate.hpp"
 
 namespace hexflux {
 
 class Block;
 
-// The kernels in kernels/filters, which work on an element's modes.
+// The kernels in kernels/filters, which work on an element's modes. Those with `top` leave out
+// the levels that are coarser than that.
 
 /// It follows `update`, and in its place writes the traces and watches for an unphysical state.
 class EntropyFilterKernels {
@@ -14,10 +16,10 @@ public:
     EntropyFilterKernels(Block& block, const EntropyFilter& settings);
 
     /// Once a region's traces have arrived, and before its fluxes leave.
-    void share_bounds(Region region);
+    void share_bounds(Region region, int top);
 
     /// Filters `work`. Unless `bounded`, it only keeps density and pressure positive.
-    void apply(Region region, bool bounded, bool watch);
+    void apply(Region region, bool bounded, bool watch, int top = Multirate::kMostLevels);
 
 private:
     Block& block_;
@@ -45,7 +47,7 @@ public:
     ShockSensor(Block& block, const ArtificialViscosity& settings);
 
     /// Sets the artificial viscosity in Fields::closures.
-    void sense(const Buffer& state);
+    void sense(const Buffer& state, int top = Multirate::kMostLevels);
 
 private:
     Block& block_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <vector>
@@ -36,8 +37,9 @@ struct BlockAddress {
 /// Where a block's elements and faces lie on the device; kernels/common/layout.cl is the other
 /// side. Elements go by their number in the rank's mesh.
 ///
-/// Elements take positions: affine before curved and interior before halo, with each run padded to
-/// whole teams. A slot holds each variable at each point of a face, in the orientation of the side
+/// Elements take positions: affine before curved, interior before halo, and finer levels before
+/// coarser ones, each padded to whole teams. So the levels that are active at a tick are one range.
+/// A slot holds each variable at each point of a face, in the orientation of the side
 /// that owns it, and has one more row for the entropy filter.
 struct Layout {
     static constexpr int kPadding = -1;
@@ -45,14 +47,29 @@ struct Layout {
     static constexpr int kNoSlot = -1;
     static constexpr int kRightSide = 1;  ///< The flags of an own link.
     static constexpr int kBoundary = 2;
+    static constexpr int kFinerSide =
+        3;  ///< It has the whole flux, as its neighbour is often idle.
 
     /// The slots of faces whose two sides cannot share one, because they are in different blocks or
     /// need an operator between them. A Coupling carries values between this block's `owned` slots
     /// and the peer's `lent` ones, which are in the same order, and likewise the other way.
-    struct Port {
-        BlockAddress peer;
+    struct PortKey {
+        /// Twice the owner's level, and one more if the other side is a level coarser.
+        int pace = 0;
+        BlockAddress peer = {};
+        /// The faces differ only in level, and the coupling between levels carries them itself.
+        bool only_levels = false;
+
+        auto operator<=>(const PortKey&) const = default;
+    };
+
+    struct Port : PortKey {
         Run owned;
         Run lent;
+
+        /// At a tick whose coarsest active level is `top`.
+        bool carries_traces(int top) const { return pace <= 2 * top + 1; }
+        bool carries_fluxes(int top) const { return pace <= 2 * top; }
     };
 
     /// An owned slot of a port.
@@ -72,6 +89,9 @@ struct Layout {
     std::vector<int> position_of;
     std::array<std::array<Run, 2>, 2> runs;  ///< By curvature, then by Region.
 
+    /// For each of those runs, how many of its positions are of each level or a finer one.
+    std::array<std::array<std::vector<int>, 2>, 2> up_to_level;
+
     std::vector<std::int32_t> links;  ///< Own and other, for each face of each position.
     int slots = 0;
 
@@ -83,6 +103,7 @@ struct Layout {
 
     /// Face i has the slot first_trace + i and, in viscous flow, 1 + dims that it owns.
     std::vector<ElementFace> boundary_faces;
+    std::vector<int> boundary_faces_up_to_level;
     int first_trace = 0;
     int first_owned = 0;
 
@@ -92,6 +113,14 @@ struct Layout {
     int last_element_up_to(int position) const {
         while (element_at[position] == kPadding) --position;
         return element_at[position];
+    }
+    /// The part of a run whose levels are at most `top`.
+    Run active(int curved, Region region, int top) const {
+        const auto index = static_cast<size_t>(region);
+        return {runs[curved][index].first, count_up_to(up_to_level[curved][index], top)};
+    }
+    static int count_up_to(const std::vector<int>& counts, int top) {
+        return counts[std::min<size_t>(top, counts.size() - 1)];
     }
     int curved_start() const { return runs[1][0].first; }
     int variables() const { return equations.variables(); }

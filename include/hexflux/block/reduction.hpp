@@ -26,6 +26,8 @@ public:
     ExactSum sum(const FieldRow& values, double exponent = 0);
     /// The greatest size.
     double max(const FieldRow& values);
+    /// The greatest size at each position.
+    const Buffer& element_maxima(const FieldRow& values);
 
 private:
     void launch(Kernel& kernel, const FieldRow& values);
@@ -35,8 +37,10 @@ private:
     Program program_;
     Kernel sum_;
     Kernel max_;
+    Kernel element_max_;
     Buffer sums_;
     Buffer maxima_;
+    Buffer element_maxima_;
 };
 
 }  // namespace hexflux

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "hexflux/block/fields.hpp"
+#include "hexflux/core/multirate.hpp"
 #include "hexflux/core/stage.hpp"
 #include "hexflux/device/device.hpp"
 #include "hexflux/device/kernel.hpp"
@@ -35,17 +36,26 @@ struct UpdateWork {
 
 /// One evaluation of du/dt, and what is done with it.
 struct StageWork {
-    ResidualWork residual;
+    ResidualWork residual = {};
     UpdateWork update;
     double time = 0;
     double force = 0;      ///< The channel forcing's, on unit volume.
+    int tick = -1;         ///< As in Stage. The weights are then the finest level's step.
+    bool settles = false;  ///< It only pays what the levels owe each other at the end of a cycle.
     bool advances = true;  ///< Otherwise `work` is left with du/dt, and is not a state.
+
+    /// The coarsest level that takes part.
+    int top() const { return tick < 0 ? Multirate::kMostLevels : Multirate::coarsest_active(tick); }
+    /// The weight of du/dt in the state that `residual` leaves, on a level that takes part.
+    double residual_weight(int level) const;
 
     /// The register that holds the state at which du/dt is evaluated.
     Register state() const { return residual.first ? &Fields::old : &Fields::work; }
 
     /// With `watch`, `update` sets the `failed` flag if the new state is unphysical.
     static StageWork advance(const Stage& stage, const RegisterNeeds& needs, bool watch);
+    /// For `update` alone, whose slots then hold what is owed, over the finest level's `step`.
+    static StageWork settlement(double step, const RegisterNeeds& needs);
     /// Leaves du/dt of the accepted state in `work`.
     static StageWork rate(double time);
     /// For `update` alone: copies the accepted state to `work`, and writes its traces with the bits

@@ -21,8 +21,8 @@ public:
     /// `words` is the traffic of an element.
     void launch(Kernel& kernel, Run run, double words, const std::function<void(Kernel&)>& bind);
 
-    /// The same, on every element of a region.
-    void launch(Kernel& kernel, Region region, double words,
+    /// The same, on a region's elements of the levels up to `top`.
+    void launch(Kernel& kernel, Region region, int top, double words,
                 const std::function<void(Kernel&)>& bind);
 
 private:

@@ -19,11 +19,13 @@ struct Stage {
     double dt = 0;
     bool first = false;
     bool last = false;
-    Combination work;  ///< The next stage's state or, in the last stage, the step's result.
-    std::optional<Combination> sum;
+    Combination work = {};  ///< The next stage's state or, in the last stage, the step's result.
+    std::optional<Combination> sum = {};
     double error_weight = 0;         ///< Of this stage's rate in the error estimate.
     Combination previous_work = {};  ///< The stage before's.
     Combination previous_sum = {};
+    /// Its place in a multirate cycle, where `dt` is the finest level's step; otherwise -1.
+    int tick = -1;
 };
 
 /// How an adaptive step's error is measured.

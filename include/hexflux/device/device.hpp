@@ -68,6 +68,8 @@ public:
     void copy(const Buffer& source, Buffer& target);
     /// Likewise for `count` values, which may be in one buffer if they do not overlap.
     void copy(const Buffer& source, size_t from, Buffer& target, size_t to, size_t count);
+    /// Queues the zeroing of a whole buffer.
+    void clear(Buffer& buffer);
     /// Queues copies of a buffer's first `count` values over the rest.
     void repeat(Buffer& buffer, size_t count);
 

@@ -17,11 +17,11 @@ public:
 
     std::byte* data() const;
 
-    /// Starts a copy to the host, after the kernels queued so far.
-    void start_download();
+    /// Starts a copy of the first bytes to the host, after the kernels queued so far.
+    void start_download(size_t bytes);
 
-    /// Starts a copy to the device, for which kernels queued from now on wait.
-    void start_upload();
+    /// Starts a copy of the first bytes to the device, for which kernels queued from now on wait.
+    void start_upload(size_t bytes);
 
     /// Returns when the last copy is done, and the memory may be used.
     void wait();

@@ -14,18 +14,19 @@ public:
 
     Block& block() const { return block_; }
 
-    void write_states(double time);
-    void write_fluxes(double time);
+    void write_states(const StageWork& stage);
+    void write_fluxes(const StageWork& stage);
 
     /// For another kernel that takes BOUNDARY_PARAMETERS: the start of its program, and its
     /// arguments.
     const ProgramSource& prelude() const { return prelude_; }
-    Kernel& bind(Kernel& kernel, double time);
+    Kernel& bind(Kernel& kernel, const StageWork& stage);
 
 private:
     /// Returns the number of each boundary's condition in the program.
     std::vector<int> write_prelude(const std::vector<std::unique_ptr<Boundary>>& boundaries);
-    void launch(Kernel& kernel, double time);
+    int active_faces(const StageWork& stage) const;
+    void launch(Kernel& kernel, const StageWork& stage);
 
     Block& block_;
     const Buffer& parameters_;

@@ -31,6 +31,8 @@ std::unique_ptr<Coupling> make_local_copy(Blocks& blocks);
 std::unique_ptr<Coupling> make_halo(Blocks& blocks);
 /// Turns the momentum across rotationally periodic faces.
 std::unique_ptr<Coupling> make_rotation(Block& block);
+/// Joins levels that take different steps, and conserves across their faces.
+std::unique_ptr<Coupling> make_level_coupling(Block& block);
 
 /// All of a rank's couplings. Traces are carried and then operated on; fluxes the other way round.
 class Couplings {

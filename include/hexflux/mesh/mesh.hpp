@@ -18,6 +18,7 @@ struct FaceLink {
     std::int8_t face = 0;         ///< The neighbour's.
     std::int8_t orientation = 0;  ///< Takes this side's face points to the neighbour's.
     std::int16_t rotation = -1;   ///< Into Mesh::rotations, across a rotationally periodic face.
+    std::int8_t level = 0;        ///< The neighbour's, in multirate stepping.
 
     bool is_boundary() const { return element < 0; }
 };
@@ -36,6 +37,11 @@ struct Mesh {
     std::vector<std::int64_t> labels;   ///< Each element's number in the file, for messages.
     std::vector<Vec> nodes;
     std::vector<FaceLink> links;
+    /// Each element's level in multirate stepping, from 0 for the shortest step; or none.
+    std::vector<std::int8_t> levels;
+    int level_count = 1;  ///< On all ranks.
+
+    int level_of(size_t element) const { return levels.empty() ? 0 : levels[element]; }
 
     int dims() const { return lattice.dims; }
     int size() const { return static_cast<int>(indices.size()); }

@@ -9,7 +9,13 @@ namespace hexflux {
 void migrate(const Communicator& comm, Mesh& mesh, const std::vector<int>& owners);
 
 /// Redistributes slices so that few faces are cut, and ranks hold shares in proportion to
-/// `weights`.
+/// `weights`. If the elements have levels, they hold such a share of each level.
 Mesh partition(const Communicator& comm, Mesh slice, const std::vector<double>& weights);
+
+/// Undoes a partition, but for the ranks in the links.
+Mesh to_slices(const Communicator& comm, Mesh mesh);
+
+/// Gives a mesh in slices its levels, and tells each face its neighbour's.
+void set_levels(const Communicator& comm, Mesh& slice, std::vector<std::int8_t> levels);
 
 }  // namespace hexflux

@@ -36,6 +36,12 @@ public:
     std::uint64_t sum(std::uint64_t value) const;
     double sum(ExactSum local) const;
 
+    /// Entry by entry: over all ranks, and over those below this one.
+    std::vector<std::int64_t> sums(std::vector<std::int64_t> values) const;
+    std::vector<std::int64_t> sums_before(const std::vector<std::int64_t>& values) const;
+    /// Entry by entry. No value may be NaN.
+    std::vector<double> maxima(std::vector<double> values) const;
+
     void broadcast(std::string& text, int from = 0) const;
     void broadcast(Names& names) const;
 

@@ -40,7 +40,7 @@ class PeriodicHistory : public HistoryPlugin {
 public:
     static Key interval_key();
 
-    bool due(const Stepper& stepper) const override { return stepper.accepted() % interval_ == 0; }
+    bool due(const Stepper& stepper) const override { return stepper.passed_multiple(interval_); }
 
 protected:
     PeriodicHistory(Section& section, HistorySettings settings)

@@ -61,6 +61,10 @@ public:
     /// `saved` is a restart's state, and is empty in a fresh run.
     virtual void start(RunContext& /*run*/, const RunState& /*saved*/) {}
 
+    /// After survey() and compile() have been called again, for a mesh that has been laid out anew.
+    /// `saved` and the run's saved fields are from just before.
+    virtual void resume(RunContext& /*run*/, const RunState& /*saved*/) {}
+
     /// The next time after `time` on which a step must land.
     virtual double next_stop(double /*time*/) const {
         return std::numeric_limits<double>::infinity();

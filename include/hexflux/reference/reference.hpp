@@ -1,7 +1,7 @@
 #pragma once
 
-#include "hexflux/block/layout.hpp"
 #include "hexflux/geometry/metrics.hpp"
+#include "hexflux/mesh/mesh.hpp"
 #include "hexflux/physics/point_physics.hpp"
 
 namespace hexflux {

@@ -15,7 +15,7 @@ struct Restart {
 /// Reads the header on every rank. Collective, like the rest.
 Restart open_restart(const Communicator& comm, const Path& path);
 
-/// Reads the solution for a partitioned case.
+/// Reads the solution for this rank's elements.
 void read_solution(const Communicator& comm, const Case& setup, Restart& restart);
 
 /// Likewise, from a snapshot of another mesh. Each rank holds the whole of that mesh meanwhile.
@@ -36,5 +36,8 @@ bool has_same_equations(const Case& setup, const Restart& restart);
 /// The solution at the case's own points: the same polynomial, or its projection to a lower order.
 /// It throws an InputError where that is unphysical. Both arguments must outlive the result.
 ElementValues restart_state(const Case& setup, const Restart& restart);
+
+/// That of a restart, or else the initial conditions.
+ElementValues first_state(const Case& setup, const Restart* restart);
 
 }  // namespace hexflux

@@ -1,26 +1,31 @@
 #pragma once
 
 #include "hexflux/core/stopwatch.hpp"
+#include "hexflux/run/distribution.hpp"
 #include "hexflux/run/report.hpp"
 #include "hexflux/run/restart.hpp"
 
 namespace hexflux {
 
-/// A partitioned case on its device, from its first state to its last. Collective throughout.
+/// A case on its devices, from its first state to its last. Collective throughout.
 class Simulation {
 public:
-    /// Compiles and tests the kernels, and loads the state. Only the first rank has `files`,
-    /// and `clock` started with the program.
+    /// Partitions the case by the ranks' `weights`, compiles and tests the kernels, and loads the
+    /// state. Only the first rank has `files`, and `clock` started with the program.
     Simulation(const Communicator& comm, const RunOptions& options, Case& setup,
-               const DeviceInfo& device, std::optional<Restart> restart, CaseFiles* files,
-               const Stopwatch& clock);
+               const DeviceInfo& device, std::vector<double> weights,
+               std::optional<Restart> restart, CaseFiles* files, const Stopwatch& clock);
 
     /// Steps to the end, or to a checkpoint. Throws a BlowUpError if it cannot.
     ExitCode run();
 
 private:
     const Stepper& stepper() const { return integrator_->stepper(); }
-    void load(const DeviceInfo& device);
+    /// Returns whether it tested the kernels.
+    bool load(const ElementValues& state, double time);
+    void start(Restart* from, bool levels_are_new);
+    void load_and_survey();
+    void review_levels();
     void begin_output();
     void advance();
     void observe();
@@ -38,6 +43,7 @@ private:
     Case& setup_;
     const Stopwatch& clock_;
     std::optional<Restart> restart_;
+    Distribution distribution_;
     std::optional<Device> device_;
     std::optional<System> system_;
     std::optional<Integrator> integrator_;
@@ -47,6 +53,7 @@ private:
     std::unique_ptr<RunContext> context_;
     RunTimes times_;
     double longest_snapshot_ = 0;
+    std::int64_t reviewed_at_ = -1;
 };
 
 }  // namespace hexflux

@@ -16,8 +16,15 @@ public:
     /// Threads may give it different elements at once.
     void add(int element, std::span<const double> state);
 
+    /// Adds every element, from a state that nothing else is about to ask for.
+    void add_all(const ElementValues& state);
+
     /// Once every element has been added. Collective.
     void conclude(const Communicator& comm);
+
+    /// What multirate stepping would make of it. Collective.
+    Levels levels(const Communicator& comm, const LevelRule& rule) const;
+    double stable_step() const { return stable_step_; }
 
     void print() const;
     /// Of a fixed step that is too long, and of a time that single precision cannot resolve.

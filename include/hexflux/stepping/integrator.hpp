@@ -1,16 +1,14 @@
 #pragma once
 
-#include "hexflux/stepping/power_iteration.hpp"
-#include "hexflux/stepping/stepper.hpp"
-#include "hexflux/stepping/stiffness_kernel.hpp"
+#include "hexflux/stepping/cfl_control.hpp"
 
 namespace hexflux {
 
 /// What the system must provide for these settings.
 RegisterNeeds register_needs(const TimeSettings& time, const Problem& problem);
 
-/// Advances a system in time: it takes each Runge-Kutta step, judges it, and retries it if need be.
-/// Its construction does not communicate; the rest is collective.
+/// Advances a system in time: it takes each Runge-Kutta step or multirate cycle, judges it, and
+/// retries it if need be. Its construction does not communicate; the rest is collective.
 class Integrator {
 public:
     /// What the run's outputs ask of the steps.
@@ -41,9 +39,23 @@ public:
 
     const Stepper& stepper() const { return stepper_; }
 
-    /// Once the system has its state. A restart gives the state of its run, and says whether that
-    /// had the same mesh and equations.
-    void start(const RunState* saved = nullptr, bool same_equations = true);
+    /// What a restart goes on from.
+    struct Saved {
+        const RunState& state;
+        bool same_equations = true;  ///< And the same mesh.
+        bool levels_are_new = false;
+    };
+
+    /// Once the system has its state.
+    void start(const std::optional<Saved>& saved = std::nullopt);
+
+    /// The time, the counts, and the states of the controllers, the boundaries and the sources.
+    RunState state() const;
+
+    /// Between cycles of multirate stepping; see CflControl.
+    std::optional<Levels> better_levels(const LevelRule& rule) {
+        return cfl_control_ ? cfl_control_->better_levels(stepper_, rule) : std::nullopt;
+    }
 
     Advance advance(const Outputs& outputs);
 
@@ -54,16 +66,15 @@ private:
     void take_stages(const Attempt& attempt);
     Advance step(const Outputs& outputs);
     std::vector<Attempt> step_in_batch(const Outputs& outputs);
-    double measure_stiffness(double estimated);
-    void choose_step(bool may_measure);
+    bool filter_is_due(const Stepper& stepper) const;
     bool forcing_is_due(const Stepper& stepper) const;
     void steer_forcing();
 
     System& system_;
     TimeSettings settings_;
     Stepper stepper_;
-    std::optional<StiffnessKernel> stiffness_;
-    std::optional<PowerIteration> power_iteration_;
+    std::optional<CflControl> cfl_control_;
+    std::optional<StiffnessKernel> stiffness_;  // For the forcing, under PI control.
     int longest_batch_ = 1;
 };
 

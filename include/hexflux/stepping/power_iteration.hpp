@@ -5,19 +5,20 @@
 
 namespace hexflux {
 
-/// Measures the spectral radius of the right-hand side about the accepted state, from how noise
-/// grows as it is applied again and again. The system needs its `stash` register.
+/// Measures the spectral radius of the right-hand side about the accepted state, on each level,
+/// from how noise grows as it is applied again and again. The system needs its `stash` register.
 class PowerIteration {
 public:
     explicit PowerIteration(System& system);
 
     /// Between steps, of which it leaves no trace. `disturbance` is the noise's size, as a fraction
     /// of each variable's scale. Not finite if the noise makes the state unphysical. Collective.
-    double spectral_radius(double time, double disturbance = kDisturbance);
+    std::vector<double> spectral_radii(double time, double disturbance = kDisturbance);
 
 private:
     System& system_;
     std::vector<Buffer> seeds_;  // By block.
+    Buffer sizes_;
     Program program_;
     Kernel disturb_;
     Kernel respond_;

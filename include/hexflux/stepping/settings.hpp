@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 
 #include "hexflux/config/config.hpp"
@@ -28,6 +29,18 @@ struct TimeSettings {
     std::optional<PiControl> control = {};
     std::optional<double> cfl = {};  ///< The step, as a fraction of the estimated stable one.
     std::string dt_place = {};       ///< In the INI file.
+    /// With scheme = multirate, the most levels that it may have; otherwise 0.
+    int most_levels = 0;
+    /// How many elements each level has, finest first, once there are several.
+    std::vector<std::int64_t> level_sizes = {};
+
+    /// A single level takes the steps of rk45, and several take those of the multirate scheme.
+    void use_levels(std::vector<std::int64_t> sizes);
+    int levels() const { return std::max(1, static_cast<int>(level_sizes.size())); }
+    /// The finest level's steps in a cycle.
+    int steps_in_cycle() const { return 1 << (levels() - 1); }
+    /// The mean fraction of the elements that take part in a stage.
+    double active_fraction() const;
 
     bool is_fixed() const { return !control && !cfl; }
 };

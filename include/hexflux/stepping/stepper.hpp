@@ -21,7 +21,7 @@ private:
     double slack(double time) const;
 };
 
-/// One try at a step.
+/// One try at a step or, with several levels, at a cycle.
 struct Attempt {
     double start = 0;
     double dt = 0;
@@ -43,17 +43,21 @@ public:
     RunState state() const;
 
     double time() const { return time_; }
+    /// The next attempt's length, unless it is shortened to land on an output.
     double dt() const { return dt_; }
+    /// Steps so far. With several levels they are the finest level's, many to a cycle.
     std::int64_t accepted() const { return accepted_; }
     std::int64_t rejected() const { return rejected_; }
     std::int64_t right_hand_sides() const { return right_hand_sides_; }
     bool finished() const;
 
-    /// Under the cfl controller, with each new state: an estimate of its right-hand side's spectral
-    /// radius, and at times a measurement, which corrects the estimate until the next.
-    void follow(double estimated, std::optional<double> measured = {});
-    bool wants_measurement() const;
-    void forget_measurement() { measurement_.reset(); }
+    /// Whether the last attempt took the count of steps to, or past, `offset` plus a multiple of
+    /// `interval`. With no offset, it is so at the start too.
+    bool passed_multiple(std::int64_t interval, std::int64_t offset = 0) const;
+
+    /// Under the cfl controller, with each new state: the spectral radius that sets the finest
+    /// level's step.
+    void follow(double stiffness);
 
     /// The next step, shortened if it would pass `target` or the end.
     Attempt plan(double target) const;
@@ -64,12 +68,6 @@ public:
     bool judge(Attempt& attempt, const StepOutcome& outcome);
 
 private:
-    struct Measurement {
-        double measured;
-        double estimated;
-    };
-
-    double corrected(double estimated) const;
     bool has_collapsed(double dt) const;
     bool control(Attempt& attempt, const StepOutcome& outcome);
     bool retreat(const Attempt& attempt);
@@ -81,7 +79,6 @@ private:
     double last_error_ = 1;
     double stability_limit_;
     double caution_ = 1;  // Shortens the cfl controller's steps, for a while after one has failed.
-    std::optional<Measurement> measurement_;
     std::int64_t accepted_ = 0;
     std::int64_t rejected_ = 0;
     std::int64_t right_hand_sides_ = 0;

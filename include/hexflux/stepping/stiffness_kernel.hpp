@@ -10,11 +10,18 @@ class StiffnessKernel {
 public:
     explicit StiffnessKernel(System& system);
 
-    /// Between steps. Collective.
-    double greatest(double time);
+    // These are for between steps, and are collective. Diffusion counts `diffusion_weight` times.
+    double greatest(double time) { return std::ranges::max(of_levels(time, 1)); }
+    std::vector<double> of_levels(double time, double diffusion_weight);
+    /// In each of this rank's elements.
+    std::vector<double> of_elements(double time, double diffusion_weight);
 
 private:
+    /// Leaves the estimates in the first row of `work`.
+    void evaluate(double time, double diffusion_weight);
+
     System& system_;
+    LineRadii radii_;
     bool uses_position_;
     Buffer tables_;
     std::optional<Kernel> elements_;

@@ -16,9 +16,8 @@ public:
     /// As steer() last found it.
     double mass_flux() const { return mass_flux_; }
 
-    bool due(std::int64_t accepted_steps) const { return accepted_steps % settings_.interval == 0; }
-    /// `step` is the length that the coming steps are expected to have. Collective.
-    void steer(double time, double step);
+    /// `interval` is the time that is expected to pass before the next call. Collective.
+    void steer(double time, double interval);
 
     void save(RunState& state) const;
     void restore(const RunState& state);

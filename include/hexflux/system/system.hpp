@@ -41,8 +41,8 @@ public:
 
     /// After a step's last stage. Then accept() or reject() the step.
     StepOutcome outcome();
-    /// `accepted` counts the steps, with this one, for the modal filter.
-    void accept(std::int64_t accepted);
+    /// With `filter`, the modal filter is then applied.
+    void accept(bool filter);
     void reject() { blocks_.write_traces(); }
 
     /// Evaluates du/dt of the accepted state into the register returned, where it lasts until the
@@ -57,6 +57,7 @@ public:
 
 private:
     void evaluate(StageWork stage);
+    void settle_levels(double step);
 
     Blocks blocks_;
     Couplings couplings_;

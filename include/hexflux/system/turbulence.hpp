@@ -11,7 +11,7 @@ public:
     TurbulenceSource(Block& block, const Turbulence& plane);
 
     const Turbulence& plane() const { return plane_; }
-    bool reaches_any_point() const { return count_ > 0; }
+    bool reaches_any_point() const { return up_to_level_.back() > 0; }
 
     /// Before `residual`, which may overwrite the state.
     void evaluate(const StageWork& stage);
@@ -19,11 +19,11 @@ public:
     void add(const StageWork& stage);
 
 private:
-    void launch(Kernel& kernel);
+    void launch(Kernel& kernel, int elements);
 
     Block& block_;
     const Turbulence& plane_;
-    int count_ = 0;
+    std::vector<int> up_to_level_;  // The chosen elements, which are in order of level.
     std::optional<Kernel> evaluate_;
     std::optional<Kernel> add_;
     Buffer chosen_;

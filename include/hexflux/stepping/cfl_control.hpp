@@ -1,0 +1,47 @@
+#pragma once
+
+#include "hexflux/stepping/levels.hpp"
+#include "hexflux/stepping/power_iteration.hpp"
+#include "hexflux/stepping/stepper.hpp"
+#include "hexflux/stepping/stiffness_gauge.hpp"
+#include "hexflux/stepping/stiffness_kernel.hpp"
+
+namespace hexflux {
+
+/// Keeps each level's step at the fraction `cfl` of its stable one. It estimates the stiffness of
+/// every new state, and now and then measures it. Its construction does not communicate; the rest
+/// is collective.
+class CflControl {
+public:
+    CflControl(System& system, TimeSettings settings);
+
+    /// `saved` is a restart's state, if its measurements still hold.
+    void start(Stepper& stepper, const RunState* saved, bool levels_are_new);
+    /// Chooses the step that follows an accepted one.
+    void follow(Stepper& stepper);
+    void after_failure() { gauge_.distrust(); }
+
+    /// At times that depend only on the flow, chooses the levels again. It returns them if they are
+    /// so much cheaper that laying the mesh out anew will pay.
+    std::optional<Levels> better_levels(const Stepper& stepper, const LevelRule& rule);
+
+    void save(RunState& state) const;
+
+private:
+    std::int64_t measurement_interval() const;
+    std::vector<double> estimate(double time);
+    void measure(const Stepper& stepper, const std::vector<double>& estimated);
+    /// The spectral radius that sets the finest level's step.
+    double binding(const std::vector<double>& estimated) const;
+    void choose_step(Stepper& stepper, bool measures);
+
+    System& system_;
+    TimeSettings settings_;
+    StiffnessKernel stiffness_;
+    std::optional<PowerIteration> power_iteration_;
+    StiffnessGauge gauge_;
+    std::int64_t levels_chosen_ = 0;  // The count of steps then.
+    bool coarse_level_binds_ = false;
+};
+
+}  // namespace hexflux

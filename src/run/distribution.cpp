@@ -1,0 +1,122 @@
+#include "hexflux/run/distribution.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include <fmt/ranges.h>
+
+#include "hexflux/core/log.hpp"
+#include "hexflux/mesh/partition.hpp"
+#include "hexflux/parallel/route.hpp"
+#include "hexflux/run/step_survey.hpp"
+
+namespace hexflux {
+
+namespace {
+
+constexpr const char* kLevelsField = "levels";
+constexpr int kDefaultMostLevels = 8;
+
+// Landing on an output shortens a cycle, which wastes little if this many come between outputs.
+constexpr double kCyclesBetweenOutputs = 4;
+
+}  // namespace
+
+LevelRule level_rule(const Case& setup, bool on_gpu) {
+    const TimeSettings& time = setup.time;
+    LevelRule rule{.most_levels = time.most_levels > 0 ? time.most_levels : kDefaultMostLevels,
+                   .cfl = time.cfl.value_or(LevelRule{}.cfl),
+                   .longest_cycle = time.longest_step,
+                   .state_width = setup.state_width(),
+                   .on_gpu = on_gpu};
+    // The modal filter acts between cycles, and must not come less often than it was asked to.
+    if (const auto& filter = setup.problem.stabilisation.modal_filter)
+        rule.most_levels = std::min<int>(rule.most_levels,
+                                         std::bit_width(static_cast<unsigned>(filter->interval)));
+    for (const auto& plugin : setup.plugins) {
+        const double first = plugin->next_stop(time.start);
+        if (std::isfinite(first))
+            rule.longest_cycle = std::min(
+                rule.longest_cycle, (plugin->next_stop(first) - first) / kCyclesBetweenOutputs);
+    }
+    return rule;
+}
+
+std::string describe(const Levels& levels) {
+    if (levels.sizes.size() == 1) return "1 level, since more would not pay; its steps are rk45's";
+    return fmt::format("{} levels of {} elements, about {:.2g} times sooner than rk45",
+                       levels.sizes.size(), fmt::join(levels.sizes, ", "), levels.gain);
+}
+
+Distribution::Distribution(const Communicator& comm, Case& setup, std::vector<double> weights,
+                           bool on_gpu)
+    : comm_(comm), setup_(setup), weights_(std::move(weights)), rule_(level_rule(setup, on_gpu)) {}
+
+std::optional<std::vector<std::int8_t>> Distribution::saved_levels(const Restart& restart) const {
+    const auto field = restart.extras.find(kLevelsField);
+    if (field == restart.extras.end() || !has_same_equations(setup_, restart)) return std::nullopt;
+    const std::vector<double>& values = field->second.values;
+    const auto is_allowed = [&](double level) { return level >= 0 && level < rule_.most_levels; };
+    if (comm_.any(!std::ranges::all_of(values, is_allowed))) return std::nullopt;
+    return std::vector<std::int8_t>(values.begin(), values.end());
+}
+
+void Distribution::use_levels(std::vector<std::int8_t> levels) {
+    setup_.time.use_levels(level_sizes(comm_, levels));
+    set_levels(comm_, setup_.mesh, std::move(levels));
+}
+
+bool Distribution::distribute(Restart* restart) {
+    bool levels_are_new = false;
+    if (setup_.time.most_levels > 0) {
+        StepSurvey survey(setup_,
+                          restart != nullptr ? restart->header.state.time : setup_.time.start);
+        comm_.together([&] { survey.add_all(first_state(setup_, restart)); });
+        survey.conclude(comm_);
+        survey.warn_of_step();
+        auto levels = restart != nullptr ? saved_levels(*restart) : std::nullopt;
+        levels_are_new = !levels;
+        if (levels) {
+            use_levels(std::move(*levels));
+            note("levels    as in the snapshot, of {} elements",
+                 fmt::join(setup_.time.level_sizes, ", "));
+        } else {
+            Levels chosen = survey.levels(comm_, rule_);
+            note("levels    {}", describe(chosen));
+            use_levels(std::move(chosen.of_elements));
+        }
+    }
+    partition_with(restart);
+    return levels_are_new;
+}
+
+void Distribution::redistribute(Levels levels, Restart& state) {
+    if (comm_.size() > 1) {
+        const SliceAccess access(comm_, setup_.mesh.total, setup_.mesh.indices);
+        levels.of_elements = access.store(levels.of_elements);
+        state.values = access.store(state.values, state.header.width());
+        for (auto& [name, field] : state.extras)
+            field.values = access.store(field.values, field.width);
+    }
+    setup_.mesh = to_slices(comm_, std::move(setup_.mesh));
+    use_levels(std::move(levels.of_elements));
+    partition_with(&state);
+}
+
+void Distribution::partition_with(Restart* restart) {
+    setup_.mesh = partition(comm_, std::move(setup_.mesh), weights_);
+    if (restart == nullptr || comm_.size() == 1) return;
+    const SliceAccess access(comm_, setup_.mesh.total, setup_.mesh.indices);
+    restart->values = access.fetch(restart->values, restart->header.width());
+    for (auto& [name, field] : restart->extras)
+        field.values = access.fetch(field.values, field.width);
+}
+
+void Distribution::save(ElementFields& fields) const {
+    if (setup_.time.most_levels == 0) return;
+    ElementField& field = fields[kLevelsField] = {1};
+    for (int element = 0; element < setup_.mesh.size(); ++element)
+        field.values.push_back(setup_.mesh.level_of(element));
+}
+
+}  // namespace hexflux

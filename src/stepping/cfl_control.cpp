@@ -1,0 +1,133 @@
+#include "hexflux/stepping/cfl_control.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace hexflux {
+
+namespace {
+
+// A measurement costs about as much as ten steps of the whole mesh. One at the start may only
+// shorten the step, since the flow is still changing fast; the next comes when it has settled.
+constexpr int kFirstMeasurement = 20;
+constexpr int kMeasurementInterval = 1000;
+
+// New levels must save this fraction of the work, to pay for laying the mesh out again.
+constexpr double kWorthwhileSaving = 0.12;
+
+// When a coarser level shortens the finest one's step by this factor, the levels are looked at
+// sooner.
+constexpr double kUrgentExcess = 1.25;
+constexpr int kUrgentLooks = 20;
+
+constexpr const char* kLevelsRecord = "hexflux/state/levels-chosen";
+
+double margin_for(const Problem& problem) {
+    const bool upwind =
+        problem.riemann != "central" && !problem.is_split() && problem.sources.reactions.empty();
+    return upwind ? StiffnessGauge::kUpwindMargin : StiffnessGauge::kCentralMargin;
+}
+
+}  // namespace
+
+CflControl::CflControl(System& system, TimeSettings settings)
+    : system_(system),
+      settings_(std::move(settings)),
+      stiffness_(system),
+      gauge_(settings_.levels(), margin_for(system.blocks().problem)) {
+    if (system.blocks().needs.stash) power_iteration_.emplace(system);
+}
+
+void CflControl::start(Stepper& stepper, const RunState* saved, bool levels_are_new) {
+    const auto* chosen = saved != nullptr ? saved->find(kLevelsRecord, 1) : nullptr;
+    if (saved != nullptr && !levels_are_new) gauge_.restore(*saved);
+    levels_chosen_ = chosen != nullptr && !levels_are_new ? static_cast<std::int64_t>((*chosen)[0])
+                                                          : stepper.accepted();
+    choose_step(stepper, stepper.accepted() == 0 || levels_are_new);
+}
+
+void CflControl::follow(Stepper& stepper) {
+    choose_step(stepper, stepper.passed_multiple(measurement_interval(), kFirstMeasurement));
+}
+
+void CflControl::save(RunState& state) const {
+    gauge_.save(state);
+    if (settings_.most_levels > 0)
+        state.records[kLevelsRecord] = {static_cast<double>(levels_chosen_)};
+}
+
+std::int64_t CflControl::measurement_interval() const {
+    return std::lround(kMeasurementInterval / settings_.active_fraction());
+}
+
+std::vector<double> CflControl::estimate(double time) {
+    return stiffness_.of_levels(time, settings_.levels() > 1 ? kDiffusionAcrossLevels : 1);
+}
+
+void CflControl::measure(const Stepper& stepper, const std::vector<double>& estimated) {
+    const double time = stepper.time();
+    const std::vector<double> plain =
+        settings_.levels() > 1 ? stiffness_.of_levels(time, 1) : estimated;
+    std::vector<double> measured = power_iteration_->spectral_radii(time);
+    // A jump in du/dt, as where a far field switches with the direction of the flow, looks like a
+    // large eigenvalue. Unlike one, it shrinks as the disturbance grows, and is dropped.
+    if (!std::ranges::equal(measured, plain, std::less_equal{})) {
+        const std::vector<double> again = power_iteration_->spectral_radii(time, 4 * kDisturbance);
+        for (size_t level = 0; level < measured.size(); ++level) {
+            const auto [least, most] = std::minmax({measured[level], again[level]});
+            if (measured[level] > plain[level])
+                measured[level] = most < 2 * least ? least : HUGE_VAL;
+        }
+    }
+    for (int level = 0; level < settings_.levels(); ++level)
+        gauge_.record(level, measured[level] * (estimated[level] / plain[level]), estimated[level],
+                      stepper.accepted() > 0);
+}
+
+double CflControl::binding(const std::vector<double>& estimated) const {
+    double greatest = 0;
+    for (int level = 0; level < settings_.levels(); ++level)
+        greatest = std::max(greatest, std::ldexp(gauge_.corrected(level, estimated[level]), level));
+    return greatest;
+}
+
+void CflControl::choose_step(Stepper& stepper, bool measures) {
+    const std::vector<double> estimated = estimate(stepper.time());
+    if (measures && power_iteration_) measure(stepper, estimated);
+    const double stiffness = binding(estimated);
+    coarse_level_binds_ = stiffness > kUrgentExcess * gauge_.corrected(0, estimated[0]);
+    stepper.follow(stiffness);
+    // A source or an inflow may be switched on within the step.
+    if (system_.blocks().problem.depends_on_time())
+        stepper.follow(std::max(stiffness, binding(estimate(stepper.time() + stepper.dt()))));
+}
+
+std::optional<Levels> CflControl::better_levels(const Stepper& stepper, const LevelRule& rule) {
+    // Routine changes come ever more seldom, so that two choices cannot keep taking turns.
+    const std::int64_t interval = measurement_interval();
+    const bool routine = stepper.passed_multiple(interval, kFirstMeasurement) &&
+                         stepper.accepted() >= 2 * levels_chosen_;
+    const bool urgent = coarse_level_binds_ && stepper.passed_multiple(interval / kUrgentLooks) &&
+                        stepper.accepted() >= levels_chosen_ + levels_chosen_ / kUrgentLooks;
+    if ((!routine && !urgent) || stepper.accepted() == levels_chosen_) return std::nullopt;
+
+    const Blocks& blocks = system_.blocks();
+    const std::vector<double> estimated = estimate(stepper.time());
+    const std::vector<double> plain = stiffness_.of_levels(stepper.time(), 1);
+    std::vector<double> corrections;
+    double single_rate = 0;
+    for (int level = 0; level < settings_.levels(); ++level) {
+        corrections.push_back(gauge_.corrected(level, estimated[level]) / estimated[level]);
+        if (plain[level] > 0)
+            single_rate = std::max(single_rate, corrections[level] * plain[level]);
+    }
+    std::vector<double> stiffness = stiffness_.of_elements(stepper.time(), kDiffusionAcrossLevels);
+    for (int element = 0; element < blocks.mesh.size(); ++element)
+        stiffness[element] *= corrections[blocks.mesh.level_of(element)];
+    Levels levels = choose_levels(blocks.comm, blocks.mesh, rule, stiffness, single_rate);
+    const double present = rule.cost(settings_.level_sizes, binding(estimated));
+    if (!(levels.cost < (1 - kWorthwhileSaving) * present)) return std::nullopt;
+    return levels;
+}
+
+}  // namespace hexflux
