@@ -1,6 +1,10 @@
 // The operators of flux reconstruction, on one line of points or at one point.
 // The tables are in the prelude, so that their entries become operands.
 
+INLINE real weight_of(int own) {
+    // A boundary, or the finer side of a face between levels, has the whole flux.
+    return own & 2 ? REAL(1) : own & 1 ? REAL(RIGHT_WEIGHT) : REAL(LEFT_WEIGHT);
+}
 INLINE real trace_weight(int side, int m) {
     return TRACE[side ? m : N - 1 - m];
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "hexflux/mesh/mesh_file.hpp"
+#include "hexflux/mesh/periodic_axes.hpp"
 #include "hexflux/reference/initial_state.hpp"
 #include "hexflux/run/schemas.hpp"
 
@@ -104,7 +105,8 @@ Case read_case(const Communicator& comm, const RunOptions& options, const Snapsh
     Config config = open_config(comm, options, restart, setup.ini, faults);
     const Names conditioned = config.suffixes_after(kBoundaryPrefix);
     try {
-        setup.mesh = read_mesh(comm, options.mesh, {options.split, conditioned});
+        setup.mesh =
+            read_mesh(comm, options.mesh, {options.split, conditioned, read_periodic_axes(config)});
     } catch (const Error& error) {
         if (error.code() != ExitCode::bad_input) throw;
         faults.error("", error.what());

@@ -5,6 +5,7 @@ import random
 import signal
 import subprocess
 import time
+from functools import partial
 
 import h5py
 import numpy as np
@@ -45,6 +46,7 @@ def results(folder):
     } | {name: (folder / name).read_text() for name in folder.names("*.csv")}
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("control", [{}, ADAPTIVE], ids=["fixed", "adaptive"])
 def test_a_chain_of_checkpoints_equals_an_unbroken_run(case, control):
     case.ini(LOGS | {TIME: control | {"dt": 0.007}}, dims=2)
@@ -95,6 +97,7 @@ def test_sigusr2_writes_a_checkpoint(case, ranks):
     assert case.snapshot("c-checkpoint").time > 0
 
 
+@pytest.mark.slow
 def test_kills_while_writing_leave_only_whole_snapshots(case):
     case.box(48, 48)
     case.ini(LOGS | {TIME: {"tend": 0.6, "dt": 0.002}, WRITER: {"dt-out": 0.002}}, dims=2)
@@ -118,34 +121,43 @@ def test_kills_while_writing_leave_only_whole_snapshots(case):
     assert results(case) == results(unbroken)
 
 
-@pytest.mark.parametrize("ranks", [0, 2])
-def test_a_full_disk_leaves_no_broken_snapshot(case, ranks):
+# Without mpirun the disk can be smaller, and so can a mesh that fills it.
+SMALL_DISK = partial(fill_the_disk, 1 << 20)
+DISKS = pytest.mark.parametrize(
+    ("ranks", "disk", "cells"),
+    [(0, SMALL_DISK, 50), pytest.param(2, fill_the_disk, 200, marks=pytest.mark.slow)],
+    ids=["alone", "ranks"],
+)
+
+
+@DISKS
+def test_a_full_disk_leaves_no_broken_snapshot(case, ranks, disk, cells):
     case.run()
-    case.box(300, 300)
+    case.box(3 * cells // 2, 3 * cells // 2)
     case.ini(LOGS | {TIME: {"dt": 5e-5}}, dims=2)
-    text = case.run(ranks=ranks, code=IO_FAILURE, preexec_fn=fill_the_disk)
+    text = case.run(ranks=ranks, code=IO_FAILURE, preexec_fn=disk)
     assert "cannot write out-0.pyfrs: File too large" in text
     assert not case.names("*.pyfrs*")
 
 
-@pytest.mark.parametrize("ranks", [0, 2])
-def test_a_failed_snapshot_does_not_cost_the_last_good_state(case, ranks):
+@DISKS
+def test_a_failed_snapshot_does_not_cost_the_last_good_state(case, ranks, disk, cells):
     # Only a snapshot with gradients is too large, and the first step blows up beside its writing.
-    case.box(200, 200)
-    case.ini({TIME: {"dt": 0.02}, WRITER: {"write-gradients": "true"}}, dims=2)
+    case.box(cells, cells)
+    dt = 40 / cells
+    writer = {"dt-out": dt, "write-gradients": "true"}
+    case.ini({TIME: {"dt": dt, "tend": 2 * dt}, WRITER: writer}, dims=2)
     case.run(code=BLOW_UP)
-    text = case.run("--overwrite", ranks=ranks, code=BLOW_UP, preexec_fn=fill_the_disk)
+    text = case.run("--overwrite", ranks=ranks, code=BLOW_UP, preexec_fn=disk)
     assert text.count("cannot write out-0.pyfrs: File too large") == 1
     assert case.snapshot("c-last-good").time == 0
 
 
 def test_a_failed_snapshot_does_not_cost_a_checkpoint(case):
-    case.box(200, 200)
+    case.box(50, 50)
     case.ini({TIME: {"dt": 5e-5}, WRITER: {"write-gradients": "true"}}, dims=2)
     case.run("--walltime", "0.001", code=CHECKPOINTED)
-    text = case.run(
-        "--overwrite", "--walltime", "0.001", code=CHECKPOINTED, preexec_fn=fill_the_disk
-    )
+    text = case.run("--overwrite", "--walltime", "0.001", code=CHECKPOINTED, preexec_fn=SMALL_DISK)
     assert text.count("cannot write out-0.pyfrs: File too large") == 1
     assert case.snapshot("c-checkpoint").time > 0
 
@@ -157,6 +169,7 @@ def test_an_unwritable_folder_is_found_before_anything_is_moved(case):
     assert len(case.names()) == 3
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("damage", ["solution", "time", "length"])
 def test_a_damaged_snapshot_is_refused_and_passed_over(case, damage):
     case.run()
@@ -243,6 +256,7 @@ def test_restart_from_pyfrs_snapshot(here):
     assert here.snapshot("out-0").steps == (26, 0)
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize(
     "version", sorted((DATA / "formats").iterdir()), ids=lambda path: path.name
 )

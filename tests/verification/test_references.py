@@ -17,6 +17,7 @@ IN_GROUPS = [
 ]
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize(
     ("name", "loops"),
     [(name, "lanes") for name in CASES] + [(name, "groups") for name in IN_GROUPS],
@@ -30,7 +31,8 @@ def test_reference_case(here, name, loops):
         case / "case.ini",
         "--set",
         f"backend-opencl.loops={loops}",
-        ranks=3,
+        # The other cases cover the halo, which the pointwise physics does not change.
+        ranks=0 if name.startswith("physics-") and name not in IN_GROUPS else 3,
     )
 
     ours, theirs = here.snapshot("out-1"), Snapshot(case / "expected" / "out-1.pyfrs")
