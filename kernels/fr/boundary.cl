@@ -1,8 +1,10 @@
 // One work-item a point of any boundary.
+#define BOUNDARY_GROUPS (((size_t)count * FACE_POINTS + GROUP_SIZE - 1) / GROUP_SIZE)
 
 #if VISCOUS
 // Before `residual`: gives it the common solution in place of a neighbour's trace.
-kernel GROUP void boundary_state(BOUNDARY_PARAMETERS) {
+kernel GROUP void boundary_state(BOUNDARY_PARAMETERS LEVEL_FACE_PARAMETERS) {
+    TAKE_LEVEL_FACES(pass_trace, BOUNDARY_GROUPS)
     const size_t face = get_global_id(0) / FACE_POINTS, q = get_global_id(0) % FACE_POINTS;
     if (face >= count) return;
     BoundaryPoint at;
@@ -15,7 +17,8 @@ kernel GROUP void boundary_state(BOUNDARY_PARAMETERS) {
 #endif
 
 // After `residual`: replaces the trace with the flux into the element, for `update` to lift.
-kernel GROUP void boundary_flux(BOUNDARY_PARAMETERS) {
+kernel GROUP void boundary_flux(BOUNDARY_PARAMETERS LEVEL_FACE_PARAMETERS) {
+    TAKE_LEVEL_FACES(pass_flux, BOUNDARY_GROUPS)
     const size_t face = get_global_id(0) / FACE_POINTS, q = get_global_id(0) % FACE_POINTS;
     if (face >= count) return;
     BoundaryPoint at;

@@ -19,8 +19,9 @@ INLINE void project_to_slot(SCRATCH BoundaryScratch* s, global real* slot) {
 }
 
 #if VISCOUS
-kernel GROUP void boundary_state(BOUNDARY_PARAMETERS) {
+kernel GROUP void boundary_state(BOUNDARY_PARAMETERS LEVEL_FACE_PARAMETERS) {
     DECLARE_SCRATCH(BoundaryScratch, s);
+    TAKE_LEVEL_FACES(pass_trace, count)
     const size_t face = get_group_id(0);
     load_slot(TRACE_SLOT(face), s, 0);
     to_face_rule(s->fields[0], VARS);
@@ -36,8 +37,9 @@ kernel GROUP void boundary_state(BOUNDARY_PARAMETERS) {
 }
 #endif
 
-kernel GROUP void boundary_flux(BOUNDARY_PARAMETERS) {
+kernel GROUP void boundary_flux(BOUNDARY_PARAMETERS LEVEL_FACE_PARAMETERS) {
     DECLARE_SCRATCH(BoundaryScratch, s);
+    TAKE_LEVEL_FACES(pass_flux, count)
     const size_t face = get_group_id(0);
     load_slot(TRACE_SLOT(face), s, 0);
     if (VISCOUS)

@@ -24,11 +24,18 @@ Matrix operator*(const Matrix& a, const Matrix& b) {
     return product;
 }
 
-double spectral_radius(const Matrix& matrix) {
+std::vector<std::complex<double>> eigenvalues(const Matrix& matrix) {
     const Eigen::EigenSolver<RowMajorMatrix> solver(as_eigen(matrix), false);
     if (solver.info() != Eigen::Success)
         throw InternalError("the eigenvalues of an operator did not converge");
-    return solver.eigenvalues().cwiseAbs().maxCoeff();
+    return {solver.eigenvalues().begin(), solver.eigenvalues().end()};
+}
+
+double spectral_radius(const Matrix& matrix) {
+    double greatest = 0;
+    for (const std::complex<double> value : eigenvalues(matrix))
+        greatest = std::max(greatest, std::abs(value));
+    return greatest;
 }
 
 }  // namespace hexflux

@@ -112,10 +112,17 @@ std::vector<double> Blocks::level_maxima(const Rows& rows) {
         const double most = max(rows);
         return {std::isnan(most) ? HUGE_VAL : most};
     }
-    const std::vector<double> of_elements = element_maxima(rows);
     std::vector<double> maxima(mesh.level_count);
-    for (int element = 0; element < mesh.size(); ++element)
-        maxima[mesh.levels[element]] = std::max(maxima[mesh.levels[element]], of_elements[element]);
+    for (Block& block : blocks_) {
+        const std::vector<double> found =
+            device.read(block.reduction().element_maxima(rows(block)));
+        for (int position = 0; position < block.layout.positions(); ++position) {
+            const int element = block.layout.element_at[position];
+            if (element == Layout::kPadding) continue;
+            double& most = maxima[mesh.levels[element]];
+            most = std::isnan(found[position]) ? HUGE_VAL : std::max(most, found[position]);
+        }
+    }
     return comm.maxima(maxima);
 }
 

@@ -48,10 +48,10 @@ void report_sizes(const Communicator& comm, const Case& setup, int ranks) {
 void report_work(const Case& setup, const StepSurvey& survey, const Levels& levels,
                  const LevelRule& rule, const std::optional<MeasuredSpeed>& speed, int ranks) {
     const TimeSettings& time = setup.time;
-    const double step = time.is_fixed() ? time.dt
-                        : time.levels() > 1
-                            ? rule.cfl * time.scheme->stability_limit() / levels.stiffness
-                            : std::min(rule.cfl * survey.stable_step(), time.longest_step);
+    const double step = time.is_fixed()     ? time.dt
+                        : time.levels() > 1 ? rule.step(time.levels(), levels.stiffness)
+                                            : std::min(time.cfl.value_or(1) * survey.stable_step(),
+                                                       time.longest_step);
     const double steps = std::ceil((time.end - time.start) / step - 1e-9);
     note("steps     {}{:.0f}{}", time.is_fixed() ? "" : "about ", steps,
          time.levels() > 1

@@ -40,6 +40,13 @@ BoundaryKernels::BoundaryKernels(Block& block,
     face_table_ = block.device.upload("boundary faces", table);
 
     ProgramSource source = prelude_;
+    if (LevelFaces::ride_with_boundaries(block)) {
+        level_faces_.emplace(block, LevelFaces::local_ports(block, true));
+        block.define_levels(source);
+    } else {
+        source.define("MULTIRATE", false);
+    }
+    source.include("fr/level_faces.cl");
     if (problem.stabilisation.face_rule) {
         source.include("common/tensor.cl").include("fr/boundary_rule.cl");
     } else {
@@ -106,7 +113,9 @@ std::vector<int> BoundaryKernels::write_prelude(
 }
 
 int BoundaryKernels::active_faces(const StageWork& stage) const {
-    return Layout::count_up_to(block_.layout.boundary_faces_up_to_level, stage.top());
+    return stage.settles
+               ? 0
+               : Layout::count_up_to(block_.layout.boundary_faces_up_to_level, stage.top());
 }
 
 Kernel& BoundaryKernels::bind(Kernel& kernel, const StageWork& stage) {
@@ -124,24 +133,27 @@ Kernel& BoundaryKernels::bind(Kernel& kernel, const StageWork& stage) {
         .bind("time", block_.device.real(stage.time));
 }
 
-void BoundaryKernels::launch(Kernel& kernel, const StageWork& stage) {
+void BoundaryKernels::launch(Kernel& kernel, const StageWork& stage, bool states) {
     const Layout& layout = block_.layout;
     const size_t faces = active_faces(stage);
-    if (faces == 0) return;
     const size_t points = faces * layout.lattice.face_points();
     const size_t words = 2 * points * (layout.variables() + block_.problem.dims);
     const int group = block_.plan.small_group;
+    const size_t groups =
+        (block_.problem.stabilisation.face_rule ? faces : groups_for(points, group)) +
+        (level_faces_ ? level_faces_->groups(stage) : 0);
+    if (groups == 0) return;
+    if (level_faces_) level_faces_->bind(kernel, stage, states);
     bind(kernel, stage)
-        .launch(block_.problem.stabilisation.face_rule ? faces : groups_for(points, group), group,
-                static_cast<double>(words * bytes_of(block_.problem.precision)));
+        .launch(groups, group, static_cast<double>(words * bytes_of(block_.problem.precision)));
 }
 
 void BoundaryKernels::write_states(const StageWork& stage) {
-    if (state_) launch(*state_, stage);
+    if (state_) launch(*state_, stage, true);
 }
 
 void BoundaryKernels::write_fluxes(const StageWork& stage) {
-    launch(flux_.value(), stage);
+    launch(flux_.value(), stage, false);
 }
 
 }  // namespace hexflux

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 namespace hexflux {
 
@@ -189,6 +190,32 @@ StiffnessEstimator::Estimate StiffnessEstimator::operator()(int element,
         if (here.total() > worst.total()) worst = here;
     }
     return worst;
+}
+
+std::vector<std::complex<double>> upwind_spectrum(const Problem& problem) {
+    constexpr int kPhases = 24;
+    const Matrix two_elements = periodic_derivative(problem.line_operators(), 1);
+    const double radius = LineRadii(problem).advection;
+    const int n = two_elements.rows() / 2;
+    std::vector<std::complex<double>> spectrum;
+    for (int k = 0; k <= kPhases; ++k) {
+        // The upwind neighbour holds the same mode, turned in phase. This is that operator's real
+        // form.
+        const std::complex<double> turn = std::polar(1.0, std::numbers::pi * k / kPhases);
+        Matrix matrix(2 * n, 2 * n);
+        for (int i = 0; i < n; ++i) {
+            for (int m = 0; m < n; ++m) {
+                const std::complex<double> entry =
+                    two_elements(i, m) + turn * two_elements(i, n + m);
+                matrix(i, m) = matrix(n + i, n + m) = entry.real();
+                matrix(n + i, m) = entry.imag();
+                matrix(i, n + m) = -entry.imag();
+            }
+        }
+        for (const std::complex<double> value : eigenvalues(matrix))
+            spectrum.push_back(-value / radius);
+    }
+    return spectrum;
 }
 
 }  // namespace hexflux

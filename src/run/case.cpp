@@ -114,7 +114,7 @@ Case read_case(const Communicator& comm, const RunOptions& options, const Snapsh
     }
 
     setup.problem = read_problem(config, setup.mesh.dims(), setup.mesh.boundaries);
-    setup.time = read_time_settings(config, setup.problem.precision);
+    setup.time = read_time_settings(config, setup.problem);
     if (restart == nullptr) setup.initial = read_initial_conditions(config, setup.problem);
     config.skip("soln-ics");
     setup.device = read_device_settings(config);

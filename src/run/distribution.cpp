@@ -25,9 +25,13 @@ constexpr double kCyclesBetweenOutputs = 4;
 LevelRule level_rule(const Case& setup, bool on_gpu) {
     const TimeSettings& time = setup.time;
     LevelRule rule{.most_levels = time.most_levels > 0 ? time.most_levels : kDefaultMostLevels,
-                   .cfl = time.cfl.value_or(LevelRule{}.cfl),
+                   .cfl = time.cfl && time.most_levels > 0
+                              ? time.cfl_by_levels
+                              : std::array{default_cfl(scheme_named("rk45"), setup.problem),
+                                           default_cfl(scheme_named("multirate"), setup.problem)},
                    .longest_cycle = time.longest_step,
                    .state_width = setup.state_width(),
+                   .has_boundaries = !setup.mesh.boundaries.empty(),
                    .on_gpu = on_gpu};
     // The modal filter acts between cycles, and must not come less often than it was asked to.
     if (const auto& filter = setup.problem.stabilisation.modal_filter)

@@ -37,9 +37,10 @@ void print_case(const Case& setup) {
     const TimeSettings& time = setup.time;
     note("time      {} from {} to {}, {}", time.most_levels > 0 ? "multirate" : time.scheme->name,
          time.start, time.end,
-         time.cfl       ? fmt::format("{} of the stable step", *time.cfl)
-         : time.control ? fmt::format("PI control from dt = {}", time.dt)
-                        : fmt::format("fixed dt = {}", time.dt));
+         time.cfl && time.most_levels > 0 ? "each level near its stable step"
+         : time.cfl                       ? fmt::format("{} of the stable step", *time.cfl)
+         : time.control                   ? fmt::format("PI control from dt = {}", time.dt)
+                                          : fmt::format("fixed dt = {}", time.dt));
 }
 
 void print_ranks(const Blocks& blocks) {

@@ -10,6 +10,7 @@
 #include "hexflux/sampling/running_sums.hpp"
 #include "hexflux/sampling/volume_integrals.hpp"
 #include "hexflux/selftest/sample_flow.hpp"
+#include "hexflux/stepping/integrator.hpp"
 #include "hexflux/stepping/power_iteration.hpp"
 #include "hexflux/stepping/stiffness_kernel.hpp"
 
@@ -132,6 +133,50 @@ void audit_source_kernels(Device& device, const Tuning& tuning) {
     }
     expect_of(device, "eddy_sources', or 'add_sources", found, expected,
               1e5 * epsilon_of(device.precision()));
+}
+
+// A cycle on three levels must keep the mass, and change the flow as short steps of one level do.
+// With no viscosity to speak of, it does not matter which side owns a face.
+void audit_level_kernels(Device& device, const Tuning& tuning) {
+    constexpr double kEnd = 0.2;
+    const auto wall = std::ranges::find(boundary_types(), "slp-adia-wall", &BoundaryType::name);
+    const Problem problem{.dims = 2,
+                          .order = 2,
+                          .precision = device.precision(),
+                          .viscous = true,
+                          .boundaries = {sample_boundary(*wall, 2)}};
+    const std::vector<double> weights = problem.rule().tensor_weights(2);
+    const auto change_with = [&](const std::vector<std::int8_t>& levels, const Tuning& shape) {
+        Sample sample(device,
+                      make_box({.dims = 2, .cells = {6, 1, 1}, .periodic = {true, false, false}}),
+                      problem, shape, {}, levels);
+        TimeSettings time{.end = kEnd, .dt = kEnd / 4};
+        time.use_levels(level_sizes(Communicator::self(), levels));
+        Integrator integrator(sample.system(), time);
+        const std::vector<double> before = sample.system().state();
+        while (!integrator.stepper().finished() && !integrator.advance({}).failed) continue;
+        std::vector<double> change = sample.system().state();
+        std::ranges::transform(change, before, change.begin(), std::minus{});
+        return change;
+    };
+    const std::vector<double> expected = change_with({}, tuning);
+    // Between blocks, the faces have launches of their own.
+    for (const int blocks : {1, 3}) {
+        Tuning shape = tuning;
+        shape.blocks = blocks;
+        const std::vector<double> found = change_with({0, 1, 2, 2, 1, 0}, shape);
+        double size = 0;
+        double error = 0;
+        double mass = 1;
+        for (size_t i = 0; i < found.size(); ++i) {
+            size += std::abs(expected[i]);
+            error += std::abs(found[i] - expected[i]);
+            if (i / weights.size() % problem.variables() == 0)
+                mass += weights[i % weights.size()] * found[i];
+        }
+        expect_of(device, "residual', 'update' or 'level_traces", size + error, size, 2e-3);
+        expect_of(device, "level_fluxes", mass, 1);
+    }
 }
 
 }  // namespace hexflux

@@ -2,6 +2,7 @@
 
 #include "hexflux/core/stopwatch.hpp"
 #include "hexflux/mesh/mesh_file.hpp"
+#include "hexflux/mesh/partition.hpp"
 #include "hexflux/reference/initial_state.hpp"
 #include "hexflux/stepping/integrator.hpp"
 #include "hexflux/stepping/stepper.hpp"
@@ -14,6 +15,11 @@ Expression formula(std::string_view text) {
     return parse_expression(text, {.variables = position_and_time(3)});
 }
 
+Mesh with_levels(Mesh mesh, const std::vector<std::int8_t>& levels) {
+    if (!levels.empty()) set_levels(Communicator::self(), mesh, levels);
+    return mesh;
+}
+
 Problem fitted(Problem problem, const Mesh& mesh) {
     const std::vector<BoundaryCondition> offered = std::exchange(problem.boundaries, {});
     for (size_t i = 0; i < mesh.boundaries.size(); ++i)
@@ -24,8 +30,8 @@ Problem fitted(Problem problem, const Mesh& mesh) {
 }  // namespace
 
 Sample::Sample(Device& device, const NodalMesh& box, Problem problem, const Tuning& tuning,
-               const RegisterNeeds& needs)
-    : mesh_(whole_mesh(box)),
+               const RegisterNeeds& needs, const std::vector<std::int8_t>& levels)
+    : mesh_(with_levels(whole_mesh(box), levels)),
       system_(Communicator::self(), device, mesh_, fitted(std::move(problem), mesh_), tuning,
               needs) {
     system_.agree_between_ranks();

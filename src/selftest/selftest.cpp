@@ -90,6 +90,8 @@ void full_selftest(const DeviceInfo& device, Precision precision, const Tuning& 
     note("  ok  {}, the plugins' integrals, probes and averages", name_of(precision));
     audit_source_kernels(guarded, tuning);
     note("  ok  {}, synthetic turbulence", name_of(precision));
+    audit_level_kernels(guarded, tuning);
+    note("  ok  {}, a multirate cycle", name_of(precision));
     audit_step_kernels(guarded, tuning);
     note("  ok  {}, the stable step", name_of(precision));
 }

@@ -15,8 +15,8 @@ constexpr int kMeasurementInterval = 1000;
 // New levels must save this fraction of the work, to pay for laying the mesh out again.
 constexpr double kWorthwhileSaving = 0.12;
 
-// When a coarser level shortens the finest one's step by this factor, the levels are looked at
-// sooner.
+// When a coarser level comes to shorten the finest one's step by this factor, the levels are looked
+// at sooner.
 constexpr double kUrgentExcess = 1.25;
 constexpr int kUrgentLooks = 20;
 
@@ -39,11 +39,13 @@ CflControl::CflControl(System& system, TimeSettings settings)
 }
 
 void CflControl::start(Stepper& stepper, const RunState* saved, bool levels_are_new) {
-    const auto* chosen = saved != nullptr ? saved->find(kLevelsRecord, 1) : nullptr;
-    if (saved != nullptr && !levels_are_new) gauge_.restore(*saved);
-    levels_chosen_ = chosen != nullptr && !levels_are_new ? static_cast<std::int64_t>((*chosen)[0])
-                                                          : stepper.accepted();
+    const bool goes_on = saved != nullptr && !levels_are_new;
+    if (goes_on) gauge_.restore(*saved);
     choose_step(stepper, stepper.accepted() == 0 || levels_are_new);
+    const auto* chosen = goes_on ? saved->find(kLevelsRecord, 2) : nullptr;
+    levels_chosen_ =
+        chosen != nullptr ? static_cast<std::int64_t>((*chosen)[0]) : stepper.accepted();
+    chosen_excess_ = chosen != nullptr ? (*chosen)[1] : excess_;
 }
 
 void CflControl::follow(Stepper& stepper) {
@@ -53,7 +55,7 @@ void CflControl::follow(Stepper& stepper) {
 void CflControl::save(RunState& state) const {
     gauge_.save(state);
     if (settings_.most_levels > 0)
-        state.records[kLevelsRecord] = {static_cast<double>(levels_chosen_)};
+        state.records[kLevelsRecord] = {static_cast<double>(levels_chosen_), chosen_excess_};
 }
 
 std::int64_t CflControl::measurement_interval() const {
@@ -95,7 +97,7 @@ void CflControl::choose_step(Stepper& stepper, bool measures) {
     const std::vector<double> estimated = estimate(stepper.time());
     if (measures && power_iteration_) measure(stepper, estimated);
     const double stiffness = binding(estimated);
-    coarse_level_binds_ = stiffness > kUrgentExcess * gauge_.corrected(0, estimated[0]);
+    excess_ = stiffness / gauge_.corrected(0, estimated[0]);
     stepper.follow(stiffness);
     // A source or an inflow may be switched on within the step.
     if (system_.blocks().problem.depends_on_time())
@@ -107,7 +109,8 @@ std::optional<Levels> CflControl::better_levels(const Stepper& stepper, const Le
     const std::int64_t interval = measurement_interval();
     const bool routine = stepper.passed_multiple(interval, kFirstMeasurement) &&
                          stepper.accepted() >= 2 * levels_chosen_;
-    const bool urgent = coarse_level_binds_ && stepper.passed_multiple(interval / kUrgentLooks) &&
+    const bool urgent = excess_ > kUrgentExcess * chosen_excess_ &&
+                        stepper.passed_multiple(interval / kUrgentLooks) &&
                         stepper.accepted() >= levels_chosen_ + levels_chosen_ / kUrgentLooks;
     if ((!routine && !urgent) || stepper.accepted() == levels_chosen_) return std::nullopt;
 

@@ -18,27 +18,35 @@ constexpr double kCpuLaunch = 5e3;
 // A coarser level lengthens the cycle, so it must save at least this fraction of the work.
 constexpr double kLeastSaving = 0.03;
 
-double step_for(const LevelRule& rule, size_t levels, double stiffness) {
-    static const std::array limits{scheme_named("rk45").stability_limit(),
-                                   scheme_named("multirate").stability_limit()};
-    return rule.cfl * limits[levels > 1 ? 1 : 0] / stiffness;
-}
+// The finest step is tried at this many lengths within an octave. A shorter one may let a large
+// group of like elements into a coarser level.
+constexpr int kOffsets = 8;
 
-// Lowers levels until no element is more than one above a neighbour.
-void grade(const Communicator& comm, const Mesh& mesh, std::vector<std::int8_t>& levels) {
+// Raises the stiffness until no element has less than half of a neighbour's.
+void grade(const Communicator& comm, const Mesh& mesh, std::vector<double>& stiffness) {
     const SliceAccess own(comm, mesh.total, mesh.indices);
     const SliceAccess neighbours(comm, mesh.total, mesh.neighbours());
     for (bool changed = true; comm.any(std::exchange(changed, false));) {
-        const std::vector<std::int8_t> theirs = neighbours.fetch(own.store(levels));
+        const std::vector<double> theirs = neighbours.fetch(own.store(stiffness));
         auto next = theirs.begin();
         for (size_t i = 0; i < mesh.links.size(); ++i) {
             if (mesh.links[i].is_boundary()) continue;
-            const auto allowed = static_cast<std::int8_t>(*next++ + 1);
-            std::int8_t& level = levels[i / mesh.lattice.faces()];
-            changed = changed || level > allowed;
-            level = std::min(level, allowed);
+            const double least = *next++ / 2;
+            double& value = stiffness[i / mesh.lattice.faces()];
+            changed = changed || value < least;
+            value = std::max(value, least);
         }
     }
+}
+
+std::vector<std::int8_t> levels_below(double finest, const std::vector<double>& stiffness,
+                                      int count) {
+    std::vector<std::int8_t> levels;
+    levels.reserve(stiffness.size());
+    for (const double own : stiffness)
+        levels.push_back(
+            static_cast<std::int8_t>(std::clamp(std::ilogb(finest / own), 0, count - 1)));
+    return levels;
 }
 
 // With all from `count` on merged into the last that is kept.
@@ -50,8 +58,15 @@ std::vector<std::int64_t> merged(std::vector<std::int64_t> sizes, size_t count) 
 
 }  // namespace
 
+double LevelRule::step(int levels, double stiffness) const {
+    static const std::array limits{scheme_named("rk45").stability_limit(),
+                                   scheme_named("multirate").stability_limit()};
+    const size_t which = levels > 1 ? 1 : 0;
+    return std::min(cfl[which] * limits[which] / stiffness, std::ldexp(longest_cycle, 1 - levels));
+}
+
 double LevelRule::launches(int levels) const {
-    return (levels > 1 ? 7 : 5) * (on_gpu ? kGpuLaunch : kCpuLaunch);
+    return (levels > 1 ? 5 : has_boundaries ? 4 : 2) * (on_gpu ? kGpuLaunch : kCpuLaunch);
 }
 
 double LevelRule::cost(const std::vector<std::int64_t>& sizes, double stiffness) const {
@@ -66,10 +81,11 @@ double LevelRule::cost(const std::vector<std::int64_t>& sizes, double stiffness)
     }
     // Each cycle ends with an estimate of the stiffness and a wait, and several levels then settle.
     const double stage = active + overhead;
-    const double ending = (several ? 1.0 : 0.25) * all + 2 * overhead;
+    const double ending =
+        (several ? 1.0 : 0.25) * all + (several ? 16 : 10) * (on_gpu ? kGpuLaunch : kCpuLaunch);
     const double steps = std::ldexp(1, static_cast<int>(sizes.size()) - 1);
     return ((several ? Multirate::kStages : 5) * stage + ending / steps) /
-           std::min(step_for(*this, sizes.size(), stiffness), longest_cycle / steps);
+           step(static_cast<int>(sizes.size()), stiffness);
 }
 
 std::vector<std::int64_t> level_sizes(const Communicator& comm,
@@ -84,23 +100,27 @@ std::vector<std::int64_t> level_sizes(const Communicator& comm,
 Levels choose_levels(const Communicator& comm, const Mesh& mesh, const LevelRule& rule,
                      const std::vector<double>& stiffness, double single_rate_stiffness) {
     const double greatest = comm.max(stiffness.empty() ? 0 : std::ranges::max(stiffness));
+    std::vector<double> graded = stiffness;
+    for (double& value : graded) value = std::max(value, std::ldexp(greatest, -rule.most_levels));
+    if (comm.any(!graded.empty() && std::ranges::min(graded) <= greatest / 2))
+        grade(comm, mesh, graded);
+
     Levels best{.sizes = {mesh.total}, .stiffness = single_rate_stiffness};
     const double single_rate_cost = best.cost = rule.cost(best.sizes, best.stiffness);
-    for (const double own : stiffness)
-        best.of_elements.push_back(static_cast<std::int8_t>(
-            std::clamp(std::ilogb(greatest / own), 0, rule.most_levels - 1)));
-    if (level_sizes(comm, best.of_elements).size() > 1) grade(comm, mesh, best.of_elements);
-
-    const std::vector<std::int64_t> sizes = level_sizes(comm, best.of_elements);
-    for (size_t count = 2; count <= sizes.size(); ++count) {
-        const double cost = rule.cost(merged(sizes, count), greatest);
-        if (cost > (1 - kLeastSaving) * best.cost) continue;
-        best.sizes = merged(sizes, count);
-        best.stiffness = greatest;
-        best.cost = cost;
+    std::vector<Levels> cheapest(rule.most_levels + 1, {.cost = HUGE_VAL});  // By their count.
+    for (int offset = 0; offset < kOffsets; ++offset) {
+        const double finest = greatest * std::exp2(static_cast<double>(offset) / kOffsets);
+        const auto sizes = level_sizes(comm, levels_below(finest, graded, rule.most_levels));
+        for (size_t count = 2; count <= sizes.size(); ++count) {
+            const double cost = rule.cost(merged(sizes, count), finest);
+            if (cost < cheapest[count].cost)
+                cheapest[count] = {{}, merged(sizes, count), finest, cost};
+        }
     }
-    for (std::int8_t& level : best.of_elements)
-        level = std::min(level, static_cast<std::int8_t>(best.sizes.size() - 1));
+    for (const Levels& candidate : cheapest) {
+        if (candidate.cost <= (1 - kLeastSaving) * best.cost) best = candidate;
+    }
+    best.of_elements = levels_below(best.stiffness, graded, static_cast<int>(best.sizes.size()));
     best.gain = single_rate_cost / best.cost;
     return best;
 }

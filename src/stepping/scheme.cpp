@@ -100,13 +100,13 @@ bool Scheme::sums_rates() const {
         stages, [](const Stage& stage) { return stage.sum && stage.sum != stage.work; });
 }
 
-double Scheme::amplification(double z) const {
-    double work = 1;
-    double sum = 1;
+std::complex<double> Scheme::amplification(std::complex<double> z) const {
+    std::complex<double> work = 1;
+    std::complex<double> sum = 1;
     for (const Stage& stage : stages) {
-        const double rate = z * work;
+        const std::complex<double> rate = z * work;
         const auto combine = [&](const Combination& c) {
-            return 1 + c.blend * (sum - 1) + c.weight * rate;
+            return 1.0 + c.blend * (sum - 1.0) + c.weight * rate;
         };
         work = combine(stage.work);
         if (stage.sum) sum = combine(*stage.sum);
@@ -119,6 +119,16 @@ double Scheme::stability_limit() const {
     double reach = kResolution;
     while (std::abs(amplification(-reach - kResolution)) <= 1) reach += kResolution;
     return reach;
+}
+
+double Scheme::longest_step(const std::vector<std::complex<double>>& spectrum) const {
+    constexpr double kResolution = 0.995;
+    constexpr double kRoundOff = 1e-6;
+    double step = stability_limit();
+    for (const std::complex<double> value : spectrum) {
+        while (std::abs(amplification(step * value)) > 1 + kRoundOff) step *= kResolution;
+    }
+    return step;
 }
 
 const std::vector<Scheme>& schemes() {

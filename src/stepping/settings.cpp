@@ -4,6 +4,7 @@
 
 #include "hexflux/core/error.hpp"
 #include "hexflux/core/multirate.hpp"
+#include "hexflux/reference/stable_step.hpp"
 
 namespace hexflux {
 
@@ -55,9 +56,12 @@ const SectionSchema& time_schema() {
          Key::number("dt",
                      "The step or, under pi, the first step. With multirate, the finest level's.")
              .above(0),
-         Key::number("cfl", "For cfl: the step, as a share of the estimated stable one.")
+         Key::number(
+             "cfl",
+             "For cfl: the step, as a fraction of the estimated stable one. By default it is the "
+             "most that is safe for waves with this scheme and order, from 0.7 to 0.9.")
              .above(0)
-             .defaults_to("0.8"),
+             .optional(),
          Key::integer("max-levels",
                       "For multirate: the most levels, each with twice the step of the last.")
              .at_least(1)
@@ -88,7 +92,17 @@ const SectionSchema& time_schema() {
     return schema;
 }
 
-TimeSettings read_time_settings(Config& config, Precision precision) {
+double default_cfl(const Scheme& scheme, const Problem& problem) {
+    constexpr double kMargin = 0.96;
+    // Shocks, and waves that nothing damps, are further from the analysis.
+    const Stabilisation& stabilisation = problem.stabilisation;
+    const bool smooth = !stabilisation.entropy_filter && !stabilisation.artificial_viscosity &&
+                        problem.riemann != "central";
+    const double waves = scheme.longest_step(upwind_spectrum(problem)) / scheme.stability_limit();
+    return std::min(smooth ? 0.9 : 0.8, std::floor(100 * kMargin * waves) / 100);
+}
+
+TimeSettings read_time_settings(Config& config, const Problem& problem) {
     Section section = config.open(time_schema());
     const size_t earlier_faults = config.faults().errors().size();
     section.choice("formulation");
@@ -112,11 +126,17 @@ TimeSettings read_time_settings(Config& config, Precision precision) {
     }
     if (controller == "pi" || controller == "cfl") settings.longest_step = section.number("dt-max");
     if (controller == "cfl") {
-        settings.cfl = section.number("cfl");
+        const auto cfl_for = [&](std::string_view name) {
+            if (section.has("cfl")) return section.number("cfl");
+            return name == "euler" ? 1 : default_cfl(scheme_named(name), problem);
+        };
+        settings.cfl = cfl_for(scheme == "multirate" ? "rk45" : settings.scheme->name);
+        settings.cfl_by_levels = {*settings.cfl, scheme == "multirate" ? cfl_for(scheme) : 0};
         if (*settings.cfl > 1)
-            section.warn("cfl",
-                         "cfl is a share of the estimated stable step, so above 1 the solution may "
-                         "fill with noise");
+            section.warn(
+                "cfl",
+                "cfl is a fraction of the estimated stable step, so above 1 the solution may "
+                "fill with noise");
         if (scheme == "euler") {
             section.refuse("scheme",
                            "it has no stable step for waves, so controller = cfl cannot choose "
@@ -124,7 +144,7 @@ TimeSettings read_time_settings(Config& config, Precision precision) {
         }
     }
     if (controller == "pi") {
-        settings.control = read_control(section, precision);
+        settings.control = read_control(section, problem.precision);
         if (!scheme.empty() && !settings.scheme->estimates_error) {
             section.refuse("scheme",
                            "controller = pi needs a scheme with an error estimate: rk34 or rk45");
@@ -140,6 +160,7 @@ TimeSettings read_time_settings(Config& config, Precision precision) {
 void TimeSettings::use_levels(std::vector<std::int64_t> sizes) {
     level_sizes = std::move(sizes);
     scheme = &scheme_named(levels() > 1 ? "multirate" : "rk45");
+    if (cfl) cfl = cfl_by_levels[levels() > 1 ? 1 : 0];
 }
 
 double TimeSettings::active_fraction() const {

@@ -60,6 +60,7 @@ void System::settle_levels(double step) {
     const StageWork stage = StageWork::settlement(step, blocks_.needs);
     blocks_.prepare_settlement();
     couplings_.send_fluxes(stage);
+    boundaries_.write_fluxes(stage);
     blocks_.update(Region::interior, stage);
     couplings_.receive_fluxes(stage);
     blocks_.update(Region::halo, stage);

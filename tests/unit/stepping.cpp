@@ -48,6 +48,14 @@ TEST(Schemes, HaveTheirOrder) {
     EXPECT_NEAR(scheme_named("rk4").stability_limit(), 2.785, 2e-3);
 }
 
+TEST(Schemes, TakeTheStepThatWavesAllow) {
+    // From a Fourier analysis of the upwind scheme: 0.87, 0.82 and 0.90 of the real limit.
+    EXPECT_EQ(default_cfl(scheme_named("rk45"), {.order = 2}), 0.83);
+    EXPECT_EQ(default_cfl(scheme_named("multirate"), {.order = 2}), 0.78);
+    EXPECT_EQ(default_cfl(scheme_named("multirate"), {.order = 4}), 0.86);
+    EXPECT_EQ(default_cfl(scheme_named("rk4"), {.order = 4}), 0.9);
+}
+
 TEST(Stepper, ARemainderOfRoundOffIsNotAStep) {
     Stepper stepper({.scheme = schemes().data(), .end = 4, .dt = 4e-5});
     const Schedule outputs{0, 0.1};
@@ -103,9 +111,9 @@ TEST(StiffnessGauge, CorrectsEachLevelByAMeasurementThatStands) {
         return gauge.corrected(1, 1000);
     };
     EXPECT_DOUBLE_EQ(after(500, false), 1000);
-    EXPECT_DOUBLE_EQ(after(2000, false), 2600);
+    EXPECT_DOUBLE_EQ(after(2000, false), 2800);
     gauge.distrust();
-    EXPECT_DOUBLE_EQ(gauge.corrected(1, 1000), 2600);
+    EXPECT_DOUBLE_EQ(gauge.corrected(1, 1000), 2800);
     EXPECT_DOUBLE_EQ(after(1050), 1050);
     EXPECT_DOUBLE_EQ(after(900), 1000);
     EXPECT_DOUBLE_EQ(after(500), 650);

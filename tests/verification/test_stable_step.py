@@ -18,9 +18,9 @@ def steps_taken(here):
 
 
 @pytest.mark.parametrize(
-    ("scheme", "size"), [("rk45", 3), ("rk4", 0.003)], ids=["waves", "viscous"]
+    ("scheme", "size", "cfl"), [("rk45", 3, 0.83), ("rk4", 0.003, 0.9)], ids=["waves", "viscous"]
 )
-def test_the_chosen_step_is_stable_and_twice_it_is_not(here, scheme, size):
+def test_the_chosen_step_is_stable_and_twice_it_is_not(here, scheme, size, cfl):
     here.box(4, 4, "--lower", f"{-size},{-size}", "--upper", f"{size},{size}")
     noise = {"rho": "1 + 0.01*noise(1)", "u": 0.5, "v": "0.01*noise(2)", "p": 1}
     common = STEPS | {"soln-ics": noise, WRITER: None}
@@ -28,7 +28,7 @@ def test_the_chosen_step_is_stable_and_twice_it_is_not(here, scheme, size):
     stable = estimate(here)
     assert "0 rejected" in here.run("--set", f"{TIME}.tend={300 * stable}")
     chosen = steps_taken(here)[0]
-    assert chosen == pytest.approx(0.8 * stable, rel=0.005)
+    assert chosen == pytest.approx(cfl * stable, rel=0.005)
 
     here.ini(common | {TIME: {"scheme": scheme, "dt": 2 * chosen, "tend": 300 * stable}}, dims=2)
     assert "controller = cfl" in here.run("--overwrite", code=BLOW_UP)
@@ -89,7 +89,7 @@ def test_the_controller_sees_a_stiff_source(here, source):
     assert " 0 rejected" in here.run()
     speeds = here.rows()[:, 2] / here.rows()[:, 1]
     assert (np.diff(speeds) < 1e-12).all()
-    assert steps_taken(here)[0] <= 0.81 * estimate(here)
+    assert steps_taken(here)[0] <= 0.84 * estimate(here)
 
 
 def test_the_controller_sees_the_eddy_viscosity_of_flat_cells(here):

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <complex>
 #include <cstddef>
 #include <span>
 #include <vector>
@@ -29,6 +30,8 @@ private:
 };
 
 Matrix operator*(const Matrix& a, const Matrix& b);
+
+std::vector<std::complex<double>> eigenvalues(const Matrix& matrix);
 
 /// The greatest magnitude of a square matrix's eigenvalues.
 double spectral_radius(const Matrix& matrix);

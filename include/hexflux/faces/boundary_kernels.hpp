@@ -1,6 +1,7 @@
 #pragma once
 
 #include "hexflux/block/block.hpp"
+#include "hexflux/faces/level_faces.hpp"
 
 namespace hexflux {
 
@@ -26,7 +27,7 @@ private:
     /// Returns the number of each boundary's condition in the program.
     std::vector<int> write_prelude(const std::vector<std::unique_ptr<Boundary>>& boundaries);
     int active_faces(const StageWork& stage) const;
-    void launch(Kernel& kernel, const StageWork& stage);
+    void launch(Kernel& kernel, const StageWork& stage, bool states);
 
     Block& block_;
     const Buffer& parameters_;
@@ -34,6 +35,7 @@ private:
     Buffer points_;
     Buffer face_table_;
     Buffer tables_;
+    std::optional<LevelFaces> level_faces_;
     std::optional<Kernel> state_;
     std::optional<Kernel> flux_;
 };

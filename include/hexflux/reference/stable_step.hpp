@@ -60,4 +60,8 @@ private:
     std::unique_ptr<PointPhysics> physics_;
 };
 
+/// The eigenvalues of the 1D scheme for a wave of unit speed with an upwind flux, at all
+/// wavelengths, over LineRadii::advection.
+std::vector<std::complex<double>> upwind_spectrum(const Problem& problem);
+
 }  // namespace hexflux

@@ -10,7 +10,7 @@ class Sample {
 public:
     /// The sides of a non-periodic box are given the problem's boundary conditions in turn.
     Sample(Device& device, const NodalMesh& box, Problem problem, const Tuning& tuning = {},
-           const RegisterNeeds& needs = {});
+           const RegisterNeeds& needs = {}, const std::vector<std::int8_t>& levels = {});
 
     System& system() { return system_; }
 

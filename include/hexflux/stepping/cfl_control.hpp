@@ -41,7 +41,9 @@ private:
     std::optional<PowerIteration> power_iteration_;
     StiffnessGauge gauge_;
     std::int64_t levels_chosen_ = 0;  // The count of steps then.
-    bool coarse_level_binds_ = false;
+    // How much a coarser level shortens the finest one's step: now, and just after that choice.
+    double excess_ = 1;
+    double chosen_excess_ = 1;
 };
 
 }  // namespace hexflux

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cmath>
 #include <vector>
 
@@ -10,16 +11,20 @@ namespace hexflux {
 
 /// Between levels, diffusion is stable only up to about 0.7 of the step that it allows on one. So
 /// in multirate stepping its spectral radius counts this much more.
-inline constexpr double kDiffusionAcrossLevels = 1.3;
+inline constexpr double kDiffusionAcrossLevels = 1.35;
 
 /// What the choice of levels depends on, besides the stiffness. None of it depends on the ranks.
 struct LevelRule {
     int most_levels = 1;
-    double cfl = 0.8;
+    std::array<double, 2> cfl = {};  ///< For one level, and for several.
     /// Outputs must be landed on, so a cycle has to be short beside the time between them.
     double longest_cycle = HUGE_VAL;
     size_t state_width = 1;  ///< Values in an element's state.
+    bool has_boundaries = true;
     bool on_gpu = true;
+
+    /// The finest level's step, if `stiffness` sets it.
+    double step(int levels, double stiffness) const;
 
     /// The cost of a stage's launches, in evaluations of one value.
     double launches(int levels) const;
@@ -32,9 +37,9 @@ struct LevelRule {
 /// Each element's level. Level l takes 2^l times the finest step, and neighbours differ by at
 /// most 1.
 struct Levels {
-    std::vector<std::int8_t> of_elements;
-    std::vector<std::int64_t> sizes;  ///< Over all ranks.
-    double stiffness = 0;             ///< The spectral radius that sets the finest level's step.
+    std::vector<std::int8_t> of_elements = {};
+    std::vector<std::int64_t> sizes = {};  ///< Over all ranks.
+    double stiffness = 0;  ///< The spectral radius that sets the finest level's step.
     double cost = 0;
     double gain = 1;  ///< Over rk45 under the cfl controller.
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <complex>
 #include <vector>
 
 #include "hexflux/core/stage.hpp"
@@ -24,10 +25,13 @@ struct Scheme {
     bool sums_rates() const;
 
     /// What one step of unit length makes of 1, under u' = z u.
-    double amplification(double z) const;
+    std::complex<double> amplification(std::complex<double> z) const;
 
     /// How far the region of stability reaches along the negative real axis.
     double stability_limit() const;
+
+    /// The longest step, up to that limit, that is stable for all of these eigenvalues.
+    double longest_step(const std::vector<std::complex<double>>& spectrum) const;
 };
 
 const std::vector<Scheme>& schemes();

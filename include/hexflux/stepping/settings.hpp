@@ -5,6 +5,7 @@
 
 #include "hexflux/config/config.hpp"
 #include "hexflux/core/precision.hpp"
+#include "hexflux/physics/problem.hpp"
 #include "hexflux/stepping/scheme.hpp"
 
 namespace hexflux {
@@ -29,6 +30,8 @@ struct TimeSettings {
     std::optional<PiControl> control = {};
     std::optional<double> cfl = {};  ///< The step, as a fraction of the estimated stable one.
     std::string dt_place = {};       ///< In the INI file.
+    /// `cfl` for one level, and for several. They differ if it was left to its default.
+    std::array<double, 2> cfl_by_levels = {};
     /// With scheme = multirate, the most levels that it may have; otherwise 0.
     int most_levels = 0;
     /// How many elements each level has, finest first, once there are several.
@@ -46,6 +49,11 @@ struct TimeSettings {
 };
 
 const SectionSchema& time_schema();
-TimeSettings read_time_settings(Config& config, Precision precision);
+TimeSettings read_time_settings(Config& config, const Problem& problem);
+
+/// The fraction of the stable step that the cfl controller takes unless told otherwise. That step
+/// is for real eigenvalues, and waves need a shorter one, by a factor that depends on the scheme
+/// and the order.
+double default_cfl(const Scheme& scheme, const Problem& problem);
 
 }  // namespace hexflux

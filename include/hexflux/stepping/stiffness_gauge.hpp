@@ -13,7 +13,7 @@ public:
     /// A measurement may be a tenth low. Without upwinding, or with a source term, the eigenvalue
     /// may also lie on the imaginary axis, where the schemes reach less far.
     static constexpr double kUpwindMargin = 1.1;
-    static constexpr double kCentralMargin = 1.3;
+    static constexpr double kCentralMargin = 1.4;
 
     StiffnessGauge(int levels, double margin) : margin_(margin), measurements_(levels) {}
 
