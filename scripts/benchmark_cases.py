@@ -122,6 +122,8 @@ def case_ini(case: Case, steps: int) -> configparser.RawConfigParser:
     ini["backend"] = {"precision": case.precision}
     ini["solver"]["order"] = str(case.order)
     ini["solver-interfaces"]["riemann-solver"] = "rusanov"
+    if example == "taylor-green":
+        ini["solver-time-integrator"]["scheme"] = "rk45"
     ini["solver-time-integrator"].update(dt=str(dt), tend=str(steps * dt))
     ini.read_dict(REMEDIES.get(case.kind, {}))
     if case.kind == "cfl":

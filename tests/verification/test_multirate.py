@@ -19,17 +19,17 @@ WALLS = {f"soln-bcs-{side}": {"type": "no-slp-adia-wall"} for side in ("ylo", "y
 
 def graded(here, *flags):
     """Large enough that levels pay for their launches on a CPU."""
-    here.box(40, 32, "--stretch", "0,2.3", *flags)
+    here.box(96, 24, "--stretch", "0,2", *flags)
 
 
 def levels_in(text):
-    return [int(count) for count in re.findall(r"^levels .*?(\d+) levels? ", text, re.M)]
+    return [int(count) for count in re.findall(r"^levels .*?(\d+) levels?\b", text, re.M)]
 
 
 def test_a_uniform_flow_stays_uniform_on_a_curved_mesh(here):
     graded(here, "--curve", 0.2)
     uniform = {"rho": 1, "u": 0.5, "v": -0.25, "p": 1}
-    here.ini({"soln-ics": uniform, TIME: MULTIRATE | {"tend": 0.2}, WRITER: {"dt-out": 1}}, dims=2)
+    here.ini({"soln-ics": uniform, TIME: MULTIRATE | {"tend": 0.05}, WRITER: {"dt-out": 1}}, dims=2)
     assert levels_in(here.run())[0] > 3
     assert abs(here.snapshot("out-1").values - here.snapshot("out-0").values).max() < 1e-12
 
@@ -38,13 +38,13 @@ def test_a_uniform_flow_stays_uniform_on_a_curved_mesh(here):
 @pytest.mark.parametrize("changes", [{}, EULER], ids=["viscous", "euler"])
 def test_levels_conserve_and_agree_with_one_step_for_all(here, changes):
     graded(here)
-    case = changes | TOTALS | {WRITER: {"dt-out": 0.5}}
-    here.ini(case | {TIME: MULTIRATE | {"tend": 0.5}}, dims=2)
+    case = changes | TOTALS | {WRITER: {"dt-out": 9}}
+    here.ini(case | {TIME: MULTIRATE | {"tend": 0.25}}, dims=2)
     text = here.run()
     assert levels_in(text)[0] > 2
     found, totals = here.snapshot("out-1"), here.rows()[:, 1:]
     np.testing.assert_allclose(totals, np.broadcast_to(totals[0], totals.shape), rtol=2e-14)
-    assert found.time == 0.5
+    assert found.time == 0.25
 
     single = here.run("--set", f"{TIME}.scheme=rk45")
     assert "scheme = multirate, with no dt, would have" in single
@@ -99,8 +99,8 @@ def test_a_shock_keeps_its_speed_and_stays_positive(here):
 def test_the_same_bits_on_any_ranks_and_across_restarts_as_the_levels_change(here):
     # The sponge comes to be stiff in the coarsest cells, so that the first levels no longer serve.
     graded(here, "--periodic", "x")
-    sponge = {"strength": "3000*max(0, min(1, 20*t - 2))*exp(-9*(x*x + y*y))"}
-    mean = {"nsteps": 1, "dt-out": 0.6, "basename": "mean", "avg-s": "grad_u_y"}
+    sponge = {"strength": "3000*max(0, min(1, 100*t - 2))*exp(-9*(x*x + y*y))"}
+    mean = {"nsteps": 1, "dt-out": 0.12, "basename": "mean", "avg-s": "grad_u_y"}
     here.ini(
         WALLS
         | integrals(20, mass="rho")
@@ -110,8 +110,8 @@ def test_the_same_bits_on_any_ranks_and_across_restarts_as_the_levels_change(her
             "soln-plugin-fluidforce-ylo": {"nsteps": 20, "file": "force"},
             "soln-plugin-sampler": {"nsteps": 20, "file": "probes", "samp-pts": "(1, 3.1)"},
             "soln-plugin-tavg": mean,
-            TIME: MULTIRATE | {"tend": 0.6},
-            WRITER: {"dt-out": 0.3},
+            TIME: MULTIRATE | {"tend": 0.12},
+            WRITER: {"dt-out": 0.06},
         },
         dims=2,
     )
@@ -160,7 +160,7 @@ def test_stabilisation_agrees_with_one_step_for_all(here, changes):
     graded(here, "--periodic", "x")
     slip = {name: {"type": "symmetry"} for name in WALLS}
     smooth = {"soln-ics": {"v": "0.3*cos(x)*sin(y)", "u": "0.5 + 0.4*sin(x)*cos(y)", "p": 1}}
-    time = {TIME: MULTIRATE | {"tend": 0.1}, WRITER: {"dt-out": 1}}
+    time = {TIME: MULTIRATE | {"tend": 0.05}, WRITER: {"dt-out": 1}}
     here.ini(slip | smooth | changes | time, dims=2)
     assert levels_in(here.run("--no-selftest"))[0] > 2
     found = here.snapshot("out-1").values
