@@ -2,7 +2,8 @@
 // The tables are in the prelude, so that their entries become operands.
 
 INLINE real weight_of(int own) {
-    return is_boundary(own) ? REAL(1) : own & 1 ? REAL(RIGHT_WEIGHT) : REAL(LEFT_WEIGHT);
+    // A boundary, or the finer side of a face between levels, has the whole flux.
+    return own & 2 ? REAL(1) : own & 1 ? REAL(RIGHT_WEIGHT) : REAL(LEFT_WEIGHT);
 }
 INLINE real trace_weight(int side, int m) {
     return TRACE[side ? m : N - 1 - m];

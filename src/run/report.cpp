@@ -37,10 +37,12 @@ void print_case(const Case& setup) {
         note("with      {}", join(methods));
     const TimeSettings& time = setup.time;
     if (time.steady) return note("time      {}", describe_steady(setup));
-    note("time      {} from {} to {}, {}", time.scheme->name, time.start, time.end,
-         time.cfl       ? fmt::format("{} of the stable step", *time.cfl)
-         : time.control ? fmt::format("PI control from dt = {}", time.dt)
-                        : fmt::format("fixed dt = {}", time.dt));
+    note("time      {} from {} to {}, {}", time.most_levels > 0 ? "multirate" : time.scheme->name,
+         time.start, time.end,
+         time.cfl && time.most_levels > 0 ? "each level near its stable step"
+         : time.cfl                       ? fmt::format("{} of the stable step", *time.cfl)
+         : time.control                   ? fmt::format("PI control from dt = {}", time.dt)
+                                          : fmt::format("fixed dt = {}", time.dt));
 }
 
 void print_ranks(const Blocks& blocks) {

@@ -20,6 +20,12 @@ void Simulation::start_steady() {
     });
 }
 
+void Simulation::save_steady(Snapshot& snapshot) {
+    steady_->save(snapshot.header.state, [&](const std::string& name, std::vector<double> values) {
+        snapshot.extras[name] = {system_->blocks().state_width(), std::move(values)};
+    });
+}
+
 // All of a steady case's snapshots are of one time, so a run would write over an earlier one.
 Path Simulation::claim_for_steady(const Path& wanted) {
     std::string name = wanted.string();

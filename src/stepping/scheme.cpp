@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "hexflux/core/multirate.hpp"
+
 namespace hexflux {
 
 namespace {
@@ -35,6 +37,16 @@ Scheme two_register(std::string name, int order, const std::vector<double>& a,
         summed += b[i];
     }
     return finished(scheme);
+}
+
+Scheme multirate_step() {
+    std::vector<double> subdiagonal;
+    for (int stage = 0; stage + 1 < Multirate::kStages; ++stage)
+        subdiagonal.push_back(Multirate::subdiagonal(stage));
+    const std::vector weights(Multirate::kWeights.begin(), Multirate::kWeights.end());
+    Scheme scheme = two_register("multirate", 3, subdiagonal, weights, weights);
+    scheme.estimates_error = false;
+    return scheme;
 }
 
 std::vector<Scheme> make_schemes() {
@@ -72,6 +84,7 @@ std::vector<Scheme> make_schemes() {
                      {1016888040809. / 7410784769900, 11231460423587. / 58533540763752,
                       -1563879915014. / 6823010717585, 606302364029. / 971179775848,
                       1097981568119. / 3980877426909}),
+        multirate_step(),
     };
 }
 
@@ -87,13 +100,13 @@ bool Scheme::sums_rates() const {
         stages, [](const Stage& stage) { return stage.sum && stage.sum != stage.work; });
 }
 
-double Scheme::amplification(double z) const {
-    double work = 1;
-    double sum = 1;
+std::complex<double> Scheme::amplification(std::complex<double> z) const {
+    std::complex<double> work = 1;
+    std::complex<double> sum = 1;
     for (const Stage& stage : stages) {
-        const double rate = z * work;
+        const std::complex<double> rate = z * work;
         const auto combine = [&](const Combination& c) {
-            return 1 + c.blend * (sum - 1) + c.weight * rate;
+            return 1.0 + c.blend * (sum - 1.0) + c.weight * rate;
         };
         work = combine(stage.work);
         if (stage.sum) sum = combine(*stage.sum);
@@ -106,6 +119,16 @@ double Scheme::stability_limit() const {
     double reach = kResolution;
     while (std::abs(amplification(-reach - kResolution)) <= 1) reach += kResolution;
     return reach;
+}
+
+double Scheme::longest_step(const std::vector<std::complex<double>>& spectrum) const {
+    constexpr double kResolution = 0.995;
+    constexpr double kRoundOff = 1e-6;
+    double step = stability_limit();
+    for (const std::complex<double> value : spectrum) {
+        while (std::abs(amplification(step * value)) > 1 + kRoundOff) step *= kResolution;
+    }
+    return step;
 }
 
 const std::vector<Scheme>& schemes() {

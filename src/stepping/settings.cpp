@@ -1,6 +1,10 @@
 #include "hexflux/stepping/settings.hpp"
 
+#include <cmath>
+
 #include "hexflux/core/error.hpp"
+#include "hexflux/core/multirate.hpp"
+#include "hexflux/reference/stable_step.hpp"
 #include "hexflux/stepping/steady_settings.hpp"
 
 namespace hexflux {
@@ -43,7 +47,9 @@ const SectionSchema& time_schema() {
                          "no scheme, dt or tend.")
                  .lacks({"dual"})
                  .defaults_to("std"),
-             Key::choice("scheme", scheme_names(), "The Runge-Kutta scheme.")
+             Key::choice("scheme", scheme_names(),
+                         "The Runge-Kutta scheme. With multirate, each element steps near its own "
+                         "limit; that is the default if there is no dt.")
                  .lacks({"backward-euler", "sdirk33", "sdirk43"}),
              Key::choice(
                  "controller", {"none", "pi", "cfl"},
@@ -54,12 +60,21 @@ const SectionSchema& time_schema() {
                  .defaults_to("0")
                  .alias("t0"),
              Key::number("tend", "When to stop."),
-             Key::number("dt", "The step or, under pi, the first step.").above(0),
+             Key::number(
+                 "dt", "The step or, under pi, the first step. With multirate, the finest level's.")
+                 .above(0),
              Key::number("cfl",
-                         "For cfl: the step, as a share of the estimated stable one. For steady, "
-                         "each local step likewise, by default 0.95.")
+                         "For cfl: the step, as a fraction of the estimated stable one. By default "
+                         "it is the "
+                         "most that is safe for waves with this scheme and order, from 0.7 to 0.9. "
+                         "For steady: each local step likewise, by default 0.95.")
                  .above(0)
-                 .defaults_to("0.8"),
+                 .optional(),
+             Key::integer("max-levels",
+                          "For multirate: the most levels, each with twice the step of the last.")
+                 .at_least(1)
+                 .at_most(Multirate::kMostLevels)
+                 .defaults_to("8"),
              Key::number("dt-max", "The longest adaptive step.").above(0).defaults_to("100"),
              Key::number("dt-min", "An adaptive step that must be shorter than this ends the run.")
                  .above(0)
@@ -88,11 +103,22 @@ const SectionSchema& time_schema() {
     return schema;
 }
 
-TimeSettings read_time_settings(Config& config, Precision precision) {
+double default_cfl(const Scheme& scheme, const Problem& problem) {
+    constexpr double kMargin = 0.96;
+    // Shocks, and waves that nothing damps, are further from the analysis.
+    const Stabilisation& stabilisation = problem.stabilisation;
+    const bool smooth = !stabilisation.entropy_filter && !stabilisation.artificial_viscosity &&
+                        problem.riemann != "central";
+    const double waves = scheme.longest_step(upwind_spectrum(problem)) / scheme.stability_limit();
+    return std::min(smooth ? 0.9 : 0.8, std::floor(100 * kMargin * waves) / 100);
+}
+
+TimeSettings read_time_settings(Config& config, const Problem& problem) {
     Section section = config.open(time_schema());
     const size_t earlier_faults = config.faults().errors().size();
     if (section.choice("formulation") == "steady") return read_steady_settings(section);
-    const std::string scheme = section.choice("scheme");
+    const std::string scheme =
+        section.has("scheme") || section.has("dt") ? section.choice("scheme") : "multirate";
     const std::string controller = section.has("controller") ? section.choice("controller")
                                    : section.has("dt")       ? "none"
                                                              : "cfl";
@@ -111,11 +137,17 @@ TimeSettings read_time_settings(Config& config, Precision precision) {
     }
     if (controller == "pi" || controller == "cfl") settings.longest_step = section.number("dt-max");
     if (controller == "cfl") {
-        settings.cfl = section.number("cfl");
+        const auto cfl_for = [&](std::string_view name) {
+            if (section.has("cfl")) return section.number("cfl");
+            return name == "euler" ? 1 : default_cfl(scheme_named(name), problem);
+        };
+        settings.cfl = cfl_for(scheme == "multirate" ? "rk45" : settings.scheme->name);
+        settings.cfl_by_levels = {*settings.cfl, scheme == "multirate" ? cfl_for(scheme) : 0};
         if (*settings.cfl > 1)
-            section.warn("cfl",
-                         "cfl is a share of the estimated stable step, so above 1 the solution may "
-                         "fill with noise");
+            section.warn(
+                "cfl",
+                "cfl is a fraction of the estimated stable step, so above 1 the solution may "
+                "fill with noise");
         if (scheme == "euler") {
             section.refuse("scheme",
                            "it has no stable step for waves, so controller = cfl cannot choose "
@@ -123,13 +155,33 @@ TimeSettings read_time_settings(Config& config, Precision precision) {
         }
     }
     if (controller == "pi") {
-        settings.control = read_control(section, precision);
+        settings.control = read_control(section, problem.precision);
         if (!scheme.empty() && !settings.scheme->estimates_error) {
             section.refuse("scheme",
                            "controller = pi needs a scheme with an error estimate: rk34 or rk45");
         }
     }
+    if (scheme == "multirate") {
+        settings.most_levels = section.integer("max-levels");
+        settings.use_levels({});
+    }
     return settings;
+}
+
+void TimeSettings::use_levels(std::vector<std::int64_t> sizes) {
+    level_sizes = std::move(sizes);
+    scheme = &scheme_named(levels() > 1 ? "multirate" : "rk45");
+    if (cfl) cfl = cfl_by_levels[levels() > 1 ? 1 : 0];
+}
+
+double TimeSettings::active_fraction() const {
+    double active = 0;
+    double all = 0;
+    for (int level = 0; level < std::ssize(level_sizes); ++level) {
+        active += std::ldexp(static_cast<double>(level_sizes[level]), -level);
+        all += static_cast<double>(level_sizes[level]);
+    }
+    return levels() > 1 ? active / all : 1;
 }
 
 }  // namespace hexflux

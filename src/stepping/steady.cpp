@@ -49,7 +49,8 @@ SteadyIntegrator::SteadyIntegrator(System& system, const TimeSettings& settings)
       stiffness_(system),
       kernels_(system.blocks()),
       anderson_(system.blocks(), kernels_, history_of(settings, system.blocks().problem)),
-      steps_(kernels_.new_steps()) {
+      steps_(kernels_.new_steps()),
+      reach_(*settings.cfl * settings.scheme->stability_limit()) {
     Blocks& blocks = system.blocks();
     blocks.reserve(&Fields::stash);
     const Problem& problem = blocks.problem;
@@ -109,7 +110,7 @@ bool SteadyIntegrator::take_steps(int count) {
     swap_steps();
     for (int step = 0; step < count; ++step) {
         for (const Stage& stage : stages) system_.stage(stage);
-        system_.accept(step);
+        system_.accept(false);
     }
     swap_steps();
 
@@ -165,7 +166,7 @@ bool SteadyIntegrator::advance() {
 }
 
 double SteadyIntegrator::step_factor() const {
-    return caution_ * *settings_.cfl * settings_.scheme->stability_limit();
+    return caution_ * reach_;
 }
 
 double SteadyIntegrator::residual() {

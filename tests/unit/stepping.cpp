@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "hexflux/stepping/stepper.hpp"
+#include "hexflux/stepping/stiffness_gauge.hpp"
 #include "support.hpp"
 
 namespace hexflux {
@@ -45,6 +46,14 @@ TEST(Schemes, HaveTheirOrder) {
         }
     }
     EXPECT_NEAR(scheme_named("rk4").stability_limit(), 2.785, 2e-3);
+}
+
+TEST(Schemes, TakeTheStepThatWavesAllow) {
+    // From a Fourier analysis of the upwind scheme: 0.87, 0.82 and 0.90 of the real limit.
+    EXPECT_EQ(default_cfl(scheme_named("rk45"), {.order = 2}), 0.83);
+    EXPECT_EQ(default_cfl(scheme_named("multirate"), {.order = 2}), 0.78);
+    EXPECT_EQ(default_cfl(scheme_named("multirate"), {.order = 4}), 0.86);
+    EXPECT_EQ(default_cfl(scheme_named("rk4"), {.order = 4}), 0.9);
 }
 
 TEST(Stepper, ARemainderOfRoundOffIsNotAStep) {
@@ -95,30 +104,30 @@ TEST(CflControl, RetreatsFromFailuresButOnlySoFar) {
     EXPECT_FALSE(take(false));
 }
 
-TEST(CflControl, CorrectsItsEstimateByAMeasurementThatStands) {
-    const TimeSettings settings{.scheme = &scheme_named("rk4"), .end = 1, .cfl = 0.5};
-    Stepper stepper(settings);
-    const auto stiffness = [&](double estimated, std::optional<double> measured = {}) {
-        stepper.follow(estimated, measured);
-        return 0.5 * settings.scheme->stability_limit() / stepper.dt();
+TEST(StiffnessGauge, CorrectsEachLevelByAMeasurementThatStands) {
+    StiffnessGauge gauge(2, 1.3);
+    const auto after = [&](double measured, bool may_lower = true) {
+        gauge.record(1, measured, 1000, may_lower);
+        return gauge.corrected(1, 1000);
     };
-    EXPECT_DOUBLE_EQ(stiffness(1000, 500), 1000) << "the first may only shorten the step";
-    EXPECT_DOUBLE_EQ(stiffness(1000, 2000), 2600);
-    Attempt first = stepper.plan(1);
-    stepper.judge(first, {});
-    EXPECT_DOUBLE_EQ(stiffness(1000, 1050), 1050);
-    EXPECT_DOUBLE_EQ(stiffness(1000, 900), 1000);
-    EXPECT_DOUBLE_EQ(stiffness(1000, 500), 650);
-    EXPECT_DOUBLE_EQ(stiffness(900), 650);
-    EXPECT_DOUBLE_EQ(stiffness(1200), 850);
+    EXPECT_DOUBLE_EQ(after(500, false), 1000);
+    EXPECT_DOUBLE_EQ(after(2000, false), 2800);
+    gauge.distrust();
+    EXPECT_DOUBLE_EQ(gauge.corrected(1, 1000), 2800);
+    EXPECT_DOUBLE_EQ(after(1050), 1050);
+    EXPECT_DOUBLE_EQ(after(900), 1000);
+    EXPECT_DOUBLE_EQ(after(500), 650);
+    EXPECT_DOUBLE_EQ(gauge.corrected(1, 900), 650);
+    EXPECT_DOUBLE_EQ(gauge.corrected(1, 1200), 850);
+    EXPECT_DOUBLE_EQ(gauge.corrected(0, 1000), 1000);
 
-    const RunState saved = stepper.state();
-    EXPECT_DOUBLE_EQ(stiffness(1000, std::nan("")), 1000);
-    stepper.restore(saved);
-    EXPECT_DOUBLE_EQ(stiffness(1000), 650);
-    Attempt failed = stepper.plan(1);
-    stepper.judge(failed, {false});
-    EXPECT_DOUBLE_EQ(stiffness(1000), 2000);
+    RunState saved;
+    gauge.save(saved);
+    EXPECT_DOUBLE_EQ(after(std::nan("")), 1000);
+    gauge.restore(saved);
+    EXPECT_DOUBLE_EQ(gauge.corrected(1, 1000), 650);
+    gauge.distrust();
+    EXPECT_DOUBLE_EQ(gauge.corrected(1, 1000), 1000);
 }
 
 }  // namespace hexflux

@@ -46,6 +46,7 @@ public:
     Buffer geometry;
     Buffer closures;     ///< See kernels/fr/closure.cl. Only some cases have it.
     Buffer local_steps;  ///< See kernels/fr/local_steps.cl. Empty except during such steps.
+    Buffer levels;       ///< Each position's, if there are several.
     Buffer failed;       ///< One flag: `update` has seen an unphysical state.
 
     /// The solution points' coordinates; made on first use, since few cases need them.

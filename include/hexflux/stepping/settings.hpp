@@ -1,9 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 
 #include "hexflux/config/config.hpp"
 #include "hexflux/core/precision.hpp"
+#include "hexflux/physics/problem.hpp"
 #include "hexflux/stepping/scheme.hpp"
 
 namespace hexflux {
@@ -36,12 +38,32 @@ struct TimeSettings {
     std::optional<PiControl> control = {};
     std::optional<double> cfl = {};  ///< The step, as a fraction of the estimated stable one.
     std::string dt_place = {};       ///< In the INI file.
-    std::optional<SteadySettings> steady = {};  ///< Then `end` is `start`, and `cfl` is set.
+    /// `cfl` for one level, and for several. They differ if it was left to its default.
+    std::array<double, 2> cfl_by_levels = {};
+    /// With scheme = multirate, the most levels that it may have; otherwise 0.
+    int most_levels = 0;
+    /// How many elements each level has, finest first, once there are several.
+    std::vector<std::int64_t> level_sizes = {};
+    /// With formulation = steady. Then `end` is `start`, and `cfl` is set.
+    std::optional<SteadySettings> steady = {};
+
+    /// A single level takes the steps of rk45, and several take those of the multirate scheme.
+    void use_levels(std::vector<std::int64_t> sizes);
+    int levels() const { return std::max(1, static_cast<int>(level_sizes.size())); }
+    /// The finest level's steps in a cycle.
+    int steps_in_cycle() const { return 1 << (levels() - 1); }
+    /// The mean fraction of the elements that take part in a stage.
+    double active_fraction() const;
 
     bool is_fixed() const { return !control && !cfl; }
 };
 
 const SectionSchema& time_schema();
-TimeSettings read_time_settings(Config& config, Precision precision);
+TimeSettings read_time_settings(Config& config, const Problem& problem);
+
+/// The fraction of the stable step that the cfl controller takes unless told otherwise. That step
+/// is for real eigenvalues, and waves need a shorter one, by a factor that depends on the scheme
+/// and the order.
+double default_cfl(const Scheme& scheme, const Problem& problem);
 
 }  // namespace hexflux

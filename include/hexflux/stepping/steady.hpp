@@ -52,6 +52,7 @@ private:
     SteadyKernels kernels_;
     Anderson anderson_;
     BlockBuffers steps_;
+    double reach_;  // The local steps, times their estimated spectral radii.
     std::deque<BoundaryIntegrals> walls_;
     double caution_ = 1;  // Shortens the steps, after a cycle has failed.
     double greatest_caution_ = 1;
