@@ -11,8 +11,9 @@ constexpr const char* kResidualRecord = "hexflux/state/steady-residual";
 constexpr const char* kProgressRecord = "hexflux/state/steady-progress";
 constexpr const char* kForcesRecord = "hexflux/state/steady-forces";
 
-// A residual that stops falling within this many epsilons is made of round-off.
-constexpr double kRoundOffResidual = 2;
+// A residual that stops falling below these is made of round-off.
+constexpr double kSingleRoundOff = 1e-7;
+constexpr double kDoubleRoundOff = 1e-13;
 
 // The least steps without a change, after which the residual is at round-off, the forces have
 // settled, and the run has stalled. A run that has been slow is given more.
@@ -30,7 +31,8 @@ double share(std::int64_t part, std::int64_t whole) {
 }  // namespace
 
 Convergence::Convergence(const SteadySettings& settings, Precision precision)
-    : settings_(settings), epsilon_(epsilon_of(precision)) {}
+    : settings_(settings),
+      round_off_(precision == Precision::float32 ? kSingleRoundOff : kDoubleRoundOff) {}
 
 bool Convergence::restore(const RunState& saved, bool same_equations) {
     const auto* residual = saved.find(kResidualRecord, 3);
@@ -92,7 +94,7 @@ void Convergence::add(int steps, double residual, const std::vector<double>& for
 }
 
 double Convergence::wait_at_round_off() const {
-    if (!(residual_ <= kRoundOffResidual * epsilon_)) return 0;
+    if (!(residual_ <= round_off_)) return 0;
     return share(steps_ - mark_step_, std::max(kRoundOffSteps, mark_step_));
 }
 

@@ -153,10 +153,7 @@ bool SteadyIntegrator::advance() {
         anderson_.forget();
     if (!take_cycle(length)) return false;
     anderson_.record();
-    // Where the entropy filter acts it balances du/dt, so only the state's change can vanish.
-    const double size = system_.blocks().problem.stabilisation.entropy_filter
-                            ? anderson_.change() / (length * step_factor())
-                            : residual();
+    const double size = residual(length);
     convergence_.add(length, size, forces());
     if (getenv("TRACE"))
         printf("T %ld res %.3e abs %.3e caution %.2f rej %ld\n", convergence_.steps(),
@@ -169,8 +166,13 @@ double SteadyIntegrator::step_factor() const {
     return caution_ * reach_;
 }
 
-double SteadyIntegrator::residual() {
-    return kernels_.size_of_rate(system_.rate(settings_.start), steps_);
+// The entropy filter balances du/dt where it acts, and in single precision round-off swamps du/dt.
+// The change over a cycle suffers from neither, though it can be lost in the state's last bit.
+double SteadyIntegrator::residual(int length) {
+    const Problem& problem = system_.blocks().problem;
+    if (!problem.stabilisation.entropy_filter && problem.precision == Precision::float64)
+        return kernels_.size_of_rate(system_.rate(settings_.start), steps_);
+    return std::max(anderson_.change(), epsilon_of(problem.precision)) / (length * step_factor());
 }
 
 std::vector<double> SteadyIntegrator::residuals() {

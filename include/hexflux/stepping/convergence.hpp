@@ -47,7 +47,7 @@ private:
     void follow_forces(const std::vector<double>& forces);
 
     SteadySettings settings_;
-    double epsilon_;
+    double round_off_;
     std::int64_t steps_ = 0;
     double reference_ = 0;
     double residual_ = 0;

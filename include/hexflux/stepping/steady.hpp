@@ -41,7 +41,8 @@ private:
     int cycle_length() const;
     /// By which the local steps are multiplied.
     double step_factor() const;
-    double residual();
+    /// After a cycle of this many steps.
+    double residual(int length);
     std::vector<double> forces();
 
     System& system_;
