@@ -41,7 +41,7 @@ INLINE real cofactor(real m[3][3], int a, int b) {
 }
 
 // What is left of an estimate without sound has none of the slack that sound gave it.
-#define SLOW_MARGIN 2
+#define SLOW_MARGIN 1.6
 
 // A work-item takes an element. The pressure's step is 1 over the greatest of `least` and its
 // estimates. The entropy and the shear do not feel sound, so their steps are up to `gain` times

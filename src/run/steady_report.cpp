@@ -24,6 +24,15 @@ std::string place_of_greatest_residual(const Communicator& comm, const Case& set
     return greatest.over(comm).place(setup.problem.dims);
 }
 
+std::string_view remedy(const Problem& problem, Verdict verdict) {
+    if (verdict == Verdict::out_of_steps) return "a steady restart goes on from the last state";
+    if (problem.stabilisation.entropy_filter)
+        return "the entropy filter keeps switching: raise force-tolerance, or use artificial "
+               "viscosity";
+    return "refine the mesh there, or lower cfl; a far field that lies along the flow can also "
+           "keep switching between inflow and outflow";
+}
+
 }  // namespace
 
 void SteadyProgress::update(const Convergence& convergence, bool final) {
@@ -74,9 +83,7 @@ void print_verdict(const Communicator& comm, const Case& setup, SteadyIntegrator
         "not converged: {}; {}, and is greatest in {}. The flow may be unsteady, which a restart "
         "with formulation = std would show. If it is not, {}",
         verdict == Verdict::stalled ? "the run has stalled" : "the run has reached max-steps",
-        state, place_of_greatest_residual(comm, setup, integrator),
-        verdict == Verdict::stalled ? "refine the mesh there, or lower cfl"
-                                    : "a steady restart goes on from the last state");
+        state, place_of_greatest_residual(comm, setup, integrator), remedy(setup.problem, verdict));
 }
 
 std::string explain_divergence(const Communicator& comm, const Case& setup,

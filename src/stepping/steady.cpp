@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "hexflux/stepping/levels.hpp"
 #include "hexflux/stepping/steady_settings.hpp"
 
 namespace hexflux {
@@ -25,6 +26,13 @@ constexpr double kStepsForUnitGain = 20;
 constexpr double kLeastSteadyCaution = 1.0 / 16;
 constexpr double kCycleRecovery = 1.02;
 constexpr double kRetreat = 0.75;
+
+// The state is noisy if du/dt is this many times its mean over a cycle, and well above round-off.
+constexpr double kNoisyRate = 8;
+constexpr double kAboveRoundOff = 1000;
+constexpr double kLeastForNoise = 0.5;
+
+constexpr double kOrdinaryGrowth = 2;
 
 constexpr int kLoads = 12;  // Of kernels/sampling/forces.cl.
 constexpr int kViscousLoads = 6;
@@ -69,14 +77,16 @@ void SteadyIntegrator::start(const RunState* saved, bool same_equations,
         stepper_.restore(
             {settings_.start, saved->accepted, saved->rejected, saved->right_hand_sides});
         if (convergence_.restore(*saved, same_equations)) {
-            if (const auto* record = saved->find(kCycleRecord, 3)) {
+            if (const auto* record = saved->find(kCycleRecord, 5)) {
                 caution_ = (*record)[0];
                 greatest_caution_ = (*record)[1];
                 last_length_ = static_cast<int>((*record)[2]);
+                first_totals_ = {(*record)[3], (*record)[4]};
             }
             return anderson_.restore(*saved, fetch);
         }
     }
+    first_totals_ = mass_and_energy();
     choose_steps();
     convergence_.begin(kernels_.size_of_rate(system_.rate(settings_.start), steps_));
 }
@@ -84,12 +94,13 @@ void SteadyIntegrator::start(const RunState* saved, bool same_equations,
 void SteadyIntegrator::save(RunState& state, const Anderson::Store& store) {
     convergence_.save(state);
     if (convergence_.verdict() != Verdict::running) return;
-    state.records[kCycleRecord] = {caution_, greatest_caution_, static_cast<double>(last_length_)};
+    state.records[kCycleRecord] = {caution_, greatest_caution_, static_cast<double>(last_length_),
+                                   first_totals_[0], first_totals_[1]};
     anderson_.save(state, store);
 }
 
 void SteadyIntegrator::choose_steps() {
-    const double greatest = stiffness_.greatest(settings_.start);
+    const double greatest = stiffness_.of_levels(settings_.start, kDiffusionAcrossLevels).front();
     const Problem& problem = system_.blocks().problem;
     if (is_closed(problem)) return kernels_.choose_steps(steps_, greatest, 1);
     const double gain = 1 + static_cast<double>(convergence_.steps()) / kStepsForUnitGain;
@@ -153,11 +164,8 @@ bool SteadyIntegrator::advance() {
         anderson_.forget();
     if (!take_cycle(length)) return false;
     anderson_.record();
-    const double size = residual(length);
-    convergence_.add(length, size, forces());
-    if (getenv("TRACE"))
-        printf("T %ld res %.3e abs %.3e caution %.2f rej %ld\n", convergence_.steps(),
-               convergence_.residual(), size, caution_, stepper_.rejected());  // KNOB
+    const double residual = judge_cycle(length) * runaway_penalty();
+    convergence_.add(length, residual, forces());
     caution_ = std::min(greatest_caution_, kCycleRecovery * caution_);
     return true;
 }
@@ -168,11 +176,33 @@ double SteadyIntegrator::step_factor() const {
 
 // The entropy filter balances du/dt where it acts, and in single precision round-off swamps du/dt.
 // The change over a cycle suffers from neither, though it can be lost in the state's last bit.
-double SteadyIntegrator::residual(int length) {
+double SteadyIntegrator::judge_cycle(int length) {
     const Problem& problem = system_.blocks().problem;
-    if (!problem.stabilisation.entropy_filter && problem.precision == Precision::float64)
-        return kernels_.size_of_rate(system_.rate(settings_.start), steps_);
-    return std::max(anderson_.change(), epsilon_of(problem.precision)) / (length * step_factor());
+    const double epsilon = epsilon_of(problem.precision);
+    const double change = std::max(anderson_.change(), epsilon) / (length * step_factor());
+    if (problem.stabilisation.entropy_filter) return change;
+    const double rate = kernels_.size_of_rate(system_.rate(settings_.start), steps_);
+    // Steps that are a little too long need not blow up, but leave noise that flips with each one.
+    if (rate > kNoisyRate * change && rate > kAboveRoundOff * epsilon &&
+        caution_ > kLeastForNoise) {
+        greatest_caution_ = kRetreat * caution_;
+        anderson_.forget();
+    }
+    return problem.precision == Precision::float64 ? rate : change;
+}
+
+// The residual is relative to the state, so it would also fall if the state grew without bound, as
+// in a heated box. This factor more than undoes that.
+double SteadyIntegrator::runaway_penalty() {
+    const std::array<double, 2> now = mass_and_energy();
+    const double growth = std::max(now[0] / first_totals_[0], now[1] / first_totals_[1]);
+    return std::pow(std::max(1.0, growth / kOrdinaryGrowth), 2);
+}
+
+std::array<double, 2> SteadyIntegrator::mass_and_energy() {
+    Blocks& blocks = system_.blocks();
+    return {blocks.sum(row_of(&Fields::old, 0)),
+            blocks.sum(row_of(&Fields::old, blocks.problem.dims + 1))};
 }
 
 std::vector<double> SteadyIntegrator::residuals() {

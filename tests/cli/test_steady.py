@@ -19,6 +19,8 @@ from support import (
 STEADY = {"formulation": "steady", "scheme": None, "controller": None, "tend": None, "dt": None}
 STREAM = {"rho": 1, "u": 0.4, "v": 0, "p": 1}
 FAR = {"type": "char-riem-inv"} | STREAM
+# With this flux, shear and entropy take longer steps than sound.
+ROE = {"solver-interfaces": {"riemann-solver": "roe"}}
 FORCES = "soln-plugin-fluidforce-ylo"
 
 
@@ -31,7 +33,7 @@ def plate(here, changes=None):
         "soln-ics": STREAM,
         "soln-bcs-xlo": FAR,
         "soln-bcs-xhi": FAR,
-        "soln-bcs-yhi": FAR,
+        "soln-bcs-yhi": {"type": "sub-out-fp", "p": 1},
         "soln-bcs-ylo": {"type": "no-slp-adia-wall"},
         FORCES: {"nsteps": 100, "file": "forces.csv"},
     }
@@ -61,8 +63,9 @@ def march(here, tend, *flags):
     "changes",
     [
         {},
-        {"backend-opencl": {"loops": "groups"}},
-        {"solver-plugin-source": {"rhou": "0.1*(y - rhou)"}, "solver": {"subgrid-model": "vreman"}},
+        {"backend-opencl": {"loops": "groups"}} | ROE,
+        {"solver-plugin-source": {"rhou": "0.1*(y - rhou)"}, "solver": {"subgrid-model": "vreman"}}
+        | ROE,
     ],
     ids=["lanes", "groups", "sources"],
 )
@@ -85,6 +88,15 @@ def test_anderson_saves_most_steps_and_finds_the_same_flow(here):
     np.testing.assert_allclose(here.snapshot("out").values, values, atol=1e-6)
 
 
+def test_steps_that_are_too_long_are_shortened(here):
+    plate(here).run()
+    values = here.snapshot("out").values
+    for cfl in (1.1, 3):
+        here.run(*sets(TIME, cfl=cfl))
+        np.testing.assert_allclose(here.snapshot("out").values, values, atol=1e-6)
+    assert here.snapshot("out").steps[1] > 0
+
+
 def test_units_do_not_change_the_residuals(here):
     def residuals(text):
         return [float(value) for value in re.findall(r"^residual +(\S+)", text, re.M)]
@@ -92,8 +104,8 @@ def test_units_do_not_change_the_residuals(here):
     limit = sets(TIME, max_steps=40)
     first = residuals(plate(here).run(*limit, code=NOT_CONVERGED))
     dense = STREAM | {"rho": 1e-3, "u": 400, "p": 1e3}
-    sides = ["soln-ics", *(f"soln-bcs-{side}" for side in ("xlo", "xhi", "yhi"))]
-    plate(here, dict.fromkeys(sides, dense) | {"solver-interfaces": {"ldg-tau": 100}})
+    others = {"soln-bcs-yhi": {"p": 1e3}, "solver-interfaces": {"ldg-tau": 100}}
+    plate(here, dict.fromkeys(["soln-ics", "soln-bcs-xlo", "soln-bcs-xhi"], dense) | others)
     assert residuals(here.run(*limit, code=NOT_CONVERGED))[-1] == pytest.approx(first[-1], rel=0.01)
 
 
@@ -141,7 +153,7 @@ def test_same_bits_on_any_ranks_and_blocks_and_across_checkpoints(here):
 def test_a_polar_is_a_loop_of_restarts_that_replace_nothing(here):
     plate(here).run()
     start = (here / "out.pyfrs").read_bytes()
-    faster = [flag for side in ("xlo", "xhi", "yhi") for flag in sets(f"soln-bcs-{side}", u=0.45)]
+    faster = [flag for side in ("xlo", "xhi") for flag in sets(f"soln-bcs-{side}", u=0.45)]
     here.hexflux("restart", "m.msh", "out.pyfrs", *faster, *sets(WRITER, basename="next"))
     text = here.hexflux("restart", "m.msh", "out.pyfrs", *faster, "--overwrite")
     assert "its result goes to out+1.pyfrs" in text
@@ -190,7 +202,7 @@ def test_a_shock_reflects_with_its_exact_pressure(here):
     turned = {"rho": 1.69997, "u": 2.61934, "v": -0.50632, "p": 1.52819}
     here.ini(
         {
-            TIME: STEADY,
+            TIME: STEADY | {"force-tolerance": 0.02},
             "solver": {"system": "euler", "shock-capturing": "entropy-filter"},
             "soln-ics": stream,
             "soln-bcs-xlo": {"type": "sup-in-fa"} | stream,

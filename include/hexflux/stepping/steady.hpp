@@ -41,8 +41,11 @@ private:
     int cycle_length() const;
     /// By which the local steps are multiplied.
     double step_factor() const;
-    /// After a cycle of this many steps.
-    double residual(int length);
+    /// After a cycle of this many steps, returns the residual. It may shorten the coming steps.
+    double judge_cycle(int length);
+    double runaway_penalty();
+    /// Summed over the points.
+    std::array<double, 2> mass_and_energy();
     std::vector<double> forces();
 
     System& system_;
@@ -58,6 +61,7 @@ private:
     double caution_ = 1;  // Shortens the steps, after a cycle has failed.
     double greatest_caution_ = 1;
     int last_length_ = 0;
+    std::array<double, 2> first_totals_ = {};
 };
 
 }  // namespace hexflux
