@@ -1,7 +1,7 @@
 // An O-grid round a NACA 0012 of chord 1, with its trailing edge closed and the far field 50 chords
 // away. `along` cells cover each side.
 //   gmsh -2 -order 3 naca0012.geo
-DefineConstant[far = 50, along = 24, rings = 14, growth = 1.55, bump = 0.2];
+DefineConstant[far = 50, along = 24, rings = 16, growth = 1.55, bump = 0.2];
 
 Point(1) = {0, 0, 0};
 Point(2) = {1, 0, 0};

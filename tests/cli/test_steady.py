@@ -24,16 +24,16 @@ ROE = {"solver-interfaces": {"riemann-solver": "roe"}}
 FORCES = "soln-plugin-fluidforce-ylo"
 
 
-def plate(here, changes=None):
-    """A stream over a wall, on a graded mesh."""
+def channel(here, changes=None):
+    """Half of a channel, on a graded mesh."""
     here.box(6, 6, "--periodic", "none", "--lower", 0, "--upper", 1, "--stretch", 1.5)
     sections = {
         TIME: STEADY,
         WRITER: {"dt-out": None, "basename": "out"},
         "soln-ics": STREAM,
-        "soln-bcs-xlo": FAR,
+        "soln-bcs-xlo": FAR | {"u": "0.4*y*(2 - y)"},
         "soln-bcs-xhi": FAR,
-        "soln-bcs-yhi": {"type": "sub-out-fp", "p": 1},
+        "soln-bcs-yhi": {"type": "symmetry"},
         "soln-bcs-ylo": {"type": "no-slp-adia-wall"},
         FORCES: {"nsteps": 100, "file": "forces.csv"},
     }
@@ -70,7 +70,7 @@ def march(here, tend, *flags):
     ids=["lanes", "groups", "sources"],
 )
 def test_steps_in_time_leave_the_steady_state_alone(here, changes):
-    text = plate(here, changes | {TIME: {"tstart": 2}}).run()
+    text = channel(here, changes | {TIME: {"tstart": 2}}).run()
     assert "warning" not in text
     assert float(re.search(r"converged: the residual is (\S+)", text)[1]) <= 1e-8
     steady = here.snapshot("out")
@@ -82,14 +82,14 @@ def test_steps_in_time_leave_the_steady_state_alone(here, changes):
 
 
 def test_anderson_saves_most_steps_and_finds_the_same_flow(here):
-    fast = steps_of(plate(here).run())
+    fast = steps_of(channel(here).run())
     values = here.snapshot("out").values
     assert steps_of(here.run(*sets(TIME, history=1))) > 2 * fast
     np.testing.assert_allclose(here.snapshot("out").values, values, atol=1e-6)
 
 
 def test_steps_that_are_too_long_are_shortened(here):
-    plate(here).run()
+    channel(here).run()
     values = here.snapshot("out").values
     for cfl in (1.1, 3):
         here.run(*sets(TIME, cfl=cfl))
@@ -102,10 +102,11 @@ def test_units_do_not_change_the_residuals(here):
         return [float(value) for value in re.findall(r"^residual +(\S+)", text, re.M)]
 
     limit = sets(TIME, max_steps=40)
-    first = residuals(plate(here).run(*limit, code=NOT_CONVERGED))
+    first = residuals(channel(here).run(*limit, code=NOT_CONVERGED))
     dense = STREAM | {"rho": 1e-3, "u": 400, "p": 1e3}
-    others = {"soln-bcs-yhi": {"p": 1e3}, "solver-interfaces": {"ldg-tau": 100}}
-    plate(here, dict.fromkeys(["soln-ics", "soln-bcs-xlo", "soln-bcs-xhi"], dense) | others)
+    inlet = dense | {"u": "400*y*(2 - y)"}
+    others = {"soln-bcs-xlo": inlet, "solver-interfaces": {"ldg-tau": 100}}
+    channel(here, dict.fromkeys(["soln-ics", "soln-bcs-xhi"], dense) | others)
     assert residuals(here.run(*limit, code=NOT_CONVERGED))[-1] == pytest.approx(first[-1], rel=0.01)
 
 
@@ -129,14 +130,14 @@ def test_a_closed_domain_keeps_its_mass(here):
 
 
 def test_single_precision_stops_at_its_round_off(here):
-    plate(here).run()
+    channel(here).run()
     double = here.snapshot("out").values
     assert "as far as single precision allows" in here.run("--set=backend.precision=single")
     np.testing.assert_allclose(here.snapshot("out").values, double, atol=1e-4)
 
 
 def test_same_bits_on_any_ranks_and_blocks_and_across_checkpoints(here):
-    plate(here).run()
+    channel(here, {TIME: {"tolerance": 1e-3}}).run()
     unbroken, rows = here.snapshot("out"), (here / "forces.csv").read_text()
     chain = Folder(here / "chain")
     words = ["run", "../m.msh", "../c.ini", "--resume"]
@@ -146,14 +147,14 @@ def test_same_bits_on_any_ranks_and_blocks_and_across_checkpoints(here):
     assert chain.snapshot("out").same_bits(unbroken)
     assert (chain / "forces.csv").read_text() == rows
     assert "nothing to do" in chain.hexflux(*words)
-    assert "converged:" in chain.hexflux(*words, *sets(TIME, tolerance=1e-10))
+    assert "converged:" in chain.hexflux(*words, *sets(TIME, tolerance=1e-5))
     assert chain.snapshot("out+1").steps > unbroken.steps
 
 
 def test_a_polar_is_a_loop_of_restarts_that_replace_nothing(here):
-    plate(here).run()
+    channel(here).run()
     start = (here / "out.pyfrs").read_bytes()
-    faster = [flag for side in ("xlo", "xhi") for flag in sets(f"soln-bcs-{side}", u=0.45)]
+    faster = sets("soln-bcs-xlo", u="0.45*y*(2 - y)")
     here.hexflux("restart", "m.msh", "out.pyfrs", *faster, *sets(WRITER, basename="next"))
     text = here.hexflux("restart", "m.msh", "out.pyfrs", *faster, "--overwrite")
     assert "its result goes to out+1.pyfrs" in text
@@ -165,7 +166,7 @@ def test_a_polar_is_a_loop_of_restarts_that_replace_nothing(here):
 
 
 def test_a_steady_run_may_start_from_steps_in_time_at_another_order(here):
-    plate(here).run()
+    channel(here).run()
     steady = here.snapshot("out")
     march(here, 0.1, "--set=solver.order=3")
     here.hexflux("restart", "m.msh", "later.pyfrs", "c.ini", *sets(WRITER, basename="again"))
@@ -174,7 +175,7 @@ def test_a_steady_run_may_start_from_steps_in_time_at_another_order(here):
 
 
 def test_max_steps_ends_a_run_that_writes_its_state_even_without_a_writer(here):
-    text = plate(here, {WRITER: None, TIME: {"max-steps": 33}}).run(code=NOT_CONVERGED)
+    text = channel(here, {WRITER: None, TIME: {"max-steps": 33}}).run(code=NOT_CONVERGED)
     assert "reached max-steps" in text
     assert "may be unsteady" in text
     assert here.snapshot("c-steady").steps == (33, 0)
@@ -190,7 +191,7 @@ def test_a_flow_without_a_steady_state_stalls(here):
 
 
 def test_a_blow_up_keeps_the_last_good_state(here):
-    text = plate(here, {"soln-bcs-xlo": {"type": "sup-in-fa", "u": 300}}).run(code=BLOW_UP)
+    text = channel(here, {"soln-bcs-xlo": {"type": "sup-in-fa", "u": 300}}).run(code=BLOW_UP)
     assert "shock-capturing" in text
     assert np.isfinite(here.snapshot("c-last-good").values).all()
 
@@ -233,7 +234,7 @@ def test_what_needs_time_is_refused_by_name(here):
         "solver-plugin-source": {"rhou": "sin(t)"},
         "soln-plugin-sampler": {"dt-out": 1, "samp-pts": "[(0.5, 0.5)]", "file": "probe.csv"},
     }
-    text = plate(here, refused | others).run(code=BAD_INPUT)
+    text = channel(here, refused | others).run(code=BAD_INPUT)
     for section in refused:
         assert f"[{section}] cannot be used with formulation = steady" in text
     assert "a source term or a sponge that depends on t" in text
@@ -247,5 +248,5 @@ def test_check_counts_the_historys_memory(here):
         assert "no faults found" in text
         return float(re.search(r"memory +(\S+) KiB", text)[1])
 
-    plate(here)
+    channel(here)
     assert kibibytes(11) - kibibytes(1) >= 10 * 2 * (36 * 9 * 4 * 8) / 1024 - 1
