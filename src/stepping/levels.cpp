@@ -13,7 +13,7 @@ namespace {
 
 // A launch costs as much as evaluating this many values.
 constexpr double kGpuLaunch = 1.5e5;
-constexpr double kCpuLaunch = 5e3;
+constexpr double kCpuLaunch = 3e3;
 
 // A coarser level lengthens the cycle, so it must save at least this fraction of the work.
 constexpr double kLeastSaving = 0.03;

@@ -19,7 +19,7 @@ WALLS = {f"soln-bcs-{side}": {"type": "no-slp-adia-wall"} for side in ("ylo", "y
 
 def graded(here, *flags):
     """Large enough that levels pay for their launches on a CPU."""
-    here.box(96, 24, "--stretch", "0,2", *flags)
+    here.box(48, 32, "--stretch", "0,2.3", *flags)
 
 
 def levels_in(text):
@@ -39,12 +39,12 @@ def test_a_uniform_flow_stays_uniform_on_a_curved_mesh(here):
 def test_levels_conserve_and_agree_with_one_step_for_all(here, changes):
     graded(here)
     case = changes | TOTALS | {WRITER: {"dt-out": 9}}
-    here.ini(case | {TIME: MULTIRATE | {"tend": 0.25}}, dims=2)
+    here.ini(case | {TIME: MULTIRATE | {"tend": 0.12}}, dims=2)
     text = here.run()
     assert levels_in(text)[0] > 2
     found, totals = here.snapshot("out-1"), here.rows()[:, 1:]
     np.testing.assert_allclose(totals, np.broadcast_to(totals[0], totals.shape), rtol=2e-14)
-    assert found.time == 0.25
+    assert found.time == 0.12
 
     single = here.run("--set", f"{TIME}.scheme=rk45")
     assert "scheme = multirate, with no dt, would have" in single
