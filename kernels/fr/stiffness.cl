@@ -21,7 +21,7 @@ INLINE real reaction_rate(real variables[SOURCE_VARIABLES], global const real* t
         FOR (i, VARS) sums[i] += fmin(fabs(above[i] - middle[i]), fabs(middle[i] - below[i]));
     }
     FOR (i, VARS) rate = fmax(rate, sums[i] / scales[i]);
-    return REAL(REACTION_MARGIN / DISTURBANCE) * rate;
+    return REAL(1 / DISTURBANCE) * rate;
 }
 
 kernel GROUP void stiffness(global const real* restrict state, global const real* restrict faces,
@@ -29,7 +29,7 @@ kernel GROUP void stiffness(global const real* restrict state, global const real
                             global const real* restrict positions,
                             global const real* restrict tables, global real* restrict estimates,
                             int elements, int curved_start, real diffusion_radius,
-                            real time CLOSURE_PARAMETER) {
+                            real reaction_weight, real time CLOSURE_PARAMETER) {
     const int element = element_of_item(), point = point_of_item();
     if (element >= elements) return;
     Metric metric;
@@ -52,5 +52,5 @@ kernel GROUP void stiffness(global const real* restrict state, global const real
     estimates[index_of(element, VARS, 0, POINTS, point)] =
         REAL(ADVECTION_RADIUS) * (rates.waves + rates.penalty) +
         diffusion_radius * rates.diffusion + damping +
-        (HAS_REACTIONS ? reaction_rate(variables, tables) : 0);
+        (HAS_REACTIONS ? reaction_weight * reaction_rate(variables, tables) : 0);
 }

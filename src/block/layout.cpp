@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "hexflux/core/error.hpp"
+#include "hexflux/geometry/metrics.hpp"
 
 namespace hexflux {
 

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "hexflux/core/error.hpp"
+
 namespace hexflux {
 
 std::vector<Vec> parse_points(std::string_view text, int dims) {

@@ -1,7 +1,6 @@
 #include "hexflux/run/distribution.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include <fmt/ranges.h>
 
@@ -34,9 +33,9 @@ LevelRule level_rule(const Case& setup, bool on_gpu) {
                    .has_boundaries = !setup.mesh.boundaries.empty(),
                    .on_gpu = on_gpu};
     // The modal filter acts between cycles, and must not come less often than it was asked to.
-    if (const auto& filter = setup.problem.stabilisation.modal_filter)
-        rule.most_levels = std::min<int>(rule.most_levels,
-                                         std::bit_width(static_cast<unsigned>(filter->interval)));
+    const std::optional<ModalFilter>& filter = setup.problem.stabilisation.modal_filter;
+    while (filter && Multirate::steps_in_cycle(rule.most_levels) > filter->interval)
+        --rule.most_levels;
     for (const auto& plugin : setup.plugins) {
         const double first = plugin->next_stop(time.start);
         if (std::isfinite(first))

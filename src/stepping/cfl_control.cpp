@@ -23,8 +23,7 @@ constexpr int kUrgentLooks = 20;
 constexpr const char* kLevelsRecord = "hexflux/state/levels-chosen";
 
 double margin_for(const Problem& problem) {
-    const bool upwind =
-        problem.riemann != "central" && !problem.is_split() && problem.sources.reactions.empty();
+    const bool upwind = problem.riemann != "central" && !problem.is_split();
     return upwind ? StiffnessGauge::kUpwindMargin : StiffnessGauge::kCentralMargin;
 }
 
@@ -63,13 +62,14 @@ std::int64_t CflControl::measurement_interval() const {
 }
 
 std::vector<double> CflControl::estimate(double time) {
-    return stiffness_.of_levels(time, settings_.levels() > 1 ? kDiffusionAcrossLevels : 1);
+    return stiffness_.of_levels(time, {settings_.levels() > 1 ? kDiffusionAcrossLevels : 1});
 }
 
 void CflControl::measure(const Stepper& stepper, const std::vector<double>& estimated) {
     const double time = stepper.time();
-    const std::vector<double> plain =
-        settings_.levels() > 1 ? stiffness_.of_levels(time, 1) : estimated;
+    // The estimate has margins on some terms, which the measurement is given in the same
+    // proportion.
+    const std::vector<double> plain = stiffness_.of_levels(time, {.reactions = 1});
     std::vector<double> measured = power_iteration_->spectral_radii(time);
     // A jump in du/dt, as where a far field switches with the direction of the flow, looks like a
     // large eigenvalue. Unlike one, it shrinks as the disturbance grows, and is dropped.
@@ -116,7 +116,7 @@ std::optional<Levels> CflControl::better_levels(const Stepper& stepper, const Le
 
     const Blocks& blocks = system_.blocks();
     const std::vector<double> estimated = estimate(stepper.time());
-    const std::vector<double> plain = stiffness_.of_levels(stepper.time(), 1);
+    const std::vector<double> plain = stiffness_.of_levels(stepper.time(), {});
     std::vector<double> corrections;
     double single_rate = 0;
     for (int level = 0; level < settings_.levels(); ++level) {
@@ -124,7 +124,8 @@ std::optional<Levels> CflControl::better_levels(const Stepper& stepper, const Le
         if (plain[level] > 0)
             single_rate = std::max(single_rate, corrections[level] * plain[level]);
     }
-    std::vector<double> stiffness = stiffness_.of_elements(stepper.time(), kDiffusionAcrossLevels);
+    std::vector<double> stiffness =
+        stiffness_.of_elements(stepper.time(), {kDiffusionAcrossLevels});
     for (int element = 0; element < blocks.mesh.size(); ++element)
         stiffness[element] *= corrections[blocks.mesh.level_of(element)];
     Levels levels = choose_levels(blocks.comm, blocks.mesh, rule, stiffness, single_rate);

@@ -62,7 +62,8 @@ double LevelRule::step(int levels, double stiffness) const {
     static const std::array limits{scheme_named("rk45").stability_limit(),
                                    scheme_named("multirate").stability_limit()};
     const size_t which = levels > 1 ? 1 : 0;
-    return std::min(cfl[which] * limits[which] / stiffness, std::ldexp(longest_cycle, 1 - levels));
+    return std::min(cfl[which] * limits[which] / stiffness,
+                    longest_cycle / Multirate::steps_in_cycle(levels));
 }
 
 double LevelRule::launches(int levels) const {
@@ -83,7 +84,7 @@ double LevelRule::cost(const std::vector<std::int64_t>& sizes, double stiffness)
     const double stage = active + overhead;
     const double ending =
         (several ? 1.0 : 0.25) * all + (several ? 16 : 10) * (on_gpu ? kGpuLaunch : kCpuLaunch);
-    const double steps = std::ldexp(1, static_cast<int>(sizes.size()) - 1);
+    const double steps = Multirate::steps_in_cycle(static_cast<int>(sizes.size()));
     return ((several ? Multirate::kStages : 5) * stage + ending / steps) /
            step(static_cast<int>(sizes.size()), stiffness);
 }

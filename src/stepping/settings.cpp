@@ -93,7 +93,7 @@ const SectionSchema& time_schema() {
 }
 
 double default_cfl(const Scheme& scheme, const Problem& problem) {
-    constexpr double kMargin = 0.96;
+    constexpr double kMargin = 0.99;
     // Shocks, and waves that nothing damps, are further from the analysis.
     const Stabilisation& stabilisation = problem.stabilisation;
     const bool smooth = !stabilisation.entropy_filter && !stabilisation.artificial_viscosity &&

@@ -31,7 +31,7 @@ StiffnessKernel::StiffnessKernel(System& system)
         .define("USES_POSITION", uses_position_)
         .define("HAS_REACTIONS", !sources.reactions.empty())
         .define("DISTURBANCE", kDisturbance)
-        .define("REACTION_MARGIN", kReactionMargin)
+
         .append(damping.source)
         .append(reactions.source);
     elements_.emplace(block.device, program(source, "fr/stiffness.cl"), "stiffness");
@@ -48,7 +48,7 @@ StiffnessKernel::StiffnessKernel(System& system)
     system.blocks().compile_reductions();
 }
 
-void StiffnessKernel::evaluate(double time, double diffusion_weight) {
+void StiffnessKernel::evaluate(double time, Weights weights) {
     Blocks& blocks = system_.blocks();
     const Stabilisation& stabilisation = blocks.problem.stabilisation;
     const auto bind_state = [&](Kernel& kernel, Block& block) -> Kernel& {
@@ -56,7 +56,7 @@ void StiffnessKernel::evaluate(double time, double diffusion_weight) {
             .input("geometry", block.fields.geometry)
             .output("estimates", block.fields.work)
             .bind("curved_start", block.layout.curved_start())
-            .bind("diffusion_radius", block.device.real(diffusion_weight * radii_.diffusion));
+            .bind("diffusion_radius", block.device.real(weights.diffusion * radii_.diffusion));
     };
     if (stabilisation.vreman) system_.flow().prepare_gradients(time);
     for (Block& block : blocks) {
@@ -66,6 +66,7 @@ void StiffnessKernel::evaluate(double time, double diffusion_weight) {
             .input("links", fields.links)
             .input("positions", uses_position_ ? fields.positions() : tables_)
             .input("tables", tables_)
+            .bind("reaction_weight", block.device.real(weights.reactions))
             .bind("time", block.device.real(time));
         if (stabilisation.has_closure()) elements_->input("closures", fields.closures);
         block.launch_on_points(*elements_, 1);
@@ -78,13 +79,13 @@ void StiffnessKernel::evaluate(double time, double diffusion_weight) {
     }
 }
 
-std::vector<double> StiffnessKernel::of_levels(double time, double diffusion_weight) {
-    evaluate(time, diffusion_weight);
+std::vector<double> StiffnessKernel::of_levels(double time, Weights weights) {
+    evaluate(time, weights);
     return system_.blocks().level_maxima(row_of(&Fields::work, 0));
 }
 
-std::vector<double> StiffnessKernel::of_elements(double time, double diffusion_weight) {
-    evaluate(time, diffusion_weight);
+std::vector<double> StiffnessKernel::of_elements(double time, Weights weights) {
+    evaluate(time, weights);
     return system_.blocks().element_maxima(row_of(&Fields::work, 0));
 }
 

@@ -18,7 +18,7 @@ def steps_taken(here):
 
 
 @pytest.mark.parametrize(
-    ("scheme", "size", "cfl"), [("rk45", 3, 0.83), ("rk4", 0.003, 0.9)], ids=["waves", "viscous"]
+    ("scheme", "size", "cfl"), [("rk45", 3, 0.86), ("rk4", 0.003, 0.9)], ids=["waves", "viscous"]
 )
 def test_the_chosen_step_is_stable_and_twice_it_is_not(here, scheme, size, cfl):
     here.box(4, 4, "--lower", f"{-size},{-size}", "--upper", f"{size},{size}")
@@ -89,7 +89,7 @@ def test_the_controller_sees_a_stiff_source(here, source):
     assert " 0 rejected" in here.run()
     speeds = here.rows()[:, 2] / here.rows()[:, 1]
     assert (np.diff(speeds) < 1e-12).all()
-    assert steps_taken(here)[0] <= 0.84 * estimate(here)
+    assert steps_taken(here)[0] <= 0.87 * estimate(here)
 
 
 def test_the_controller_sees_the_eddy_viscosity_of_flat_cells(here):

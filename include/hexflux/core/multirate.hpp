@@ -8,7 +8,8 @@ namespace hexflux {
 
 /// The multirate scheme. Level l has a stage every 2^l ticks, and every level takes the same
 /// seven-stage, third-order step in two-register form. Stage i is at i/7 of the step, so whenever a
-/// level is active all finer ones are too, at the same time. A cycle is one step of the coarsest.
+/// level is active all finer ones are too, at the same time. A cycle ends with a step of the
+/// coarsest.
 struct Multirate {
     static constexpr int kStages = 7;
     static constexpr int kMostLevels = 12;
@@ -29,6 +30,12 @@ struct Multirate {
     /// The coarsest level that has a stage at this tick of a cycle, if the mesh has so many.
     static constexpr int coarsest_active(int tick) {
         return std::min(std::countr_zero(static_cast<unsigned>(tick)), kMostLevels);
+    }
+
+    /// The finest level's steps in a cycle. With few levels the coarsest takes two steps, since the
+    /// work at the end of a cycle would otherwise be felt.
+    static constexpr int steps_in_cycle(int levels) {
+        return levels == 1 ? 1 : levels <= 5 ? 1 << levels : 1 << (levels - 1);
     }
 
     static constexpr int stage_of(int level, int tick) { return (tick >> level) % kStages; }

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "hexflux/config/config.hpp"
+#include "hexflux/core/multirate.hpp"
 #include "hexflux/core/precision.hpp"
 #include "hexflux/physics/problem.hpp"
 #include "hexflux/stepping/scheme.hpp"
@@ -41,7 +42,7 @@ struct TimeSettings {
     void use_levels(std::vector<std::int64_t> sizes);
     int levels() const { return std::max(1, static_cast<int>(level_sizes.size())); }
     /// The finest level's steps in a cycle.
-    int steps_in_cycle() const { return 1 << (levels() - 1); }
+    int steps_in_cycle() const { return Multirate::steps_in_cycle(levels()); }
     /// The mean fraction of the elements that take part in a stage.
     double active_fraction() const;
 

@@ -10,7 +10,7 @@ namespace hexflux {
 /// Corrects each level's estimated spectral radius by the last measurement of it.
 class StiffnessGauge {
 public:
-    /// A measurement may be a tenth low. Without upwinding, or with a source term, the eigenvalue
+    /// A measurement may be a tenth low. Without upwinding, the eigenvalue
     /// may also lie on the imaginary axis, where the schemes reach less far.
     static constexpr double kUpwindMargin = 1.1;
     static constexpr double kCentralMargin = 1.4;

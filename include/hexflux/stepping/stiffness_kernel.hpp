@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "hexflux/reference/stable_step.hpp"
 #include "hexflux/system/system.hpp"
 
@@ -10,15 +12,21 @@ class StiffnessKernel {
 public:
     explicit StiffnessKernel(System& system);
 
-    // These are for between steps, and are collective. Diffusion counts `diffusion_weight` times.
-    double greatest(double time) { return std::ranges::max(of_levels(time, 1)); }
-    std::vector<double> of_levels(double time, double diffusion_weight);
+    /// How many times two of the terms count.
+    struct Weights {
+        double diffusion = 1;
+        double reactions = kReactionMargin;
+    };
+
+    // These are for between steps, and are collective.
+    double greatest(double time) { return std::ranges::max(of_levels(time, {})); }
+    std::vector<double> of_levels(double time, Weights weights);
     /// In each of this rank's elements.
-    std::vector<double> of_elements(double time, double diffusion_weight);
+    std::vector<double> of_elements(double time, Weights weights);
 
 private:
     /// Leaves the estimates in the first row of `work`.
-    void evaluate(double time, double diffusion_weight);
+    void evaluate(double time, Weights weights);
 
     System& system_;
     LineRadii radii_;
