@@ -100,7 +100,7 @@ void SteadyIntegrator::save(RunState& state, const Anderson::Store& store) {
 }
 
 void SteadyIntegrator::choose_steps() {
-    const double greatest = stiffness_.of_levels(settings_.start, kDiffusionAcrossLevels).front();
+    const double greatest = stiffness_.of_levels(settings_.start, {kDiffusionAcrossLevels}).front();
     const Problem& problem = system_.blocks().problem;
     if (is_closed(problem)) return kernels_.choose_steps(steps_, greatest, 1);
     const double gain = 1 + static_cast<double>(convergence_.steps()) / kStepsForUnitGain;
