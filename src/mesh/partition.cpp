@@ -88,6 +88,7 @@ std::vector<int> owners_by_scotch(const Communicator& comm, const Mesh& slice,
     // An element's load is its work. Ratios beyond this hardly move a cut, and could overflow.
     constexpr int kWidestShift = 3;
     std::vector<SCOTCH_Num> loads;
+    loads.reserve(slice.levels.size());
     for (const std::int8_t level : slice.levels)
         loads.push_back(1 << std::max(0, std::min(kWidestShift, slice.level_count - 1) - level));
     const auto part_count = static_cast<SCOTCH_Num>(weights.size());

@@ -3,6 +3,7 @@
 
 #include "hexflux/plugins/history_plugin.hpp"
 #include "hexflux/plugins/norm.hpp"
+#include "hexflux/plugins/region.hpp"
 #include "hexflux/plugins/registry.hpp"
 #include "hexflux/sampling/volume_integrals.hpp"
 

@@ -31,7 +31,8 @@ LevelRule level_rule(const Case& setup, bool on_gpu) {
                    .longest_cycle = time.longest_step,
                    .state_width = setup.state_width(),
                    .has_boundaries = !setup.mesh.boundaries.empty(),
-                   .on_gpu = on_gpu};
+                   .on_gpu = on_gpu,
+                   .fixed_step = time.most_levels > 0 && !time.cfl};
     // The modal filter acts between cycles, and must not come less often than it was asked to.
     const std::optional<ModalFilter>& filter = setup.problem.stabilisation.modal_filter;
     while (filter && Multirate::steps_in_cycle(rule.most_levels) > filter->interval)

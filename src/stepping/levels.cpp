@@ -109,7 +109,7 @@ Levels choose_levels(const Communicator& comm, const Mesh& mesh, const LevelRule
     Levels best{.sizes = {mesh.total}, .stiffness = single_rate_stiffness};
     const double single_rate_cost = best.cost = rule.cost(best.sizes, best.stiffness);
     std::vector<Levels> cheapest(rule.most_levels + 1, {.cost = HUGE_VAL});  // By their count.
-    for (int offset = 0; offset < kOffsets; ++offset) {
+    for (int offset = 0; offset < (rule.fixed_step ? 1 : kOffsets); ++offset) {
         const double finest = greatest * std::exp2(static_cast<double>(offset) / kOffsets);
         const auto sizes = level_sizes(comm, levels_below(finest, graded, rule.most_levels));
         for (size_t count = 2; count <= sizes.size(); ++count) {

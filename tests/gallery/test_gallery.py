@@ -17,7 +17,7 @@ LOW = {"solver.order": 1}
 QUICK = {
     "isentropic-vortex": ({"ORDERS": "2", "CELLS": "20 30"}, {}),
     "couette": ({"ORDERS": "2"}, {}),
-    "taylor-couette": ({"ORDERS": "1"}, {f"{TIME}.tend": 5}),
+    "taylor-couette": ({"ORDERS": "1"}, {f"{TIME}.tend": 5, "soln-plugin-integrate.nsteps": 1}),
     "channel": ({}, LOW | {f"{TIME}.tend": 0.5, "soln-plugin-integrate.nsteps": 1}),
     "taylor-green": ({"CELLS": "6"}, {"solver.order": 2, f"{TIME}.tend": 3}),
     "cylinder": ({"FROM": "0"}, LOW | {f"{TIME}.tend": 2}),

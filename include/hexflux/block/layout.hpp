@@ -60,6 +60,7 @@ struct Layout {
         /// The faces differ only in level, and the coupling between levels carries them itself.
         bool only_levels = false;
 
+        // NOLINTNEXTLINE(readability-implicit-bool-conversion): in the generated comparison.
         auto operator<=>(const PortKey&) const = default;
     };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "hexflux/plugins/region.hpp"
+#include "hexflux/geometry/volume.hpp"
 #include "hexflux/sampling/field_kernel.hpp"
 #include "hexflux/sampling/gather.hpp"
 

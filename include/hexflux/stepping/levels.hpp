@@ -22,6 +22,8 @@ struct LevelRule {
     size_t state_width = 1;  ///< Values in an element's state.
     bool has_boundaries = true;
     bool on_gpu = true;
+    /// The user gave the finest step, so it cannot be shortened to move elements up a level.
+    bool fixed_step = false;
 
     /// The finest level's step, if `stiffness` sets it.
     double step(int levels, double stiffness) const;
