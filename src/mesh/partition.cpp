@@ -94,6 +94,10 @@ std::vector<int> owners_by_scotch(const Communicator& comm, const Mesh& slice,
     const auto part_count = static_cast<SCOTCH_Num>(weights.size());
     const std::vector<SCOTCH_Num> shares = smallest_shares(weights);
     SCOTCH_Dgraph graph;
+    SCOTCH_Dgraph bound;
+    // Otherwise the parts follow the order in which messages arrive. Unlike devices round
+    // differently, so a restart on them repeats a run only if it has the same parts.
+    SCOTCH_Context repeatable;
     SCOTCH_Arch ranks;
     SCOTCH_Strat strategy;
     SCOTCH_randomReset();
@@ -107,10 +111,17 @@ std::vector<int> owners_by_scotch(const Communicator& comm, const Mesh& slice,
         SCOTCH_archCmpltw(&ranks, part_count, shares.data()) != 0 ||
         SCOTCH_stratDgraphMapBuild(&strategy, SCOTCH_STRATSPEED, comm.size(), part_count,
                                    kImbalance) != 0 ||
-        SCOTCH_dgraphMap(&graph, &ranks, &strategy, parts.data()) != 0;
+        SCOTCH_contextInit(&repeatable) != 0 ||
+        SCOTCH_contextOptionSetNum(&repeatable, SCOTCH_OPTIONNUMDETERMINISTIC, 1) != 0 ||
+        SCOTCH_contextThreadSpawn(&repeatable, 1, nullptr) != 0 ||
+        SCOTCH_dgraphInit(&bound, comm.handle()) != 0 ||
+        SCOTCH_contextBindDgraph(&repeatable, &graph, &bound) != 0 ||
+        SCOTCH_dgraphMap(&bound, &ranks, &strategy, parts.data()) != 0;
     if (failed) throw InternalError("PT-Scotch could not partition {}", slice.file);
     SCOTCH_stratExit(&strategy);
     SCOTCH_archExit(&ranks);
+    SCOTCH_dgraphExit(&bound);
+    SCOTCH_contextExit(&repeatable);
     SCOTCH_dgraphExit(&graph);
     return {parts.begin(), parts.end()};
 }

@@ -14,6 +14,9 @@ constexpr int kMeasurementInterval = 1000;
 
 // New levels must save this fraction of the work, to pay for laying the mesh out again.
 constexpr double kWorthwhileSaving = 0.12;
+// On a small mesh that takes as long as many steps, so the old levels must first have wasted the
+// time of this many stages' launches.
+constexpr double kLayoutInStages = 1000;
 
 // When a coarser level comes to shorten the finest one's step by this factor, the levels are looked
 // at sooner.
@@ -131,6 +134,10 @@ std::optional<Levels> CflControl::better_levels(const Stepper& stepper, const Le
     Levels levels = choose_levels(blocks.comm, blocks.mesh, rule, stiffness, single_rate);
     const double present = rule.cost(settings_.level_sizes, binding(estimated));
     if (!(levels.cost < (1 - kWorthwhileSaving) * present)) return std::nullopt;
+    const double elapsed = static_cast<double>(stepper.accepted() - levels_chosen_) *
+                           rule.step(settings_.levels(), binding(estimated));
+    if ((present - levels.cost) * elapsed < kLayoutInStages * rule.launches(settings_.levels()))
+        return std::nullopt;
     return levels;
 }
 

@@ -12,15 +12,19 @@ from support import DATA, ENVIRONMENT, PROGRAM, ROOT, TIME, WRITER
 
 PINNED = json.loads((DATA / "gallery.json").read_text())
 LOW = {"solver.order": 1}
+EVERY_STEP = {"soln-plugin-integrate.nsteps": 1}
 
 # The environment of its script, and changes to its INI file.
 QUICK = {
     "isentropic-vortex": ({"ORDERS": "2", "CELLS": "20 30"}, {}),
     "couette": ({"ORDERS": "2"}, {}),
-    "taylor-couette": ({"ORDERS": "1"}, {f"{TIME}.tend": 5, "soln-plugin-integrate.nsteps": 1}),
-    "channel": ({}, LOW | {f"{TIME}.tend": 0.5, "soln-plugin-integrate.nsteps": 1}),
-    "taylor-green": ({"CELLS": "6"}, {"solver.order": 2, f"{TIME}.tend": 3}),
-    "cylinder": ({"FROM": "0"}, LOW | {f"{TIME}.tend": 2}),
+    "taylor-couette": ({"ORDERS": "1"}, {f"{TIME}.tend": 5} | EVERY_STEP),
+    "channel": ({}, LOW | {f"{TIME}.tend": 0.5} | EVERY_STEP),
+    "taylor-green": ({"CELLS": "6"}, {"solver.order": 2, f"{TIME}.tend": 3} | EVERY_STEP),
+    "cylinder": (
+        {"FROM": "1"},
+        LOW | {f"{TIME}.tend": 2, "soln-plugin-fluidforce-wall.nsteps": 1},
+    ),
     "flat-plate": ({}, LOW),
     "sphere": ({}, LOW),
     "naca0012": ({"ANGLES": "2 4"}, LOW),
