@@ -7,7 +7,7 @@ namespace hexflux {
 
 namespace {
 
-// A measurement costs about as much as ten steps of the whole mesh. One at the start may only
+// A measurement costs about as much as twenty steps of the whole mesh. One at the start may only
 // shorten the step, since the flow is still changing fast; the next comes when it has settled.
 constexpr int kFirstMeasurement = 20;
 constexpr int kMeasurementInterval = 1000;

@@ -6,8 +6,10 @@ namespace hexflux {
 
 namespace {
 
+// A mode at a wall may take fifty rounds to stand out from the noise, while the growth seems to
+// have settled a fifth lower.
+constexpr int kSettlingRounds = 60;
 // The growth swings if the greatest eigenvalues are complex, so the last rounds are averaged.
-constexpr int kSettlingRounds = 12;
 constexpr int kAveragedRounds = 12;
 
 std::vector<std::int32_t> element_seeds(const Block& block) {

@@ -10,9 +10,9 @@ namespace hexflux {
 /// Corrects each level's estimated spectral radius by the last measurement of it.
 class StiffnessGauge {
 public:
-    /// A measurement may be a tenth low. Without upwinding, the eigenvalue
+    /// A measurement may be 5% low. Without upwinding, the eigenvalue
     /// may also lie on the imaginary axis, where the schemes reach less far.
-    static constexpr double kUpwindMargin = 1.1;
+    static constexpr double kUpwindMargin = 1.05;
     static constexpr double kCentralMargin = 1.4;
 
     StiffnessGauge(int levels, double margin) : margin_(margin), measurements_(levels) {}
