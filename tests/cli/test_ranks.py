@@ -93,6 +93,16 @@ def test_parts_follow_their_weights(here, weights):
     np.testing.assert_allclose(parts / 32**3, np.divide(weights, sum(weights)), rtol=0.03)
 
 
+def test_a_run_has_the_same_parts_every_time(here):
+    here.box(8, 8, 8)
+    here.ini({"solver": {"order": 1}, TIME: {"dt": 1e-4, "tend": 1e-4}})
+    parts = set()
+    for _ in range(3):
+        here.run("--overwrite", "--weights", "6,1,1,1,1", ranks=5)
+        parts.add(here.snapshot("out-1").parts.tobytes())
+    assert len(parts) == 1
+
+
 def test_devices_and_weights_by_rank(here):
     here.box(4, 4, 5)
     here.ini()

@@ -1,4 +1,4 @@
-"""Faults in the keys of the remedies, the sources and the step's controller."""
+"""Faults in the keys of the stabilisation, the sources and the step's controller."""
 
 import pytest
 
