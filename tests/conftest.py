@@ -4,7 +4,7 @@ from support import Folder
 
 
 @pytest.fixture(autouse=True)
-def own_mpi_session_folder(monkeypatch, tmp_path_factory):
+def _own_mpi_session_folder(monkeypatch, tmp_path_factory):
     """Open MPI's jobs share a folder, and one that ends may remove it while another starts."""
     monkeypatch.setenv("OMPI_MCA_orte_tmpdir_base", str(tmp_path_factory.mktemp("mpi")))
 
