@@ -64,7 +64,7 @@ def sphere(folder: Path) -> Figures:
 def naca0012(folder: Path) -> Figures:
     """The last forces, turned to lie along and across the stream."""
     angles = {path.stem: float(path.stem.split("-", 1)[1]) for path in folder.glob("laminar-*.csv")}
-    figures = {}
+    figures: Figures = {}
     for name, degrees in sorted((angles | {"transonic": 1.25}).items()):
         last = table(folder / f"{name}.csv")[-1]
         force = complex(last["cx"], last["cy"]) * np.exp(-1j * np.radians(degrees))
