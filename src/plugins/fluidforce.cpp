@@ -10,8 +10,6 @@ namespace hexflux {
 namespace {
 
 constexpr std::string_view kForceSection = "soln-plugin-fluidforce";
-constexpr int kLoads = 12;
-constexpr int kViscousLoads = 6;  // The index of the first viscous term.
 
 class FluidForce final : public BoundaryHistory {
 public:

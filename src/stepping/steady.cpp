@@ -34,9 +34,6 @@ constexpr double kLeastForNoise = 0.5;
 
 constexpr double kOrdinaryGrowth = 2;
 
-constexpr int kLoads = 12;  // Of kernels/sampling/forces.cl.
-constexpr int kViscousLoads = 6;
-
 // Other fluxes damp shear and entropy as they do sound, and a shock mixes all three.
 bool separates_waves(const Problem& problem) {
     return contains({"roe", "roem", "hllc", "exact"}, problem.riemann) && !captures_shocks(problem);

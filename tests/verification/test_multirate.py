@@ -190,7 +190,7 @@ def test_outputs_and_max_levels_limit_the_cycle(here):
 
 def test_a_failed_cycle_is_taken_again_shorter(here):
     graded(here)
-    here.ini({TIME: MULTIRATE | {"tend": 0.3, "cfl": 2.5}, WRITER: {"dt-out": 9}}, dims=2)
+    here.ini({TIME: MULTIRATE | {"tend": 0.3, "cfl": 4}, WRITER: {"dt-out": 9}}, dims=2)
     assert " 0 rejected" not in here.run()
     fixed = {"scheme": "multirate", "controller": None, "dt": 0.01, "tend": 9}
     here.ini({TIME: fixed, WRITER: {"dt-out": 9}}, dims=2)

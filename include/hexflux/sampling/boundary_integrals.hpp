@@ -4,6 +4,10 @@
 
 namespace hexflux {
 
+/// The terms of kernels/sampling/forces.cl, and the index of the first viscous one.
+inline constexpr int kLoads = 12;
+inline constexpr int kViscousLoads = 6;
+
 /// Integrals over one boundary; see kernels/sampling/face_integral.cl.
 class BoundaryIntegrals {
 public:
