@@ -1,16 +1,6 @@
 // A change to the state is held as a fraction of each variable's scale, so that none outweighs the
 // rest, and a small one leaves the state physical.
 
-INLINE size_t index_of_variable(int v) {
-    return index_of(element_of_item(), VARS, v, POINTS, point_of_item());
-}
-
-INLINE void scales_of(global const real* state, real scales[VARS]) {
-    real u[VARS];
-    FOR (v, VARS) u[v] = state[index_of_variable(v)];
-    variable_scales(u, scales);
-}
-
 // Replaces the disturbance with the state plus its level's size times it. The first is noise.
 // `seeds` has each element's seed and its level.
 kernel GROUP void disturb(global const real* restrict state, global const int* restrict seeds,

@@ -1,16 +1,6 @@
 // The pointwise work of a steady run. Changes to the state are held as shares of each variable's
 // scale, so that units do not matter.
 
-INLINE size_t index_of_variable(int v) {
-    return index_of(element_of_item(), VARS, v, POINTS, point_of_item());
-}
-
-INLINE void scales_of(global const real* state, real scales[VARS]) {
-    real u[VARS];
-    FOR (v, VARS) u[v] = state[index_of_variable(v)];
-    variable_scales(u, scales);
-}
-
 // What sound adds to the estimate at a point, as a matrix that acts on the velocity. Its trace is
 // what sound adds for the pressure. A flux that resolves shear adds nothing along a face.
 INLINE real acoustic_rates(global const real* state, global const real* geometry, int curved_start,

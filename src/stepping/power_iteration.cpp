@@ -27,6 +27,7 @@ Program iteration_program(Block& block) {
                                   .define("GROUP_SIZE", block.plan.small_group)
                                   .include("common/hash.cl")
                                   .include("common/points.cl")
+                                  .include("common/point_scales.cl")
                                   .include("fr/power_iteration.cl"));
 }
 

@@ -14,6 +14,7 @@ Program steady_program(Block& block) {
                                   .define("ADVECTION_RADIUS", LineRadii(block.problem).advection)
                                   .define("LOCAL_STEPS", true)
                                   .include("common/points.cl")
+                                  .include("common/point_scales.cl")
                                   .include("fr/local_steps.cl")
                                   .include("fr/steady.cl"));
 }
