@@ -20,7 +20,7 @@ target_link_libraries(hexflux_tests PRIVATE hexflux::all GTest::gmock)
 target_compile_options(hexflux_tests PRIVATE -O0)
 target_compile_definitions(hexflux_tests PRIVATE $<$<BOOL:${HEXFLUX_SANITIZE}>:HEXFLUX_SANITIZE>)
 
-set(left_out Kernels*)
+set(left_out Kernels*:Ranks*)
 if(HEXFLUX_SANITIZE)
   # It makes ordinary substitutions until it reaches their limit, which takes over a minute here.
   string(APPEND left_out :Config.RefusesSubstitutionsThatExplode)
@@ -28,7 +28,8 @@ endif()
 add_test(NAME unit COMMAND hexflux_tests --gtest_filter=-${left_out})
 add_test(NAME kernels COMMAND hexflux_tests --gtest_filter=Kernels*-KernelsThorough*)
 add_test(NAME thorough COMMAND hexflux_tests --gtest_filter=KernelsThorough* CONFIGURATIONS thorough)
-set_tests_properties(unit kernels thorough PROPERTIES ENVIRONMENT "OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1")
+add_test(NAME ranks COMMAND ${MPIEXEC_EXECUTABLE} -n 3 $<TARGET_FILE:hexflux_tests> --gtest_filter=Ranks*)
+set_tests_properties(unit kernels ranks thorough PROPERTIES ENVIRONMENT "OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1;OMPI_MCA_rmaps_base_oversubscribe=1")
 
 # Debian's own Python has the packages that scripts/test installs.
 find_program(HEXFLUX_PYTHON python3 HINTS /usr/bin REQUIRED)

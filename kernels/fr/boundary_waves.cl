@@ -16,8 +16,8 @@
 // whose integral would make a duct surge.
 #define BIAS_GAIN 0.5
 // A face's own derivatives miss the jumps to its neighbours, and so lack their upwind dissipation.
-// The gap decays instead, at this share of the rate at which the flow crosses the face's points. It
-// is nearly zero in a resolved flow, so that costs no accuracy.
+// The gap decays instead, at this fraction of the rate at which the flow crosses the face's points.
+// It is nearly zero in a resolved flow, so that costs no accuracy.
 #define GAP_DECAY 0.2
 
 // The transverse terms are unstable where the mean flow runs along the outlet. They come in
@@ -70,9 +70,9 @@ INLINE real drift_at(SCRATCH const WaveScratch* s, global const real* derivative
     const real impedance = impedance_of(flow), sound = impedance * flow->inv_rho;
     const real outward = fmax(inner(carrier, at->n), REAL(0));
     const real weight = outward / fmax(sound + outward - inner(flow->v, at->n), sound * REAL(0.5));
-    const real share = fmin(weight, REAL(1));
+    const real blend = fmin(weight, REAL(1));
     real carried[DIMS], drift = 0;
-    FOR (c, DIMS) carried[c] = carrier[c] + share * (flow->v[c] - carrier[c]);
+    FOR (c, DIMS) carried[c] = carrier[c] + blend * (flow->v[c] - carrier[c]);
     FOR (axis, DIMS - 1) {
         real slopes[DIMS + 1] = {0};
         LOOP (j, size)
@@ -81,7 +81,7 @@ INLINE real drift_at(SCRATCH const WaveScratch* s, global const real* derivative
                              (s->primitives[v][j] - s->primitives[v][q]);
         const real* dual = at->dual_tangents[axis];
         drift += inner(carried, dual) * (slopes[DIMS] - impedance * inner(slopes, at->n)) +
-                 share * impedance * sound * inner(slopes, dual);
+                 blend * impedance * sound * inner(slopes, dual);
     }
     return drift;
 }

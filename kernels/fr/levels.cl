@@ -12,7 +12,7 @@ INLINE ResidualWork residual_at_tick(ResidualWork k, int level, int tick) {
     if (tick < 0) return k;
     const int stage = stage_of(level, tick);
     k.weight *= (1 << level) * SUBDIAGONAL[stage];
-    k.share = SUM_RATIO[stage];
+    k.sum_ratio = SUM_RATIO[stage];
     // A level's next step starts from the state that the entropy filter has left.
     if (WHOLE_RATE && stage == 0) k.actions = WRITE_SUM;
     return k;
@@ -31,9 +31,9 @@ INLINE UpdateWork update_at_tick(UpdateWork k, int level, int tick) {
 #define ON_LEVEL(at_tick, work, element) work
 #endif
 
-#define RESIDUAL_WORK(element)                                                                  \
-    ON_LEVEL(residual_at_tick, ((ResidualWork){actions, keep, work_blend, work_weight, share}), \
-             element)
+#define RESIDUAL_WORK(element) \
+    ON_LEVEL(residual_at_tick, \
+             ((ResidualWork){actions, keep, work_blend, work_weight, sum_ratio}), element)
 #define UPDATE_WORK(element)                                                                 \
     ON_LEVEL(update_at_tick, ((UpdateWork){actions, work_weight, sum_weight, error_weight}), \
              element)

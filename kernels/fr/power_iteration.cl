@@ -13,8 +13,8 @@ kernel GROUP void disturb(global const real* restrict state, global const int* r
     const uint point = mixed(mixed(0, seeds[2 * element_of_item()]), point_of_item());
     FOR (v, VARS) {
         const size_t i = index_of_variable(v);
-        const real share = first ? 2 * fraction_of(mixed(point, v)) - 1 : change[i];
-        change[i] = state[i] + size * share * scales[v];
+        const real fraction = first ? 2 * fraction_of(mixed(point, v)) - 1 : change[i];
+        change[i] = state[i] + size * fraction * scales[v];
     }
 }
 

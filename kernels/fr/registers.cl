@@ -8,16 +8,16 @@
 
 typedef struct {
     int actions;
-    real keep, blend, weight, share;
+    real keep, blend, weight, sum_ratio;
 } ResidualWork;
 
 // Returns what `residual` leaves in `work`. The stage before moved the state from `origin`, and
-// the sum moves by a share of that. `sum` is the origin if it was not read.
+// the sum moves by `sum_ratio` times that. `sum` is the origin if it was not read.
 INLINE T begin_stage(const ResidualWork* k, T state, T origin, T sum, T inv_jacobian, T divergence,
                      global real* sums, size_t at) {
     if (WHOLE_RATE && MULTIRATE && k->actions & WRITE_SUM) AT(sums, at) = state;
     if (WHOLE_RATE) return divergence;
-    const T total = sum + k->share * (state - origin);
+    const T total = sum + k->sum_ratio * (state - origin);
     if (k->actions & WRITE_SUM) AT(sums, at) = total;
     const T base = BLENDS ? origin + k->blend * (total - origin) : total;
     return k->keep * base - k->weight * inv_jacobian * divergence;

@@ -1,4 +1,5 @@
-// What every form of the fused kernels shares: the kernels' arguments, and the work at one point.
+// What every form of the fused kernels has in common: the kernels' arguments, and the work at one
+// point.
 //
 // residual: state -> its flux divergence, less the neighbours' shares of the face fluxes;
 //           own slots: neighbours' traces -> this side's shares.
@@ -22,7 +23,7 @@
         global real *restrict faces, global const int *restrict links,                        \
         global const real *restrict geometry, int curved_start, int actions, real keep,       \
         real work_blend, real work_weight,                                                    \
-        real share SOURCE_PARAMETERS CLOSURE_PARAMETER LEVEL_PARAMETERS, TEAM_PARAMETERS
+        real sum_ratio SOURCE_PARAMETERS CLOSURE_PARAMETER LEVEL_PARAMETERS, TEAM_PARAMETERS
 
 #define UPDATE_PARAMETERS                                                                         \
     global const real *restrict old, global real *restrict work, global real *restrict sum,       \

@@ -1,4 +1,4 @@
-// The pointwise work of a steady run. Changes to the state are held as shares of each variable's
+// The pointwise work of a steady run. Changes to the state are held as fractions of each variable's
 // scale, so that units do not matter.
 
 // What sound adds to the estimate at a point, as a matrix that acts on the velocity. Its trace is
@@ -55,18 +55,19 @@ kernel GROUP void choose_steps(global const real* restrict state,
         slow = fmax(
             slow, estimate - acoustic_rates(state, geometry, curved_start, element, point, rates));
     }
-    const real slow_share = clamp(REAL(SLOW_MARGIN) * slow / fast, 1 / gain, REAL(1));
+    const real slow_fraction = clamp(REAL(SLOW_MARGIN) * slow / fast, 1 / gain, REAL(1));
     const bool padding = is_padding(links, element);
     LOOP (point, POINTS) {
         global real* own = steps + index_of(element, STEP_ROWS, 0, POINTS, point);
         const real trace = acoustic_rates(state, geometry, curved_start, element, point, rates);
         FOR (a, 3)
             FOR (b, 3)
-                rates[a][b] = (1 - slow_share) * rates[a][b] / trace + (a == b ? slow_share : 0);
+                rates[a][b] =
+                    (1 - slow_fraction) * rates[a][b] / trace + (a == b ? slow_fraction : 0);
         real determinant = 0;
         FOR (b, 3) determinant += rates[0][b] * cofactor(rates, 0, b);
         own[PRESSURE_STEP * POINTS * LANES] = padding ? 0 : 1 / fast;
-        own[ENTROPY_STEP * POINTS * LANES] = padding ? 0 : 1 / (slow_share * fast);
+        own[ENTROPY_STEP * POINTS * LANES] = padding ? 0 : 1 / (slow_fraction * fast);
         FOR (a, DIMS)
             FOR (b, DIMS)
                 own[VELOCITY_STEP(a, b) * POINTS * LANES] =
@@ -83,8 +84,8 @@ kernel GROUP void square_rate(global const real* restrict state, global const re
     real scales[VARS], square = 0;
     scales_of(state, scales);
     FOR (v, VARS) {
-        const real share = step * rate[index_of_variable(v)] / scales[v];
-        square += share * share;
+        const real fraction = step * rate[index_of_variable(v)] / scales[v];
+        square += fraction * fraction;
     }
     rate[index_of_variable(0)] = square;
 }
@@ -98,26 +99,5 @@ kernel GROUP void find_change(global const real* restrict state, global real* re
     FOR (v, VARS) {
         const size_t i = index_of_variable(v);
         earlier[i] = (state[i] - earlier[i]) / scales[v];
-    }
-}
-
-kernel GROUP void multiply(global const real* a, global const real* b,
-                           global real* restrict products, int elements) {
-    if (element_of_item() >= elements) return;
-    real product = 0;
-    FOR (v, VARS) product += a[index_of_variable(v)] * b[index_of_variable(v)];
-    products[index_of_variable(0)] = product;
-}
-
-// The differences are summed before they are added to `base`, where they could be lost in
-// round-off.
-kernel GROUP void add_difference(global const real* state, global const real* base,
-                                 global real* restrict total, int elements, real weight, int first,
-                                 int last) {
-    if (element_of_item() >= elements) return;
-    FOR (v, VARS) {
-        const size_t i = index_of_variable(v);
-        const real sum = (first ? 0 : total[i]) + weight * (state[i] - base[i]);
-        total[i] = last ? base[i] + sum : sum;
     }
 }

@@ -32,11 +32,11 @@ kernel GROUP void keep_points(global const real* restrict state, global const in
 }
 
 // Levels from `first_whole` on started their step with the cycle.
-kernel GROUP void find_noise(global const real* restrict old, global const real* restrict work,
-                             global const real* restrict kept, global const int* restrict levels,
-                             global const int* restrict links, global int* restrict found,
-                             int elements, int first_whole, real first_weight, real second_weight,
-                             real least_ratio) {
+kernel GROUP void find_noise(global const real* restrict accepted,
+                             global const real* restrict reached, global const real* restrict kept,
+                             global const int* restrict levels, global const int* restrict links,
+                             global int* restrict found, int elements, int first_whole,
+                             real first_weight, real second_weight, real least_ratio) {
     // Each group has its own at first, as all the work-items would queue for one address.
     local int own[1 + MOST_LEVELS];
     for (int k = get_local_id(0); k <= MOST_LEVELS; k += GROUP_SIZE) own[k] = 0;
@@ -46,13 +46,14 @@ kernel GROUP void find_noise(global const real* restrict old, global const real*
     const int level = LEVEL_OF(element);
     real start[VARS], scales[VARS], error = 0, motion = 0;
     FOR (v, VARS)
-        start[v] = level >= first_whole ? old[watched_index(element, v, i)]
+        start[v] = level >= first_whole ? accepted[watched_index(element, v, i)]
                                         : kept[kept_index(element, v, AT_START, i)];
     variable_scales(start, scales);
     FOR (v, VARS) {
         const real first = kept[kept_index(element, v, AFTER_FIRST, i)] - start[v],
                    second = kept[kept_index(element, v, AFTER_SECOND, i)] - start[v],
-                   whole = work[watched_index(element, v, i)] - start[v], inverse = 1 / scales[v];
+                   whole = reached[watched_index(element, v, i)] - start[v],
+                   inverse = 1 / scales[v];
         error = fmax(error, inverse * fabs(whole - first_weight * first - second_weight * second));
         motion = fmax(motion, inverse * fmax(fabs(whole), fmax(fabs(first), fabs(second))));
     }

@@ -92,4 +92,14 @@ PointSet PointSet::collapsed_gauss(const Shape& shape, int degree) {
     return rule;
 }
 
+PointSet PointSet::volume_rule_with_edges(const NodeSet& set) {
+    const Shape& shape = *set.shape;
+    if (shape.is_tensor)
+        return product(shape.dims, quadrature(PointFamily::gauss_lobatto, 2 * set.order + 2));
+    PointSet rule = collapsed_gauss(shape, 3 * set.order);
+    std::ranges::copy(shape.lattice(2 * set.order - 1), std::back_inserter(rule.points));
+    rule.weights.resize(rule.points.size());
+    return rule;
+}
+
 }  // namespace hexflux

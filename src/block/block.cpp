@@ -38,18 +38,19 @@ Block::Block(Device& device, const Mesh& mesh, const Problem& problem, const Ker
     if (chosen.entropy_filter) entropy_filter_.emplace(*this, *chosen.entropy_filter);
     if (chosen.modal_filter) modal_filter_.emplace(*this, *chosen.modal_filter);
     if (chosen.artificial_viscosity) sensor_.emplace(*this, *chosen.artificial_viscosity);
-    if (needs.error) reduction();
+    if (needs.error) vector_kernels();
 }
 
 void Block::residual(Region region, const StageWork& stage) {
-    if (entropy_filter_) entropy_filter_->share_bounds(region, stage.top());
+    if (entropy_filter_) entropy_filter_->share_bounds(region, stage.coarsest_active_level());
     element_kernels_.residual(region, stage);
 }
 
 void Block::update(Region region, const StageWork& stage) {
     element_kernels_.update(region, stage);
     if (entropy_filter_ && stage.advances)
-        entropy_filter_->apply(region, !stage.settles, stage.update.watches(), stage.top());
+        entropy_filter_->apply(region, !stage.settles, stage.update.watches(),
+                               stage.coarsest_active_level());
 }
 
 void Block::write_traces() {
@@ -57,8 +58,6 @@ void Block::write_traces() {
         element_kernels_.update(region, {.update = StageWork::traces()});
         if (entropy_filter_) entropy_filter_->apply(region, false, false);
     }
-    // Initial conditions and the modal filter can leave a state that the filter has to mend.
-    if (entropy_filter_) std::swap(fields.old, fields.work);
 }
 
 void Block::launch_on_points(Kernel& kernel, int registers_moved) const {

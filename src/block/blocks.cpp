@@ -38,7 +38,8 @@ std::string Blocks::describe_plan() const {
 
 void Blocks::sense_shocks(const StageWork& stage) {
     for (Block& block : blocks_) {
-        if (block.sensor()) block.sensor()->sense(block.fields.*stage.state(), stage.top());
+        if (block.sensor())
+            block.sensor()->sense(block.fields.*stage.state(), stage.coarsest_active_level());
     }
 }
 
@@ -54,38 +55,6 @@ void Blocks::write_traces() {
     for (Block& block : blocks_) block.write_traces();
 }
 
-void Blocks::load(const ElementValues& state) {
-    const auto without_negative_zeros = [&](int element, std::span<double> values) {
-        state(element, values);
-        // Some lanes add zeros where others do not, which would make their sign depend on the
-        // ranks.
-        for (double& value : values) value += 0.0;
-    };
-    for (Block& block : blocks_) {
-        block.fields.fill(block.fields.old, block.state_width(), without_negative_zeros);
-        device.write(block.fields.failed, 0, std::array<std::int32_t, 1>{0});
-    }
-    write_traces();
-}
-
-std::vector<double> Blocks::read(Register which) {
-    std::vector<double> all(state_offsets.size());
-    for (Block& block : blocks_) block.fields.read_into(all, state_offsets, block.fields.*which);
-    return all;
-}
-
-void Blocks::swap(Register a, Register b) {
-    for (Block& block : blocks_) std::swap(block.fields.*a, block.fields.*b);
-}
-
-void Blocks::copy(Register source, Register target) {
-    for (Block& block : blocks_) device.copy(block.fields.*source, block.fields.*target);
-}
-
-void Blocks::reserve(Register which) {
-    for (Block& block : blocks_) block.fields.reserve(which);
-}
-
 bool Blocks::take_failure() {
     bool failed = false;
     for (Block& block : blocks_) {
@@ -96,22 +65,20 @@ bool Blocks::take_failure() {
     return failed;
 }
 
-void Blocks::compile_reductions() {
-    for (Block& block : blocks_) block.reduction();
+void Blocks::compile_vector_kernels() {
+    for (Block& block : blocks_) block.vector_kernels();
 }
 
 double Blocks::sum(const Rows& rows, double exponent) {
     ExactSum total;
-    for (Block& block : blocks_)
-        std::ranges::transform(total.digits, block.reduction().sum(rows(block), exponent).digits,
-                               total.digits.begin(), std::plus{});
+    for (Block& block : blocks_) total += block.vector_kernels().sum(rows(block), exponent);
     return comm.sum(total);
 }
 
 double Blocks::max(const Rows& rows) {
     double most = 0;
     for (Block& block : blocks_) {
-        const double value = block.reduction().max(rows(block));
+        const double value = block.vector_kernels().max(rows(block));
         if (std::isnan(value) || value > most) most = value;
     }
     return comm.max(most);
@@ -121,7 +88,7 @@ std::vector<double> Blocks::element_maxima(const Rows& rows) {
     std::vector<double> maxima(mesh.size());
     const ElementOffsets places(mesh, [](const Shape& /*shape*/) { return 1; });
     for (Block& block : blocks_)
-        block.fields.read_into(maxima, places, block.reduction().element_maxima(rows(block)));
+        block.fields.read_into(maxima, places, block.vector_kernels().element_maxima(rows(block)));
     std::ranges::replace_if(maxima, [](double value) { return std::isnan(value); }, HUGE_VAL);
     return maxima;
 }
@@ -134,7 +101,7 @@ std::vector<double> Blocks::level_maxima(const Rows& rows) {
     std::vector<double> maxima(mesh.level_count);
     for (Block& block : blocks_) {
         const std::vector<double> found =
-            device.read(block.reduction().element_maxima(rows(block)));
+            device.read(block.vector_kernels().element_maxima(rows(block)));
         for (int position = 0; position < block.layout.positions(); ++position) {
             const int element = block.layout.element_at[position];
             if (element == Layout::kPadding) continue;

@@ -51,7 +51,7 @@ void ElementKernels::launch(Region region, const StageWork& stage, Kernel Varian
                             double words_per_point, double metrics_per_point, Bind bind) {
     const Layout& layout = block_.layout;
     for (int curved = 0; curved < 2; ++curved) {
-        const Run run = layout.active(curved, region, stage.top());
+        const Run run = layout.active(curved, region, stage.coarsest_active_level());
         if (run.count == 0) continue;
         Variant& variant = variants_[curved].value();
         const double words = 2 * layout.slot_words() +
@@ -100,7 +100,7 @@ void ElementKernels::update(Region region, const StageWork& stage) {
                    .output("error", fields.error);
                if (block_.needs.local_steps)
                    kernel.input("local_steps", fields.local_steps)
-                       .bind("is_local", fields.local_steps.size() > 0 ? 1 : 0);
+                       .bind("is_local", stage.is_local ? 1 : 0);
                work.bind(kernel.output("failed", fields.failed), block_.device);
            });
 }

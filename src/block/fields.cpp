@@ -36,11 +36,15 @@ void store_metrics(std::span<const Metric> metrics, const Problem& problem,
     }
 }
 
+size_t local_step_values(const Layout& layout) {
+    const size_t dims = layout.shape.dims;
+    return (2 + dims * (dims + 1) / 2) * layout.positions() * layout.points;
+}
+
 }  // namespace
 
 MemoryNeed memory_needed(const Layout& layout, const Problem& problem, const RegisterNeeds& needs) {
-    const size_t registers =
-        2 + (needs.sum ? 1 : 0) + (needs.error ? 1 : 0) + (needs.stash ? 1 : 0);
+    const size_t registers = 2 + (needs.sum ? 1 : 0) + (needs.error ? 1 : 0);
     const size_t faces = layout.slots * layout.slot_size();
     const size_t real = bytes_of(problem.precision);
     return {(registers * layout.register_size() + faces + layout.geometry_size()) * real +
@@ -54,11 +58,10 @@ Fields::Fields(Device& device, const Mesh& mesh, const Problem& problem, const L
       work(device.reals("state B", layout.register_size())),
       sum(device.reals("sum", needs.sum ? layout.register_size() : 0)),
       error(device.reals("error", needs.error ? layout.register_size() : 0)),
-      stash(device.reals("stash", needs.stash ? layout.register_size() : 0)),
       faces(device.reals("faces", layout.slots * layout.slot_size())),
       links(device.upload("links", layout.links)),
       geometry(device.reals("geometry", tables.size() + layout.geometry_size())),
-      local_steps(device.reals("no local steps", 0)),
+      local_steps(device.reals("local steps", needs.local_steps ? local_step_values(layout) : 0)),
       failed(device.upload("failed", std::vector<std::int32_t>{0})),
       device_(device),
       mesh_(mesh),
@@ -155,11 +158,6 @@ void Fields::fill_closures() {
                         ? subgrid_coefficient(problem_, shape, evaluate(mesh_.nodes_of(element)))
                         : 0;
     });
-}
-
-void Fields::reserve(Register which) {
-    Buffer& buffer = this->*which;
-    if (buffer.size() < old.size()) buffer = device_.reals(buffer.name(), old.size());
 }
 
 const Buffer& Fields::positions() {

@@ -48,11 +48,11 @@ EntropyFilterKernels::EntropyFilterKernels(Block& block, const EntropyFilter& se
       received_(
           block.device.reals("received entropies", least_.size() * block.shape.faces.size())) {}
 
-void EntropyFilterKernels::share_bounds(Region region, int top) {
+void EntropyFilterKernels::share_bounds(Region region, int coarsest) {
     const int group = block_.plan.small_group;
     const size_t face_points = block_.shape.faces.size() * block_.layout.face_points;
     for (const int curved : {0, 1}) {
-        const Run run = block_.layout.active(curved, region, top);
+        const Run run = block_.layout.active(curved, region, coarsest);
         if (run.count == 0) continue;
         share_.output("faces", block_.fields.faces)
             .input("links", block_.fields.links)
@@ -64,10 +64,10 @@ void EntropyFilterKernels::share_bounds(Region region, int top) {
     }
 }
 
-void EntropyFilterKernels::apply(Region region, bool bounded, bool watch, int top) {
+void EntropyFilterKernels::apply(Region region, bool bounded, bool watch, int coarsest) {
     Fields& fields = block_.fields;
     const double words = static_cast<double>(block_.state_width()) + block_.layout.slot_words();
-    program_.launch(filter_, region, top, words, [&](Kernel& kernel) {
+    program_.launch(filter_, region, coarsest, words, [&](Kernel& kernel) {
         kernel.output("state", fields.work)
             .output("faces", fields.faces)
             .output("least", least_)
@@ -106,9 +106,9 @@ ShockSensor::ShockSensor(Block& block, const ArtificialViscosity& settings)
                              "filters/sensor.cl", 1, 1, size_t{2} * block.layout.face_points)),
       kernel_(program_.kernel("shock_sensor")) {}
 
-void ShockSensor::sense(const Buffer& state, int top) {
+void ShockSensor::sense(const Buffer& state, int coarsest) {
     for (const Region region : {Region::interior, Region::halo})
-        program_.launch(kernel_, region, top, block_.layout.points, [&](Kernel& kernel) {
+        program_.launch(kernel_, region, coarsest, block_.layout.points, [&](Kernel& kernel) {
             kernel.input("state", state)
                 .output("closures", block_.fields.closures)
                 .input("geometry", block_.fields.geometry);

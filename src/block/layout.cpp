@@ -145,9 +145,10 @@ private:
         if (link.is_boundary()) return layout_.boundary_faces.push_back(side);
         const BlockAddress peer{link.rank, plan_.block_of(mesh_, link.element)};
         const bool could_share = peer == address_ && link.rotation < 0 && !link.is_sent;
-        const int pace = mesh_.level_of(side.element) + link.level;
-        if (!could_share || pace % 2 == 1) {
-            auto& [owned, lent] = (is_remote(link) ? remote_ : local_)[{pace, peer, could_share}];
+        const int level_sum = mesh_.level_of(side.element) + link.level;
+        if (!could_share || level_sum % 2 == 1) {
+            auto& [owned, lent] =
+                (is_remote(link) ? remote_ : local_)[{level_sum, peer, could_share}];
             if (owns(side.element, side.face))
                 owned.push_back({mesh_.indices[side.element], side.face, side});
             if (lends(side.element, side.face)) lent.push_back({link.element, link.face, side});

@@ -63,7 +63,7 @@ ProgramSource& Block::define_levels(ProgramSource& source) const {
     source.define("MULTIRATE", mesh.level_count > 1);
     if (mesh.level_count == 1) return source;
     std::vector<double> subdiagonal;
-    std::vector<double> sum_ratios;  // As ResidualWork::share, for the stage before.
+    std::vector<double> sum_ratios;  // As ResidualWork::sum_ratio, for the stage before.
     for (int stage = 0; stage < Multirate::kStages; ++stage) {
         const int before = (stage + Multirate::kStages - 1) % Multirate::kStages;
         subdiagonal.push_back(Multirate::subdiagonal(stage));

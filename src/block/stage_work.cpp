@@ -21,9 +21,9 @@ ResidualWork begun_in_residual(const Stage& stage) {
                       .first = stage.first};
     if (stage.first) return work;
     work.from_sum = stage.previous_work.blend == 1;
-    work.share = 1;
+    work.sum_ratio = 1;
     if (stage.previous_sum != stage.previous_work) {
-        work.share = stage.previous_sum.weight / stage.previous_work.weight;
+        work.sum_ratio = stage.previous_sum.weight / stage.previous_work.weight;
         if (stage.previous_sum.blend == 1 && !work.from_sum) work.actions |= kReadSum;
     }
     if (stage.sum && stage.sum != stage.work) work.actions |= kWriteSum;
@@ -77,7 +77,7 @@ void ResidualWork::bind(Kernel& kernel, const Device& device) const {
         .bind("keep", device.real(keep))
         .bind("work_blend", device.real(work.blend))
         .bind("work_weight", device.real(work.weight))
-        .bind("share", device.real(share));
+        .bind("sum_ratio", device.real(sum_ratio));
 }
 
 bool UpdateWork::watches() const {
@@ -105,6 +105,7 @@ StageWork StageWork::advance(const Stage& stage, const RegisterNeeds& needs, boo
     if (watch) work.update.actions |= kWatch;
     work.time = stage.time;
     work.tick = stage.tick;
+    work.is_local = stage.is_local;
     return work;
 }
 

@@ -74,10 +74,10 @@ void TeamProgram::launch(Kernel& kernel, Run run, double words,
     }
 }
 
-void TeamProgram::launch(Kernel& kernel, Region region, int top, double words,
+void TeamProgram::launch(Kernel& kernel, Region region, int coarsest, double words,
                          const std::function<void(Kernel&)>& bind) {
     for (const int curved : {0, 1})
-        launch(kernel, block_.layout.active(curved, region, top), words, bind);
+        launch(kernel, block_.layout.active(curved, region, coarsest), words, bind);
 }
 
 }  // namespace hexflux

@@ -4,14 +4,14 @@
 #include "hexflux/core/log.hpp"
 #include "hexflux/mesh/partition.hpp"
 #include "hexflux/reference/initial_state.hpp"
-#include "hexflux/run/boundary_checks.hpp"
+#include "hexflux/report/report.hpp"
 #include "hexflux/run/distribution.hpp"
-#include "hexflux/run/faceted_walls.hpp"
-#include "hexflux/run/measured_speed.hpp"
-#include "hexflux/run/report.hpp"
-#include "hexflux/run/step_survey.hpp"
-#include "hexflux/run/wall_survey.hpp"
-#include "hexflux/stepping/steady.hpp"
+#include "hexflux/run/solver.hpp"
+#include "hexflux/setup/boundary_checks.hpp"
+#include "hexflux/survey/faceted_walls.hpp"
+#include "hexflux/survey/step_survey.hpp"
+#include "hexflux/survey/wall_survey.hpp"
+#include "hexflux/tuning/measured_speed.hpp"
 
 namespace hexflux {
 
@@ -26,30 +26,15 @@ double device_bytes(const Communicator& comm, const Case& setup) {
                    .local_memory = kUnlimited,
                    .largest_group = 1024},
                   setup.problem.precision, {.dry = true});
-    std::optional<System> system;
-    comm.together([&] {
-        system.emplace(comm, device, setup.mesh, setup.problem, Tuning{}, setup.registers());
-    });
-    system->agree_between_ranks();
-    for (const auto& plugin : setup.plugins) plugin->compile(*system);
-    BudgetMeter budget(*system);
-    std::optional<Integrator> integrator;
-    std::optional<SteadyIntegrator> steady;
-    if (setup.time.steady) {
-        steady.emplace(*system, budget, setup.time);
-    } else {
-        integrator.emplace(*system, setup.time);
-    }
+    const Solver solver(comm, device, setup, {});
     return static_cast<double>(comm.sum(std::uint64_t{device.allocated_bytes()}));
 }
 
 void report_sizes(const Communicator& comm, const Case& setup, int ranks) {
     note("memory    {} on each device, with {}", format_bytes(device_bytes(comm, setup) / ranks),
          counted(ranks, "rank"));
-    std::int64_t snapshots = 0;
-    for (const auto& plugin : setup.plugins)
-        snapshots += plugin->snapshot_count(setup.time.start, setup.time.end);
-    if (setup.time.steady) snapshots = std::max<std::int64_t>(snapshots, 1);
+    const std::int64_t snapshots =
+        std::max<std::int64_t>(setup.snapshots(), setup.time.steady ? 1 : 0);
     const double each = static_cast<double>(setup.points() * bytes_of(setup.problem.precision)) *
                         setup.problem.variables();
     note("output    {} of {}, {} in all", counted(snapshots, "snapshot"), format_bytes(each),

@@ -8,8 +8,8 @@
 #include "hexflux/cli/verbs.hpp"
 #include "hexflux/core/log.hpp"
 #include "hexflux/physics/problem.hpp"
-#include "hexflux/run/schemas.hpp"
 #include "hexflux/run/stop_requests.hpp"
+#include "hexflux/setup/schemas.hpp"
 
 namespace hexflux {
 

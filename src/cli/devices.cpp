@@ -2,11 +2,11 @@
 #include "hexflux/core/log.hpp"
 #include "hexflux/core/stopwatch.hpp"
 #include "hexflux/device/drivers.hpp"
-#include "hexflux/run/measured_speed.hpp"
-#include "hexflux/run/shape_trials.hpp"
 #include "hexflux/selftest/other_gpus.hpp"
 #include "hexflux/selftest/sample_flow.hpp"
 #include "hexflux/selftest/selftest.hpp"
+#include "hexflux/tuning/measured_speed.hpp"
+#include "hexflux/tuning/shape_trials.hpp"
 
 namespace hexflux {
 

@@ -3,7 +3,7 @@
 #include "hexflux/cli/result_verbs.hpp"
 #include "hexflux/core/log.hpp"
 #include "hexflux/mesh/mesh_file.hpp"
-#include "hexflux/run/mesh_report.hpp"
+#include "hexflux/survey/mesh_report.hpp"
 
 namespace hexflux {
 namespace {

@@ -7,7 +7,7 @@
 #include "hexflux/mesh/edit/resample.hpp"
 #include "hexflux/mesh/mesh_file.hpp"
 #include "hexflux/mesh/periodic_axes.hpp"
-#include "hexflux/run/mesh_report.hpp"
+#include "hexflux/survey/mesh_report.hpp"
 
 namespace hexflux {
 namespace {

@@ -17,7 +17,7 @@ bool is_complete(const Communicator& comm, const Case& setup, const Restart& res
             return plugin->owes_file(saved, *files_to_complete);
         });
     if (comm.any(owes)) return false;
-    if (!setup.time.steady) return stepper.finished();
+    if (!setup.time.steady) return stepper.status().finished;
     // Only --resume gives files. A steady restart always has a result to write.
     return comm.any(files_to_complete != nullptr) && has_same_equations(setup, restart) &&
            restart.header.precision == setup.problem.precision &&
@@ -29,7 +29,7 @@ bool is_complete(const Communicator& comm, const Case& setup, const Restart& res
 void list_outputs(const Case& setup, CaseFiles& files, const Path& complete, const Path& list) {
     std::string text;
     for (const auto& plugin : setup.plugins) {
-        if (const HistorySettings* history = plugin->history())
+        if (const HistorySettings* history = plugin->traits().history)
             text += fmt::format("history\t{}\t{}\n", history->path.string(), history->dataset);
     }
     std::vector<CaseFiles::Written> written = files.written(setup.time.steady.has_value());

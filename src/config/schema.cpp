@@ -38,6 +38,11 @@ Key&& Key::defaults_to(std::string value) && {
     return std::move(*this);
 }
 
+Key&& Key::needed(std::string when) && {
+    needed_when = std::move(when);
+    return std::move(*this);
+}
+
 Key&& Key::above(double bound) && {
     excludes_lowest = true;
     return std::move(*this).at_least(bound);
@@ -107,9 +112,10 @@ std::string markdown(const SectionSchema& schema) {
         std::string help = key.help;
         for (const std::string& alias : key.aliases) help += fmt::format(" Also `{}`.", alias);
         if (!key.lacking.empty()) help += fmt::format(" Not available: {}.", join(key.lacking));
-        const std::string fallback = !key.fallback           ? "required"
-                                     : key.fallback->empty() ? "none"
-                                                             : "`" + *key.fallback + "`";
+        const std::string fallback = !key.needed_when.empty() ? "needed " + key.needed_when
+                                     : !key.fallback          ? "required"
+                                     : key.fallback->empty()  ? "none"
+                                                              : "`" + *key.fallback + "`";
         rows += fmt::format("| `{}` | {} | {} | {} |\n", key.name, key.describe(), fallback, help);
     }
     std::string page = fmt::format("### `[{}]`\n\n{}\n", schema.name, schema.help);

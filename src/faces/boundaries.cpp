@@ -91,7 +91,6 @@ Boundaries::Boundaries(Blocks& blocks) : blocks_(blocks) {
         if (!block.layout.boundary_faces.empty())
             kernels_.emplace_back(block, objects_, parameters_, first_parameters_);
     }
-    waves_ = std::make_unique<IncomingWaves>(blocks, kernels_);
 }
 
 Boundaries::~Boundaries() = default;
@@ -101,9 +100,9 @@ void Boundaries::upload_parameters(size_t boundary) {
                          objects_[boundary]->parameters());
 }
 
-void Boundaries::prepare(double time) {
+void Boundaries::prepare(const Stage& stage) {
     for (const auto& [boundary, flow] : with_state_) {
-        if (objects_[boundary]->prepare(time, *flow)) upload_parameters(boundary);
+        if (objects_[boundary]->prepare(stage.time, *flow)) upload_parameters(boundary);
     }
 }
 
@@ -115,13 +114,15 @@ void Boundaries::write_fluxes(const StageWork& stage) {
     for (BoundaryKernels& kernels : kernels_) kernels.write_fluxes(stage);
 }
 
-void Boundaries::save(RunState& state) const {
+void Boundaries::save(RunState& state) {
     for (const auto& entry : with_state_) objects_[entry.first]->save(state);
 }
 
-void Boundaries::restore(const RunState& state) {
+void Boundaries::restore(double time, const RunState* saved, bool /*same_equations*/) {
+    // As in PyFR, the initial state counts as a stage.
+    if (saved == nullptr) return prepare({.time = time});
     for (const auto& entry : with_state_) {
-        objects_[entry.first]->restore(state);
+        objects_[entry.first]->restore(*saved);
         upload_parameters(entry.first);
     }
 }

@@ -169,9 +169,9 @@ std::vector<int> BoundaryKernels::write_prelude(
 }
 
 int BoundaryKernels::active_faces(const StageWork& stage) const {
-    return stage.settles
-               ? 0
-               : Layout::count_up_to(block_.layout.boundary_faces_up_to_level, stage.top());
+    return stage.settles ? 0
+                         : Layout::count_up_to(block_.layout.boundary_faces_up_to_level,
+                                               stage.coarsest_active_level());
 }
 
 Kernel& BoundaryKernels::bind(Kernel& kernel, const StageWork& stage) {

@@ -113,8 +113,8 @@ bool Exchange::share_outboxes(const std::vector<int>& sharing_ranks) {
     return true;
 }
 
-bool Exchange::is_active(const Layout::Port& port, int top) const {
-    return traces_ ? port.carries_traces(top) : port.carries_fluxes(top);
+bool Exchange::is_active(const Layout::Port& port, int coarsest) const {
+    return traces_ ? port.carries_traces(coarsest) : port.carries_fluxes(coarsest);
 }
 
 // Between rows of two lengths, MPI does the repacking.
@@ -126,7 +126,8 @@ bool Exchange::is_shared(const Block& block, const Layout::Port& port) const {
 
 // The tags 0 and 1 are for word of a shared outbox.
 int Exchange::tag_of(const Layout::Port& port, int from, int to) const {
-    return 2 * (1 + (port.pace * blocks_.size() + from) * blocks_.size() + to) + (traces_ ? 0 : 1);
+    return 2 * (1 + (port.level_sum * blocks_.size() + from) * blocks_.size() + to) +
+           (traces_ ? 0 : 1);
 }
 
 std::byte* Exchange::current_half(int rank) const {
@@ -134,17 +135,17 @@ std::byte* Exchange::current_half(int rank) const {
     return outbox.pinned->data() + turn_ % 2 * outbox.half_bytes;
 }
 
-void Exchange::start(int top) {
+void Exchange::start(int coarsest) {
     ++turn_;
     for (Side& side : outgoing_) {
         size_t bytes = 0;
         for (const Layout::Port& port : side.block.layout.remote_ports)
-            bytes += is_active(port, top) ? side.bytes_in(port) : 0;
+            bytes += is_active(port, coarsest) ? side.bytes_in(port) : 0;
         side.staging.start_download({current_half(blocks_.comm.rank()) + side.start, bytes});
     }
 }
 
-void Exchange::post_messages(int top, bool sends, std::vector<MPI_Request>& requests) {
+void Exchange::post_messages(int coarsest, bool sends, std::vector<MPI_Request>& requests) {
     const auto post = [&](std::byte* data, int count, MPI_Datatype type, int rank, int tag) {
         MPI_Request* request = &requests.emplace_back();
         sends ? MPI_Isend(data, count, type, rank, tag, blocks_.comm.handle(), request)
@@ -156,7 +157,7 @@ void Exchange::post_messages(int top, bool sends, std::vector<MPI_Request>& requ
     for (const Side& side : sends ? outgoing_ : incoming_) {
         const Block& block = side.block;
         for (const Layout::Port& port : block.layout.remote_ports) {
-            if (side.bytes_in(port) == 0 || !is_active(port, top) || is_shared(block, port))
+            if (side.bytes_in(port) == 0 || !is_active(port, coarsest) || is_shared(block, port))
                 continue;
             MPI_Datatype row = row_type(block, blocks_[port.peer.number]);
             post((sends ? current_half(blocks_.comm.rank()) : inbox_->data()) + side.start_of(port),
@@ -168,12 +169,12 @@ void Exchange::post_messages(int top, bool sends, std::vector<MPI_Request>& requ
     }
 }
 
-void Exchange::start_uploads(int top) {
+void Exchange::start_uploads(int coarsest) {
     for (Side& side : incoming_) {
         std::vector<std::span<const std::byte>> pieces;
         const std::byte* last_box = nullptr;
         for (const Layout::Port& port : side.block.layout.remote_ports) {
-            if (side.bytes_in(port) == 0 || !is_active(port, top)) continue;
+            if (side.bytes_in(port) == 0 || !is_active(port, coarsest)) continue;
             const std::byte* box = inbox_->data();
             size_t start = side.start_of(port);
             if (is_shared(side.block, port)) {
@@ -192,12 +193,12 @@ void Exchange::start_uploads(int top) {
     }
 }
 
-void Exchange::finish(int top) {
+void Exchange::finish(int coarsest) {
     if (outgoing_.empty()) return;
     blocks_.device.flush();
     for (Side& side : incoming_) side.staging.wait();
     std::vector<MPI_Request> requests;
-    post_messages(top, false, requests);
+    post_messages(coarsest, false, requests);
     // A CPU device does the interior's work on this same core, so it must not be kept busy.
     const bool is_cpu = blocks_.device.info().type == DeviceType::cpu;
     for (Side& side : outgoing_) {
@@ -205,14 +206,14 @@ void Exchange::finish(int top) {
         while (!is_cpu && !side.staging.is_done() && !are_complete(requests)) continue;
         side.staging.wait();
     }
-    post_messages(top, true, requests);
+    post_messages(coarsest, true, requests);
     {
         const Timed timed(waited_);
         while (!are_complete(requests)) {
             if (is_cpu) std::this_thread::yield();
         }
     }
-    start_uploads(top);
+    start_uploads(coarsest);
 }
 
 }  // namespace hexflux

@@ -22,10 +22,18 @@ public:
             exchange->connect(blocks_[0].plan.shares_halo ? on_node : std::vector<int>{});
     }
 
-    void send_traces(const StageWork& stage) override { traces_.start(stage.top()); }
-    void receive_traces(const StageWork& stage) override { traces_.finish(stage.top()); }
-    void send_fluxes(const StageWork& stage) override { fluxes_.start(stage.top()); }
-    void receive_fluxes(const StageWork& stage) override { fluxes_.finish(stage.top()); }
+    void send_traces(const StageWork& stage) override {
+        traces_.start(stage.coarsest_active_level());
+    }
+    void receive_traces(const StageWork& stage) override {
+        traces_.finish(stage.coarsest_active_level());
+    }
+    void send_fluxes(const StageWork& stage) override {
+        fluxes_.start(stage.coarsest_active_level());
+    }
+    void receive_fluxes(const StageWork& stage) override {
+        fluxes_.finish(stage.coarsest_active_level());
+    }
     double waited_seconds() const override {
         return traces_.waited_seconds() + fluxes_.waited_seconds();
     }

@@ -16,10 +16,10 @@ namespace {
 constexpr double kRelaxation = 0.25;
 constexpr double kLeastMachFactor = 0.1;
 
-// The means are followed at these shares of K_p, so that a passing vortex hardly moves them. The
+// The means are followed at these fractions of K_p, so that a passing vortex hardly moves them. The
 // velocity's is the smaller, or a sheared outflow would swing from side to side with it.
-constexpr double kDriftShare = 0.5;
-constexpr double kVelocityShare = 0.1;
+constexpr double kDriftFraction = 0.5;
+constexpr double kVelocityFraction = 0.1;
 
 // Relaxation is explicit, so its rate times the step is limited.
 constexpr double kMostRelaxationInStep = 0.5;
@@ -36,15 +36,22 @@ double key_of_face(const Mesh& mesh, ElementFace side) {
     return static_cast<double>(8 * mesh.indices[side.element] + side.face);
 }
 
+bool has_incoming_wave(const BoundaryCondition& condition) {
+    return condition.type->has(BoundaryType::kIncomingWave);
+}
+
 }  // namespace
+
+bool IncomingWaves::are_needed(const Problem& problem) {
+    return std::ranges::any_of(problem.boundaries, has_incoming_wave);
+}
 
 IncomingWaves::IncomingWaves(Blocks& blocks, std::deque<BoundaryKernels>& boundaries)
     : blocks_(blocks) {
     const std::vector<BoundaryCondition>& conditions = blocks.problem.boundaries;
     for (int b = 0; b < std::ssize(conditions); ++b) {
-        if ((conditions[b].type->traits & BoundaryType::kIncomingWave) != 0) ends_[b] = {};
+        if (has_incoming_wave(conditions[b])) ends_[b] = {};
     }
-    if (!has_ends()) return;
     settings_ = blocks.device.upload(
         "settings of ends", std::vector<double>(conditions.size() * WaveKernel::kSettings));
     for (BoundaryKernels& kernels : boundaries) {
@@ -52,15 +59,14 @@ IncomingWaves::IncomingWaves(Blocks& blocks, std::deque<BoundaryKernels>& bounda
     }
 }
 
-void IncomingWaves::start(double time, const RunState* saved) {
-    if (!has_ends()) return;
+void IncomingWaves::restore(double time, const RunState* saved, bool same_equations) {
     mesh_length_ = bounds_of(blocks_.comm, blocks_.mesh).size();
     ends_ = measured(time);
     KeyedValues gaps;
     for (auto& [boundary, end] : ends_) {
         end.drift = 0;
         const std::string name = wave_record(blocks_.problem.boundaries[boundary]);
-        if (saved == nullptr || !saved->records.contains(name)) continue;
+        if (saved == nullptr || !same_equations || !saved->records.contains(name)) continue;
         const std::vector<double>& record = saved->records.at(name);
         if (record.size() < kMeansInRecord) continue;
         end = {record[0], record[1], record[2], record[3], {record[4], record[5], record[6]}};
@@ -112,14 +118,14 @@ void IncomingWaves::launch(const WaveKernel::Launch& launch) {
     for (WaveKernel& kernel : kernels_) kernel.launch(launch);
 }
 
-void IncomingWaves::follow(const Stage& stage) {
-    if (kernels_.empty()) return;
+void IncomingWaves::prepare(const Stage& stage) {
     if (stage.first) {
         step_start_ = stage.time;
         greatest_rate_ = kMostRelaxationInStep / stage.dt;
     }
     launch({stage.first ? WaveKernel::Action::begin : WaveKernel::Action::advance, stage.time,
-            stage.time - step_start_, greatest_rate_, StageWork{.tick = stage.tick}.top()});
+            stage.time - step_start_, greatest_rate_,
+            StageWork{.tick = stage.tick}.coarsest_active_level()});
 }
 
 void IncomingWaves::accept(double time) {
@@ -130,11 +136,11 @@ void IncomingWaves::reject(double time) {
     launch({WaveKernel::Action::begin, time});
 }
 
-void IncomingWaves::stash() {
+void IncomingWaves::mark() {
     for (WaveKernel& kernel : kernels_) kernel.stash();
 }
 
-void IncomingWaves::unstash() {
+void IncomingWaves::rewind() {
     for (WaveKernel& kernel : kernels_) kernel.unstash();
 }
 
@@ -157,17 +163,17 @@ std::map<int, IncomingWaves::End> IncomingWaves::measured(double time) {
     return ends;
 }
 
-void IncomingWaves::measure(double time) {
+void IncomingWaves::renew(double time, const std::function<double()>& /*span*/) {
     for (auto [boundary, now] : measured(time)) {
         // A trace may be unphysical for a moment where the solution is not.
         if (!std::isfinite(now.drift + now.excess + now.sound_speed)) continue;
         End& end = ends_[boundary];
         const double relaxed = relaxation_rate(boundary) * std::max(0.0, time - end.time);
-        const auto toward = [&](const auto& mean, const auto& value, double share) {
-            return mean - std::expm1(-share * relaxed) * (value - mean);
+        const auto toward = [&](const auto& mean, const auto& value, double fraction) {
+            return mean - std::expm1(-fraction * relaxed) * (value - mean);
         };
-        now.drift = toward(end.drift, now.drift, kDriftShare);
-        now.velocity = toward(end.velocity, now.velocity, kVelocityShare);
+        now.drift = toward(end.drift, now.drift, kDriftFraction);
+        now.velocity = toward(end.velocity, now.velocity, kVelocityFraction);
         end = now;
     }
     upload_settings();

@@ -6,7 +6,7 @@ namespace hexflux {
 
 namespace {
 
-/// The slots that one block lends to another, or to itself, in order of pace. So those of the
+/// The slots that one block lends to another, or to itself, in order of level_sum. So those of the
 /// active levels come first, and one launch carries them.
 class SlotPairs {
 public:
@@ -14,7 +14,7 @@ public:
         std::vector<std::int32_t> table;
         for (const Layout::Port& port : owner.layout.local_ports) {
             if (port.only_levels || port.peer.number != lender.number) continue;
-            const Layout::PortKey key{port.pace, {port.peer.rank, owner.number}};
+            const Layout::PortKey key{port.level_sum, {port.peer.rank, owner.number}};
             const auto mirror = std::ranges::find_if(
                 lender.layout.local_ports, [&](const Layout::PortKey& its) { return its == key; });
             for (int i = 0; i < port.owned.count; ++i)
@@ -30,10 +30,10 @@ public:
                         "carry_slots");
     }
 
-    void carry(int top, bool traces) {
+    void carry(int coarsest, bool traces) {
         int count = 0;
         for (const Layout::Port* port : ports_)
-            count += (traces ? port->carries_traces(top) : port->carries_fluxes(top))
+            count += (traces ? port->carries_traces(coarsest) : port->carries_fluxes(coarsest))
                          ? port->owned.count
                          : 0;
         if (count == 0) return;
@@ -70,11 +70,11 @@ public:
     }
 
     void send_traces(const StageWork& stage) override {
-        for (SlotPairs& pairs : pairs_) pairs.carry(stage.top(), true);
+        for (SlotPairs& pairs : pairs_) pairs.carry(stage.coarsest_active_level(), true);
     }
 
     void send_fluxes(const StageWork& stage) override {
-        for (SlotPairs& pairs : pairs_) pairs.carry(stage.top(), false);
+        for (SlotPairs& pairs : pairs_) pairs.carry(stage.coarsest_active_level(), false);
     }
 
 private:

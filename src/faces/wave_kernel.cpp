@@ -123,7 +123,7 @@ void WaveKernel::upload_geometry() {
 }
 
 void WaveKernel::launch(const Launch& launch) {
-    const int active = Layout::count_up_to(faces_up_to_level_, launch.top);
+    const int active = Layout::count_up_to(faces_up_to_level_, launch.coarsest);
     if (active == 0) return;
     const Device& device = block_.device;
     boundaries_.bind_to_write_data(kernel_)

@@ -7,10 +7,10 @@
 
 namespace hexflux {
 
-void FlowMeans::start_row(const Stepper& stepper, double net, double gross) {
+void FlowMeans::start_row(const RunStatus& status, double net, double gross) {
     gross_ = gross;
     const double backflow = mean(gross - std::abs(net)) / 2;
-    greatest_backflow_ = stepper.is_steady() ? backflow : std::max(greatest_backflow_, backflow);
+    greatest_backflow_ = status.steady ? backflow : std::max(greatest_backflow_, backflow);
 }
 
 void FlowMeans::report() const {

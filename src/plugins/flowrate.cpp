@@ -29,12 +29,12 @@ public:
     }
 
     void observe(RunContext& run) override {
-        std::vector<double> sums = integrals(run.stepper.time());
+        std::vector<double> sums = integrals(run.status.time);
         for (const size_t pressure : {2, 3}) sums[pressure] /= sums[4];
-        flow_means_.start_row(run.stepper, sums[0], sums.back());
+        flow_means_.start_row(run.status, sums[0], sums.back());
         sums.pop_back();
         for (double& mean : std::span(sums).last(means_.size())) mean = flow_means_.mean(mean);
-        record(run.stepper.time(), sums);
+        record(run.status.time, sums);
     }
 
     void finish() override {

@@ -62,10 +62,10 @@ public:
     }
 
     void observe(RunContext& run) override {
-        std::vector<double> loads = integrals(run.stepper.time());
+        std::vector<double> loads = integrals(run.status.time);
         if (is_modelled_) {
             const auto [force, moment] = run.system.modelled_walls().value().loads(
-                run.stepper.time(), boundary(), origin_.value_or(Vec()));
+                run.status.time, boundary(), origin_.value_or(Vec()));
             std::ranges::copy(moment, std::ranges::copy(force, &loads[kViscousLoads]).out);
         }
         std::vector<double> row;
@@ -81,7 +81,7 @@ public:
         for (size_t i = 0; i < wind_axes_.size() && reference_force_; ++i)
             row.push_back(dot(force, wind_axes_[i]) / *reference_force_);
         if (frame_) row.push_back(torque(*frame_, loads));
-        record(run.stepper.time(), row);
+        record(run.status.time, row);
     }
 
 private:

@@ -10,11 +10,11 @@ public:
     explicit ForcingLog(const Forcing& settings)
         : HistoryPlugin({csv_path(settings.file)}), interval_(settings.interval) {}
 
-    bool due(const Stepper& stepper) const override { return stepper.passed_multiple(interval_); }
+    bool due(const RunStatus& status) const override { return status.passed_multiple(interval_); }
 
     void observe(RunContext& run) override {
         const ChannelForcing& forcing = run.system.forcing().value();
-        record(run.stepper.time(), {forcing.mass_flux(), forcing.force()});
+        record(run.status.time, {forcing.mass_flux(), forcing.force()});
     }
 
 private:

@@ -73,13 +73,11 @@ public:
                 "cannot be used with [solver-frame]: its surface must be at rest");
     }
 
-    const HistorySettings* history() const override {
-        return result_.path.empty() ? nullptr : &result_;
-    }
-
-    std::optional<Path> other_file() const override {
-        if (problem_.dims == 3 || history() == nullptr) return std::nullopt;
-        return HistoryPlugin::history()->path;
+    PluginTraits traits() const override {
+        if (result_.path.empty()) return {};
+        const Path& streamed = HistoryPlugin::traits().history->path;
+        return {.history = &result_,
+                .other_file = problem_.dims == 2 ? std::optional(streamed) : std::nullopt};
     }
 
     void report_output(double /*points*/) const override { print_stream(); }
@@ -117,8 +115,8 @@ public:
         const bool is_restored = restore(saved);
         if (!is_restored && saved.records.contains(record_name()))
             warn("[{}] has {} than in the snapshot, so it starts afresh", section_, changes(saved));
-        if (history() == nullptr) return;
-        const HistorySettings& streamed = *HistoryPlugin::history();
+        if (result_.path.empty()) return;
+        const HistorySettings& streamed = *HistoryPlugin::traits().history;
         // Rows have the observers' times, so only the snapshot's last one tells which are later
         // than its start. Without that, they may all be earlier.
         const std::optional<double> last_row = is_restored ? saved_last_row(saved) : std::nullopt;
@@ -146,14 +144,14 @@ public:
     void resume(RunContext& /*run*/, const RunState& saved) override { restore(saved); }
 
     // At the step that is nearest to dt after the last sample. No step is shortened for it.
-    bool due(const Stepper& stepper) const override {
+    bool due(const RunStatus& status) const override {
         const std::optional<double> last = integral_->last_time();
-        if (!last) return stepper.time() >= start_;
-        return stepper.time() - *last >= interval_ - 0.5 * std::min(interval_, stepper.dt());
+        if (!last) return status.time >= start_;
+        return status.time - *last >= interval_ - 0.5 * std::min(interval_, status.dt);
     }
 
     void observe(RunContext& run) override {
-        const double time = run.stepper.time();
+        const double time = run.status.time;
         if (const auto last = integral_->last_time();
             last && time - *last > 2.01 * interval_ && !std::exchange(has_warned_of_steps_, true))
             warn(
@@ -171,11 +169,12 @@ public:
         if (!rows.empty()) csv()->append(rows);
     }
 
-    void gather_state(RunState& state) override {
+    void save(RunState& state, ElementFields& fields) override {
         std::vector<double>& record = state.records[record_name()] = {signature()};
         integral_->save(record);
         std::vector<double>& hashes = state.records[settings_record_name()];
         for (const auto& [name, numbers] : settings()) hashes.push_back(hash_of(numbers));
+        HistoryPlugin::save(state, fields);
     }
 
     void finish() override {
@@ -186,7 +185,7 @@ public:
                 "for sound to cross the surface",
                 section_, static_cast<double>(paths_->window + SoundIntegral::kKept) * interval_);
         if (csv() != nullptr && problem_.dims == 2)
-            write_line_sound(HistoryPlugin::history()->path);
+            write_line_sound(HistoryPlugin::traits().history->path);
     }
 
 private:

@@ -21,10 +21,10 @@ void HistoryPlugin::start(RunContext& run, const RunState& saved) {
     if (settings_.path.empty()) return;
     HistoryShape written = shape();
     Continuation point = continuation(saved.time);
-    if (run.stepper.is_steady()) {
-        steady_stepper_ = &run.stepper;
+    if (run.status.steady) {
+        steady_status_ = &run.status;
         values_in_row_ = written.values_in_row();
-        point = {static_cast<double>(run.stepper.accepted()), written.columns.size()};
+        point = {static_cast<double>(run.status.accepted), written.columns.size()};
         written.columns.emplace_back(kStepColumn);
     }
     point.last_row = saved_last_row(saved);
@@ -41,16 +41,16 @@ void HistoryPlugin::start(RunContext& run, const RunState& saved) {
 
 void HistoryPlugin::record(double time, const std::vector<double>& values) {
     if (!file_) return;
-    if (steady_stepper_ == nullptr) return file_->append(time, values);
+    if (steady_status_ == nullptr) return file_->append(time, values);
     std::vector<double> with_steps;
     for (size_t first = 0; first < values.size(); first += values_in_row_) {
         std::copy_n(&values[first], values_in_row_, std::back_inserter(with_steps));
-        with_steps.push_back(static_cast<double>(steady_stepper_->accepted()));
+        with_steps.push_back(static_cast<double>(steady_status_->accepted));
     }
     file_->append(time, with_steps);
 }
 
-void HistoryPlugin::save(RunState& state) {
+void HistoryPlugin::save(RunState& state, ElementFields& /*fields*/) {
     if (!file_) return;
     file_->flush();
     if (const auto hash = file_->last_row()) state.records[last_row_record()] = {*hash};

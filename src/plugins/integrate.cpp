@@ -50,7 +50,10 @@ public:
         region_.require_some(comm, elements);
     }
 
-    bool depends_on_time() const override { return any_uses(settings_.integrands, kTimeVariable); }
+    PluginTraits traits() const override {
+        return {.history = HistoryPlugin::traits().history,
+                .depends_on_time = any_uses(settings_.integrands, kTimeVariable)};
+    }
 
     void compile(System& system) override {
         integrals_.clear();
@@ -65,8 +68,8 @@ public:
     void observe(RunContext& run) override {
         std::vector<double> row;
         for (VolumeIntegrals& group : integrals_)
-            std::ranges::copy(group.evaluate(run.stepper.time()), std::back_inserter(row));
-        record(run.stepper.time(), row);
+            std::ranges::copy(group.evaluate(run.status.time), std::back_inserter(row));
+        record(run.status.time, row);
     }
 
 private:

@@ -26,7 +26,7 @@ void NumberedFiles::start(const RunContext& run, std::int64_t saved) {
 void NumberedFiles::write(RunContext& run, const std::function<Snapshot()>& make) {
     run.background.finish();
     const Communicator comm = run.comm();
-    const double time = run.stepper.time();
+    const double time = run.status.time;
     Path path = names_->path(time, count_);
     if (comm.any(comm.is_root() && names_->varies() && exists(path))) {
         const Path taken = std::exchange(path, NamePattern::distinguished(path, count_));

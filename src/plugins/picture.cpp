@@ -112,13 +112,14 @@ public:
         });
     }
 
-    std::optional<Path> other_file() const override {
-        return names_ ? std::optional(names_->path(schedule_.origin, 0)) : std::nullopt;
+    PluginTraits traits() const override {
+        return {
+            .other_file = names_ ? std::optional(names_->path(schedule_.origin, 0)) : std::nullopt,
+            .depends_on_time = any_uses(expressions_, kTimeVariable)};
     }
-    bool depends_on_time() const override { return any_uses(expressions_, kTimeVariable); }
     double next_stop(double time) const override { return schedule_.after(time); }
-    bool due(const Stepper& stepper) const override {
-        return !is_steady_ && schedule_.includes(stepper.time());
+    bool due(const RunStatus& status) const override {
+        return !status.steady && schedule_.includes(status.time);
     }
 
     void survey(const Communicator& comm, const Mesh& mesh) override {
@@ -144,10 +145,12 @@ public:
             reason_to_clear_ = Backups::Reason::in_the_way;
     }
 
-    void save(RunState& state) override { state.records[record_] = numbering(); }
+    void save(RunState& state, ElementFields& /*fields*/) override {
+        state.records[record_] = numbering();
+    }
 
     void observe(RunContext& run) override {
-        const double time = run.stepper.time();
+        const double time = run.status.time;
         values_->update(time);
         Image image = iso_.empty() ? paint_plane(run) : paint_scene(run);
         if (!run.comm().is_root()) return;

@@ -37,10 +37,10 @@ void refuse_shared_files(Config& config, const Plugins& plugins) {
         taken.push_back(dataset);
     };
     for (const auto& plugin : plugins) {
-        if (const HistorySettings* history = plugin->history())
-            take(history->path, history->dataset);
-        if (const NamePattern* series = plugin->series()) take(series->path(0, 0), "");
-        if (const std::optional<Path> other = plugin->other_file()) take(*other, "");
+        const PluginTraits traits = plugin->traits();
+        if (traits.history != nullptr) take(traits.history->path, traits.history->dataset);
+        if (traits.series != nullptr) take(traits.series->path(0, 0), "");
+        if (traits.other_file) take(*traits.other_file, "");
     }
 }
 
@@ -64,13 +64,13 @@ Plugins read_plugins(Config& config, const Problem& problem, const TimeSettings&
     for (const PluginType* type : plugin_types()) {
         for (const std::string& name : config.instances_of(type->schema.name)) {
             Section section = config.open(name, type->schema);
-            plugins.emplace_back(type->read(section, *shared, time))->share(shared);
+            plugins.emplace_back(type->read(section, *shared, time))->keep_alive(shared);
         }
     }
     // A run resumes from a restartable snapshot, so every other file of that time must be written
     // first.
-    std::ranges::stable_partition(plugins,
-                                  [](const auto& plugin) { return !plugin->writes_snapshots(); });
+    std::ranges::stable_partition(
+        plugins, [](const auto& plugin) { return plugin->traits().snapshots == 0; });
     refuse_lacking(config);
     skip_drawing(config);
     refuse_shared_files(config, plugins);

@@ -12,24 +12,22 @@ public:
           variables_(problem.equations().conservative_names()),
           exponent_(read_norm(section, false)) {}
 
-    void compile(System& system) override {
-        system.blocks().compile_reductions();
-        system.blocks().reserve(&Fields::sum);
-    }
+    void compile(System& system) override { system.blocks().compile_vector_kernels(); }
 
-    bool due(const Stepper& stepper) const override {
-        return stepper.accepted() > 0 && PeriodicHistory::due(stepper);
+    bool due(const RunStatus& status) const override {
+        return status.accepted > 0 && PeriodicHistory::due(status);
     }
 
     void observe(RunContext& run) override {
         Blocks& blocks = run.system.blocks();
-        const Register rate = run.system.rate(run.stepper.time());
+        Vector& rate = run.system.scratch();
+        run.system.rate(run.status.time, run.system.state(), rate);
         std::vector<double> norms(blocks.problem.variables());
         for (int v = 0; v < std::ssize(norms); ++v)
             norms[v] = std::isinf(exponent_)
-                           ? blocks.max(row_of(rate, v))
-                           : std::pow(blocks.sum(row_of(rate, v), exponent_), 1 / exponent_);
-        record(run.stepper.time(), norms);
+                           ? blocks.max(rate.row(v))
+                           : std::pow(blocks.sum(rate.row(v), exponent_), 1 / exponent_);
+        record(run.status.time, norms);
     }
 
 private:

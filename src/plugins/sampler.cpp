@@ -67,21 +67,21 @@ public:
     double next_stop(double time) const override {
         return schedule_ ? schedule_->after(time) : HUGE_VAL;
     }
-    bool due(const Stepper& stepper) const override {
-        return schedule_ ? schedule_->includes(stepper.time()) : stepper.passed_multiple(interval_);
+    bool due(const RunStatus& status) const override {
+        return schedule_ ? schedule_->includes(status.time) : status.passed_multiple(interval_);
     }
 
     void observe(RunContext& run) override {
         const size_t rows = probes_->rows();
         const std::vector<double> arrived = route_->forward(
-            run.system.blocks().device.read(probes_->sample(run.stepper.time())), rows);
+            run.system.blocks().device.read(probes_->sample(run.status.time)), rows);
         std::vector<double> values(arrived.size());
         for (size_t i = 0; i < numbers_.size(); ++i) {
             const std::span<double> row = std::span(values).subspan(numbers_[i] * rows, rows);
             std::copy_n(&arrived[i * rows], rows, row.begin());
             if (primitive_) gas_.to_primitives(row, 1, equations(), gradients_);
         }
-        record(run.stepper.time(), primitive_ ? with_derived(values, rows) : values);
+        record(run.status.time, primitive_ ? with_derived(values, rows) : values);
     }
 
 private:

@@ -10,7 +10,7 @@ namespace {
 
 // The solid angle is summed in fixed point, so that it is the same on any ranks.
 constexpr double kAngleUnits = 0x1p32;
-// Shares of the whole angle. An endless plane fills a half, and its copies are summed roughly.
+// Fractions of the whole angle. An endless plane fills a half, and its copies are summed roughly.
 constexpr double kInsideOfSurface = 0.5;
 constexpr double kInsideOfCopies = 0.6;
 // Copies reach this many times the surface's radius each way.
@@ -85,10 +85,11 @@ public:
         for (const auto& [position, weight] : views) {
             for (const SoundSource& source : sources_) {
                 const Vec r = position - source.position;
-                const double share = -weight * dot(source.area, r) /
-                                     (dot(r, r) * (dims_ == 3 ? norm(r) : 1) * whole);
+                const double fraction = -weight * dot(source.area, r) /
+                                        (dot(r, r) * (dims_ == 3 ? norm(r) : 1) * whole);
                 // On the surface itself, this is not a number.
-                sum += static_cast<std::int64_t>(kAngleUnits * (std::abs(share) < 1 ? share : 1));
+                sum += static_cast<std::int64_t>(kAngleUnits *
+                                                 (std::abs(fraction) < 1 ? fraction : 1));
             }
         }
         return sum;

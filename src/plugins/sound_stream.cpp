@@ -8,9 +8,9 @@
 namespace hexflux {
 namespace {
 
-// As a share of the density, the pressure or the speed of sound. It changes a level by 0.1 dB.
+// As a fraction of the density, the pressure or the speed of sound. It changes the sound by 0.1 dB.
 constexpr double kSameStream = 0.005;
-// As a share of the mesh's width. An inflow that is narrower is a nozzle.
+// As a fraction of the mesh's width. An inflow that is narrower is a nozzle.
 constexpr double kWideInflow = 0.8;
 constexpr int kTimesTried = 64;
 

@@ -77,7 +77,7 @@ public:
     }
 
     void observe(RunContext& run) override {
-        const double time = run.stepper.time();
+        const double time = run.status.time;
         const size_t count = points_.size();
         if (has_modelled_wall_) take_wall_samples(run.system, time);
         const std::vector<double> variables =
@@ -102,7 +102,7 @@ public:
         const double area = total(areas);
         const double net_flow = total(mass_flows);
         for (double& flow : mass_flows) flow = std::abs(flow);
-        flow_means_.start_row(run.stepper, net_flow, total(mass_flows));
+        flow_means_.start_row(run.status, net_flow, total(mass_flows));
         std::vector<double> row;
         for (size_t k = 0; k < integrands_.size(); ++k) {
             const bool is_by_flow = weights_[k] == Weight::mass_flow;

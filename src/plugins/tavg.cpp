@@ -60,8 +60,9 @@ public:
         signature_ = static_cast<double>(hash_text(meaning) >> 11);
     }
 
-    const NamePattern* series() const override { return series_.names(); }
-    bool depends_on_time() const override { return any_uses(averaged_, kTimeVariable); }
+    PluginTraits traits() const override {
+        return {.series = series_.names(), .depends_on_time = any_uses(averaged_, kTimeVariable)};
+    }
     double next_stop(double time) const override { return schedule_.after(time); }
 
     void report_output(double points) const override {
@@ -70,7 +71,7 @@ public:
             schedule_.count_between(schedule_.origin, end_) - (schedule_.includes(end_) ? 0 : 1);
         const size_t fields = keys_.size() * (writes_deviations_ ? 2 : 1);
         note("          [{}]: {} of {}{}, and {} more in each snapshot from t = {:g}", section_,
-             counted(series()->varies() || windows == 0 ? windows : 1, "file"),
+             counted(series_.names()->varies() || windows == 0 ? windows : 1, "file"),
              series_.is_whole() ? "" : "up to ",
              format_bytes(points * static_cast<double>(fields * bytes_of(precision_))),
              format_bytes(points * static_cast<double>(sums_->rows() * bytes_of(sums_precision_))),
@@ -94,7 +95,7 @@ public:
         if (record != nullptr && field != run.saved_fields.end() && (*record)[1] == signature_ &&
             field->second.has_widths(widths_)) {
             sums_->restore(field->second.values, (*record)[2], (*record)[3]);
-        } else if (run.restarted && due(run.stepper)) {
+        } else if (run.restarted && due(run.status)) {
             if (field != run.saved_fields.end())
                 warn(
                     "[{}] has other expressions or points than in the snapshot, so its window "
@@ -111,14 +112,14 @@ public:
         sums_->restore(field->second.values, record[2], record[3]);
     }
 
-    bool due(const Stepper& stepper) const override {
-        return schedule_.includes(stepper.time()) ||
-               (stepper.time() > schedule_.origin &&
-                (!sums_->opened() || stepper.passed_multiple(interval_)));
+    bool due(const RunStatus& status) const override {
+        return schedule_.includes(status.time) ||
+               (status.time > schedule_.origin &&
+                (!sums_->opened() || status.passed_multiple(interval_)));
     }
 
     void observe(RunContext& run) override {
-        const double time = run.stepper.time();
+        const double time = run.status.time;
         const bool is_open = sums_->opened().has_value();
         if (is_open) sums_->advance(time);
         const bool closes = is_open && schedule_.includes(time);
@@ -126,12 +127,9 @@ public:
         if (!is_open || (closes && windowed_)) sums_->open(time);
     }
 
-    void save(RunState& state) override {
+    void save(RunState& state, ElementFields& fields) override {
         state.records[record_name()] = {static_cast<double>(series_.count()), signature_,
                                         sums_->opened().value_or(0), sums_->last()};
-    }
-
-    void save_fields(ElementFields& fields) override {
         if (sums_->opened()) fields[section_] = {widths_, sums_->read()};
     }
 

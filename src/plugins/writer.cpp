@@ -26,21 +26,18 @@ public:
           pending_record_("hexflux/state/pending-" + section.name()),
           schedule_(read_times(section, time)),
           series_(section, problem),
-          gradients_(section.flag("write-gradients")) {}
+          gradients_(section.flag("write-gradients")),
+          times_(time.steady ? 1 : 1 + schedule_.count_between(time.start, time.end)) {}
 
-    const NamePattern* series() const override { return series_.names(); }
-    bool writes_snapshots() const override { return series_.is_whole(); }
-    bool owes_file(const RunState& saved, const CaseFiles& files) const override {
-        return saved.records.contains(pending_record_) && !files.has_file_at(*series(), saved.time);
+    PluginTraits traits() const override {
+        const bool varies = series_.names() != nullptr && series_.names()->varies();
+        return {.series = series_.names(),
+                .snapshots = series_.is_whole() ? (varies ? times_ : 1) : 0,
+                .pending_record = pending_record_};
     }
     double next_stop(double time) const override { return schedule_.after(time); }
-    bool due(const Stepper& stepper) const override {
-        return schedule_.includes(stepper.time()) || stepper.finished();
-    }
-
-    std::int64_t snapshot_count(double start, double end) const override {
-        if (!writes_snapshots()) return 0;
-        return series()->varies() ? 1 + schedule_.count_between(start, end) : 1;
+    bool due(const RunStatus& status) const override {
+        return status.finished || (!status.steady && schedule_.includes(status.time));
     }
 
     void survey(const Communicator& comm, const Mesh& mesh) override { series_.survey(comm, mesh); }
@@ -53,13 +50,13 @@ public:
     void start(RunContext& run, const RunState& saved) override {
         const auto* record = saved.find(record_, 1);
         series_.start(run, record != nullptr ? static_cast<std::int64_t>((*record)[0]) : 0);
-        stepper_ = &run.stepper;
+        status_ = &run.status;
         const bool owes = run.comm().any(run.files != nullptr && owes_file(saved, *run.files));
         if (run.restarted && !owes) written_time_ = saved.time;
     }
 
     void observe(RunContext& run) override {
-        written_time_ = run.stepper.time();
+        written_time_ = run.status.time;
         series_.write(run, [&] {
             Snapshot snapshot =
                 series_.is_whole() ? run.snapshot() : Snapshot{run.snapshot_header()};
@@ -68,11 +65,11 @@ public:
         });
     }
 
-    void save(RunState& state) override {
+    void save(RunState& state, ElementFields& /*fields*/) override {
         state.records[record_] = {static_cast<double>(series_.count())};
         // Another writer's snapshot of this time is written first, and the run may stop before
         // ours. Record that ours is still due.
-        if (due(*stepper_) && written_time_ != state.time) state.records[pending_record_] = {1};
+        if (due(*status_) && written_time_ != state.time) state.records[pending_record_] = {1};
     }
 
 private:
@@ -81,7 +78,7 @@ private:
         if (gradients_)
             std::ranges::copy(gradient_names(names, snapshot.header.dims()),
                               std::back_inserter(names));
-        snapshot.values = gather_->read(run.stepper.time());
+        snapshot.values = gather_->read(run.status.time);
     }
 
     std::string record_;
@@ -89,8 +86,9 @@ private:
     Schedule schedule_;
     NumberedFiles series_;
     bool gradients_;
+    std::int64_t times_;  // How often it writes, from tstart to tend.
     std::optional<FieldGather> gather_;
-    const Stepper* stepper_ = nullptr;
+    const RunStatus* status_ = nullptr;
     std::optional<double> written_time_;
 };
 
@@ -105,7 +103,8 @@ const PluginType& writer_plugin() {
              {Key::number("dt-out",
                           "The time between snapshots. A steady run needs none, and writes only "
                           "its last state.")
-                  .above(0),
+                  .above(0)
+                  .needed("in time, without `times`"),
               Key::text("times",
                         "In place of dt-out: lists such as [0.5, 2] and range(first, last, count), "
                         "joined by +.")

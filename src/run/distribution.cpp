@@ -7,7 +7,7 @@
 #include "hexflux/core/log.hpp"
 #include "hexflux/mesh/element_access.hpp"
 #include "hexflux/mesh/partition.hpp"
-#include "hexflux/run/step_survey.hpp"
+#include "hexflux/survey/step_survey.hpp"
 
 namespace hexflux {
 

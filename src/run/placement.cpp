@@ -7,8 +7,8 @@
 
 #include "hexflux/core/log.hpp"
 #include "hexflux/device/drivers.hpp"
-#include "hexflux/run/shape_trials.hpp"
 #include "hexflux/selftest/sample_flow.hpp"
+#include "hexflux/tuning/shape_trials.hpp"
 
 namespace hexflux {
 
@@ -87,7 +87,7 @@ std::vector<double> rank_weights(const Communicator& comm, const std::string& we
         comm.together([&] {
             sample.emplace(scratch.emplace(device, problem.precision), timing_box(device, problem),
                            problem, with_remembered_shape(device, problem, setup.device.tuning),
-                           setup.registers());
+                           register_needs(setup.time, setup.problem));
         });
         // All at once, as in the run: ranks may share a device, or the host's memory.
         double speed = 0;

@@ -5,13 +5,14 @@
 #include "hexflux/core/log.hpp"
 #include "hexflux/mesh/across_faces.hpp"
 #include "hexflux/reference/initial_state.hpp"
-#include "hexflux/run/budget_report.hpp"
-#include "hexflux/run/diagnosis.hpp"
-#include "hexflux/run/progress.hpp"
-#include "hexflux/run/shape_trials.hpp"
-#include "hexflux/run/step_survey.hpp"
+#include "hexflux/report/budget_report.hpp"
+#include "hexflux/report/diagnosis.hpp"
+#include "hexflux/report/progress.hpp"
+#include "hexflux/report/steady_report.hpp"
 #include "hexflux/run/stop_requests.hpp"
 #include "hexflux/selftest/selftest.hpp"
+#include "hexflux/survey/step_survey.hpp"
+#include "hexflux/tuning/shape_trials.hpp"
 
 namespace hexflux {
 
@@ -25,6 +26,11 @@ void send_periodic_faces(const Communicator& comm, Mesh& mesh) {
         for (const auto [element, face] : faces)
             mesh.links[mesh.link_index(element, face)].is_sent = true;
     }
+}
+
+// Every plugin sees a steady run's result.
+bool is_due(const Plugin& plugin, const RunStatus& status) {
+    return (status.steady && status.finished) || plugin.due(status);
 }
 
 }  // namespace
@@ -57,24 +63,12 @@ Simulation::Simulation(const Communicator& comm, const RunOptions& options, Case
 bool Simulation::load(const ElementValues& state, double time) {
     for (const auto& plugin : setup_.plugins) plugin->survey(comm_, setup_.mesh);
     if (setup_.device.tuning.sends_periodic_faces) send_periodic_faces(comm_, setup_.mesh);
-    comm_.together([&] {
-        system_.emplace(comm_, *device_, setup_.mesh, setup_.problem, setup_.device.tuning,
-                        setup_.registers());
-    });
-    system_->agree_between_ranks();
+    System& system = solver_.emplace(comm_, *device_, setup_, setup_.device.tuning).system();
     bool tested = false;
     comm_.together([&] {
-        for (const auto& plugin : setup_.plugins) plugin->compile(*system_);
-        budget_.emplace(*system_);
-        if (setup_.time.steady) {
-            steady_.emplace(*system_, *budget_, setup_.time);
-        } else {
-            integrator_.emplace(*system_, setup_.time);
-        }
         // The self-test's noise would hide the poison that --debug-kernels relies on.
-        tested =
-            options_.selftest && !options_.debug_kernels && selftest_once(*system_, state, time);
-        system_->load(state);
+        tested = options_.selftest && !options_.debug_kernels && selftest_once(system, state, time);
+        system.load(state);
     });
     return comm_.any(tested);
 }
@@ -90,7 +84,7 @@ void Simulation::load_and_survey() {
         if (surveys) survey.add(element, values);
     };
     const bool tested = load(surveyed, time);
-    print_ranks(system_->blocks());
+    print_ranks(solver_->system().blocks());
     if (tested) note("self-test passed: these kernels are new to this device and driver");
     if (!surveys) return;
     survey.conclude(comm_);
@@ -101,34 +95,32 @@ void Simulation::load_and_survey() {
 }
 
 void Simulation::start(Restart* from, bool levels_are_new) {
-    if (steady_) {
-        start_steady();
-    } else if (from == nullptr) {
-        integrator_->start();
-    } else {
-        integrator_->start(
-            {{from->header.state, has_same_equations(setup_, *from), levels_are_new}});
-    }
+    std::optional<Integrator::Saved> saved;
+    if (from != nullptr)
+        saved.emplace(
+            Integrator::Saved{from->header.state, from->extras, has_same_equations(setup_, *from),
+                              from->header.precision == setup_.problem.precision, levels_are_new});
+    solver_->integrator().start(saved);
+    status_ = solver_->integrator().status();
     context_ = std::make_unique<RunContext>(
-        RunContext{*system_, stepper(), files_, backups_, background_, restart_.has_value(),
+        RunContext{solver_->system(), status_, files_, backups_, background_, restart_.has_value(),
                    from != nullptr ? std::move(from->extras) : ElementFields{},
-                   [this] { return snapshot_header(); }, [this] { return snapshot(); }});
+                   [this] { return snapshot_header(); }, [this] { return snapshot(); },
+                   [this](const Path& path) { return claim(path); }});
 }
 
 // New levels need a new layout and partition, so the run restarts from a snapshot in memory. This
 // follows the outputs of a cycle, so that a restart from one of those does the same.
 void Simulation::review_levels() {
-    const bool seen = std::exchange(reviewed_at_, stepper().accepted()) == stepper().accepted();
+    const bool seen = std::exchange(reviewed_at_, status_.accepted) == status_.accepted;
     if (seen || setup_.time.most_levels < 2) return;
-    std::optional<Levels> levels = integrator_->better_levels(distribution_.rule());
+    std::optional<Levels> levels = solver_->integrator().better_levels(distribution_.rule());
     if (!levels) return;
-    note("levels    from t = {:.6g}: {}", stepper().time(), describe(*levels));
+    note("levels    from t = {:.6g}: {}", status_.time, describe(*levels));
     Snapshot now = snapshot();
     Restart state{"the state at a change of levels", now.header, std::move(now.values),
                   std::move(now.extras)};
-    integrator_.reset();
-    budget_.reset();
-    system_.reset();
+    solver_.reset();
     distribution_.redistribute(std::move(*levels), state);
     load(restart_state(setup_, state), state.header.state.time);
     start(&state, true);
@@ -142,7 +134,7 @@ SnapshotHeader Simulation::snapshot_header() const {
             .order = setup_.problem.order,
             .parts = snapshot_parts(setup_.mesh, setup_.problem.at_solution_points()),
             .precision = setup_.problem.precision,
-            .state = steady_ ? stepper().state() : integrator_->state(),
+            .state = status_.counts(),
             .wall_seconds = clock_.seconds(),
             .resolved_config = setup_.resolved_config,
             .source_config = setup_.source_config,
@@ -152,16 +144,13 @@ SnapshotHeader Simulation::snapshot_header() const {
 Snapshot Simulation::snapshot() {
     background_.finish();
     Snapshot snapshot{.header = snapshot_header(), .indices = setup_.mesh.indices};
-    system_->boundaries().waves().save(snapshot.header.state);
-    for (const auto& plugin : setup_.plugins) plugin->gather_state(snapshot.header.state);
+    // Each of these may communicate, and so must not follow a failure on some ranks.
+    comm_.together([&] { solver_->integrator().save(snapshot.header.state, snapshot.extras); });
+    for (const auto& plugin : setup_.plugins)
+        comm_.together([&] { plugin->save(snapshot.header.state, snapshot.extras); });
     comm_.together([&] {
         distribution_.save(snapshot.extras);
-        if (steady_) save_steady(snapshot);
-        for (const auto& plugin : setup_.plugins) {
-            plugin->save(snapshot.header.state);
-            plugin->save_fields(snapshot.extras);
-        }
-        snapshot.values = system_->state();
+        snapshot.values = solver_->system().state().read();
     });
     return snapshot;
 }
@@ -182,49 +171,66 @@ Path Simulation::special_snapshot(std::string_view kind) const {
     return path;
 }
 
-void Simulation::start_plugins() {
+// All of a steady case's snapshots are of one time, so a run would write over an earlier one.
+Path Simulation::claim(const Path& wanted) {
+    if (!status_.steady) return wanted;
+    std::string name = wanted.string();
+    comm_.on_root([&] {
+        std::error_code absent;
+        for (int count = 1; restart_ && equivalent(Path(name), restart_->path, absent); ++count)
+            name = NamePattern::distinguished(wanted, count).string();
+        if (name != wanted.string())
+            warn(
+                "this run started from {}, so its result goes to {}; give each run its own "
+                "basename",
+                wanted.string(), name);
+        backups_.move_aside(name, Backups::Reason::replaced);
+    });
+    backups_.report();
+    comm_.broadcast(name);
+    return name;
+}
+
+void Simulation::begin_output() {
     RunState saved = restart_ ? restart_->header.state : RunState{};
     comm_.on_root([&] {
         files_->clear_the_way(
             restart_ ? std::optional(CaseFiles::Start{saved.time, restart_->path}) : std::nullopt,
             backups_);
     });
-    saved.time = stepper().time();  // A steady run goes back to tstart.
+    saved.time = status_.time;  // A steady run goes back to tstart.
     for (const auto& plugin : setup_.plugins) plugin->start(*context_, saved);
     context_->saved_fields.clear();
     backups_.report();
-}
-
-void Simulation::begin_output() {
-    start_plugins();
-    if (std::ranges::none_of(setup_.plugins, &Plugin::writes_snapshots))
+    if (!status_.steady && setup_.snapshots() == 0)
         note(
             "there is no [soln-plugin-writer] of the whole mesh, so this run will save nothing to "
             "restart from");
-    if (!restart_) return observe();
-    const RunState& saved = restart_->header.state;
+    if (!restart_ || (status_.steady && status_.finished)) return observe();
     for (const auto& plugin : setup_.plugins) {
-        if (comm_.any(files_ != nullptr && plugin->owes_file(saved, *files_))) observe(*plugin);
+        if (!status_.steady && comm_.any(files_ != nullptr && plugin->owes_file(saved, *files_)))
+            observe(*plugin);
     }
 }
 
 void Simulation::observe(Plugin& plugin) {
     const Stopwatch watch;
     plugin.observe(*context_);
-    (plugin.writes_snapshots() ? times_.snapshots : times_.plugins) += watch.seconds();
-    if (plugin.writes_snapshots()) longest_snapshot_ = std::max(longest_snapshot_, watch.seconds());
+    const bool is_snapshot = plugin.traits().snapshots > 0;
+    (is_snapshot ? times_.snapshots : times_.plugins) += watch.seconds();
+    if (is_snapshot) longest_snapshot_ = std::max(longest_snapshot_, watch.seconds());
 }
 
 void Simulation::observe() {
     for (const auto& plugin : setup_.plugins) {
-        if (plugin->due(stepper())) observe(*plugin);
+        if (is_due(*plugin, status_)) observe(*plugin);
     }
 }
 
-std::string Simulation::save_last_good_state() {
+void Simulation::blow_up() {
     const Path path = special_snapshot("last-good");
-    std::string saved = fmt::format("The last good state, at t = {:.9g}, is in {}.",
-                                    stepper().time(), path.string());
+    std::string saved =
+        fmt::format("The last good state, at t = {:.9g}, is in {}.", status_.time, path.string());
     try {
         comm_.on_root([&] { backups_.move_aside(path, Backups::Reason::in_the_way); });
         backups_.report();
@@ -232,12 +238,8 @@ std::string Simulation::save_last_good_state() {
     } catch (const Error& error) {
         saved = fmt::format("The last good state is lost: {}", error.what());
     }
-    return saved;
-}
-
-void Simulation::blow_up(const Attempt& attempt) {
-    const std::string saved = save_last_good_state();
-    throw BlowUpError("{}\n{}", explain_failure(setup_, *system_, *integrator_, attempt), saved);
+    const auto explain = status_.steady ? explain_divergence : explain_failure;
+    throw BlowUpError("{}\n{}", explain(setup_, solver_->system(), solver_->integrator()), saved);
 }
 
 void Simulation::advance() {
@@ -247,58 +249,25 @@ void Simulation::advance() {
         for (const auto& plugin : setup_.plugins) stop = std::min(stop, plugin->next_stop(time));
         return stop;
     };
-    const auto due = [&](const Stepper& ahead) {
+    const auto due = [&](const RunStatus& ahead) {
         return std::ranges::any_of(setup_.plugins,
-                                   [&](const auto& plugin) { return plugin->due(ahead); });
+                                   [&](const auto& plugin) { return is_due(*plugin, ahead); });
     };
-    const Integrator::Advance taken = integrator_->advance({next_stop, due});
-    if (taken.failed) blow_up(taken.attempts.back());
+    const Integrator::Advance taken = solver_->integrator().advance({next_stop, due});
+    const RunStatus before = std::exchange(status_, solver_->integrator().status());
+    if (taken.failed) blow_up();
     for (const Attempt& attempt : taken.attempts) {
         for (const auto& plugin : setup_.plugins) plugin->after_attempt(*context_, attempt);
     }
-    if (taken.attempts.back().accepted) observe();
+    if (status_.accepted > before.accepted) observe();
 }
 
-void Simulation::summarise(const RunState& first, const Profile& before) {
-    print_summary(setup_, *system_, first, stepper().state(), times_);
-    if (options_.profile) print_profile(*system_, before, times_);
-    print_budget(setup_.problem, budget_->measure(stepper().time()), steady_.has_value());
-}
-
-ExitCode Simulation::run() {
-    if (steady_) return converge();
-    begin_output();
-    Device& device = *device_;
-    comm_.together([&] { device.finish(); });
-    times_ = {.start_up = clock_.seconds()};
-    const Profile before = device.profile();
-    const RunState first = stepper().state();
-    const double work_of_evaluation =
-        static_cast<double>(setup_.points()) * setup_.problem.variables();
-    const auto progress_state = [&] {
-        return ProgressState{
-            stepper().time(), stepper().accepted(), stepper().dt() / setup_.time.steps_in_cycle(),
-            work_of_evaluation *
-                static_cast<double>(stepper().right_hand_sides() - first.right_hand_sides)};
-    };
-
-    Progress progress(setup_.time.start, first.time, setup_.time.end);
-    StopRequests requests(options_, clock_);
-    std::optional<std::string> stop;
-    while (!stepper().finished() && !stop) {
-        const std::int64_t accepted = stepper().accepted();
-        advance();
-        if (stepper().accepted() > accepted && !stepper().finished())
-            stop = requests.poll(comm_, 2 * (longest_snapshot_ + background_.longest_seconds()));
-        if (!stop) background_.poll();
-        progress.update(progress_state());
-    }
-    times_.stepping = clock_.seconds() - times_.start_up - times_.snapshots;
-    progress.update(progress_state(), true);
-
-    const Path checkpoint = special_snapshot("checkpoint");
-    if (stop) {
-        write_last_state(checkpoint);
+Path Simulation::end_output(bool is_stopped) {
+    Path path;
+    if (is_stopped) {
+        write_last_state(path = special_snapshot("checkpoint"));
+    } else if (status_.steady && setup_.snapshots() == 0) {
+        write_last_state(path = claim(special_snapshot("steady")));
     } else {
         const Timed timed(times_.snapshots);
         background_.finish();
@@ -306,11 +275,54 @@ ExitCode Simulation::run() {
     comm_.together([&] {
         for (const auto& plugin : setup_.plugins) plugin->finish();
     });
-    summarise(first, before);
-    if (stop)
-        note("stopped by {} at t = {:.9g}, with a checkpoint in {}; run --resume goes on from it",
-             *stop, stepper().time(), checkpoint.string());
-    return stop ? ExitCode::checkpointed : ExitCode::success;
+    return path;
+}
+
+ExitCode Simulation::run() {
+    begin_output();
+    comm_.together([&] { device_->finish(); });
+    times_ = {.start_up = clock_.seconds()};
+    const Profile before = device_->profile();
+    const RunStatus first = status_;
+    const auto progress_state = [&] {
+        const auto values = static_cast<double>(setup_.points() * setup_.problem.variables());
+        return ProgressState{
+            status_.time, status_.accepted, status_.dt / status_.stride,
+            values * static_cast<double>(status_.right_hand_sides - first.right_hand_sides),
+            solver_->integrator().convergence()};
+    };
+
+    Progress progress(setup_.time.start, first.time, setup_.time.end);
+    StopRequests requests(options_, clock_);
+    std::optional<std::string> stop;
+    while (!status_.finished && !stop) {
+        const std::int64_t accepted = status_.accepted;
+        advance();
+        if (status_.accepted > accepted && !status_.finished)
+            stop = requests.poll(comm_, 2 * (longest_snapshot_ + background_.longest_seconds()));
+        if (!stop) background_.poll();
+        if (!status_.finished) progress.update(progress_state());
+    }
+    times_.stepping = clock_.seconds() - times_.start_up - times_.snapshots;
+    progress.update(progress_state(), true);
+
+    const std::string last = end_output(stop.has_value()).string();
+    System& system = solver_->system();
+    print_summary(setup_, system, first, status_, times_);
+    if (options_.profile) print_profile(system, before, times_);
+    print_budget(setup_.problem, solver_->budget().measure(status_.time), status_.steady);
+    const Convergence* convergence = solver_->integrator().convergence();
+    if (stop) {
+        note("stopped by {} {}, with a checkpoint in {}; run --resume goes on from it", *stop,
+             convergence != nullptr ? "after " + counted(convergence->steps(), "step")
+                                    : fmt::format("at t = {:.9g}", status_.time),
+             last);
+        return ExitCode::checkpointed;
+    }
+    if (convergence == nullptr) return ExitCode::success;
+    if (!last.empty()) note("the last state is in {}", last);
+    print_verdict(setup_, system, solver_->integrator());
+    return is_steady(convergence->verdict()) ? ExitCode::success : ExitCode::not_converged;
 }
 
 }  // namespace hexflux

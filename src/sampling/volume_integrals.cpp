@@ -47,7 +47,7 @@ VolumeIntegrals::VolumeIntegrals(const SampledFlow& flow, Settings settings)
         at_solution_points_.emplace(flow, unless_gathered, settings_.integrands, "integrand_values",
                                     "sampling/integrate.cl", "integrands");
     }
-    flow.blocks.compile_reductions();
+    flow.blocks.compile_vector_kernels();
 }
 
 ProgramSource VolumeIntegrals::prelude(const Block& block) const {

@@ -219,9 +219,9 @@ void Audit::check_reductions() {
         expected.add(total);
     }
     const FieldRow row{fields_.error, layout_.variables(), 1, points};
-    if (const double sum = block_.reduction().sum(row).value(); sum != expected.value())
+    if (const double sum = block_.vector_kernels().sum(row).value(); sum != expected.value())
         throw failure("sum_row", fmt::format("{} is not {}", sum, expected.value()));
-    if (const double max = block_.reduction().max(row); max != greatest)
+    if (const double max = block_.vector_kernels().max(row); max != greatest)
         throw failure("max_row", fmt::format("{} is not {}", max, greatest));
 }
 

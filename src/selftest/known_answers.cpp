@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numbers>
+#include <numeric>
 
 #include "hexflux/reference/eddies.hpp"
 #include "hexflux/reference/initial_state.hpp"
@@ -10,7 +11,7 @@
 #include "hexflux/sampling/running_sums.hpp"
 #include "hexflux/sampling/volume_integrals.hpp"
 #include "hexflux/selftest/sample_flow.hpp"
-#include "hexflux/stepping/integrator.hpp"
+#include "hexflux/stepping/explicit.hpp"
 #include "hexflux/stepping/power_iteration.hpp"
 #include "hexflux/stepping/stiffness_kernel.hpp"
 #include "hexflux/system/budget.hpp"
@@ -91,14 +92,15 @@ void audit_step_kernels(Device& device, const Tuning& tuning) {
         problem.sources.terms.push_back(compose(
             "-k*u",
             {{"k", Expression(kDecay)}, {"u", Expression::variable(kFirstFieldVariable + v)}}));
-    Sample sample(device, small_mixed_plane(true), problem, tuning, {.stash = true});
+    Sample sample(device, small_mixed_plane(true), problem, tuning);
     System& system = sample.system();
+    Vector workspace(system.blocks(), "workspace");
     expect_of(device, "disturb', or 'respond",
-              PowerIteration(system).spectral_radii(0, {kDecay})[0], kDecay, 0.01);
+              PowerIteration(system, workspace).spectral_radii(0, {kDecay})[0], kDecay, 0.01);
 
     Blocks& blocks = system.blocks();
     const StiffnessEstimator estimate(blocks.mesh, blocks.problem);
-    const std::vector<double> state = system.state();
+    const std::vector<double> state = system.state().read();
     double greatest = 0;
     for (int element = 0; element < blocks.mesh.size(); ++element) {
         greatest = std::max(greatest,
@@ -106,6 +108,12 @@ void audit_step_kernels(Device& device, const Tuning& tuning) {
     }
     expect_of(device, "stiffness", StiffnessKernel(system).greatest(0) - kDecay, greatest - kDecay,
               0.01);
+
+    workspace.assign(system.state());
+    workspace.scale(3);
+    workspace.add_difference(2, workspace, system.state());
+    expect_of(device, "combine', or 'dot_product", workspace.dot(system.state()),
+              7 * std::inner_product(state.begin(), state.end(), state.begin(), 0.0));
 }
 
 // In a gas at rest, a source makes the density decay too fast for the step, so the scheme's own
@@ -117,7 +125,7 @@ void audit_watch_kernels(Device& device, const Tuning& tuning) {
     problem.sources.terms.resize(problem.variables());
     problem.sources.terms[0] = compose(
         "k*(1 - u)", {{"k", Expression(kDecay)}, {"u", Expression::variable(kFirstFieldVariable)}});
-    Sample sample(device, small_mixed_plane(true), problem, tuning, {.stash = true});
+    Sample sample(device, small_mixed_plane(true), problem, tuning);
     System& system = sample.system();
     const Expression zero(0);
     system.load(initial_state(system.blocks().mesh, system.blocks().problem,
@@ -126,7 +134,8 @@ void audit_watch_kernels(Device& device, const Tuning& tuning) {
               -kDecay * kExcess * std::pow(2 * std::numbers::pi, 2), 1e-3);
 
     const TimeSettings time{.scheme = &scheme_named("rk45"), .end = 1, .dt = 1};
-    NoiseWatch watch(system.blocks(), time);
+    Vector kept(system.blocks(), "kept");
+    NoiseWatch watch(system, kept, time);
     const Stepper stepper(time);
     int number = 0;
     for (const Stage& stage : stepper.stages(stepper.plan(1))) {
@@ -160,7 +169,7 @@ void audit_source_kernels(Device& device, const Tuning& tuning) {
     const Expression zero(0);
     sample.system().load(initial_state(
         blocks.mesh, blocks.problem, {{Expression(kDensity), zero, zero, zero, Expression(1)}}, 0));
-    const std::vector<double> rates = blocks.read(sample.system().rate(kTime));
+    const std::vector<double> rates = sample.rate(kTime);
 
     const ElementMap map(blocks.mesh.parts[0], problem.solution_points(Shape::hex()));
     double found = 0;
@@ -197,10 +206,10 @@ void audit_level_kernels(Device& device, const Tuning& tuning) {
         TimeSettings time{.end = kEnd, .dt = kEnd / 4};
         time.use_levels(level_sizes(Communicator::self(), sample.system().blocks().mesh,
                                     problem.order, levels));
-        Integrator integrator(sample.system(), time);
-        const std::vector<double> before = sample.system().state();
-        while (!integrator.stepper().finished() && !integrator.advance({}).failed) continue;
-        std::vector<double> change = sample.system().state();
+        ExplicitIntegrator integrator(sample.system(), time);
+        const std::vector<double> before = sample.system().state().read();
+        while (!integrator.status().finished && !integrator.advance({}).failed) continue;
+        std::vector<double> change = sample.system().state().read();
         std::ranges::transform(change, before, change.begin(), std::minus{});
         return change;
     };

@@ -7,8 +7,7 @@
 #include "hexflux/mesh/mesh_file.hpp"
 #include "hexflux/mesh/partition.hpp"
 #include "hexflux/reference/initial_state.hpp"
-#include "hexflux/stepping/integrator.hpp"
-#include "hexflux/stepping/stepper.hpp"
+#include "hexflux/stepping/explicit.hpp"
 
 namespace hexflux {
 
@@ -37,7 +36,7 @@ TimeSettings steps_of(double dt, System& system) {
 }
 
 void take_one_step(Integrator& integrator) {
-    integrator.advance({.due = [](const Stepper&) { return true; }});
+    integrator.advance({.due = [](const RunStatus&) { return true; }});
 }
 
 }  // namespace
@@ -60,16 +59,21 @@ State Sample::typical() {
                                                      mesh_.dims());
 }
 
+std::vector<double> Sample::rate(double time) {
+    system_.rate(time, system_.state(), system_.scratch());
+    return system_.scratch().read();
+}
+
 std::vector<double> Sample::after_a_step() {
     const TimeSettings time = steps_of(1e-5, system_);
-    Integrator integrator(system_, time);
+    ExplicitIntegrator integrator(system_, time);
     take_one_step(integrator);
-    return system_.blocks().read(&Fields::old);
+    return system_.state().read();
 }
 
 double Sample::throughput(double seconds) {
     const TimeSettings time = steps_of(1e-9, system_);
-    Integrator integrator(system_, time);
+    ExplicitIntegrator integrator(system_, time);
     take_one_step(integrator);
     const Stopwatch watch;
     size_t steps = 0;

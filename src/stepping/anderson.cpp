@@ -18,6 +18,11 @@ std::string field_name(std::string_view kind, size_t cycle) {
     return fmt::format("anderson-{}-{}", kind, cycle);
 }
 
+Widths state_widths(const Blocks& blocks) {
+    return widths_on(blocks.mesh,
+                     [&](const Shape& shape) { return blocks.problem.state_width(shape); });
+}
+
 }  // namespace
 
 std::vector<double> shortest_combination(const std::vector<std::vector<double>>& products,
@@ -36,69 +41,65 @@ std::vector<double> shortest_combination(const std::vector<std::vector<double>>&
     return {weights.begin(), weights.end()};
 }
 
-Anderson::Anderson(Blocks& blocks, SteadyKernels& kernels, int depth)
-    : blocks_(blocks), kernels_(kernels) {
+Anderson::Anderson(System& system, SteadyKernels& kernels, int depth)
+    : system_(system), kernels_(kernels) {
+    const std::string name = "the steady run's history";
     for (int i = 0; i < depth; ++i)
-        cycles_.push_back({kernels.new_register("the steady run's history"),
-                           kernels.new_register("the steady run's history")});
+        cycles_.push_back({{system.blocks(), name}, {system.blocks(), name}});
 }
 
 bool Anderson::extrapolate() {
     const bool combines = products_.size() > 1;
     if (combines) {
-        std::vector<const BlockBuffers*> results(products_.size());
-        for (size_t i = 0; i < results.size(); ++i) results[i] = &cycles_[i].result;
-        const double noise = kProductNoise * epsilon_of(blocks_.problem.precision);
-        kernels_.combine(results, shortest_combination(products_, noise));
-        blocks_.write_traces();
+        const std::vector<double> weights = shortest_combination(
+            products_, kProductNoise * epsilon_of(system_.problem().precision));
+        // The differences are summed first, as each could be lost in the round-off of a state.
+        const Vector& latest = cycles_[weights.size() - 1].result;
+        Vector& state = system_.edit_state();
+        state.clear();
+        for (size_t i = 0; i + 1 < weights.size(); ++i)
+            state.add_difference(weights[i], cycles_[i].result, latest);
+        state.axpy(1, latest);
     }
     if (products_.size() == cycles_.size()) {
         std::ranges::rotate(cycles_, cycles_.begin() + 1);
         products_.erase(products_.begin());
         for (std::vector<double>& row : products_) row.erase(row.begin());
     }
-    kernels_.copy_state_to(cycles_[products_.size()].change);
+    cycles_[products_.size()].change.assign(system_.state());
     return combines;
 }
 
 void Anderson::record() {
     Cycle& latest = cycles_[products_.size()];
-    kernels_.copy_state_to(latest.result);
+    latest.result.assign(system_.state());
     kernels_.find_change(latest.change);
     std::vector<double>& row = products_.emplace_back();
     for (size_t i = 0; i < products_.size(); ++i)
-        row.push_back(kernels_.product(cycles_[i].change, latest.change));
+        row.push_back(cycles_[i].change.dot(latest.change) / system_.blocks().total_points());
 }
 
 double Anderson::change() const {
     return std::sqrt(products_.back().back());
 }
 
-void Anderson::save(RunState& state, const Store& store) {
-    const ElementOffsets& offsets = blocks_.state_offsets;
-    const auto read = [&](const BlockBuffers& buffers) {
-        std::vector<double> values(offsets.size());
-        for (Block& block : blocks_) block.fields.read_into(values, offsets, buffers[block.number]);
-        return values;
-    };
+void Anderson::save(RunState& state, ElementFields& fields) const {
+    const Widths widths = state_widths(system_.blocks());
     for (size_t i = 0; i < products_.size(); ++i) {
         std::ranges::copy(products_[i], std::back_inserter(state.records[kProductsRecord]));
-        store(field_name("result", i), read(cycles_[i].result));
-        store(field_name("change", i), read(cycles_[i].change));
+        fields[field_name("result", i)] = {widths, cycles_[i].result.read()};
+        fields[field_name("change", i)] = {widths, cycles_[i].change.read()};
     }
 }
 
-void Anderson::restore(const RunState& state, const Fetch& fetch) {
-    const ElementOffsets& offsets = blocks_.state_offsets;
-    const auto fill = [&](BlockBuffers& buffers, const std::string& name) {
-        const std::vector<double>* values = fetch(name);
-        if (values == nullptr) return false;
-        for (Block& block : blocks_) {
-            block.fields.fill(buffers[block.number], block.state_width(),
-                              [&](int element, std::span<double> one) {
-                                  std::ranges::copy(offsets.of(*values, element), one.begin());
-                              });
-        }
+void Anderson::restore(const RunState& state, const ElementFields& fields) {
+    const Blocks& blocks = system_.blocks();
+    const auto fill = [&](Vector& vector, const std::string& name) {
+        const auto field = fields.find(name);
+        if (field == fields.end() || !field->second.has_widths(state_widths(blocks))) return false;
+        vector.load([&](int element, std::span<double> one) {
+            std::ranges::copy(blocks.state_offsets.of(field->second.values, element), one.begin());
+        });
         return true;
     };
     for (size_t count = 1; count <= cycles_.size(); ++count) {

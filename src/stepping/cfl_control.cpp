@@ -43,11 +43,11 @@ CflControl::CflControl(System& system, TimeSettings settings)
       stiffness_(system),
       gauge_(settings_.levels(), margin_for(system.blocks().problem)),
       noise_(settings_.levels(), settings_.steps_in_cycle(), system.blocks().problem.precision) {
+    // The entropy filter's switching looks like noise, and the filter bounds any real noise.
+    if (system.problem().stabilisation.entropy_filter) return;
+    watch_.emplace(system, workspace_.emplace(system.blocks(), "workspace"), settings_);
     // Shock capturing comes and goes, so what is measured would not last.
-    if (!captures_shocks(system.blocks().problem)) power_iteration_.emplace(system);
-    // The entropy filter's switching is itself such noise, and bounds any other.
-    if (!system.blocks().problem.stabilisation.entropy_filter)
-        watch_.emplace(system.blocks(), settings_);
+    if (!captures_shocks(system.problem())) power_iteration_.emplace(system, *workspace_);
 }
 
 StepOutcome CflControl::outcome() {
@@ -67,15 +67,16 @@ void CflControl::start(Stepper& stepper, const RunState* saved, bool levels_are_
     const bool goes_on = saved != nullptr && !levels_are_new;
     if (goes_on) gauge_.restore(*saved);
     if (saved != nullptr) noise_.restore(*saved, goes_on);
-    choose_step(stepper, stepper.accepted() == 0 || levels_are_new);
+    choose_step(stepper, stepper.status().accepted == 0 || levels_are_new);
     const auto* chosen = goes_on ? saved->find(kLevelsRecord, 2) : nullptr;
     levels_chosen_ =
-        chosen != nullptr ? static_cast<std::int64_t>((*chosen)[0]) : stepper.accepted();
+        chosen != nullptr ? static_cast<std::int64_t>((*chosen)[0]) : stepper.status().accepted;
     chosen_excess_ = chosen != nullptr ? (*chosen)[1] : excess_;
 }
 
 void CflControl::follow(Stepper& stepper) {
-    choose_step(stepper, stepper.passed_multiple(measurement_interval(), kFirstMeasurement));
+    choose_step(stepper,
+                stepper.status().passed_multiple(measurement_interval(), kFirstMeasurement));
 }
 
 void CflControl::save(RunState& state) const {
@@ -93,8 +94,8 @@ std::vector<double> CflControl::estimate(double time) {
     return stiffness_.of_levels(time, {settings_.levels() > 1 ? kDiffusionAcrossLevels : 1});
 }
 
-void CflControl::measure(const Stepper& stepper, const std::vector<double>& estimated) {
-    const double time = stepper.time();
+void CflControl::measure(const RunStatus& status, const std::vector<double>& estimated) {
+    const double time = status.time;
     // The estimate has margins on some terms, which the measurement is given in the same
     // proportion.
     const std::vector<double> plain = stiffness_.of_levels(time, {.reactions = 1});
@@ -112,50 +113,50 @@ void CflControl::measure(const Stepper& stepper, const std::vector<double>& esti
     }
     for (int level = 0; level < settings_.levels(); ++level)
         gauge_.record(level, measured[level] * (estimated[level] / plain[level]), estimated[level],
-                      stepper.accepted() > 0);
+                      status.accepted > 0);
 }
 
 double CflControl::corrected(int level, const std::vector<double>& estimated) const {
     return std::max(gauge_.corrected(level, estimated[level]), noise_.least_radius(level));
 }
 
-double CflControl::binding(const std::vector<double>& estimated) const {
+double CflControl::binding(const std::vector<double>& estimated, bool with_noise) const {
     double greatest = 0;
-    for (int level = 0; level < settings_.levels(); ++level)
-        greatest = std::max(greatest, std::ldexp(corrected(level, estimated), level));
+    for (int level = 0; level < settings_.levels(); ++level) {
+        const double radius =
+            with_noise ? corrected(level, estimated) : gauge_.corrected(level, estimated[level]);
+        greatest = std::max(greatest, std::ldexp(radius, level));
+    }
     return greatest;
 }
 
 void CflControl::choose_step(Stepper& stepper, bool measures) {
-    const std::vector<double> estimated = estimate(stepper.time());
-    if (measures && power_iteration_) measure(stepper, estimated);
+    const std::vector<double> estimated = estimate(stepper.status().time);
+    if (measures && power_iteration_) measure(stepper.status(), estimated);
     radius_ = binding(estimated);
-    estimated_radius_ = 0;
-    for (int level = 0; level < settings_.levels(); ++level)
-        estimated_radius_ = std::max(estimated_radius_,
-                                     std::ldexp(gauge_.corrected(level, estimated[level]), level));
+    estimated_radius_ = binding(estimated, false);
     excess_ = radius_ / corrected(0, estimated);
     stepper.follow(noise_.slowdown() * radius_);
     if (!system_.blocks().problem.depends_on_time()) return;
     // A source or an inflow may be switched on within the step.
-    radius_ = std::max(radius_, binding(estimate(stepper.time() + stepper.dt())));
+    radius_ = std::max(radius_, binding(estimate(stepper.status().time + stepper.status().dt)));
     stepper.follow(noise_.slowdown() * radius_);
 }
 
-std::optional<Levels> CflControl::better_levels(const Stepper& stepper, const LevelRule& rule) {
+std::optional<Levels> CflControl::better_levels(const RunStatus& status, const LevelRule& rule) {
     // Routine changes come ever more seldom, so that two choices cannot keep taking turns.
     const std::int64_t interval = measurement_interval();
-    const bool routine = stepper.passed_multiple(interval, kFirstMeasurement) &&
-                         stepper.accepted() >= 2 * levels_chosen_;
+    const bool routine = status.passed_multiple(interval, kFirstMeasurement) &&
+                         status.accepted >= 2 * levels_chosen_;
     const bool urgent = excess_ > kUrgentExcess * chosen_excess_ &&
-                        stepper.passed_multiple(interval / kUrgentLooks) &&
-                        stepper.accepted() >= levels_chosen_ + levels_chosen_ / kUrgentLooks;
-    if ((!routine && !urgent) || stepper.accepted() == levels_chosen_ || noise_.slowdown() > 1)
+                        status.passed_multiple(interval / kUrgentLooks) &&
+                        status.accepted >= levels_chosen_ + levels_chosen_ / kUrgentLooks;
+    if ((!routine && !urgent) || status.accepted == levels_chosen_ || noise_.slowdown() > 1)
         return std::nullopt;
 
     const Blocks& blocks = system_.blocks();
-    const std::vector<double> estimated = estimate(stepper.time());
-    const std::vector<double> plain = stiffness_.of_levels(stepper.time(), {});
+    const std::vector<double> estimated = estimate(status.time);
+    const std::vector<double> plain = stiffness_.of_levels(status.time, {});
     std::vector<double> corrections;
     double single_rate = 0;
     for (int level = 0; level < settings_.levels(); ++level) {
@@ -163,14 +164,13 @@ std::optional<Levels> CflControl::better_levels(const Stepper& stepper, const Le
         if (plain[level] > 0)
             single_rate = std::max(single_rate, corrections[level] * plain[level]);
     }
-    std::vector<double> stiffness =
-        stiffness_.of_elements(stepper.time(), {kDiffusionAcrossLevels});
+    std::vector<double> stiffness = stiffness_.of_elements(status.time, {kDiffusionAcrossLevels});
     for (int element = 0; element < blocks.mesh.size(); ++element)
         stiffness[element] *= corrections[blocks.mesh.level_of(element)];
     Levels levels = choose_levels(blocks.comm, blocks.mesh, rule, stiffness, single_rate);
     const double present = rule.cost(settings_.level_sizes, binding(estimated));
     if (!(levels.cost < (1 - kWorthwhileSaving) * present)) return std::nullopt;
-    const double elapsed = static_cast<double>(stepper.accepted() - levels_chosen_) *
+    const double elapsed = static_cast<double>(status.accepted - levels_chosen_) *
                            rule.step(settings_.levels(), binding(estimated));
     if ((present - levels.cost) * elapsed < kLayoutInStages * rule.launches(settings_.levels()))
         return std::nullopt;

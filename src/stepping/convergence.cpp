@@ -36,7 +36,7 @@ constexpr double kMostFilteredImbalance = 1e-2;
 constexpr double kForcesAtRoundOff = 1e-3;
 
 // A drag is often a small part of the force. So each component must settle by itself, unless it is
-// below this share of its vector.
+// below this fraction of its vector.
 constexpr double kLeastComponent = 0.1;
 
 // A flow below this fraction of what sound would carry counts as none.
@@ -47,7 +47,7 @@ constexpr double kBudgetError = 2;
 constexpr double kPressureError = 32;
 constexpr double kFrictionError = 4;
 
-double share(std::int64_t part, std::int64_t whole) {
+double fraction(std::int64_t part, std::int64_t whole) {
     return static_cast<double>(part) / static_cast<double>(whole);
 }
 
@@ -99,8 +99,8 @@ bool Convergence::restore(const RunState& saved, bool same_equations) {
     if (progress == nullptr || !same_equations) return false;
     residual_ = (*residual)[1];
     steps_ = std::llround((*progress)[0]);
-    mark_ = (*progress)[1];
-    mark_step_ = std::llround((*progress)[2]);
+    halved_residual_ = (*progress)[1];
+    halved_step_ = std::llround((*progress)[2]);
     forces_step_ = std::llround((*progress)[3]);
     if (saved.records.contains(kForcesRecord)) forces_ = saved.records.at(kForcesRecord);
     return true;
@@ -110,8 +110,8 @@ void Convergence::save(RunState& state) const {
     state.records[kResidualRecord] = {reference_, residual_, static_cast<double>(verdict())};
     state.records[kToleranceRecord] = {settings_.force_tolerance};
     if (verdict() != Verdict::running) return;
-    state.records[kProgressRecord] = {static_cast<double>(steps_), mark_,
-                                      static_cast<double>(mark_step_),
+    state.records[kProgressRecord] = {static_cast<double>(steps_), halved_residual_,
+                                      static_cast<double>(halved_step_),
                                       static_cast<double>(forces_step_)};
     if (!forces_.empty()) state.records[kForcesRecord] = forces_;
 }
@@ -128,7 +128,7 @@ bool Convergence::was_reached(const RunState& saved) const {
 }
 
 void Convergence::begin(double residual) {
-    residual_ = mark_ = residual;
+    residual_ = halved_residual_ = residual;
     reference_ = std::max(reference_, residual);
 }
 
@@ -150,9 +150,9 @@ void Convergence::follow_forces(const Balance& balance) {
 void Convergence::add(int steps, double residual, const std::function<Balance()>& measure) {
     steps_ += steps;
     residual_ = residual;
-    if (residual < mark_ / 2) {
-        mark_ = residual;
-        mark_step_ = steps_;
+    if (residual < halved_residual_ / 2) {
+        halved_residual_ = residual;
+        halved_step_ = steps_;
     }
     const bool is_near = meets_tolerance() || is_at_round_off() ||
                          (may_end_by_forces_ && this->residual() <= kSettledResidual);
@@ -171,17 +171,17 @@ std::optional<double> Convergence::open_budget() const {
 
 double Convergence::wait_at_round_off() const {
     if (!is_at_round_off()) return 0;
-    const std::int64_t last_change = std::max(mark_step_, forces_step_);
-    return share(steps_ - last_change, std::max(kRoundOffSteps, mark_step_));
+    const std::int64_t last_change = std::max(halved_step_, forces_step_);
+    return fraction(steps_ - last_change, std::max(kRoundOffSteps, halved_step_));
 }
 
 double Convergence::wait_with_settled_forces() const {
     if (!may_end_by_forces_ || !(residual() <= kSettledResidual)) return 0;
-    return share(steps_ - forces_step_, std::max(kSettlingSteps, forces_step_ / 2));
+    return fraction(steps_ - forces_step_, std::max(kSettlingSteps, forces_step_ / 2));
 }
 
 double Convergence::wait_in_stall() const {
-    return share(steps_ - mark_step_, std::max(kStallingSteps, 2 * mark_step_));
+    return fraction(steps_ - halved_step_, std::max(kStallingSteps, 2 * halved_step_));
 }
 
 bool Convergence::wants_plain_steps() const {

@@ -13,8 +13,8 @@ constexpr double kLeastNoise = 1e-8;
 constexpr double kLeastNoiseInEpsilons = 200;
 
 // A sharp front sends a faint, fast ripple ahead of itself. Noise is harmless while it is below
-// this share of the flow's own motion.
-constexpr double kHarmlessShare = 0.05;
+// this fraction of the flow's own motion.
+constexpr double kHarmlessFraction = 0.05;
 
 // Forced noise comes in bursts, so this many times its known size is tolerated.
 constexpr double kBurst = 4;
@@ -56,7 +56,7 @@ bool NoiseControl::accepts(const Noise& noise, double radius, double greatest_ra
     if (trial_) return follow_trial(*loudest, greatest_radius);
     start_noise_ = start_noise_ ? kFading * *start_noise_ : kBurst * *loudest;
     if (*loudest <=
-            std::max({least_noise_, *start_noise_, tolerated_, kHarmlessShare * noise.motion}) ||
+            std::max({least_noise_, *start_noise_, tolerated_, kHarmlessFraction * noise.motion}) ||
         radius >= greatest_radius) {
         wait(*loudest);
         return true;

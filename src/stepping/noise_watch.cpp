@@ -80,10 +80,12 @@ NoiseEstimate::NoiseEstimate(const Scheme& scheme) {
     }
 }
 
-NoiseWatch::NoiseWatch(Blocks& blocks, const TimeSettings& settings)
-    : blocks_(blocks),
+NoiseWatch::NoiseWatch(System& system, Vector& kept, const TimeSettings& settings)
+    : system_(system),
+      kept_(kept),
       estimate_(*settings.scheme),
-      found_(blocks.device.upload("noise", std::vector<std::int32_t>(1 + settings.levels()))) {
+      found_(system.blocks().device.upload("noise",
+                                           std::vector<std::int32_t>(1 + settings.levels()))) {
     const auto stages = static_cast<int>(settings.scheme->stages.size());
     for (int level = 0; level < settings.levels(); ++level) {
         const int stride = 1 << level;
@@ -95,7 +97,7 @@ NoiseWatch::NoiseWatch(Blocks& blocks, const TimeSettings& settings)
         for (const int i : {0, 1})
             taps_.emplace(start + estimate_.stages[i] * stride, Tap{level, 1 + i});
     }
-    for (const Block& block : blocks) {
+    for (const Block& block : system.blocks()) {
         const Program program = watch_program(block);
         parts_.push_back(
             {{block.device, program, "keep_points"}, {block.device, program, "find_noise"}});
@@ -104,10 +106,10 @@ NoiseWatch::NoiseWatch(Blocks& blocks, const TimeSettings& settings)
 
 void NoiseWatch::after_stage(int number) {
     for (auto [tap, end] = taps_.equal_range(number); tap != end; ++tap) {
-        for (Block& block : blocks_) {
+        for (const Block& block : system_.blocks()) {
             Kernel& keep = parts_[block.number].keep;
-            keep.input("state", block.fields.work)
-                .output("kept", block.fields.stash)
+            keep.input("state", system_.stage_state()[block])
+                .output("kept", kept_[block])
                 .output("found", found_)
                 .bind("level", tap->second.level)
                 .bind("moment", tap->second.moment);
@@ -117,12 +119,12 @@ void NoiseWatch::after_stage(int number) {
 }
 
 Noise NoiseWatch::noise() {
-    Device& device = blocks_.device;
-    for (Block& block : blocks_) {
+    Device& device = system_.blocks().device;
+    for (const Block& block : system_.blocks()) {
         Kernel& find = parts_[block.number].find;
-        find.input("old", block.fields.old)
-            .input("work", block.fields.work)
-            .input("kept", block.fields.stash)
+        find.input("accepted", system_.state()[block])
+            .input("reached", system_.stage_state()[block])
+            .input("kept", kept_[block])
             .input("links", block.fields.links)
             .output("found", found_)
             .bind("first_whole", first_whole_level_)
@@ -134,7 +136,7 @@ Noise NoiseWatch::noise() {
     std::vector<double> found;
     for (const std::int32_t bits : device.read_integers(found_))
         found.push_back(std::bit_cast<float>(bits));
-    found = blocks_.comm.maxima(found);
+    found = system_.blocks().comm.maxima(found);
     return {{found.begin() + 1, found.end()}, found[0]};
 }
 

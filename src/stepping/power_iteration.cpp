@@ -14,7 +14,7 @@ constexpr int kSpans = 6;
 // The growth swings if the greatest eigenvalues are complex, so it is averaged over a span.
 constexpr int kRoundsInSpan = 12;
 
-// The regions of stability are like a disc about the point that is this share of the way along
+// The regions of stability are like a disc about the point that is this fraction of the way along
 // their real axis. So the spectrum is measured from there, which leaves a real eigenvalue as it is.
 constexpr double kCentre = 0.35;
 
@@ -39,8 +39,9 @@ Program iteration_program(Block& block) {
 
 }  // namespace
 
-PowerIteration::PowerIteration(System& system)
+PowerIteration::PowerIteration(System& system, Vector& workspace)
     : system_(system),
+      disturbed_(workspace),
       sizes_(system.blocks().device.reals("disturbances", system.blocks().mesh.level_count)),
       shifts_(system.blocks().device.reals("shifts", sizes_.size())) {
     for (Block& block : system.blocks()) {
@@ -55,12 +56,13 @@ std::vector<double> PowerIteration::spectral_radii(double time,
                                                    const std::vector<double>& estimated,
                                                    double disturbance) {
     Blocks& blocks = system_.blocks();
-    const auto launch = [](Kernel& kernel, Block& block, int registers_moved) {
-        kernel.input("state", block.fields.stash).output("change", block.fields.old);
-        block.launch_on_points(kernel, registers_moved);
+    const auto launch = [&](Kernel& kernel, const Block& block, int vectors_moved) {
+        kernel.input("state", system_.state()[block]).output("change", disturbed_[block]);
+        block.launch_on_points(kernel, vectors_moved);
     };
-    const Register rate = system_.rate(time);
-    blocks.swap(&Fields::old, &Fields::stash);
+    Vector& rate = system_.spare();
+    Vector& disturbed_rate = system_.scratch();
+    system_.rate(time, system_.state(), rate);
     std::vector<double> factors(blocks.mesh.level_count, disturbance);
     std::vector<double> radii(factors.size());
     std::vector<double> shifts(factors.size());
@@ -68,25 +70,25 @@ std::vector<double> PowerIteration::spectral_radii(double time,
     blocks.device.write(shifts_, 0, shifts);
     for (int round = 0; round < kSpans * kRoundsInSpan; ++round) {
         blocks.device.write(sizes_, 0, factors);
-        for (Block& block : blocks) {
+        for (const Block& block : blocks) {
             Part& part = parts_[block.number];
             part.disturb.input("seeds", part.seeds)
                 .bind("first", round == 0 ? 1 : 0)
                 .input("sizes", sizes_);
             launch(part.disturb, block, 3);
         }
-        const Register disturbed_rate = system_.rate_of_replaced_state(time);
-        for (Block& block : blocks) {
+        system_.rate(time, disturbed_, disturbed_rate);
+        for (const Block& block : blocks) {
             Kernel& respond = parts_[block.number].respond;
-            respond.input("disturbed_rate", block.fields.*disturbed_rate)
-                .input("rate", block.fields.*rate)
+            respond.input("disturbed_rate", disturbed_rate[block])
+                .input("rate", rate[block])
                 .input("seeds", parts_[block.number].seeds)
                 .input("shifts", shifts_);
             launch(respond, block, 4);
         }
         // The greatest size finds a stiff spot long before a sum over the mesh would.
-        const std::vector<double> sizes = blocks.level_maxima([](Block& block) {
-            return FieldRow{block.fields.old, 1, 0, static_cast<int>(block.state_width())};
+        const std::vector<double> sizes = blocks.level_maxima([&](const Block& block) {
+            return FieldRow{disturbed_[block], 1, 0, static_cast<int>(block.state_width())};
         });
         for (size_t level = 0; level < sizes.size(); ++level) {
             factors[level] = disturbance / sizes[level];
@@ -102,8 +104,6 @@ std::vector<double> PowerIteration::spectral_radii(double time,
         }
         blocks.device.write(shifts_, 0, shifts);
     }
-    blocks.swap(&Fields::old, &Fields::stash);
-    system_.reject();
     return radii;
 }
 

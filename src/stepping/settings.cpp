@@ -61,14 +61,14 @@ const SectionSchema& time_schema() {
         with_steady_keys(
             {Key::choice("formulation", {"std", "explicit", "steady"},
                          "Explicit steps in time, under either name, or a [steady "
-                         "solution](steady.md), which needs "
-                         "no scheme, dt or tend.")
+                         "solution](steady.md), which needs no scheme, dt or tend.")
                  .lacks({"dual", "implicit"})
                  .defaults_to("std"),
              Key::choice("scheme", scheme_names(),
                          "The Runge-Kutta scheme. With multirate, each element steps near its own "
                          "limit; that is the default if there is no dt.")
-                 .lacks({"backward-euler", "sdirk33", "sdirk43"}),
+                 .lacks({"backward-euler", "sdirk33", "sdirk43"})
+                 .needed("with `dt`"),
              Key::choice(
                  "controller", {"none", "pi", "cfl"},
                  "A fixed step; one that holds an error estimate, with rk34 or rk45; or one "
@@ -77,10 +77,11 @@ const SectionSchema& time_schema() {
              Key::number("tstart", "The time of the initial conditions.")
                  .defaults_to("0")
                  .alias("t0"),
-             Key::number("tend", "When to stop."),
+             Key::number("tend", "When to stop.").needed("unless steady"),
              Key::number(
                  "dt", "The step or, under pi, the first step. With multirate, the finest level's.")
-                 .above(0),
+                 .above(0)
+                 .needed("with `none` or `pi`"),
              Key::number("cfl",
                          "For cfl: the step, as a fraction of the estimated stable one. By default "
                          "it is the "
@@ -97,8 +98,8 @@ const SectionSchema& time_schema() {
              Key::number("dt-min", "An adaptive step that must be shorter than this ends the run.")
                  .above(0)
                  .defaults_to("1e-12"),
-             Key::number("atol", "The absolute tolerance.").above(0),
-             Key::number("rtol", "The relative tolerance.").above(0),
+             Key::number("atol", "The absolute tolerance.").above(0).needed("with `pi`"),
+             Key::number("rtol", "The relative tolerance.").above(0).needed("with `pi`"),
              Key::choice("errest-norm", {"l2", "uniform"},
                          "The root mean square of the error, or its maximum.")
                  .defaults_to("l2"),

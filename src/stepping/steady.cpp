@@ -1,10 +1,8 @@
 #include "hexflux/stepping/steady.hpp"
 
 #include <cmath>
-#include <numeric>
 #include <utility>
 
-#include "hexflux/stepping/levels.hpp"
 #include "hexflux/stepping/steady_settings.hpp"
 
 namespace hexflux {
@@ -23,7 +21,7 @@ constexpr double kGreatestGain = 32;
 constexpr double kStepsForUnitGain = 20;
 
 // Shorter steps do not mend a flow that the mesh cannot hold, so they are tried only so far.
-constexpr double kLeastSteadyCaution = 1.0 / 16;
+constexpr double kLeastSteadyFraction = 1.0 / 16;
 constexpr double kCycleRecovery = 1.02;
 constexpr double kRetreat = 0.75;
 
@@ -51,73 +49,67 @@ SteadyIntegrator::SteadyIntegrator(System& system, BudgetMeter& budget,
     : system_(system),
       budget_(budget),
       settings_(settings),
-      stepper_(settings),
+      status_{.time = settings.start, .steady = true},
       convergence_(*settings.steady, system.blocks().problem),
       stiffness_(system),
-      kernels_(system.blocks()),
-      anderson_(system.blocks(), kernels_, history_of(settings, system.blocks().problem)),
-      steps_(kernels_.new_steps()),
-      reach_(*settings.cfl * settings.scheme->stability_limit()) {}
+      kernels_(system),
+      anderson_(system, kernels_, history_of(settings, system.blocks().problem)),
+      before_cycle_(system.blocks(), "last good state"),
+      stable_factor_(*settings.cfl * settings.scheme->stability_limit()) {}
 
-void SteadyIntegrator::start(const RunState* saved, bool same_equations,
-                             const Anderson::Fetch& fetch) {
-    if (saved != nullptr) {
-        stepper_.restore(
-            {settings_.start, saved->accepted, saved->rejected, saved->right_hand_sides});
-        if (convergence_.restore(*saved, same_equations)) {
-            if (const auto* record = saved->find(kCycleRecord, 5)) {
-                caution_ = (*record)[0];
-                greatest_caution_ = (*record)[1];
-                last_length_ = static_cast<int>((*record)[2]);
-                first_totals_ = {(*record)[3], (*record)[4]};
-            }
-            return anderson_.restore(*saved, fetch);
+void SteadyIntegrator::start(const std::optional<Saved>& saved) {
+    if (saved) status_.take_counts(saved->state);
+    if (saved &&
+        convergence_.restore(saved->state, saved->same_equations && saved->same_precision)) {
+        if (const auto* record = saved->state.find(kCycleRecord, 5)) {
+            step_fraction_ = (*record)[0];
+            greatest_step_fraction_ = (*record)[1];
+            last_length_ = static_cast<int>((*record)[2]);
+            first_totals_ = {(*record)[3], (*record)[4]};
         }
+        anderson_.restore(saved->state, saved->fields);
+    } else {
+        first_totals_ = mass_and_energy();
+        choose_steps();
+        convergence_.begin(kernels_.residual(settings_.start));
     }
-    first_totals_ = mass_and_energy();
-    choose_steps();
-    convergence_.begin(kernels_.size_of_rate(system_.rate(settings_.start), steps_));
+    status_.finished = convergence_.verdict() != Verdict::running;
 }
 
-void SteadyIntegrator::save(RunState& state, const Anderson::Store& store) {
+void SteadyIntegrator::save(RunState& state, ElementFields& fields) {
     convergence_.save(state);
     if (convergence_.verdict() != Verdict::running) return;
-    state.records[kCycleRecord] = {caution_, greatest_caution_, static_cast<double>(last_length_),
-                                   first_totals_[0], first_totals_[1]};
-    anderson_.save(state, store);
+    state.records[kCycleRecord] = {step_fraction_, greatest_step_fraction_,
+                                   static_cast<double>(last_length_), first_totals_[0],
+                                   first_totals_[1]};
+    anderson_.save(state, fields);
 }
 
 void SteadyIntegrator::choose_steps() {
     const double greatest = stiffness_.of_levels(settings_.start, {kDiffusionAcrossLevels}).front();
     const Problem& problem = system_.blocks().problem;
-    if (is_closed(problem)) return kernels_.choose_steps(steps_, greatest, 1);
+    if (is_closed(problem)) return kernels_.choose_steps(greatest, 1);
     const double gain = 1 + static_cast<double>(convergence_.steps()) / kStepsForUnitGain;
-    kernels_.choose_steps(steps_, 0, separates_waves(problem) ? std::min(gain, kGreatestGain) : 1);
+    kernels_.choose_steps(0, separates_waves(problem) ? std::min(gain, kGreatestGain) : 1);
 }
 
 bool SteadyIntegrator::take_steps(int count) {
-    const auto swap_steps = [&] {
-        for (Block& block : system_.blocks())
-            std::swap(block.fields.local_steps, steps_[block.number]);
-    };
     std::vector<Stage> stages = settings_.scheme->stages;
     for (Stage& stage : stages) {
         stage.time = settings_.start;
         stage.dt = step_factor();
+        stage.is_local = true;
     }
     choose_steps();
-    swap_steps();
     for (int step = 0; step < count; ++step) {
         for (const Stage& stage : stages) system_.stage(stage);
-        system_.accept(false);
+        system_.accept(settings_.start);
     }
-    swap_steps();
 
     const bool physical = system_.stayed_physical();
-    RunState counts = stepper_.state();
-    (physical ? counts.accepted : counts.rejected) += count;
-    counts.right_hand_sides += count * std::ssize(stages);
-    stepper_.restore(counts);
+    (physical ? status_.accepted : status_.rejected) += count;
+    status_.right_hand_sides += count * std::ssize(stages);
+    status_.stride = count;
     return physical;
 }
 
@@ -130,38 +122,37 @@ int SteadyIntegrator::cycle_length() const {
 }
 
 bool SteadyIntegrator::take_cycle(int length) {
-    Blocks& blocks = system_.blocks();
-    blocks.copy(&Fields::old, &Fields::stash);
+    system_.mark(before_cycle_);
     for (;;) {
         const bool extrapolated = anderson_.extrapolate();
         if (take_steps(length)) return true;
-        blocks.copy(&Fields::stash, &Fields::old);
-        system_.reject();
+        system_.rewind(before_cycle_, settings_.start);
         anderson_.forget();
         if (extrapolated) continue;
         // Steps that fail once the start is over would fail again.
-        if (length == kLongestCycle) greatest_caution_ = kRetreat * caution_;
-        caution_ /= 2;
-        if (caution_ < kLeastSteadyCaution) return false;
+        if (length == kLongestCycle) greatest_step_fraction_ = kRetreat * step_fraction_;
+        step_fraction_ /= 2;
+        if (step_fraction_ < kLeastSteadyFraction) return false;
     }
 }
 
-bool SteadyIntegrator::advance() {
+Integrator::Advance SteadyIntegrator::advance(const Outputs& /*outputs*/) {
     const int length = cycle_length();
     if (length != std::exchange(last_length_, length) || convergence_.wants_plain_steps())
         anderson_.forget();
-    if (!take_cycle(length)) return false;
+    if (!take_cycle(length)) return {.failed = true};
     anderson_.record();
     const double residual = judge_cycle(length) * runaway_penalty();
     convergence_.add(length, residual, [this] {
         return Balance(budget_.measure(settings_.start), system_.blocks().problem);
     });
-    caution_ = std::min(greatest_caution_, kCycleRecovery * caution_);
-    return true;
+    step_fraction_ = std::min(greatest_step_fraction_, kCycleRecovery * step_fraction_);
+    status_.finished = convergence_.verdict() != Verdict::running;
+    return {};
 }
 
 double SteadyIntegrator::step_factor() const {
-    return caution_ * reach_;
+    return step_fraction_ * stable_factor_;
 }
 
 // The entropy filter balances du/dt where it acts, and in single precision round-off swamps du/dt.
@@ -171,11 +162,11 @@ double SteadyIntegrator::judge_cycle(int length) {
     const double epsilon = epsilon_of(problem.precision);
     const double change = std::max(anderson_.change(), epsilon) / (length * step_factor());
     if (problem.stabilisation.entropy_filter) return change;
-    const double rate = kernels_.size_of_rate(system_.rate(settings_.start), steps_);
+    const double rate = kernels_.residual(settings_.start);
     // Steps that are a little too long need not blow up, but leave noise that flips with each one.
     if (rate > kNoisyRate * change && rate > kAboveRoundOff * epsilon &&
-        caution_ > kLeastForNoise) {
-        greatest_caution_ = kRetreat * caution_;
+        step_fraction_ > kLeastForNoise) {
+        greatest_step_fraction_ = kRetreat * step_fraction_;
         anderson_.forget();
     }
     return problem.precision == Precision::float64 ? rate : change;
@@ -191,23 +182,14 @@ double SteadyIntegrator::runaway_penalty() {
 
 std::array<double, 2> SteadyIntegrator::mass_and_energy() {
     Blocks& blocks = system_.blocks();
-    return {blocks.sum(row_of(&Fields::old, 0)),
-            blocks.sum(row_of(&Fields::old, blocks.problem.dims + 1))};
+    return {blocks.sum(system_.state().row(0)),
+            blocks.sum(system_.state().row(blocks.problem.equations().energy()))};
 }
 
-std::vector<double> SteadyIntegrator::residuals() {
-    Blocks& blocks = system_.blocks();
+Integrator::Trouble SteadyIntegrator::find_trouble() {
     choose_steps();
-    const Register rate = system_.rate(settings_.start);
-    kernels_.size_of_rate(rate, steps_);
-    const std::vector<double> squares = blocks.read(rate);
-    std::vector<double> sums(blocks.mesh.size());
-    for (int element = 0; element < blocks.mesh.size(); ++element) {
-        const std::span<const double> rows = blocks.state_offsets.of(squares, element);
-        const std::span<const double> first = rows.first(rows.size() / blocks.problem.variables());
-        sums[element] = std::accumulate(first.begin(), first.end(), 0.0);
-    }
-    return sums;
+    kernels_.residual(settings_.start);
+    return {system_.scratch().read()};
 }
 
 }  // namespace hexflux

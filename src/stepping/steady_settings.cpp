@@ -27,14 +27,15 @@ std::vector<Key> with_steady_keys(std::vector<Key> keys) {
     keys.insert(
         keys.end(),
         {Key::number("tolerance",
-                     "For steady: the share of its first size to which the residual must fall.")
+                     "For steady: the fraction of its first size to which the residual must fall.")
              .above(0)
              .at_most(0.1)
              .defaults_to("1e-8"),
-         Key::number("force-tolerance",
-                     "For steady, with shock capturing: the run also ends once the forces on the "
-                     "walls, less the ambient pressure's, stay within this share of their size. 0 "
-                     "waits for the residual.")
+         Key::number(
+             "force-tolerance",
+             "For steady, with shock capturing: the run also ends once the forces on the "
+             "walls, less the ambient pressure's, stay within this fraction of their size. 0 "
+             "waits for the residual.")
              .at_least(0)
              .at_most(0.1)
              .defaults_to("1e-3"),

@@ -17,10 +17,10 @@ constexpr double kFailedStepError = 100;
 constexpr double kCollapsed = 1e-13;
 
 // Shorter steps cannot save a flow that the mesh does not resolve, so the retries are limited.
-constexpr double kLeastCaution = 1.0 / 16;
+constexpr double kLeastStepFraction = 1.0 / 16;
 constexpr double kRecovery = 1.02;
 
-constexpr const char* kCautionRecord = "hexflux/state/caution";
+constexpr const char* kStepFractionRecord = "hexflux/state/caution";
 constexpr const char* kControlRecord = "intg/pi";
 constexpr const char* kExcessRecord = "hexflux/state/time-excess";
 
@@ -65,55 +65,49 @@ bool Schedule::includes(double time) const {
 
 Stepper::Stepper(const TimeSettings& settings)
     : settings_(settings),
-      time_(settings.start),
-      dt_(settings.dt * settings.steps_in_cycle()),
-      stability_limit_(settings.scheme->stability_limit()) {}
+      status_{.dt = settings.dt * settings.steps_in_cycle(), .stride = settings.steps_in_cycle()},
+      stability_limit_(settings.scheme->stability_limit()) {
+    move_to(settings.start);
+}
 
 void Stepper::restore(const RunState& saved) {
-    time_ = saved.time;
-    accepted_ = saved.accepted;
-    rejected_ = saved.rejected;
-    right_hand_sides_ = saved.right_hand_sides;
+    move_to(saved.time);
+    status_.take_counts(saved);
     if (const auto* excess = saved.find(kExcessRecord, 1)) time_excess_ = (*excess)[0];
-    if (const auto* caution = saved.find(kCautionRecord, 1)) caution_ = (*caution)[0];
+    if (const auto* fraction = saved.find(kStepFractionRecord, 1)) step_fraction_ = (*fraction)[0];
     if (const auto* control = saved.find(kControlRecord, 2);
         control != nullptr && settings_.control) {
-        dt_ = (*control)[0];
+        status_.dt = (*control)[0];
         last_error_ = (*control)[1];
     }
 }
 
-RunState Stepper::state() const {
-    RunState state{
-        time_, accepted_, rejected_, right_hand_sides_, {{kExcessRecord, {time_excess_}}}};
-    if (settings_.control) state.records[kControlRecord] = {dt_, last_error_};
-    if (settings_.cfl) state.records[kCautionRecord] = {caution_};
-    return state;
+void Stepper::save(RunState& state) const {
+    state.records[kExcessRecord] = {time_excess_};
+    if (settings_.control) state.records[kControlRecord] = {status_.dt, last_error_};
+    if (settings_.cfl) state.records[kStepFractionRecord] = {step_fraction_};
 }
 
-bool Stepper::finished() const {
-    return settings_.end - time_ <= 1e-9 * settings_.dt + kRoundOff * std::abs(time_);
-}
-
-bool Stepper::passed_multiple(std::int64_t interval, std::int64_t offset) const {
-    return accepted_ >= offset && (accepted_ - offset) % interval < settings_.steps_in_cycle();
+void Stepper::move_to(double time) {
+    status_.time = time;
+    status_.finished = settings_.end - time <= 1e-9 * settings_.dt + kRoundOff * std::abs(time);
 }
 
 void Stepper::follow(double stiffness) {
-    const double step = caution_ * settings_.cfl.value() * stability_limit_ / stiffness;
-    dt_ = std::min(step * settings_.steps_in_cycle(), settings_.longest_step);
+    const double step = step_fraction_ * settings_.cfl.value() * stability_limit_ / stiffness;
+    status_.dt = std::min(step * settings_.steps_in_cycle(), settings_.longest_step);
 }
 
 Attempt Stepper::plan(double target) const {
-    const double dt = settings_.is_fixed() ? dt_
-                                           : std::max(std::min(dt_, settings_.longest_step),
+    const double dt = settings_.is_fixed() ? status_.dt
+                                           : std::max(std::min(status_.dt, settings_.longest_step),
                                                       settings_.shortest_step);
-    const double slack = 1e-9 * dt + kRoundOff * std::abs(time_ + dt);
+    const double slack = 1e-9 * dt + kRoundOff * std::abs(status_.time + dt);
     if (target >= settings_.end - slack) target = settings_.end;
-    const double remaining = target - time_;
-    if (remaining > dt + slack) return {time_, dt};
+    const double remaining = target - status_.time;
+    if (remaining > dt + slack) return {status_.time, dt};
     // A step that lands but for round-off keeps its length, so outputs do not change the answer.
-    return {time_, remaining < dt - slack ? remaining : dt, target};
+    return {status_.time, remaining < dt - slack ? remaining : dt, target};
 }
 
 std::vector<Stage> Stepper::stages(const Attempt& attempt) const {
@@ -137,7 +131,7 @@ std::vector<Stage> Stepper::stages(const Attempt& attempt) const {
 }
 
 bool Stepper::has_collapsed(double dt) const {
-    return dt <= std::max(settings_.shortest_step, kCollapsed * std::abs(time_));
+    return dt <= std::max(settings_.shortest_step, kCollapsed * std::abs(status_.time));
 }
 
 bool Stepper::control(Attempt& attempt, const StepOutcome& outcome) {
@@ -151,40 +145,41 @@ bool Stepper::control(Attempt& attempt, const StepOutcome& outcome) {
     attempt.error = error;
     attempt.accepted = error < 1;
     if (!attempt.accepted) factor = std::min(factor, 0.999);
-    dt_ = attempt.dt * std::clamp(factor, pi.least_factor, pi.greatest_factor);
+    status_.dt = attempt.dt * std::clamp(factor, pi.least_factor, pi.greatest_factor);
     if (attempt.accepted) last_error_ = error;
     return attempt.accepted || !has_collapsed(attempt.dt);
 }
 
 bool Stepper::retreat(const Attempt& attempt, const StepOutcome& outcome) {
-    if (has_collapsed(dt_)) return false;
+    if (has_collapsed(status_.dt)) return false;
     if (attempt.accepted) {
-        caution_ = std::min(1.0, std::pow(kRecovery, settings_.levels()) * caution_);
+        step_fraction_ = std::min(1.0, std::pow(kRecovery, settings_.levels()) * step_fraction_);
         return true;
     }
-    if (!outcome.physical) caution_ /= 2;
-    dt_ = attempt.dt / 2;
-    return caution_ >= kLeastCaution;
+    if (!outcome.physical) step_fraction_ /= 2;
+    status_.dt = attempt.dt / 2;
+    return step_fraction_ >= kLeastStepFraction;
 }
 
 bool Stepper::judge(Attempt& attempt, const StepOutcome& outcome) {
-    right_hand_sides_ += std::lround(settings_.active_fraction() * settings_.steps_in_cycle() *
-                                     static_cast<double>(settings_.scheme->stages.size()));
-    attempt.number = accepted_ + rejected_;
+    status_.right_hand_sides +=
+        std::lround(settings_.active_fraction() * settings_.steps_in_cycle() *
+                    static_cast<double>(settings_.scheme->stages.size()));
+    attempt.number = status_.accepted + status_.rejected;
     attempt.accepted = outcome.physical && !outcome.noisy;
     if (!(settings_.control ? control(attempt, outcome)
           : settings_.cfl   ? retreat(attempt, outcome)
                             : outcome.physical))
         return false;
     if (!attempt.accepted) {
-        ++rejected_;
+        ++status_.rejected;
         return true;
     }
-    accepted_ += settings_.steps_in_cycle();
+    status_.accepted += settings_.steps_in_cycle();
     const double step = attempt.dt - time_excess_;
-    const double reached = time_ + step;
-    time_excess_ = attempt.lands_on ? 0 : (reached - time_) - step;
-    time_ = attempt.lands_on.value_or(reached);
+    const double reached = status_.time + step;
+    time_excess_ = attempt.lands_on ? 0 : (reached - status_.time) - step;
+    move_to(attempt.lands_on.value_or(reached));
     return true;
 }
 

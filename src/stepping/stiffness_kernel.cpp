@@ -63,16 +63,16 @@ StiffnessKernel::StiffnessKernel(System& system)
             boundaries_.emplace_back(&kernels, kernel(source, "boundary_stiffness"));
         }
     }
-    system.blocks().compile_reductions();
+    system.blocks().compile_vector_kernels();
 }
 
 void StiffnessKernel::evaluate(double time, Weights weights) {
     Blocks& blocks = system_.blocks();
     const Stabilisation& stabilisation = blocks.problem.stabilisation;
     const auto bind_state = [&](Kernel& kernel, Block& block) -> Kernel& {
-        return kernel.input("state", block.fields.old)
+        return kernel.input("state", system_.state()[block])
             .input("geometry", block.fields.geometry)
-            .output("estimates", block.fields.work)
+            .output("estimates", system_.scratch()[block])
             .bind("curved_start", block.layout.curved_start())
             .bind("diffusion_radius", block.device.real(weights.diffusion * radii_.diffusion));
     };
@@ -97,12 +97,12 @@ void StiffnessKernel::evaluate(double time, Weights weights) {
 
 std::vector<double> StiffnessKernel::of_levels(double time, Weights weights) {
     evaluate(time, weights);
-    return system_.blocks().level_maxima(row_of(&Fields::work, 0));
+    return system_.blocks().level_maxima(system_.scratch().row(0));
 }
 
 std::vector<double> StiffnessKernel::of_elements(double time, Weights weights) {
     evaluate(time, weights);
-    return system_.blocks().element_maxima(row_of(&Fields::work, 0));
+    return system_.blocks().element_maxima(system_.scratch().row(0));
 }
 
 }  // namespace hexflux

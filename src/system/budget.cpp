@@ -112,13 +112,13 @@ double BudgetMeter::ambient_pressure(const Slots& traces) const {
     return least;
 }
 
-State BudgetMeter::gain_from(Register rate) {
+State BudgetMeter::gain_from(const Vector& rate) {
     const int variables = blocks_.problem.variables();
     PartSums sums(variables);
     for (Block& block : blocks_) {
         Part& part = parts_[block.number];
         const int group = block.plan.small_group;
-        part.kernel.input("field", block.fields.*rate)
+        part.kernel.input("field", rate[block])
             .input("geometry", block.fields.geometry)
             .input("weights", part.weights)
             .output("totals", part.totals)
@@ -188,11 +188,11 @@ void BudgetMeter::add_boundary(const std::vector<Face>& faces, const Slots& trac
 
 Budget BudgetMeter::measure(double time) {
     Budget budget;
+    system_.restore_traces();
     const Slots traces = read_slots();
     Slots fluxes;
-    system_.inspect_rate(
-        time, [&] { fluxes = read_slots(); },
-        [&](Register rate) { budget.gain = gain_from(rate); });
+    system_.rate(time, system_.state(), system_.scratch(), [&] { fluxes = read_slots(); });
+    budget.gain = gain_from(system_.scratch());
     const double ambient = ambient_pressure(traces);
     for (const std::vector<Face>& faces : faces_)
         add_boundary(faces, traces, fluxes, ambient, budget);

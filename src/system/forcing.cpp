@@ -24,7 +24,8 @@ ChannelForcing::ChannelForcing(const SampledFlow& flow, Forcing settings)
       momentum_integral_(flow, {{momentum_along(settings_.axis, flow.blocks.problem)}}),
       volume_integral_(std::in_place, flow, VolumeIntegrals::Settings{{Expression(1)}}) {}
 
-void ChannelForcing::steer(double time, double interval) {
+void ChannelForcing::renew(double time, const std::function<double()>& span) {
+    const double interval = span();
     if (volume_integral_) volume_ = volume_integral_->evaluate(time)[0];
     volume_integral_.reset();
     mass_flux_ = momentum_integral_.evaluate(time)[0] / volume_;
@@ -34,12 +35,12 @@ void ChannelForcing::steer(double time, double interval) {
     last_ = {time, mass_flux_, force};
 }
 
-void ChannelForcing::save(RunState& state) const {
+void ChannelForcing::save(RunState& state) {
     if (last_) state.records[kForcingRecord] = {last_->time, last_->mass_flux, last_->force};
 }
 
-void ChannelForcing::restore(const RunState& state) {
-    if (const auto* record = state.find(kForcingRecord, 3))
+void ChannelForcing::restore(double /*time*/, const RunState* saved, bool /*same_equations*/) {
+    if (const auto* record = saved != nullptr ? saved->find(kForcingRecord, 3) : nullptr)
         last_ = {(*record)[0], (*record)[1], (*record)[2]};
 }
 

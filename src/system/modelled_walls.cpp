@@ -64,7 +64,7 @@ ModelledWalls::ModelledWalls(const SampledFlow& flow, Boundaries& boundaries, Wa
     }
 }
 
-void ModelledWalls::follow(const Stage& stage) {
+void ModelledWalls::prepare(const Stage& stage) {
     if (stage.first) return evaluate(stage.time);
     if (stage.tick > 0 && stage.tick % held_ticks_ == 0) evaluate(stage.time, &Fields::work);
 }

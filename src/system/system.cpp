@@ -6,6 +6,14 @@
 
 namespace hexflux {
 
+namespace {
+
+bool renews_at(const StepState& part, const RunStatus& status) {
+    return part.renewal_interval() > 0 && status.passed_multiple(part.renewal_interval());
+}
+
+}  // namespace
+
 System::System(const Communicator& comm, Device& device, const Mesh& mesh, Problem problem,
                const Tuning& tuning, const RegisterNeeds& needs)
     : blocks_(comm, device, mesh, std::move(problem), tuning, needs),
@@ -15,7 +23,9 @@ System::System(const Communicator& comm, Device& device, const Mesh& mesh, Probl
     for (const Turbulence& plane : sources.turbulence) {
         for (Block& block : blocks_) sources_.emplace_back(block, plane);
     }
-    if (sources.forcing) forcing_.emplace(flow(), *sources.forcing);
+    if (IncomingWaves::are_needed(blocks_.problem))
+        step_states_.push_back(&waves_.emplace(blocks_, boundaries_.kernels()));
+    if (sources.forcing) step_states_.push_back(&forcing_.emplace(flow(), *sources.forcing));
 }
 
 void System::agree_between_ranks() {
@@ -34,6 +44,7 @@ void System::agree_between_ranks() {
     WallSamples samples(blocks_.comm, blocks_.mesh, blocks_.problem);
     blocks_.comm.together(
         [&] { modelled_walls_.emplace(flow(), boundaries_, std::move(samples)); });
+    step_states_.push_back(&*modelled_walls_);
 }
 
 void System::evaluate(StageWork stage, const std::function<void()>& with_fluxes) {
@@ -55,9 +66,8 @@ void System::evaluate(StageWork stage, const std::function<void()>& with_fluxes)
 }
 
 void System::stage(const Stage& stage, bool watch) {
-    boundaries_.prepare(stage.time);
-    boundaries_.waves().follow(stage);
-    if (modelled_walls_) modelled_walls_->follow(stage);
+    restore_traces();
+    for (StepState* part : step_states_) part->prepare(stage);
     evaluate(StageWork::advance(stage, blocks_.needs, watch || stage.last));
     if (stage.last && stage.tick >= 0) settle_levels(stage.dt);
 }
@@ -78,6 +88,7 @@ SampledFlow System::flow() {
     return {blocks_, [this](double time) {
                 // Gradients are corrected only in viscous flow.
                 if (!blocks_.problem.viscous) return;
+                restore_traces();
                 const StageWork stage = StageWork::rate(time);
                 couplings_.send_traces(stage);
                 boundaries_.write_states(stage);
@@ -85,28 +96,44 @@ SampledFlow System::flow() {
             }};
 }
 
-Register System::rate(double time) {
-    if (modelled_walls_) modelled_walls_->evaluate(time);
-    evaluate(StageWork::rate(time));
-    // Evaluating du/dt overwrote the traces. Restoring them overwrites `work`, so move du/dt first.
-    blocks_.swap(&Fields::work, &Fields::sum);
-    blocks_.write_traces();
-    return &Fields::sum;
+Vector& System::edit_state() {
+    traces_are_outdated_ = true;
+    return state_;
 }
 
-Register System::rate_of_replaced_state(double time) {
-    blocks_.write_traces();
-    if (modelled_walls_) modelled_walls_->evaluate(time);
-    evaluate(StageWork::rate(time));
-    return &Fields::work;
+void System::load(const ElementValues& state) {
+    edit_state().load([&](int element, std::span<double> values) {
+        state(element, values);
+        // Some lanes add zeros where others do not, which would make a zero's sign depend on the
+        // ranks.
+        for (double& value : values) value += 0.0;
+    });
+    blocks_.take_failure();
+    restore_traces();
 }
 
-void System::inspect_rate(double time, const std::function<void()>& with_fluxes,
-                          const std::function<void(Register)>& with_rate) {
-    if (modelled_walls_) modelled_walls_->evaluate(time);
+void System::restore_traces() {
+    if (!std::exchange(traces_are_outdated_, false)) return;
+    blocks_.write_traces();
+    // Initial conditions and the modal filter can leave a state that the entropy filter mends.
+    if (problem().stabilisation.entropy_filter) state_.swap(work_);
+}
+
+void System::rate(double time, const Vector& u, Vector& dudt,
+                  const std::function<void()>& with_fluxes) {
+    // The kernels take their state from one register, so `u` stands in there meanwhile.
+    std::optional<Vector> accepted;
+    if (&u == &state_) {
+        restore_traces();
+    } else {
+        accepted.emplace(u.alias()).swap(state_);
+        blocks_.write_traces();
+    }
+    for (StepState* part : step_states_) part->prepare_rate(time);
     evaluate(StageWork::rate(time), with_fluxes);
-    with_rate(&Fields::work);
-    blocks_.write_traces();
+    if (accepted) accepted->swap(state_);
+    dudt.swap(work_);
+    traces_are_outdated_ = true;
 }
 
 bool System::stayed_physical() {
@@ -118,29 +145,63 @@ bool System::stayed_physical() {
 StepOutcome System::outcome() {
     const std::optional<ErrorNorm>& norm = blocks_.needs.error;
     if (!norm) return {stayed_physical()};
-    const Blocks::Rows squares = row_of(&Fields::error, 0);
-    const Problem& problem = blocks_.problem;
-    const auto values =
-        static_cast<double>(blocks_.mesh.total_points(problem.order) * problem.variables());
+    const Blocks::Rows squares = error_.row(0);
+    const double values = blocks_.total_points() * problem().variables();
     const double square = norm->uniform ? blocks_.max(squares) : blocks_.sum(squares) / values;
     return {stayed_physical(), std::isfinite(square) ? std::sqrt(square) : std::nan("")};
 }
 
-void System::accept(bool filter) {
-    blocks_.swap(&Fields::old, &Fields::work);
-    if (!filter) return;
-    for (Block& block : blocks_) block.modal_filter()->apply(block.fields.old);
-    blocks_.write_traces();
+void System::accept(double time, bool filter) {
+    state_.swap(work_);
+    if (filter) {
+        for (Block& block : blocks_) block.modal_filter()->apply(edit_state()[block]);
+        restore_traces();
+    }
+    for (StepState* part : step_states_) part->accept(time);
 }
 
-void System::save(RunState& state) const {
-    boundaries_.save(state);
-    if (forcing_) forcing_->save(state);
+void System::reject(double time) {
+    traces_are_outdated_ = true;
+    restore_traces();
+    for (StepState* part : step_states_) part->reject(time);
 }
 
-void System::restore(const RunState& state) {
-    boundaries_.restore(state);
-    if (forcing_) forcing_->restore(state);
+void System::restore(double time, const RunState* saved, bool same_equations) {
+    restore_traces();
+    for (StepState* part : step_states_) part->restore(time, saved, same_equations);
+}
+
+void System::save(RunState& state) {
+    for (StepState* part : step_states_) part->save(state);
+}
+
+bool System::renewal_is_due(const RunStatus& status) const {
+    return std::ranges::any_of(step_states_,
+                               [&](const StepState* part) { return renews_at(*part, status); });
+}
+
+void System::renew(const RunStatus& status, const std::function<double()>& step) {
+    for (StepState* part : step_states_) {
+        if (!renews_at(*part, status)) continue;
+        restore_traces();
+        part->renew(status.time,
+                    [&] { return std::max(part->renewal_interval(), status.stride) * step(); });
+    }
+}
+
+bool System::can_rewind() const {
+    return std::ranges::all_of(step_states_, &StepState::can_rewind);
+}
+
+void System::mark(Vector& copy) {
+    copy.assign(state_);
+    for (StepState* part : step_states_) part->mark();
+}
+
+void System::rewind(const Vector& copy, double time) {
+    state_.assign(copy);
+    for (StepState* part : step_states_) part->rewind();
+    reject(time);
 }
 
 }  // namespace hexflux

@@ -71,7 +71,7 @@ void TurbulenceSource::launch(Kernel& kernel, int elements) {
 }
 
 void TurbulenceSource::evaluate(const StageWork& stage) {
-    const int elements = Layout::count_up_to(up_to_level_, stage.top());
+    const int elements = Layout::count_up_to(up_to_level_, stage.coarsest_active_level());
     if (elements == 0) return;
     const double crossings = stage.time * plane_.speed / (2 * plane_.length);
     const double whole = std::floor(crossings);
@@ -84,7 +84,8 @@ void TurbulenceSource::evaluate(const StageWork& stage) {
 }
 
 void TurbulenceSource::add(const StageWork& stage) {
-    for (int level = 0; level < block_.mesh.level_count && level <= stage.top(); ++level) {
+    for (int level = 0; level < block_.mesh.level_count && level <= stage.coarsest_active_level();
+         ++level) {
         const int first = level == 0 ? 0 : up_to_level_[level - 1];
         if (first == up_to_level_[level]) continue;
         launch(add_->output("work", block_.fields.work)

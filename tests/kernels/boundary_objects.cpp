@@ -4,7 +4,7 @@
 #include "device.hpp"
 #include "hexflux/selftest/audit.hpp"
 #include "hexflux/selftest/sample_flow.hpp"
-#include "hexflux/stepping/integrator.hpp"
+#include "hexflux/stepping/explicit.hpp"
 
 namespace hexflux {
 namespace {
@@ -44,9 +44,9 @@ TEST(KernelsBoundaries, TakeAnObjectsParametersDataAndState) {
                   make_box({.dims = 2, .cells = {3, 2, 1}, .periodic = {true, false, false}}),
                   problem, {.blocks = 2});
     System& system = sample.system();
-    Integrator integrator(system, {.scheme = &scheme_named("rk45"), .end = 1, .dt = 1e-3});
+    ExplicitIntegrator integrator(system, {.scheme = &scheme_named("rk45"), .end = 1, .dt = 1e-3});
     const RunState earlier{.records = {{"inlet", {10, 0}}}};
-    integrator.start({{earlier}});
+    integrator.start({{earlier, {}}});
     integrator.advance({});
 
     RunState saved;

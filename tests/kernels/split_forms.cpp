@@ -29,7 +29,7 @@ double production(Sample& sample, State (*variables)(const State&), double press
         for (size_t i = 0; i < values.size(); ++i)
             values[i] = states[element * points + i % points][i / points];
     });
-    const auto rates = blocks.read(sample.system().rate(0));
+    const auto rates = sample.rate(0);
     const Reference reference(blocks.mesh, blocks.problem, Shape::hex());
     double total = 0;
     double sizes = 0;

@@ -1,6 +1,6 @@
 #include "hexflux/device/choice.hpp"
 #include "hexflux/io/name_pattern.hpp"
-#include "hexflux/run/progress.hpp"
+#include "hexflux/report/progress.hpp"
 #include "hexflux/run/stop_requests.hpp"
 #include "support.hpp"
 

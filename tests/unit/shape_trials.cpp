@@ -1,4 +1,4 @@
-#include "hexflux/run/shape_trials.hpp"
+#include "hexflux/tuning/shape_trials.hpp"
 
 #include <cstdlib>
 #include <filesystem>

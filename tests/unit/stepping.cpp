@@ -14,7 +14,7 @@ std::pair<double, double> integrate_toy(const Scheme& scheme, int steps) {
     Stepper stepper({.scheme = &scheme, .end = 1, .dt = 1.0 / steps});
     double old = 0.5;
     double estimate = 0;
-    while (!stepper.finished()) {
+    while (!stepper.status().finished) {
         Attempt attempt = stepper.plan(1);
         double work = old;
         double sum = 0;
@@ -60,15 +60,15 @@ TEST(Stepper, ARemainderOfRoundOffIsNotAStep) {
     Stepper stepper({.scheme = schemes().data(), .end = 4, .dt = 4e-5});
     const Schedule outputs{0, 0.1};
     int landings = 0;
-    while (!stepper.finished()) {
-        Attempt attempt = stepper.plan(outputs.after(stepper.time()));
+    while (!stepper.status().finished) {
+        Attempt attempt = stepper.plan(outputs.after(stepper.status().time));
         ASSERT_EQ(attempt.dt, 4e-5);
         stepper.judge(attempt, {});
-        landings += outputs.includes(stepper.time()) ? 1 : 0;
+        landings += outputs.includes(stepper.status().time) ? 1 : 0;
     }
-    EXPECT_EQ(stepper.accepted(), 100000);
+    EXPECT_EQ(stepper.status().accepted, 100000);
     EXPECT_EQ(landings, 40);
-    EXPECT_EQ(stepper.time(), 4);
+    EXPECT_EQ(stepper.status().time, 4);
 }
 
 TEST(Stepper, RejectsUntilItCollapses) {
@@ -81,7 +81,7 @@ TEST(Stepper, RejectsUntilItCollapses) {
     for (; stepper.judge(attempt, {false, 0.5}); attempt = stepper.plan(1))
         EXPECT_FALSE(attempt.accepted);
     EXPECT_EQ(attempt.dt, 1e-4);
-    EXPECT_EQ(stepper.time(), 0);
+    EXPECT_EQ(stepper.status().time, 0);
 }
 
 TEST(CflControl, RetreatsFromFailuresButOnlySoFar) {
@@ -91,15 +91,15 @@ TEST(CflControl, RetreatsFromFailuresButOnlySoFar) {
         return stepper.judge(attempt, {physical});
     };
     stepper.follow(1000);
-    const double whole = stepper.dt();
+    const double whole = stepper.status().dt;
     EXPECT_NEAR(whole, 0.5 * 2.785e-3, 2e-6);
     EXPECT_TRUE(take(false));
-    EXPECT_EQ(stepper.dt(), whole / 2);
+    EXPECT_EQ(stepper.status().dt, whole / 2);
     for (int step = 0; step < 40; ++step) {
         EXPECT_TRUE(take(true));
         stepper.follow(1000);
     }
-    EXPECT_EQ(stepper.dt(), whole);
+    EXPECT_EQ(stepper.status().dt, whole);
     for (int failure = 0; failure < 4; ++failure) EXPECT_TRUE(take(false));
     EXPECT_FALSE(take(false));
 }

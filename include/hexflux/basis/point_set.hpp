@@ -31,6 +31,9 @@ struct PointSet {
     /// Gauss-Jacobi points on the collapsed cube, exact to this degree on any shape. Its weights
     /// are positive, and with 2p it integrates the mass matrix of order p exactly.
     static PointSet collapsed_gauss(const Shape& shape, int degree);
+    /// A rule for an element's volume whose points reach the corners and edges, where it folds
+    /// first.
+    static PointSet volume_rule_with_edges(const NodeSet& set);
 };
 
 /// Gives the points for a shape of element, or of face.

@@ -4,8 +4,8 @@
 
 #include "hexflux/block/element_kernels.hpp"
 #include "hexflux/block/filters.hpp"
-#include "hexflux/block/reduction.hpp"
 #include "hexflux/block/shape_tables.hpp"
+#include "hexflux/block/vector_kernels.hpp"
 
 namespace hexflux {
 
@@ -37,7 +37,7 @@ public:
     void residual(Region region, const StageWork& stage);
     /// The second half. It turns the fluxes in the neighbours' slots into the new state's traces.
     void update(Region region, const StageWork& stage);
-    /// Writes the accepted state's traces, which overwrites `work`.
+    /// Copies `old` to `work`, where any entropy filter mends it, and writes its traces.
     void write_traces();
 
     ElementKernels& element_kernels() { return element_kernels_; }
@@ -45,7 +45,9 @@ public:
     std::optional<ModalFilterKernel>& modal_filter() { return modal_filter_; }
     std::optional<ShockSensor>& sensor() { return sensor_; }
     /// Compiled on first use.
-    Reduction& reduction() { return reduction_ ? *reduction_ : reduction_.emplace(*this); }
+    VectorKernels& vector_kernels() {
+        return vector_kernels_ ? *vector_kernels_ : vector_kernels_.emplace(*this);
+    }
 
     /// The nodes of its elements.
     const MeshPart& part() const { return mesh.part(shape); }
@@ -73,7 +75,7 @@ private:
     std::optional<EntropyFilterKernels> entropy_filter_;
     std::optional<ModalFilterKernel> modal_filter_;
     std::optional<ShockSensor> sensor_;
-    std::optional<Reduction> reduction_;
+    std::optional<VectorKernels> vector_kernels_;
 };
 
 }  // namespace hexflux

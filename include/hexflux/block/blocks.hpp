@@ -25,7 +25,7 @@ public:
     const Mesh& mesh;
     const Problem problem;
     const RegisterNeeds needs;
-    /// Where each of the rank's elements has its state in what read() returns.
+    /// Where each of the rank's elements has its values in what Vector::read() returns.
     const ElementOffsets state_offsets;
 
     auto begin() { return blocks_.begin(); }
@@ -33,6 +33,8 @@ public:
     Block& operator[](int number) { return blocks_[number]; }
 
     int size() const { return static_cast<int>(blocks_.size()); }
+    /// The solution points of all ranks.
+    double total_points() const { return static_cast<double>(mesh.total_points(problem.order)); }
     /// The block that holds this element of the rank's mesh.
     Block& block_of(int element);
 
@@ -49,24 +51,16 @@ public:
     /// Empties the slots, so that the next `update` adds only what the couplings then send.
     void prepare_settlement();
 
-    /// Sets the accepted state, and its traces.
-    void load(const ElementValues& state);
-    /// A register's values, in the order of the rank's mesh.
-    std::vector<double> read(Register which);
-    void swap(Register a, Register b);
-    void copy(Register source, Register target);
-    void reserve(Register which);
-
     /// Waits for the stages so far, and says whether `update` has seen an unphysical state since
     /// the last call.
     bool take_failure();
 
-    /// Builds the kernels of the two reductions, which are collective and the same on any ranks.
-    void compile_reductions();
+    /// For Vector's arithmetic and for the reductions below, which are the same on any ranks.
+    void compile_vector_kernels();
     using Rows = std::function<FieldRow(Block&)>;
-    /// Of the values or, unless `exponent` is 0, of that power of their sizes.
+    /// Sums the values or, unless `exponent` is 0, that power of their sizes. Collective.
     double sum(const Rows& rows, double exponent = 0);
-    /// The greatest size, or NaN if any value is.
+    /// The greatest size, or NaN if any value is. Collective.
     double max(const Rows& rows);
 
     /// The greatest size in each of this rank's elements, and on each level of the whole mesh. They
@@ -85,13 +79,5 @@ private:
     std::deque<Block> blocks_;
     size_t most_rows_ = std::numeric_limits<int>::max();
 };
-
-/// One variable of a register, for a reduction.
-inline Blocks::Rows row_of(Register which, int variable) {
-    return [=](Block& block) {
-        return FieldRow{block.fields.*which, block.layout.variables(), variable,
-                        block.layout.points};
-    };
-}
 
 }  // namespace hexflux

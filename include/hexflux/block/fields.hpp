@@ -17,7 +17,6 @@ struct RegisterNeeds {
     bool blends = false;  ///< Some stage after the first does not start from `sum`.
     std::optional<ErrorNorm> error = {};
     bool filtered_rates = false;  ///< `sum` adds up rates, so must not see the filter's changes.
-    bool stash = false;           ///< The cfl controller measures the stiffness, and watches steps.
     bool local_steps = false;     ///< Each element has a step of its own.
 
     /// Whether `update` takes the stage; see kernels/fr/registers.cl.
@@ -42,20 +41,16 @@ public:
     Buffer work;  ///< A stage's state, or its flux divergence.
     Buffer sum;   ///< The scheme's running sum. It is free between steps.
     Buffer error;
-    Buffer stash;  ///< A copy of the accepted state, while that is disturbed or stepped in a batch.
     Buffer faces;  ///< The slots.
     Buffer links;
     Buffer geometry;
     Buffer closures;     ///< See kernels/fr/closure.cl. Only some cases have it.
-    Buffer local_steps;  ///< See kernels/fr/local_steps.cl. Empty except during such steps.
+    Buffer local_steps;  ///< See kernels/fr/local_steps.cl. Only a steady run has them.
     Buffer levels;       ///< Each position's, if there are several.
     Buffer failed;       ///< One flag: `update` has seen an unphysical state.
 
     /// The solution points' coordinates; made on first use, since few cases need them.
     const Buffer& positions();
-
-    /// Gives a register its memory, if the scheme had no need of it.
-    void reserve(Buffer Fields::* which);
 
     /// Fills a field that has `width` values for each element, from `offset` on. Padding copies a
     /// real element. `values` is called on several threads at once.

@@ -7,19 +7,21 @@ namespace hexflux {
 
 class Block;
 
-// The kernels in kernels/filters, which work on an element's modes. Those with `top` leave out
+// The kernels in kernels/filters, which work on an element's modes. Those with `coarsest` leave out
 // the levels that are coarser than that.
 
-/// It follows `update`, and in its place writes the traces and watches for an unphysical state.
+/// The filter follows `update`, and in that kernel's place writes the traces and watches for an
+/// unphysical state.
 class EntropyFilterKernels {
 public:
     EntropyFilterKernels(Block& block, const EntropyFilter& settings);
 
-    /// Once a region's traces have arrived, and before its fluxes leave.
-    void share_bounds(Region region, int top);
+    /// Exchanges the entropy bounds, after a region's traces have arrived and before its fluxes
+    /// leave.
+    void share_bounds(Region region, int coarsest);
 
     /// Filters `work`. Unless `bounded`, it only keeps density and pressure positive.
-    void apply(Region region, bool bounded, bool watch, int top = Multirate::kMostLevels);
+    void apply(Region region, bool bounded, bool watch, int coarsest = Multirate::kMostLevels);
 
 private:
     Block& block_;
@@ -47,7 +49,7 @@ public:
     ShockSensor(Block& block, const ArtificialViscosity& settings);
 
     /// Sets the artificial viscosity in Fields::closures.
-    void sense(const Buffer& state, int top = Multirate::kMostLevels);
+    void sense(const Buffer& state, int coarsest = Multirate::kMostLevels);
 
 private:
     Block& block_;

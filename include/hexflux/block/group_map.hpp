@@ -20,7 +20,7 @@ struct GroupMap {
     int elements;
     int pitch;
     int banks;
-    std::vector<int> cells;  ///< By point. The size is that of a row.
+    std::vector<int> cells;  ///< Each point's cell. There are as many as a row has.
 
     int items() const { return lattice.dims * pitch; }
     bool has_line(int item) const { return item % pitch < elements * lattice.face_points(); }

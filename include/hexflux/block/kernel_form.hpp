@@ -29,7 +29,7 @@ std::unique_ptr<KernelForm> make_tensor_form(Block& block);
 /// Dense matrices, for every other shape; see kernels/dense.
 std::unique_ptr<KernelForm> make_dense_form(Block& block);
 
-/// That form's member_scratch(), for a plan that has its kind of loops and its chunk.
+/// The dense form's member_scratch(), for a plan that has its kind of loops and its chunk.
 size_t dense_scratch(const Problem& problem, const Shape& shape, const KernelPlan& plan,
                      bool curved);
 

@@ -46,14 +46,14 @@ struct Layout {
     static constexpr int kRightSide = 1;  ///< The flags of an own link.
     static constexpr int kBoundary = 2;
     static constexpr int kFinerSide =
-        3;  ///< It has the whole flux, as its neighbour is often idle.
+        3;  ///< This side finds the whole flux, as its neighbour is often idle.
 
     /// The slots of faces whose two sides cannot share one, because they are in different blocks or
     /// need an operator between them. A Coupling carries values between this block's `owned` slots
     /// and the peer's `lent` ones, which are in the same order, and likewise the other way.
     struct PortKey {
-        /// Twice the owner's level, and one more if the other side is a level coarser.
-        int pace = 0;
+        /// The sum of the two sides' levels. The owner's is never the coarser.
+        int level_sum = 0;
         BlockAddress peer = {};
         /// The faces differ only in level, and the coupling between levels carries them itself.
         bool only_levels = false;
@@ -66,9 +66,9 @@ struct Layout {
         Run owned;
         Run lent;
 
-        /// At a tick whose coarsest active level is `top`.
-        bool carries_traces(int top) const { return pace <= 2 * top + 1; }
-        bool carries_fluxes(int top) const { return pace <= 2 * top; }
+        /// These take the coarsest level that is active at a tick.
+        bool carries_traces(int coarsest) const { return level_sum <= 2 * coarsest + 1; }
+        bool carries_fluxes(int coarsest) const { return level_sum <= 2 * coarsest; }
     };
 
     /// An owned slot of a port.
@@ -116,13 +116,13 @@ struct Layout {
         while (element_at[position] == kPadding) --position;
         return element_at[position];
     }
-    /// The part of a run whose levels are at most `top`.
-    Run active(int curved, Region region, int top) const {
+    /// The part of a run whose levels are at most `coarsest`.
+    Run active(int curved, Region region, int coarsest) const {
         const auto index = static_cast<size_t>(region);
-        return {runs[curved][index].first, count_up_to(up_to_level[curved][index], top)};
+        return {runs[curved][index].first, count_up_to(up_to_level[curved][index], coarsest)};
     }
-    static int count_up_to(const std::vector<int>& counts, int top) {
-        return counts[std::min<size_t>(top, counts.size() - 1)];
+    static int count_up_to(const std::vector<int>& counts, int coarsest) {
+        return counts[std::min<size_t>(coarsest, counts.size() - 1)];
     }
     int curved_start() const { return runs[1][0].first; }
     int variables() const { return variable_count; }

@@ -43,8 +43,8 @@ struct KernelPlan {
     int chunk = 1;
     int tensor_cores = 0;  ///< NVIDIA's compute capability, if they are used.
 
-    int blocks = 1;           ///< Of each shape.
-    bool shares_halo = true;  ///< With the ranks of the same node, in place of sending it.
+    int blocks = 1;           ///< How many blocks each shape is cut into.
+    bool shares_halo = true;  ///< Ranks of one node read each other's halo, with no message.
 
     /// The number of the block that has the element with this index, on whichever rank.
     int block_of(const Mesh& mesh, std::int64_t index) const;

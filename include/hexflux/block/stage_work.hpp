@@ -13,9 +13,9 @@ namespace hexflux {
 struct ResidualWork {
     int actions = 0;
     double keep = 1;        ///< With 0, the result is du/dt and not a state.
-    Combination work = {};  ///< Its weight includes the step.
+    Combination work = {};  ///< The weight includes the step.
     bool from_sum = false;  ///< The stage before started from `sum`, and not from `old`.
-    double share = 0;       ///< That stage's change to the sum, over its change to the state.
+    double sum_ratio = 0;   ///< That stage's change to the sum, over its change to the state.
     bool first = true;      ///< The state is `old`, and not `work`.
 
     /// How many whole registers it reads or writes, for the profile.
@@ -39,13 +39,16 @@ struct StageWork {
     ResidualWork residual = {};
     UpdateWork update;
     double time = 0;
-    double force = 0;      ///< The channel forcing's, on unit volume.
-    int tick = -1;         ///< As in Stage. The weights are then the finest level's step.
-    bool settles = false;  ///< It only pays what the levels owe each other at the end of a cycle.
-    bool advances = true;  ///< Otherwise `work` is left with du/dt, and is not a state.
+    double force = 0;       ///< The channel forcing's, on unit volume.
+    int tick = -1;          ///< As in Stage. The weights are then the finest level's step.
+    bool settles = false;   ///< The stage only settles the fluxes between levels, after a cycle.
+    bool is_local = false;  ///< As in Stage.
+    bool advances = true;   ///< Otherwise `work` is left with du/dt, and is not a state.
 
     /// The coarsest level that takes part.
-    int top() const { return tick < 0 ? Multirate::kMostLevels : Multirate::coarsest_active(tick); }
+    int coarsest_active_level() const {
+        return tick < 0 ? Multirate::kMostLevels : Multirate::coarsest_active(tick);
+    }
     /// The weight of du/dt in the state that `residual` leaves, on a level that takes part.
     double residual_weight(int level) const;
 

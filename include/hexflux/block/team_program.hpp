@@ -17,12 +17,12 @@ public:
 
     Kernel kernel(const std::string& name) const;
 
-    /// On a run of whole teams. `bind` gives the kernel all but the team's own arguments, and
+    /// Launches whole teams. `bind` gives the kernel all but the team's own arguments, and
     /// `words` is the traffic of an element.
     void launch(Kernel& kernel, Run run, double words, const std::function<void(Kernel&)>& bind);
 
-    /// The same, on a region's elements of the levels up to `top`.
-    void launch(Kernel& kernel, Region region, int top, double words,
+    /// Launches a region's elements of the levels up to `coarsest`.
+    void launch(Kernel& kernel, Region region, int coarsest, double words,
                 const std::function<void(Kernel&)>& bind);
 
 private:

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "hexflux/core/error.hpp"
-#include "hexflux/run/options.hpp"
+#include "hexflux/setup/options.hpp"
 
 namespace hexflux {
 

@@ -24,6 +24,7 @@ struct Key {
     Names choices = {};
     Names lacking = {};  ///< Choices that PyFR has and we do not.
     Names aliases = {};
+    std::string needed_when = {};  ///< For the reference, if it is not always read.
 
     static Key number(std::string name, std::string help);
     static Key integer(std::string name, std::string help);
@@ -37,6 +38,7 @@ struct Key {
     Key&& defaults_to(std::string value) &&;
     /// Makes the key optional, with no default value.
     Key&& optional() && { return std::move(*this).defaults_to(""); }
+    Key&& needed(std::string when) &&;
     Key&& above(double bound) &&;
     Key&& at_least(double bound) &&;
     Key&& at_most(double bound) &&;

@@ -24,4 +24,30 @@ struct RunState {
     }
 };
 
+/// Where a run stands between two steps.
+struct RunStatus {
+    double time = 0;  ///< A steady run stays at tstart.
+    /// Steps so far. With several levels they are the finest level's, many to a cycle.
+    std::int64_t accepted = 0;
+    std::int64_t rejected = 0;
+    std::int64_t right_hand_sides = 0;
+    double dt = 0;   ///< The next attempt's length, unless it is shortened to land on an output.
+    int stride = 1;  ///< The steps that were last accepted together, as one cycle.
+    bool finished = false;
+    bool steady = false;
+
+    /// Whether the last cycle took the count of steps to, or past, `offset` plus a multiple of
+    /// `interval`. With no offset, this also holds at the start.
+    bool passed_multiple(std::int64_t interval, std::int64_t offset = 0) const {
+        return accepted >= offset && (accepted - offset) % interval < stride;
+    }
+
+    RunState counts() const { return {time, accepted, rejected, right_hand_sides}; }
+    void take_counts(const RunState& saved) {
+        accepted = saved.accepted;
+        rejected = saved.rejected;
+        right_hand_sides = saved.right_hand_sides;
+    }
+};
+
 }  // namespace hexflux

@@ -26,6 +26,7 @@ struct Stage {
     Combination previous_sum = {};
     /// Its place in a multirate cycle, where `dt` is the finest level's step; otherwise -1.
     int tick = -1;
+    bool is_local = false;  ///< Each point's step is `dt` times its own local step.
 };
 
 /// How an adaptive step's error is measured.

@@ -32,6 +32,7 @@ public:
     size_t size() const { return size_; }
     size_t bytes() const { return size_ * bytes_of(type_); }
 
+    Buffer alias() const { return {name_, type_, size_, memory_}; }
     /// Null in a buffer that was never allocated.
     const Memory* memory() const { return memory_.get(); }
 

@@ -1,35 +1,33 @@
 #pragma once
 
 #include "hexflux/block/blocks.hpp"
+#include "hexflux/core/step_state.hpp"
 #include "hexflux/faces/boundary_kernels.hpp"
-#include "hexflux/faces/incoming_waves.hpp"
 
 namespace hexflux {
 
 /// A rank's Boundary objects, and their kernels on each block that has boundary faces.
-class Boundaries {
+class Boundaries final : public StepState {
 public:
     explicit Boundaries(Blocks& blocks);
     Boundaries(const Boundaries&) = delete;
     Boundaries& operator=(const Boundaries&) = delete;
-    ~Boundaries();
+    ~Boundaries() override;
 
     /// In the order of the mesh's boundaries.
     Boundary& operator[](size_t boundary) { return *objects_[boundary]; }
     std::deque<BoundaryKernels>& kernels() { return kernels_; }
-    IncomingWaves& waves() { return *waves_; }
-    /// Whether any is steered by the host at each stage.
-    bool have_state() const { return !with_state_.empty(); }
 
-    /// Once for each stage, before the rest. Collective if a boundary has a state.
-    void prepare(double time);
     /// Writes the common solution of the viscous flux, for `residual`.
     void write_states(const StageWork& stage);
     /// Turns the traces into fluxes, for `update`.
     void write_fluxes(const StageWork& stage);
 
-    void save(RunState& state) const;
-    void restore(const RunState& state);
+    void restore(double time, const RunState* saved, bool same_equations) override;
+    void save(RunState& state) override;
+    void prepare(const Stage& stage) override;
+    /// The host steers some boundaries at each stage, and cannot take that back.
+    bool can_rewind() const override { return with_state_.empty(); }
 
 private:
     class Flow;
@@ -41,7 +39,6 @@ private:
     std::vector<int> first_parameters_;
     Buffer parameters_;
     std::deque<BoundaryKernels> kernels_;
-    std::unique_ptr<IncomingWaves> waves_;
     std::map<size_t, std::unique_ptr<Flow>> with_state_;
 };
 

@@ -16,7 +16,7 @@ class Coupling {
 public:
     virtual ~Coupling() = default;
 
-    /// Once, before any stage. Collective.
+    /// Every rank calls this once, before any stage.
     virtual void connect() {}
 
     virtual void send_traces(const StageWork& /*stage*/) {}

@@ -10,7 +10,7 @@
 namespace hexflux {
 
 /// One of a stage's two exchanges between ranks. Kernels queued between start() and finish() run
-/// while it goes on. Only the ports of the levels up to `top` take part, and those come first.
+/// while it goes on. Only the ports of the levels up to `coarsest` take part, and those come first.
 ///
 /// A rank of the same node takes the slots straight from this rank's outbox, which is shared, and
 /// MPI carries only word that they are there. The outbox has two halves, which take turns. So that
@@ -23,8 +23,8 @@ public:
     /// Makes the outbox, which is shared if every rank can share its own. Collective.
     void connect(const std::vector<int>& sharing_ranks);
 
-    void start(int top);
-    void finish(int top);
+    void start(int coarsest);
+    void finish(int coarsest);
 
     double waited_seconds() const { return waited_; }
 
@@ -40,7 +40,7 @@ private:
         size_t bytes_in(const Layout::Port& port) const {
             return (port.*of_port).count * slot_bytes();
         }
-        /// In the inbox, or in a half of the outbox.
+        /// A place in the inbox, or in one half of the outbox.
         size_t start_of(const Layout::Port& port) const {
             return start + ((port.*of_port).first - slots.first) * slot_bytes();
         }
@@ -57,16 +57,16 @@ private:
         std::unique_ptr<SharedMemory> shared;
         std::optional<PinnedMemory> pinned;
         size_t half_bytes = 0;
-        std::map<int, size_t> starts;  ///< Of the ports to this rank, by tag.
+        std::map<int, size_t> starts;  ///< Where each port to this rank starts, by tag.
     };
 
     bool share_outboxes(const std::vector<int>& sharing_ranks);
-    bool is_active(const Layout::Port& port, int top) const;
+    bool is_active(const Layout::Port& port, int coarsest) const;
     bool is_shared(const Block& block, const Layout::Port& port) const;
     int tag_of(const Layout::Port& port, int from, int to) const;
     std::byte* current_half(int rank) const;
-    void post_messages(int top, bool sends, std::vector<MPI_Request>& requests);
-    void start_uploads(int top);
+    void post_messages(int coarsest, bool sends, std::vector<MPI_Request>& requests);
+    void start_uploads(int coarsest);
 
     Blocks& blocks_;
     bool traces_;

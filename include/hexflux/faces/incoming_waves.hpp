@@ -4,47 +4,36 @@
 #include <map>
 
 #include "hexflux/block/blocks.hpp"
+#include "hexflux/core/step_state.hpp"
 #include "hexflux/faces/wave_kernel.hpp"
 
 namespace hexflux {
 
 /// The state of a rank's non-reflecting ends. Each point has the amplitude of the sound wave that
 /// enters there, which the device integrates in time; see kernels/fr/boundary_waves.cl. Each end
-/// has a few means, which change slowly and so are measured seldom. Without such an end, this does
-/// nothing.
-class IncomingWaves {
+/// has a few means, which change slowly and so are measured seldom.
+class IncomingWaves final : public StepState {
 public:
-    /// The steps between calls of measure().
-    static constexpr int kInterval = 32;
+    static bool are_needed(const Problem& problem);
 
-    /// Both must outlive it.
+    /// Both arguments must outlive the waves.
     IncomingWaves(Blocks& blocks, std::deque<BoundaryKernels>& boundaries);
 
-    /// On any rank.
-    bool has_ends() const { return !ends_.empty(); }
-
-    /// Once the traces are written. An end that `saved` lacks takes its waves from them.
-    /// Collective.
-    void start(double time, const RunState* saved);
-    /// Collective.
-    void save(RunState& state);
-
-    /// Before each stage.
-    void follow(const Stage& stage);
-    /// Once the traces are those of an accepted step's end.
-    void accept(double time);
-    /// Once the traces are the accepted state's again.
-    void reject(double time);
-    /// These keep the accepted waves over a batch of steps, and bring them back.
-    void stash();
-    void unstash();
-
-    /// Renews the means from the accepted state. It waits for the device, and is collective.
-    void measure(double time);
+    /// An end that the snapshot lacks takes its waves from the traces.
+    void restore(double time, const RunState* saved, bool same_equations) override;
+    void save(RunState& state) override;
+    void prepare(const Stage& stage) override;
+    void accept(double time) override;
+    void reject(double time) override;
+    int renewal_interval() const override { return 32; }
+    /// Measures the means again.
+    void renew(double time, const std::function<double()>& span) override;
+    void mark() override;
+    void rewind() override;
 
 private:
     struct End {
-        double time = 0;   // Of the last measurement.
+        double time = 0;   // When the means were last measured.
         double drift = 0;  // The transverse terms' mean, over the end and over recent time.
         double excess = 0;
         double sound_speed = 0;

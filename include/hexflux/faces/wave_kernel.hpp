@@ -17,8 +17,8 @@ public:
         Action action;
         double time;
         double elapsed = 0;        ///< Since the step began.
-        double greatest_rate = 0;  ///< Of relaxation, that the finest level's step can follow.
-        int top = Multirate::kMostLevels;
+        double greatest_rate = 0;  ///< The fastest relaxation that the finest step can follow.
+        int coarsest = Multirate::kMostLevels;
     };
 
     struct Face {
@@ -31,8 +31,8 @@ public:
     /// What the kernel knows of each boundary: K_p, the bias's rate, and the mean drift, excess and
     /// velocity.
     static constexpr int kSettings = 7;
-    /// Its integrals over each face: of 1, the drift, the excess, the speed of sound and the
-    /// velocity.
+    /// The kernel's integrals over each face: of 1, the drift, the excess, the speed of sound and
+    /// the velocity.
     static constexpr int kIntegrals = 7;
 
     /// Whether any of the block's faces is on a non-reflecting end.

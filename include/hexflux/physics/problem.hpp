@@ -83,7 +83,7 @@ struct Problem {
     Quadrature line_rule() const { return quadrature(points, order + 1); }
 
     /// A split form applies to quads and hexes alone.
-    bool is_split(const Shape& shape) const { return is_split() && shape.is_tensor; }
+    bool is_split(const Shape& shape) const { return is_split() && has_split_forms(shape); }
     bool is_split() const { return stabilisation.split_form != SplitForm::none; }
     LineOperators line_operators() const {
         return is_split() ? LineOperators::lumped(line_rule()) : LineOperators(line_rule().points);

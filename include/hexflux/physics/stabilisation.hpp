@@ -63,6 +63,9 @@ struct SchemeSections {
     PerShape<Section> faces = {};
 };
 
+inline bool has_split_forms(const Shape& shape) {
+    return shape.is_tensor;
+}
 SplitForm read_split_form(Section& solver);
 Stabilisation read_stabilisation(Config& config, SchemeSections& sections, int order, bool viscous);
 

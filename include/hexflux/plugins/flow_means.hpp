@@ -11,7 +11,7 @@ public:
     explicit FlowMeans(std::string section) : section_(std::move(section)) {}
 
     /// Starts a row. `gross` is the sum of the weights, and `net` that of the signed flows.
-    void start_row(const Stepper& stepper, double net, double gross);
+    void start_row(const RunStatus& status, double net, double gross);
     double mean(double weighted_sum) const { return gross_ == 0 ? 0 : weighted_sum / gross_; }
 
     /// Warns if the flow went both ways in any row or, in a steady run, in the last.
@@ -20,7 +20,7 @@ public:
 private:
     std::string section_;
     double gross_ = 0;
-    double greatest_backflow_ = 0;  // As a share of the gross flow.
+    double greatest_backflow_ = 0;  // As a fraction of the gross flow.
 };
 
 }  // namespace hexflux

@@ -8,11 +8,9 @@ namespace hexflux {
 /// A plugin that writes a time history, from the first rank. With an empty path it writes nothing.
 class HistoryPlugin : public Plugin {
 public:
-    const HistorySettings* history() const override {
-        return settings_.path.empty() ? nullptr : &settings_;
-    }
+    PluginTraits traits() const override { return {settings_.path.empty() ? nullptr : &settings_}; }
     void start(RunContext& run, const RunState& saved) override;
-    void save(RunState& state) override;
+    void save(RunState& state, ElementFields& fields) override;
     void finish() override;
 
 protected:
@@ -21,7 +19,7 @@ protected:
     virtual Names columns() const = 0;
     virtual HistoryShape shape() const { return {columns()}; }
     virtual Continuation continuation(double time) const { return {time}; }
-    /// In a steady run, it adds the step to each row.
+    /// Appends rows. Those of a steady run end with the count of steps.
     void record(double time, const std::vector<double>& values);
     /// The hash of the last row that had been written when this state was saved, if any had.
     std::optional<double> saved_last_row(const RunState& saved) const;
@@ -33,7 +31,7 @@ private:
 
     HistorySettings settings_;
     std::unique_ptr<HistoryFile> file_;
-    const Stepper* steady_stepper_ = nullptr;
+    const RunStatus* steady_status_ = nullptr;
     size_t values_in_row_ = 0;  // Without the step.
 };
 
@@ -42,7 +40,7 @@ class PeriodicHistory : public HistoryPlugin {
 public:
     static Key interval_key();
 
-    bool due(const Stepper& stepper) const override { return stepper.passed_multiple(interval_); }
+    bool due(const RunStatus& status) const override { return status.passed_multiple(interval_); }
 
 protected:
     PeriodicHistory(Section& section, HistorySettings settings)

@@ -18,20 +18,31 @@ namespace hexflux {
 /// The parts of a run that plugins may use.
 struct RunContext {
     System& system;
-    const Stepper& stepper;
+    const RunStatus& status;
     const CaseFiles* files;  ///< On the first rank only.
     Backups& backups;
     Background& background;  ///< For writing files while the run goes on.
     bool restarted;
     ElementFields saved_fields;  ///< From a restart's snapshot, until the plugins have started.
-    /// Describes the accepted state, without the plugins' records.
+    /// Describes the accepted state, without the records that a restart needs.
     std::function<SnapshotHeader()> snapshot_header;
     /// The accepted state, with all that a restart needs. Collective.
     std::function<Snapshot()> snapshot;
     /// Gives the name to write a snapshot under, for one that its section asks for.
-    std::function<Path(const Path&)> claim = [](const Path& path) { return path; };
+    std::function<Path(const Path&)> claim;
 
     const Communicator& comm() const { return system.blocks().comm; }
+};
+
+/// What a plugin writes and needs, which follows from its section alone.
+struct PluginTraits {
+    const HistorySettings* history = nullptr;
+    const NamePattern* series = nullptr;  ///< The names of its .pyfrs files.
+    std::optional<Path> other_file = {};  ///< Any other file, or the first of a series of them.
+    std::int64_t snapshots = 0;           ///< How many of its files a run can restart from.
+    /// A snapshot has this record if the plugin had still to write its own file of that time.
+    std::string pending_record = {};
+    bool depends_on_time = false;  ///< It evaluates an expression of t on the device.
 };
 
 /// A plugin is constructed from its INI section, without a device. All ranks call each method
@@ -40,25 +51,9 @@ class Plugin {
 public:
     virtual ~Plugin() = default;
 
-    /// The time history that it writes, if any.
-    virtual const HistorySettings* history() const { return nullptr; }
-    /// The names of the .pyfrs files that it writes, if any.
-    virtual const NamePattern* series() const { return nullptr; }
-    /// Whether a run can restart from those files, and how many are written from `start` to `end`.
-    virtual bool writes_snapshots() const { return false; }
-    virtual std::int64_t snapshot_count(double /*start*/, double /*end*/) const { return 0; }
-    /// Any other file that it writes, or the first of a series of them.
-    virtual std::optional<Path> other_file() const { return std::nullopt; }
-    /// For `check`, after compile(): notes any other large output, on a mesh of so many points.
+    virtual PluginTraits traits() const { return {}; }
+    /// For `check`, after compile(): notes any large output besides snapshots of so many points.
     virtual void report_output(double /*points*/) const {}
-    /// Whether the run that saved this state stopped before writing this plugin's file for that
-    /// time.
-    virtual bool owes_file(const RunState& /*saved*/, const CaseFiles& /*files*/) const {
-        return false;
-    }
-
-    /// Whether it evaluates an expression of t on the device.
-    virtual bool depends_on_time() const { return false; }
 
     /// Finds what it needs in this rank's part of the mesh. `check` calls this too.
     virtual void survey(const Communicator& /*comm*/, const Mesh& /*mesh*/) {}
@@ -69,7 +64,7 @@ public:
     /// `saved` is a restart's state, and is empty in a fresh run.
     virtual void start(RunContext& /*run*/, const RunState& /*saved*/) {}
 
-    /// After survey() and compile() have been called again, for a mesh that has been laid out anew.
+    /// Takes up the run on a mesh that has been laid out anew, after survey() and compile().
     /// `saved` and the run's saved fields are from just before.
     virtual void resume(RunContext& /*run*/, const RunState& /*saved*/) {}
 
@@ -82,20 +77,28 @@ public:
 
     /// Whether observe() should be called for this state. It is asked at the start of a fresh run
     /// and for the end of each accepted step, possibly before that step is taken.
-    virtual bool due(const Stepper& /*stepper*/) const { return false; }
+    virtual bool due(const RunStatus& /*status*/) const { return false; }
     virtual void observe(RunContext& /*run*/) {}
 
-    /// Before a snapshot, these flush its files and record what a restart needs. Only the first may
-    /// communicate.
-    virtual void gather_state(RunState& /*state*/) {}
-    virtual void save(RunState& /*state*/) {}
-    virtual void save_fields(ElementFields& /*fields*/) {}
+    /// Before a snapshot: flushes its files, and records what a restart needs. Any communication
+    /// must come before the work that may fail.
+    virtual void save(RunState& /*state*/, ElementFields& /*fields*/) {}
 
     /// After the last step: closes its files. Does not communicate.
     virtual void finish() {}
 
+    /// Whether the run that saved this state stopped before writing this plugin's file of that
+    /// time.
+    bool owes_file(const RunState& saved, const CaseFiles& files) const {
+        const PluginTraits own = traits();
+        return saved.records.contains(own.pending_record) &&
+               !files.has_file_at(*own.series, saved.time);
+    }
+
     /// Keeps alive the problem that it was constructed with, so that it needs no copy of its own.
-    void share(std::shared_ptr<const Problem> problem) { shared_problem_ = std::move(problem); }
+    void keep_alive(std::shared_ptr<const Problem> problem) {
+        shared_problem_ = std::move(problem);
+    }
 
 private:
     std::shared_ptr<const Problem> shared_problem_;

@@ -15,7 +15,7 @@ public:
 
     const Medium& medium() const { return medium_; }
 
-    /// Its values, and where they are from.
+    /// The stream's values, and where they are from.
     std::string describe() const;
 
     /// Throws an InputError if the velocity is that of a nozzle, and not of the air round it.

@@ -15,7 +15,7 @@ public:
     struct Point {
         ReferencePoint place;
         Vec position;
-        /// With its weight. It points out of the place's element, or along a plane's normal.
+        /// The weighted area vector, out of the place's element or along a plane's normal.
         Area area;
         int boundary = -1;
     };
@@ -35,7 +35,7 @@ public:
     /// Collective.
     bool region_reaches(const Communicator& comm, const Mesh& mesh, int boundary) const;
 
-    /// It has order + 2 Gauss points along each axis.
+    /// The rule has order + 2 Gauss points along each axis.
     PointSet default_rule(const Shape& face) const {
         return PointSet::collapsed_gauss(face, 2 * order_ + 3);
     }

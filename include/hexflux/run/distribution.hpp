@@ -1,6 +1,6 @@
 #pragma once
 
-#include "hexflux/run/restart.hpp"
+#include "hexflux/setup/restart.hpp"
 #include "hexflux/stepping/levels.hpp"
 
 namespace hexflux {
@@ -8,7 +8,7 @@ namespace hexflux {
 /// Where a case's elements go: to which level, and to which rank. Every method is collective.
 class Distribution {
 public:
-    /// `weights` are the ranks' shares of the work.
+    /// `weights` are the ranks' parts of the work.
     Distribution(const Communicator& comm, Case& setup, std::vector<double> weights, bool on_gpu);
 
     const LevelRule& rule() const { return rule_; }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "hexflux/run/case.hpp"
+#include "hexflux/setup/case.hpp"
 
 namespace hexflux {
 
@@ -8,7 +8,7 @@ namespace hexflux {
 DeviceInfo place_rank(const Communicator& comm, const DeviceRequest& from_ini,
                       const std::string& device_list);
 
-/// Each rank's share of the mesh, from --weights: nothing, a list, or "auto" to measure.
+/// Each rank's part of the mesh, from --weights: nothing, a list, or "auto" to measure.
 /// Collective.
 std::vector<double> rank_weights(const Communicator& comm, const std::string& weights,
                                  const DeviceInfo& device, const Case& setup);

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "hexflux/core/stopwatch.hpp"
+#include "hexflux/report/report.hpp"
 #include "hexflux/run/distribution.hpp"
-#include "hexflux/run/report.hpp"
-#include "hexflux/run/restart.hpp"
-#include "hexflux/stepping/steady.hpp"
+#include "hexflux/run/solver.hpp"
+#include "hexflux/setup/restart.hpp"
 
 namespace hexflux {
 
@@ -21,35 +21,26 @@ public:
     ExitCode run();
 
 private:
-    const Stepper& stepper() const { return steady_ ? steady_->stepper() : integrator_->stepper(); }
     /// Returns whether it tested the kernels.
     bool load(const ElementValues& state, double time);
     void start(Restart* from, bool levels_are_new);
     void load_and_survey();
     void review_levels();
-    void start_plugins();
     void begin_output();
-    void advance();
     void observe();
     void observe(Plugin& plugin);
-    /// `first` and `before` are from the start of this run's steps.
-    void summarise(const RunState& first, const Profile& before);
+    void advance();
+    /// Returns the snapshot that the run's end needs and no plugin has written, if there is one.
+    Path end_output(bool is_stopped);
+    /// Gives the name under which to write a snapshot.
+    Path claim(const Path& wanted);
     Path special_snapshot(std::string_view kind) const;
     SnapshotHeader snapshot_header() const;
     Snapshot snapshot();
     /// Waits until the file is whole. An earlier file that has failed in the background is
     /// reported, and does not cost this one too.
     void write_last_state(const Path& path);
-    /// Returns a sentence that says where it is.
-    std::string save_last_good_state();
-    [[noreturn]] void blow_up(const Attempt& attempt);
-
-    void start_steady();
-    void save_steady(Snapshot& snapshot);
-    ExitCode converge();
-    /// For the plugins that were due at any step from the first on or, after the last cycle, all.
-    void observe_cycle(std::int64_t first_step, bool last);
-    Path claim_for_steady(const Path& wanted);
+    [[noreturn]] void blow_up();
 
     Communicator comm_;
     const RunOptions& options_;
@@ -58,10 +49,8 @@ private:
     std::optional<Restart> restart_;
     Distribution distribution_;
     std::optional<Device> device_;
-    std::optional<System> system_;
-    std::optional<BudgetMeter> budget_;
-    std::optional<Integrator> integrator_;
-    std::optional<SteadyIntegrator> steady_;  // In its place.
+    std::optional<Solver> solver_;
+    RunStatus status_;  // The plugins refer to this copy, which outlives a change of levels.
     CaseFiles* files_;
     Backups backups_;
     Background background_;

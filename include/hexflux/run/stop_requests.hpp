@@ -2,7 +2,7 @@
 
 #include "hexflux/core/stopwatch.hpp"
 #include "hexflux/parallel/communicator.hpp"
-#include "hexflux/run/options.hpp"
+#include "hexflux/setup/options.hpp"
 
 namespace hexflux {
 

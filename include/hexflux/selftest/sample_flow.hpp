@@ -17,6 +17,9 @@ public:
     /// The conservative state about which the flow varies.
     State typical();
 
+    /// du/dt of its state.
+    std::vector<double> rate(double time);
+
     /// Takes one short step, and returns the state.
     std::vector<double> after_a_step();
 

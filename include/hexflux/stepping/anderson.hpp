@@ -1,6 +1,7 @@
 #pragma once
 
 #include "hexflux/core/run_state.hpp"
+#include "hexflux/io/element_field.hpp"
 #include "hexflux/stepping/steady_kernels.hpp"
 
 namespace hexflux {
@@ -14,33 +15,28 @@ std::vector<double> shortest_combination(const std::vector<std::vector<double>>&
 /// combination of the last cycles' results whose changes come nearest to cancelling.
 class Anderson {
 public:
-    Anderson(Blocks& blocks, SteadyKernels& kernels, int depth);
+    Anderson(System& system, SteadyKernels& kernels, int depth);
 
-    /// Before a cycle. Returns whether it has changed the accepted state.
+    /// Begins a cycle. Returns whether it has changed the accepted state.
     bool extrapolate();
-    /// After it. Collective.
+    /// Records the cycle that has just ended. Every rank must call it.
     void record();
     void forget() { products_.clear(); }
-    int size() const { return static_cast<int>(products_.size()); }
 
-    /// Of the latest cycle's change, as a root mean square.
+    /// The root mean square of the latest cycle's change.
     double change() const;
 
-    /// Takes the name of a register and its values, in the order of the rank's mesh.
-    using Store = std::function<void(const std::string& name, std::vector<double> values)>;
-    /// Gives those values, or null.
-    using Fetch = std::function<const std::vector<double>*(const std::string& name)>;
-    void save(RunState& state, const Store& store);
-    /// Recalls nothing unless all is there, and fits.
-    void restore(const RunState& state, const Fetch& fetch);
+    void save(RunState& state, ElementFields& fields) const;
+    /// Recalls nothing unless the whole history is there, and fits.
+    void restore(const RunState& state, const ElementFields& fields);
 
 private:
     struct Cycle {
-        BlockBuffers result;
-        BlockBuffers change;
+        Vector result;
+        Vector change;
     };
 
-    Blocks& blocks_;
+    System& system_;
     SteadyKernels& kernels_;
     std::vector<Cycle> cycles_;                  // The oldest first.
     std::vector<std::vector<double>> products_;  // Of the changes of the cycles in use.

@@ -20,40 +20,42 @@ public:
     void start(Stepper& stepper, const RunState* saved, bool levels_are_new);
     /// Chooses the step that follows an accepted one.
     void follow(Stepper& stepper);
-    /// After each stage of an attempt, counted from 0.
+    /// Follows each stage of an attempt; they are counted from 0.
     void after_stage(int number) {
         if (watch_) watch_->after_stage(number);
     }
-    /// After the last.
+    /// Judges the attempt, after its last stage.
     StepOutcome outcome();
 
     /// At times that depend only on the flow, chooses the levels again. It returns them if they are
     /// so much cheaper that laying the mesh out anew will pay.
-    std::optional<Levels> better_levels(const Stepper& stepper, const LevelRule& rule);
+    std::optional<Levels> better_levels(const RunStatus& status, const LevelRule& rule);
 
     void save(RunState& state) const;
 
 private:
     std::int64_t measurement_interval() const;
     std::vector<double> estimate(double time);
-    void measure(const Stepper& stepper, const std::vector<double>& estimated);
+    void measure(const RunStatus& status, const std::vector<double>& estimated);
     /// A level's spectral radius, by all that is known of it.
     double corrected(int level, const std::vector<double>& estimated) const;
     /// The spectral radius that sets the finest level's step.
-    double binding(const std::vector<double>& estimated) const;
+    double binding(const std::vector<double>& estimated, bool with_noise = true) const;
     void choose_step(Stepper& stepper, bool measures);
 
     System& system_;
     TimeSettings settings_;
     StiffnessKernel stiffness_;
+    // The watch uses this during steps, and the power iteration between them.
+    std::optional<Vector> workspace_;
     std::optional<PowerIteration> power_iteration_;
     StiffnessGauge gauge_;
     std::optional<NoiseWatch> watch_;
     NoiseControl noise_;
-    // The one that has set the finest level's step, and what that would be but for noise.
+    // The spectral radius that has set the finest level's step, and what it would be without noise.
     double radius_ = 0;
     double estimated_radius_ = 0;
-    std::int64_t levels_chosen_ = 0;  // The count of steps then.
+    std::int64_t levels_chosen_ = 0;  // The count of steps when they were.
     // How much a coarser level shortens the finest one's step: now, and just after that choice.
     double excess_ = 1;
     double chosen_excess_ = 1;

@@ -24,7 +24,7 @@ struct Balance {
     double imbalance = 0;
     /// For each wall, the three components of its force and then of its friction.
     std::vector<double> forces;
-    /// Of each of those six, over all the walls: the size by which a change is judged, which leaves
+    /// For each component, over all the walls: the size by which a change is judged, which leaves
     /// out the ambient pressure, and the change that round-off may make.
     std::array<double, 6> sizes = {};
     std::array<double, 6> errors = {};
@@ -40,9 +40,9 @@ public:
     bool restore(const RunState& saved, bool same_equations);
     void save(RunState& state) const;
 
-    /// The first state's residual.
+    /// Records the first state's residual.
     void begin(double residual);
-    /// After a cycle of this many steps. It calls `measure` only if the run may be near its end.
+    /// Records a cycle of this many steps. `measure` is called only if the run may be near its end.
     void add(int steps, double residual, const std::function<Balance()>& measure);
 
     Verdict verdict() const;
@@ -52,17 +52,18 @@ public:
     /// Whether a run that ended in this state has nothing left to do, under these settings.
     bool was_reached(const RunState& saved) const;
 
-    /// As a share of the reference.
+    /// The residual, as a fraction of the first state's.
     double residual() const { return reference_ > 0 ? residual_ / reference_ : 0; }
-    /// Whether only round-off was left in the reference state, so that share means nothing.
+    /// Whether only round-off was left in the reference state, so that fraction means nothing.
     bool began_steady() const { return reference_ <= round_off_; }
     bool is_at_round_off() const { return residual_ <= round_off_; }
-    /// As in Balance, if the residual was small enough for it to be measured and it is too great.
+    /// The budget's imbalance, if that has been measured and is too great.
     std::optional<double> open_budget() const;
+    double tolerance() const { return settings_.tolerance; }
     std::int64_t steps() const { return steps_; }
 
 private:
-    // How much has passed of the wait for each verdict, as a share.
+    // How much has passed of the wait for each verdict, as a fraction.
     double wait_at_round_off() const;
     double wait_with_settled_forces() const;
     double wait_in_stall() const;
@@ -78,8 +79,8 @@ private:
     double reference_ = 0;
     double residual_ = 0;
     std::optional<double> imbalance_;
-    double mark_ = 0;  // The residual when it last halved.
-    std::int64_t mark_step_ = 0;
+    double halved_residual_ = 0;  // The residual when it last halved.
+    std::int64_t halved_step_ = 0;
     std::vector<double> forces_;  // When they last moved by more than their tolerance.
     std::int64_t forces_step_ = 0;
 };

@@ -8,7 +8,7 @@ namespace hexflux {
 /// What each level of multirate stepping holds on all ranks, finest first.
 struct LevelSizes {
     std::vector<std::int64_t> elements = {};
-    /// Of a stage, in evaluations of one value of a quad or a hex.
+    /// The work of a stage, in evaluations of one value of a quad or a hex.
     std::vector<std::int64_t> work = {};
 
     int count() const { return static_cast<int>(elements.size()); }
@@ -17,7 +17,7 @@ struct LevelSizes {
     double whole_work() const;
     double active_work() const;
 
-    /// With all from `count` on merged into the last that is kept.
+    /// The first `count` levels, with all coarser ones merged into the last.
     LevelSizes merged(int count) const;
 };
 

@@ -33,14 +33,14 @@ public:
     double slowdown() const { return trial_ ? 1 << trial_->halvings : 1; }
 
     void save(RunState& state) const;
-    /// With other levels, it keeps only what it knows of the forced noise.
+    /// If the levels have changed, only the tolerated noise is kept.
     void restore(const RunState& state, bool same_levels);
 
 private:
     struct Trial {
         int level;
-        double noise;   // What started it.
-        double radius;  // As accepts() was given it then.
+        double noise;   // The noise that started the trial.
+        double radius;  // The spectral radius that set the step then.
         int halvings = 1;
     };
 
@@ -54,7 +54,7 @@ private:
     std::vector<double> least_radii_;
     std::optional<double> start_noise_;
     double tolerated_ = 0;
-    bool has_died_ = false;  // In a trial, lately.
+    bool has_died_ = false;  // The noise has died in a recent trial.
     std::optional<Trial> trial_;
     // Since the trial or the wait began.
     int attempts_ = 0;

@@ -21,15 +21,16 @@ struct NoiseEstimate {
 };
 
 /// Finds the noise in each step or, with several levels, in each level's last step of a cycle; see
-/// kernels/fr/watch.cl. It uses the system's `stash` register during steps.
+/// kernels/fr/watch.cl.
 class NoiseWatch {
 public:
-    NoiseWatch(Blocks& blocks, const TimeSettings& settings);
+    /// The watch overwrites `kept` during steps.
+    NoiseWatch(System& system, Vector& kept, const TimeSettings& settings);
 
-    /// After each stage of a step, or tick of a cycle, counted from 0.
+    /// Follows each stage of a step, or tick of a cycle; they are counted from 0.
     void after_stage(int number);
-    /// After the last: the greatest estimate on each level, at points where the noise is as fast
-    /// as the flow's own motion. It waits for the device, and every rank must call it.
+    /// After the last stage: the greatest estimate on each level, at points where the noise is as
+    /// fast as the flow's own motion. It waits for the device, and every rank must call it.
     Noise noise();
 
 private:
@@ -43,7 +44,8 @@ private:
         int moment;
     };
 
-    Blocks& blocks_;
+    System& system_;
+    Vector& kept_;
     NoiseEstimate estimate_;
     std::multimap<int, Tap> taps_;
     int first_whole_level_ = 0;  // From this one on, a level takes one step in a cycle.

@@ -7,10 +7,11 @@ namespace hexflux {
 
 /// Measures the spectral radius of the right-hand side about the accepted state, on each level,
 /// from how noise grows as it is applied again and again. An eigenvalue off the real axis counts
-/// for more, since the schemes reach less far there. The system needs its `stash` register.
+/// for more, since the schemes reach less far there.
 class PowerIteration {
 public:
-    explicit PowerIteration(System& system);
+    /// A measurement overwrites `workspace` between steps.
+    PowerIteration(System& system, Vector& workspace);
 
     /// Between steps, of which it leaves no trace. Growth that does not last counts only up to the
     /// `estimated` radii. `disturbance` is the noise's size, as a fraction
@@ -26,6 +27,7 @@ private:
     };
 
     System& system_;
+    Vector& disturbed_;
     std::vector<Part> parts_;  // By block.
     Buffer sizes_;
     Buffer shifts_;

@@ -27,7 +27,7 @@ struct Scheme {
     /// What one step of unit length makes of 1, under u' = z u.
     std::complex<double> amplification(std::complex<double> z) const;
 
-    /// Likewise, the change from 1 after each of its stages.
+    /// The change from 1 after each stage of such a step.
     std::vector<std::complex<double>> stage_changes(std::complex<double> z) const;
 
     /// How far the region of stability reaches along the negative real axis.

@@ -39,14 +39,14 @@ struct TimeSettings {
     double longest_step = 100;
     std::optional<PiControl> control = {};
     std::optional<double> cfl = {};  ///< The step, as a fraction of the estimated stable one.
-    std::string dt_place = {};       ///< In the INI file.
+    std::string dt_place = {};       ///< Where the INI file gives dt.
     /// `cfl` for one level, and for several. They differ if it was left to its default.
     std::array<double, 2> cfl_by_levels = {};
     /// With scheme = multirate, the most levels that it may have; otherwise 0.
     int most_levels = 0;
-    /// Once there are several levels.
+    /// Empty until the levels have been chosen.
     LevelSizes level_sizes = {};
-    /// With formulation = steady. Then `end` is `start`, and `cfl` is set.
+    /// Set by formulation = steady. Then `end` is `start`, and `cfl` is set.
     std::optional<SteadySettings> steady = {};
 
     /// A single level takes the steps of rk45, and several take those of the multirate scheme.

@@ -33,7 +33,7 @@ struct Attempt {
     double start = 0;
     double dt = 0;
     std::optional<double> lands_on = {};
-    // Once judged:
+    // Stepper::judge() sets the rest.
     std::int64_t number = 0;  ///< The count of attempts before it.
     bool accepted = false;
     std::optional<double> error = {};
@@ -45,23 +45,11 @@ public:
     explicit Stepper(const TimeSettings& settings);
 
     void restore(const RunState& saved);
+    /// Adds the controller's records.
+    void save(RunState& state) const;
 
-    /// The time, the counts and the controller's records.
-    RunState state() const;
-
-    double time() const { return time_; }
-    /// The next attempt's length, unless it is shortened to land on an output.
-    double dt() const { return dt_; }
-    /// Steps so far. With several levels they are the finest level's, many to a cycle.
-    std::int64_t accepted() const { return accepted_; }
-    std::int64_t rejected() const { return rejected_; }
-    std::int64_t right_hand_sides() const { return right_hand_sides_; }
-    bool finished() const;
-    bool is_steady() const { return settings_.steady.has_value(); }
-
-    /// Whether the last attempt took the count of steps to, or past, `offset` plus a multiple of
-    /// `interval`. With no offset, it is so at the start too.
-    bool passed_multiple(std::int64_t interval, std::int64_t offset = 0) const;
+    const RunStatus& status() const { return status_; }
+    double stability_limit() const { return stability_limit_; }
 
     /// Under the cfl controller, with each new state: the spectral radius that sets the finest
     /// level's step.
@@ -76,20 +64,18 @@ public:
     bool judge(Attempt& attempt, const StepOutcome& outcome);
 
 private:
+    void move_to(double time);
     bool has_collapsed(double dt) const;
     bool control(Attempt& attempt, const StepOutcome& outcome);
     bool retreat(const Attempt& attempt, const StepOutcome& outcome);
 
     TimeSettings settings_;
-    double time_;
+    RunStatus status_;
     double time_excess_ = 0;  // Kahan's compensation, so that many steps still land on a target.
-    double dt_;
     double last_error_ = 1;
     double stability_limit_;
-    double caution_ = 1;  // Shortens the cfl controller's steps, for a while after one has failed.
-    std::int64_t accepted_ = 0;
-    std::int64_t rejected_ = 0;
-    std::int64_t right_hand_sides_ = 0;
+    double step_fraction_ =
+        1;  // Shortens the cfl controller's steps, for a while after one has failed.
 };
 
 }  // namespace hexflux

@@ -18,14 +18,14 @@ public:
         double reactions = kReactionMargin;
     };
 
-    // These are for between steps, and are collective.
+    // These are for between steps, and every rank must call them. They leave each point's estimate
+    // in the first row of the system's scratch.
     double greatest(double time) { return std::ranges::max(of_levels(time, {})); }
     std::vector<double> of_levels(double time, Weights weights);
-    /// In each of this rank's elements.
+    /// The greatest estimate in each of this rank's elements.
     std::vector<double> of_elements(double time, Weights weights);
 
 private:
-    /// Leaves the estimates in the first row of `work`.
     void evaluate(double time, Weights weights);
 
     System& system_;

@@ -7,12 +7,12 @@ namespace hexflux {
 /// Where the conserved quantities go at one instant, by the fluxes that the scheme applies.
 struct Budget {
     struct Side {
-        /// Of each variable. On a wall, the momentum's is the force on it.
+        /// Each variable's outflow. That of momentum through a wall is the force on the wall.
         State outflow = {};
         /// That force less the ambient pressure's, and the part of it that is along the surface.
         Vec gauge_force = {};
         Vec friction = {};
-        double force_scale = 0;  ///< Its pressure times its area.
+        double force_scale = 0;  ///< The boundary's pressure times its area.
     };
 
     std::vector<Side> boundaries;
@@ -33,14 +33,14 @@ class BudgetMeter {
 public:
     explicit BudgetMeter(System& system);
 
-    /// Of the accepted state, between steps. Every rank must call it, and all get the same bits.
+    /// Measures the accepted state. Every rank must call it, and all get the same bits.
     Budget measure(double time);
 
 private:
     struct Point {
         Vec normal;
         double weight;
-        double area;  // With that weight.
+        double area;  // The weight times the area vector's length.
     };
     struct Face {
         int block;
@@ -59,7 +59,7 @@ private:
     State value_at(const Slots& slots, const Face& face, int q) const;
     /// The least mean pressure of any open boundary or, if there is none, of any wall.
     double ambient_pressure(const Slots& traces) const;
-    State gain_from(Register rate);
+    State gain_from(const Vector& rate);
     void add_boundary(const std::vector<Face>& faces, const Slots& traces, const Slots& fluxes,
                       double ambient, Budget& budget) const;
 

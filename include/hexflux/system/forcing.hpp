@@ -1,26 +1,25 @@
 #pragma once
 
-#include "hexflux/core/run_state.hpp"
+#include "hexflux/core/step_state.hpp"
 #include "hexflux/sampling/volume_integrals.hpp"
 
 namespace hexflux {
 
 /// Steers the uniform force that holds a channel's mass flux. The force is what balanced the drag
 /// over the last interval, and more to close the gap to the target.
-class ChannelForcing {
+class ChannelForcing final : public StepState {
 public:
     ChannelForcing(const SampledFlow& flow, Forcing settings);
 
-    /// On unit volume.
+    /// The force on unit volume.
     double force() const { return last_ ? last_->force : 0; }
-    /// As steer() last found it.
+    /// The mean mass flux that renew() last measured.
     double mass_flux() const { return mass_flux_; }
 
-    /// `interval` is the time that is expected to pass before the next call. Collective.
-    void steer(double time, double interval);
-
-    void save(RunState& state) const;
-    void restore(const RunState& state);
+    void restore(double time, const RunState* saved, bool same_equations) override;
+    void save(RunState& state) override;
+    int renewal_interval() const override { return settings_.interval; }
+    void renew(double time, const std::function<double()>& span) override;
 
 private:
     struct Measurement {

@@ -9,14 +9,14 @@ namespace hexflux {
 /// The walls that have a model; see kernels/fr/wall_model.cl. Their fluxes follow from the state
 /// at a step's start and hold for that step, or for a few within a multirate cycle. So there is
 /// nothing to save, and samples cross ranks at most once a step.
-class ModelledWalls {
+class ModelledWalls final : public StepState {
 public:
     /// A point of one of a block's boundary faces.
     struct Point : WallSamples::Point {
         int face;  ///< In Layout::boundary_faces.
         int boundary;
         Vec position;
-        double area;  ///< With its weight.
+        double area;  ///< Includes the quadrature's weight.
     };
 
     struct Part {
@@ -27,13 +27,11 @@ public:
         Buffer heights;
     };
 
-    /// It does not communicate.
+    /// Does not communicate.
     ModelledWalls(const SampledFlow& flow, Boundaries& boundaries, WallSamples samples);
 
-    /// Samples a state, and applies the laws. Collective.
-    void evaluate(double time, Register state = &Fields::old);
-    /// Before each stage: does that if it is due.
-    void follow(const Stage& stage);
+    void prepare(const Stage& stage) override;
+    void prepare_rate(double time) override { evaluate(time); }
     /// The modelled force on a wall, and its moment about `origin`. Collective.
     std::array<Vec, 2> loads(double time, int boundary, const Vec& origin);
 
@@ -47,6 +45,9 @@ public:
     const std::vector<Part>& parts() const { return parts_; }
 
 private:
+    /// Samples a state, and applies the laws. Collective.
+    void evaluate(double time, Register state = &Fields::old);
+
     Blocks& blocks_;
     WallSamples samples_;
     Probes probes_;

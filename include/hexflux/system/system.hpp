@@ -1,7 +1,9 @@
 #pragma once
 
+#include "hexflux/block/vector.hpp"
 #include "hexflux/faces/boundaries.hpp"
 #include "hexflux/faces/coupling.hpp"
+#include "hexflux/faces/incoming_waves.hpp"
 #include "hexflux/system/forcing.hpp"
 #include "hexflux/system/modelled_walls.hpp"
 #include "hexflux/system/turbulence.hpp"
@@ -9,55 +11,70 @@
 namespace hexflux {
 
 /// The discretised equations on one rank: its blocks, the couplings between them, the boundaries
-/// and the sources. It evaluates du/dt and takes Runge-Kutta stages; an Integrator makes steps of
-/// those. Its construction, load() and state() do not communicate, and the rest is collective.
+/// and the sources. It is an operator, rate(), and it takes fused Runge-Kutta stages from the
+/// accepted state. Its construction, load() and the vectors' accessors do not communicate, and
+/// every rank must call the rest.
 class System {
 public:
-    /// The device and the mesh must outlive it.
+    /// The device and the mesh must outlive the system.
     System(const Communicator& comm, Device& device, const Mesh& mesh, Problem problem,
            const Tuning& tuning, const RegisterNeeds& needs);
 
-    /// What construction has to leave until all ranks have succeeded. Throws an InputError for a
+    /// Completes the construction, once all ranks have succeeded. Throws an InputError for a
     /// source that reaches no point, or a wall model that samples outside the mesh.
     void agree_between_ranks();
 
     Blocks& blocks() { return blocks_; }
+    const Problem& problem() const { return blocks_.problem; }
     Boundaries& boundaries() { return boundaries_; }
     std::optional<ChannelForcing>& forcing() { return forcing_; }
     std::optional<ModelledWalls>& modelled_walls() { return modelled_walls_; }
     SampledFlow flow();
 
-    void load(const ElementValues& state) { blocks_.load(state); }
-    /// The accepted state, in the mesh's order.
-    std::vector<double> state() { return blocks_.read(&Fields::old); }
+    /// The accepted state.
+    const Vector& state() const { return state_; }
+    /// The same, for a caller that is about to change it.
+    Vector& edit_state();
+    void load(const ElementValues& state);
 
-    /// The states of the boundaries and the sources.
-    void save(RunState& state) const;
-    void restore(const RunState& state);
+    /// Evaluates du/dt at any state `u`, and leaves the accepted state alone. `with_fluxes` is
+    /// called while the boundaries' slots hold their fluxes.
+    void rate(double time, const Vector& u, Vector& dudt,
+              const std::function<void()>& with_fluxes = {});
+    /// Brings back the accepted state's traces, if rate() or edit_state() has outdated them.
+    void restore_traces();
 
     /// The last stage of a step is always watched for an unphysical state, and others if asked.
     void stage(const Stage& stage, bool watch = false);
-
     /// Waits for the stages so far, and says whether every watched state was physical.
     bool stayed_physical();
-
-    /// After a step's last stage. Then accept() or reject() the step.
+    /// Judges a step after its last stage. Then accept() or reject() the step.
     StepOutcome outcome();
-    /// With `filter`, the modal filter is then applied.
-    void accept(bool filter);
-    void reject() { blocks_.write_traces(); }
+    /// `time` is the step's end. With `filter`, the modal filter is applied.
+    void accept(double time, bool filter = false);
+    void reject(double time);
 
-    /// Evaluates du/dt of the accepted state into the register returned, where it lasts until the
-    /// next stage. That is `sum`, which must have been reserved.
-    Register rate(double time);
-    /// Likewise, into `work`, for a state that the caller has put in `old`. The caller must put the
-    /// accepted state back, and reject(), before the next step.
-    Register rate_of_replaced_state(double time);
+    /// What the latest stage has made and, under PI control, a step's squared error in one row.
+    const Vector& stage_state() const { return work_; }
+    const Vector& step_error() const { return error_; }
+    /// For stages that are local; its rows are those of kernels/fr/local_steps.cl.
+    Vector& local_steps() { return local_steps_; }
 
-    /// Evaluates du/dt of the accepted state, and keeps nothing. It calls `with_fluxes` while the
-    /// boundaries' slots hold their fluxes, and then `with_rate`.
-    void inspect_rate(double time, const std::function<void()>& with_fluxes,
-                      const std::function<void(Register)>& with_rate);
+    /// Memory that the stages lend between steps. The scratch lasts until the system's next call,
+    /// and may take rate()'s result. The spare lasts until the next stage, in a scheme of several.
+    Vector& scratch() { return work_; }
+    Vector& spare() { return sum_; }
+
+    // These reach every StepState, which describes them.
+    void restore(double time, const RunState* saved, bool same_equations);
+    void save(RunState& state);
+    bool renewal_is_due(const RunStatus& status) const;
+    /// `step` gives the length that the finest level's coming steps are expected to have.
+    void renew(const RunStatus& status, const std::function<double()>& step);
+    bool can_rewind() const;
+    /// `copy` keeps the accepted state for rewind().
+    void mark(Vector& copy);
+    void rewind(const Vector& copy, double time);
 
     /// Spent waiting for other ranks.
     double waited_seconds() const { return couplings_.waited_seconds() + waited_; }
@@ -70,8 +87,16 @@ private:
     Couplings couplings_;
     Boundaries boundaries_;
     std::deque<TurbulenceSource> sources_;
+    std::optional<IncomingWaves> waves_;
     std::optional<ChannelForcing> forcing_;
     std::optional<ModelledWalls> modelled_walls_;
+    std::vector<StepState*> step_states_{&boundaries_};
+    Vector state_{blocks_, &Fields::old};
+    Vector work_{blocks_, &Fields::work};
+    Vector sum_{blocks_, &Fields::sum};
+    Vector error_{blocks_, &Fields::error};
+    Vector local_steps_{blocks_, &Fields::local_steps};
+    bool traces_are_outdated_ = false;
     double waited_ = 0;
 };
 

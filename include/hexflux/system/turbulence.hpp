@@ -13,9 +13,9 @@ public:
     const Turbulence& plane() const { return plane_; }
     bool reaches_any_point() const { return up_to_level_.back() > 0; }
 
-    /// Before `residual`, which may overwrite the state.
+    /// Finds the source, before `residual` may overwrite the state.
     void evaluate(const StageWork& stage);
-    /// After `residual`: adds the source to what that has left in `work`.
+    /// Adds the source to what `residual` has left in `work`.
     void add(const StageWork& stage);
 
 private:

@@ -22,12 +22,12 @@ struct WallSamples {
     WallSamples(const Communicator& comm, const Mesh& mesh, const Problem& problem);
 
     std::vector<Point> points;
-    /// Those that this rank interpolates. The last `exported` go to other ranks.
+    /// The samples that this rank interpolates. The last `exported` go to other ranks.
     std::vector<ReferencePoint> places;
     size_t exported = 0;
     size_t imported = 0;
-    int finest_level = Multirate::kMostLevels;  ///< Of the elements on those walls, on any rank.
-    std::optional<Route> route;                 ///< Unless every rank has its own samples.
+    int finest_level = Multirate::kMostLevels;  ///< On those walls, over all ranks.
+    std::optional<Route> route;                 ///< Unset if every rank has its own samples.
 };
 
 }  // namespace hexflux

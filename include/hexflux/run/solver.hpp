@@ -1,0 +1,24 @@
+#pragma once
+
+#include "hexflux/setup/case.hpp"
+
+namespace hexflux {
+
+/// All that a case has on this rank's device. `check` builds one on a dry device, to count its
+/// memory. The plugins' kernels are compiled with it.
+class Solver {
+public:
+    /// Collective. The device and the case must outlive the solver.
+    Solver(const Communicator& comm, Device& device, const Case& setup, const Tuning& tuning);
+
+    System& system() { return *system_; }
+    BudgetMeter& budget() { return *budget_; }
+    Integrator& integrator() { return *integrator_; }
+
+private:
+    std::optional<System> system_;
+    std::optional<BudgetMeter> budget_;
+    std::unique_ptr<Integrator> integrator_;
+};
+
+}  // namespace hexflux

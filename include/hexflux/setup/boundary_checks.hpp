@@ -1,0 +1,16 @@
+#pragma once
+
+#include "hexflux/setup/case.hpp"
+
+namespace hexflux {
+
+// These look at the boundaries' values at the first time. Every rank must call them.
+
+/// Warns of an inlet whose total pressure is below the pressure at every exit, with nothing between
+/// them that could pump the gas.
+void check_total_pressures(const Communicator& comm, const Case& setup, Faults& faults);
+
+/// Reports each wall whose given velocity has a part along its normal, which carries mass through.
+void report_crossed_walls(const Communicator& comm, const Case& setup);
+
+}  // namespace hexflux

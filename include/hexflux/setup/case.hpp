@@ -1,0 +1,36 @@
+#pragma once
+
+#include "hexflux/io/snapshot.hpp"
+#include "hexflux/plugins/registry.hpp"
+#include "hexflux/setup/options.hpp"
+#include "hexflux/stepping/integrator.hpp"
+
+namespace hexflux {
+
+/// A mesh and an INI file that have been read, and found to be without fault.
+struct Case {
+    Mesh mesh;  ///< In slices, until the run partitions it.
+    Problem problem;
+    std::optional<InitialConditions> initial;
+    /// Initial values of the scalars, for a snapshot that lacks them.
+    std::vector<Expression> initial_scalars;
+    TimeSettings time;
+    DeviceSettings device;
+    Plugins plugins;
+
+    bool split = false;
+    Path ini;
+    std::string source_config;
+    std::string resolved_config;
+
+    std::int64_t points() const { return mesh.total_points(problem.order); }
+    /// How many snapshots its writers make that a run can restart from.
+    std::int64_t snapshots() const;
+    CaseOutputs outputs() const;
+};
+
+/// Reports every fault that it can find in one error. `restart` is the header of the snapshot that
+/// a restart was given. Collective.
+Case read_case(const Communicator& comm, const RunOptions& options, const SnapshotHeader* restart);
+
+}  // namespace hexflux

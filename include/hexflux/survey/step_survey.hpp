@@ -1,0 +1,48 @@
+#pragma once
+
+#include <mutex>
+
+#include "hexflux/reference/stable_step.hpp"
+#include "hexflux/setup/case.hpp"
+#include "hexflux/survey/mesh_report.hpp"
+
+namespace hexflux {
+
+/// The stable step of a case's first state, estimated on the host, and the warnings that follow.
+class StepSurvey {
+public:
+    StepSurvey(const Case& setup, double time);
+
+    /// Threads may give it different elements at once.
+    void add(int element, std::span<const double> state);
+
+    /// Adds every element, from a state that nothing else is about to ask for.
+    void add_all(const ElementValues& state);
+
+    /// Finds the stable step, once every element has been added. Collective.
+    void conclude(const Communicator& comm);
+
+    /// What multirate stepping would make of it. Collective.
+    Levels levels(const Communicator& comm, const LevelRule& rule) const;
+    double stable_step() const { return stable_step_; }
+
+    void print() const;
+    /// Warns of a fixed step that is too long, and of a time that single precision cannot resolve.
+    void warn_of_step() const;
+
+private:
+    const Case& setup_;
+    double time_;
+    StiffnessEstimator estimator_;
+    std::vector<StiffnessEstimator::Estimate> estimates_;
+    std::vector<std::once_flag> added_;  // Padding on the device repeats an element.
+    Extreme stiffest_;
+    int boundary_ = -1;
+    double stable_step_ = 0;
+    double tolerated_step_ = 0;
+};
+
+/// Names --split as a cause of too long a step, if the case has it.
+std::string split_hint(const Case& setup);
+
+}  // namespace hexflux

@@ -1,0 +1,116 @@
+#include "hexflux/report/report.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <sys/resource.h>
+
+#include "hexflux/core/log.hpp"
+#include "hexflux/core/version.hpp"
+#include "hexflux/report/steady_report.hpp"
+#include "hexflux/survey/mesh_report.hpp"
+#include "hexflux/survey/resolution_survey.hpp"
+#include "hexflux/survey/wall_survey.hpp"
+
+namespace hexflux {
+
+namespace {
+
+constexpr size_t kMostRanksListed = 64;
+
+void print_for_ranks(const Communicator& comm, const std::string& text) {
+    const Names texts = comm.gather(text);
+    for (size_t rank = 0; rank < std::min(texts.size(), kMostRanksListed); ++rank)
+        note("{:<10}{}", fmt::format("rank {}", rank), texts[rank]);
+    if (texts.size() > kMostRanksListed) note("and {} more ranks", texts.size() - kMostRanksListed);
+}
+
+}  // namespace
+
+void print_case(const Case& setup) {
+    const Problem& problem = setup.problem;
+    note("hexflux {}", version());
+    print_mesh(setup.mesh);
+    note("solver    {} with {}, order {}, {} precision, {} points",
+         problem.viscous ? "navier-stokes" : "euler", problem.riemann, problem.order,
+         name_of(problem.precision), setup.points());
+    if (const Names methods = problem.stabilisation.names(); !methods.empty())
+        note("with      {}", join(methods));
+    Names scalars;
+    for (const PassiveScalar& scalar : problem.scalars) scalars.push_back(scalar.name);
+    if (!scalars.empty()) note("scalars   {}", join(scalars));
+    if (const std::optional<Frame>& frame = problem.frame)
+        note("frame     turns at {:.6g} radians in unit time, about {} through {}",
+             norm(frame->rotation), format_position(frame->axis(), 3),
+             format_position(frame->origin, problem.dims));
+    const TimeSettings& time = setup.time;
+    if (time.steady) return note("time      {}", describe_steady(setup));
+    note("time      {} from {} to {}, {}", time.most_levels > 0 ? "multirate" : time.scheme->name,
+         time.start, time.end,
+         time.cfl && time.most_levels > 0 ? "each level near its stable step"
+         : time.cfl                       ? fmt::format("{} of the stable step", *time.cfl)
+         : time.control                   ? fmt::format("PI control from dt = {}", time.dt)
+                                          : fmt::format("fixed dt = {}", time.dt));
+}
+
+void print_ranks(const Blocks& blocks) {
+    const auto bytes = static_cast<double>(blocks.device.allocated_bytes());
+    const double points =
+        static_cast<double>(blocks.state_offsets.size()) / blocks.problem.variables();
+    print_for_ranks(
+        blocks.comm,
+        fmt::format("{}: {}, {}{}; {}", summary_of(blocks.device.info()),
+                    counted(blocks.mesh.size(), "element"), format_bytes(bytes),
+                    points > 0 ? fmt::format(" ({:.0f} bytes a point)", bytes / points) : "",
+                    blocks.describe_plan()));
+}
+
+void print_summary(const Case& setup, System& system, const RunStatus& first, const RunStatus& last,
+                   const RunTimes& times) {
+    const Communicator& comm = system.blocks().comm;
+    const auto evaluations = last.right_hand_sides - first.right_hand_sides;
+    const double work = static_cast<double>(setup.points()) * setup.problem.variables() *
+                        static_cast<double>(evaluations);
+    const auto accepted_state = [&](int element, std::span<double> values) {
+        Block& block = system.blocks().block_of(element);
+        std::ranges::copy(block.fields.read(system.state()[block], values.size(), element),
+                          values.begin());
+    };
+    report_walls(comm, setup, accepted_state, last.time);
+    report_resolution(comm, setup, accepted_state);
+    note("steps     {} accepted, {} rejected, {} right-hand sides", last.accepted - first.accepted,
+         last.rejected - first.rejected, evaluations);
+    note("seconds   start-up {:.2f}, stepping {:.3f}, snapshots {:.2f}", times.start_up,
+         times.stepping, times.snapshots);
+    const std::vector<double> waits = comm.gather(system.waited_seconds());
+    if (comm.size() > 1) note("waiting   {:.2f} seconds, by rank", fmt::join(waits, ", "));
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    note("memory    {} of the host's, on the rank that took most",
+         format_bytes(comm.max(1024.0 * static_cast<double>(usage.ru_maxrss))));
+    // A batch system often keeps the two streams in separate files.
+    if (warnings_printed() > 0) note("warnings  {}, on the standard error", warnings_printed());
+    note("speed     {:.4g} GDoF/s", evaluations > 0 ? work / times.stepping / 1e9 : 0.0);
+}
+
+void print_profile(System& system, const Profile& before, const RunTimes& times) {
+    std::string table = fmt::format("profile of the steps\n  {:<42}{:>10}{:>12}{:>10}", "", "calls",
+                                    "seconds", "GB/s");
+    for (const auto& [name, total] : system.blocks().device.profile()) {
+        const ProfileRow earlier = before.contains(name) ? before.at(name) : ProfileRow{};
+        if (total.calls == earlier.calls) continue;
+        const double seconds = total.seconds - earlier.seconds;
+        table +=
+            fmt::format("\n  {:<42}{:>10}{:>12.4f}{:>10.1f}", name, total.calls - earlier.calls,
+                        seconds, (total.bytes - earlier.bytes) / std::max(seconds, 1e-9) / 1e9);
+    }
+    for (const auto& [name, seconds] : {std::pair("MPI waits", system.waited_seconds()),
+                                        {"plugins", times.plugins},
+                                        {"snapshot I/O", times.snapshots}}) {
+        table += fmt::format("\n  {:<52}{:>12.4f}", name, seconds);
+    }
+    print_for_ranks(system.blocks().comm, table);
+}
+
+}  // namespace hexflux

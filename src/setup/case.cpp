@@ -1,0 +1,163 @@
+#include "hexflux/setup/case.hpp"
+
+#include <algorithm>
+
+#include "hexflux/mesh/mesh_file.hpp"
+#include "hexflux/mesh/periodic_axes.hpp"
+#include "hexflux/reference/initial_state.hpp"
+#include "hexflux/setup/boundary_checks.hpp"
+#include "hexflux/setup/frame_check.hpp"
+#include "hexflux/setup/schemas.hpp"
+#include "hexflux/setup/temperature_check.hpp"
+#include "hexflux/stepping/steady_settings.hpp"
+
+namespace hexflux {
+
+namespace {
+
+constexpr std::uintmax_t kLargestIni = 16 << 20;
+
+Config open_config(const Communicator& comm, const RunOptions& options,
+                   const SnapshotHeader* restart, Path& ini_path, Faults& faults) {
+    std::string text;
+    std::string shown = options.ini.string();
+    if (options.ini.empty()) {
+        text = restart->config();
+        shown = restart->config_name(options.snapshot);
+        ini_path = restart->ours ? Path(restart->config_file) : absolute(Path("restart.ini"));
+    } else {
+        comm.on_root([&] {
+            const std::string extension = options.ini.extension().string();
+            if (contains({".msh", ".xz", ".gz", ".pyfrm", ".pyfrs"}, extension))
+                throw InputError(
+                    "{} is not an INI file; the mesh comes first, and the INI file last", shown);
+            if (is_regular_file(options.ini) && file_size(options.ini) > kLargestIni)
+                throw InputError("{} is over {}, too large for an INI file", shown,
+                                 format_bytes(kLargestIni));
+            text = read_file(options.ini);
+        });
+        comm.broadcast(text);
+        ini_path = absolute(options.ini);
+    }
+    Ini ini(text, shown, faults);
+    for (const std::string& assignment : options.overrides) ini.override(assignment, faults);
+    return {std::move(ini), options.ini.empty() ? folder_of(ini_path) : options.ini.parent_path(),
+            faults};
+}
+
+// Without a mesh, the INI file is checked against what it implies of one.
+Mesh implied_mesh(Config& config, const Names& boundaries) {
+    static const SectionSchema probe{"soln-ics", "", {Key::expression("w", "")}};
+    const Shape& shape = Shape::tensor(config.open(probe).has("w") ? 3 : 2);
+    return {.parts = {{{&shape}}}, .boundaries = boundaries};
+}
+
+// Faults that depend on a rank's own elements, of which each place's first is kept.
+void check_values(const Communicator& comm, const Case& setup, Faults& faults) {
+    Faults local;
+    check_boundary_values(setup.mesh, setup.problem, setup.time.start, local);
+    Names places;
+    for (const std::string& line : comm.gather_lines(local.errors())) {
+        const std::string place = line.substr(0, line.find(" is "));
+        if (!contains(places, place)) faults.error("", line);
+        places.push_back(place);
+    }
+}
+
+void refuse_outputs_over_inputs(const CaseOutputs& outputs, const RunOptions& options,
+                                std::set<Path> inputs, Faults& faults) {
+    inputs.insert({options.mesh, options.ini, options.old_mesh});
+    const auto is_same = [](const Path& a, const Path& b) {
+        std::error_code absent;
+        return equivalent(a, b, absent);
+    };
+    const auto refuse = [&](const Path& input) {
+        faults.error("", fmt::format("{} is read by this case, and would be written over or "
+                                     "removed; give the output another name",
+                                     input.string()));
+    };
+    for (const Path& input : inputs) {
+        for (const NamePattern* series : outputs.series) {
+            if (series->matches(input) && is_same(series->folder() / input.filename(), input))
+                refuse(input);
+        }
+    }
+    // A series may hold the snapshot of a restart, but nothing else may take its place.
+    inputs.insert(options.snapshot);
+    for (const Path& input : inputs) {
+        const auto is_input = [&](const Path& output) { return is_same(input, output); };
+        if (std::ranges::any_of(outputs.histories, is_input) || is_input(options.stop_file) ||
+            is_input(options.output_list))
+            refuse(input);
+    }
+}
+
+}  // namespace
+
+std::int64_t Case::snapshots() const {
+    std::int64_t count = 0;
+    for (const auto& plugin : plugins) count += plugin->traits().snapshots;
+    return count;
+}
+
+CaseOutputs Case::outputs() const {
+    CaseOutputs outputs{ini.stem().string(), resolved_config};
+    for (const auto& plugin : plugins) {
+        const PluginTraits traits = plugin->traits();
+        if (traits.series != nullptr) outputs.series.push_back(traits.series);
+        if (traits.history != nullptr) outputs.histories.push_back(traits.history->path);
+    }
+    return outputs;
+}
+
+Case read_case(const Communicator& comm, const RunOptions& options, const SnapshotHeader* restart) {
+    Case setup;
+    setup.split = options.split;
+    Faults faults;
+    Config config = open_config(comm, options, restart, setup.ini, faults);
+    const Names conditioned = config.suffixes_after(kBoundaryPrefix);
+    try {
+        setup.mesh =
+            read_mesh(comm, options.mesh, {options.split, conditioned, read_periodic_axes(config)});
+    } catch (const Error& error) {
+        if (error.code() != ExitCode::bad_input) throw;
+        faults.error("", error.what());
+        setup.mesh = implied_mesh(config, conditioned);
+    }
+
+    setup.problem = read_problem(config, setup.mesh.shapes(), setup.mesh.boundaries);
+    setup.time = read_time_settings(config, setup.problem);
+    if (!setup.problem.scalars.empty())
+        setup.initial_scalars = read_initial_scalars(config, setup.problem);
+    if (restart == nullptr) setup.initial = read_initial_conditions(config, setup.problem);
+    config.skip("soln-ics");
+    setup.device = read_device_settings(config);
+    setup.device.request.needs_double = setup.problem.precision == Precision::float64;
+    setup.plugins = read_plugins(config, setup.problem, setup.time);
+    if (setup.time.steady) {
+        refuse_what_is_unsteady(config, setup.problem);
+        blend_far_fields(setup.problem);
+    }
+
+    Names known;
+    for (const SectionSchema* schema : fixed_schemas()) known.push_back(schema->name);
+    for (const std::string& name : setup.mesh.boundaries)
+        known.push_back(std::string(kBoundaryPrefix) + name);
+    config.finish(known);
+    // Tables are read by every rank, and one may see files that another does not.
+    comm.together([&] {
+        refuse_outputs_over_inputs(setup.outputs(), options, config.inputs(), faults);
+        faults.report();
+    });
+    if (restart == nullptr) check_values(comm, setup, faults);
+    if (restart == nullptr && faults.errors().empty()) check_temperatures(comm, setup, faults);
+    if (faults.errors().empty()) check_total_pressures(comm, setup, faults);
+    check_frame(comm, setup, faults);
+    faults.report();
+
+    setup.source_config = config.source_text();
+    setup.resolved_config = config.resolved_text();
+    return setup;
+}
+
+}  // namespace hexflux

@@ -1,0 +1,202 @@
+#include "hexflux/setup/restart.hpp"
+
+#include <algorithm>
+
+#include "hexflux/core/log.hpp"
+#include "hexflux/mesh/element_offsets.hpp"
+#include "hexflux/mesh/partition.hpp"
+#include "hexflux/post/transfer.hpp"
+#include "hexflux/reference/initial_state.hpp"
+
+namespace hexflux {
+
+namespace {
+
+std::string equation_settings(const std::string& resolved_config) {
+    Faults ignored;
+    Ini ini(resolved_config, "", ignored);
+    std::erase_if(ini.sections(), [](const IniSection& section) {
+        const std::string& name = section.name;
+        const bool of_solver = name.starts_with("solver") && name != time_schema().name;
+        return !of_solver && name != "constants" && !name.starts_with(kBoundaryPrefix);
+    });
+    return ini.text();
+}
+
+// By SECTION.KEY, as --set names them.
+std::map<std::string, std::string> values_in(const std::string& resolved_config) {
+    Faults ignored;
+    Ini ini(resolved_config, "", ignored);
+    std::map<std::string, std::string> values;
+    for (const IniSection& section : ini.sections()) {
+        for (const IniEntry& entry : section.entries)
+            values[section.name + "." + entry.key] = entry.value;
+    }
+    return values;
+}
+
+// A damaged file comes first, to be passed over with a warning.
+std::int64_t steps_in(const std::string& snapshot) {
+    try {
+        return read_snapshot_header(snapshot).state.accepted;
+    } catch (const InputError&) {
+        return std::numeric_limits<std::int64_t>::max();
+    }
+}
+
+// Returns nothing for the same points. PyFR's differ from ours in their last bits.
+std::optional<Operator> conversion_between(const PointSet& from, const PointSet& to) {
+    const auto is_same = [](double a, double b) { return std::abs(a - b) < 1e-14; };
+    if (std::ranges::equal(from.coordinates(), to.coordinates(), is_same)) return std::nullopt;
+    return NodalBasis(to).conversion_from(NodalBasis(from));
+}
+
+}  // namespace
+
+Restart open_restart(const Communicator& comm, const Path& path) {
+    Restart restart{path};
+    comm.together([&] { restart.header = read_snapshot_header(path); });
+    if (restart.header.kind != "soln")
+        throw InputError("{} holds '{}' data, and not a solution to restart from", path.string(),
+                         excerpt(restart.header.kind));
+    if (restart.header.partial)
+        throw InputError("{} holds only a region of the mesh, so a run cannot restart from it",
+                         path.string());
+    return restart;
+}
+
+void read_solution(const Communicator& comm, const Case& setup, Restart& restart) {
+    restart.values =
+        read_snapshot_values(comm, setup.mesh, restart.header, restart.path, restart.extras);
+    const Names wanted = Equations{setup.problem.dims}.conservative_names();
+    const Names& fields = restart.header.fields;
+    if (fields.size() < wanted.size() ||
+        !std::equal(wanted.begin(), wanted.end(), fields.begin())) {
+        throw InputError("{} holds {}, and not {}", restart.path.string(), excerpt(join(fields)),
+                         join(wanted));
+    }
+}
+
+void transfer_solution(const Communicator& comm, const Case& setup, const Path& old_mesh,
+                       Restart& restart) {
+    const Mesh old = partition(comm, read_mesh_of(restart.path, old_mesh, comm),
+                               std::vector<double>(comm.size(), 1));
+    std::optional<StoredFlow> flow;
+    comm.together([&] { flow.emplace(old, restart.path); });
+    Transferred result = transfer_solution(comm, *flow, setup.mesh, setup.problem);
+    const auto outside = static_cast<std::int64_t>(comm.sum(result.outside));
+    if (outside == setup.points())
+        throw InputError("no part of {} is within {}", setup.mesh.file, old_mesh.string());
+    if (outside > 0)
+        warn("{} of {} points are outside {}, and take the values at its edge", outside,
+             setup.points(), old_mesh.string());
+    restart.values = std::move(result.values);
+    restart.header.fields = std::move(result.fields);
+    restart.header.order = setup.problem.order;
+    restart.header.parts = snapshot_parts(setup.mesh, setup.problem.at_solution_points());
+    // The step that suited the old mesh may not suit this one.
+    std::erase_if(restart.header.state.records,
+                  [](const auto& record) { return record.first.starts_with("intg/"); });
+}
+
+std::optional<Restart> find_resumable(const Communicator& comm, const Case& setup,
+                                      CaseFiles* files) {
+    Names candidates;
+    comm.on_root([&] {
+        for (const Path& path : files->resumable(setup.mesh.file))
+            candidates.push_back(path.string());
+        // A steady case's snapshots are all of one time.
+        if (setup.time.steady) std::ranges::stable_sort(candidates, std::greater{}, steps_in);
+    });
+    comm.broadcast(candidates);
+    for (const std::string& path : candidates) {
+        try {
+            Restart restart = open_restart(comm, path);
+            read_solution(comm, setup, restart);
+            return restart;
+        } catch (const Error& error) {
+            if (error.code() != ExitCode::bad_input) throw;
+            warn("passing over a snapshot: {}", error.what());
+            if (files != nullptr) files->mark_damaged(path);
+        }
+    }
+    return std::nullopt;
+}
+
+void print_changed_keys(const Case& setup, const Restart& restart) {
+    constexpr std::string_view kUnset = "(not set)";
+    std::map<std::string, std::string> before = values_in(restart.header.resolved_config);
+    std::map<std::string, std::string> now = values_in(setup.resolved_config);
+    for (const auto& entry : before) now.emplace(entry.first, kUnset);
+    for (const auto& [key, value] : now) {
+        const std::string& earlier = before.emplace(key, kUnset).first->second;
+        // PyFR's files lack the defaults, and those of `restart` lack the initial conditions.
+        if (earlier == kUnset && (!restart.header.ours || key.starts_with("soln-ics."))) continue;
+        if (earlier != value) note("changed   {}: {} -> {}", key, excerpt(earlier), excerpt(value));
+    }
+}
+
+bool has_same_equations(const Case& setup, const Restart& restart) {
+    return restart.header.mesh_uuid == setup.mesh.uuid &&
+           equation_settings(restart.header.resolved_config) ==
+               equation_settings(setup.resolved_config);
+}
+
+ElementValues restart_state(const Case& setup, const Restart& restart) {
+    const Problem& problem = setup.problem;
+    const SnapshotHeader& header = restart.header;
+    const auto offsets = ElementOffsets::at_points(setup.mesh, header.order, header.fields.size());
+    const auto conversions = setup.mesh.per_shape([&](const MeshPart& part) {
+        return conversion_between(header.part(*part.shape)->points,
+                                  problem.solution_points(*part.shape));
+    });
+    const Names names = problem.equations().conservative_names();
+    const PerShape<ElementMap> maps = element_maps(setup.mesh, problem.at_solution_points());
+
+    return [=, &setup, &restart, &problem](int element, std::span<double> values) {
+        const Shape& shape = setup.mesh.shape_of(element);
+        const std::optional<Operator>& conversion = conversions[shape];
+        const bool same = !conversion;
+        const size_t stored_points = shape.size(restart.header.order);
+        const size_t points = shape.size(problem.order);
+        for (size_t v = 0; v < names.size(); ++v) {
+            const auto row = values.subspan(v * points, points);
+            if (!contains(restart.header.fields, names[v])) {
+                const std::vector<double> scalar =
+                    setup.initial_scalars.at(v - problem.equations().flow_variables())
+                        .evaluate(variables_at(maps[shape].positions(setup.mesh.nodes_of(element)),
+                                               restart.header.state.time),
+                                  points);
+                std::ranges::transform(scalar, values, row.begin(), std::multiplies{});
+                continue;
+            }
+            const auto stored =
+                offsets.of(restart.values, element)
+                    .subspan(index_in(restart.header.fields, names[v]) * stored_points,
+                             stored_points);
+            if (conversion) {
+                std::ranges::copy((*conversion)(stored), row.begin());
+            } else {
+                std::ranges::copy(stored, row.begin());
+            }
+        }
+        if (!same && problem.stabilisation.entropy_filter) return;  // It removes the overshoots.
+        for (int point = 0; point < shape.size(problem.order); ++point) {
+            if (const auto fault =
+                    why_unphysical(problem.equations().state_at(values, point), problem)) {
+                throw InputError(
+                    "{}: {}{} in element {}, at {}", restart.path.string(),
+                    same ? "" : "at the new order, ", *fault, setup.mesh.labels[element],
+                    format_position(centre(setup.mesh.nodes_of(element)), problem.dims));
+            }
+        }
+    };
+}
+
+ElementValues first_state(const Case& setup, const Restart* restart) {
+    return restart != nullptr
+               ? restart_state(setup, *restart)
+               : initial_state(setup.mesh, setup.problem, setup.initial.value(), setup.time.start);
+}
+
+}  // namespace hexflux

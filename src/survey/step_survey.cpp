@@ -1,0 +1,112 @@
+#include "hexflux/survey/step_survey.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "hexflux/core/cores.hpp"
+#include "hexflux/core/log.hpp"
+
+namespace hexflux {
+
+namespace {
+
+// The entropy filter damps an instability of diffusion. In a viscous shock tube, the error hardly
+// grows up to this many times the stable step.
+constexpr double kFilteredExcess = 3;
+
+// Beyond this fraction of a step, the rounding of the time shows in whatever varies quickly.
+constexpr double kCoarsestTime = 0.05;
+
+}  // namespace
+
+std::string split_hint(const Case& setup) {
+    return setup.split
+               ? "--split has made the elements smaller, so a step that suits the mesh as it "
+                 "was is 2 to 4 times too long"
+               : "";
+}
+
+StepSurvey::StepSurvey(const Case& setup, double time)
+    : setup_(setup),
+      time_(time),
+      estimator_(setup.mesh, setup.problem),
+      estimates_(setup.mesh.size()),
+      added_(estimates_.size()) {}
+
+void StepSurvey::add(int element, std::span<const double> state) {
+    const StiffnessEstimator::Estimate estimate = estimator_(element, state, time_);
+    std::call_once(added_[element], [&] { estimates_[element] = estimate; });
+}
+
+void StepSurvey::add_all(const ElementValues& state) {
+    in_parallel(setup_.mesh.size(), [&](size_t begin, size_t end) {
+        std::vector<double> values;
+        for (auto element = static_cast<int>(begin); element < static_cast<int>(end); ++element) {
+            values.resize(setup_.problem.state_width(setup_.mesh.shape_of(element)));
+            state(element, values);
+            add(element, values);
+        }
+    });
+}
+
+Levels StepSurvey::levels(const Communicator& comm, const LevelRule& rule) const {
+    std::vector<double> stiffness;
+    stiffness.reserve(estimates_.size());
+    for (const StiffnessEstimator::Estimate& estimate : estimates_)
+        stiffness.push_back(estimate.total() + (kDiffusionAcrossLevels - 1) * estimate.viscous);
+    return choose_levels(comm, setup_.mesh, rule, stiffness, stiffest_.value);
+}
+
+void StepSurvey::conclude(const Communicator& comm) {
+    Extreme own;
+    double unfiltered = 0;
+    for (int element = 0; element < setup_.mesh.size(); ++element) {
+        const StiffnessEstimator::Estimate& estimate = estimates_[element];
+        if (estimate.total() > own.value) boundary_ = estimate.boundary.value_or(-1);
+        own.consider(estimate.total(), setup_.mesh, element);
+        unfiltered = std::max(unfiltered, estimate.convective + estimate.sources);
+    }
+    stiffest_ = own.over(comm);
+    const bool is_own = own.label == stiffest_.label && own.value == stiffest_.value;
+    boundary_ = static_cast<int>(comm.max(is_own ? boundary_ : -1));
+    const double limit = setup_.time.scheme->stability_limit();
+    tolerated_step_ = stable_step_ = limit / stiffest_.value;
+    if (setup_.problem.stabilisation.entropy_filter)
+        tolerated_step_ = std::min(kFilteredExcess * stable_step_, limit / comm.max(unfiltered));
+}
+
+void StepSurvey::print() const {
+    note("step      stable up to about {:.3g} at the start, set by {}{}", tolerated_step_,
+         boundary_ < 0
+             ? ""
+             : fmt::format("the boundary '{}' beside ", setup_.mesh.boundaries[boundary_]),
+         stiffest_.place(setup_.problem.dims));
+    if (tolerated_step_ > 1.05 * stable_step_)
+        note("          above {:.3g}, the entropy filter has to damp an instability of diffusion",
+             stable_step_);
+}
+
+void StepSurvey::warn_of_step() const {
+    const TimeSettings& time = setup_.time;
+    if (time.is_fixed() && time.dt > tolerated_step_) {
+        warn("{}: dt = {} is above the estimated stable step, {:.3g}{}{}", time.dt_place, time.dt,
+             tolerated_step_, setup_.split ? "; " : "", split_hint(setup_));
+    }
+    const bool uses_time = setup_.problem.depends_on_time() ||
+                           std::ranges::any_of(setup_.plugins, [](const auto& plugin) {
+                               return plugin->traits().depends_on_time;
+                           });
+    if (!uses_time || setup_.problem.precision != Precision::float32) return;
+    const auto latest = static_cast<float>(std::max(std::abs(time_), std::abs(time.end)));
+    const double spacing = std::nextafter(latest, HUGE_VALF) - latest;
+    const double step = time.is_fixed() ? time.dt : std::min(stable_step_, time.longest_step);
+    if (spacing > kCoarsestTime * step) {
+        warn(
+            "near t = {}, single precision holds times only {:.2g} apart, and the step is {:.2g}, "
+            "so "
+            "expressions of t will be wrong; start nearer to t = 0, or use precision = double",
+            latest, spacing, step);
+    }
+}
+
+}  // namespace hexflux
