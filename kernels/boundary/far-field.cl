@@ -1,8 +1,8 @@
 // A characteristic far field that passes smoothly from inflow to outflow. given: rho, u, v, w, p.
 INLINE void ghost_state(const Flow* flow, const T n[AREA_SIZE], const T* given, T ghost[VARS]) {
-    // The ghost's pressure changes with the entropy that it takes. The band widens with that
-    // difference, so the change is no stiffer than sound. A stream that crosses fast stays clear of
-    // the band, except in a wake, which a wide one would alter.
+    // The ghost state's pressure depends on whose entropy it takes. The blending band widens with
+    // the entropy difference, so that the switch is no stiffer than sound. The band stays narrow
+    // where the stream crosses fast, since only a wake enters it there, and would be altered.
     const T difference = log(flow->p / given[4]) - REAL(GAMMA) * log(flow->rho / given[0]);
     const T crossing = fabs(inner(given + 1, n) - SWEEP(n)) * rsqrt(sound_speed_squared(flow));
     const T widening = fmin(REAL(1.5) * fabs(difference), SPLAT(0.5));

@@ -5,7 +5,7 @@ INLINE void ghost_state(const Flow* flow, const T n[DIMS], const T* given, T gho
     state_of(flow->rho, v, flow->p, ghost);
 }
 
-// Every no-slip wall has this for the wall model: the heat flux into the fluid.
+// Every no-slip wall defines this for the wall model. It returns the heat flux into the fluid.
 INLINE T modelled_heat(const T* given, const T law[LAW_VALUES]) {
     return SPLAT(0);
 }

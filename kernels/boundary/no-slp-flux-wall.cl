@@ -6,7 +6,7 @@ INLINE void ghost_state(const Flow* flow, const T n[DIMS], const T* given, T gho
     state_of(flow->rho, v, flow->p, ghost);
 }
 
-// The flux so far is an adiabatic wall's.
+// On entry `flux` is that of an adiabatic wall, so only the heat flux is left to add.
 INLINE void own_flux(const T u[VARS], const T ghost[VARS], T gradient[DIMS][VARS],
                      const Closure* closure, const T n[DIMS], const T* given, T flux[VARS]) {
     Flow flow;

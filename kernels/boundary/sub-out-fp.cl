@@ -4,7 +4,8 @@
 INLINE void ghost_state(const Flow* flow, const T n[AREA_SIZE], const T* given, T ghost[VARS]) {
     const T vn = inner(flow->v, n) - SWEEP(n), p = given[0] / backflow_compression(flow, vn);
     const T weight = outgoing_wave_weight(flow, SPLAT(0), given[2]);
-    // The greater pressure's impedance keeps the change near a shock's, if that enters.
+    // The impedance is taken at the greater pressure, so that an entering shock has about the right
+    // jump in velocity.
     const T surplus = weight * (flow->p - p) * rsqrt(REAL(GAMMA) * flow->rho * fmax(flow->p, p));
     T v[DIMS];
     FOR (c, DIMS) v[c] = flow->v[c] + surplus * n[c];

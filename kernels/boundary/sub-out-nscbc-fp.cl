@@ -10,6 +10,6 @@ INLINE void ghost_state(const Flow* flow, const T n[DIMS], const T* given, T gho
 INLINE void end_goal(const Flow* flow, const T n[DIMS], const T* given, EndGoal* goal) {
     goal->excess = flow->p * backflow_compression(flow, inner(flow->v, n)) - given[0];
     goal->speed = SPLAT(0);
-    // The mean velocity says little of how a pattern crosses an outlet that turns.
+    // The mean velocity says little of how vortices cross a rotating outlet.
     goal->transverse = SPLAT(ROTATING ? 0 : 1);
 }

@@ -1,7 +1,7 @@
 // Indexing of fields, slots and metrics in device memory. It must agree with block/layout.hpp.
 // The shape's own layout.cl comes first.
 // In a rotating frame an area vector has one more entry, its sweep: the volume that it sweeps in
-// unit time. That of a unit normal is the face's normal speed. Every element then counts as curved.
+// unit time. A unit normal's sweep is the face's normal speed. Every element then counts as curved.
 #define AREA_SIZE (DIMS + ROTATING)
 #define AREA_ROW(a, c) ((a) * AREA_SIZE + (c))
 #define INV_JACOBIAN_ROW (DIMS * AREA_SIZE)

@@ -1,6 +1,6 @@
 // The phases of `residual` that form fluxes. Each is followed by a barrier.
 
-// The state and then, in viscous flow, the gradient's components.
+// The number of arrays for the state and, in viscous flow, the gradient's components.
 #define FIELD_ARRAYS (VISCOUS ? 1 + DIMS : 1)
 
 INLINE void take_gradient(Product fields[FIELD_ARRAYS], int j, T gradient[DIMS][VARS]) {
@@ -64,7 +64,7 @@ INLINE void face_phase(PHASE_PARAMETERS, global real* faces, global const int* l
     }
 }
 
-// With a rule on the faces: projects the shares to the flux points.
+// Projects the shares from the points of the faces' anti-aliasing rule to the flux points.
 INLINE void projection_phase(PHASE_PARAMETERS, global real* faces, global const int* links) {
     EACH_TILE (start, points_in(set, false)) {
         Tile tile;

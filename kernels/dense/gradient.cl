@@ -28,8 +28,9 @@ INLINE void jump_phase(PHASE_PARAMETERS) {
 }
 
 #if OWN_MASS
-// The weak form: the gradient's moments on the rule and on the faces, and then the element's own
-// mass matrix. The first part needs no jumps.
+// In the weak form, the gradient's moments are taken on the volume rule and on the faces, and the
+// element's own mass matrix is then inverted. slope_phase() needs no jumps, so it needs no barrier
+// after jump_phase().
 INLINE void slope_phase(PHASE_PARAMETERS) {
     EACH_TILE (start, ROOM(VOLUME_RULE)) {
         Tile tile;

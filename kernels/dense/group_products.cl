@@ -8,7 +8,7 @@ INLINE void mma_one(Product out, int v, real a, real b) {
                  : "d"(a), "d"(b));
 }
 
-// From compute capability 9, only this shape has the full rate.
+// From compute capability 9, only the m16n8k4 instruction runs at the full rate.
 INLINE void mma_two(Product first, int v, real a, Product second, int w, real c, real b) {
 #if TENSOR_CORES >= 9
     asm volatile(

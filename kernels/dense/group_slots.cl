@@ -1,5 +1,5 @@
-// Between slots and an array on the faces, on a GPU. Work-items run along the slots' rows, so that
-// their accesses coalesce. `rows` is the array of the team's first member.
+// Copies between the slots and a scratch array on the faces, on a GPU. Work-items run along the
+// slots' rows, so that their accesses coalesce.
 
 #define LONGEST_ROOM ROOM(FACE_POINTS)
 #define SLOT_ITEMS (FACES * GROUP_ELEMENTS * LONGEST_ROOM)
@@ -25,7 +25,8 @@ INLINE void find_slot_point(global const int* links, global const real* geometry
         at->q = neighbours_point(geometry, face, q, orientation_of(at->link));
 }
 
-// It fills the faces of the set, with zeros in the padding and where a member has no slot.
+// Fills the array on the faces of the set, with zeros in the padding and where a member has no
+// slot.
 INLINE void read_slots(global const real* faces, global const int* links,
                        global const real* geometry, int base, bool own, int set, Array array) {
     const int row_length = array.stride / GROUP_ELEMENTS;
@@ -43,7 +44,7 @@ INLINE void read_slots(global const real* faces, global const int* links,
             put(team, points[trip].row, values[trip]);
 }
 
-// It leaves a boundary's own slot as it is.
+// Writes the array to the slots of the set's faces, but leaves a boundary's own slot unchanged.
 INLINE void write_slots(global real* faces, global const int* links, global const real* geometry,
                         int base, bool own, int set, Array array) {
     const int row_length = array.stride / GROUP_ELEMENTS;
@@ -63,8 +64,8 @@ INLINE void write_slots(global real* faces, global const int* links, global cons
     }
 }
 
-// A group waits for memory at its start, and few groups fit at once, so each asks the cache for
-// what one that starts later will need. That one's elements are `ahead` of its own.
+// A group waits for memory at its start, and few groups fit at once, so each group prefetches the
+// data of a later group, whose elements are `ahead` of its own.
 INLINE void fetch_for_later(global const real* state, global const real* faces,
                             global const int* links, global const real* geometry, int curved_start,
                             int base, int ahead, bool own) {
@@ -85,7 +86,7 @@ INLINE void fetch_for_later(global const real* state, global const real* faces,
     }
 }
 
-// Asks for `rows` values of each of the team's own elements, which it will need later.
+// Prefetches `rows` values of each of the team's own elements, for a later phase.
 INLINE void fetch_values(global const real* start, int rows) {
     fetch_together(start, LANES * rows * sizeof(real));
 }

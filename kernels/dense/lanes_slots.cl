@@ -1,4 +1,5 @@
-// Between slots and an array on the faces, on a CPU; see group_slots.cl for the contracts.
+// Copies between the slots and a scratch array on the faces, on a CPU; see group_slots.cl for the
+// contracts.
 
 INLINE void read_slots(global const real* faces, global const int* links,
                        global const real* geometry, int base, bool own, int set, Array array) {
@@ -38,8 +39,8 @@ INLINE void write_slots(global real* faces, global const int* links, global cons
     }
 }
 
-// A CPU finds consecutive addresses by itself, but not the slots of the next team. PoCL ignores
-// OpenCL's own prefetch().
+// A CPU prefetches consecutive addresses by itself, but not the slots of the next team. PoCL
+// ignores OpenCL's own prefetch().
 INLINE void fetch_for_later(global const real* state, global const real* faces,
                             global const int* links, global const real* geometry, int curved_start,
                             int base, int ahead, bool own) {

@@ -12,7 +12,7 @@ INLINE int points_on(int face) {
 }
 
 // The matrices are too large for constant memory, so `geometry` starts with them, each stored by
-// columns; see src/block/shape_tables.cpp. Those of a face have room for FACE_POINTS.
+// columns; see src/block/shape_tables.cpp. A face's matrices have room for FACE_POINTS points.
 #define DERIVATIVE_TABLE(axis, point, m) \
     geometry[DERIVATIVES_AT + ((axis) * POINTS + (m)) * POINTS + (point)]
 #define LIFT_TABLE(face, point, q) \

@@ -28,7 +28,7 @@ INLINE int order_of(int mode) {
     return MODE_ORDERS[mode];
 }
 
-// Beyond the end of a small face, it repeats the last point.
+// On a face with fewer than FACE_POINTS points, the surplus values of q repeat the last point.
 INLINE void trace_with_sizes(global const real* geometry, SCRATCH const T* fields, uint face,
                              uint q, T u[VARS], T sizes[VARS]) {
     FOR (v, VARS) u[v] = sizes[v] = 0;

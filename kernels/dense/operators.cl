@@ -1,4 +1,4 @@
-// What tensor/operators.cl has for a single point.
+// The pointwise functions of tensor/operators.cl, for shapes with dense matrices.
 
 INLINE real point_weight(int point) {
     return POINT_WEIGHTS[point];

@@ -1,6 +1,6 @@
-// The products that both kernels use, over either form's add_columns().
+// The matrix products of `residual` and `update`, built on the GPU's or the CPU's add_columns().
 
-// Of `count` matrices, each with `rows` rows, and one array of `columns` values.
+// Multiplies `count` matrices, each with `rows` rows, by one array of `columns` values.
 INLINE void multiply(Product out[], const Tile* tile, global const real* matrix, int count,
                      int rows, Array in, int columns) {
     const Factors factors = {matrix, count, HEIGHT(rows), in, 1, 0};
@@ -8,7 +8,7 @@ INLINE void multiply(Product out[], const Tile* tile, global const real* matrix,
     add_columns(out, tile, &factors, 0, ROOM(columns));
 }
 
-// Of one matrix, and `count` consecutive arrays.
+// Multiplies one matrix by each of `count` consecutive arrays.
 INLINE void multiply_each(Product out[], const Tile* tile, global const real* matrix, int rows,
                           Array in, int count, int columns) {
     const Factors factors = {matrix, 1, HEIGHT(rows), in, count, ROOM(columns)};
@@ -48,7 +48,8 @@ INLINE void apply_own_mass(Product out[], const Tile* tile, global const real* c
         }
 }
 
-// `face_sets` has the faces where any member of each team has its own slot, and then the other.
+// `face_sets` has two sets for each team: the faces where any member owns a slot, and the faces
+// where any member's neighbour does.
 #define DENSE_PARAMETERS                                                          \
     , global const real* restrict matrices, global const int* restrict face_sets, \
         global const real* restrict curved_terms

@@ -24,7 +24,7 @@ INLINE void clear_padding(SCRATCH ResidualScratch* s) {
         put(ARRAY(0), row, zeros);
 }
 
-// The weak form, which needs no traces of the fluxes.
+// The divergence is in weak form, which needs no traces of the volume fluxes.
 INLINE void divergence_of(PHASE_PARAMETERS, const Tile* tile, Product divergence[1]) {
     multiply(divergence, tile, matrices + DIVERGENCE_MATRIX, 1, POINTS, ARRAY(FLUX_ARRAYS),
              DIMS * ROOM(FLUX_POINTS_IN_VOLUME));
@@ -98,7 +98,7 @@ kernel GROUP void residual(RESIDUAL_PARAMETERS DENSE_PARAMETERS) {
         Tile tile;
         Product divergence[1], origins;
         volume_tile(start, &tile);
-        // Read first, so that the product hides the wait.
+        // These loads come first, so that the matrix product hides their latency.
         FOR (j, TILE_ROWS)
             FOR (v, VARS)
                 origins[j][v] =

@@ -1,7 +1,8 @@
-// The arrays of `residual`, and what its phases share.
+// The scratch arrays of `residual`, and the helpers that its phases have in common.
 
 // Unless the neighbours' traces are kept, their jumps replace them, and are added to the element's
-// own traces again. That would lose a pressure that the entropy filter has left barely positive.
+// own traces again. The round-off in that would lose a pressure that the entropy filter has left
+// barely positive.
 #define KEEPS_OTHER_TRACES (!VISCOUS || ENTROPY_FILTER || OWN_MASS)
 #define FLUX_POINTS_IN_VOLUME (VOLUME_RULE ? VOLUME_RULE : POINTS)
 
@@ -20,8 +21,9 @@ enum {
 
 typedef struct {
     Chunk rows[VARS * GROUP_ELEMENTS * RESIDUAL_ROW / CHUNK];
-    T metrics[METRICS][GROUP_ELEMENTS];  // An affine element's.
-    // Of the jump, and of the flux. They are zero without a slot, and the second at a boundary.
+    T metrics[METRICS][GROUP_ELEMENTS];  // Used only for affine elements.
+    // The LDG weights of the jump, and of the flux. Both are zero without a slot, and the flux's is
+    // zero at a boundary too.
     T weights[2][FACES][GROUP_ELEMENTS];
 } ResidualScratch;
 
@@ -43,7 +45,7 @@ INLINE void metric_of_point(PHASE_PARAMETERS, int point, Metric* metric) {
     metric->inv_jacobian = s->metrics[INV_JACOBIAN_ROW][MEMBER];
 }
 
-// The area vectors at a point of the volume's rule. It leaves out the Jacobian.
+// The area vectors at a point of the volume's rule. The Jacobian may be left unset.
 INLINE void metric_at_rule(PHASE_PARAMETERS, int point, Metric* metric) {
     if (!CURVED) {
         metric_of_point(PHASE_ARGUMENTS, 0, metric);

@@ -52,7 +52,8 @@ INLINE int points_in(int set, bool at_rule) {
     return count;
 }
 
-// The row of point number `place` among those of a set's faces. Beyond them it is 0, on face -1.
+// The row of point number `place` among the points of a set's faces. Sets `found` to its face.
+// Beyond the last point, the row is 0 and the face is -1.
 INLINE int face_row(int set, bool at_rule, int place, int* found) {
     int row = 0;
     *found = -1;
@@ -113,7 +114,8 @@ typedef union {
     T at[CHUNK];
 } Chunk;
 
-// This work-item's member's first variable in an array, and the distance to the next variable.
+// An array in scratch: where the first variable of this work-item's member starts, and the distance
+// to the next variable.
 typedef struct {
     SCRATCH T* values;
     int stride;
@@ -132,7 +134,8 @@ INLINE void put(Array array, int row, const T values[VARS]) {
     FOR (v, VARS) array.values[v * array.stride + row] = values[v];
 }
 
-// For an array of `count` values. A row in its padding is given zeros, and one beyond that nothing.
+// Stores a row of an array of `count` values. A row in the padding is set to zero, and a row beyond
+// the padding is not written.
 INLINE void put_padded(Array array, int count, int row, const T values[VARS]) {
     if (row < ROOM(count))
         FOR (v, VARS) array.values[v * array.stride + row] = row < count ? values[v] : SPLAT(0);
@@ -140,12 +143,12 @@ INLINE void put_padded(Array array, int count, int row, const T values[VARS]) {
 
 // The factors of `matrices` products with one array, or of one matrix with `arrays` arrays.
 typedef struct {
-    global const real* matrix;  // Its chunks hold each matrix's in turn.
+    global const real* matrix;  // For each chunk of columns, each matrix in turn.
     int matrices, height;
     Array in;
     int arrays, spacing;
 } Factors;
 
-// The curved elements' terms besides their metrics, by the offset of each in an element's.
+// Reads one of a curved element's terms other than its metrics, given the term's offset.
 #define CURVED_TERM(offset) \
     READ(curved_terms, index_of(element - curved_start, CURVED_TERMS, offset, 1, 0))

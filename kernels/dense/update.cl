@@ -23,7 +23,8 @@ INLINE void watch(const T next[VARS], global const int* links, int element, glob
 
 kernel GROUP void update(UPDATE_PARAMETERS DENSE_PARAMETERS) {
     DECLARE_SCRATCH(UpdateScratch, s);
-    // A GPU goes backwards, so that each kernel starts with what the other has left in the cache.
+    // A GPU takes the teams in reverse, so that `update` and `residual` each start on the elements
+    // that the other has left in the cache.
     const int base =
         TEAM_START(WIDTH > 1 ? get_group_id(0) : get_num_groups(0) - 1 - get_group_id(0));
     const int element = base + MEMBER, set = face_set(face_sets, base, false);
@@ -56,7 +57,7 @@ kernel GROUP void update(UPDATE_PARAMETERS DENSE_PARAMETERS) {
         Product inflow[1], stored;
         T inv_jacobians[TILE_ROWS];
         volume_tile(start, &tile);
-        // Read first, so that the product hides the wait.
+        // These loads come first, so that the matrix product hides their latency.
         FOR (j, TILE_ROWS) {
             const int point = tile.rows[j];
             inv_jacobians[j] = METRIC(terms, INV_JACOBIAN_ROW, min(point, POINTS - 1));

@@ -1,5 +1,6 @@
 // The entropy filter's bound is the least entropy in an element and its neighbours at the previous
-// stage. It is exchanged in a slot's last row: to the owner with the trace, and back with the flux.
+// stage. That minimum is exchanged in a slot's last row: to the owner with the trace, and back with
+// the flux.
 
 // Runs with `residual`. It moves the neighbours' minima from the element's own slots to `received`,
 // and replaces them with the element's minimum. There is one work-item for each face point, since

@@ -1,9 +1,9 @@
 // A blended far field goes from inflow to outflow within this normal Mach number of zero.
 #define BLENDING_MACH 0.005
 
-// 1 where the flow enters through the outward unit normal n, and 0 where it leaves. It changes
-// within the normal Mach number `band`. If that is 0 it jumps, and a flow along the boundary then
-// keeps switching.
+// Returns 1 where the flow enters through the outward unit normal n, and 0 where it leaves. The
+// weight changes smoothly while the normal Mach number is within `band` of zero. With a band of 0
+// it jumps, and a flow along the boundary then keeps switching.
 INLINE T inflow_weight(const Flow* flow, const T n[AREA_SIZE], T band) {
     const T mach = (inner(flow->v, n) - SWEEP(n)) * rsqrt(sound_speed_squared(flow));
     const T x = band > 0 ? ramp(mach / band, 1, -1) : mach < 0 ? SPLAT(1) : SPLAT(0);

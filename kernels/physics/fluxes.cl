@@ -1,5 +1,5 @@
-// In a rotating frame the unknown is the absolute velocity, and a surface that moves with the mesh
-// lets through less by what it sweeps up.
+// In a rotating frame the unknown is the absolute velocity, so the flux through a surface that
+// moves with the mesh loses the state times the volume swept.
 INLINE void subtract_swept(const T u[VARS], const T area[AREA_SIZE], T flux[VARS]) {
     if (ROTATING)
         FOR (v, VARS) flux[v] -= SWEEP(area) * u[v];

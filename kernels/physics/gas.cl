@@ -46,7 +46,7 @@ INLINE T primitive_slopes(const Flow* flow, const T slope[VARS], T velocity_slop
     return slope[ENERGY] - flow->energy * flow->inv_rho * slope[0] - inner(flow->v, velocity_slope);
 }
 
-// Likewise, rho times a scalar's derivative.
+// Returns rho times a scalar's derivative, given the conservative variables' derivatives.
 INLINE T scalar_slope(const Flow* flow, const T slope[VARS], int s) {
     return slope[SCALAR(s)] - flow->scalars[s] * slope[0];
 }
@@ -60,7 +60,7 @@ INLINE T entropy_of(const Flow* flow) {
     return flow->p * exp(REAL(-GAMMA) * log(flow->rho));
 }
 
-// 1 where the state is not finite, or its density or pressure is not positive.
+// Returns 1 where the state is not finite, or its density or pressure is not positive.
 INLINE T unphysical(const T u[VARS]) {
     T rho_times_heat = u[0] * u[ENERGY] - REAL(0.5) * inner(u + 1, u + 1);
     FOR (s, SCALARS) rho_times_heat = fabs(u[SCALAR(s)]) < INFINITY ? rho_times_heat : SPLAT(0);

@@ -1,8 +1,10 @@
-// What the non-reflecting ends share. The sound wave that enters is the change of p - rho c v.n.
+// Helpers for the non-reflecting inlets and outlets. The sound wave that enters is the change of p
+// - rho c v.n.
 // A point's `wave` is a pressure and a normal velocity that together have its present amplitude.
 // With a pressure of zero, the amplitude is the trace's own.
 
-// What an end's file in kernels/boundary asks of that wave; see kernels/fr/boundary_waves.cl.
+// The target that an end's file in kernels/boundary sets for the incoming wave; see
+// kernels/fr/boundary_waves.cl.
 typedef struct {
     T excess;      // How far the flow is from its target, as a pressure that the wave should lose.
     T speed;       // A normal velocity whose changes pass straight into the wave.

@@ -1,9 +1,10 @@
-// What inlets and outlets share. PyFR's take the pressure or the velocity from the interior, which
-// amplifies short sound waves at each reflection, the more so in a fast inflow. Taking the outgoing
-// wave is stable. These ends do that, except in elements so viscous that PyFR's are stable too.
+// Helpers for subsonic inlets and outlets. PyFR's conditions take the pressure or the velocity from
+// the interior, which amplifies short sound waves at each reflection, the more so in a fast inflow.
+// Taking the outgoing characteristic wave from the interior is stable. These conditions do so,
+// except in elements so viscous that PyFR's are stable too.
 
-// The wave's weight rises from 0 to 1 between these Reynolds numbers of the element, on the speed
-// of a given inflow plus a quarter of the speed of sound.
+// The outgoing wave's weight rises from 0 to 1 between these Reynolds numbers of the element, which
+// are based on the prescribed inflow speed plus a quarter of the speed of sound.
 #define VISCOUS_END_REYNOLDS 200
 #define INVISCID_END_REYNOLDS 280
 
@@ -18,7 +19,7 @@ INLINE T outgoing_wave_weight(const Flow* flow, T inflow, T element_length) {
     return ramp(reynolds, REAL(VISCOUS_END_REYNOLDS), REAL(INVISCID_END_REYNOLDS));
 }
 
-// For the ghost state of an inlet that has this velocity.
+// The pressure in the ghost state of an inlet that prescribes this velocity.
 INLINE T inlet_pressure(const Flow* flow, const T n[DIMS], const T velocity[DIMS],
                         T element_length) {
     const T vn = inner(velocity, n);
@@ -27,8 +28,9 @@ INLINE T inlet_pressure(const Flow* flow, const T n[DIMS], const T velocity[DIMS
     return flow->p + fmax(rise, REAL(-0.5) * flow->p);
 }
 
-// With the outgoing wave, that ghost state is the inlet's own, and so is its flux. A Riemann solver
-// that damps shear and entropy as it does sound would still amplify waves that come at a slant.
+// With the outgoing wave, the ghost state is the true state at the inlet, so its own flux replaces
+// the Riemann flux. A Riemann solver that damps shear and entropy as it does sound would still
+// amplify oblique waves.
 INLINE void take_inlet_flux(const T u[VARS], const T ghost[VARS], const T n[AREA_SIZE],
                             T element_length, T flux[VARS]) {
     Flow flow;
@@ -48,8 +50,8 @@ INLINE T backflow_compression(const Flow* flow, T outward_speed) {
 }
 
 // Gas that flows back in at an outlet has the entropy, the tangential velocity and the unset
-// scalars of the element's `mean` state. The trace's own would be an extrapolation upwind, which
-// grows without bound. This adds the upwind flux of the difference.
+// scalars of the element's `mean` state. The trace's own values would be an extrapolation upwind,
+// which grows without bound. This adds the upwind flux of the difference.
 INLINE void add_backflow(int traits, const T u[VARS], const T ghost[VARS], const T mean[VARS],
                          const T n[AREA_SIZE], T flux[VARS]) {
     Flow flow, source;
@@ -68,15 +70,16 @@ INLINE void add_backflow(int traits, const T u[VARS], const T ghost[VARS], const
     }
 }
 
-// PyFR's inlet with total conditions also answers a sound wave 1/M times as strongly as a far field
-// does, and without bound at rest. So below this Mach number the outgoing wave comes in too.
+// PyFR's inlet with total conditions also responds to a sound wave 1/M times as strongly as a far
+// field does, and without bound at rest. So below this Mach number the outgoing wave is used at any
+// Reynolds number.
 #define SLOW_INLET_MACH 0.3
 
 INLINE T slow_inlet_weight(T mach_squared) {
     return 1 - ramp(mach_squared, REAL(0), REAL(SLOW_INLET_MACH * SLOW_INLET_MACH));
 }
 
-// How much stiffer than an upwind face that inlet is, from its ghost state.
+// The stiffness of an inlet with total conditions, over that of an upwind face.
 INLINE T total_inlet_stiffening(const T ghost[VARS], T element_length) {
     Flow flow;
     flow_of(ghost, &flow);

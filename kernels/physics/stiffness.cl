@@ -1,4 +1,5 @@
-// What limits the step at a point. Each is a sum over the reference axes, whose wavenumbers are k.
+// The rates that limit the time step at a point. Each is a sum over the reference axes, whose
+// wavenumbers are k.
 typedef struct {
     T waves;      // |v.k| + c|k|, with v relative to the mesh
     T penalty;    // 2 tau |k|

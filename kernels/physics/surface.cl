@@ -1,6 +1,7 @@
-// What all boundaries share. A file in kernels/boundary gives the ghost state, which the Riemann
-// solver sees, and the type's row in src/physics/boundaries.cpp gives the `traits`. With OWN_FLUX,
-// that file's own_flux() then adds to the flux of surface_flux(), or replaces it.
+// The common solution and the flux at any boundary. A file in kernels/boundary gives the ghost
+// state, which the Riemann solver sees, and the type's row in src/physics/boundaries.cpp gives the
+// `traits`. With OWN_FLUX, that file's own_flux() then adds to the flux of surface_flux(), or
+// replaces it.
 
 // The velocity of a wall's frame, times `sign`. Its normal part is the face's own speed, even in
 // the fixed frame, so that no facet lets mass through.
@@ -22,8 +23,8 @@ INLINE void flow_beside(int traits, const T u[VARS], const T* extras, const T n[
     flow_of(seen, flow);
 }
 
-// After ghost_state(): makes the velocity absolute again, and adds the scalars. A boundary that may
-// let the flow in or out gives them only where it comes in.
+// Follows ghost_state(): makes the velocity absolute again, and adds the scalars. An open boundary
+// that is not an inlet prescribes its scalars only where the flow enters.
 INLINE void complete_ghost(int traits, const T u[VARS], const T* extras, const T n[AREA_SIZE],
                            T ghost[VARS]) {
     if (ROTATING && !(traits & OPEN)) {
@@ -45,8 +46,9 @@ INLINE void complete_ghost(int traits, const T u[VARS], const T* extras, const T
 
 // An open end or a slip wall has a ghost state as its common solution, and no viscous flux to
 // match. That is unstable where diffusion outruns sound, so there the common solution becomes the
-// trace. This is the trace's weight, which is 0 from this Reynolds number on: that of the speed of
-// sound and the element's depth over (p + 1)^2. A slip wall doubles the jump, and needs more.
+// trace. neumann_weight() gives the trace's weight, which falls to 0 at these Reynolds numbers,
+// based on the speed of sound and the element's depth over (p + 1)^2. A slip wall doubles the jump,
+// and so needs a higher limit.
 #define OPEN_END_REYNOLDS 0.4
 #define SLIP_WALL_REYNOLDS 1.6
 
@@ -61,7 +63,7 @@ INLINE T neumann_weight(int traits, const T u[VARS], T element_depth) {
     return 1 - ramp(reynolds, REAL(0.6) * limit, limit);
 }
 
-// The common solution, on which the viscous flux is formed. `weight` is the trace's, as above.
+// The common solution, on which the viscous flux is formed. `weight` is from neumann_weight().
 INLINE void surface_state(int traits, const T u[VARS], const T ghost[VARS], T weight,
                           T surface[VARS]) {
     FOR (v, VARS) surface[v] = between(ghost[v], u[v], traits & MEAN_STATE ? SPLAT(0.5) : weight);
@@ -106,8 +108,9 @@ INLINE void remove_normal_density_slope(const T u[VARS], const T n[DIMS], T grad
 }
 
 // The inviscid flux through a wall or a symmetry plane. An isothermal wall's ghost state has
-// another pressure, which would drive mass through any solver but Rusanov's, where it is PyFR's
-// penalty on the temperature. The mass flux is then only that of a given normal velocity.
+// another pressure, which would drive mass through the wall with any Riemann solver but Rusanov's.
+// Only that solver keeps the pressure, which acts as PyFR's penalty on the temperature. The mass
+// flux is only that of a prescribed normal velocity.
 INLINE void wall_flux(const T u[VARS], const T ghost[VARS], const T n[AREA_SIZE], T flux[VARS]) {
     T mirror[VARS];
     FOR (v, VARS) mirror[v] = ghost[v];
@@ -119,7 +122,7 @@ INLINE void wall_flux(const T u[VARS], const T ghost[VARS], const T n[AREA_SIZE]
     carry_scalars(u, ghost, flux);
 }
 
-// The flux out along the unit normal n. It changes `gradient`.
+// The outward flux along the unit normal n. `gradient` is modified.
 INLINE void surface_flux(int traits, const T u[VARS], const T ghost[VARS], T weight,
                          T gradient[DIMS][VARS], const Closure* closure, const T n[AREA_SIZE],
                          T flux[VARS]) {

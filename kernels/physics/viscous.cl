@@ -8,7 +8,7 @@ typedef struct {
 // reciprocals of each scalar's molecular and turbulent Schmidt numbers.
 typedef struct {
     T stress[DIMS][DIMS], conduction[DIMS];  // Conduction is k grad T, or minus the heat flux.
-    T mixing[SCALAR_ROOM][DIMS];             // Likewise for each scalar.
+    T mixing[SCALAR_ROOM][DIMS];             // Minus each scalar's diffusive flux.
 } Diffusion;
 
 INLINE T viscosity_of(const Flow* flow) {

@@ -1,9 +1,9 @@
 // The equilibrium wall model. The flow slips along a modelled wall, and laws of the wall give the
 // fluxes through it from a sample of the flow at some height.
 
-// What the laws give at a point. The stress is on the wall, and WALL_WORK is its power. The heat
-// flux into the wall is CONDUCTANCE times the excess of RECOVERY over the wall's cp T. The scalars'
-// fluxes into the wall come last.
+// The indices of the laws' results at a point. WALL_STRESS acts on the wall, and WALL_WORK is its
+// power. The heat flux into the wall is CONDUCTANCE times the excess of RECOVERY over the wall's cp
+// T. The scalars' fluxes into the wall come last.
 #define WALL_STRESS 0
 #define WALL_WORK DIMS
 #define CONDUCTANCE (DIMS + 1)

@@ -40,7 +40,7 @@ INLINE void form_face_flux(SCRATCH FaceRule* rule, int face, int at, const Closu
     FOR (v, VARS) rule->fields[v][face][at] = flux[v];
 }
 
-// Before this side's weight.
+// The projected flux at a flux point, not yet multiplied by this side's LDG weight.
 INLINE T projected_flux(SCRATCH const FaceRule* rule, int face, int q, int v) {
     return rule->fields[v][face][place_in_cube(q, FACE_RULE)];
 }

@@ -5,8 +5,8 @@
 #define POINT_ROUNDS ((GROUP_POINTS + GROUP_SIZE - 1) / GROUP_SIZE)
 #define LINE_ROUNDS ((LINE_ITEMS + GROUP_SIZE - 1) / GROUP_SIZE)
 
-// Each runs its body in every round in which this work-item has a point, or a line. Without the
-// constant test, NVIDIA's compiler moves the rounds' arrays out of registers.
+// EACH_POINT and EACH_LINE run their body in every round in which this work-item has a point, or a
+// line. Without the constant test, NVIDIA's compiler moves the rounds' arrays out of registers.
 #define ITEM(round) ((uint)get_local_id(0) + (round) * GROUP_SIZE)
 #define IS_BELOW(round, count) ((round + 1) * GROUP_SIZE <= (count) || ITEM(round) < (count))
 #define EACH_POINT(round)     \
@@ -36,11 +36,12 @@ INLINE void load_row(global const real* values, real row[VARS]) {
     FOR (v, VARS) row[v] = values[v * POINTS];
 }
 
-// A line runs toward a face that has a slot, if either has. Operators then need no choice of side.
+// A line of solution points is directed toward a face that has a slot, if either of its two has.
+// Operators then need no choice of side.
 typedef struct {
     int member, axis, q;  // The member is the element's place in the group.
     int cells[N];
-    bool reversed;  // It runs against its axis.
+    bool reversed;  // Whether it runs against its axis.
     int near, far;  // The links at its end and at its start.
 } Line;
 

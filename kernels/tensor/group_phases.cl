@@ -1,9 +1,9 @@
-// The phases of `residual` for GPUs. Most lines own one face, which stays in registers; a second is
-// read again. Slopes and fluxes are along the lines as they run, so the metrics are turned to
-// match.
+// The phases of `residual` for GPUs. Most lines own one face, whose values stay in registers; a
+// second face's are read again. Slopes and fluxes follow each line's own direction, so the metrics
+// change sign where a line is reversed.
 
-// In an affine element, the area vector and then the reciprocal of the Jacobian. In a curved one,
-// the first value alone: the sign to give the areas.
+// The metrics along one axis. An affine element has the area vector and then the reciprocal of the
+// Jacobian. A curved element uses only the first value, which is the sign of its area vectors.
 typedef struct {
     real values[4];
 } __attribute__((aligned(16))) Axis;
@@ -51,7 +51,7 @@ INLINE int next_axis(int axis, int steps) {
     return axis + steps - (axis + steps < DIMS ? 0 : DIMS);
 }
 
-// With its axes from `from` onward.
+// An affine element's metrics, with the axes in cyclic order starting at `from`.
 INLINE void affine_metric(SCRATCH const Axis* axes, int from, Metric* metric) {
     FOR (a, DIMS) {
         const Axis axis = axes[next_axis(from, a)];
@@ -75,7 +75,7 @@ INLINE void load_other(global real* faces, const Line* line, FacePoint* face) {
     FOR (v, VARS) face->other[v] = line->near >= 0 ? near_slot(faces, line)[v * FACE_POINTS] : 0;
 }
 
-// All of a line's reads come before its writes, which the compiler could not tell apart.
+// All of a line's reads come before its writes, since the compiler must assume that they alias.
 INLINE void gradient_phase(SCRATCH ResidualScratch* s, global real* faces, const Line* line,
                            FacePoint* face) {
     const real weight = line->near >= 0 ? weight_of(line->near) : 0;
@@ -123,7 +123,7 @@ INLINE void near_area(global const real* terms, const Line* line, real area[AREA
     FOR (c, AREA_SIZE) area[c] = line->reversed ? -area[c] : area[c];
 }
 
-// Out of the face at a line's end. A line that has been `turned` runs against its Axis.
+// The outward area vector at a line's end. A line that has been `turned` runs against its Axis.
 INLINE void face_area(SCRATCH const ResidualScratch* s, global const real* terms, const Line* line,
                       bool turned, real area[AREA_SIZE]) {
     if (CURVED)
@@ -137,8 +137,8 @@ INLINE void export_gradient(global real* slot, real gradient[DIMS][VARS]) {
         FOR (v, VARS) slot[(1 + c) * SLOT_SIZE + v * FACE_POINTS] = gradient[c][v];
 }
 
-// face_flux(), in an order that holds fewer values at once. An affine element's slopes stay along
-// its reference axes, taken from the line's own onward, so that one need not be read again.
+// Computes face_flux() in an order that holds fewer values at once. An affine element's slopes stay
+// along the reference axes, starting with the line's own axis, whose slope is already in registers.
 INLINE void solve_face(SCRATCH ResidualScratch* s, global real* faces, global const real* terms,
                        const Line* line, bool turned, FacePoint* face) {
     real area[AREA_SIZE], n[AREA_SIZE], slopes[DIMS][VARS];
@@ -170,7 +170,7 @@ INLINE void solve_face(SCRATCH ResidualScratch* s, global real* faces, global co
     FOR (v, VARS) slot[v * FACE_POINTS] = face->flux[v] *= scale;
 }
 
-// Unrolled: as a loop, it takes a fifth more registers.
+// The line's two faces are written out, since a loop over them takes a fifth more registers.
 INLINE void face_phase(SCRATCH ResidualScratch* s, global real* faces, global const real* terms,
                        const Line* given, FacePoint* face) {
     if (given->near < 0) return;

@@ -1,10 +1,11 @@
 // `residual` for GPUs.
 
-// Without these, the faces are solved in the divergence phase, which saves a barrier.
+// Without viscosity or a face rule, the faces are solved in the divergence phase, which saves a
+// barrier.
 #define FACES_FIRST (VISCOUS || FACE_RULE)
 
-// A group waits for memory at its start, and few groups fit at once, so each asks the cache for
-// what a later one will need.
+// A group waits for memory at its start, and few groups fit at once, so each group prefetches the
+// data of a later group.
 INLINE void fetch_for_later(global const real* state, global const int* links,
                             global const real* terms, int base) {
     if (GROUPS_AHEAD == 0 || get_group_id(0) + GROUPS_AHEAD >= get_num_groups(0)) return;
@@ -24,7 +25,7 @@ kernel GROUP void residual(RESIDUAL_PARAMETERS, global const int* restrict map) 
     Line lines[LINE_ROUNDS];
     FacePoint ends[LINE_ROUNDS];
     real u[POINT_ROUNDS][VARS], origins[POINT_ROUNDS][VARS], sums[POINT_ROUNDS][VARS];
-    // Placed where their wait is hidden, and registers are free.
+    // These loads are placed where their latency is hidden and the GPU has registers to spare.
 #define LOAD_REGISTERS                                           \
     CLEAR(POINT_ROUNDS, origins[r]);                             \
     CLEAR(POINT_ROUNDS, sums[r]);                                \

@@ -28,7 +28,7 @@ INLINE void over_integrate_volume(SCRATCH ResidualScratch* s, global const int* 
 #endif
 
 #if FACE_RULE
-// A line without a slot takes part too, against its own trace.
+// A line without a slot takes part too, and uses its own trace as the neighbour's.
 INLINE void put_line_end(SCRATCH ResidualScratch* s, global real* faces, global const real* terms,
                          const Line* line, bool turned) {
     real own[VARS], other[VARS], area[AREA_SIZE], gradient[DIMS][VARS];
@@ -51,7 +51,7 @@ INLINE void put_line_end(SCRATCH ResidualScratch* s, global real* faces, global 
                    gradient);
 }
 
-// The faces at the lines' ends and then, if any line owns two, those at their starts.
+// Solves the faces at the lines' ends and then, if any line owns two, the faces at their starts.
 INLINE void over_integrate_faces(SCRATCH ResidualScratch* s, global real* faces,
                                  global const int* links, global const real* geometry,
                                  int curved_start, int base, const Line lines[LINE_ROUNDS],

@@ -36,7 +36,8 @@ INLINE void write_traces(SCRATCH UpdateScratch* s, global real* faces, const Lin
 
 kernel GROUP void update(UPDATE_PARAMETERS, global const int* restrict map) {
     DECLARE_SCRATCH(UpdateScratch, s);
-    // Backwards, so that each kernel starts with what the other has left in the cache.
+    // The teams are taken in reverse, so that `update` and `residual` each start on the elements
+    // that the other has left in the cache.
     const int base = TEAM_START(get_num_groups(0) - 1 - get_group_id(0));
     const UpdateWork k = UPDATE_WORK(base);
     Line lines[LINE_ROUNDS];

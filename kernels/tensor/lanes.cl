@@ -6,8 +6,8 @@ typedef Lanes Surface[VARS][FACE_POINTS];
 
 #define CACHE_LINE 64
 
-// Asks for one point's share of `bytes` that the next block will need. A prefetch cannot fault, so
-// it may run past the end. PoCL ignores OpenCL's own prefetch().
+// Prefetches one point's portion of the `bytes` that the next block will need. A prefetch cannot
+// fault, so it may run past the end. PoCL ignores OpenCL's own prefetch().
 INLINE void fetch_ahead(global const void* start, int bytes, int point) {
 #if defined(__x86_64__) || defined(__aarch64__)
     FOR (i, (bytes / POINTS + CACHE_LINE - 1) / CACHE_LINE)
@@ -20,7 +20,7 @@ INLINE void fetch_ahead(global const void* start, int bytes, int point) {
 typedef struct {
     int link[LANES];
     bool any;
-    int orientation;  // That all the slots share, or else negative.
+    int orientation;  // The orientation common to all the lanes' slots, or -1 if they differ.
 } FaceLinks;
 
 INLINE void load_links(global const int* links, int element, int face, bool own, FaceLinks* out) {

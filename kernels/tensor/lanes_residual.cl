@@ -4,8 +4,8 @@ typedef T Vector[DIMS][VARS][POINTS];  // The gradient, and then the flux.
 
 typedef struct {
     FaceLinks links;
-    T weight;       // Of the jump; zero in a lane that owns no slot.
-    T flux_weight;  // Zero at a boundary too.
+    T weight;       // The jump's LDG weight; zero in a lane that owns no slot.
+    T flux_weight;  // The flux's weight, which is zero at a boundary too.
     bool exports;
     T own[VARS][FACE_POINTS];
     Surface slot;
@@ -197,7 +197,8 @@ INLINE void split_phase(global const T* state, global const real* terms,
 }
 #endif
 
-// Otherwise each variable goes from its divergence to its stage while it is in the nearest cache.
+// Sources and split forms need every variable's divergence first. Otherwise each variable's stage
+// follows its divergence at once, while that is still in the L1 cache.
 #define DIVERGENCE_FIRST (HAS_SOURCE || SPLIT_FORM)
 
 kernel GROUP void residual(RESIDUAL_PARAMETERS) {

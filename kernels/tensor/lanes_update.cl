@@ -1,4 +1,5 @@
-// `update` for CPUs. It goes a variable at a time where it can, since one fits the nearest cache.
+// `update` for CPUs. It works on one variable at a time where it can, since one fits in the L1
+// cache.
 
 // Subtracts the lift of the neighbours' shares from a divergence or, with a fixed step, adds its
 // effect to a state.

@@ -15,7 +15,7 @@ INLINE T trace_of(const T line[N], int side) {
 }
 
 // A derivative takes a line's even part to an odd one, and its odd part to an even one, so each
-// needs a quarter of the matrix. `halves` is from folded() in src/block/programs.cpp.
+// needs a quarter of the matrix. `halves` is from folded() in src/block/shape_tables.cpp.
 INLINE void apply(constant real* halves, const T in[N], T out[N]) {
     T even[(N + 1) / 2], odd[N / 2];
     even[(N - 1) / 2] = in[(N - 1) / 2];

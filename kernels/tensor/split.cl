@@ -1,6 +1,7 @@
 // The split form's inviscid divergence along a line of Lobatto points (Gassner, Winters and
-// Kopriva, J. Comput. Phys. 327, 2016). Less the lift of the end values, its matrix is twice the
-// derivative's without the diagonal. A GPU needs the pairs unrolled, to keep the line in registers.
+// Kopriva, J. Comput. Phys. 327, 2016). Once the lift of the end values is subtracted, the operator
+// is twice the derivative matrix without its diagonal. A GPU needs the pairs unrolled, to keep the
+// line in registers.
 #if WIDTH == 1
 #define EACH_OF_LINE FOR
 #else

@@ -26,7 +26,8 @@ INLINE void put_volume_point(SCRATCH VolumeRule* rule, int member, int point, co
     }
 }
 
-// At one of the rule's points. `metric` is an affine element's, or room for a curved one's.
+// Forms the flux at one of the rule's points. `metric` is an input in an affine element, and
+// workspace in a curved one.
 INLINE void form_volume_flux(SCRATCH VolumeRule* rule, int member, int at, Metric* metric,
                              const Closure* closure) {
     T u[VARS], slopes[DIMS][VARS], flux[DIMS][VARS];

@@ -18,7 +18,7 @@ int order_with_size(const Shape& shape, int size) {
     return order;
 }
 
-/// Each mode at each point or, if `axis` is not negative, its derivative along that.
+/// Each mode at each point or, if `axis` is not negative, its derivative along that axis.
 Matrix vandermonde(const Shape& shape, const std::vector<Shape::Degrees>& modes,
                    std::span<const Vec> points, int axis = -1) {
     Matrix matrix(static_cast<int>(points.size()), static_cast<int>(modes.size()));

@@ -64,7 +64,7 @@ NamedFamily tabulated_family(std::string name, const Shape& shape, OrbitTable ta
     return family;
 }
 
-/// For a family that has one rule with the size of each order's space, from order 0.
+/// Uses a family's rules as its nodes. Rule p must have as many points as the space of order p.
 NamedFamily with_rules_as_nodes(NamedFamily family) {
     family.nodes = family.rule;
     return family;

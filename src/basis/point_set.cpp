@@ -8,8 +8,8 @@
 namespace hexflux {
 namespace {
 
-// For the weight ((1 - x)/2)^alpha. Newton's method finds each root with those before it divided
-// out.
+// The Gauss rule for the weight ((1 - x)/2)^alpha. Newton's method finds each root of the Jacobi
+// polynomial, with the earlier roots divided out.
 Quadrature gauss_jacobi(int count, int alpha) {
     constexpr int kRootSteps = 30;
     const auto polynomial = [&](int n, double x) { return jacobi(n, alpha, {x, {1, 0, 0}}); };

@@ -52,7 +52,7 @@ private:
         return std::regex_replace(std::regex_replace(name, field, "{$1:$2}"), plain, "}");
     }
 
-    // The last of its times ended the run.
+    // In the releases that had [soln-output], the last of its times also ended the run.
     void translate_output(const IniSection& output) {
         const std::string writer = ini_.find("soln-plugin-writer") == nullptr
                                        ? "soln-plugin-writer"

@@ -5,8 +5,8 @@
 
 namespace hexflux {
 
-/// Rewrites what earlier and later releases of PyFR than 3.1 spell otherwise, with a warning that
-/// gives today's form. What has no such form is refused with the reason.
+/// Rewrites the keys that other releases of PyFR spell differently from 3.1, and warns with the
+/// form of 3.1. A key that has no such form is refused, with the reason.
 void translate_other_releases(Ini& ini, const Scope& constants, Faults& faults);
 
 }  // namespace hexflux

@@ -17,8 +17,8 @@ constexpr size_t kNowhere = std::string_view::npos;
 /// A pair of brackets of either kind, or the whole text.
 struct Bracketed {
     size_t start;
-    std::vector<size_t> commas = {};  ///< Its own.
-    bool is_call = false;             ///< It holds a function's arguments, or lies within some.
+    std::vector<size_t> commas = {};  ///< The commas that are directly inside it.
+    bool is_call = false;             ///< Whether it holds or is within a call's arguments.
     bool holds_points = false;
 };
 
@@ -52,7 +52,7 @@ Vec parse_point(std::string_view text, const Bracketed& group, size_t end, int d
 
 }  // namespace
 
-// A point is an innermost pair of brackets with commas, unless those part a function's arguments.
+// A point is an innermost pair of brackets with commas, unless it holds a function's arguments.
 std::vector<Vec> parse_points(std::string_view text, int dims, const Scope& scope) {
     std::vector<Vec> points;
     std::vector<Bracketed> open{{0}};

@@ -17,7 +17,7 @@ namespace hexflux {
 
 namespace {
 
-// Unique among processes on any node that shares the folder.
+// The tag is random, so that it is unique among processes on every node that mounts the folder.
 std::string unique_tag() {
     return fmt::format("{:08x}", std::random_device{}());
 }

@@ -13,9 +13,9 @@ std::optional<Launcher> Launcher::of_this_process() {
         if (!count) return std::nullopt;
         return Launcher{variable, static_cast<int>(std::clamp(*count, 1.0, 1e9))};
     };
-    // An mpirun within a Slurm step passes on that step's variables, so its own come first.
+    // An mpirun within a Slurm step passes on that step's variables, so Open MPI's come first.
     if (auto open_mpi = counting("OMPI_COMM_WORLD_SIZE")) return open_mpi;
-    // What is typed into `srun --pty bash` has them too, but was not launched.
+    // A command typed into `srun --pty bash` inherits a step's variables, but was not launched.
     if (environment("SLURM_PTY_PORT") && !environment("MPI_LOCALNRANKS")) return std::nullopt;
     for (const char* variable : {"PMI_SIZE", "MV2_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"}) {
         if (auto launcher = counting(variable)) return launcher;

@@ -33,8 +33,8 @@ std::unique_ptr<SharedMemory> SharedMemory::create(size_t bytes) {
     const std::uint64_t name = std::uniform_int_distribution<std::uint64_t>()(entropy);
     const int descriptor = shm_open(shared_path(name).c_str(), O_RDWR | O_CREAT | O_EXCL, 0600);
     if (descriptor < 0) return nullptr;
-    // Reserved now, since a container may have little. If that fails it stays empty, and is not
-    // mapped.
+    // The space is reserved now, since a container may have little shared memory. If that fails,
+    // the object stays empty and the mapping fails.
     const auto page = static_cast<size_t>(getpagesize());
     fallocate(descriptor, 0, 0, static_cast<off_t>((bytes / page + 1) * page));
     std::unique_ptr<SharedMemory> memory = map_whole(descriptor, name, true);

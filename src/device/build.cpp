@@ -21,7 +21,7 @@ std::string declaration_of(const cl::Kernel& kernel, cl_uint index) {
                        constant ? "const " : "", type);
 }
 
-// OpenCL gives these only for a program that was built from source.
+// OpenCL reports the kernels' parameters only for a program that was built from source.
 std::vector<Program::Compiled::Parameter> parameters_of(cl::Program program) {
     std::vector<cl::Kernel> kernels;
     program.createKernels(&kernels);

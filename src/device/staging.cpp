@@ -48,8 +48,8 @@ struct Staging::State {
     Buffer& whole;
     size_t offset;
     Buffer between;
-    cl::Event last_copy = {};               // On the second queue.
-    std::vector<cl::Event> last_move = {};  // Within the device, if there has been one.
+    cl::Event last_copy = {};               // The last transfer, on the second queue.
+    std::vector<cl::Event> last_move = {};  // The last copy within the device, if any.
 
     void record(const std::string& name, size_t copied) {
         if (device.options().profile)

@@ -9,7 +9,7 @@ namespace hexflux {
 namespace {
 
 constexpr double kDegreesInRadian = 180 / std::numbers::pi;
-// As a share of the mesh's size. A node nearer to the axis has no angle to speak of.
+// A node within this fraction of the mesh's size from the axis has no well-defined angle.
 constexpr double kOnAxis = 1e-4;
 // A curved side bulges past its nodes.
 constexpr double kPhaseMargin = 0.1;
@@ -28,7 +28,7 @@ Vec point_on_axis(const Motion& motion) {
 
 // The gradient of the coordinate that counts one translation, and to which the others add nothing.
 Vec counting_gradient(const Vec& translation, const std::vector<Vec>& others) {
-    std::vector<Vec> square;  // To each other, and with the span of the others.
+    std::vector<Vec> square;  // An orthogonal basis for the span of `others`.
     const auto remainder_of = [&](Vec vector) {
         for (const Vec& direction : square) vector = across(direction, vector);
         return vector;

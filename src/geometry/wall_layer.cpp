@@ -41,7 +41,7 @@ WallLayer::WallLayer(const Mesh& mesh, const NodalBasis& basis, const ReferenceP
     const std::span<const Vec> nodes = mesh.nodes_of(place.element);
     MappedPoint mapped = map_at(basis, nodes, place.at);
     position = mapped.position;
-    // The tangents at a pyramid's apex depend on the way in, which must be along this face.
+    // The tangents at a pyramid's apex depend on the direction, which must be along this face.
     constexpr double kAlongFace = 1e-7;
     if (shape.is_rational && norm(place.at - shape.corners.back()) < kAlongFace)
         mapped = map_at(basis, nodes,

@@ -13,7 +13,7 @@ namespace {
 /// A partition's dataset, which is ordered by point, then field, then element.
 struct Partition {
     std::string name;
-    std::string list_name;  ///< Of its elements, in a file of a region.
+    std::string list_name;  ///< The dataset that lists its elements, in a file of a region.
     h5::Shape sizes;
 };
 
@@ -33,7 +33,7 @@ std::map<int, Partition> partitions_of(const h5::File& file, const std::string& 
 // These files do not hold their points, but name them in the INI file.
 PointSet named_points(Ini& ini, const Path& path, const Shape& shape, int order) {
     const std::string family = ini.value(fmt::format("solver-elements-{}", shape.name), "soln-pts");
-    // Release 2.0 changed that family. It is the first to record a memory model.
+    // Release 2.0 changed the alpha-opt points. It is the first to record a memory model.
     const bool is_first_alpha_opt = family.find("alpha-opt") != std::string::npos &&
                                     ini.value("backend", "memory-model").empty();
     if (!contains(nodal_families(shape), family) || is_first_alpha_opt) {

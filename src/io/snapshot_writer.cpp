@@ -72,7 +72,7 @@ struct PartRows {
     std::uint64_t checksum = 0;
 };
 
-// Removes the last values, which are all of them, and not copied, for a mesh of one shape.
+// Removes and returns the last values. If they are all of them, as with one shape, none is copied.
 std::vector<double> take_last(std::vector<double>& values, size_t count) {
     if (count == values.size()) return std::exchange(values, {});
     std::vector<double> last(values.end() - static_cast<std::ptrdiff_t>(count), values.end());

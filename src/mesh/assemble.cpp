@@ -11,7 +11,7 @@ namespace hexflux {
 
 namespace {
 
-// How far a 2D mesh may be off its plane, over its size: at most, and without a warning.
+// The limits on a 2D mesh's distance from its plane, over its size: for an error, and a warning.
 constexpr double kMostDepth = 1e-3;
 constexpr double kRoundedDepth = 1e-7;
 
@@ -134,7 +134,7 @@ private:
     void flatten(const std::vector<const Cell*>& cells) {
         const Vec origin = source_.points[source_.nodes_of(*cells[0])[0]];
         double reach = 0;
-        Vec farthest = origin;  // From the plane.
+        Vec farthest = origin;  // The node that is farthest from the plane.
         for (const Cell* cell : cells) {
             for (const std::int64_t node : source_.nodes_of(*cell)) {
                 const Vec& point = source_.points[node];

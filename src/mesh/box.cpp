@@ -233,7 +233,7 @@ private:
         }
     }
 
-    // Of the element that was added last.
+    // Names the faces on the box's sides, for the element that was added last.
     void name_faces(const Index& cell, const PlacedPiece& piece) {
         const auto nodes = std::span(mesh_.element_nodes).last(piece.half_steps.size());
         for (int face = 0; face < set_.shape->face_count(); ++face) {
@@ -251,7 +251,7 @@ private:
     ElementMap map_;
     std::vector<int> corner_nodes_;
     NodalMesh& mesh_;
-    std::map<std::int64_t, std::int64_t>& half_way_points_;  // By the lattice's point below each.
+    std::map<std::int64_t, std::int64_t>& half_way_points_;  // Keyed by the lattice point below.
     std::map<std::pair<Index, Index>, std::vector<PlacedPiece>> pieces_;
 };
 

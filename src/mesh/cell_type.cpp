@@ -180,7 +180,7 @@ std::vector<double> complete_functions(const Shape& shape, int order, const Vec&
                                  : product_functions(shape, order, at);
 }
 
-/// How much a point feels the curvature of an edge, and where along the edge.
+/// The weight of an edge's curvature at a point, and the point's position along that edge.
 struct EdgeBlend {
     double blend = 1;  // It vanishes on every face that lacks the edge.
     double along = 0;
@@ -352,8 +352,8 @@ std::vector<std::vector<int>> child_corners(const Shape& shape, int corner) {
         for (size_t i = 0; i < adjacent.size(); ++i) {
             if ((chosen >> i & 1) != 0) spanning.push_back(adjacent[i]);
         }
-        // A corner is in the edge, face or volume that these span if it matches one in each
-        // simplex.
+        // A corner is in the edge, face or volume that `spanning` spans if, in each simplex factor,
+        // it agrees with one of those corners.
         for (int other = 0; other < std::ssize(cell.corners); ++other) {
             const auto within = [&](const std::vector<int>& axes) {
                 return std::any_of(spanning.begin(), spanning.end(), [&](int one) {

@@ -16,7 +16,7 @@ bool repeats_a_corner(std::span<const std::int64_t> corners) {
 
 /// The cell that a collapsed one becomes.
 struct Reshaping {
-    const CellType* type = nullptr;  ///< It is null if there is none.
+    const CellType* type = nullptr;  ///< Null if the collapsed cell has no known shape.
     /// For each of its nodes, the weights of the collapsed cell's nodes.
     std::vector<std::vector<double>> weights = {};
 };
@@ -73,8 +73,8 @@ void replace_nodes(FileCells& mesh, FileCells::Cell& cell, const CellType& type,
 
 void join_collapsed_edges(const FileCells& mesh, SamePoints& same,
                           const std::set<std::int64_t>& on_axis) {
-    // An edge is lost in the rounding of double precision, against the whole mesh, or in that of
-    // single precision. Since a wall's cells can be as thin as that, it must then taper too.
+    // An edge has collapsed if it is below double precision's round-off for the whole mesh. Single
+    // precision's suffices only if the opposite edge is far longer, as wall cells can be that thin.
     constexpr double kDoubleRounding = 1e-14;
     constexpr double kSingleRounding = 3e-7;
     constexpr double kTaper = 1e-4;

@@ -13,7 +13,7 @@ namespace hexflux {
 
 namespace {
 
-/// The faces that have no neighbour. They go by their places in the list that it is given.
+/// The faces that have no neighbour. Each is identified by its index in `numbers`.
 class OpenFaces {
 public:
     OpenFaces(const NodalMesh& mesh, std::vector<std::int64_t> numbers)
@@ -28,7 +28,7 @@ public:
         }
     }
 
-    /// Looks for faces that share its corners and lie within it.
+    /// Refuses a face if each of its corners is also the corner of a smaller face within it.
     void refuse_if_tiled(size_t face) const {
         std::set<size_t> tiles;
         for (const std::int64_t node : mesh_.key_of(numbers_[face])) {
@@ -92,7 +92,7 @@ private:
         return dot(normals_[face], normals_[other]) < -0.5;
     }
 
-    /// Whether they have their corners in the same places, as the sides of a slit do.
+    /// Whether two faces have their corners in the same places, as the sides of a slit do.
     bool match(size_t face, size_t other) const {
         const double gap = kShareOfCell * std::min(faces_[face].shortest_edge, thicknesses_[face]);
         const auto is_at_a_corner = [&](const Vec& point) {
@@ -156,7 +156,7 @@ private:
     std::vector<std::int64_t> numbers_;
     PeriodicSide faces_;
     std::vector<Vec> normals_;
-    std::vector<double> thicknesses_;  // Of their elements.
+    std::vector<double> thicknesses_;  // Of each face's element, normal to the face.
     std::unordered_map<std::int64_t, std::vector<size_t>> faces_at_;
 };
 

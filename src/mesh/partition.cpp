@@ -29,7 +29,7 @@ public:
         std::partial_sum(weights.begin(), weights.end(), ends_.begin());
     }
 
-    /// For an item with this load, after items whose loads add up to `before`.
+    /// The rank for an item with this load, after items whose loads add up to `before`.
     int owner(std::int64_t before, int load, std::int64_t total) const {
         const double place =
             (static_cast<double>(before) + 0.5 * load) / static_cast<double>(total) * ends_.back();
@@ -125,7 +125,7 @@ std::vector<int> owners_by_scotch(const Communicator& comm, const Mesh& slice,
     const std::vector<SCOTCH_Num> shares = smallest_shares(weights);
     SCOTCH_Dgraph graph;
     SCOTCH_Dgraph bound;
-    // Otherwise the parts follow the order in which messages arrive. Unlike devices round
+    // Otherwise the parts follow the order in which messages arrive. Different devices round
     // differently, so a restart on them repeats a run only if it has the same parts.
     SCOTCH_Context repeatable;
     SCOTCH_Arch ranks;

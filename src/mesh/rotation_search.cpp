@@ -200,7 +200,7 @@ std::optional<SideMatch> RotationSearch::as_stated(const Motion& turn) const {
 }
 
 std::optional<SideMatch> RotationSearch::instead_of(const SideMatch& translated) const {
-    // Of the distance between the sides. A rotation could fit a few rounded points by chance.
+    // A miss below this fraction of the translation is rounding, which a rotation might fit.
     constexpr double kLeastMiss = 2e-5;
     const std::vector<PointPair> pairs = corner_pairs(translated, every_face_);
     if (largest_miss(translated.motion, pairs) <= kLeastMiss * norm(translated.motion.offset))

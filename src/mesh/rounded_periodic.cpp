@@ -12,7 +12,7 @@ namespace hexflux {
 
 namespace {
 
-// Of the largest coordinate. Each of two nodes may be off by half a unit in the sixth digit.
+// Relative to the largest coordinate. Two nodes may each be half a unit off in the sixth digit.
 constexpr double kRounding = 2e-5;
 
 using NodeCopies = std::map<std::int64_t, std::int64_t>;
@@ -68,7 +68,7 @@ NodeCopies given_copies(const NodalMesh& mesh, const PeriodicNodes& pair) {
     return copies;
 }
 
-/// There are none unless the nodes pair off. A rough rotation is improved until they do.
+/// Pairs the nodes by a motion, refitting a rough rotation. Returns none unless all pair off.
 NodeCopies copies_by_motion(const NodalMesh& mesh, const PeriodicNodes& pair, Motion turn) {
     const std::vector<std::int64_t> originals(pair.sides[0].begin(), pair.sides[0].end());
     std::array<std::vector<Vec>, 2> points;

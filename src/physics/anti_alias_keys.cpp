@@ -11,7 +11,7 @@ namespace {
 
 // With this many points along each axis, a face's fields still fit in 32 KiB of local memory.
 constexpr int kLargestRule = 14;
-// On the other shapes, it is that of the largest symmetric rule on a triangle.
+// Shapes other than quads and hexes stop at the degree of the largest symmetric triangle rule.
 constexpr int kHighestDenseDegree = 20;
 
 /// What a section's keys ask for.
@@ -44,7 +44,7 @@ std::string alternatives(Names names) {
     return fmt::format("{} or {}", join(names), last);
 }
 
-// These are PyFR's on triangles and tetrahedra.
+// The default degrees are PyFR's on triangles and tetrahedra.
 int default_degree(const Shape& shape, int order) {
     return 2 * order + (shape == Shape::tet() ? 1 : 2);
 }

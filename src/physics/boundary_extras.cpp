@@ -1,4 +1,4 @@
-// The keys that whole classes of boundary share: scalars, the frame, and the wall model.
+// The keys that are common to whole classes of boundary: scalars, the frame, and the wall model.
 #include "hexflux/physics/problem.hpp"
 #include "hexflux/physics/rotating_frame.hpp"
 #include "hexflux/physics/scalars.hpp"

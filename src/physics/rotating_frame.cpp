@@ -7,7 +7,7 @@ namespace hexflux {
 
 namespace {
 
-/// In 2D it may be a single number, about the z axis.
+/// In 2D the rotation may be a single number, about the z axis.
 Vec parse_rotation(const std::string& text, int dims, const Scope& scope) {
     if (text.find(',') == std::string::npos) {
         if (dims == 3) throw InputError("in 3D it must be a vector, such as (0, 0, 100)");
@@ -42,7 +42,7 @@ std::optional<Frame> read_frame(Config& config, int dims) {
     if (const std::string text = section.text("rotation"); !text.empty())
         section.blaming("rotation",
                         [&] { frame.rotation = parse_rotation(text, dims, section.scope()); });
-    // Like the rotation, it may have three components in 2D.
+    // Like the rotation, the origin may have three components in 2D.
     const bool has_three = split(section.text("origin"), ',').size() == 3;
     frame.origin = read_point(section, "origin", has_three ? 3 : dims).value_or(Vec());
     return norm(frame.rotation) > 0 ? std::optional(frame) : std::nullopt;

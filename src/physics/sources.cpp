@@ -115,7 +115,7 @@ void add_forcing(Section& section, const Problem& problem, Sources& sources) {
     sources.forcing = forcing;
 }
 
-// The absolute momentum is held along axes that turn, which takes the rotation crossed with it.
+// The absolute momentum has components along rotating axes, which adds the source -omega x rho v.
 void add_turning(const Frame& frame, const Problem& problem, Sources& sources) {
     for (int component = 0; component < problem.dims; ++component) {
         Vec momentum;

@@ -10,7 +10,7 @@ namespace {
 
 /// What a far field's pressure is steered to give.
 struct SteeringGoal {
-    /// Collective.
+    /// Measures the steered quantity over the whole boundary. Collective.
     std::function<double(BoundaryFlow& flow)> measure;
     /// The pressure's rate of change over `eta`, given the running mean of those measurements.
     std::function<double(double mean)> error;

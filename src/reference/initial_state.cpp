@@ -34,7 +34,7 @@ public:
             return;
         }
         std::ranges::copy(projectors_[shape](sample(element)), values.begin());
-        // The mean is a flow, so the filter can mend the rest.
+        // The element's mean is physical, so the entropy filter can mend any bad points.
         if (problem_.stabilisation.entropy_filter) return;
         for (int point = 0; point < shape.size(problem_.order); ++point) {
             if (const auto fault =

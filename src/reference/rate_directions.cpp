@@ -12,7 +12,7 @@ namespace {
 constexpr double kWaveMargin = 1.05;
 constexpr double kDiffusionMargin = 1.4;
 
-// By power iteration, for a matrix whose eigenvalues are real and not negative.
+// Uses power iteration, so the matrix's eigenvalues must be real and not negative.
 double greatest_eigenvalue(const Matrix& matrix) {
     constexpr int kRounds = 100;
     Matrix vector(matrix.rows(), 1);
@@ -43,7 +43,7 @@ RateDirections::RateDirections(const Problem& problem, const Shape& shape) {
     const double ratio = exact.advection / used.advection;
     const double line_damping = (problem.order + 1) * (problem.order + 2) / 2.0;
 
-    // Faces of one shape are alike, and share their joint radius equally.
+    // Faces of one shape are alike, so each takes an equal part of their joint spectral radius.
     Matrix all(size, size);
     double sum_of_radii = 0;
     for (const Shape* face_shape : shape.face_shapes()) {

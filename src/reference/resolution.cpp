@@ -28,7 +28,7 @@ double ResolutionGauge::of_state(std::span<const double> conservative) const {
 double ResolutionGauge::of_primitives(std::span<const double> primitives) const {
     const size_t points = is_highest_.size();
     const std::vector<double> modes = to_modes_(primitives.first((dims_ + 2) * points));
-    // Of the density, the velocity and the pressure.
+    // The modal energies of the density, the velocity and the pressure.
     std::array<double, 3> whole{};
     std::array<double, 3> highest{};
     for (size_t i = 0; i < modes.size(); ++i) {
@@ -42,7 +42,7 @@ double ResolutionGauge::of_primitives(std::span<const double> primitives) const 
     whole[1] += std::pow(kLeastMach * unit, 2) * gas_.gamma * std::sqrt(whole[2] / whole[0]);
     double energy = 0;
     for (size_t kind = 0; kind < 3; ++kind) energy = std::max(energy, highest[kind] / whole[kind]);
-    // The modes have fallen to this over `order_` degrees, and fall alike over the next.
+    // The modes have decayed to `energy` over `order_` degrees; extrapolate that by one more.
     return std::min(kMostDigits, -0.5 * std::log10(energy) * (order_ + 1) / order_);
 }
 

@@ -2,10 +2,10 @@
 
 namespace hexflux {
 
-/// An element's sizes, as one of its faces sees them.
+/// An element's sizes, relative to one of its faces.
 struct ElementExtent {
-    double length = 0;  ///< Its longest edge.
-    double depth = 0;   ///< About its volume over that face's area.
+    double length = 0;  ///< The length of the element's longest edge.
+    double depth = 0;   ///< Roughly the element's volume over the face's area.
 };
 
 }  // namespace hexflux

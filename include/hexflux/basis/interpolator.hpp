@@ -7,7 +7,7 @@ namespace hexflux {
 /// Interpolates from an element's nodal values to any points.
 class Interpolator {
 public:
-    /// A lattice is the same in every element, so points that repeat are tabulated once.
+    /// Sets the target points. The weights are tabulated again only if the points have changed.
     void aim(const NodalBasis& basis, std::vector<Vec> points) {
         if (&basis.shape() == targets_.shape && points == targets_.points) return;
         targets_ = {&basis.shape(), std::move(points)};

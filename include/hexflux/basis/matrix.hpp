@@ -38,7 +38,7 @@ Matrix operator+(Matrix a, const Matrix& b);
 Matrix identity(int size);
 Matrix diagonal(std::span<const double> entries);
 Matrix transposed(const Matrix& matrix);
-/// Its entries are not finite if the matrix is singular.
+/// The result's entries are not finite if the matrix is singular.
 Matrix inverse(const Matrix& matrix);
 
 std::vector<std::complex<double>> eigenvalues(const Matrix& matrix);

@@ -10,7 +10,7 @@ namespace hexflux {
 /// so keep it outside loops over elements.
 class NodalBasis {
 public:
-    /// The number of nodes gives the order. It throws an InputError if they do not determine a
+    /// The number of nodes gives the order. Throws an InputError if the nodes do not determine a
     /// function of the space.
     explicit NodalBasis(PointSet nodes);
     explicit NodalBasis(const NodeSet& nodes)
@@ -21,16 +21,16 @@ public:
     int order() const { return order_; }
     int size() const { return nodes_.size(); }
 
-    /// From the values at the nodes to those at other points of the same shape.
+    /// Maps the nodal values to the values at other points of the same shape.
     Operator interpolation(const PointSet& to) const;
-    /// Likewise, to the derivative along a reference axis.
+    /// Maps the nodal values to the derivative along a reference axis, at the points `to`.
     Operator derivative(int axis, const PointSet& to) const;
-    /// Likewise, to points of a face that are given in the face's own coordinates.
+    /// Maps the nodal values to points of a face, which are given in the face's own coordinates.
     Operator trace(int face, const PointSet& on_face) const;
-    /// From the values at a quadrature rule's points to their L2 projection, at the nodes.
+    /// Maps the values at a quadrature rule's points to their L2 projection, at the nodes.
     Operator projection(const PointSet& rule) const;
-    /// From the values at another basis's nodes: the same function or, if this order is lower, its
-    /// L2 projection.
+    /// Maps another basis's nodal values to this one's. The function is kept exactly unless this
+    /// order is lower, in which case the result is its L2 projection.
     Operator conversion_from(const NodalBasis& other) const;
 
     /// The transforms to and from the coefficients of modes().
@@ -42,23 +42,23 @@ public:
     std::vector<double> integrals() const;
     Matrix mass() const;
 
-    /// Each Lagrange function at one point.
+    /// The value of each Lagrange function at one point.
     std::vector<double> values_at(const Vec& at) const;
-    /// Likewise, with its derivatives along the reference axes.
+    /// The value and the reference gradient of each Lagrange function at one point.
     std::vector<Shape::Mode> slopes_at(const Vec& at) const;
 
     /// The 1D basis, if the nodes are a tensor product.
     const std::optional<LagrangeBasis>& line() const { return line_; }
 
 private:
-    /// Of the values or, if `axis` is not negative, of the derivatives along it.
+    /// Tabulates the functions or, if `axis` is not negative, their derivatives along that axis.
     Matrix tabulate(std::span<const Vec> points, int axis) const;
 
     PointSet nodes_;
     int order_;
     std::vector<Shape::Degrees> modes_;
     std::optional<LagrangeBasis> line_;
-    Matrix to_modes_;  // Unless there is a `line_`.
+    Matrix to_modes_;  // Empty if there is a `line_`.
 };
 
 }  // namespace hexflux

@@ -15,7 +15,7 @@ public:
         factors_.push_back({std::move(matrix), stride});
     }
 
-    /// A matrix for each of the first `dims` axes, x fastest.
+    /// Applies one matrix along each of the first `dims` axes, to values that are stored x fastest.
     static Operator along_axes(int dims, const std::array<const Matrix*, 3>& axes) {
         Operator product;
         for (int axis = 0, stride = 1; axis < dims; stride *= axes[axis++]->rows())
@@ -27,14 +27,14 @@ public:
         return along_axes(dims, {&each, &each, &each});
     }
 
-    /// This operator, and then `next`.
+    /// The composition that applies this operator first, and then `next`.
     Operator then(const Operator& next) const {
         Operator both = *this;
         both.factors_.insert(both.factors_.end(), next.factors_.begin(), next.factors_.end());
         return both;
     }
 
-    /// Applies it to any number of fields, one after another, of numbers or of Vecs.
+    /// Applies the operator to any number of consecutive fields, whose values are numbers or Vecs.
     template <class Values>
     auto operator()(const Values& values) const {
         using V = Values::value_type;
@@ -45,7 +45,7 @@ public:
         return result;
     }
 
-    /// As one matrix, which acts on a field of `columns` values.
+    /// The operator as one matrix, which acts on a field of `columns` values.
     Matrix dense(int columns) const {
         const std::vector<double> images = (*this)(identity(columns).values());
         return transposed(Matrix(columns, static_cast<int>(images.size()) / columns, images));

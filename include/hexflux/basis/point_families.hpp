@@ -20,8 +20,8 @@ inline constexpr std::string_view kCollapsedGauss = "collapsed-gauss";
 Names nodal_families(const Shape& shape);
 
 /// A family's points of one order, in the order that snapshots have, with the integrals of their
-/// Lagrange functions as weights. Results are cached, and it is thread-safe. It throws an
-/// InputError if there are no such points.
+/// Lagrange functions as weights. Results are cached thread-safely. Throws an InputError if there
+/// are no such points.
 const PointSet& nodal_points(const Shape& shape, std::string_view family, int order);
 
 /// The families of quadrature rules on a shape. The first is the default.
@@ -32,7 +32,7 @@ struct RuleSize {
     int degree;
 };
 
-/// The family's rules from the smallest, or none if the shape lacks that family.
+/// The sizes of the family's rules, smallest first, or none if the shape lacks that family.
 std::vector<RuleSize> rule_sizes(const Shape& shape, std::string_view family);
 
 /// The family's smallest rule that is exact to this degree, or nothing if it has none.

@@ -12,14 +12,14 @@ struct PointSet {
     const Shape* shape = nullptr;
     std::vector<Vec> points = {};
     std::vector<double> weights = {};
-    /// The points along each axis, if these are their tensor product. Otherwise it is empty.
+    /// The 1D points of which `points` is the tensor product. Empty if there are none.
     Quadrature line = {};
 
     int size() const { return static_cast<int>(points.size()); }
     bool is_product() const { return !line.points.empty(); }
     /// One point after another, with `shape->dims` coordinates each.
     std::vector<double> coordinates() const;
-    /// Whether it has the same points in the same order, to within single precision's round-off.
+    /// Whether both sets have the same points in the same order, to single precision.
     bool matches(const PointSet& other) const;
 
     /// The tensor product on a line, a quadrilateral or a hexahedron, x fastest.
@@ -29,7 +29,7 @@ struct PointSet {
     /// The inverse of coordinates(). It recognises a tensor product, and gives no weights.
     static PointSet from_coordinates(const Shape& shape, std::span<const double> coordinates);
     /// Gauss-Jacobi points on the collapsed cube, exact to this degree on any shape. Its weights
-    /// are positive, and with 2p it integrates the mass matrix of order p exactly.
+    /// are positive, and degree 2p integrates the mass matrix of order p exactly.
     static PointSet collapsed_gauss(const Shape& shape, int degree);
 };
 

@@ -27,17 +27,16 @@ public:
     struct Face {
         const Shape* shape;
         std::vector<int> corners;  ///< The element's corners, in the order of the face's own.
-        /// Its number in mesh files, which also decides which side of an interface is the left one.
+        /// The face's number in mesh files, which also decides the left side of an interface.
         int file_number;
         Vec centre = {};  ///< Where the face's own coordinates are zero.
         std::array<Vec, 2> axes = {};
-        /// Outward. Its length is the face's area over that of the face's own reference shape.
+        /// The outward normal. Its length is the face's area over that of its own reference shape.
         Vec normal = {};
         /// Whether its axes and its outward normal are right-handed; in 2D, z is its second axis.
         bool right_handed = true;
 
-        /// The unit normal of a straight face whose corners are here, out of a right-handed
-        /// element.
+        /// The outward unit normal of a straight face with corners `at`, on a right-handed element.
         Vec outward_normal(std::span<const Vec> at) const;
 
         /// The element's coordinates of a point that is given in the face's own.
@@ -75,20 +74,20 @@ public:
 
     bool operator==(const Shape& other) const { return this == &other; }
 
-    int number = 0;  ///< Its place in all().
+    int number = 0;  ///< The shape's index in all().
     int dims = 0;
     std::string_view name;    ///< As in files and INI sections, such as "tet".
     std::string_view noun;    ///< Such as "tetrahedron".
     std::string_view plural;  ///< Such as "tetrahedra".
     double volume = 0;
-    /// Whether it is a product of lines, whose operators are applied along one axis at a time.
+    /// Whether the shape is a product of lines, whose operators apply one axis at a time.
     bool is_tensor = false;
-    /// Whether its space holds rational functions. It then lacks its own derivatives, so its scheme
-    /// is in weak form on a quadrature rule, with each element's own mass matrix.
+    /// Whether the space holds rational functions. Such a space is not closed under derivatives, so
+    /// the scheme is in weak form on a quadrature rule, with each element's own mass matrix.
     bool is_rational = false;
 
     std::vector<Vec> corners;  ///< The same as lattice(1).
-    /// Those of a quadrilateral or a hexahedron are numbered as in Lattice. A line has none.
+    /// A quad's or a hex's faces are numbered as in Lattice. A line has none.
     std::vector<Face> faces;
     std::vector<std::array<int, 2>> edges;  ///< Pairs of corners.
 
@@ -107,17 +106,17 @@ public:
     /// The neighbour's number for each of this side's points, which must be symmetric.
     std::vector<int> oriented(std::span<const Vec> points, int orientation) const;
 
-    /// The dimension of its space of this order, and so its number of solution points or nodes.
+    /// The dimension of the space of this order, and so the number of solution points or nodes.
     virtual int size(int order) const = 0;
 
     /// The equispaced nodes of an element of this order, x fastest and z slowest.
     std::vector<LatticePoint> lattice_steps(int order) const;
     std::vector<Vec> lattice(int order) const;
-    /// The nodes of that lattice that are the corners.
+    /// The indices in lattice() of the corners.
     std::vector<int> corner_nodes(int order) const;
-    /// The nodes of that lattice on a face, in the order of the face's own lattice.
+    /// The indices in lattice() of a face's nodes, in the order of the face's own lattice.
     std::vector<int> face_nodes(int order, int face) const;
-    /// The renumbering of that lattice that turns a left-handed element into a right-handed one.
+    /// The renumbering of lattice() that turns a left-handed element into a right-handed one.
     std::vector<int> mirrored_nodes(int order) const;
 
     /// The modes that span the space of this order. The first is the constant.
@@ -133,7 +132,7 @@ public:
 
     /// A point of the cube [-1, 1]^dims under the map that collapses the cube onto the shape.
     virtual Vec collapsed(const Vec& in_cube) const = 0;
-    /// The Jacobian of that map is the product over the axes of ((1 - x)/2) to these powers.
+    /// The Jacobian of collapsed() is the product over the axes of ((1 - x)/2) to these powers.
     std::array<int, 3> collapse_powers{};
 
 protected:

@@ -16,7 +16,7 @@ class Section;
 /// Names that an expression may use, each with its formula in the expression's variables.
 using Definitions = std::map<std::string, std::string>;
 
-/// As parse_expression(), with those names too. A constant hides a definition of its name.
+/// As parse_expression(), but also expands the definitions. A constant hides one of its own name.
 Expression parse_with(const Definitions& definitions, std::string_view text, const Scope& scope);
 
 /// A case's INI file, validated against schemas. An invalid value is recorded as a fault and
@@ -36,7 +36,7 @@ public:
 
     /// The names of the file's sections that start with `prefix`.
     Names sections_starting(std::string_view prefix);
-    /// The same names with the prefix removed.
+    /// The names from sections_starting(), with the prefix removed.
     Names suffixes_after(std::string_view prefix);
     /// The sections called NAME or NAME-SUFFIX.
     Names instances_of(const std::string& name);
@@ -49,7 +49,7 @@ public:
 
     /// Reads a constant that the physics needs, as `key` declares it.
     double constant(const Key& key);
-    /// Adds a constant that follows from the file's to the resolved text.
+    /// Records in the resolved text a constant that is derived from the file's own.
     void resolve_constant(std::string_view name, double value);
 
     /// A scope with the case's constants and tables, and these variables. It must not outlive this
@@ -112,8 +112,7 @@ public:
     /// The path of an input file, which is looked for in the same folders as a table.
     Path input_path(std::string_view key) { return config_.find_input(path(key)); }
     Expression expression(std::string_view key, const Names& variables, bool allow_noise = false);
-    /// A constant hides a definition of its name. In the resolved text, definitions are written
-    /// out.
+    /// Reads as parse_with() does. The resolved text has the definitions written out.
     Expression expression_with(const Definitions& definitions, std::string_view key,
                                const Names& variables);
 
@@ -122,7 +121,7 @@ public:
 
     /// A key's value in the resolved text, which is empty until the key has been read.
     std::string resolved(std::string_view key);
-    /// Sets that value, for a key that follows from others.
+    /// Sets a key's value in the resolved text, for a key that is derived from others.
     void resolve(std::string_view key, std::string text);
 
     /// The keys, as typed, that match a pattern such as "int-*".

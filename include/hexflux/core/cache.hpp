@@ -17,10 +17,10 @@ public:
     CacheEntry& operator=(const CacheEntry&) = delete;
     ~CacheEntry();
 
-    /// Nothing if the entry is absent or damaged.
+    /// Returns nothing if the entry is absent or damaged.
     std::optional<std::string> load() const;
-    /// As load(). But if there is nothing, it waits for any other rank or job that is making the
-    /// content, and then makes those wait for this object's lifetime.
+    /// Loads the entry, after waiting for any rank or job that is making it. If there is still
+    /// nothing, the caller is to make the content, and others wait until this object is destroyed.
     std::optional<std::string> load_or_claim();
     void claim();
     void store(std::string_view content) const;

@@ -14,7 +14,7 @@ struct ExactSum {
     static constexpr int kDigits = 138;
 
     /// Digit i counts units of 2^(kLowestExponent + 16 i). The extra entry counts non-finite terms.
-    /// Sums merge by adding these entry by entry.
+    /// Two sums merge by adding their arrays entry by entry.
     std::array<std::int64_t, kDigits + 1> digits{};
 
     void add(double term);

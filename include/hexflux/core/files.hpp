@@ -44,8 +44,8 @@ public:
     /// The temporary file to write to. It is removed unless committed.
     const Path& path() const { return temporary_; }
 
-    /// Reserves disk space for the file's present length, so that writes within it cannot fill the
-    /// disk. Where the file system cannot reserve space, this and reserve_more() do nothing.
+    /// Reserves disk space for the file's present length, so that later writes find room. Where the
+    /// file system cannot reserve space, this and reserve_more() do nothing.
     void reserve() const;
 
     /// Flushes the file to the disk and renames it to its final name.

@@ -13,24 +13,24 @@ struct Frame {
 
     Vec axis() const { return 1 / norm(rotation) * rotation; }
     Vec velocity(const Vec& position) const { return cross(rotation, position - origin); }
-    /// The vector potential of that velocity, which is constant on a cylinder about the axis.
+    /// The vector potential of velocity(), which is constant on a cylinder about the axis.
     Vec potential(const Vec& position) const {
         const Vec radial = cross(axis(), position - origin);
         return -0.5 * dot(radial, radial) * rotation;
     }
 };
 
-/// An area vector, and its sweep: the volume that it sweeps in unit time, as a Frame turns.
+/// An area vector and its sweep, which is the volume that it sweeps in unit time as a Frame turns.
 struct Area {
     Area(const Vec& vector = {}, double sweep = 0) : vector(vector), sweep(sweep) {}
-    /// At a point, with the frame's exact velocity.
+    /// Takes the sweep from the frame's exact velocity at `position`.
     Area(const Vec& vector, const std::optional<Frame>& frame, const Vec& position)
         : Area(vector, frame ? dot(frame->velocity(position), vector) : 0) {}
 
     Vec vector;
     double sweep;
 
-    /// As the kernels hold it, where the sweep follows `dims` components.
+    /// An entry in the kernels' layout: `dims` components of the vector, and then the sweep.
     double entry(int index, int dims) const { return index < dims ? vector[index] : sweep; }
 };
 

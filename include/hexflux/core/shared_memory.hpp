@@ -6,10 +6,10 @@
 
 namespace hexflux {
 
-/// Memory that processes on one node share. It starts as zeros.
+/// Memory that several processes on one node can map. It starts as zeros.
 class SharedMemory {
 public:
-    /// These return null if the system has no room, or no such memory.
+    /// These return null if the system has no room, or no memory of that name.
     static std::unique_ptr<SharedMemory> create(size_t bytes);
     static std::unique_ptr<SharedMemory> open(std::uint64_t name);
 
@@ -21,7 +21,7 @@ public:
 
     std::uint64_t name() const { return name_; }
     std::span<std::byte> bytes() const { return bytes_; }
-    /// Once the others have opened it. A job that is killed after this leaves nothing behind.
+    /// Call this once the other processes have opened the memory, so that a kill leaves no file.
     void drop_name();
 
 private:

@@ -13,7 +13,7 @@ private:
     Clock::time_point start_ = Clock::now();
 };
 
-/// The time since the program started. It starts at its first use, at the top of main().
+/// The time since the program started. The clock starts at its first use, at the top of main().
 inline const Stopwatch& program_clock() {
     static const Stopwatch clock;
     return clock;

@@ -34,12 +34,12 @@ std::optional<double> parse_number(std::string_view text);
 /// The candidate that `word` is probably a misspelling of.
 std::optional<std::string> nearest(std::string_view word, const Names& candidates);
 
-/// "; did you mean 'x'?", or nothing when no candidate is near.
+/// Returns "; did you mean 'x'?", or nothing when no candidate is near.
 std::string suggestion(std::string_view word, const Names& candidates);
 
 std::string format_bytes(double bytes);
 
-/// "1 rank", "2 ranks".
+/// A count with its noun, such as "1 rank" or "2 ranks".
 std::string counted(std::int64_t count, std::string_view noun);
 
 /// An environment variable's value, or nothing when it is not set.

@@ -28,7 +28,7 @@ struct DeviceInfo {
     int largest_group = 1;
     int compute_units = 1;
     int vector_bytes = 16;
-    int compute_capability = 0;  ///< NVIDIA's major number, if the driver is theirs and takes PTX.
+    int compute_capability = 0;  ///< The major number under NVIDIA's driver, and otherwise 0.
     void* handle = nullptr;      ///< The cl_device_id.
 };
 

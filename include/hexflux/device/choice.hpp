@@ -6,7 +6,7 @@ namespace hexflux {
 
 /// The user's criteria for a rank's device. An empty field matches any device.
 struct DeviceRequest {
-    /// From --device: an index, a type or part of a name. It overrides the rest.
+    /// From --device: an index, a type or part of a name. It overrides the next three.
     std::string choice = {};
     std::string platform = {};  ///< This and the next two come from PyFR's INI keys.
     std::string type = {};

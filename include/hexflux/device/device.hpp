@@ -20,7 +20,7 @@ struct DeviceOptions {
     bool profile = false;
     /// A dry run only counts the memory requested: nothing is opened, compiled or copied.
     bool dry = false;
-    /// In a dry run, it is shown each program and its compiler's options.
+    /// If set, this is called with each program and its compiler options, even in a dry run.
     std::function<void(const ProgramSource&, const std::string&)> show_source = {};
 };
 
@@ -70,7 +70,7 @@ public:
 
     /// Queues a copy between two buffers of one type and size.
     void copy(const Buffer& source, Buffer& target);
-    /// Likewise for `count` values, which may be in one buffer if they do not overlap.
+    /// Queues a copy of `count` values. The two ranges may be in one buffer if they do not overlap.
     void copy(const Buffer& source, size_t from, Buffer& target, size_t to, size_t count);
     /// Queues the zeroing of a whole buffer.
     void clear(Buffer& buffer);

@@ -8,9 +8,8 @@ namespace hexflux {
 /// What to install when there is no device.
 std::string installation_advice();
 
-/// Makes OCL_ICD_FILENAMES whole again. hwloc loads OpenCL inside mpirun, where NVIDIA's loader
-/// cuts that list at its first colon, and the ranks would then see one driver. Call it before
-/// MPI_Init.
+/// Restores OCL_ICD_FILENAMES. hwloc loads OpenCL inside mpirun, where NVIDIA's loader cuts that
+/// list at its first colon, and the ranks would then see one driver. Call it before MPI_Init.
 void restore_driver_list();
 
 /// Sets PoCL's default environment variables, such as this rank's number of threads. PoCL may read

@@ -9,9 +9,9 @@ namespace hexflux {
 /// Host memory that the device can copy to and from at full speed, while the host goes on.
 class PinnedMemory {
 public:
-    /// New memory, of zeros.
+    /// Allocates new memory, filled with zeros.
     PinnedMemory(Device& device, size_t bytes);
-    /// Whole pages that exist already, and must outlive this.
+    /// Pins whole pages that exist already, and that must outlive this object.
     PinnedMemory(Device& device, std::span<std::byte> pages);
     PinnedMemory(const PinnedMemory&) = delete;
     PinnedMemory& operator=(const PinnedMemory&) = delete;
@@ -25,8 +25,8 @@ private:
 };
 
 /// Copies a range of a buffer to or from pinned memory, on a second queue, so that it overlaps the
-/// kernels that are queued after it. Those use the rest of the buffer, and two queues may not share
-/// one, so the range passes through a buffer of its own.
+/// kernels that are queued after it. Those kernels use the rest of the buffer, and two queues may
+/// not use one buffer at once, so the range passes through a buffer of its own.
 class Staging {
 public:
     /// The buffer must outlive this.
@@ -37,8 +37,7 @@ public:
 
     /// Starts a copy of the range's first bytes, after the kernels queued so far.
     void start_download(std::span<std::byte> to);
-    /// Starts a copy of these, one after another, to the range's start. Kernels queued from now on
-    /// wait for it.
+    /// Starts a copy of the pieces, end to end, to the range's start. Later kernels wait for it.
     void start_upload(std::span<const std::span<const std::byte>> pieces);
 
     /// Whether the last copy is done with the host's memory.

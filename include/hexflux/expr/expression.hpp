@@ -55,18 +55,18 @@ using Constants = std::map<std::string, double>;
 
 /// What the names in an expression mean.
 struct Scope {
-    /// Not copied, since a case may have thousands of constants and of expressions.
+    /// The constants are not copied, since a case may have thousands of them and of expressions.
     const Constants* constants = nullptr;
     /// Variables are numbered in this order. An empty name skips a number.
     Names variables = {};
-    /// Loads table(file, x, column). Without it, tables are refused.
+    /// Loads table(file, x, column). If this is empty, tables are refused.
     std::function<std::shared_ptr<const Table>(const std::string& file,
                                                const std::optional<std::string>& column)>
         load_table = {};
     /// Allows noise(seed), which only the host can evaluate. It is uniform on [-1, 1), and is a
     /// function of the seed and the position (the first three variables).
     bool noise = false;
-    /// Whether the error for an unknown name suggests the nearest name, which searches them all.
+    /// Whether the error for an unknown name suggests the nearest one, which is slow to find.
     bool suggests = true;
 
     bool has_constant(const std::string& name) const {

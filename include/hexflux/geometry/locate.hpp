@@ -19,8 +19,8 @@ struct ReferencePoint {
     int face = -1;  ///< The face that the point lies on, or -1 for a volume point.
 };
 
-/// These points in an element of this shape or, unless `face` is -1, on one of its faces. They are
-/// then given in the face's own coordinates.
+/// Places `points` in an element of this shape or, unless `face` is -1, on that face of the
+/// element. In the second case the points are given in the face's own coordinates.
 std::vector<ReferencePoint> lattice_places(const Shape& shape, const PointSet& points, int element,
                                            int face = -1);
 
@@ -54,10 +54,9 @@ public:
         std::span<const Vec> nodes;
     };
 
-    /// For any elements of one dimension, in any order. A result's `element` is a place in this
-    /// list.
+    /// Searches these elements, all of one dimension. A result's `element` is an index into them.
     explicit Locator(const std::vector<Element>& elements);
-    /// For all of a rank's elements.
+    /// Searches all of a rank's elements.
     explicit Locator(const Mesh& mesh);
 
     /// A point on a face is assigned to the element with the lower index. `hint` is an element to

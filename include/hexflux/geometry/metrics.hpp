@@ -57,7 +57,7 @@ public:
     const PointSet& targets(int face) const { return faces_[face].targets; }
 
     std::vector<Point> operator()(std::span<const Vec> nodes, int face) const;
-    /// The same area vectors, with their sweeps.
+    /// The area vectors at a face's target points, with their sweeps.
     std::vector<Area> areas(std::span<const Vec> nodes, int face,
                             const std::optional<Frame>& frame) const;
 
@@ -77,13 +77,13 @@ private:
     std::vector<Face> faces_;
 };
 
-/// Those evaluators for each shape of a mesh.
+/// These make an evaluator for each shape of a mesh.
 PerShape<ElementMap> element_maps(const Mesh& mesh, const PointsOf& targets);
 PerShape<MetricEvaluator> metric_evaluators(const Mesh& mesh, int order, const PointsOf& targets);
 PerShape<FaceEvaluator> face_evaluators(const Mesh& mesh, int order, const PointsOf& targets);
 
 /// The constant tangent vectors of an element, if the solver treats it as affine. In a rotating
-/// frame it treats none so, since the sweeps vary within every element.
+/// frame no element is affine, since the sweeps vary within every element.
 std::optional<Tangents> affine_tangents(const Mesh& mesh, int element, Precision precision,
                                         const std::optional<Frame>& frame = {});
 

@@ -7,7 +7,7 @@
 
 namespace hexflux {
 
-/// The motion made `times` times over, which may be negative.
+/// The motion applied `times` times over. A negative count applies its inverse.
 Motion repeated(const Motion& motion, double times);
 
 /// A point where a periodic flow is the same as at another, but for a rotation.
@@ -24,11 +24,11 @@ public:
     /// Collective.
     PeriodicImages(const Communicator& comm, const Mesh& mesh);
 
-    /// The nearest to the point come first. There is always one, which may be the point itself.
+    /// Returns the images, nearest first. There is at least one, which may be the point itself.
     std::vector<PeriodicImage> of(const Vec& point) const;
 
 private:
-    /// A motion, and a coordinate to which it adds one: the phase.
+    /// A periodic motion and its phase, which is a coordinate that the motion increases by one.
     struct Period {
         Motion motion;
         Vec origin = {};

@@ -7,19 +7,19 @@
 
 namespace hexflux {
 
-/// Of the nodes on all ranks. Collective.
+/// Returns the bounding box of the nodes on all ranks. Collective.
 Bounds bounds_of(const Communicator& comm, const Mesh& mesh);
 
 /// A plane or, in 2D, a line.
 struct Plane {
     Vec normal;  ///< Of unit length.
-    /// Its distance from the origin, along the normal. Without one, it halves the mesh.
+    /// The distance from the origin along the normal. Without one, the plane halves the mesh's box.
     std::optional<double> level;
 
     double level_in(const Bounds& bounds) const {
         return level.value_or(0.5 * dot(normal, bounds.low + bounds.high));
     }
-    /// The axis that it is normal to, if there is one.
+    /// The coordinate axis that the plane is normal to, if there is one.
     std::optional<int> axis() const;
 };
 

@@ -12,18 +12,18 @@ struct WallLayer {
     Vec position;
     Vec normal;  ///< Outward, of unit length.
     double thickness;
-    ReferencePoint top;  ///< In the same element, at about that height.
+    ReferencePoint top;  ///< A point of the same element, about `thickness` from the wall.
 
-    /// Where a wall model samples. Unless it is given, that is just inside the second layer, whose
-    /// polynomial is not bent by the wall.
+    /// The height at which a wall model samples. By default it is just inside the second layer,
+    /// whose polynomial is not bent by the wall.
     double sample_height(std::optional<double> given) const {
         return given.value_or(1.001 * thickness);
     }
     Vec above(double height) const { return position - height * normal; }
 };
 
-/// The distance from a face to the nearest of these points that is not on it, in the reference
-/// element. Its distance to the farthest corner is depth_of().
+/// In the reference element, the distance from a face to the nearest point that is not on the face.
+/// depth_of() gives the distance from the face to the farthest corner.
 double first_gap(const PointSet& points, int face);
 double depth_of(const Shape& shape, int face);
 

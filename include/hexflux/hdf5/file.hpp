@@ -42,7 +42,7 @@ public:
     /// Closes the file and, unlike the destructor, throws on failure.
     void close();
 
-    /// Whether it describes a dataset in a way that this build's HDF5 does not know.
+    /// Whether the file describes a dataset in a way that this build's HDF5 does not know.
     bool needs_later_library() const;
 
     bool has(const std::string& name) const;
@@ -135,7 +135,7 @@ private:
     Handle handle_;
     std::string shown_;
     bool writing_;
-    std::uintmax_t bytes_ = 0;  // Of a file that is being read.
+    std::uintmax_t bytes_ = 0;  // The file's size, if it is open for reading.
 };
 
 }  // namespace hexflux::h5

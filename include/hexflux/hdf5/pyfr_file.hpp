@@ -4,8 +4,8 @@
 
 namespace hexflux::h5 {
 
-/// Opens a mesh or a snapshot. One that needs HDF5 2, which PyFR gets from pip, is opened through
-/// an outline that h5py makes of it once.
+/// Opens a mesh or a snapshot. If the file needs HDF5 2, which PyFR gets from pip, h5py first
+/// rewrites its metadata as an outline that this build can read, and that is cached.
 File read_pyfr(const Path& path);
 
 }  // namespace hexflux::h5

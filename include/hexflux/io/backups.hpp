@@ -26,7 +26,7 @@ public:
     /// Saves a copy of a file that is about to change, unless one has been saved already.
     void keep_copy(const Path& file, Reason reason);
 
-    /// Records that this run writes a file. Returns false if it has done so already.
+    /// Records that this run writes a file. Returns false if the file was claimed already.
     bool claim(const Path& file) { return claimed_.insert(real_path(file)).second; }
     bool is_claimed(const Path& file) const { return claimed_.contains(real_path(file)); }
 

@@ -15,7 +15,7 @@ public:
             const std::optional<Continuation>& continuation, Backups& backups);
 
     void append(double time, const std::vector<double>& values) override;
-    /// Appends preformatted rows, for those that are not all numbers.
+    /// Appends preformatted rows, for a history whose cells are not all numbers.
     void append(const std::string& rows);
     void flush() override;
     void close() override;

@@ -37,7 +37,7 @@ struct HistoryShape {
 
 /// The point from which a restart continues a history.
 struct Continuation {
-    double time;  ///< Or the step, in a steady run.
+    double time;  ///< The restart's time or, in a steady run, its step.
     size_t time_column = 0;
     bool rows_precede_steps = false;  ///< If so, a row at exactly `time` belongs to the next step.
     /// HistoryFile::last_row() when the snapshot was taken, if the snapshot has it.
@@ -72,8 +72,7 @@ protected:
     }
     void remember_last_row(std::span<const std::byte> row) { last_row_ = hash_row(row); }
 
-    /// Whether the last row kept matches the snapshot's hash. If not, it warns and forgets that
-    /// row.
+    /// Whether the last row kept matches the snapshot's hash. If not, warns and forgets the row.
     bool is_of_this_run(const Path& path, const Continuation& continuation);
 
 private:

@@ -29,7 +29,7 @@ public:
     /// more is the more specific.
     size_t literal_length() const { return join(literals_, "").size(); }
 
-    /// Whether it has any field. Without one, each file replaces the last.
+    /// Whether the pattern has any field. Without one, each file replaces the last.
     bool varies() const { return !fields_.empty(); }
 
     /// An alternative for a name that is taken, made by adding the count to it.
@@ -43,7 +43,7 @@ public:
     /// The files in the folder that match, in order of name.
     std::vector<Path> existing() const;
 
-    /// The count in such a file's name, if the pattern has one.
+    /// The count in a matching file's name, if the pattern has one.
     std::optional<std::int64_t> count_in(const Path& file) const;
 
 private:

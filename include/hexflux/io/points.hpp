@@ -13,9 +13,9 @@ namespace hexflux {
 
 inline constexpr size_t kMostPoints = 1'000'000;
 
-/// From two points and a count, "(0, 0), (1, 0), 11".
+/// Reads two end points and a count, such as "(0, 0), (1, 0), 11".
 std::vector<Vec> points_on_line(std::string_view text, int dims, const Scope& scope);
-/// From the rows of a CSV file.
+/// Reads one point from each row of a CSV file.
 std::vector<Vec> points_in_file(const Path& file, int dims);
 
 /// Like locate(), but moves points that are just outside onto the mesh, reporting that through

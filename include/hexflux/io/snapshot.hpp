@@ -18,9 +18,9 @@ struct SnapshotPart {
     std::int64_t elements = 0;  ///< The count in the mesh or, after reading, in the file.
 
     const Shape& shape() const { return *points.shape; }
-    /// Of the points along each axis of a quad or a hex.
+    /// The family of the points along each axis of a quad or a hex.
     PointFamily line_family() const;
-    /// Of the points in any other shape, if they are among nodal_families().
+    /// The family of the points in any other shape, if it is among nodal_families().
     std::optional<std::string> family(int order) const;
 };
 
@@ -46,16 +46,16 @@ struct SnapshotHeader {
 
     // These are set only by reading a file.
     bool ours = false;
-    /// Whether it lists the elements of a region. One that omits whole shapes need not.
+    /// Whether the file lists a region's elements. A region of whole shapes needs no list.
     bool partial = false;
     std::string time_range = {};  ///< The time window of an average.
     std::string average_section = {};
 
     int dims() const { return parts.front().shape().dims; }
     std::int64_t elements() const;
-    /// Returns null if it has no such elements.
+    /// Returns null if the file has no elements of this shape.
     const SnapshotPart* part(const Shape& shape) const;
-    /// Whether it is of quads or hexes alone.
+    /// Whether the file holds quads or hexes alone.
     bool is_tensor() const { return parts.size() == 1 && parts[0].shape().is_tensor; }
     std::string dataset(const Shape& shape) const;
     /// The number of values in an element.
@@ -73,7 +73,7 @@ struct Snapshot {
     SnapshotHeader header;
     std::vector<double> values = {};  ///< Ordered by element, then field, then point.
     ElementFields extras = {};
-    std::vector<std::int64_t> indices = {};  ///< Those elements' indices in the whole mesh.
+    std::vector<std::int64_t> indices = {};  ///< The elements' indices in the whole mesh.
 };
 
 /// Writes the file atomically, and refuses a solution that holds a non-finite value. `mark` is the

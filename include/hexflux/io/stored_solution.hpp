@@ -28,8 +28,8 @@ public:
 /// Whether a snapshot is of PyFR 1 or 2.0, which store each partition's elements apart.
 bool is_early_snapshot(const h5::File& file);
 
-/// Fills in a header's order, parts and precision, and its fields where /stats has none. It must
-/// have its kind and its INI file.
+/// Fills in a header's order, parts and precision, and its fields where /stats has none. The header
+/// must have its `kind` and its INI text already.
 void describe_stored_solution(const h5::File& file, const Path& path, SnapshotHeader& header);
 
 }  // namespace hexflux

@@ -8,8 +8,8 @@
 
 namespace hexflux {
 
-/// Named columns of numbers, as a .csv file or as the records of a NumPy .npy file, as the name
-/// ends. The file appears atomically at commit().
+/// Writes named columns of numbers to a .csv file or a NumPy .npy file, as the extension says. The
+/// file appears atomically at commit().
 class TableFile {
 public:
     TableFile(const Path& path, Names columns);

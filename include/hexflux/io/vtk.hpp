@@ -29,9 +29,9 @@ public:
     VtuWriter(const Path& path, const Contents& contents, const std::vector<Array>& arrays,
               double time);
 
-    /// Makes the next patches follow this many of a shape.
+    /// Positions the writer after the first `patches` patches of this shape.
     void seek(const Shape& shape, size_t patches);
-    /// The points of the next patches, and a column for each component of each array.
+    /// Writes the next patches: their points, and a column for each component of each array.
     void append(const Shape& shape, const std::vector<Vec>& positions,
                 const std::vector<std::vector<double>>& columns);
     void commit() { file_.commit(stream_); }
@@ -51,7 +51,7 @@ private:
         size_t links = 0;
     };
 
-    /// In the patches of the earlier shapes, and in this many of one.
+    /// Counts over all the patches of the earlier shapes, and the first `patches` of this one.
     Counts counts_up_to(const Shape* shape, size_t patches) const;
     std::string header(double time);
     template <class T>
@@ -63,7 +63,7 @@ private:
     std::ofstream stream_;
     Contents contents_;
     std::vector<Array> arrays_;
-    PerShape<std::vector<VtkCell>> cells_;  // Those of one patch.
+    PerShape<std::vector<VtkCell>> cells_;  // The cells of one patch.
     std::vector<Block> blocks_;  // Points, connectivity, offsets, types, then the arrays.
     std::int64_t points_written_ = 0;
     std::int64_t links_written_ = 0;  // Entries of the connectivity.

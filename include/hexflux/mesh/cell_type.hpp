@@ -13,7 +13,7 @@ inline constexpr int kHighestMeshOrder = 5;
 /// A kind of element in a Gmsh file.
 struct CellType {
     int gmsh_number;
-    const Shape* shape;  ///< It is null for a point.
+    const Shape* shape;  ///< Null for a point.
     int order;
     int nodes;
     bool complete = true;  ///< A serendipity element has nodes on its edges only.
@@ -25,7 +25,7 @@ struct CellType {
 const CellType* find_cell_type(int gmsh_number);
 const CellType& complete_cell_type(const Shape& shape, int order);
 
-/// The type of this shape that has this many nodes, or null. `order` tells apart two that have.
+/// Finds a shape's type by its node count, or returns null. `order` settles a count that two have.
 const CellType* find_cell_type(const Shape& shape, int nodes, int order = 0);
 
 /// Returns null if no shape of this dimension has this many corners.
@@ -38,12 +38,12 @@ using CornerLists = std::vector<std::vector<int>>;
 const CornerLists& sides_of(const Shape& shape);
 
 /// For each node in Gmsh's order, its number in a format that has the corners first, and then the
-/// nodes inside these edges and faces and the volume. Those of a face go round it from its first
-/// corner, from the outside in, and those of the volume do so a layer at a time.
+/// nodes inside these edges and faces and the volume. A face's nodes spiral inward from its first
+/// corner, and the volume's nodes do so one layer at a time.
 std::vector<int> numbers_in(const CellType& type, const CornerLists& edges,
                             const CornerLists& faces);
 
-/// Where each node lies, in Gmsh's order, as Shape::lattice_steps() gives places.
+/// The position of each node in Gmsh's order, in the steps of Shape::lattice_steps().
 std::vector<LatticePoint> node_lattice(const CellType& type);
 
 /// For each node in Gmsh's order, its number in Shape::lattice().
@@ -53,11 +53,11 @@ std::vector<int> lattice_numbers(const CellType& type);
 /// steps over the order, so they lie in [0, 1]^3, with a pyramid's apex at (0, 0, 1).
 std::vector<double> shape_functions(const CellType& type, const Vec& at);
 
-/// These give points of a cell in the same coordinates. `nodes` are in Gmsh's order.
+/// These use the coordinates of shape_functions(). `nodes` are in Gmsh's order.
 std::vector<Vec> node_places(const CellType& type);
 Vec middle_place(const Shape& shape);
 Vec position_in(const CellType& type, std::span<const Vec> nodes, const Vec& at);
-/// The point whose position is nearest to the target. It may be outside the cell.
+/// The point whose position is nearest to the target. That point may be outside the cell.
 Vec nearest_place(const CellType& type, std::span<const Vec> nodes, const Vec& target);
 
 /// The quad or hex at one corner of a cell that is split into them. Each of its corners, x fastest,

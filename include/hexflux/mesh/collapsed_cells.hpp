@@ -12,8 +12,8 @@ void join_collapsed_edges(const FileCells& mesh, SamePoints& same,
                           const std::set<std::int64_t>& on_axis = {});
 
 /// Gives each cell with collapsed edges the shape that it really has: a hexahedron on an axis
-/// becomes a prism, for one. Faces with no area go. A cell that is left with no usual shape is
-/// refused.
+/// becomes a prism, for one. Faces with no area are dropped. A cell that is left with no usual
+/// shape is refused.
 void reshape_collapsed_cells(FileCells& mesh);
 
 }  // namespace hexflux

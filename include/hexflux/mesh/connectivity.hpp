@@ -14,17 +14,17 @@ struct Connectivity {
     std::map<std::string, FacePairs> periodic;
     PeriodicMotions motions;
     std::string unnamed_faces = {};  ///< A message about the faces in no group, if there are any.
-    std::set<std::string> thin_walls =
-        {};  ///< The boundaries that part elements with a common face.
-    /// The other groups that hold such a face, which stays open, each with a message about it.
+    std::set<std::string> thin_walls = {};  ///< The boundaries that have elements on both sides.
+    /// The groups that hold an interior face without being thin walls, each with a message about
+    /// it.
     std::map<std::string, std::string> inner_groups = {};
 };
 
 inline constexpr std::string_view kUnnamedBoundary = "unnamed";
 
 /// Joins elements by their shared faces and by the groups periodic_NAME_l and periodic_NAME_r.
-/// Faces in no group form one more boundary. Given the boundaries that a case has conditions for,
-/// that must be among them, and a face in several groups goes to the one that is.
+/// Faces in no group form kUnnamedBoundary. `conditioned` names the boundaries that a case has
+/// conditions for: it must then include that one, and it decides the owner of a face in two groups.
 Connectivity connect(const NodalMesh& mesh, const std::optional<Names>& conditioned = {});
 
 }  // namespace hexflux

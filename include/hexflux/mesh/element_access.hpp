@@ -13,10 +13,10 @@ namespace hexflux {
 /// both methods are collective.
 class ElementAccess {
 public:
-    /// For the elements that `mesh` has now.
+    /// Gives access to the elements that `mesh` has at this moment.
     ElementAccess(const Communicator& comm, const Mesh& mesh);
 
-    /// The values of those elements, given the values of this rank's slice of the whole mesh.
+    /// Returns the values of this rank's elements, given this rank's slice of the whole mesh.
     template <class T, class Width>
     std::vector<T> fetch(const std::vector<T>& slice, Width width_of) const {
         std::vector<T> values;

@@ -4,7 +4,7 @@
 
 namespace hexflux {
 
-/// Where each element's values are in an array that has those of a rank's elements in turn. The
+/// Locates each element's values in an array that holds a rank's elements one after another. The
 /// number of values depends on the element's shape alone.
 class ElementOffsets {
 public:
@@ -20,12 +20,12 @@ public:
         }
     }
 
-    /// For `rows` values at each solution point, stored row by row in each element.
+    /// The offsets for `rows` values at each solution point, stored row by row in each element.
     static ElementOffsets at_points(const Mesh& mesh, int order, size_t rows) {
         return {mesh, [&](const Shape& shape) { return rows * shape.size(order); }};
     }
 
-    /// Of the whole array.
+    /// The length of the whole array.
     size_t size() const { return size_; }
     size_t width(int element) const { return range_of(element).width; }
 

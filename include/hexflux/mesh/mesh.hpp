@@ -22,7 +22,7 @@ struct FaceLink {
     std::int8_t orientation = 0;  ///< Takes this side's face points to the neighbour's.
     std::int16_t rotation = -1;   ///< An index into Mesh::rotations, or -1 if none applies.
     std::int8_t level = 0;        ///< The neighbour's level in multirate stepping.
-    bool is_sent = false;         ///< Through the halo, even if the neighbour is of this rank.
+    bool is_sent = false;         ///< Whether it uses the halo even within one rank.
 
     bool is_boundary() const { return element < 0; }
 };
@@ -37,7 +37,7 @@ struct MeshPart : NodeSet {
     std::int64_t first_index = 0;
     std::int64_t total = 0;  ///< On all ranks; at least 1.
 
-    // Where this rank's are. Mesh::find_parts() sets these.
+    // These locate this rank's elements of the shape. Mesh::find_parts() sets them.
     int first = 0;
     int count = 0;
     size_t first_node = 0;
@@ -57,9 +57,9 @@ struct Mesh {
     std::vector<MeshPart> parts;  ///< Every shape of the whole mesh, even if this rank has none.
     std::int64_t total = 0;       ///< Elements on all ranks.
     Names boundaries;
-    /// Each turns a vector of a neighbour into this side's frame. They are the same on every rank.
+    /// Each rotates a neighbour's vectors into this side's frame. All ranks have the same list.
     std::vector<Rotation> rotations;
-    /// These are for reports. A .pyfrm from PyFR or from an earlier release records none.
+    /// The periodic pairs' motions. A .pyfrm from PyFR or from an earlier release records none.
     PeriodicMotions motions;
 
     /// A mesh of PyFR 1 or 2.0 is stored in partitions, by which its snapshots number elements.
@@ -84,7 +84,7 @@ struct Mesh {
     int size() const { return static_cast<int>(indices.size()); }
     Shapes shapes() const;
 
-    /// Must follow any change to `indices`.
+    /// Updates `parts`. Call it after any change to `indices`.
     void find_parts();
 
     const MeshPart& part_of(size_t element) const {
@@ -151,13 +151,13 @@ struct Mesh {
                                 indices.begin());
     }
 
-    /// The corners of a face, in the order of its shape's. Those that it lacks are zero.
+    /// A face's corners, in the order of its shape's. Entries beyond the last corner are zero.
     std::array<Vec, 4> face_corners(size_t element, int face) const;
-    /// Between an element's corners, in straight lines.
+    /// The lengths of an element's edges, taken as straight lines between its corners.
     std::vector<double> edge_lengths(size_t element) const;
     ElementExtent extent(size_t element, int face) const;
 
-    /// The solution points on all ranks, at this order.
+    /// The number of solution points on all ranks, at this order.
     std::int64_t total_points(int order) const;
 };
 

@@ -58,8 +58,8 @@ Motion fit_motion(std::span<const PointPair> pairs, const std::optional<Vec>& ax
 Motion snap_motion(const Motion& fitted, std::span<const PointPair> pairs,
                    const std::optional<Vec>& given_axis);
 
-/// The motion of points whose file states its rotation, with the further digits that the points
-/// give. There is none if they clearly move otherwise.
+/// Refines the rotation that a file states, with the further digits that the points give. Returns
+/// nothing if the points clearly move in another way.
 std::optional<Motion> confirm_motion(const Motion& stated, std::span<const PointPair> pairs,
                                      int dims);
 

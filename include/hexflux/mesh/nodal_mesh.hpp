@@ -12,7 +12,7 @@
 
 namespace hexflux {
 
-/// The corner nodes of a face, sorted, and then -1 for each that it has fewer than four.
+/// The corner nodes of a face, sorted, and padded with -1 to four entries.
 using FaceKey = std::array<std::int64_t, 4>;
 
 FaceKey face_key(std::span<const std::int64_t> corners);

@@ -5,7 +5,7 @@
 
 namespace hexflux {
 
-/// A face's corners, in the order of its shape's. Those that it lacks are zero.
+/// A face's corners, in the order of its shape's. Entries beyond the last corner are zero.
 using FaceCorners = std::array<Vec, 4>;
 
 FaceCorners rotated(FaceCorners corners, const Rotation& rotation);

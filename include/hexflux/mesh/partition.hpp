@@ -5,17 +5,17 @@
 
 namespace hexflux {
 
-/// The time that an element of this shape takes in a stage, of which a quad or a hex takes 5.
+/// The relative cost of a stage in an element of this shape. A quad or a hex costs 5.
 int shape_cost(const Shape& shape);
 
 /// Moves element i to rank owners[i]. Ranks must hold increasing indices, as slices do.
 void migrate(const Communicator& comm, Mesh& mesh, const std::vector<int>& owners);
 
-/// Redistributes slices so that few faces are cut, and ranks hold shares of the cost in proportion
-/// to `weights`. If the elements have levels, they hold such a share of each level.
+/// Redistributes slices so that few faces are cut, and each rank's cost is in proportion to its
+/// entry in `weights`. With multirate levels, each level is divided in those proportions.
 Mesh partition(const Communicator& comm, Mesh slice, const std::vector<double>& weights);
 
-/// Undoes a partition, but for the ranks in the links.
+/// Undoes a partition, except that the links keep the partition's ranks.
 Mesh to_slices(const Communicator& comm, Mesh mesh);
 
 /// Gives a mesh in slices its levels, and tells each face its neighbour's.

@@ -29,12 +29,12 @@ struct PeriodicMatch {
 
 /// Pairs the faces of two groups by the motion that their file states. If it states none, a
 /// translation is tried, and then the smallest rotation. A given axis overrules both: unless the
-/// stated rotation is about that direction, the smallest that is will be taken.
+/// stated rotation is about that axis, the smallest rotation about it is taken.
 PeriodicMatch match_periodic(const NodalMesh& mesh, const PeriodicGroups& groups,
                              const std::optional<Vec>& axis);
 
-/// The list Mesh::rotations. Each motion that rotates adds the rotation for the faces of its left
-/// group, and then that for the faces of its right group.
+/// The list Mesh::rotations. Each motion that rotates adds two entries: the rotation for its left
+/// group's faces, and then the one for its right group's.
 std::vector<Rotation> face_rotations(const PeriodicMotions& motions);
 
 }  // namespace hexflux

@@ -18,7 +18,7 @@ struct SideMatch {
 /// one to the inward normals of the other. The sides must outlive it.
 ///
 /// Such a motion takes centroid to centroid, so the face farthest from one centroid lands on a face
-/// that is as far from the other. Each of those, in each orientation, gives a candidate.
+/// that is as far from the other. Each such face, in each orientation, gives a candidate.
 class RotationSearch {
 public:
     /// With an axis, only rotations about that direction are considered.
@@ -29,11 +29,11 @@ public:
     /// one with the least translation along its axis.
     std::optional<SideMatch> smallest() const;
 
-    /// The match by a rotation that the mesh's file states, if the sides bear it out.
+    /// Matches the sides by the rotation that the mesh's file states, if that fits them.
     std::optional<SideMatch> as_stated(const Motion& turn) const;
 
     /// The slight rotation that pairs the faces as a translation does, if it fits them far better.
-    /// A thin wedge has one.
+    /// That happens in a thin wedge.
     std::optional<SideMatch> instead_of(const SideMatch& translated) const;
 
     /// For an error message when none fits: a rotation that matches many of the faces.
@@ -49,7 +49,7 @@ private:
     void add_candidates(size_t face, size_t partner, bool through_centroids,
                         std::vector<Motion>& candidates) const;
     std::vector<Motion> candidates_in_order() const;
-    // The largest distance between their nodes, or infinity if the faces cannot be joined.
+    // The largest distance between the two faces' nodes, or infinity if the faces cannot be joined.
     double node_miss(size_t face, size_t partner, const Rotation& rotation,
                      const Vec& offset) const;
     SideMatch match(const Motion& motion, const Faces& faces) const;

@@ -4,8 +4,8 @@
 
 namespace hexflux {
 
-/// Where the nodes of two periodic groups match to six digits, moves those of the second onto the
-/// first's. It pairs them as the file does, or else by their motion. Returns whether any moved.
+/// Where two periodic groups match only to six digits, moves the second's nodes onto the images of
+/// the first's. Nodes pair as the file says, or else by the motion. Returns whether any moved.
 bool mend_rounded_periodic(NodalMesh& mesh);
 
 }  // namespace hexflux

@@ -8,7 +8,7 @@
 
 namespace hexflux {
 
-/// A place on a face, as each corner's node and its weight. Once sorted, neighbours agree on it.
+/// A point on a face, as pairs of a corner node and its weight. Neighbours agree on it once sorted.
 using SharedPlace = std::array<std::array<std::int64_t, 2>, 4>;
 
 struct SharedPlaceHash {

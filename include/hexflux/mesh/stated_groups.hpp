@@ -11,8 +11,8 @@ namespace hexflux {
 
 /// What a file states of its groups of faces, beyond their members. Names are in lower case.
 struct StatedGroups {
-    /// The rotation, perhaps by no angle, with which the first group is taken onto the second. It
-    /// has no offset, since the groups themselves give that in whatever units the mesh is in.
+    /// For a pair of groups, the rotation that takes the first onto the second; its angle may be 0.
+    /// It has no offset, since the groups' nodes give that in whatever units the mesh has.
     std::map<std::pair<std::string, std::string>, Motion> turns = {};
     /// The groups that bound the fluid even where a face has elements on both sides.
     std::set<std::string> walls = {};

@@ -40,10 +40,10 @@ public:
     std::uint64_t sum(std::uint64_t value) const;
     double sum(ExactSum local) const;
 
-    /// Entry by entry: over all ranks, and over those below this one.
+    /// These sum entry by entry: over all ranks, and over the ranks below this one.
     std::vector<std::int64_t> sums(std::vector<std::int64_t> values) const;
     std::vector<std::int64_t> sums_before(const std::vector<std::int64_t>& values) const;
-    /// Entry by entry. No value may be NaN.
+    /// Takes the maximum over the ranks, entry by entry. No value may be NaN.
     std::vector<double> maxima(std::vector<double> values) const;
 
     void broadcast_bytes(std::span<std::byte> bytes, int from = 0) const;
@@ -82,7 +82,7 @@ public:
         return all;
     }
 
-    /// The ranks that share this one's node, in order.
+    /// The ranks on this rank's node, in order.
     std::vector<int> node_ranks() const;
 
     /// Runs work that does not communicate. If it throws on any rank, every rank throws that error.

@@ -7,7 +7,7 @@
 namespace hexflux {
 
 /// Starts MPI if a launcher has started several ranks, and finalises it on destruction. A lone
-/// process needs none: its Communicator never calls MPI.
+/// process needs no MPI, since its Communicator never calls MPI.
 class MpiRuntime {
 public:
     MpiRuntime();
@@ -15,7 +15,7 @@ public:
     MpiRuntime& operator=(const MpiRuntime&) = delete;
     ~MpiRuntime();
 
-    /// Starts it in a lone process too.
+    /// Starts MPI even in a lone process.
     static void require();
     /// Throws an InputError if the launcher's ranks have not found each other.
     static void require_whole_job();

@@ -17,18 +17,18 @@ struct Problem;
 struct BoundaryType {
     static constexpr int kOpen = 1;           ///< The LDG penalty applies.
     static constexpr int kNoSlip = 2;         ///< The viscous flux uses the wall's velocity.
-    static constexpr int kInnerGradient = 4;  ///< Without it, there is no viscous flux.
+    static constexpr int kInnerGradient = 4;  ///< Only types with this have a viscous flux.
     static constexpr int kAdiabatic = 8;
     static constexpr int kMeanState = 16;  ///< The common solution is midway to the ghost state.
     static constexpr int kOwnFlux = 32;    ///< Its kernel file defines own_flux().
-    /// It is a non-reflecting end, whose kernel file defines end_goal(); see IncomingWaves.
+    /// A non-reflecting end, whose kernel file defines end_goal(); see IncomingWaves.
     static constexpr int kIncomingWave = 64;
-    static constexpr int kBlended = 128;     ///< It passes smoothly from inflow to outflow.
+    static constexpr int kBlended = 128;     ///< A far field that blends inflow into outflow.
     static constexpr int kBackflow = 256;    ///< An outlet that has no state to give an inflow.
-    static constexpr int kTotalInlet = 512;  ///< It is stiffer than an upwind face.
+    static constexpr int kTotalInlet = 512;  ///< Total conditions: stiffer than an upwind face.
     // BoundaryCondition::kernel_traits() adds these.
     static constexpr int kInlet = 1024;
-    static constexpr int kFirstScalar = 2048;  ///< A bit for each scalar that it gives.
+    static constexpr int kFirstScalar = 2048;  ///< The first of the bits for prescribed scalars.
 
     std::string name;
     std::string kernel;  ///< Its file in kernels/boundary.
@@ -36,7 +36,7 @@ struct BoundaryType {
     std::string help;
     std::vector<Key> given;  ///< Expressions or numbers, in the order that the kernel takes them.
     std::vector<Key> other_keys = {};
-    /// Reads those other keys, and gives the condition its own kind of Boundary.
+    /// Reads `other_keys`, and gives the condition its own kind of Boundary.
     void (*read)(Section& section, BoundaryCondition& condition) = nullptr;
 
     bool has(int trait) const { return (traits & trait) != 0; }
@@ -51,19 +51,19 @@ const BoundaryType& boundary_type(std::string_view name);
 
 /// The equilibrium model of kernels/physics/wall_law.cl.
 struct WallModel {
-    int values;  ///< The LAW_VALUES that each point holds as its data.
+    int values;  ///< The number of values that each point holds: the kernels' LAW_VALUES.
     std::optional<double> sample_height = {};
 };
 
 /// What a boundary's kernel takes at one point.
 struct BoundaryInputs {
-    /// The values of its expressions, its parameters, its data at the point, the time, and
-    /// the length of the element.
+    /// In order: the values of the boundary's expressions, its parameters, its data at the point,
+    /// the time, and the length of the element.
     std::vector<double> given;
     size_t first_datum = 0;
     double element_depth = 0;
     std::array<double, 3 + kMostScalars> extras = {};
-    /// Over the solution points of the element beside it, for the flux of an outlet's backflow.
+    /// The mean state over the adjacent element's solution points, for an outlet's backflow.
     std::optional<State> element_mean = {};
 };
 
@@ -78,12 +78,12 @@ struct BoundaryCondition {
     Path log_file = {};
     Names log_columns = {};
     std::optional<double> relaxation_rate = {};  ///< A non-reflecting end's K_p, if it is given.
-    Gas gas = {};                                ///< The case's, for its type's read().
+    Gas gas = {};                                ///< The case's gas, for BoundaryType::read.
 
     /// The rotating frame's velocity, and then the scalars' values. Empty if the case has neither.
     std::vector<Expression> extras = {};
-    int given_scalars = 0;  ///< A bit for each.
-    bool turns = false;     ///< With the rotating frame, to which its velocity is then relative.
+    int given_scalars = 0;  ///< A bit for each scalar that is prescribed.
+    bool turns = false;     ///< Whether it turns with the frame, and has relative velocities.
     std::optional<WallModel> wall_model = {};
 
     /// The expression of one of its type's `given` keys, or null.
@@ -98,7 +98,7 @@ struct BoundaryCondition {
     /// The boundary's data at a point or, on a modelled wall, room for the laws' values.
     std::vector<double> point_data(const Boundary& boundary, const Vec& position,
                                    const Vec& normal) const;
-    /// A no-slip wall has no need of the extent.
+    /// Evaluates the kernel's inputs at one point. A no-slip wall does not need `extent`.
     BoundaryInputs kernel_inputs(const Boundary& boundary, const Vec& position, const Vec& normal,
                                  double time, const ElementExtent& extent = {}) const;
 };

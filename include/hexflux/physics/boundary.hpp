@@ -22,7 +22,7 @@ public:
 
     /// Integrates over the whole boundary. It waits for the device, and is collective.
     virtual double integrate(const Terms& terms) = 0;
-    /// Of the whole boundary. Collective.
+    /// Returns the area of the whole boundary. Collective.
     virtual double area() = 0;
     virtual int dims() const = 0;
 };
@@ -41,7 +41,7 @@ public:
         return {};
     }
 
-    /// Whether it needs prepare(), which keeps steps from being taken in batches.
+    /// Whether the boundary needs prepare(). If so, steps cannot be taken in batches.
     virtual bool has_state() const { return false; }
     /// Called before each stage, on every rank. Returns whether the parameters have changed.
     virtual bool prepare(double /*time*/, BoundaryFlow& /*flow*/) { return false; }
@@ -49,7 +49,7 @@ public:
     virtual void save(RunState& /*state*/) const {}
     virtual void restore(const RunState& /*state*/) {}
 
-    /// The rows for its log since the last call, without their time.
+    /// Returns the log's rows since the last call, without their time.
     virtual std::vector<std::vector<double>> take_log() { return {}; }
 };
 

@@ -21,11 +21,11 @@ struct PassiveScalar {
 /// The unknowns of the Euler and Navier-Stokes equations: how many there are, and their names.
 struct Equations {
     int dims;
-    std::span<const PassiveScalar> scalars = {};  ///< They must outlive this.
+    std::span<const PassiveScalar> scalars = {};  ///< The scalars must outlive this object.
 
-    /// The density, the momentum's components and the energy, in that order.
+    /// Counts the density, the momentum's components and the energy, in that order.
     constexpr int flow_variables() const { return energy() + 1; }
-    /// Those, and then the density times each scalar.
+    /// Counts the flow's variables, and the density times each scalar, which follows them.
     constexpr int variables() const { return flow_variables() + static_cast<int>(scalars.size()); }
     /// The index of the energy or, among the primitives, of the pressure.
     constexpr int energy() const { return dims + 1; }

@@ -4,7 +4,7 @@
 
 namespace hexflux {
 
-/// What coefficients and wind axes are relative to.
+/// The reference state for force and pressure coefficients, and for the wind axes.
 struct FreeStream {
     std::optional<double> density;
     std::optional<double> speed;

@@ -50,19 +50,19 @@ public:
     struct Surface {
         State state;
         State flux;             ///< Outward, per unit area.
-        double stiffening = 1;  ///< Of the waves, beside that of an upwind face.
+        double stiffening = 1;  ///< The waves' stiffness, over that at an upwind face.
     };
     virtual Surface boundary(const BoundaryCondition& condition, const BoundaryInputs& inputs,
                              const State& u, const Gradient& gradient, const Area& unit_normal) = 0;
 
     struct WallLaws {
         std::vector<double> values;  ///< As in kernels/physics/wall_law.cl.
-        Vec stress;                  ///< On the wall.
-        double heat;                 ///< The flux into the fluid.
-        double cp_t;                 ///< The wall's.
-        double y_plus;               ///< The sample's.
+        Vec stress;                  ///< The shear stress on the wall.
+        double heat;                 ///< The heat flux into the fluid.
+        double cp_t;                 ///< The wall's temperature times cp.
+        double y_plus;               ///< The sample's height in wall units.
     };
-    /// For any no-slip wall, whether it is modelled or not.
+    /// Applies the laws of the wall to a sample, at any no-slip wall, whether modelled or not.
     virtual WallLaws wall_laws(const BoundaryCondition& condition, const BoundaryInputs& inputs,
                                const State& sample, const Area& unit_normal, double height) = 0;
 };

@@ -18,7 +18,7 @@ inline constexpr int kHighestOrder = 8;
 struct Problem {
     int dims = 3;
     int order = 1;
-    /// Of the solution points in quads and hexes, and of the flux points on lines and quads.
+    /// The family of solution points in quads and hexes, and of flux points on lines and quads.
     PointFamily points = PointFamily::gauss_legendre;
     /// The families that are chosen for the other shapes; see nodal_families().
     PerShape<std::string> solution_families = {};
@@ -36,7 +36,7 @@ struct Problem {
     std::vector<BoundaryCondition> boundaries = {};
     Sources sources = {};
     Stabilisation stabilisation = {};
-    /// Those of the mesh's elements, which read_problem() was given.
+    /// The shapes of the mesh's elements.
     Shapes shapes = {};
 
     Names boundary_names() const;
@@ -45,11 +45,11 @@ struct Problem {
     bool has_wall_model() const;
     Equations equations() const { return {dims, scalars}; }
     int variables() const { return equations().variables(); }
-    /// The entries that the kernels hold of an Area.
+    /// The number of entries of an Area in the kernels.
     int area_size() const { return dims + (frame ? 1 : 0); }
     /// The fields that a plugin's expressions have besides the primitives and their gradients.
     Definitions derived_fields() const;
-    /// Values in the state of an element of this shape.
+    /// The number of values in the state of an element of this shape.
     size_t state_width(const Shape& shape) const {
         return static_cast<size_t>(variables()) * shape.size(order);
     }
@@ -58,13 +58,13 @@ struct Problem {
     std::string solution_family(const Shape& shape) const;
     std::string flux_family(const Shape& face) const;
 
-    /// These have weights. The last two take a shape of face.
+    /// These point sets have quadrature weights. `face` is the shape of a face.
     const PointSet& solution_points(const Shape& shape) const;
     const PointSet& flux_points(const Shape& face) const;
     /// Where the common flux is formed: the anti-aliasing rule's points, or else the flux points.
     const PointSet& face_rule(const Shape& face) const;
 
-    /// Those three, for functions that take a PointsOf. The problem must outlive them.
+    /// These wrap the three functions above as a PointsOf, which must not outlive the problem.
     PointsOf at_solution_points() const {
         return [this](const Shape& shape) { return solution_points(shape); };
     }
@@ -106,7 +106,7 @@ const Names& riemann_solvers();
 /// `shapes` are those of the mesh's elements.
 Problem read_problem(Config& config, const Shapes& shapes, const Names& boundaries);
 InitialConditions read_initial_conditions(Config& config, const Problem& problem);
-/// Those of the scalars alone, for a restart from a snapshot that lacks some.
+/// Reads only the scalars' initial conditions, for a restart from a snapshot that lacks some.
 std::vector<Expression> read_initial_scalars(Config& config, const Problem& problem);
 
 /// Adds the keys quad-deg and quad-pts, and their forms for a single shape.
@@ -114,7 +114,7 @@ std::vector<Key> with_quadrature_keys(std::vector<Key> keys, const std::string& 
 
 /// Reads a quadrature rule for each of the problem's shapes for which a degree is given.
 PerShape<PointSet> read_volume_rules(Section& section, const Problem& problem);
-/// Likewise for the shapes of their faces.
+/// Reads a quadrature rule for each shape of face for which a degree is given.
 PerShape<PointSet> read_face_rules(Section& section, const Problem& problem);
 
 std::vector<const SectionSchema*> problem_schemas();

@@ -7,7 +7,7 @@ namespace hexflux {
 
 const SectionSchema& frame_schema();
 
-/// Nothing without the section, or if the rotation is zero.
+/// Returns nothing if [solver-frame] is absent, or if the rotation is zero.
 std::optional<Frame> read_frame(Config& config, int dims);
 
 /// A component of the frame's velocity, as the text of a function of position.

@@ -30,8 +30,8 @@ struct Sources {
     std::vector<Turbulence> turbulence = {};
 };
 
-/// The user's own terms, the sponges, the forcing and a rotating frame's term, added together;
-/// and synthetic turbulence.
+/// Reads the user's source terms, the sponges, the forcing and a rotating frame's term, and adds
+/// them together. Also reads the synthetic turbulence.
 Sources read_sources(Config& config, const Problem& problem);
 
 std::vector<const SectionSchema*> source_schemas();

@@ -40,7 +40,7 @@ struct Vreman {
 
 /// The stabilisation methods for shocks and for under-resolved flows.
 struct Stabilisation {
-    /// The rules of anti-aliasing: for every shape of element, or of face, or else for none.
+    /// The anti-aliasing rules. Each list covers every shape of element or of face, or is empty.
     PerShape<PointSet> volume_rules = {};
     PerShape<PointSet> face_rules = {};
     SplitForm split_form = SplitForm::none;

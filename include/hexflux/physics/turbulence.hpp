@@ -15,7 +15,7 @@ struct Turbulence {
     double density_per_speed = 0;
     std::array<double, 2> spans = {};  ///< The plane's extents, in its frame.
     Vec centre = {};
-    Rotation axes = {};  ///< The stream's direction, and the plane's two.
+    Rotation axes = {};  ///< The stream's direction, and then the plane's two axes.
     int seed = 0;
 
     Vec in_frame(const Vec& position) const { return axes(1 / length * (position - centre)); }

@@ -13,8 +13,8 @@ public:
 
     std::vector<Metric> at_points(std::span<const Vec> nodes) const { return at_points_(nodes); }
 
-    /// Where the volume flux is formed. On a rational shape, the area vectors are changed by the
-    /// least amount that holds a uniform flow (Crean and others, J. Comput. Phys. 356, 2018).
+    /// The metrics where the volume flux is formed. A rational shape's area vectors get the least
+    /// change that keeps a uniform flow (Crean and others, J. Comput. Phys. 356, 2018).
     std::vector<Metric> at_rule(std::span<const Vec> nodes) const;
 
     /// The outward area vectors at a face's flux points, and at Problem::face_rule().
@@ -46,7 +46,7 @@ private:
     Matrix mass_;
     std::vector<Operator> divergences_;
     std::vector<Operator> lifts_;
-    std::vector<Operator> least_changes_;  // From a uniform flow's residual to each area vector's.
+    std::vector<Operator> least_changes_;  // From a uniform flow's residual to the areas' changes.
 };
 
 }  // namespace hexflux

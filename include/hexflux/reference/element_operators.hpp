@@ -24,8 +24,8 @@ struct ElementOperators {
 
     const Shape& shape;
     NodalBasis basis;
-    /// Where the volume flux is formed, if not at the solution points. Without one, the next two
-    /// are the identity.
+    /// Where the volume flux is formed, if not at the solution points. Without a rule, `to_rule`
+    /// and `from_rule` are the identity.
     std::optional<PointSet> rule;
     Operator to_rule;
     Operator from_rule;

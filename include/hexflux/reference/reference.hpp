@@ -30,7 +30,7 @@ public:
     /// The flux divergence without the neighbours' shares of the common flux, and without sources.
     Values residual(int element, const Values& state, std::vector<Face>& faces);
 
-    /// Adds the neighbours' shares to that divergence, and returns du/dt.
+    /// Adds the neighbours' shares to the divergence from residual(), and returns du/dt.
     Values rate(int element, Values divergence, const std::vector<Face>& faces) const;
 
     double artificial_viscosity(const Values& state) const;
@@ -45,7 +45,7 @@ public:
     /// The corrected gradient of any number of fields, formed at each solution point.
     std::array<Values, 3> gradient(const Values& state, const std::vector<Face>& faces,
                                    const std::vector<Metric>& metrics) const;
-    /// At the solution points.
+    /// The metric terms at the solution points.
     std::vector<Metric> metrics(int element) const {
         return geometry_.at_points(nodes_of(element));
     }

@@ -15,7 +15,7 @@ public:
     /// `basis` is that of the solution points.
     ResolutionGauge(const NodalBasis& basis, const Gas& gas);
 
-    /// Each takes one variable after another, and ignores any scalars.
+    /// These take an element's values variable by variable, and ignore any scalars.
     double of_state(std::span<const double> conservative) const;
     double of_primitives(std::span<const double> primitives) const;
 
@@ -24,7 +24,7 @@ private:
     int dims_;
     int order_;
     Operator to_modes_;
-    std::vector<bool> is_highest_;  // By mode.
+    std::vector<bool> is_highest_;  // Whether each mode is of the highest order.
 };
 
 }  // namespace hexflux

@@ -21,7 +21,7 @@ struct RateDirections {
     RateDirections(const Problem& problem, const Shape& shape);
 
     std::vector<Vec> vectors;
-    double diffusion_weight = 1;  ///< Of the sum of the squares of their wavenumbers.
+    double diffusion_weight = 1;  ///< Multiplies the sum of the squared wavenumbers.
 };
 
 /// The solution point that is nearest to each point of Problem::face_rule() on a face.

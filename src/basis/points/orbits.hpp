@@ -8,13 +8,12 @@
 
 namespace hexflux {
 
-/// The images of one point under a shape's symmetries, which share a weight.
+/// The images of one point under a shape's symmetries, which all have one weight.
 struct Orbit {
-    int degree;  ///< That of the rule to which it belongs.
-    /// The point's barycentric coordinates, as letters. `values` has those of the letters from 'a'
-    /// on, but for the last letter, which makes the sum 1. In a prism the pattern is the
-    /// triangle's, and the third value is z. A pyramid has no pattern, and its values are x, y and
-    /// z.
+    int degree;  ///< The degree of the rule to which the orbit belongs.
+    /// The point's barycentric coordinates, as letters. `values` has a value for each letter from
+    /// 'a' on, except the last letter, which makes the sum 1. A prism has the triangle's pattern,
+    /// and z as its third value. A pyramid has no pattern, and its values are x, y and z.
     std::string_view pattern;
     double weight;
     std::array<double, 3> values;

@@ -6,7 +6,7 @@
 namespace hexflux {
 namespace {
 
-/// Its space is the triangle's, times the polynomials of degree p in z.
+/// The prism's space is the triangle's, times the polynomials of degree p in z.
 class Prism final : public Shape {
 public:
     Prism() {

@@ -6,10 +6,10 @@
 namespace hexflux {
 namespace {
 
-// The slopes at the apex depend on the way in, so they are taken this far down the axis.
+// The slopes at the apex depend on the direction, so they are taken this far down the axis.
 constexpr double kBelowApex = 1e-13;
 
-/// Its space is that of Bergot, Cohen and Durufle (J. Sci. Comput. 42, 2010). It is rational, but
+/// The space is that of Bergot, Cohen and Durufle (J. Sci. Comput. 42, 2010). It is rational, but
 /// holds the polynomials of degree p, and its traces are the triangle's and the quad's spaces.
 class Pyramid final : public Shape {
 public:

@@ -4,8 +4,8 @@
 namespace hexflux {
 namespace {
 
-/// Its space has the polynomials of total degree p, in the basis of Sherwin and Karniadakis
-/// (Int. J. Numer. Meth. Eng. 38, 1995).
+/// The space has the polynomials of total degree p, in the basis of Sherwin and Karniadakis (Int.
+/// J. Numer. Meth. Eng. 38, 1995).
 class Tetrahedron final : public Shape {
 public:
     Tetrahedron() {

@@ -4,7 +4,7 @@
 namespace hexflux {
 namespace {
 
-/// Its space has the polynomials of total degree p, in Dubiner's basis (J. Sci. Comput. 6, 1991).
+/// The space has the polynomials of total degree p, in Dubiner's basis (J. Sci. Comput. 6, 1991).
 class Triangle final : public Shape {
 public:
     Triangle() {

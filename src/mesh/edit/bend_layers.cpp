@@ -10,7 +10,7 @@ namespace {
 // keeps four fifths of its angle.
 constexpr double kReachInHeights = 20;
 
-/// The nearest place on a facet.
+/// The point of a facet that is nearest to a given point.
 struct Foot {
     double distance = HUGE_VAL;
     size_t facet = 0;
@@ -33,7 +33,7 @@ public:
         }
     }
 
-    /// Walks over the wall from one facet for as long as that comes nearer.
+    /// Finds the wall's nearest point to x, by walking over the facets while the distance falls.
     Foot foot_of(const Vec& x, size_t start) const {
         Foot best = foot_on(x, start);
         for (size_t from = facets_.size(); from != best.facet;) {
@@ -48,7 +48,7 @@ public:
         return best;
     }
 
-    /// The part of the wall's offset that is left at this distance.
+    /// The fraction of the wall's offset that is left at this distance.
     double strength(const Foot& foot) const {
         const std::vector<std::int64_t>& corners = facets_[foot.facet].corners;
         double reach = 0;

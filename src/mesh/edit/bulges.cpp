@@ -6,7 +6,7 @@ namespace {
 struct BlendedEdge {
     int from;
     int to;
-    std::vector<int> apexes;  ///< The corners that make a triangle with it.
+    std::vector<int> apexes;  ///< The corners that make a triangle with the edge.
 };
 
 const std::vector<BlendedEdge>& blended_edges(const Shape& shape) {

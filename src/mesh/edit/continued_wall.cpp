@@ -13,7 +13,7 @@ namespace {
 constexpr int kImageRings = 5;
 // Round an axis, the images of a wedge whose angle does not divide 360 degrees would never end.
 constexpr size_t kMostImagesAtNode = 720;
-// Places are the same to within this part of an edge.
+// Two positions count as one if they are within this fraction of an edge's length.
 constexpr double kSameImage = 1e-2;
 
 Isometry composed(const Isometry& outer, const Isometry& inner) {
@@ -72,7 +72,7 @@ private:
         return kSameImage * shortest;
     }
 
-    /// The image that is placed so near this node. It is added if it is new.
+    /// Finds the image that agrees with `place` at this node, and adds it if there is none.
     size_t image_for(const Isometry& place, std::int64_t node) {
         const Vec& x = wall_.points[node];
         const auto is_same = [&](const Image& image) {

@@ -15,9 +15,9 @@
 namespace hexflux {
 namespace {
 
-// A curved cell keeps at least this part of its Jacobian at every point.
+// A curved cell keeps at least this fraction of its Jacobian at every point.
 constexpr double kLeastJacobianKept = 0.1;
-// Each time that it does not, its edges keep this part of their bulges, and then none.
+// If it does not, its edges' bulges are scaled by the first factor, and dropped below the second.
 constexpr double kGivingWay = 0.8;
 constexpr double kLeastBulgeKept = 0.02;
 
@@ -184,7 +184,7 @@ private:
                                       std::inserter(elements, elements.end()));
     }
 
-    /// Returns whether the element is then valid.
+    /// Moves an element's nodes by the bulges, and returns whether the element is then valid.
     bool move_nodes(std::int64_t element) {
         const Polytope cell = straight_element(mesh_, element);
         std::vector<Vec> before;
@@ -211,7 +211,7 @@ private:
         }
     }
 
-    // It ends because an edge that gives way often enough is straight again.
+    // Each pass shrinks the bulges of invalid cells, so at worst their edges end up straight.
     void give_way() {
         std::set<std::int64_t> unchecked;
         for (const auto& entry : bulges_) add_elements_on(entry.first, unchecked);
@@ -268,13 +268,13 @@ private:
     std::vector<Vec> straight_;
     Connectivity connectivity_;
     NodeElements elements_at_;
-    PerShape<std::vector<std::vector<double>>> weights_;  // Each node's, from each corner.
+    PerShape<std::vector<std::vector<double>>> weights_;  // Each corner's weight at each node.
     PerShape<ElementMap> maps_;
     std::vector<Facet> wall_facets_;
     std::vector<OtherFacet> other_facets_;
     Bulges bulges_;
     std::map<EdgeKey, std::set<EdgeKey>> twins_;  // Across periodic sides.
-    std::map<EdgeKey, double> kept_;              // The part of its bulge, if an edge gave way.
+    std::map<EdgeKey, double> kept_;              // The fraction of a flattened edge's bulge.
 };
 
 }  // namespace

@@ -78,7 +78,7 @@ Vec NodeLines::tangent(std::int64_t at, std::int64_t toward) const {
     return 2 * dot(next, chord) * chord - next;
 }
 
-// That of the circle through three nodes, unless a straight run ends here.
+// The tangent of the circle through three nodes, unless a straight run ends here.
 Vec NodeLines::inner_tangent(std::int64_t before, std::int64_t at, std::int64_t after) const {
     const Vec in = points_[at] - points_[before];
     const Vec out = points_[after] - points_[at];

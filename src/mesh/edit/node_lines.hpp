@@ -35,7 +35,7 @@ public:
     Vec direction(std::int64_t from, std::int64_t to) const;
     /// The turn at `at` of the line that comes from `from`. It is infinite if the line ends.
     double turn(std::int64_t from, std::int64_t at) const;
-    /// Whether that turn is a corner at the end of a straight run.
+    /// Whether the turn at `at` is a corner at the end of a straight run.
     bool has_corner(std::int64_t from, std::int64_t at) const;
     /// The next node, if the line goes smoothly through `at`.
     std::optional<std::int64_t> beyond(std::int64_t from, std::int64_t at) const;

@@ -150,7 +150,7 @@ public:
     }
 
 private:
-    // Any other would make the tetrahedra flatter with each refinement.
+    // Any other diagonal would make the tetrahedra flatter with each refinement.
     size_t shortest_diagonal(const NodalMesh::Part& part, std::int64_t element) const {
         const auto at = [&](int corner) {
             return source_.points[source_.nodes_of(element)[part.corner_nodes[corner]]];
@@ -163,7 +163,7 @@ private:
 
     std::int64_t node_at(const Vec& position, const std::vector<double>& weights,
                          const NodalMesh::Part& part, std::span<const std::int64_t> nodes) {
-        constexpr double kDenominator = 14400;  // Of any product of two lattice coordinates.
+        constexpr double kDenominator = 14400;  // Common to all products of lattice coordinates.
         const std::int64_t next = std::ssize(mesh_.points);
         SharedPlace place{};
         size_t corners = 0;

@@ -180,7 +180,7 @@ private:
         return std::min(lines_.turn(a, b), lines_.turn(b, a)) <= kNoTurn;
     }
 
-    /// That of the one plane that reaches the node, if there is just one.
+    /// The normal of the plane that reaches the fan's node, if there is exactly one such plane.
     std::optional<Vec> normal_of_plane(const Fan& fan) const {
         std::optional<Vec> normal;
         for (const size_t facet : fan.facets) {
@@ -266,7 +266,7 @@ SmoothWall smooth_wall(const ContinuedWall& faceted, double feature_angle) {
     for (const Facet& facet : std::span(faceted.facets).first(faceted.own_facets)) {
         for (const EdgeKey& edge : facet.edges()) wall.bulges[edge] = {};
     }
-    // They are the wall itself in 2D, and its sharp edges and borders in 3D.
+    // The feature lines are the wall itself in 2D, and its sharp edges and borders in 3D.
     NodeLines features(points, least_cosine, false);
     std::optional<Patches> patches;
     if (faceted.facets[0].shape->dims == 1) {

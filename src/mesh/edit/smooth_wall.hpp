@@ -7,7 +7,7 @@ namespace hexflux {
 struct SmoothWall {
     Bulges bulges;             ///< For every edge of the wall.
     std::int64_t sharp = 0;    ///< The corners in 2D, or the edges in 3D, that stay sharp.
-    double greatest_turn = 0;  ///< In radians, of those that are made smooth.
+    double greatest_turn = 0;  ///< The greatest angle that is smoothed, in radians.
     Vec place_of_turn = {};
 };
 

@@ -16,9 +16,9 @@ struct EndPlane {
     Vec normal;
     bool is_called_symmetry = false;
     std::map<std::int64_t, std::int64_t> nodes = {};
-    double tilt = 0;   ///< Of the wall's normal toward the plane's, where they meet.
+    double tilt = 0;   ///< The tilt of the wall's normal toward the plane's, where they meet.
     double turn = 0;   ///< The change of that tilt over the first face.
-    double doubt = 0;  ///< What the change of curvature leaves unknown of the tilt.
+    double doubt = 0;  ///< The tilt's uncertainty, from the variation in curvature.
 
     bool is_mirror() const {
         constexpr double kMostOfTurn = 0.6;
@@ -57,7 +57,7 @@ public:
             const auto others = others_at_.find(rim);
             if (others == others_at_.end() || others->second.size() != 1) continue;
             const OtherFacet& other = *others->second[0];
-            // Otherwise the wall and its image would meet at a sharp edge.
+            // The wall must be nearly normal to the plane, or it would meet its image at an edge.
             if (std::abs(dot(facet.normal, other.normal)) <= std::sin(feature_angle / 2) &&
                 is_flat_round(other))
                 add_rim(facet, rim, plane_of(other));
@@ -92,7 +92,7 @@ private:
         return *plane;
     }
 
-    /// That of the curved facet, at one of its corners.
+    /// The normal of the curved facet, at one of its corners.
     Vec normal_at(const Facet& facet, std::int64_t node) const {
         std::vector<Vec> tangents;
         for (const EdgeKey& edge : facet.edges()) {

@@ -4,14 +4,13 @@
 
 namespace hexflux {
 
-/// An outer face that is not on the wall, or periodic.
+/// An outer face that is neither on the wall nor periodic.
 struct OtherFacet : Facet {
     bool is_called_symmetry;
 };
 
-/// The flat boundaries that a wall crosses as its own mirror image. Either their names say so, or
-/// the wall meets them at a right angle to within the error of `bulges`, which take it to end
-/// there.
+/// Finds the flat boundaries that mirror the wall. Either their names say so, or the wall meets
+/// them at a right angle to within the error of `bulges`, which were estimated without mirrors.
 std::vector<Seam> symmetry_planes(std::span<const Vec> points, std::span<const Facet> wall,
                                   std::span<const OtherFacet> others, const Bulges& bulges,
                                   double feature_angle);

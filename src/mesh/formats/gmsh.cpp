@@ -61,7 +61,7 @@ public:
                 "of PyFR, CGNS, Abaqus or HOPR",
                 mesh_.file);
         }
-        // It says how to read the other sections, which may come in any order.
+        // $MeshFormat says how to read the other sections, which may come in any order.
         format();
         in_.rewind();
         for (std::string section; !(section = in_.open_section()).empty();) read_section(section);
@@ -395,7 +395,7 @@ private:
     bool version_4_ = false;
     bool binary_ = false;
     std::vector<std::int64_t> node_labels_;
-    std::vector<int> entities_;  // Each cell's.
+    std::vector<int> entities_;  // Each cell's entity.
     std::vector<GmshLink> links_;
     std::map<std::pair<int, int>, std::vector<int>> entity_groups_;
 };

@@ -37,7 +37,7 @@ std::string gmsh_link(const NodalMesh& mesh, const FacePairs& pairs, const Motio
     return text;
 }
 
-/// It is empty if there are no entries.
+/// The text of a section, which is empty if there are no entries.
 std::string gmsh_section(std::string_view name, const Names& entries) {
     if (entries.empty()) return "";
     return fmt::format("${0}\n{1}\n{2}$End{0}\n", name, entries.size(), join(entries, ""));

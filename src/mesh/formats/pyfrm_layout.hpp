@@ -43,7 +43,7 @@ inline std::string face_code(const Shape& shape, int face) {
     return fmt::format("{}/{}", elements_path(shape), shape.faces[face].file_number);
 }
 
-// As version 2 of PyFR's format has it.
+// A face's entry of /codec in version 2 of PyFR's format.
 inline std::string later_face_code(const Shape& shape, int face) {
     return fmt::format("{}/face/{}", elements_path(shape), shape.faces[face].file_number);
 }

@@ -19,7 +19,7 @@ struct Unpacked {
     bool was_compressed = false;
 };
 
-/// It stops once it has `enough` bytes.
+/// Reads a file that may be compressed, and stops once it has `enough` bytes.
 Unpacked unpacked(const Path& path, size_t enough = std::string::npos) {
     constexpr size_t kBlock = size_t{1} << 20;
     require_readable(path);
@@ -88,7 +88,7 @@ FileCells read_cells(const Path& path, const ReadOptions& options) {
         require_no_coarsening();
         return parse_text_mesh(whole(), shown);
     }
-    // These libraries read only files.
+    // The HDF5 and CGNS libraries read only plain files.
     std::optional<ScratchFile> plain;
     if (start.was_compressed || is_piped) plain.emplace(whole());
     const Path& readable = plain ? plain->path() : path;

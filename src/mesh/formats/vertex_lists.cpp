@@ -101,7 +101,7 @@ private:
 
     const OuterFaces& outer_;
     const std::vector<std::vector<std::int64_t>>& lists_;
-    // These three are by face. A patch goes by its first face.
+    // These three are by face. A patch is identified by its first face.
     std::vector<std::vector<size_t>> lists_of_;
     std::vector<size_t> patch_of_;
     std::vector<Vec> normals_;

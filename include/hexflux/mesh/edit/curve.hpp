@@ -4,14 +4,14 @@
 
 namespace hexflux {
 
-/// The nose of a coarse aerofoil may turn by 60 degrees at one node.
+/// The default feature angle is high, since a coarse aerofoil's nose may turn by 60 degrees.
 inline constexpr double kUsualFeatureDegrees = 70;
-/// A greater turn than this may well be meant.
+/// Smoothing a greater turn than this is reported, since the turn may be a real corner.
 inline constexpr double kDoubtfulDegrees = 30;
 
-/// Makes the named faceted walls smooth, and bends the cells near them. It reports what it did, and
-/// warns where a wall had to stay flatter to keep a cell valid. The mesh's neighbours must share
-/// their nodes, as with_order() leaves them.
+/// Makes the named faceted walls smooth, and bends the cells near them. Reports what was done, and
+/// warns where a wall had to stay flatter to keep a cell valid. Neighbouring elements must have
+/// their face nodes in common, as with_order() leaves them.
 void curve_walls(NodalMesh& mesh, const Names& walls, double feature_degrees);
 
 }  // namespace hexflux

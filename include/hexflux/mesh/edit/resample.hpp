@@ -4,7 +4,7 @@
 
 namespace hexflux {
 
-// Both put the new nodes on the elements' own maps, and neighbours share every node between them.
+// Both functions put new nodes on the elements' own maps. Neighbours have one copy of each node.
 
 /// The same elements with the nodes of this geometric order.
 NodalMesh with_order(const NodalMesh& mesh, int order);

@@ -17,8 +17,8 @@ namespace hexflux {
 /// The points round a face, or at the corners of a cell.
 using Corners = std::vector<std::int64_t>;
 
-/// What every reader gives: points, cells in Gmsh's node order, and groups of faces. It has been
-/// checked for form only.
+/// What every reader gives: points, cells in Gmsh's node order, and groups of faces. Only the
+/// file's syntax has been checked.
 struct FileCells {
     struct Cell {
         const CellType* type;
@@ -29,11 +29,11 @@ struct FileCells {
 
     /// A curve or a surface that was meshed like another.
     struct PeriodicCopy {
-        /// For each of its nodes. Gmsh lists none for a transfinite surface.
+        /// Maps each copied node to its original. Gmsh lists none for a transfinite surface.
         std::map<std::int64_t, std::int64_t> originals = {};
-        std::array<std::set<std::string>, 2> groups = {};  ///< The original's, and then its own.
+        std::array<std::set<std::string>, 2> groups = {};  ///< The original's, then the copy's.
         std::optional<Motion> motion = {};  ///< From the original, if the file states one.
-        bool is_distorted = false;          ///< Whether it is stated to be mirrored or stretched.
+        bool is_distorted = false;          ///< Whether the file mirrors or stretches the copy.
     };
 
     std::string file;
@@ -62,22 +62,22 @@ struct FileCells {
     /// Node i of the cell, in Gmsh's order, is nodes[order[i]].
     void add_cell(const CellType& type, std::int64_t label, std::span<const std::int64_t> nodes,
                   std::span<const int> order);
-    /// Puts a face in the group of this name. Its corners go round it.
+    /// Puts a face in the group of this name. The corners must be in order round the face.
     void name_face(std::span<const std::int64_t> corners, const std::string& name);
 };
 
-/// Those of a cell's corners that go round one of its sides.
+/// Picks from a cell's corners the ones that go round one side.
 Corners corners_round(std::span<const std::int64_t> corners, std::span<const int> side);
 
-/// A face's corners, with one left of each run that is the same point.
+/// A face's corners, with each run of one repeated point reduced to a single corner.
 Corners without_repeats(std::span<const std::int64_t> corners);
 
 /// The corners of the cell that has these edges in 2D, or these faces in 3D. They are in Gmsh's
-/// order, of either handedness, and there are none if it is no usual shape.
+/// order, of either handedness, and there are none if the sides make no known shape.
 Corners corners_within(const std::vector<Corners>& sides);
 
-/// Names for boundaries that are each given as a name and a type. Where one name has several types,
-/// each of them is added to it. An empty type counts as none.
+/// Makes distinct names for boundaries that are each given as a name and a type. A name that has
+/// several types becomes NAME-TYPE. An empty type counts as none.
 Names names_apart(const std::vector<std::pair<std::string, std::string>>& boundaries);
 
 /// Records which of a file's points are really one.
@@ -103,7 +103,7 @@ public:
     void add(Corners corners);
 
     size_t size() const { return faces_.size(); }
-    /// They go round the face.
+    /// A face's corners, in order round it.
     const Corners& operator[](size_t face) const { return faces_[face]; }
 
     /// The faces whose corners are all among these nodes.
@@ -121,7 +121,7 @@ class OuterFaces : public FileFaces {
 public:
     explicit OuterFaces(const FileCells& mesh);
 
-    /// An index into FileCells::cells.
+    /// The index in FileCells::cells of the cell that has this face.
     size_t cell_of(size_t face) const { return cells_[face]; }
 
 private:

@@ -61,7 +61,7 @@ public:
         }
     }
 
-    /// Passes over the next word, if it is this one.
+    /// Passes over the next word if that is `expected`, and returns whether it was.
     bool take(std::string_view expected);
 
     /// A count of items, refused if the rest of the file could not hold them.

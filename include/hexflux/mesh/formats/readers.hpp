@@ -19,7 +19,7 @@ bool is_pyfr_mesh(const Path& path);
 /// Reads the content of a Gmsh or an Abaqus file.
 FileCells parse_text_mesh(std::string_view content, const std::string& file);
 
-/// Reads a mesh of any other format, which its content tells, and which may be compressed.
+/// Reads a mesh in any format but PyFR's, as told by its content. The file may be compressed.
 FileCells read_cells(const Path& path, const ReadOptions& options = {});
 
 }  // namespace hexflux

@@ -4,8 +4,8 @@
 
 namespace hexflux {
 
-/// A list of vertices that holds all the corners of a face. That can be chance, as where the list
-/// of a box's sides holds the three corners of a triangle of its floor.
+/// A list of vertices claims a face if it holds all the face's corners. That can happen by chance:
+/// the list of a box's sides may hold all three corners of a triangle of the floor.
 struct VertexClaim {
     enum class Evidence {
         none,
@@ -17,8 +17,8 @@ struct VertexClaim {
     Evidence evidence = Evidence::none;
 };
 
-/// For the outer faces that lists of vertices name, the claims on each: the one with the best
-/// evidence first, and of equals that of the shorter list.
+/// Returns the claims on each outer face that a list names. The best evidence comes first and,
+/// among equals, the shorter list.
 std::map<size_t, std::vector<VertexClaim>> claims_of_vertex_lists(
     const FileCells& mesh, const OuterFaces& outer,
     const std::vector<std::vector<std::int64_t>>& lists);

@@ -119,7 +119,7 @@ private:
     Model whole_;
     std::vector<Model> parts_;
     std::optional<Model> open_;  // The part or the instance that is being read.
-    Placement placement_;        // That of an open instance.
+    Placement placement_;        // The placement of an open instance.
     bool is_in_assembly_ = false;
 };
 

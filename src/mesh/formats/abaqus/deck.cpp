@@ -46,7 +46,7 @@ Names cells_of(std::string_view line) {
     return cells;
 }
 
-/// The name that a word is, or else the only one that it begins.
+/// Returns the name that equals `word`, or else the only name that starts with it.
 std::optional<std::string> spelt_out(std::string_view word, const Names& names) {
     const std::string start = without_blanks(word);
     Names begun;

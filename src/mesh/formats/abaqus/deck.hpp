@@ -14,7 +14,7 @@ namespace hexflux::abaqus {
 using Label = std::int64_t;
 using Labels = std::vector<Label>;
 
-/// A file's numbers are below this. Each instance's are raised by a multiple of it.
+/// A file's numbers are below this. Each instance's numbers are raised by a multiple of it.
 inline constexpr Label kLabelSpan = 1'000'000'000'000;
 
 std::optional<Label> as_label(std::string_view text);
@@ -25,7 +25,7 @@ class Deck {
 public:
     struct Source {
         std::string file;
-        std::string content;  ///< Of an included file.
+        std::string content;  ///< Set only for an included file.
         std::vector<std::string_view> lines = {};
         size_t next = 0;
     };
@@ -39,7 +39,7 @@ public:
     void read_parameters(const Names& known);
 
     bool has(const std::string& parameter) const { return parameters_.contains(parameter); }
-    /// It is empty if the parameter is absent.
+    /// A parameter's value, which is empty if the parameter is absent.
     std::string value(const std::string& parameter) const;
     std::string required(const std::string& parameter) const;
     /// One of `known`, which may be abbreviated. The first is the default.

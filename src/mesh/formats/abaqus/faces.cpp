@@ -26,7 +26,7 @@ public:
         for (const Combination& combination : model.combinations) combine(combination);
     }
 
-    /// Those of a surface or a node set. `user` is the keyword that names it.
+    /// The faces of a surface or a node set. `user` is the keyword that names it.
     Faces faces_of(const std::string& reference, std::string_view user) const {
         for (const std::string& name : model_.spellings(reference)) {
             if (surfaces_.contains(name)) return surfaces_.at(name);
@@ -40,7 +40,7 @@ public:
                          excerpt(reference));
     }
 
-    /// A face takes its names from the first of these that has it.
+    /// A face takes its names from the first of the four returned kinds of group that holds it.
     std::array<Groups, 4> groups_by_precedence() const {
         // The sets that *ELEMENT makes come last, since a mesher names them, as Line1 and the like.
         return {listed_, groups_of(model_.element_sets), broad_groups(), groups_of(model_.blocks)};
@@ -105,7 +105,7 @@ private:
         return {points.begin(), points.end()};
     }
 
-    /// The points at the corners of each instance's cells. Those of no instance come first.
+    /// The points at the corners of each instance's cells. Cells of no instance come first.
     std::vector<Corners> instance_corners() const {
         std::vector<Corners> all(model_.instances.size() + 1);
         for (const auto& [label, index] : model_.elements) {
@@ -185,7 +185,7 @@ private:
 /// Each corner of the first surface must be at one of the second's.
 void tie_corners(const FileCells& mesh, const std::array<std::string, 2>& names,
                  const FaceFinder& finder, SamePoints& same) {
-    constexpr double kMostGap = 1e-2;  // Of an edge.
+    constexpr double kMostGap = 1e-2;  // As a fraction of an edge.
     Corners targets;
     std::vector<Vec> places;
     for (const auto& [key, corners] : finder.faces_of(names[1], "*TIE")) {
@@ -237,7 +237,7 @@ void name_faces(Model& model) {
             if (!faces.empty()) named[name].merge(faces);
         }
     }
-    // A name keeps its instance's only where two boundaries would otherwise become one.
+    // A name keeps its instance prefix only where two boundaries would otherwise become one.
     std::multiset<std::string> short_names;
     for (const auto& group : named) short_names.insert(without_instance(model, group.first));
     for (const auto& [name, faces] : named) {

@@ -1,5 +1,5 @@
-// HOHQMesh follows its elements with comments. For each element in turn they have its corners,
-// which of its sides are curved, and those sides' points. Then they have each one's sides' names.
+// HOHQMesh follows its elements with comments. They give each element's corners, which of its sides
+// are curved, and those sides' points. The names of every element's sides come last.
 #include <algorithm>
 #include <iterator>
 #include <numbers>
@@ -103,7 +103,7 @@ private:
     }
 
     Vec next_point() {
-        // Its columns have a fixed width, so large numbers run together.
+        // HOHQMesh's columns have a fixed width, so large numbers run together.
         constexpr size_t kWidth = 18;
         std::string line(next_line());
         if (line.size() == 1 + 3 * kWidth && line[5] == '.' && line[5 + kWidth] == '.' &&
@@ -223,7 +223,7 @@ private:
         }
     }
 
-    // Unlike the curves, these are in the order -x, +x, -y, +y, -z, +z.
+    // Unlike the curves, the names are in the order -x, +x, -y, +y, -z, +z.
     void read_names(size_t cell) {
         const Names names = words_of(next_line(), 2 * dims_);
         for (int side = 0; side < 2 * dims_; ++side) {

@@ -11,7 +11,7 @@ namespace hexflux::abaqus {
 using Sets = std::map<std::string, Labels>;
 using Placement = std::function<Vec(const Vec&)>;
 
-/// What a surface has of one element.
+/// The side or sides of one element that belong to a surface.
 struct Side {
     static constexpr int kExposed = 0;  ///< Each face that has no neighbour.
     static constexpr int kSheet = -1;   ///< The top or the bottom of a shell.
@@ -27,8 +27,8 @@ struct Combination {
     Names surfaces;
 };
 
-/// A part, an instance of one, or the whole assembly. There, an instance's sets and surfaces are
-/// called INSTANCE.NAME, and its numbers are raised to keep them apart.
+/// A part, an instance of one, or the whole assembly. In the assembly, an instance's sets and
+/// surfaces are called INSTANCE.NAME, and its numbers are raised to keep them apart.
 struct Model {
     FileCells mesh;  ///< Until the file ends, its cells hold their nodes' numbers.
     std::string name = {};
@@ -44,7 +44,7 @@ struct Model {
     std::vector<Combination> combinations = {};
     std::vector<std::array<std::string, 2>> ties = {};
     Names instances = {};
-    Placement system = {};  ///< That of *SYSTEM, while there is one.
+    Placement system = {};  ///< The transform of *SYSTEM, while one is in force.
 
     /// A node that is given twice is where it was given last.
     void place_node(const Deck& deck, Label node, const Vec& at);
@@ -80,13 +80,13 @@ void copy_elements(Deck& deck, Model& model);
 /// The corners round S1, S2 and so on.
 const CornerLists& numbered_sides(const Shape& shape);
 
-// The keywords that group them, in sets.cpp.
+// The keywords that group nodes and elements, in sets.cpp.
 void read_node_set(Deck& deck, Model& model);
 void read_element_set(Deck& deck, Model& model);
 void read_surface(Deck& deck, Model& model);
 void read_tie(Deck& deck, Model& model);
 
-// Once the cells hold their nodes' indices, in faces.cpp.
+// These are in faces.cpp, and need the cells to hold their nodes' indices.
 void tie_surfaces(Model& model);
 void name_faces(Model& model);
 

@@ -35,7 +35,7 @@ Placement shifting(const Vec& shift) {
     return [=](const Vec& x) { return x + shift; };
 }
 
-/// From a row that has two points on the axis, and the angle.
+/// Reads a rotation from a row that has two points on the axis, and the angle.
 Placement turning_in(const Deck& deck, const Names& row, std::int64_t times = 1) {
     const double degrees = deck.number(row, 6) * static_cast<double>(times);
     if (degrees == 0) return shifting({});
@@ -62,13 +62,13 @@ void require_no_system(const Deck& deck, const Model& model) {
             "*SYSTEM that has no data");
 }
 
-/// Those of *NCOPY and *NMAP: a and b are on one line, and c and d on the next.
+/// Reads the points of *NCOPY or *SYSTEM: a and b are on one line, and c and d on the next.
 std::array<Vec, 4> four_points(const Deck& deck, const std::vector<Names>& rows) {
     return {deck.point(rows[0], 0), deck.point(rows[0], 3), deck.point(rows[1], 0),
             deck.point(rows[1], 3)};
 }
 
-/// A point that is a node's if the first cell has one, and otherwise is in the next three.
+/// Reads the position of the node in cell `first` or, without one, the point in the next three.
 Vec node_or_point(const Deck& deck, const Model& model, const Names& row, size_t first) {
     if (const Label node = deck.integer(row, first, 0); node != 0)
         return model.position_of(deck, node);

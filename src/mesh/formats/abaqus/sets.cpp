@@ -106,7 +106,7 @@ void read_element_set(Deck& deck, Model& model) {
 }
 
 void read_surface(Deck& deck, Model& model) {
-    // Those after the fourth bear only on contact, or on how a preprocessor shows the surface.
+    // The parameters after the fourth bear only on contact, or on how the surface is displayed.
     deck.read_parameters({"name", "type", "combine", "input", "internal", "trim", "property",
                           "fillet radius", "max ratio", "no offset", "no thick", "scale thick",
                           "region type"});

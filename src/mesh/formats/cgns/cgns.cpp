@@ -236,8 +236,8 @@ private:
             format_position(mesh_.points[outer_[apart[0]][0]], mesh_.dims()));
     }
 
-    // A joint keeps its name unless a connection is stated, so that a case which takes it for a
-    // wall is refused. A section that has other outer faces too may just list all of its zone's.
+    // Joined faces keep their name unless a connection is stated, so that a case which makes them a
+    // wall is refused. A section with unjoined faces too may just list its whole zone's surface.
     void name_joints(const std::map<size_t, std::string>& sections) {
         std::set<std::string> on_boundary;
         for (const auto& [face, name] : sections) {
@@ -254,8 +254,8 @@ private:
         }
     }
 
-    // ICEM CFD can write a condition's range as nonsense. If a zone has just one such name, it can
-    // only be of the faces that have no other.
+    // ICEM CFD can write a condition's range as nonsense. If a zone has just one such condition,
+    // that must belong to the faces that have no other.
     void place_lost_condition(const Zone& zone) {
         std::set<std::string> lost;
         for (const Condition& condition : conditions_) {
@@ -303,8 +303,8 @@ private:
     // These four are by outer face.
     std::map<size_t, std::string> names_;
     std::map<size_t, std::string> periodic_;
-    std::set<size_t> connected_;  // Those that the file says meet others.
-    std::set<size_t> joined_;     // Those that do.
+    std::set<size_t> connected_;  // The faces that the file says meet others.
+    std::set<size_t> joined_;     // The faces that really meet others.
     std::set<FaceKey> named_inner_;
     std::map<std::string, std::vector<Corners>> groups_;
 };

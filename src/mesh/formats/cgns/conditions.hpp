@@ -6,7 +6,7 @@ namespace hexflux::cgns {
 
 /// A BC_t.
 struct Condition {
-    std::string name;  ///< That of its boundary, in lower case.
+    std::string name;  ///< The boundary's name, in lower case.
     const Zone* zone;
     /// Whether its type is one that bounds a flow, unlike those that may just mark a surface.
     bool is_physical;

@@ -7,7 +7,7 @@ namespace hexflux::cgns {
 
 namespace {
 
-// Two periodic connections are one if their motions agree to this share, as in single precision.
+// Two periodic connections are one if their motions agree to this fraction, as files round them.
 constexpr double kSameMotion = 1e-4;
 constexpr double kDegreesInARadian = 180 / std::numbers::pi;
 
@@ -25,7 +25,7 @@ Motion turn_by_axes(const Vec& degrees, const std::array<int, 3>& axes) {
     return turn_of(product);
 }
 
-/// `scopes` are the nodes above it that may give the units, nearest first.
+/// `scopes` are the ancestors of `node` that may give the units, nearest first.
 Periodicity read_periodicity(const Node& node, std::vector<Node> scopes) {
     const auto vector_of = [&](const Node& array) {
         const std::vector<double> values = array.numbers();

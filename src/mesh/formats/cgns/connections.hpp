@@ -11,9 +11,9 @@ struct Periodicity {
     Vec translation;
     bool is_in_degrees = false;
 
-    /// It is 1 if the other is the same, -1 if it is the reverse, and otherwise 0.
+    /// Returns 1 if the other is the same, -1 if it is the reverse, and otherwise 0.
     int compare(const Periodicity& other) const;
-    /// Its rotation, given the centres of the two sides, or nothing if it is all zeros.
+    /// Returns the rotation, given the two sides' centres, or nothing if the motion is all zeros.
     std::optional<Motion> turn(const PointPair& centres) const;
 };
 

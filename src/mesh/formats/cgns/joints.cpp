@@ -26,8 +26,8 @@ double gap_to(const FileCells& mesh, const Corners& face, std::span<const std::i
 
 /// How far a face's corners may be from its partner's.
 double widest_gap(const FileCells& mesh, const OuterFaces& outer, size_t face, bool is_connected) {
-    // Shares of its shortest edge, between which the rounding of six digits decides. Where no
-    // connection is stated, a wider gap is a thin body.
+    // The gap allows for rounding to six digits, clamped to these fractions of the shortest edge.
+    // Where no connection is stated, a wider gap is a thin body.
     const auto [least, most] = is_connected ? std::pair(0.05, 0.4) : std::pair(1e-3, 0.05);
     constexpr double kSixDigits = 2e-5;
     // A gap as wide as its cell is thick may be that very cell.

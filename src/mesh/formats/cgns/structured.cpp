@@ -16,7 +16,7 @@ struct Box {
     Index high{1, 1, 1};
 };
 
-/// The points along each index.
+/// The number of points along each index.
 std::vector<std::int64_t> block_sizes(const Node& zone) {
     std::vector<std::int64_t> sizes = zone.integers();
     if (sizes.size() != 6 && sizes.size() != 9) throw zone.damaged("has the wrong number of sizes");

@@ -21,17 +21,17 @@ struct Patch {
 /// Reads a node's patch. `suffix` is Donor for the other side of a connection.
 std::optional<Patch> patch_of(const Node& node, const std::string& suffix = "");
 
-/// The same part in the mesh's points: as faces if the file tells them, and otherwise as vertices.
+/// A Patch in the mesh's points: as faces if the file tells them, and otherwise as vertices.
 struct Selection {
     std::vector<Corners> faces = {};
     std::vector<std::int64_t> vertices = {};
 
-    // find_selected_faces() sorts it into these.
+    // find_selected_faces() sorts the selected faces into these.
     std::vector<size_t> outer = {};
     std::vector<Corners> inner = {};
 };
 
-/// One zone, whose points and cells its constructor adds to a mesh. Zones share no points yet.
+/// One zone, whose points and cells its constructor adds to a mesh. No point is in two zones.
 class Zone {
 public:
     /// A face that is an element of a section. Polygons are there to make polyhedra.
@@ -47,7 +47,7 @@ public:
     virtual bool contains(const Patch& /*patch*/) const { return true; }
 
     const Node& node() const { return node_; }
-    /// The mesh's index of the first point after its own.
+    /// The mesh's index of the first point after the zone's own.
     std::int64_t end_point() const { return first_point_ + point_count_; }
 
 protected:
