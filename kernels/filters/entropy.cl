@@ -102,10 +102,10 @@ INLINE T linear_limit(T u[VARS], const T mean[VARS], T bound) {
                        : constraint == 1 ? flow.p - REAL(LEAST_PRESSURE)
                                          : flow.p - bound * exp(REAL(GAMMA) * log(flow.rho));
         }
-        const T share =
+        const T fraction =
             slack[1] < 0 ? clamp(slack[0] / (slack[0] - slack[1]), REAL(0), REAL(1)) : SPLAT(1);
-        FOR (v, VARS) u[v] = mean[v] + share * (u[v] - mean[v]);
-        strength *= share;
+        FOR (v, VARS) u[v] = mean[v] + fraction * (u[v] - mean[v]);
+        strength *= fraction;
     }
     return strength;
 }

@@ -4,7 +4,7 @@ typedef struct {
     Row lifted[DIMS][VARS];  // The first axis's rows then take the next state.
 } UpdateScratch;
 
-INLINE global real* lent_slot(global real* faces, int link, const Line* line) {
+INLINE global real* other_slot(global real* faces, int link, const Line* line) {
     return faces + slot_start(link) + oriented(line->q, orientation_of(link));
 }
 
@@ -13,9 +13,9 @@ INLINE void lift_shares(SCRATCH UpdateScratch* s, global real* faces, const Line
     real near[VARS], far[VARS];
     FOR (v, VARS)
         near[v] =
-            advance && line->near >= 0 ? lent_slot(faces, line->near, line)[v * FACE_POINTS] : 0;
+            advance && line->near >= 0 ? other_slot(faces, line->near, line)[v * FACE_POINTS] : 0;
     const bool both = advance && line->far >= 0;
-    FOR (v, VARS) far[v] = both ? lent_slot(faces, line->far, line)[v * FACE_POINTS] : 0;
+    FOR (v, VARS) far[v] = both ? other_slot(faces, line->far, line)[v * FACE_POINTS] : 0;
     FOR (v, VARS) {
         real lifted[N];
         FOR (m, N) lifted[m] = lift_weight(1, m) * near[v];
@@ -28,7 +28,7 @@ INLINE void write_traces(SCRATCH UpdateScratch* s, global real* faces, const Lin
     Line line = *given;
     const int count = (line.near >= 0) + (line.far >= 0);
     LOOP (end, count) {
-        global real* slot = lent_slot(faces, line.near, &line);
+        global real* slot = other_slot(faces, line.near, &line);
         FOR (v, VARS) slot[v * FACE_POINTS] = near_trace(s->lifted[0][v], &line);
         turn(&line);
     }

@@ -51,18 +51,18 @@ void BoxTree::build(size_t node, int first, int last, const std::vector<Bounds>&
     build(node + 2 * (middle - first), middle, last, boxes);
 }
 
-void BoxTree::visit(size_t node, int first, int last, const Vec& point, double reach,
+void BoxTree::visit(size_t node, int first, int last, const Vec& point, double margin,
                     std::vector<int>& found) const {
-    if (!nodes_[node].holds(point, reach)) return;
+    if (!nodes_[node].holds(point, margin)) return;
     if (last - first == 1) return found.push_back(order_[first]);
     const int middle = std::midpoint(first, last);
-    visit(node + 1, first, middle, point, reach, found);
-    visit(node + 2 * (middle - first), middle, last, point, reach, found);
+    visit(node + 1, first, middle, point, margin, found);
+    visit(node + 2 * (middle - first), middle, last, point, margin, found);
 }
 
-std::vector<int> BoxTree::near(const Vec& point, double reach) const {
+std::vector<int> BoxTree::near(const Vec& point, double margin) const {
     std::vector<int> found;
-    if (!order_.empty()) visit(0, 0, static_cast<int>(order_.size()), point, reach, found);
+    if (!order_.empty()) visit(0, 0, static_cast<int>(order_.size()), point, margin, found);
     std::ranges::sort(found);
     return found;
 }

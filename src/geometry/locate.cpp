@@ -145,14 +145,14 @@ Location Locator::find(const Vec& point, int hint) const {
 
 Location Locator::nearest(const Vec& point, int hint) const {
     Location best = find(point, hint);
-    double reach = entries_.at(std::max(hint, 0)).size / 64;
-    while (!best.place && std::isfinite(reach)) {
-        for (const int element : tree_.near(point, reach)) {
+    double radius = entries_.at(std::max(hint, 0)).size / 64;
+    while (!best.place && std::isfinite(radius)) {
+        for (const int element : tree_.near(point, radius)) {
             const Location found = invert(element, point);
             if (!best.place || norm(found.position - point) < norm(best.position - point))
                 best = found;
         }
-        reach *= 1.5;
+        radius *= 1.5;
     }
     return best;
 }

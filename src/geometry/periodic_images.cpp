@@ -28,9 +28,9 @@ Vec point_on_axis(const Motion& motion) {
 
 // The gradient of the coordinate that counts one translation, and to which the others add nothing.
 Vec counting_gradient(const Vec& translation, const std::vector<Vec>& others) {
-    std::vector<Vec> square;  // An orthogonal basis for the span of `others`.
+    std::vector<Vec> orthogonal;  // An orthogonal basis for the span of `others`.
     const auto remainder_of = [&](Vec vector) {
-        for (const Vec& direction : square) vector = across(direction, vector);
+        for (const Vec& direction : orthogonal) vector = across(direction, vector);
         return vector;
     };
     const auto is_left = [](const Vec& rest, const Vec& whole) {
@@ -39,7 +39,7 @@ Vec counting_gradient(const Vec& translation, const std::vector<Vec>& others) {
     for (const Vec& other : others) {
         const Vec rest = remainder_of(other);
         if (is_left(rest, other) && is_left(across(rest, remainder_of(translation)), translation))
-            square.push_back(rest);
+            orthogonal.push_back(rest);
     }
     const Vec own = remainder_of(translation);
     return 1 / dot(own, translation) * own;

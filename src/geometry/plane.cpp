@@ -7,15 +7,15 @@
 namespace hexflux {
 
 Bounds bounds_of(const Communicator& comm, const Mesh& mesh) {
-    std::vector<double> reach(6, std::numeric_limits<double>::lowest());
+    std::vector<double> extremes(6, std::numeric_limits<double>::lowest());
     for (const Vec& node : mesh.nodes) {
         for (size_t c = 0; c < 3; ++c) {
-            reach[c] = std::max(reach[c], node[c]);
-            reach[3 + c] = std::max(reach[3 + c], -node[c]);
+            extremes[c] = std::max(extremes[c], node[c]);
+            extremes[3 + c] = std::max(extremes[3 + c], -node[c]);
         }
     }
-    reach = comm.maxima(reach);
-    return {{-reach[3], -reach[4], -reach[5]}, {reach[0], reach[1], reach[2]}};
+    extremes = comm.maxima(extremes);
+    return {{-extremes[3], -extremes[4], -extremes[5]}, {extremes[0], extremes[1], extremes[2]}};
 }
 
 std::optional<int> Plane::axis() const {
@@ -43,12 +43,12 @@ Plane parse_plane(std::string_view text, int dims, Scope scope) {
                (right.evaluate(to) - right.evaluate(Vec()));
     };
     const Vec slope(change({1, 0, 0}), change({0, 1, 0}), change({0, 0, 1}));
-    const double level = (right.evaluate(Vec()) - left.evaluate(Vec())) / norm(slope);
+    const double distance = (right.evaluate(Vec()) - left.evaluate(Vec())) / norm(slope);
     const Vec trial(-0.37, 1.9, -2.3);
-    if (!std::isfinite(level) ||
+    if (!std::isfinite(distance) ||
         !(std::abs(change(trial) - dot(slope, trial)) < 1e-7 * norm(slope)))
         throw refusal();
-    return {1 / norm(slope) * slope, sides.size() == 2 ? std::optional(level) : std::nullopt};
+    return {1 / norm(slope) * slope, sides.size() == 2 ? std::optional(distance) : std::nullopt};
 }
 
 }  // namespace hexflux

@@ -88,7 +88,7 @@ File File::create(const Path& path, const Path& shown) {
     return file;
 }
 
-File File::share(const Path& path, const Path& shown, const Communicator& comm) {
+File File::open_parallel(const Path& path, const Path& shown, const Communicator& comm) {
     File file(shown, true);
     const Handle access(H5Pcreate(H5P_FILE_ACCESS));
     if (comm.size() > 1) H5Pset_fapl_mpio(access.id(), comm.handle(), MPI_INFO_NULL);

@@ -78,16 +78,16 @@ std::string CaseIdentity::tag() const {
 bool CaseIdentity::is_same_case(const Path& folder, const CaseIdentity& other,
                                 const Path& its_folder) const {
     const bool restartable_only = is_restartable() && other.is_restartable();
-    bool share_one = series_.empty() || other.series_.empty();
+    bool overlap = series_.empty() || other.series_.empty();
     for (const Series& ours : series_) {
         for (const Series& theirs : other.series_) {
             if (restartable_only && !(ours.restartable && theirs.restartable)) continue;
             const bool same = seen_from(folder, ours.names) == seen_from(its_folder, theirs.names);
             if (!same && ours.section == theirs.section) return false;
-            share_one = share_one || same;
+            overlap = overlap || same;
         }
     }
-    return share_one;
+    return overlap;
 }
 
 }  // namespace hexflux

@@ -41,11 +41,11 @@ bool CsvFile::cut(const std::string& header, const Continuation& continuation, B
     const std::string_view text = whole;
     if (!text.starts_with(header)) return false;
     size_t kept = header.size();
-    bool vouched_for = false;
+    bool hash_matched = false;
     // A last line without a newline was cut short by a kill, and is dropped.
     for (size_t start = kept, end = text.find('\n', start); end != std::string::npos;
          start = end + 1, end = text.find('\n', start)) {
-        if (continuation.ends_at_last_row && (vouched_for || !continuation.last_row)) break;
+        if (continuation.ends_at_last_row && (hash_matched || !continuation.last_row)) break;
         const std::string_view row = text.substr(start, end + 1 - start);
         const Names cells = split(row, ',');
         // Without a header, only the number of cells can show that the columns have changed.
@@ -57,12 +57,12 @@ bool CsvFile::cut(const std::string& header, const Continuation& continuation, B
         const auto bytes = std::as_bytes(std::span(row));
         // A last good state is saved after the rows of its failed steps, so its hash may match a
         // row that is dropped.
-        vouched_for = vouched_for || continuation.last_row == hash_row(bytes);
+        hash_matched = hash_matched || continuation.last_row == hash_row(bytes);
         if (time && continuation.is_future(*time)) continue;
         if (time) remember_last_row(bytes);
         kept = end + 1;
     }
-    if (!vouched_for && !is_of_this_run(settings_.path, continuation)) return false;
+    if (!hash_matched && !is_of_this_run(settings_.path, continuation)) return false;
     if (kept < text.size()) {
         backups.keep_rows(settings_.path, header + whole.substr(kept));
         resize_file(settings_.path, kept);

@@ -197,7 +197,7 @@ void write_snapshot(const Communicator& comm, Snapshot snapshot, const Path& pat
     });
     comm.broadcast(temporary);
 
-    h5::File file = h5::File::share(temporary, path, comm);
+    h5::File file = h5::File::open_parallel(temporary, path, comm);
     comm.together([&] {
         for (const PartRows& rows : all) write_part(file, header, rows, real);
     });

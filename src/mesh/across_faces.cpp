@@ -17,11 +17,12 @@ std::map<std::string, std::vector<ElementFace>> periodic_faces(const Communicato
     }
     look_across_faces(comm, mesh, middle_of, [&](ElementFace side, const Vec& other) {
         const Vec own = middle_of(side);
-        const double reach = kSamePlace * norm(mesh.face_corners(side.element, side.face)[0] - own);
-        if (norm(other - own) <= reach) return;
+        const double tolerance =
+            kSamePlace * norm(mesh.face_corners(side.element, side.face)[0] - own);
+        if (norm(other - own) <= tolerance) return;
         for (const auto& [name, motion] : mesh.motions) {
             for (const auto& [from, to, end] : {std::tuple(own, other, 'l'), {other, own, 'r'}}) {
-                if (norm(motion.rotation()(from) + motion.offset - to) <= reach)
+                if (norm(motion.rotation()(from) + motion.offset - to) <= tolerance)
                     return faces[fmt::format("periodic_{}_{}", name, end)].push_back(side);
             }
         }

@@ -133,12 +133,12 @@ private:
 
     void flatten(const std::vector<const Cell*>& cells) {
         const Vec origin = source_.points[source_.nodes_of(*cells[0])[0]];
-        double reach = 0;
+        double extent = 0;
         Vec farthest = origin;  // The node that is farthest from the plane.
         for (const Cell* cell : cells) {
             for (const std::int64_t node : source_.nodes_of(*cell)) {
                 const Vec& point = source_.points[node];
-                reach = std::max(reach, norm(point - origin));
+                extent = std::max(extent, norm(point - origin));
                 if (std::abs(point[2] - origin[2]) > std::abs(farthest[2] - origin[2]))
                     farthest = point;
             }
@@ -146,7 +146,7 @@ private:
         const double depth = std::abs(farthest[2] - origin[2]);
         const std::string off = fmt::format("the node at {} is off the plane z = {:.6g}",
                                             format_position(farthest, 3), origin[2]);
-        if (depth > kMostDepth * reach) {
+        if (depth > kMostDepth * extent) {
             throw InputError(
                 "{} has surfaces but no volume elements. {}A 2D mesh must lie in the x-y plane, "
                 "but {}",
@@ -156,7 +156,8 @@ private:
                                      : "",
                 off);
         }
-        if (depth > kRoundedDepth * reach) warn("{}: {}; the mesh is flattened", source_.file, off);
+        if (depth > kRoundedDepth * extent)
+            warn("{}: {}; the mesh is flattened", source_.file, off);
         for (Vec& point : mesh_.points) point[2] = 0;
     }
 

@@ -86,8 +86,8 @@ std::vector<LatticePoint> inner_lattice(const Shape& shape, int order) {
     std::vector<LatticePoint> inner;
     if (shape == Shape::pri()) {
         for (const LatticePoint& base : inner_lattice(Shape::tri(), order)) {
-            for (const LatticePoint& level : lattice_of(Shape::line(), order - 2))
-                inner.push_back({base[0], base[1], level[0] + 1});
+            for (const LatticePoint& height : lattice_of(Shape::line(), order - 2))
+                inner.push_back({base[0], base[1], height[0] + 1});
         }
         return inner;
     }

@@ -81,9 +81,9 @@ void join_collapsed_edges(const FileCells& mesh, SamePoints& same,
     constexpr double kStatedTaper = 1e-2;
     const int dims = mesh.dims();
     if (dims < 2) return;
-    double reach = 0;
+    double radius = 0;
     for (const std::int64_t node : mesh.cell_nodes)
-        reach = std::max(reach, norm(mesh.points[node]));
+        radius = std::max(radius, norm(mesh.points[node]));
     const CornerLists whole_triangle{{0, 1, 2}};
     const CornerLists whole_quad{{0, 1, 2, 3}};
     for (const FileCells::Cell& cell : mesh.cells) {
@@ -98,7 +98,7 @@ void join_collapsed_edges(const FileCells& mesh, SamePoints& same,
                 lengths[i] = norm(mesh.points[corner(i)] - mesh.points[corner(i + 1)]);
             for (size_t i = 0; i < ring.size(); ++i) {
                 const double opposite = ring.size() == 4 ? lengths[(i + 2) % 4] : 0;
-                if (lengths[i] <= kDoubleRounding * reach ||
+                if (lengths[i] <= kDoubleRounding * radius ||
                     (lengths[i] <= kTaper * opposite &&
                      lengths[i] <= kSingleRounding * norm(mesh.points[corner(i)])) ||
                     (lengths[i] <= kStatedTaper * opposite && on_axis.contains(corner(i)) &&

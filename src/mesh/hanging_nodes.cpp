@@ -81,8 +81,8 @@ public:
 private:
     static constexpr double kMargin = 1e-2;  // In a face's own coordinates.
     // Any gap wider than these may be a thin body, or a thin layer of cells.
-    static constexpr double kShareOfDiameter = 1e-3;
-    static constexpr double kShareOfCell = 0.1;
+    static constexpr double kFractionOfDiameter = 1e-3;
+    static constexpr double kFractionOfCell = 0.1;
 
     std::span<const Vec> corners_of(size_t face) const {
         return std::span(faces_[face].corners).first(faces_[face].shape().corner_count());
@@ -94,7 +94,8 @@ private:
 
     /// Whether two faces have their corners in the same places, as the sides of a slit do.
     bool match(size_t face, size_t other) const {
-        const double gap = kShareOfCell * std::min(faces_[face].shortest_edge, thicknesses_[face]);
+        const double gap =
+            kFractionOfCell * std::min(faces_[face].shortest_edge, thicknesses_[face]);
         const auto is_at_a_corner = [&](const Vec& point) {
             return std::ranges::any_of(
                 corners_of(face), [&](const Vec& corner) { return norm(point - corner) <= gap; });
@@ -131,8 +132,8 @@ private:
     double depth_within(size_t face, const Vec& point, size_t other) const {
         const PeriodicFace& own = faces_[face];
         const double gap =
-            std::min(kShareOfDiameter * own.diameter,
-                     kShareOfCell * std::min(thicknesses_[face], thicknesses_[other]));
+            std::min(kFractionOfDiameter * own.diameter,
+                     kFractionOfCell * std::min(thicknesses_[face], thicknesses_[other]));
         if (height_of(face, {&point, 1}) > gap + 2 * height_of(face, own.nodes) ||
             norm(point - own.centre) > own.diameter)
             return -1;

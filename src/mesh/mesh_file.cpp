@@ -75,7 +75,7 @@ void broadcast_motions(const Communicator& comm, Mesh& mesh) {
 }
 
 // The matrices come from the root, since sines may differ in their last bit between machines.
-void share_rotations(const Communicator& comm, Mesh& mesh) {
+void broadcast_rotations(const Communicator& comm, Mesh& mesh) {
     mesh.rotations = face_rotations(mesh.motions);
     for (Rotation& rotation : mesh.rotations) comm.broadcast(rotation);
 }
@@ -102,7 +102,7 @@ Mesh distribute_slices(const Communicator& comm, Mesh whole) {
     comm.broadcast(whole.boundaries);
     whole.early_partitions = comm.concatenate(whole.early_partitions);
     broadcast_motions(comm, whole);
-    share_rotations(comm, whole);
+    broadcast_rotations(comm, whole);
     migrate(comm, whole, Slices(whole.total, comm.size()).owners(whole.indices));
     orient_faces(comm, whole);
     return whole;
@@ -182,7 +182,7 @@ Mesh read_mesh(const Communicator& comm, const Path& path, const MeshOptions& op
     comm.broadcast(is_sliced);
     if (!is_sliced) return distribute_slices(comm, std::move(mesh));
     mesh = read_pyfrm(comm, path);
-    share_rotations(comm, mesh);
+    broadcast_rotations(comm, mesh);
     comm.together([&] { require_stored_axes(mesh, options.periodic_axes); });
     orient_faces(comm, mesh);
     return mesh;

@@ -35,8 +35,8 @@ PointPair centroids_of(std::span<const PointPair> pairs) {
         total.from += from - pairs[0].from;
         total.to += to - pairs[0].to;
     }
-    const double share = 1 / static_cast<double>(pairs.size());
-    return {pairs[0].from + share * total.from, pairs[0].to + share * total.to};
+    const double weight = 1 / static_cast<double>(pairs.size());
+    return {pairs[0].from + weight * total.from, pairs[0].to + weight * total.to};
 }
 
 double best_degrees_about(const Vec& axis, std::span<const PointPair> pairs) {
@@ -100,13 +100,13 @@ bool Motion::rotates_about(const Vec& direction) const {
 }
 
 bool Motion::turns_like(const Motion& other) const {
-    constexpr double kShareOfAngle = 1e-2;
+    constexpr double kFractionOfAngle = 1e-2;
     const Rotation own = rotation();
     const Rotation theirs = other.rotation();
     double difference = 0;
     for (int i = 0; i < 3; ++i)
         difference = std::max(difference, norm(own.rows[i] - theirs.rows[i]));
-    return difference <= kShareOfAngle * std::abs(other.degrees) * kRadiansPerDegree;
+    return difference <= kFractionOfAngle * std::abs(other.degrees) * kRadiansPerDegree;
 }
 
 std::string Motion::describe(int dims) const {
@@ -163,15 +163,15 @@ Motion snap_motion(const Motion& fitted, std::span<const PointPair> pairs,
     constexpr double kTranslationMissRatio = 5;
     constexpr double kLargestExtraMiss = 1e-4;
     constexpr double kRoundOff = 1e-14;
-    double reach = 0;
+    double radius = 0;
     double extent = 0;
     for (const auto& [from, to] : pairs) {
-        reach = std::max({reach, norm(from), norm(to)});
+        radius = std::max({radius, norm(from), norm(to)});
         extent = std::max(extent, norm(to - pairs[0].from));
     }
     const double miss = largest_miss(fitted, pairs);
     const double allowed =
-        std::min(kMissRatio * miss, miss + kLargestExtraMiss * extent) + kRoundOff * reach;
+        std::min(kMissRatio * miss, miss + kLargestExtraMiss * extent) + kRoundOff * radius;
     Motion motion = fitted;
     const auto take_if_it_fits = [&](const Motion& trial) {
         const bool fits = largest_miss(trial, pairs) <= allowed;

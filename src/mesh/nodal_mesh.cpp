@@ -18,13 +18,13 @@ int end_face_of(const Shape& shape, int side) {
 // Adds the elements that stand on one part of a plane mesh, a layer at a time.
 void extrude_part(const NodalMesh& plane, const NodalMesh::Part& part, int layers,
                   NodalMesh& mesh) {
-    const std::int64_t per_level = std::ssize(plane.points);
+    const std::int64_t per_plane = std::ssize(plane.points);
     for (std::int64_t layer = 0; layer < layers; ++layer) {
         for (std::int64_t element = part.first; element < part.end(); ++element) {
             mesh.labels.push_back(plane.labels[element]);
             for (int k = 0; k <= part.order; ++k) {
                 for (const std::int64_t node : plane.nodes_of(element))
-                    mesh.element_nodes.push_back(node + (layer * part.order + k) * per_level);
+                    mesh.element_nodes.push_back(node + (layer * part.order + k) * per_plane);
             }
         }
     }
@@ -171,19 +171,19 @@ NodalMesh extruded(const NodalMesh& plane, int layers, double length) {
     if (plane.dims() != 2)
         throw InputError("{}: --extrude needs a 2D mesh, and this one is 3D", plane.file);
     const int order = plane.order();
-    const std::int64_t levels = static_cast<std::int64_t>(layers) * order;
-    const std::int64_t per_level = std::ssize(plane.points);
+    const std::int64_t intervals = static_cast<std::int64_t>(layers) * order;
+    const std::int64_t per_plane = std::ssize(plane.points);
     NodalMesh mesh{.file = plane.file,
                    .groups = plane.groups,
                    .periodic_axes = plane.periodic_axes,
                    .stated = plane.stated};
-    for (std::int64_t level = 0; level <= levels; ++level) {
-        const double z = length * static_cast<double>(level) / static_cast<double>(levels);
+    for (std::int64_t step = 0; step <= intervals; ++step) {
+        const double z = length * static_cast<double>(step) / static_cast<double>(intervals);
         for (const Vec& point : plane.points) mesh.points.emplace_back(point[0], point[1], z);
     }
-    for (std::int64_t base = 0; base < levels; base += order) {
-        const std::int64_t low = base * per_level;
-        const std::int64_t high = (base + order) * per_level;
+    for (std::int64_t base = 0; base < intervals; base += order) {
+        const std::int64_t low = base * per_plane;
+        const std::int64_t high = (base + order) * per_plane;
         for (const auto& [key, group] : plane.named_faces) {
             mesh.named_faces.push_back(
                 {{key[0] + low, key[1] + low, key[0] + high, key[1] + high}, group});

@@ -23,9 +23,9 @@ constexpr double kWidestRatio = 1e4;
 constexpr int kPiecesForEachRank = 16;
 
 /// Deals a row of items to the ranks, in proportion to their weights.
-class RankShares {
+class RankPortions {
 public:
-    explicit RankShares(const std::vector<double>& weights) : ends_(weights.size()) {
+    explicit RankPortions(const std::vector<double>& weights) : ends_(weights.size()) {
         std::partial_sum(weights.begin(), weights.end(), ends_.begin());
     }
 
@@ -48,7 +48,7 @@ PerShape<int> shape_loads(const Mesh& mesh) {
 }
 
 std::vector<int> owners_in_file_order(const Mesh& slice, const std::vector<double>& weights) {
-    const RankShares shares(weights);
+    const RankPortions portions(weights);
     const PerShape<int> loads = shape_loads(slice);
     std::int64_t total = 0;
     for (const MeshPart& part : slice.parts) total += part.total * loads[*part.shape];
@@ -58,7 +58,7 @@ std::vector<int> owners_in_file_order(const Mesh& slice, const std::vector<doubl
     for (const MeshPart& part : slice.parts) {
         const int load = loads[*part.shape];
         for (int element = part.first; element < part.end(); ++element) {
-            owners.push_back(shares.owner(
+            owners.push_back(portions.owner(
                 before + (slice.indices[element] - part.first_index) * load, load, total));
         }
         before += part.total * load;
@@ -70,26 +70,26 @@ std::vector<int> owners_in_file_order(const Mesh& slice, const std::vector<doubl
 std::vector<SCOTCH_Num> element_loads(const Mesh& slice) {
     constexpr int kWidestShift = 3;
     const PerShape<int> of_shapes = shape_loads(slice);
-    const int top = std::min(kWidestShift, slice.level_count - 1);
+    const int finest_shift = std::min(kWidestShift, slice.level_count - 1);
     std::vector<SCOTCH_Num> loads(slice.size());
     for (int element = 0; element < slice.size(); ++element)
         loads[element] = of_shapes[slice.shape_of(element)]
-                         << std::max(0, top - slice.level_of(element));
+                         << std::max(0, finest_shift - slice.level_of(element));
     return loads;
 }
 
 // Returns small integers in the weights' ratios, since large ones make Scotch's parts uneven.
-std::vector<SCOTCH_Num> smallest_shares(const std::vector<double>& weights) {
+std::vector<SCOTCH_Num> integer_weights(const std::vector<double>& weights) {
     const auto [least, most] = std::ranges::minmax(weights);
     const double unit = std::max(least, most / kWidestRatio);
     for (int scale = 1;; ++scale) {
-        std::vector<SCOTCH_Num> shares;
+        std::vector<SCOTCH_Num> portions;
         for (const double weight : weights) {
-            const double share = scale * std::max(weight / unit, 1.0);
-            if (std::abs(std::round(share) - share) > kImbalance * share) break;
-            shares.push_back(static_cast<SCOTCH_Num>(std::lround(share)));
+            const double portion = scale * std::max(weight / unit, 1.0);
+            if (std::abs(std::round(portion) - portion) > kImbalance * portion) break;
+            portions.push_back(static_cast<SCOTCH_Num>(std::lround(portion)));
         }
-        if (shares.size() == weights.size()) return shares;
+        if (portions.size() == weights.size()) return portions;
     }
 }
 
@@ -122,7 +122,7 @@ std::vector<int> owners_by_scotch(const Communicator& comm, const Mesh& slice,
 
     const bool is_uneven = slice.level_count > 1 || slice.parts.size() > 1;
     const auto part_count = static_cast<SCOTCH_Num>(weights.size());
-    const std::vector<SCOTCH_Num> shares = smallest_shares(weights);
+    const std::vector<SCOTCH_Num> portions = integer_weights(weights);
     SCOTCH_Dgraph graph;
     SCOTCH_Dgraph bound;
     // Otherwise the parts follow the order in which messages arrive. Different devices round
@@ -138,7 +138,7 @@ std::vector<int> owners_by_scotch(const Communicator& comm, const Mesh& slice,
         SCOTCH_dgraphBuild(&graph, 0, slice.size(), slice.size(), starts.data(), nullptr,
                            is_uneven ? loads.data() : nullptr, nullptr, starts.back(),
                            starts.back(), neighbours.data(), nullptr, nullptr) != 0 ||
-        SCOTCH_archCmpltw(&ranks, part_count, shares.data()) != 0 ||
+        SCOTCH_archCmpltw(&ranks, part_count, portions.data()) != 0 ||
         SCOTCH_stratDgraphMapBuild(&strategy, SCOTCH_STRATSPEED, comm.size(), part_count,
                                    kImbalance) != 0 ||
         SCOTCH_contextInit(&repeatable) != 0 ||
@@ -179,11 +179,11 @@ std::vector<int> owners_level_by_level(const Communicator& comm, const Mesh& sli
         next[bin] += in_level[bin / pieces];
         in_level[bin / pieces] += counts[bin];
     }
-    const RankShares shares(weights);
+    const RankPortions portions(weights);
     for (int element = 0; element < slice.size(); ++element) {
         const int load = loads[slice.shape_of(element)];
         std::int64_t& before = next[bin_of(element)];
-        owners[element] = shares.owner(before, load, in_level[slice.levels[element]]);
+        owners[element] = portions.owner(before, load, in_level[slice.levels[element]]);
         before += load;
     }
     return owners;

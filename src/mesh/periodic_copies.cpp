@@ -24,7 +24,7 @@ public:
             const std::string name = mesh.group_of(cell);
             groups_of_[*face].insert(name);
             if (!conditioned || contains(*conditioned, name) || periodic_name(name))
-                spoken_for_.insert(*face);
+                assigned_.insert(*face);
         }
     }
 
@@ -36,7 +36,7 @@ public:
              copy.originals.empty() ? moved_pairs(copy) : listed_pairs(copy)) {
             // The entities of a partitioned mesh are not those that $Periodic names.
             record_turn(copy, groups_of_[original], groups_of_[face]);
-            if (spoken_for_.contains(original) || spoken_for_.contains(face)) continue;
+            if (assigned_.contains(original) || assigned_.contains(face)) continue;
             if (copy.is_distorted) {
                 throw InputError(
                     "{}: $Periodic makes the side at {} a mirrored or stretched copy, and only a "
@@ -46,7 +46,7 @@ public:
             }
             mesh_.name_face(outer_[original], sides[0]);
             mesh_.name_face(outer_[face], sides[1]);
-            spoken_for_.insert({original, face});
+            assigned_.insert({original, face});
         }
     }
 
@@ -78,13 +78,13 @@ private:
 
     /// The open faces that the stated motion takes onto each other, of those in the stated groups.
     Pairs moved_pairs(const FileCells::PeriodicCopy& copy) {
-        constexpr double kShareOfFace = 1e-2;
+        constexpr double kFractionOfFace = 1e-2;
         if (!copy.motion) return {};
         std::array<std::vector<size_t>, 2> faces;
         std::array<std::vector<Vec>, 2> centres;
         for (size_t face = 0; face < outer_.size(); ++face) {
             for (const int side : {0, 1}) {
-                if (spoken_for_.contains(face) || groups_of_[face] != copy.groups[side]) continue;
+                if (assigned_.contains(face) || groups_of_[face] != copy.groups[side]) continue;
                 faces[side].push_back(face);
                 centres[side].push_back(mesh_.centre_of(outer_[face]));
             }
@@ -98,7 +98,7 @@ private:
             const double size = std::min(norm(mesh_.points[outer_[faces[0][i]][0]] - centres[0][i]),
                                          norm(moved - centres[0][i]));
             for (const size_t k : tree.nearest(moved)) {
-                if (norm(centres[1][k] - moved) < kShareOfFace * size)
+                if (norm(centres[1][k] - moved) < kFractionOfFace * size)
                     pairs.push_back({faces[0][i], faces[1][k]});
             }
         }
@@ -108,7 +108,7 @@ private:
     FileCells& mesh_;
     OuterFaces outer_;
     std::map<size_t, std::set<std::string>> groups_of_;
-    std::set<size_t> spoken_for_;
+    std::set<size_t> assigned_;
 };
 
 }  // namespace

@@ -96,13 +96,13 @@ NodeCopies copies_by_motion(const NodalMesh& mesh, const PeriodicNodes& pair, Mo
 bool snap_copies(NodalMesh& mesh, const NodeCopies& copies, const std::optional<Motion>& stated) {
     if (std::ssize(copies) < mesh.dims()) return false;
     const std::vector<PointPair> pairs = point_pairs(mesh, copies);
-    double reach = 0;
-    for (const auto& [from, to] : pairs) reach = std::max({reach, norm(from), norm(to)});
+    double radius = 0;
+    for (const auto& [from, to] : pairs) radius = std::max({radius, norm(from), norm(to)});
     const auto axis = axis_of_plane(mesh);
     const std::optional<Motion> motion = stated ? confirm_motion(*stated, pairs, mesh.dims())
                                                 : snap_motion(fit_motion(pairs, axis), pairs, axis);
     if (!motion || !std::isfinite(norm(motion->offset)) ||
-        largest_miss(*motion, pairs) > kRounding * reach)
+        largest_miss(*motion, pairs) > kRounding * radius)
         return false;
     const Rotation rotation = motion->rotation();
     for (const auto& [copy, original] : copies)

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::string_view kScalarPrefix = "solver-scalar-";
 
-bool means_something(const std::string& name) {
+bool is_reserved_name(const std::string& name) {
     try {
         parse_expression(name, {});
         return true;
@@ -36,7 +36,7 @@ void check_scalar_name(const std::string& name, const std::vector<PassiveScalar>
             "'{}' cannot be a name, which is a letter and then letters, digits or underscores; "
             "commas part the names",
             excerpt(name));
-    if (means_something(name) || scope.has_constant(name))
+    if (is_reserved_name(name) || scope.has_constant(name))
         throw InputError("the name '{}' is taken by a {}", name,
                          scope.has_constant(name) ? "constant" : "variable");
     if (std::ranges::any_of(earlier,

@@ -34,12 +34,12 @@ ElementGeometry::ElementGeometry(const NodeSet& nodes, const Problem& problem,
 
 std::vector<Metric> ElementGeometry::at_rule(std::span<const Vec> nodes) const {
     std::vector<Metric> metrics = at_rule_(nodes);
-    if (shape_.is_rational) hold_uniform_flow(nodes, metrics);
+    if (shape_.is_rational) preserve_uniform_flow(nodes, metrics);
     return metrics;
 }
 
-void ElementGeometry::hold_uniform_flow(std::span<const Vec> nodes,
-                                        std::vector<Metric>& metrics) const {
+void ElementGeometry::preserve_uniform_flow(std::span<const Vec> nodes,
+                                            std::vector<Metric>& metrics) const {
     // The three components and the sweep are corrected alike.
     const int entries = frame_ ? 4 : 3;
     const auto as_fields = [&](const std::vector<Area>& areas) {

@@ -24,12 +24,12 @@ class BoxTree {
 public:
     explicit BoxTree(const std::vector<Bounds>& boxes);
 
-    /// The boxes that are within `reach` of the point, in increasing order.
-    std::vector<int> near(const Vec& point, double reach = 0) const;
+    /// The boxes that are within `margin` of the point, in increasing order.
+    std::vector<int> near(const Vec& point, double margin = 0) const;
 
 private:
     void build(size_t node, int first, int last, const std::vector<Bounds>& boxes);
-    void visit(size_t node, int first, int last, const Vec& point, double reach,
+    void visit(size_t node, int first, int last, const Vec& point, double margin,
                std::vector<int>& found) const;
 
     std::vector<int> order_;

@@ -31,7 +31,7 @@ public:
 
     /// Opens an existing file on every rank, for write_rows(). Collective, as are flush() and
     /// close().
-    static File share(const Path& path, const Path& shown, const Communicator& comm);
+    static File open_parallel(const Path& path, const Path& shown, const Communicator& comm);
 
     /// Opens an existing file for changes, whether or not another program is reading it.
     static File update(const Path& path);

@@ -105,23 +105,23 @@ private:
 /// Divides consecutive items evenly among the ranks. The first ranks take the remainder.
 class Slices {
 public:
-    Slices(std::int64_t items, int ranks) : share_(items / ranks), surplus_(items % ranks) {}
+    Slices(std::int64_t items, int ranks) : per_rank_(items / ranks), remainder_(items % ranks) {}
 
     std::int64_t begin(int rank) const {
-        return rank * share_ + std::min<std::int64_t>(rank, surplus_);
+        return rank * per_rank_ + std::min<std::int64_t>(rank, remainder_);
     }
     std::int64_t count(int rank) const { return begin(rank + 1) - begin(rank); }
 
     int owner(std::int64_t item) const {
-        const std::int64_t longer = surplus_ * (share_ + 1);
-        return static_cast<int>(item < longer ? item / (share_ + 1)
-                                              : surplus_ + (item - longer) / share_);
+        const std::int64_t longer = remainder_ * (per_rank_ + 1);
+        return static_cast<int>(item < longer ? item / (per_rank_ + 1)
+                                              : remainder_ + (item - longer) / per_rank_);
     }
     std::vector<int> owners(const std::vector<std::int64_t>& items) const;
 
 private:
-    std::int64_t share_;
-    std::int64_t surplus_;
+    std::int64_t per_rank_;
+    std::int64_t remainder_;
 };
 
 }  // namespace hexflux

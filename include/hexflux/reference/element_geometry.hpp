@@ -29,7 +29,7 @@ public:
     std::vector<double> volumes(std::span<const Vec> nodes) const;
 
 private:
-    void hold_uniform_flow(std::span<const Vec> nodes, std::vector<Metric>& metrics) const;
+    void preserve_uniform_flow(std::span<const Vec> nodes, std::vector<Metric>& metrics) const;
     std::vector<double> rule_volumes(std::span<const Vec> nodes) const;
 
     const Shape& shape_;

@@ -140,13 +140,13 @@ Bulges bend_layers(const NodalMesh& mesh, const NodeElements& elements,
     // A front goes out along the edges, so it never reaches through a thin body.
     std::unordered_map<std::int64_t, Foot> feet;
     std::queue<std::int64_t> front;
-    const auto reach = [&](std::int64_t node, size_t facet) {
+    const auto visit = [&](std::int64_t node, size_t facet) {
         if (feet.contains(node)) return;
         const Foot& foot = feet[node] = field.foot_of(mesh.points[node], facet);
         if (field.strength(foot) > 0) front.push(node);
     };
     for (size_t facet = 0; facet < facets.size(); ++facet) {
-        for (const std::int64_t node : facets[facet].corners) reach(node, facet);
+        for (const std::int64_t node : facets[facet].corners) visit(node, facet);
     }
     Bulges bulges;
     for (; !front.empty(); front.pop()) {
@@ -156,7 +156,7 @@ Bulges bend_layers(const NodalMesh& mesh, const NodeElements& elements,
                 const auto [a, b] = edge;
                 if ((a != node && b != node) || wall.contains(edge) || bulges.contains(edge))
                     continue;
-                reach(a + b - node, feet[node].facet);
+                visit(a + b - node, feet[node].facet);
                 bulges[edge] =
                     bulge_in(field, {mesh.points[a], mesh.points[b]}, {feet[a], feet[b]});
             }

@@ -18,7 +18,7 @@ namespace {
 // A curved cell keeps at least this fraction of its Jacobian at every point.
 constexpr double kLeastJacobianKept = 0.1;
 // If it does not, its edges' bulges are scaled by the first factor, and dropped below the second.
-constexpr double kGivingWay = 0.8;
+constexpr double kBulgeReduction = 0.8;
 constexpr double kLeastBulgeKept = 0.02;
 
 class Curver {
@@ -54,7 +54,7 @@ public:
         keep_other_boundaries();
         bulges_.insert(wall.bulges.begin(), wall.bulges.end());
         match_periodic_edges();
-        give_way();
+        flatten_invalid_cells();
         report(names, wall);
     }
 
@@ -212,7 +212,7 @@ private:
     }
 
     // Each pass shrinks the bulges of invalid cells, so at worst their edges end up straight.
-    void give_way() {
+    void flatten_invalid_cells() {
         std::set<std::int64_t> unchecked;
         for (const auto& entry : bulges_) add_elements_on(entry.first, unchecked);
         while (!unchecked.empty()) {
@@ -224,8 +224,9 @@ private:
             }
             for (const EdgeKey& edge : flattened) {
                 double& kept = kept_.emplace(edge, 1).first->second;
-                kept = kGivingWay * kept < kLeastBulgeKept ? 0 : kGivingWay * kept;
-                bulges_[edge] = {kGivingWay * bulges_[edge].first, kGivingWay * bulges_[edge].last};
+                kept = kBulgeReduction * kept < kLeastBulgeKept ? 0 : kBulgeReduction * kept;
+                bulges_[edge] = {kBulgeReduction * bulges_[edge].first,
+                                 kBulgeReduction * bulges_[edge].last};
                 if (kept == 0) bulges_.erase(edge);
                 add_elements_on(edge, unchecked);
             }

@@ -11,8 +11,8 @@ double angle_between(const Vec& a, const Vec& b) {
 }
 
 bool is_flat_beside(double bend, double turn) {
-    constexpr double kFlatShare = 0.01;
-    return bend <= std::max(kNoTurn, kFlatShare * turn);
+    constexpr double kFlatFraction = 0.01;
+    return bend <= std::max(kNoTurn, kFlatFraction * turn);
 }
 
 bool is_crease(double turn, double one_bend, double other_bend) {

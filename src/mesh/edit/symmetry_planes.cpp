@@ -16,15 +16,16 @@ struct EndPlane {
     Vec normal;
     bool is_called_symmetry = false;
     std::map<std::int64_t, std::int64_t> nodes = {};
-    double tilt = 0;   ///< The tilt of the wall's normal toward the plane's, where they meet.
-    double turn = 0;   ///< The change of that tilt over the first face.
-    double doubt = 0;  ///< The tilt's uncertainty, from the variation in curvature.
+    double tilt = 0;         ///< The tilt of the wall's normal toward the plane's, where they meet.
+    double turn = 0;         ///< The change of that tilt over the first face.
+    double uncertainty = 0;  ///< The tilt's uncertainty, from the variation in curvature.
 
     bool is_mirror() const {
         constexpr double kMostOfTurn = 0.6;
-        constexpr double kMostOfDoubt = 2;
-        return is_called_symmetry || std::sqrt(tilt) < std::min(kMostOfTurn * std::sqrt(turn),
-                                                                kMostOfDoubt * std::sqrt(doubt));
+        constexpr double kMostOfUncertainty = 2;
+        return is_called_symmetry ||
+               std::sqrt(tilt) < std::min(kMostOfTurn * std::sqrt(turn),
+                                          kMostOfUncertainty * std::sqrt(uncertainty));
     }
 
     Isometry reflection() const {
@@ -125,7 +126,7 @@ private:
             const Vec further = normal_at(facet, far);
             plane.tilt += tilt * tilt;
             plane.turn += std::pow(dot(further, plane.normal) - tilt, 2);
-            plane.doubt +=
+            plane.uncertainty +=
                 std::pow(norm(points_[far] - points_[near]) * range_of_curvature(far, further), 2);
         }
     }

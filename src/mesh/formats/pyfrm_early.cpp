@@ -110,8 +110,8 @@ private:
         return mesh_.links[mesh_.link_index(side.element, side.face)];
     }
 
-    void lead(std::span<const ElementFace> from, std::span<const ElementFace> to,
-              const std::string& name) {
+    void link_faces(std::span<const ElementFace> from, std::span<const ElementFace> to,
+                    const std::string& name) {
         if (from.size() != to.size()) throw damaged(name + " has the wrong size");
         for (size_t i = 0; i < from.size(); ++i)
             link_at(from[i]) = {.element = to[i].element,
@@ -127,12 +127,12 @@ private:
             const std::vector<ElementFace> both = read_faces(name, std::stoi(match[1]));
             const auto left = std::span(both).first(both.size() / 2);
             const auto right = std::span(both).subspan(left.size());
-            lead(left, right, name);
-            lead(right, left, name);
+            link_faces(left, right, name);
+            link_faces(right, left, name);
         } else if (std::regex_match(name, match, between)) {
             const std::string back = fmt::format("con_p{}p{}", match.str(2), match.str(1));
-            lead(read_faces(name, std::stoi(match[1])), read_faces(back, std::stoi(match[2])),
-                 name);
+            link_faces(read_faces(name, std::stoi(match[1])), read_faces(back, std::stoi(match[2])),
+                       name);
         } else if (std::regex_match(name, match, outer)) {
             const std::vector<ElementFace> faces = read_faces(name, std::stoi(match[2]));
             const std::string boundary = lower(match.str(1));

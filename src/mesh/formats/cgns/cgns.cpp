@@ -76,7 +76,7 @@ public:
         assign_periodic_pairs();
         const std::map<size_t, std::string> sections = read_sections();
         join_faces();
-        for (const Connection& connection : connections_) obey_if_apart(connection);
+        for (const Connection& connection : connections_) pair_or_refuse_unjoined(connection);
         name_joints(sections);
         for (const auto& [face, name] : sections) {
             if (!joined_.contains(face) && !periodic_.contains(face) &&
@@ -213,7 +213,7 @@ private:
     }
 
     // Some writers give periodic sides a plain connection, with no motion.
-    void obey_if_apart(const Connection& connection) {
+    void pair_or_refuse_unjoined(const Connection& connection) {
         const Selection& own = connection.sides[0];
         std::vector<size_t> apart = own.outer;
         std::erase_if(

@@ -31,7 +31,7 @@ double widest_gap(const FileCells& mesh, const OuterFaces& outer, size_t face, b
     const auto [least, most] = is_connected ? std::pair(0.05, 0.4) : std::pair(1e-3, 0.05);
     constexpr double kSixDigits = 2e-5;
     // A gap as wide as its cell is thick may be that very cell.
-    constexpr double kShareOfThickness = 0.9;
+    constexpr double kFractionOfThickness = 0.9;
     const Corners& corners = outer[face];
     double shortest = HUGE_VAL;
     for (size_t i = 0; i < corners.size(); ++i)
@@ -41,7 +41,7 @@ double widest_gap(const FileCells& mesh, const OuterFaces& outer, size_t face, b
         gap_to(mesh, corners, mesh.corners_of(mesh.cells[outer.cell_of(face)]));
     return std::min(
         std::clamp(kSixDigits * norm(mesh.points[corners[0]]), least * shortest, most * shortest),
-        kShareOfThickness * thickness);
+        kFractionOfThickness * thickness);
 }
 
 }  // namespace

@@ -10,8 +10,8 @@ namespace hexflux::cgns {
 namespace {
 
 /// A face in several lists goes to one condition, and to each connection that has any evidence.
-void share_out_vertex_lists(const FileCells& mesh, const OuterFaces& outer,
-                            const std::vector<Selection*>& selections, size_t condition_count) {
+void assign_vertex_lists(const FileCells& mesh, const OuterFaces& outer,
+                         const std::vector<Selection*>& selections, size_t condition_count) {
     if (std::ranges::all_of(selections,
                             [](const Selection* each) { return each->vertices.empty(); }))
         return;
@@ -115,7 +115,7 @@ void find_selected_faces(const FileCells& mesh, const OuterFaces& outer,
             }
         }
     }
-    share_out_vertex_lists(mesh, outer, selections, conditions.size());
+    assign_vertex_lists(mesh, outer, selections, conditions.size());
     find_inner_faces_of_lists(mesh, outer, conditions);
 }
 
