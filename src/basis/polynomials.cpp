@@ -95,10 +95,6 @@ Quadrature quadrature(PointFamily family, int count) {
     return rule;
 }
 
-Quadrature quadrature_of_degree(PointFamily family, int degree) {
-    return quadrature(family, degree / 2 + (family == PointFamily::gauss_legendre ? 1 : 2));
-}
-
 Points equispaced(int count) {
     Points points(count);
     for (int i = 0; i < count; ++i)

@@ -181,11 +181,6 @@ PerShape<ElementMap> element_maps(const Mesh& mesh, const PointsOf& targets) {
         [&](const MeshPart& part) { return ElementMap(part, targets(*part.shape)); });
 }
 
-PerShape<MetricEvaluator> metric_evaluators(const Mesh& mesh, int order, const PointsOf& targets) {
-    return mesh.per_shape(
-        [&](const MeshPart& part) { return MetricEvaluator(part, order, targets(*part.shape)); });
-}
-
 PerShape<FaceEvaluator> face_evaluators(const Mesh& mesh, int order, const PointsOf& targets) {
     return mesh.per_shape(
         [&](const MeshPart& part) { return FaceEvaluator(part, order, targets); });

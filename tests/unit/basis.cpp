@@ -11,7 +11,8 @@ namespace hexflux {
 TEST(Quadrature, IsExactToItsDegree) {
     for (const PointFamily family : {PointFamily::gauss_legendre, PointFamily::gauss_lobatto}) {
         for (int degree = 0; degree <= 40; degree += 2) {
-            const Quadrature rule = quadrature_of_degree(family, degree);
+            const Quadrature rule =
+                quadrature(family, degree / 2 + (family == PointFamily::gauss_legendre ? 1 : 2));
             double integral = 0;
             for (size_t i = 0; i < rule.points.size(); ++i)
                 integral += rule.weights[i] * std::pow(rule.points[i], degree);

@@ -15,7 +15,6 @@ struct Lattice {
 
     int points() const { return power(n, dims); }
     int face_points() const { return power(n, dims - 1); }
-    int faces() const { return 2 * dims; }
     int orientations() const { return dims == 2 ? 2 : 8; }
     int stride(int axis) const { return power(n, axis); }
     int coordinate(int point, int axis) const { return point / stride(axis) % n; }
@@ -24,9 +23,6 @@ struct Lattice {
     int on_line(int axis, int q, int m) const {
         return q % stride(axis) + (m + q / stride(axis) * n) * stride(axis);
     }
-
-    /// The volume index of face point q. Only for lattices that have points on the faces.
-    int on_face(int face, int q) const { return on_line(face / 2, q, face % 2 * (n - 1)); }
 
     /// The volume index of a corner. Corners are numbered as in a lattice with n = 2.
     int corner(int index) const {

@@ -21,9 +21,6 @@ struct Quadrature {
 
 Quadrature quadrature(PointFamily family, int count);
 
-/// The smallest quadrature rule of the family that is exact for polynomials of this degree.
-Quadrature quadrature_of_degree(PointFamily family, int degree);
-
 Points equispaced(int count);
 
 /// The coordinates of the tensor-product points, one point after another, x fastest.

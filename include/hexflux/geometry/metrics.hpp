@@ -79,7 +79,6 @@ private:
 
 /// These make an evaluator for each shape of a mesh.
 PerShape<ElementMap> element_maps(const Mesh& mesh, const PointsOf& targets);
-PerShape<MetricEvaluator> metric_evaluators(const Mesh& mesh, int order, const PointsOf& targets);
 PerShape<FaceEvaluator> face_evaluators(const Mesh& mesh, int order, const PointsOf& targets);
 
 /// The constant tangent vectors of an element, if the solver treats it as affine. In a rotating

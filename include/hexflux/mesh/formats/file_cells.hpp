@@ -98,8 +98,6 @@ private:
 /// Faces that can be found by their corners, for the formats that name boundaries by their nodes.
 class FileFaces {
 public:
-    using Corners = hexflux::Corners;
-
     void add(Corners corners);
 
     size_t size() const { return faces_.size(); }

@@ -55,7 +55,6 @@ public:
     ~Tree();
 
     Node root() const;
-    const std::string& shown() const { return shown_; }
 
 private:
     friend class Node;
