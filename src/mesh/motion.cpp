@@ -62,7 +62,7 @@ Vec best_axis(std::span<const PointPair> pairs) {
     }
     const Eigen::Matrix3d rough = Eigen::umeyama(from, to, false).topLeftCorner<3, 3>();
 
-    // That method loses digits on a long, narrow side. One Gauss-Newton step restores them.
+    // Umeyama's method loses digits on a long, narrow side. A Gauss-Newton step restores them.
     Eigen::Matrix3d inertia = Eigen::Matrix3d::Zero();
     Eigen::Vector3d torque = Eigen::Vector3d::Zero();
     for (Eigen::Index i = 0; i < from.cols(); ++i) {

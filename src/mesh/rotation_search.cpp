@@ -11,7 +11,7 @@ namespace hexflux {
 namespace {
 
 constexpr size_t kSampledFaces = 32;
-// As a fraction of a face's diameter, for the nodes that curve it and for distances from centroids.
+// The tolerance on high-order nodes and on distances from centroids, over a face's diameter.
 constexpr double kDiameterTolerance = 2e-2;
 constexpr double kEqualDegrees = 0.02;
 

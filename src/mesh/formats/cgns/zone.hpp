@@ -31,7 +31,7 @@ struct Selection {
     std::vector<Corners> inner = {};
 };
 
-/// One zone, whose points and cells its constructor adds to a mesh. No point is in two zones.
+/// One zone, whose points and cells its constructor adds to a mesh. Zones are joined later.
 class Zone {
 public:
     /// A face that is an element of a section. Polygons are there to make polyhedra.
