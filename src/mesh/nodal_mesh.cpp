@@ -48,6 +48,13 @@ FaceKey face_key(std::span<const std::int64_t> corners) {
     return key;
 }
 
+std::int64_t nearest_corner(std::span<const Vec> points, std::span<const std::int64_t> corners,
+                            const Vec& to) {
+    return std::ranges::min(corners, {}, [&](std::int64_t corner) {
+        return corner < 0 ? HUGE_VAL : norm(points[corner] - to);
+    });
+}
+
 void NodalMesh::close_part(const NodeSet& set) {
     const std::int64_t first = parts.empty() ? 0 : parts.back().end();
     if (size() == first) return;

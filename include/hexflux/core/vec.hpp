@@ -46,6 +46,14 @@ struct Rotation {
     Vec operator()(const Vec& a) const {
         return {dot(rows[0], a), dot(rows[1], a), dot(rows[2], a)};
     }
+
+    /// The matrix product, which applies `inner` first.
+    Rotation operator*(const Rotation& inner) const {
+        Rotation product = *this;
+        for (Vec& row : product.rows)
+            row = row[0] * inner.rows[0] + row[1] * inner.rows[1] + row[2] * inner.rows[2];
+        return product;
+    }
 };
 
 inline std::string format_position(const Vec& a, int dims) {

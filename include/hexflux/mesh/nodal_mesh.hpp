@@ -17,6 +17,10 @@ using FaceKey = std::array<std::int64_t, 4>;
 
 FaceKey face_key(std::span<const std::int64_t> corners);
 
+/// The corner that is nearest to a position. Corners index `points`, and a FaceKey's -1 is ignored.
+std::int64_t nearest_corner(std::span<const Vec> points, std::span<const std::int64_t> corners,
+                            const Vec& to);
+
 /// A whole mesh on one process, as elements over shared points. The elements are in the order of
 /// Mesh's indices. Their faces are numbered in the same order, each element's in turn.
 struct NodalMesh {

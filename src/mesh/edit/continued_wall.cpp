@@ -17,13 +17,7 @@ constexpr size_t kMostImagesAtNode = 720;
 constexpr double kSameImage = 1e-2;
 
 Isometry composed(const Isometry& outer, const Isometry& inner) {
-    Isometry both{.offset = outer(inner.offset)};
-    for (int i = 0; i < 3; ++i) {
-        const Vec& row = outer.turn.rows[i];
-        both.turn.rows[i] =
-            row[0] * inner.turn.rows[0] + row[1] * inner.turn.rows[1] + row[2] * inner.turn.rows[2];
-    }
-    return both;
+    return {outer.turn * inner.turn, outer(inner.offset)};
 }
 
 class WallImages {

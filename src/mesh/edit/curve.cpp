@@ -83,10 +83,7 @@ private:
 
     /// The corner of a periodic pair's right face that a node of its left face is moved onto.
     std::int64_t image_of(std::int64_t node, const Isometry& motion, const Facet& right) const {
-        const Vec moved = motion(straight_[node]);
-        return std::ranges::min(right.corners, {}, [&](std::int64_t corner) {
-            return norm(straight_[corner] - moved);
-        });
+        return nearest_corner(straight_, right.corners, motion(straight_[node]));
     }
 
     std::vector<Seam> periodic_seams() const {

@@ -25,10 +25,7 @@ std::string gmsh_link(const NodalMesh& mesh, const FacePairs& pairs, const Motio
         for (const std::int64_t node : mesh.key_of(left)) {
             if (node < 0) continue;
             const Vec moved = rotation(mesh.points[node]) + motion.offset;
-            const auto distance = [&](std::int64_t other) {
-                return other < 0 ? HUGE_VAL : norm(mesh.points[other] - moved);
-            };
-            originals[std::ranges::min(mesh.key_of(right), {}, distance)] = node;
+            originals[nearest_corner(mesh.points, mesh.key_of(right), moved)] = node;
         }
     }
     text += fmt::format(" 0 0 0 1\n{}\n", originals.size());

@@ -5,7 +5,7 @@
 #include <numbers>
 #include <sstream>
 
-#include "hexflux/basis/matrix.hpp"
+#include "hexflux/basis/polynomials.hpp"
 #include "hexflux/core/log.hpp"
 #include "hexflux/mesh/shared_place.hpp"
 #include "model.hpp"
@@ -25,19 +25,6 @@ constexpr std::array<TensorSide, 6> kCurvedFaces{{{1, 0}, {1, 1}, {2, 0}, {0, 1}
 /// The place in the file's list of a corner whose bits are its ends of the axes.
 int listed_corner(int bits) {
     return (bits & 2) != 0 ? bits ^ 1 : bits;
-}
-
-/// The matrix that takes a polynomial's values at some nodes to those at some points.
-Matrix lagrange_matrix(const std::vector<double>& nodes, const std::vector<double>& points) {
-    Matrix matrix(static_cast<int>(points.size()), static_cast<int>(nodes.size()));
-    for (int row = 0; row < matrix.rows(); ++row) {
-        for (int i = 0; i < matrix.columns(); ++i) {
-            matrix(row, i) = 1;
-            for (int k = 0; k < matrix.columns(); ++k)
-                matrix(row, i) *= k == i ? 1 : (points[row] - nodes[k]) / (nodes[i] - nodes[k]);
-        }
-    }
-    return matrix;
 }
 
 class HohqReader {
@@ -128,8 +115,8 @@ private:
         for (int i = 0; i <= degree_; ++i)
             chebyshev.push_back(-std::cos(std::numbers::pi * i / degree_));
         for (int i = 0; i <= order_; ++i) even.push_back(2.0 * i / order_ - 1);
-        to_lattice_ = lagrange_matrix(chebyshev, even);
-        from_lattice_ = lagrange_matrix(even, chebyshev);
+        to_lattice_ = interpolation(chebyshev, even);
+        from_lattice_ = interpolation(even, chebyshev);
     }
 
     std::int64_t corner_of(size_t cell, int bits) const {

@@ -14,14 +14,9 @@ constexpr double kDegreesInARadian = 180 / std::numbers::pi;
 /// A rotation about each axis in turn.
 Motion turn_by_axes(const Vec& degrees, const std::array<int, 3>& axes) {
     Rotation product;
-    for (const int axis : axes) {
-        const Rotation back = Motion{Rotation().rows[axis], -degrees[axis]}.rotation();
-        const Rotation before = product;
-        for (int i = 0; i < 3; ++i) {
-            product.rows[i] = Vec();
-            for (int k = 0; k < 3; ++k) product.rows[i] += back.rows[k][i] * before.rows[k];
-        }
-    }
+    for (const int axis : axes)
+        product = Motion{Rotation().rows[axis], degrees[axis]}.rotation() * product;
+    for (Vec& row : product.rows) row += Vec();  // Clears any -0, lest it reach the axis.
     return turn_of(product);
 }
 

@@ -2,25 +2,20 @@
 
 #include <algorithm>
 
-#include "hexflux/mesh/element_map.hpp"
+#include "hexflux/mesh/nodal_mesh.hpp"
 #include "hexflux/mesh/point_tree.hpp"
 
 namespace hexflux::cgns {
 
 namespace {
 
-std::int64_t nearest_corner(const FileCells& mesh, const Corners& corners, std::int64_t to) {
-    return std::ranges::min(corners, {}, [&](std::int64_t corner) {
-        return norm(mesh.points[corner] - mesh.points[to]);
-    });
-}
-
 /// The farthest that any of these points is from a face's corners.
 double gap_to(const FileCells& mesh, const Corners& face, std::span<const std::int64_t> points) {
     double gap = 0;
-    for (const std::int64_t point : points)
-        gap = std::max(gap,
-                       norm(mesh.points[point] - mesh.points[nearest_corner(mesh, face, point)]));
+    for (const std::int64_t point : points) {
+        const Vec& at = mesh.points[point];
+        gap = std::max(gap, norm(at - mesh.points[nearest_corner(mesh.points, face, at)]));
+    }
     return gap;
 }
 
@@ -66,7 +61,8 @@ std::set<size_t> join_coincident(const FileCells& mesh, const OuterFaces& outer,
                     widest_gap(mesh, outer, own.face, is_connected))
                 continue;
             for (const std::int64_t corner : outer[own.face])
-                same.join(corner, nearest_corner(mesh, outer[other.face], corner));
+                same.join(corner,
+                          nearest_corner(mesh.points, outer[other.face], mesh.points[corner]));
             joined.insert({own.face, other.face});
         }
     }
