@@ -72,7 +72,7 @@ struct PartRows {
     std::uint64_t checksum = 0;
 };
 
-// Removes the last values, which are all of them, and not copied, for a mesh of one shape.
+// Removes and returns the last values. If they are all of them, as with one shape, none is copied.
 std::vector<double> take_last(std::vector<double>& values, size_t count) {
     if (count == values.size()) return std::exchange(values, {});
     std::vector<double> last(values.end() - static_cast<std::ptrdiff_t>(count), values.end());
@@ -197,7 +197,7 @@ void write_snapshot(const Communicator& comm, Snapshot snapshot, const Path& pat
     });
     comm.broadcast(temporary);
 
-    h5::File file = h5::File::share(temporary, path, comm);
+    h5::File file = h5::File::open_parallel(temporary, path, comm);
     comm.together([&] {
         for (const PartRows& rows : all) write_part(file, header, rows, real);
     });

@@ -16,7 +16,7 @@ bool repeats_a_corner(std::span<const std::int64_t> corners) {
 
 /// The cell that a collapsed one becomes.
 struct Reshaping {
-    const CellType* type = nullptr;  ///< It is null if there is none.
+    const CellType* type = nullptr;  ///< Null if the collapsed cell has no known shape.
     /// For each of its nodes, the weights of the collapsed cell's nodes.
     std::vector<std::vector<double>> weights = {};
 };
@@ -73,17 +73,17 @@ void replace_nodes(FileCells& mesh, FileCells::Cell& cell, const CellType& type,
 
 void join_collapsed_edges(const FileCells& mesh, SamePoints& same,
                           const std::set<std::int64_t>& on_axis) {
-    // An edge is lost in the rounding of double precision, against the whole mesh, or in that of
-    // single precision. Since a wall's cells can be as thin as that, it must then taper too.
+    // An edge has collapsed if it is below double precision's round-off for the whole mesh. Single
+    // precision's suffices only if the opposite edge is far longer, as wall cells can be that thin.
     constexpr double kDoubleRounding = 1e-14;
     constexpr double kSingleRounding = 3e-7;
     constexpr double kTaper = 1e-4;
     constexpr double kStatedTaper = 1e-2;
     const int dims = mesh.dims();
     if (dims < 2) return;
-    double reach = 0;
+    double radius = 0;
     for (const std::int64_t node : mesh.cell_nodes)
-        reach = std::max(reach, norm(mesh.points[node]));
+        radius = std::max(radius, norm(mesh.points[node]));
     const CornerLists whole_triangle{{0, 1, 2}};
     const CornerLists whole_quad{{0, 1, 2, 3}};
     for (const FileCells::Cell& cell : mesh.cells) {
@@ -98,7 +98,7 @@ void join_collapsed_edges(const FileCells& mesh, SamePoints& same,
                 lengths[i] = norm(mesh.points[corner(i)] - mesh.points[corner(i + 1)]);
             for (size_t i = 0; i < ring.size(); ++i) {
                 const double opposite = ring.size() == 4 ? lengths[(i + 2) % 4] : 0;
-                if (lengths[i] <= kDoubleRounding * reach ||
+                if (lengths[i] <= kDoubleRounding * radius ||
                     (lengths[i] <= kTaper * opposite &&
                      lengths[i] <= kSingleRounding * norm(mesh.points[corner(i)])) ||
                     (lengths[i] <= kStatedTaper * opposite && on_axis.contains(corner(i)) &&

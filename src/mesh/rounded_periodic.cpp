@@ -12,7 +12,7 @@ namespace hexflux {
 
 namespace {
 
-// Of the largest coordinate. Each of two nodes may be off by half a unit in the sixth digit.
+// Relative to the largest coordinate. Two nodes may each be half a unit off in the sixth digit.
 constexpr double kRounding = 2e-5;
 
 using NodeCopies = std::map<std::int64_t, std::int64_t>;
@@ -68,7 +68,7 @@ NodeCopies given_copies(const NodalMesh& mesh, const PeriodicNodes& pair) {
     return copies;
 }
 
-/// There are none unless the nodes pair off. A rough rotation is improved until they do.
+/// Pairs the nodes by a motion, refitting a rough rotation. Returns none unless all pair off.
 NodeCopies copies_by_motion(const NodalMesh& mesh, const PeriodicNodes& pair, Motion turn) {
     const std::vector<std::int64_t> originals(pair.sides[0].begin(), pair.sides[0].end());
     std::array<std::vector<Vec>, 2> points;
@@ -96,13 +96,13 @@ NodeCopies copies_by_motion(const NodalMesh& mesh, const PeriodicNodes& pair, Mo
 bool snap_copies(NodalMesh& mesh, const NodeCopies& copies, const std::optional<Motion>& stated) {
     if (std::ssize(copies) < mesh.dims()) return false;
     const std::vector<PointPair> pairs = point_pairs(mesh, copies);
-    double reach = 0;
-    for (const auto& [from, to] : pairs) reach = std::max({reach, norm(from), norm(to)});
+    double radius = 0;
+    for (const auto& [from, to] : pairs) radius = std::max({radius, norm(from), norm(to)});
     const auto axis = axis_of_plane(mesh);
     const std::optional<Motion> motion = stated ? confirm_motion(*stated, pairs, mesh.dims())
                                                 : snap_motion(fit_motion(pairs, axis), pairs, axis);
     if (!motion || !std::isfinite(norm(motion->offset)) ||
-        largest_miss(*motion, pairs) > kRounding * reach)
+        largest_miss(*motion, pairs) > kRounding * radius)
         return false;
     const Rotation rotation = motion->rotation();
     for (const auto& [copy, original] : copies)

@@ -12,10 +12,14 @@
 
 namespace hexflux {
 
-/// The corner nodes of a face, sorted, and then -1 for each that it has fewer than four.
+/// The corner nodes of a face, sorted, and padded with -1 to four entries.
 using FaceKey = std::array<std::int64_t, 4>;
 
 FaceKey face_key(std::span<const std::int64_t> corners);
+
+/// The corner that is nearest to a position. Corners index `points`, and a FaceKey's -1 is ignored.
+std::int64_t nearest_corner(std::span<const Vec> points, std::span<const std::int64_t> corners,
+                            const Vec& to);
 
 /// A whole mesh on one process, as elements over shared points. The elements are in the order of
 /// Mesh's indices. Their faces are numbered in the same order, each element's in turn.
@@ -77,7 +81,6 @@ struct NodalMesh {
     PerShape<std::vector<std::vector<int>>> face_nodes() const;
 
     Side side_of(std::int64_t face) const;
-    std::int64_t face_number(std::int64_t element, int face) const;
 
     FaceKey key_of(std::int64_t element, int face) const;
     FaceKey key_of(std::int64_t face) const;

@@ -40,10 +40,10 @@ public:
     std::uint64_t sum(std::uint64_t value) const;
     double sum(ExactSum local) const;
 
-    /// Entry by entry: over all ranks, and over those below this one.
+    /// These sum entry by entry: over all ranks, and over the ranks below this one.
     std::vector<std::int64_t> sums(std::vector<std::int64_t> values) const;
     std::vector<std::int64_t> sums_before(const std::vector<std::int64_t>& values) const;
-    /// Entry by entry. No value may be NaN.
+    /// Takes the maximum over the ranks, entry by entry. No value may be NaN.
     std::vector<double> maxima(std::vector<double> values) const;
 
     void broadcast_bytes(std::span<std::byte> bytes, int from = 0) const;
@@ -82,7 +82,7 @@ public:
         return all;
     }
 
-    /// The ranks that share this one's node, in order.
+    /// The ranks on this rank's node, in order.
     std::vector<int> node_ranks() const;
 
     /// Runs work that does not communicate. If it throws on any rank, every rank throws that error.
@@ -105,23 +105,23 @@ private:
 /// Divides consecutive items evenly among the ranks. The first ranks take the remainder.
 class Slices {
 public:
-    Slices(std::int64_t items, int ranks) : share_(items / ranks), surplus_(items % ranks) {}
+    Slices(std::int64_t items, int ranks) : per_rank_(items / ranks), remainder_(items % ranks) {}
 
     std::int64_t begin(int rank) const {
-        return rank * share_ + std::min<std::int64_t>(rank, surplus_);
+        return rank * per_rank_ + std::min<std::int64_t>(rank, remainder_);
     }
     std::int64_t count(int rank) const { return begin(rank + 1) - begin(rank); }
 
     int owner(std::int64_t item) const {
-        const std::int64_t longer = surplus_ * (share_ + 1);
-        return static_cast<int>(item < longer ? item / (share_ + 1)
-                                              : surplus_ + (item - longer) / share_);
+        const std::int64_t longer = remainder_ * (per_rank_ + 1);
+        return static_cast<int>(item < longer ? item / (per_rank_ + 1)
+                                              : remainder_ + (item - longer) / per_rank_);
     }
     std::vector<int> owners(const std::vector<std::int64_t>& items) const;
 
 private:
-    std::int64_t share_;
-    std::int64_t surplus_;
+    std::int64_t per_rank_;
+    std::int64_t remainder_;
 };
 
 }  // namespace hexflux

@@ -10,7 +10,7 @@ namespace {
 // keeps four fifths of its angle.
 constexpr double kReachInHeights = 20;
 
-/// The nearest place on a facet.
+/// The point of a facet that is nearest to a given point.
 struct Foot {
     double distance = HUGE_VAL;
     size_t facet = 0;
@@ -33,7 +33,7 @@ public:
         }
     }
 
-    /// Walks over the wall from one facet for as long as that comes nearer.
+    /// Finds the wall's nearest point to x, by walking over the facets while the distance falls.
     Foot foot_of(const Vec& x, size_t start) const {
         Foot best = foot_on(x, start);
         for (size_t from = facets_.size(); from != best.facet;) {
@@ -48,7 +48,7 @@ public:
         return best;
     }
 
-    /// The part of the wall's offset that is left at this distance.
+    /// The fraction of the wall's offset that is left at this distance.
     double strength(const Foot& foot) const {
         const std::vector<std::int64_t>& corners = facets_[foot.facet].corners;
         double reach = 0;
@@ -140,13 +140,13 @@ Bulges bend_layers(const NodalMesh& mesh, const NodeElements& elements,
     // A front goes out along the edges, so it never reaches through a thin body.
     std::unordered_map<std::int64_t, Foot> feet;
     std::queue<std::int64_t> front;
-    const auto reach = [&](std::int64_t node, size_t facet) {
+    const auto visit = [&](std::int64_t node, size_t facet) {
         if (feet.contains(node)) return;
         const Foot& foot = feet[node] = field.foot_of(mesh.points[node], facet);
         if (field.strength(foot) > 0) front.push(node);
     };
     for (size_t facet = 0; facet < facets.size(); ++facet) {
-        for (const std::int64_t node : facets[facet].corners) reach(node, facet);
+        for (const std::int64_t node : facets[facet].corners) visit(node, facet);
     }
     Bulges bulges;
     for (; !front.empty(); front.pop()) {
@@ -156,7 +156,7 @@ Bulges bend_layers(const NodalMesh& mesh, const NodeElements& elements,
                 const auto [a, b] = edge;
                 if ((a != node && b != node) || wall.contains(edge) || bulges.contains(edge))
                     continue;
-                reach(a + b - node, feet[node].facet);
+                visit(a + b - node, feet[node].facet);
                 bulges[edge] =
                     bulge_in(field, {mesh.points[a], mesh.points[b]}, {feet[a], feet[b]});
             }

@@ -13,17 +13,11 @@ namespace {
 constexpr int kImageRings = 5;
 // Round an axis, the images of a wedge whose angle does not divide 360 degrees would never end.
 constexpr size_t kMostImagesAtNode = 720;
-// Places are the same to within this part of an edge.
+// Two positions count as one if they are within this fraction of an edge's length.
 constexpr double kSameImage = 1e-2;
 
 Isometry composed(const Isometry& outer, const Isometry& inner) {
-    Isometry both{.offset = outer(inner.offset)};
-    for (int i = 0; i < 3; ++i) {
-        const Vec& row = outer.turn.rows[i];
-        both.turn.rows[i] =
-            row[0] * inner.turn.rows[0] + row[1] * inner.turn.rows[1] + row[2] * inner.turn.rows[2];
-    }
-    return both;
+    return {outer.turn * inner.turn, outer(inner.offset)};
 }
 
 class WallImages {
@@ -72,7 +66,7 @@ private:
         return kSameImage * shortest;
     }
 
-    /// The image that is placed so near this node. It is added if it is new.
+    /// Finds the image that agrees with `place` at this node, and adds it if there is none.
     size_t image_for(const Isometry& place, std::int64_t node) {
         const Vec& x = wall_.points[node];
         const auto is_same = [&](const Image& image) {

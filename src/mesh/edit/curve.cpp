@@ -15,10 +15,10 @@
 namespace hexflux {
 namespace {
 
-// A curved cell keeps at least this part of its Jacobian at every point.
+// A curved cell keeps at least this fraction of its Jacobian at every point.
 constexpr double kLeastJacobianKept = 0.1;
-// Each time that it does not, its edges keep this part of their bulges, and then none.
-constexpr double kGivingWay = 0.8;
+// If it does not, its edges' bulges are scaled by the first factor, and dropped below the second.
+constexpr double kBulgeReduction = 0.8;
 constexpr double kLeastBulgeKept = 0.02;
 
 class Curver {
@@ -54,7 +54,7 @@ public:
         keep_other_boundaries();
         bulges_.insert(wall.bulges.begin(), wall.bulges.end());
         match_periodic_edges();
-        give_way();
+        flatten_invalid_cells();
         report(names, wall);
     }
 
@@ -83,10 +83,7 @@ private:
 
     /// The corner of a periodic pair's right face that a node of its left face is moved onto.
     std::int64_t image_of(std::int64_t node, const Isometry& motion, const Facet& right) const {
-        const Vec moved = motion(straight_[node]);
-        return std::ranges::min(right.corners, {}, [&](std::int64_t corner) {
-            return norm(straight_[corner] - moved);
-        });
+        return nearest_corner(straight_, right.corners, motion(straight_[node]));
     }
 
     std::vector<Seam> periodic_seams() const {
@@ -184,7 +181,7 @@ private:
                                       std::inserter(elements, elements.end()));
     }
 
-    /// Returns whether the element is then valid.
+    /// Moves an element's nodes by the bulges, and returns whether the element is then valid.
     bool move_nodes(std::int64_t element) {
         const Polytope cell = straight_element(mesh_, element);
         std::vector<Vec> before;
@@ -211,8 +208,8 @@ private:
         }
     }
 
-    // It ends because an edge that gives way often enough is straight again.
-    void give_way() {
+    // Each pass shrinks the bulges of invalid cells, so at worst their edges end up straight.
+    void flatten_invalid_cells() {
         std::set<std::int64_t> unchecked;
         for (const auto& entry : bulges_) add_elements_on(entry.first, unchecked);
         while (!unchecked.empty()) {
@@ -224,8 +221,9 @@ private:
             }
             for (const EdgeKey& edge : flattened) {
                 double& kept = kept_.emplace(edge, 1).first->second;
-                kept = kGivingWay * kept < kLeastBulgeKept ? 0 : kGivingWay * kept;
-                bulges_[edge] = {kGivingWay * bulges_[edge].first, kGivingWay * bulges_[edge].last};
+                kept = kBulgeReduction * kept < kLeastBulgeKept ? 0 : kBulgeReduction * kept;
+                bulges_[edge] = {kBulgeReduction * bulges_[edge].first,
+                                 kBulgeReduction * bulges_[edge].last};
                 if (kept == 0) bulges_.erase(edge);
                 add_elements_on(edge, unchecked);
             }
@@ -268,13 +266,13 @@ private:
     std::vector<Vec> straight_;
     Connectivity connectivity_;
     NodeElements elements_at_;
-    PerShape<std::vector<std::vector<double>>> weights_;  // Each node's, from each corner.
+    PerShape<std::vector<std::vector<double>>> weights_;  // Each corner's weight at each node.
     PerShape<ElementMap> maps_;
     std::vector<Facet> wall_facets_;
     std::vector<OtherFacet> other_facets_;
     Bulges bulges_;
     std::map<EdgeKey, std::set<EdgeKey>> twins_;  // Across periodic sides.
-    std::map<EdgeKey, double> kept_;              // The part of its bulge, if an edge gave way.
+    std::map<EdgeKey, double> kept_;              // The fraction of a flattened edge's bulge.
 };
 
 }  // namespace

@@ -16,15 +16,16 @@ struct EndPlane {
     Vec normal;
     bool is_called_symmetry = false;
     std::map<std::int64_t, std::int64_t> nodes = {};
-    double tilt = 0;   ///< Of the wall's normal toward the plane's, where they meet.
-    double turn = 0;   ///< The change of that tilt over the first face.
-    double doubt = 0;  ///< What the change of curvature leaves unknown of the tilt.
+    double tilt = 0;         ///< The tilt of the wall's normal toward the plane's, where they meet.
+    double turn = 0;         ///< The change of that tilt over the first face.
+    double uncertainty = 0;  ///< The tilt's uncertainty, from the variation in curvature.
 
     bool is_mirror() const {
         constexpr double kMostOfTurn = 0.6;
-        constexpr double kMostOfDoubt = 2;
-        return is_called_symmetry || std::sqrt(tilt) < std::min(kMostOfTurn * std::sqrt(turn),
-                                                                kMostOfDoubt * std::sqrt(doubt));
+        constexpr double kMostOfUncertainty = 2;
+        return is_called_symmetry ||
+               std::sqrt(tilt) < std::min(kMostOfTurn * std::sqrt(turn),
+                                          kMostOfUncertainty * std::sqrt(uncertainty));
     }
 
     Isometry reflection() const {
@@ -57,7 +58,7 @@ public:
             const auto others = others_at_.find(rim);
             if (others == others_at_.end() || others->second.size() != 1) continue;
             const OtherFacet& other = *others->second[0];
-            // Otherwise the wall and its image would meet at a sharp edge.
+            // The wall must be nearly normal to the plane, or it would meet its image at an edge.
             if (std::abs(dot(facet.normal, other.normal)) <= std::sin(feature_angle / 2) &&
                 is_flat_round(other))
                 add_rim(facet, rim, plane_of(other));
@@ -92,7 +93,7 @@ private:
         return *plane;
     }
 
-    /// That of the curved facet, at one of its corners.
+    /// The normal of the curved facet, at one of its corners.
     Vec normal_at(const Facet& facet, std::int64_t node) const {
         std::vector<Vec> tangents;
         for (const EdgeKey& edge : facet.edges()) {
@@ -125,7 +126,7 @@ private:
             const Vec further = normal_at(facet, far);
             plane.tilt += tilt * tilt;
             plane.turn += std::pow(dot(further, plane.normal) - tilt, 2);
-            plane.doubt +=
+            plane.uncertainty +=
                 std::pow(norm(points_[far] - points_[near]) * range_of_curvature(far, further), 2);
         }
     }

@@ -2,36 +2,31 @@
 
 #include <algorithm>
 
-#include "hexflux/mesh/element_map.hpp"
+#include "hexflux/mesh/nodal_mesh.hpp"
 #include "hexflux/mesh/point_tree.hpp"
 
 namespace hexflux::cgns {
 
 namespace {
 
-std::int64_t nearest_corner(const FileCells& mesh, const Corners& corners, std::int64_t to) {
-    return std::ranges::min(corners, {}, [&](std::int64_t corner) {
-        return norm(mesh.points[corner] - mesh.points[to]);
-    });
-}
-
 /// The farthest that any of these points is from a face's corners.
 double gap_to(const FileCells& mesh, const Corners& face, std::span<const std::int64_t> points) {
     double gap = 0;
-    for (const std::int64_t point : points)
-        gap = std::max(gap,
-                       norm(mesh.points[point] - mesh.points[nearest_corner(mesh, face, point)]));
+    for (const std::int64_t point : points) {
+        const Vec& at = mesh.points[point];
+        gap = std::max(gap, norm(at - mesh.points[nearest_corner(mesh.points, face, at)]));
+    }
     return gap;
 }
 
 /// How far a face's corners may be from its partner's.
 double widest_gap(const FileCells& mesh, const OuterFaces& outer, size_t face, bool is_connected) {
-    // Shares of its shortest edge, between which the rounding of six digits decides. Where no
-    // connection is stated, a wider gap is a thin body.
+    // The gap allows for rounding to six digits, clamped to these fractions of the shortest edge.
+    // Where no connection is stated, a wider gap is a thin body.
     const auto [least, most] = is_connected ? std::pair(0.05, 0.4) : std::pair(1e-3, 0.05);
     constexpr double kSixDigits = 2e-5;
     // A gap as wide as its cell is thick may be that very cell.
-    constexpr double kShareOfThickness = 0.9;
+    constexpr double kFractionOfThickness = 0.9;
     const Corners& corners = outer[face];
     double shortest = HUGE_VAL;
     for (size_t i = 0; i < corners.size(); ++i)
@@ -41,7 +36,7 @@ double widest_gap(const FileCells& mesh, const OuterFaces& outer, size_t face, b
         gap_to(mesh, corners, mesh.corners_of(mesh.cells[outer.cell_of(face)]));
     return std::min(
         std::clamp(kSixDigits * norm(mesh.points[corners[0]]), least * shortest, most * shortest),
-        kShareOfThickness * thickness);
+        kFractionOfThickness * thickness);
 }
 
 }  // namespace
@@ -66,7 +61,8 @@ std::set<size_t> join_coincident(const FileCells& mesh, const OuterFaces& outer,
                     widest_gap(mesh, outer, own.face, is_connected))
                 continue;
             for (const std::int64_t corner : outer[own.face])
-                same.join(corner, nearest_corner(mesh, outer[other.face], corner));
+                same.join(corner,
+                          nearest_corner(mesh.points, outer[other.face], mesh.points[corner]));
             joined.insert({own.face, other.face});
         }
     }
