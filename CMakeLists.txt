@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(hexflux VERSION 0.1.0 LANGUAGES C CXX)
+project(hexflux VERSION 0.3.0 LANGUAGES C CXX)
 
 option(BUILD_TESTING "Build the tests" ON)
 option(HEXFLUX_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
