@@ -7,17 +7,19 @@ import pytest
 
 from support import ENVIRONMENT, PROGRAM, ROOT, WRITER
 
+DOCS = ROOT / "docs"
+
 
 @pytest.mark.quick
 def test_the_ini_reference_is_current(here):
     assert (
-        here.hexflux("keys") == (ROOT / "docs" / "ini.md").read_text()
-    ), "run: build/hexflux keys > docs/ini.md"
+        here.hexflux("keys") == (DOCS / "reference/ini.md").read_text()
+    ), "run: build/hexflux keys > docs/reference/ini.md"
 
 
 @pytest.mark.quick
 def test_every_flag_is_in_the_manual(here):
-    manual = (ROOT / "docs" / "commands.md").read_text()
+    manual = (DOCS / "reference/commands.md").read_text()
     verbs = re.findall(r"^  ([a-z]+)  ", here.hexflux("--help"), flags=re.M)
     assert {"run", "export"} <= set(verbs)
     for verb in verbs:
@@ -30,7 +32,7 @@ def test_the_snippet_reads_a_snapshot(here):
     here.box(2, 2, 2)
     here.ini({"solver": {"order": 3}, WRITER: {"basename": "flow"}})
     here.run()
-    snippet = re.search(r"```python\n(.*?)```", (ROOT / "docs" / "formats.md").read_text(), re.S)
+    snippet = re.search(r"```python\n(.*?)```", (DOCS / "reference/formats.md").read_text(), re.S)
     printed = subprocess.check_output([sys.executable, "-c", snippet[1]], cwd=here.path)
     values = here.snapshot("flow").values
     assert list(map(float, printed.split())) == [0.04, (values[:, 1] / values[:, 0]).max()]
@@ -38,7 +40,7 @@ def test_the_snippet_reads_a_snapshot(here):
 
 @pytest.mark.slow
 def test_the_tutorial_gives_the_drag_that_it_says(here):
-    page = (ROOT / "docs" / "tutorial.md").read_text()
+    page = (DOCS / "starting/tutorial.md").read_text()
     path = os.pathsep.join([os.path.dirname(PROGRAM), os.environ["PATH"]])
     printed = subprocess.check_output(
         ["sh", "-ec", "".join(re.findall(r"```sh\n(.*?)```", page, re.S))],
@@ -57,11 +59,33 @@ def test_the_version_names_the_commit_and_the_libraries(here):
     assert re.match(pattern, here.hexflux("--version"), re.S)
 
 
+def prose(page):
+    return re.sub(r"```.*?```", "", page.read_text(), flags=re.S)
+
+
+def links(page):
+    """The file and the anchor, which may be empty, of each link within the project."""
+    found = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page))
+    return [((page.parent / name).resolve() if name else page, anchor) for name, anchor in found]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", prose(page), re.M)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.quick
 def test_links_lead_somewhere():
-    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
-        for target in re.findall(r"\]\(([\w./-]+)[)#]", page.read_text()):
-            assert (page.parent / target).exists(), f"{page.name}: {target}"
+    for page in [*ROOT.glob("*.md"), *DOCS.rglob("*.md")]:
+        for target, anchor in links(page):
+            assert target.exists(), f"{page}: {target}"
+            assert not anchor or anchor in anchors(target), f"{page}: {target}#{anchor}"
+
+
+@pytest.mark.quick
+def test_the_readme_lists_every_page():
+    listed = {target for target, _ in links(ROOT / "README.md")}
+    assert {page.resolve() for page in DOCS.rglob("*.md")} <= listed
 
 
 def test_the_picture_of_speeds_has_the_tables_cases(here):
@@ -70,4 +94,4 @@ def test_the_picture_of_speeds_has_the_tables_cases(here):
 
     subprocess.check_call([sys.executable, ROOT / "scripts" / "plot-performance", here / "new.svg"])
     assert "p4, 40³, single" in labels(here / "new.svg")
-    assert labels(here / "new.svg") == labels(ROOT / "docs" / "performance.svg")
+    assert labels(here / "new.svg") == labels(DOCS / "evidence/performance.svg")

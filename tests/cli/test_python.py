@@ -94,7 +94,8 @@ def test_the_installed_package_runs_the_manuals_page(here):
     )
     ini = here / "case/naca0012.ini"
     ini.write_text(ini.read_text().replace("= steady", "= steady\ntolerance = 1e-3"))
-    script = re.search(r"```python\n(.*?)```", (ROOT / "docs" / "python.md").read_text(), re.S)[1]
+    page = (ROOT / "docs/reference/python.md").read_text()
+    script = re.search(r"```python\n(.*?)```", page, re.S)[1]
     assert len(script.splitlines()) <= 20
     variables = os.environ | VARIABLES | {"PYTHONPATH": str(here / "site"), "MPLBACKEND": "agg"}
     subprocess.check_call([sys.executable, "-c", script], cwd=here / "case", env=variables)
