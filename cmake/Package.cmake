@@ -5,7 +5,7 @@ set_target_properties(hexflux PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS hexflux)
 set(HEXFLUX_PYTHON_DIR lib/python3/dist-packages CACHE STRING "Where the Python package goes, below the prefix")
 install(DIRECTORY python/hexflux DESTINATION ${HEXFLUX_PYTHON_DIR} PATTERN __pycache__ EXCLUDE)
-install(FILES README.md LICENSE TYPE DOC)
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 install(DIRECTORY docs examples meshes TYPE DOC USE_SOURCE_PERMISSIONS)
 
 set(CPACK_GENERATOR DEB)
