@@ -1,9 +1,9 @@
 // A team is the work-items that have scratch memory and a set of elements in common. The elements
 // are called its members. A team is either a work-group with GROUP_ELEMENTS members, or one
 // work-item whose single member is a vector of elements, one in each lane.
-// src/block/team_program.cpp is the host's side of this. SHARE is a loop whose iterations are
+// src/block/team_program.cpp is the host's side of this. TEAM_FOR is a loop whose iterations are
 // divided among the team's work-items.
-#define SHARE(i, count) \
+#define TEAM_FOR(i, count) \
     _Pragma("nounroll") for (uint i = WIDTH > 1 ? 0 : get_local_id(0); i < (count); i += GROUP_SIZE)
 
 // The first element of the team with this number in the launch.

@@ -4,14 +4,15 @@
 
 INLINE void transform(global const real* matrix, SCRATCH T* fields, uint count, SCRATCH T* spare) {
     BARRIER;
-    SHARE (item, count * POINTS) {
+    TEAM_FOR (item, count * POINTS) {
         SCRATCH const T* field = fields + item / POINTS * (POINTS | 1);
         T total = 0;
         for (int m = 0; m < POINTS; ++m) total += matrix[m * POINTS + item % POINTS] * field[m];
         spare[item] = total;
     }
     BARRIER;
-    SHARE (item, count * POINTS) fields[item / POINTS * (POINTS | 1) + item % POINTS] = spare[item];
+    TEAM_FOR (item, count * POINTS)
+        fields[item / POINTS * (POINTS | 1) + item % POINTS] = spare[item];
     BARRIER;
 }
 

@@ -1,7 +1,7 @@
 // `residual` for shapes with dense matrices.
 
 INLINE void load_weights(SCRATCH ResidualScratch* s, global const int* links, int base) {
-    SHARE (side, FACES * GROUP_ELEMENTS) {
+    TEAM_FOR (side, FACES * GROUP_ELEMENTS) {
         const int face = side / GROUP_ELEMENTS, member = side % GROUP_ELEMENTS;
         Lanes jump, flux;
         LOOP (l, WIDTH) {
@@ -57,7 +57,7 @@ kernel GROUP void residual(RESIDUAL_PARAMETERS DENSE_PARAMETERS) {
             put_padded(ARRAY(STATE_ARRAY), POINTS, row, u);
         }
     if (!CURVED)
-        SHARE (i, METRICS * GROUP_ELEMENTS)
+        TEAM_FOR (i, METRICS * GROUP_ELEMENTS)
             s->metrics[i / GROUP_ELEMENTS][i % GROUP_ELEMENTS] = READ(terms - MEMBER, i * WIDTH);
     load_weights(s, links, base);
     clear_padding(s);

@@ -134,7 +134,7 @@ INLINE void begin_search(SCRATCH EntropyScratch* s, global const real* geometry,
     }
     narrow_found(s);
     // Stay a little inside the limit, so that round-off does not fail the check.
-    SHARE (member, GROUP_ELEMENTS)
+    TEAM_FOR (member, GROUP_ELEMENTS)
         if (ANY(s->searches[member].strength >= 0))
             s->searches[member].strength =
                 s->searches[member].strength < 0
@@ -223,7 +223,7 @@ kernel GROUP void entropy_filter(global real* restrict state, global real* restr
     for (bool searching = true; searching; ++trial) {
         if (trial == 1) begin_search(s, geometry, curved_start, base);
         if (trial > 0) make_trial(s, geometry);
-        SHARE (i, GROUP_ELEMENTS * CHECKS) {
+        TEAM_FOR (i, GROUP_ELEMENTS * CHECKS) {
             // Take all the solution points first, so that neighbouring work-items do not diverge.
             const bool inside = i < GROUP_ELEMENTS * POINTS;
             const uint rest = i - GROUP_ELEMENTS * POINTS;
@@ -234,7 +234,7 @@ kernel GROUP void entropy_filter(global real* restrict state, global real* restr
             s->found[member][check] = checked_entropy(u, sizes);
         }
         narrow_found(s);
-        SHARE (member, GROUP_ELEMENTS) {
+        TEAM_FOR (member, GROUP_ELEMENTS) {
             if (trial == 0)
                 s->searches[member].bound =
                     fmax((1 - 2 * ROUND_OFF) * least_of(s->partial[member][1], FACE_POINTS, 1) -
@@ -259,7 +259,7 @@ kernel GROUP void entropy_filter(global real* restrict state, global real* restr
     if (WIDTH == 1) barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
     write_filtered_traces(s, faces, links, geometry, base);
-    SHARE (member, GROUP_ELEMENTS) AT(least, base + member) = s->searches[member].least;
+    TEAM_FOR (member, GROUP_ELEMENTS) AT(least, base + member) = s->searches[member].least;
     if (!watch || trial == 1) return;
     EACH_OF_MEMBERS (member, point, POINTS) {
         T u[VARS];

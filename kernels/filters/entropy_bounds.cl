@@ -5,9 +5,9 @@
 // Runs with `residual`. It moves the neighbours' minima from the element's own slots to `received`,
 // and replaces them with the element's minimum. There is one work-item for each face point, since
 // writing only part of a row is far slower.
-kernel GROUP void share_entropy(global real* restrict faces, global const int* restrict links,
-                                global const real* restrict least, global real* restrict received,
-                                int first, int count) {
+kernel GROUP void exchange_entropy(global real* restrict faces, global const int* restrict links,
+                                   global const real* restrict least,
+                                   global real* restrict received, int first, int count) {
     const size_t side = get_global_id(0) / FACE_POINTS, q = get_global_id(0) % FACE_POINTS;
     if (side >= (size_t)count * FACES) return;
     const int element = first + side / FACES, face = side % FACES;

@@ -3,8 +3,8 @@
 typedef T Field[GROUP_ELEMENTS][POINTS | 1];
 
 // Loops over i in [0, count) for every member, dividing the iterations among the team.
-#define EACH_OF_MEMBERS(member, i, count)  \
-    SHARE (item, GROUP_ELEMENTS * (count)) \
+#define EACH_OF_MEMBERS(member, i, count)     \
+    TEAM_FOR (item, GROUP_ELEMENTS * (count)) \
         for (uint member = item / (count), i = item % (count), once = 1; once; once = 0)
 
 INLINE void load_fields(global const real* state, int base, int count, SCRATCH Field* fields) {

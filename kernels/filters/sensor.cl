@@ -28,7 +28,7 @@ kernel GROUP void shock_sensor(global const real* restrict state, global real* r
         s->highest[member][part] = highest;
     }
     BARRIER;
-    SHARE (member, GROUP_ELEMENTS) {
+    TEAM_FOR (member, GROUP_ELEMENTS) {
         T all = 0, highest = REAL(1e-15);
         LOOP (part, FACE_POINTS) {
             all += s->all[member][part];

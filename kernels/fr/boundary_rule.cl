@@ -21,7 +21,7 @@ INLINE void project_to_slot(SCRATCH const BoundaryScratch* s, global const real*
                             global const int* face_table, int count, size_t face,
                             global real* slot) {
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-    SHARE (q, POINTS_OF(face, FACE_SIZE)) {
+    TEAM_FOR (q, POINTS_OF(face, FACE_SIZE)) {
         const int size = ENTRY(face, FACE_SIZE), rule = ENTRY(face, RULE_SIZE);
         global const real* weights = points + ENTRY(face, FIRST_MATRIX) + size * rule;
         real values[VARS] = {0};
@@ -36,7 +36,7 @@ kernel GROUP void boundary_state(BOUNDARY_PARAMETERS LEVEL_FACE_PARAMETERS) {
     DECLARE_SCRATCH(BoundaryScratch, s);
     TAKE_LEVEL_FACES(pass_trace, count)
     const size_t face = get_group_id(0);
-    SHARE (q, POINTS_OF(face, RULE_SIZE)) {
+    TEAM_FOR (q, POINTS_OF(face, RULE_SIZE)) {
         BoundaryPoint at;
         real surface[VARS];
         slot_at_rule(TRACE_SLOT(face), points, face_table, face, q, at.u);
@@ -53,7 +53,7 @@ kernel GROUP void boundary_flux(global const real* restrict accepted,
     DECLARE_SCRATCH(BoundaryScratch, s);
     TAKE_LEVEL_FACES(pass_flux, count)
     const size_t face = get_group_id(0);
-    SHARE (q, POINTS_OF(face, RULE_SIZE)) {
+    TEAM_FOR (q, POINTS_OF(face, RULE_SIZE)) {
         BoundaryPoint at;
         real gradient[DIMS][VARS], flux[VARS];
         slot_at_rule(TRACE_SLOT(face), points, face_table, face, q, at.u);

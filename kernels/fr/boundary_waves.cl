@@ -125,14 +125,14 @@ kernel GROUP void boundary_waves(global const real* restrict faces, global real*
     const size_t face = row[BOUNDARY_FACE];
     const int size = ENTRY(face, FACE_SIZE), rule = ENTRY(face, RULE_SIZE);
 
-    SHARE (q, size) {
+    TEAM_FOR (q, size) {
         Flow flow;
         flow_in_slot(TRACE_SLOT(face), q, &flow);
         FOR (c, DIMS) s->primitives[c][q] = flow.v[c];
         s->primitives[DIMS][q] = flow.p;
     }
     BARRIER;
-    SHARE (q, size) {
+    TEAM_FOR (q, size) {
         const EndPoint at = ((global const EndPoint*)(geometry + row[FIRST_POINT]))[q];
         Flow flow;
         flow_in_slot(TRACE_SLOT(face), q, &flow);
@@ -183,13 +183,13 @@ kernel GROUP void boundary_waves(global const real* restrict faces, global real*
         s->results[1][q] = vn;
     }
     BARRIER;
-    SHARE (i, action == MEASURE ? INTEGRALS : 0) {
+    TEAM_FOR (i, action == MEASURE ? INTEGRALS : 0) {
         real total = 0;
         LOOP (q, size) total += s->results[i][q];
         integrals[team * INTEGRALS + i] = total;
     }
     global const real* to_rule = operators + (DIMS - 1) * size * size;
-    SHARE (at, action == MEASURE ? 0 : rule) {
+    TEAM_FOR (at, action == MEASURE ? 0 : rule) {
         real wave[2] = {0};
         LOOP (q, size)
             FOR (i, 2) wave[i] += to_rule[q * rule + at] * s->results[i][q];

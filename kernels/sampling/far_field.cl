@@ -1,5 +1,6 @@
-// The Ffowcs Williams-Hawkings integral over a fixed surface in a uniform stream; docs/sound.md has
-// the formulas. Each point has 1 + DIMS sources, a mass flux and a force, with its area in them.
+// The Ffowcs Williams-Hawkings integral over a fixed surface in a uniform stream;
+// docs/reference/numerics.md has the formulas. Each point has 1 + DIMS sources, a mass flux and a
+// force, with its area in them.
 #define SOURCES (1 + DIMS)
 
 enum { AMBIENT_RHO, AMBIENT_P, AMBIENT_C, INTERVAL, STREAM };

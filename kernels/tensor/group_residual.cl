@@ -48,7 +48,7 @@ kernel GROUP void residual(RESIDUAL_PARAMETERS, global const int* restrict map) 
     EACH_POINT (r)
         FOR (v, VARS) s->state[v][CELL(r)] = u[r][v];
 #if HAS_CLOSURE
-    SHARE (member, GROUP_ELEMENTS) s->closures[member] = CLOSURE_OF(base + member);
+    TEAM_FOR (member, GROUP_ELEMENTS) s->closures[member] = CLOSURE_OF(base + member);
 #endif
 #if VISCOUS
     BARRIER;

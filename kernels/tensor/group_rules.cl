@@ -11,7 +11,7 @@ INLINE void over_integrate_volume(SCRATCH ResidualScratch* s, global const int* 
         put_volume_point(rule, MEMBER(r), POINT(r), u, slopes, &metric);
     }
     to_volume_rule(rule->fields[0][0], RULE_INPUTS * GROUP_ELEMENTS);
-    SHARE (i, GROUP_ELEMENTS * RULE_POINTS) {
+    TEAM_FOR (i, GROUP_ELEMENTS * RULE_POINTS) {
         Metric metric;
         if (!CURVED) affine_metric(s->axes[i / RULE_POINTS], 0, &metric);
         const Closure closure = MEMBER_CLOSURE(i / RULE_POINTS);
@@ -70,7 +70,7 @@ INLINE void over_integrate_faces(SCRATCH ResidualScratch* s, global real* faces,
             put_line_end(s, faces, TERMS(base + line.member), &line, turned);
         }
         to_face_rule(rule->fields[0][0], FACE_INPUTS * TEAM_FACES);
-        SHARE (i, TEAM_FACES * FACE_RULE_POINTS) {
+        TEAM_FOR (i, TEAM_FACES * FACE_RULE_POINTS) {
             const Closure closure = MEMBER_CLOSURE(i / (DIMS * FACE_RULE_POINTS));
             form_face_flux(rule, i / FACE_RULE_POINTS, i % FACE_RULE_POINTS, &closure);
         }

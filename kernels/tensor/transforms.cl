@@ -18,7 +18,7 @@ INLINE int place_in_cube(uint point, int side) {
             const uint lines = across * ((dims) < 3 ? 1 : axis == 2 ? (to) : (from));       \
             const int stride = axis == 0 ? 1 : POWER(side, axis);                           \
             BARRIER;                                                                        \
-            SHARE (item, count * lines) {                                                   \
+            TEAM_FOR (item, count * lines) {                                                \
                 const uint field = WIDTH > 1 ? item / lines : item % count;                 \
                 const uint line = WIDTH > 1 ? item % lines : item / count;                  \
                 SCRATCH T* values = fields + field * CUBE(side, dims) +                     \

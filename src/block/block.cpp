@@ -42,7 +42,7 @@ Block::Block(Device& device, const Mesh& mesh, const Problem& problem, const Ker
 }
 
 void Block::residual(Region region, const StageWork& stage) {
-    if (entropy_filter_) entropy_filter_->share_bounds(region, stage.coarsest_active_level());
+    if (entropy_filter_) entropy_filter_->exchange_bounds(region, stage.coarsest_active_level());
     element_kernels_.residual(region, stage);
 }
 

@@ -43,22 +43,22 @@ EntropyFilterKernels::EntropyFilterKernels(Block& block, const EntropyFilter& se
     : block_(block),
       program_(entropy_program(block, settings)),
       filter_(program_.kernel("entropy_filter")),
-      share_(block.device, bounds_program(block), "share_entropy"),
+      exchange_(block.device, bounds_program(block), "exchange_entropy"),
       least_(block.device.reals("least entropies", block.layout.positions())),
       received_(
           block.device.reals("received entropies", least_.size() * block.shape.faces.size())) {}
 
-void EntropyFilterKernels::share_bounds(Region region, int coarsest) {
+void EntropyFilterKernels::exchange_bounds(Region region, int coarsest) {
     const int group = block_.plan.small_group;
     const size_t face_points = block_.shape.faces.size() * block_.layout.face_points;
     for (const int curved : {0, 1}) {
         const Run run = block_.layout.active(curved, region, coarsest);
         if (run.count == 0) continue;
-        share_.output("faces", block_.fields.faces)
+        exchange_.output("faces", block_.fields.faces)
             .input("links", block_.fields.links)
             .input("least", least_)
             .output("received", received_);
-        share_.bind("first", run.first)
+        exchange_.bind("first", run.first)
             .bind("count", run.count)
             .launch(groups_for(run.count * face_points, group), group);
     }

@@ -144,11 +144,11 @@ private:
         const FaceLink& link = mesh_.link(side.element, side.face);
         if (link.is_boundary()) return layout_.boundary_faces.push_back(side);
         const BlockAddress peer{link.rank, plan_.block_of(mesh_, link.element)};
-        const bool could_share = peer == address_ && link.rotation < 0 && !link.is_sent;
+        const bool could_use_one_slot = peer == address_ && link.rotation < 0 && !link.is_sent;
         const int level_sum = mesh_.level_of(side.element) + link.level;
-        if (!could_share || level_sum % 2 == 1) {
+        if (!could_use_one_slot || level_sum % 2 == 1) {
             auto& [owned, lent] =
-                (is_remote(link) ? remote_ : local_)[{level_sum, peer, could_share}];
+                (is_remote(link) ? remote_ : local_)[{level_sum, peer, could_use_one_slot}];
             if (owns(side.element, side.face))
                 owned.push_back({mesh_.indices[side.element], side.face, side});
             if (lends(side.element, side.face)) lent.push_back({link.element, link.face, side});

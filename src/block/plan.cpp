@@ -160,7 +160,7 @@ KernelPlan plan_kernels(const DeviceInfo& device, const Problem& problem, const 
     plan.banks = static_cast<int>(kBankBytes / real);
     const bool nvidia = is_made_by(device, "NVIDIA");
     plan.large_registers = is_made_by(device, "Intel") && device.type == DeviceType::gpu &&
-                           device.has_double && !device.shares_host_memory;
+                           device.has_double && !device.has_unified_memory;
     plan.local_memory = tuning.local_memory > 0
                             ? std::min<size_t>(tuning.local_memory, device.local_memory)
                         : nvidia ? kNvidiaLocalMemory

@@ -15,7 +15,8 @@ namespace hexflux {
 
 namespace {
 
-constexpr const char* kMeshHelp = "A Gmsh .msh file, which may be .gz or .xz, or a .pyfrm file";
+constexpr const char* kMeshHelp =
+    "A .pyfrm file, or a mesh of Gmsh, CGNS, Abaqus or HOPR, which may be .gz or .xz";
 
 void add_case_flags(CLI::App& verb, RunOptions& options) {
     verb.add_option("--set", options.overrides, "Override the INI file")

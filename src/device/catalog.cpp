@@ -28,7 +28,7 @@ DeviceInfo describe_device(const cl::Device& device) {
                                                    : DeviceType::accelerator,
         .has_double =
             device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_khr_fp64") != std::string::npos,
-        .shares_host_memory = unified != CL_FALSE,
+        .has_unified_memory = unified != CL_FALSE,
         .memory = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
         .largest_buffer = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
         .local_memory = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(),

@@ -28,7 +28,7 @@ void keep(Devices& devices, Fits fits) {
 
 // A sort key, lowest for the best kind of device. A discrete GPU comes before an integrated one.
 std::pair<DeviceType, bool> kind(const DeviceInfo& device) {
-    return {device.type, device.shares_host_memory};
+    return {device.type, device.has_unified_memory};
 }
 
 void apply_choice(Devices& devices, const std::string& choice) {

@@ -24,7 +24,8 @@ std::vector<Key> with_hdf5_keys(std::vector<Key> keys) {
     keys.push_back(
         Key::choice("file-format", {"csv", "hdf5"}, "The file's format.").defaults_to("csv"));
     keys.push_back(Key::text("file-dataset",
-                             "The dataset's name, for hdf5. Several sections may share a file."));
+                             "The dataset's name, for hdf5. Several sections may share a file.")
+                       .needed("with `hdf5`"));
     return keys;
 }
 

@@ -78,13 +78,19 @@ struct Schemas {
         "matters here.",
         with_temperature_keys(
             {Key::number("gamma", "The ratio of specific heats.").above(1),
-             Key::number("mu", "The dynamic viscosity, for navier-stokes.").at_least(0),
-             Key::number("Pr", "The Prandtl number, for navier-stokes.").above(0),
+             Key::number("mu", "The dynamic viscosity, for navier-stokes.")
+                 .needed("with `navier-stokes`")
+                 .at_least(0),
+             Key::number("Pr", "The Prandtl number, for navier-stokes.")
+                 .needed("with `navier-stokes`")
+                 .above(0),
              Key::number(
                  "cpTref",
                  "The temperature at which the viscosity is mu, times cp, for Sutherland's law.")
                  .above(0),
-             Key::number("cpTs", "Sutherland's temperature, times cp, for his law.").at_least(0)})};
+             Key::number("cpTs", "Sutherland's temperature, times cp, for his law.")
+                 .needed("with Sutherland's law")
+                 .at_least(0)})};
     SectionSchema solver{
         "solver", "The equations and the order.",
         with_stabilisation_keys(
@@ -112,7 +118,9 @@ struct Schemas {
          Key::number(
              "ldg-beta",
              "The bias of the viscous flux, for navier-stokes. 0.5 and -0.5 are the fastest."),
-         Key::number("ldg-tau", "The penalty on jumps, for navier-stokes.").at_least(0),
+         Key::number("ldg-tau", "The penalty on jumps, for navier-stokes.")
+             .needed("with `navier-stokes`")
+             .at_least(0),
          Key::ignored("p-min")}};
     PointSchemas points{family_names()[0]};
     PointSchemas split_points{family_names()[1]};

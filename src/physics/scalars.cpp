@@ -61,7 +61,7 @@ const SectionSchema& scalar_schema() {
         {Key::number("schmidt", "The viscosity over the density times the diffusivity.")
              .above(0)
              .defaults_to("1"),
-         Key::number("turbulent-schmidt", "Likewise, for the eddy viscosity of a subgrid model.")
+         Key::number("turbulent-schmidt", "The eddy viscosity over the diffusion that it causes.")
              .above(0)
              .defaults_to("0.7")}};
     return schema;

@@ -148,10 +148,14 @@ const PluginType& fluidforce_plugin() {
                         "In 3D, the lift is along span × wind. By default (0, 0, 1); where z is "
                         "up, (0, -1, 0).")
                   .optional(),
-              Key::number("ref-density", "For coefficients.").above(0),
-              Key::number("ref-speed", "For coefficients.").above(0),
-              Key::number("ref-area", "For coefficients; in 2D, a length.").above(0),
-              Key::number("ref-length", "For the moments' coefficients.").above(0)})},
+              Key::number("ref-density", "For coefficients.").needed("for coefficients").above(0),
+              Key::number("ref-speed", "For coefficients.").needed("for coefficients").above(0),
+              Key::number("ref-area", "For coefficients; in 2D, a length.")
+                  .needed("for coefficients")
+                  .above(0),
+              Key::number("ref-length", "For the moments' coefficients.")
+                  .needed("for coefficients")
+                  .above(0)})},
         read_plugin<FluidForce>};
     return type;
 }

@@ -325,7 +325,8 @@ private:
 const PluginType& fwh_plugin() {
     static const PluginType type{
         {"soln-plugin-fwh",
-         "[Far-field sound](sound.md), by the Ffowcs Williams–Hawkings equation: each observer's "
+         "[Far-field sound](../guides/sound.md), by the Ffowcs Williams–Hawkings equation: each "
+         "observer's "
          "pressure less the stream's, at the observer's own time.",
          with_quadrature_keys(
              with_csv_keys(
@@ -336,11 +337,15 @@ const PluginType& fwh_plugin() {
                       .above(0),
                   Key::number("tstart", "When sampling starts, if after the run does.")
                       .defaults_to("0"),
-                  Key::number("rho", "The stream's density; by default the far field's.").above(0),
+                  Key::number("rho", "The stream's density; by default the far field's.")
+                      .needed("without a far field")
+                      .above(0),
                   Key::number("u", "Its velocity, likewise, or else 0.").optional(),
                   Key::number("v", "Likewise.").optional(),
                   Key::number("w", "Likewise, in 3D.").optional(),
-                  Key::number("p", "Its pressure; by default the far field's.").above(0),
+                  Key::number("p", "Its pressure; by default the far field's.")
+                      .needed("without a far field")
+                      .above(0),
                   Key::ignored("c")},
                  1),
              "The degree of the rule on each face; 0 takes order + 2 Gauss points along each "

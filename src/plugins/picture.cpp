@@ -292,7 +292,8 @@ private:
 const PluginType& picture_plugin() {
     static const PluginType type{
         {"soln-plugin-picture",
-         "[Pictures](pictures.md#during-a-run) of a plane or an iso-surface, at tstart and every "
+         "[Pictures](../guides/pictures.md#during-a-run) of a plane or an iso-surface, at tstart "
+         "and every "
          "dt-out after it. One that cannot be drawn gives a warning, and the run goes on.",
          {Key::number(
               "dt-out",

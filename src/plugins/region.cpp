@@ -69,19 +69,17 @@ void MeshRegion::require_some(const Communicator& comm, const std::vector<int>& 
 }
 
 std::vector<Key> with_region_keys(std::vector<Key> keys) {
-    keys.insert(
-        keys.end(),
-        {Key::text(
-             "region",
-             "The whole mesh, the elements on a named boundary, or [shapes](results.md#regions).")
-             .defaults_to("*"),
-         Key::choice("region-type", {"volume", "surface"},
-                     "All of the region's elements, or its outer layer.")
-             .defaults_to("volume"),
-         Key::integer("region-expand", "Layers of neighbours to add.")
-             .at_least(0)
-             .at_most(1000)
-             .defaults_to("0")});
+    keys.insert(keys.end(), {Key::text("region",
+                                       "The whole mesh, the elements on a named boundary, or "
+                                       "[shapes](../guides/results.md#regions).")
+                                 .defaults_to("*"),
+                             Key::choice("region-type", {"volume", "surface"},
+                                         "All of the region's elements, or its outer layer.")
+                                 .defaults_to("volume"),
+                             Key::integer("region-expand", "Layers of neighbours to add.")
+                                 .at_least(0)
+                                 .at_most(1000)
+                                 .defaults_to("0")});
     return keys;
 }
 

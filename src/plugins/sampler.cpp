@@ -153,6 +153,7 @@ const PluginType& sampler_plugin() {
          "the mesh is moved onto it, with a note.",
          with_hdf5_keys(with_csv_keys(
              {Key::integer("nsteps", "Accepted steps between samples; not needed with dt-out.")
+                  .needed("without `dt-out`")
                   .at_least(1),
               Key::number("dt-out", "The time between samples. Steps land on those times.")
                   .above(0)

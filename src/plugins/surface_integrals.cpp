@@ -203,7 +203,8 @@ private:
 const PluginType& surface_plugin() {
     static const PluginType type{
         {std::string(kSurfaceSection),
-         "[Integrals and means over a surface](results.md#surfaces), of any expression that "
+         "[Integrals and means over a surface](../guides/results.md#surfaces), of any expression "
+         "that "
          "`export boundary` knows. A boundary's name may end the section's: "
          "`[soln-plugin-surface-outlet]`.",
          with_hdf5_keys(with_csv_keys(

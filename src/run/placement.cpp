@@ -32,7 +32,7 @@ std::string idle_gpu_advice(const DeviceCatalog& catalog, const std::vector<int>
     for (const DeviceInfo& device : catalog.devices) {
         const auto users = std::ranges::count(chosen, device.index);
         if (device.type != DeviceType::gpu || users == 1 ||
-            (users == 0 && device.shares_host_memory))
+            (users == 0 && device.has_unified_memory))
             continue;
         (users == 0 ? idle : shared).push_back(fmt::format("{} ({})", device.index, device.name));
     }

@@ -61,7 +61,7 @@ const SectionSchema& time_schema() {
         with_steady_keys(
             {Key::choice("formulation", {"std", "explicit", "steady"},
                          "Explicit steps in time, under either name, or a [steady "
-                         "solution](steady.md), which needs no scheme, dt or tend.")
+                         "solution](../guides/steady.md), which needs no scheme, dt or tend.")
                  .lacks({"dual", "implicit"})
                  .defaults_to("std"),
              Key::choice("scheme", scheme_names(),

@@ -16,7 +16,7 @@ DeviceCatalog workstation() {
               .name = "Iris",
               .type = DeviceType::gpu,
               .has_double = false,
-              .shares_host_memory = true},
+              .has_unified_memory = true},
              {.index = 2,
               .platform_index = 2,
               .platform = "NVIDIA",

@@ -18,7 +18,7 @@ public:
 
     /// Exchanges the entropy bounds, after a region's traces have arrived and before its fluxes
     /// leave.
-    void share_bounds(Region region, int coarsest);
+    void exchange_bounds(Region region, int coarsest);
 
     /// Filters `work`. Unless `bounded`, it only keeps density and pressure positive.
     void apply(Region region, bool bounded, bool watch, int coarsest = Multirate::kMostLevels);
@@ -27,7 +27,7 @@ private:
     Block& block_;
     TeamProgram program_;
     Kernel filter_;
-    Kernel share_;
+    Kernel exchange_;
     Buffer least_;
     Buffer received_;
 };

@@ -21,7 +21,7 @@ struct DeviceInfo {
     std::string driver;
     DeviceType type = DeviceType::cpu;
     bool has_double = true;
-    bool shares_host_memory = false;
+    bool has_unified_memory = false;
     std::uint64_t memory = 0;
     std::uint64_t largest_buffer = 0;
     std::uint64_t local_memory = 0;

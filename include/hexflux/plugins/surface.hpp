@@ -59,6 +59,6 @@ private:
 inline constexpr const char* kSurfaceHelp =
     "Boundaries or periodic sides, such as `wall, flap` or `periodic_0_l`; a plane, such as `x = "
     "2`; "
-    "or [shapes](results.md#regions), for the faces round their elements.";
+    "or [shapes](../guides/results.md#regions), for the faces round their elements.";
 
 }  // namespace hexflux
