@@ -190,7 +190,7 @@ void add_info(CLI::App& app) {
     const auto [verb, given] =
         add_verb<Given>(app, "info", "Describe a mesh, a snapshot or an average",
                         [](const Given& g) { info_verb(g.file, g.split, g.config); });
-    verb.add_option("file", given.file, "A .msh, .pyfrm or .pyfrs file")->required();
+    verb.add_option("file", given.file, "A mesh of any format, or a .pyfrs file")->required();
     verb.add_flag("--split", given.split, "Describe the mesh as --split makes it");
     verb.add_flag("--config", given.config, "Print a snapshot's INI file instead");
 }

@@ -86,7 +86,7 @@ struct Schemas {
                  .above(0),
              Key::number(
                  "cpTref",
-                 "The temperature at which the viscosity is mu, times cp, for Sutherland's law.")
+                 "The temperature at which the viscosity is mu, times cp, for Sutherland's law.").needed("with Sutherland's law")
                  .above(0),
              Key::number("cpTs", "Sutherland's temperature, times cp, for his law.")
                  .needed("with Sutherland's law")
@@ -117,7 +117,7 @@ struct Schemas {
                      "The inviscid flux. Only central, the split form's own, has no dissipation."),
          Key::number(
              "ldg-beta",
-             "The bias of the viscous flux, for navier-stokes. 0.5 and -0.5 are the fastest."),
+             "The bias of the viscous flux, for navier-stokes. 0.5 and -0.5 are the fastest.").needed("with `navier-stokes`"),
          Key::number("ldg-tau", "The penalty on jumps, for navier-stokes.")
              .needed("with `navier-stokes`")
              .at_least(0),
