@@ -5,7 +5,7 @@
 #include "hexflux/core/log.hpp"
 #include "hexflux/io/table_file.hpp"
 #include "hexflux/io/vtk.hpp"
-#include "hexflux/post/history_table.hpp"
+#include "hexflux/signals/history_table.hpp"
 
 namespace hexflux {
 namespace {

@@ -1,10 +1,10 @@
 #include "hexflux/cli/result_verbs.hpp"
 #include "hexflux/core/log.hpp"
+#include "hexflux/drawing/line_plot.hpp"
+#include "hexflux/drawing/mesh_picture.hpp"
 #include "hexflux/mesh/mesh_file.hpp"
-#include "hexflux/post/gaps.hpp"
-#include "hexflux/post/line_plot.hpp"
-#include "hexflux/post/mesh_picture.hpp"
-#include "hexflux/post/statistics.hpp"
+#include "hexflux/signals/gaps.hpp"
+#include "hexflux/signals/statistics.hpp"
 
 namespace hexflux {
 namespace {

@@ -3,9 +3,9 @@
 #include "hexflux/cli/result_verbs.hpp"
 #include "hexflux/core/log.hpp"
 #include "hexflux/io/csv_file.hpp"
-#include "hexflux/post/gaps.hpp"
-#include "hexflux/post/settling.hpp"
-#include "hexflux/post/statistics.hpp"
+#include "hexflux/signals/gaps.hpp"
+#include "hexflux/signals/settling.hpp"
+#include "hexflux/signals/statistics.hpp"
 
 namespace hexflux {
 namespace {

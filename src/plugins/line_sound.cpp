@@ -3,9 +3,9 @@
 #include <numbers>
 #include <numeric>
 
-#include "hexflux/post/autoregression.hpp"
-#include "hexflux/post/even_record.hpp"
-#include "hexflux/post/fourier.hpp"
+#include "hexflux/signals/autoregression.hpp"
+#include "hexflux/signals/even_record.hpp"
+#include "hexflux/signals/fourier.hpp"
 
 namespace hexflux {
 namespace {

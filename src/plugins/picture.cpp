@@ -4,10 +4,10 @@
 
 #include "hexflux/config/number_lists.hpp"
 #include "hexflux/core/log.hpp"
+#include "hexflux/drawing/flat_view.hpp"
+#include "hexflux/drawing/scene.hpp"
 #include "hexflux/plugins/registry.hpp"
-#include "hexflux/post/flat_view.hpp"
 #include "hexflux/post/hidden_names.hpp"
-#include "hexflux/post/scene.hpp"
 #include "hexflux/sampling/field_values.hpp"
 
 namespace hexflux {

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "hexflux/config/number_lists.hpp"
+#include "hexflux/extracts/level_surface.hpp"
 #include "hexflux/geometry/metrics.hpp"
 #include "hexflux/mesh/across_faces.hpp"
-#include "hexflux/post/level_surface.hpp"
 
 namespace hexflux {
 

@@ -22,6 +22,6 @@ def test_modules_use_only_lower_levels():
 
 def test_results_are_read_without_a_device():
     on_device = re.compile(r'#include "hexflux/(device|block|faces|sampling|system|stepping)/')
-    for module in ("post", "reference", "io"):
+    for module in ("post", "signals", "extracts", "drawing", "reference", "io"):
         for file in ROOT.glob(f"[si]*/**/{module}/*.[ch]pp"):
             assert not on_device.search(file.read_text()), file

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "hexflux/post/export.hpp"
-#include "hexflux/post/history.hpp"
-#include "hexflux/post/picture.hpp"
-#include "hexflux/post/spectrum.hpp"
+#include "hexflux/drawing/picture.hpp"
+#include "hexflux/extracts/export.hpp"
+#include "hexflux/signals/history.hpp"
+#include "hexflux/signals/spectrum.hpp"
 
 namespace hexflux {
 

@@ -2,7 +2,6 @@
 
 #include "hexflux/geometry/periodic_images.hpp"
 #include "hexflux/post/field_rotation.hpp"
-#include "hexflux/post/level_surface.hpp"
 #include "hexflux/post/stored_walls.hpp"
 #include "hexflux/post/variables.hpp"
 
@@ -15,6 +14,9 @@ struct Quantity {
     std::vector<Expression> components;
     bool is_named_by_user = false;
 };
+
+/// Evaluates one field at places, which are in order of element.
+using PlaceValues = std::function<std::vector<double>(const std::vector<ReferencePoint>&)>;
 
 /// Values at a list of points.
 struct Samples {

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "hexflux/drawing/image.hpp"
+#include "hexflux/post/quantities.hpp"
+
+namespace hexflux {
+
+/// What to draw of a stored flow.
+struct PictureSubject {
+    /// The default is the Mach number, the pressure on a boundary, or an average's first field.
+    std::string field;
+    Names boundaries;  ///< If any are named, they are drawn in place of a plane.
+    std::string iso;   ///< Such as "Q=0.5". The boundaries are then those to draw beside it.
+    FreeStream free_stream;
+};
+
+/// Draws one snapshot, or a movie of several in order of time.
+void draw_flow(const Mesh& mesh, const Names& snapshots, const PictureSubject& subject,
+               const PictureOptions& options, const Path& picture);
+
+}  // namespace hexflux

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "hexflux/geometry/plane.hpp"
+#include "hexflux/post/quantities.hpp"
+
+namespace hexflux {
+
+/// Triangles or, in 2D, segments. Each is within one element.
+struct Facets {
+    std::vector<ReferencePoint> corners;
+    std::vector<Vec> positions;
+    std::vector<Vec> normals;  ///< The field's gradient, if it was asked for.
+    std::vector<int> cells;    ///< The corners of each in turn.
+};
+
+struct LevelSearch {
+    int order;  ///< Of the lattice in each element.
+    /// Secant steps, which move each corner from the lattice's estimate towards the true surface.
+    int refinements = 0;
+    bool normals = false;
+};
+
+/// The surface on which a field is zero, in these elements, which must be in increasing order.
+Facets level_surface(const Mesh& mesh, const std::vector<int>& elements, const PlaceValues& field,
+                     const LevelSearch& search);
+
+/// A plane through a mesh, which must outlive this.
+class MeshCut {
+public:
+    /// Collective.
+    MeshCut(const Communicator& comm, const Mesh& mesh, const Plane& plane);
+
+    double level() const { return level_; }
+    /// Those of this rank that it may cut or touch.
+    const std::vector<int>& elements() const { return elements_; }
+    /// From the plane, with the sign that makes a face in the plane count once, even at the mesh's
+    /// edge. It is zero within round-off.
+    double distance(const Vec& position) const;
+    /// In those of elements() that are chosen.
+    Facets facets(const std::vector<int>& chosen, const LevelSearch& search) const;
+
+private:
+    const Mesh& mesh_;
+    Vec normal_;
+    double level_;
+    double tolerance_;
+    double sign_ = 1;
+    std::vector<int> elements_;
+};
+
+}  // namespace hexflux

@@ -1,0 +1,92 @@
+#include "hexflux/drawing/mesh_picture.hpp"
+
+#include <numeric>
+
+#include "hexflux/drawing/flat_view.hpp"
+#include "hexflux/drawing/scene.hpp"
+#include "hexflux/mesh/across_faces.hpp"
+
+namespace hexflux {
+namespace {
+
+/// The boundaries and periodic sides to show.
+struct FaceGroups {
+    FaceGroups(const Mesh& mesh, const Names& wanted) : of_links(mesh.links.size(), -1) {
+        auto all = periodic_faces(Communicator::self(), mesh);
+        for (int b = 0; b < std::ssize(mesh.boundaries); ++b) all[mesh.boundaries[b]];
+        for (int element = 0; element < mesh.size(); ++element) {
+            for (int face = 0; face < mesh.shape_of(element).face_count(); ++face) {
+                if (const FaceLink& link = mesh.link(element, face); link.is_boundary())
+                    all[mesh.boundaries[link.boundary]].push_back({element, face});
+            }
+        }
+        Names known;
+        for (const auto& group : all) known.push_back(group.first);
+        for (const std::string& name : wanted.empty() ? known : wanted) {
+            if (!all.contains(lower(name)))
+                throw InputError("{} has no boundary '{}', but {}{}", mesh.file, excerpt(name),
+                                 abridged(known), suggestion(name, known));
+            for (const auto [element, face] : all[lower(name)]) {
+                of_links[mesh.link_index(element, face)] = static_cast<int>(names.size());
+                faces.push_back({element, face});
+            }
+            names.push_back(name);
+        }
+    }
+
+    Names names;
+    std::vector<int> of_links;  ///< -1 for a face in no group.
+    std::vector<Patch> faces;
+};
+
+Image surface_image(const Mesh& mesh, const FaceGroups& groups, bool from_fluid,
+                    const PictureOptions& options) {
+    Scene scene(mesh, options);
+    const auto colours = [&](const std::vector<ReferencePoint>& places) {
+        std::vector<double> numbers;
+        numbers.reserve(places.size());
+        for (const ReferencePoint& place : places)
+            numbers.push_back(groups.of_links[mesh.link_index(place.element, place.face)]);
+        return numbers;
+    };
+    scene.add_faces(groups.faces, colours, from_fluid);
+    return scene.paint(Communicator::self(), scene.fitted_grid(Communicator::self()), 2);
+}
+
+Image section_image(const Mesh& mesh, const FaceGroups& groups, const PictureOptions& options) {
+    const Communicator self = Communicator::self();
+    const auto group_of = [&](ElementFace side) {
+        return groups.of_links[mesh.link_index(side.element, side.face)];
+    };
+    const std::optional<Plane> plane = blaming_flag(
+        "--plane", options.plane, [&] { return plane_to_draw(options, mesh.dims(), {}); });
+    Bounds bounds = bounds_of(self, mesh);
+    // The frame would hide the outer boundaries.
+    bounds.widen(0.015 * bounds.size());
+    if (!plane) {
+        std::vector<int> all(mesh.size());
+        std::iota(all.begin(), all.end(), 0);
+        return outline_image(mesh, nullptr, all, bounds, options, 2, group_of);
+    }
+    const MeshCut cut(self, mesh, *plane);
+    return outline_image(mesh, &cut, cut.elements(), bounds, options, *plane->axis(), group_of);
+}
+
+}  // namespace
+
+void draw_mesh(const Mesh& mesh, const Names& boundaries, PictureOptions options,
+               const Path& picture) {
+    options.shows_mesh = true;
+    const FaceGroups groups(mesh, boundaries);
+    const Image image = mesh.dims() == 3 && options.plane.empty()
+                            ? surface_image(mesh, groups, boundaries.empty(), options)
+                            : section_image(mesh, groups, options);
+    if (image.triad.empty() && image.lines.empty())
+        throw InputError("no part of the mesh is in the picture; check --plane and --window");
+    ImageWriter writer(picture, options, "", groups.names);
+    writer.add(image, fmt::format("{}, {}", Path(mesh.file).filename().string(),
+                                  counted(mesh.total, "element")));
+    writer.draw();
+}
+
+}  // namespace hexflux
