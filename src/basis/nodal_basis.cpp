@@ -80,6 +80,12 @@ std::vector<double> NodalBasis::values_at(const Vec& at) const {
     return tabulate({&at, 1}, -1).values();
 }
 
+std::vector<double> NodalBasis::factors_at(const Vec& at) const {
+    if (!line_) return values_at(at);
+    const Points along_axes(at.begin(), at.begin() + shape().dims);
+    return hexflux::interpolation(nodes_.line.points, along_axes).values();
+}
+
 Matrix NodalBasis::tabulate(std::span<const Vec> points, int axis) const {
     if (!line_) return vandermonde(shape(), modes_, points, axis) * to_modes_;
     std::vector<double> entries;

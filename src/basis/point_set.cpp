@@ -62,6 +62,11 @@ PointSet PointSet::lattice(const Shape& shape, int order) {
     return {&shape, shape.lattice(order)};
 }
 
+PointSet PointSet::closed(const Shape& shape, int order) {
+    if (!shape.is_tensor) return lattice(shape, order);
+    return product(shape.dims, quadrature(PointFamily::gauss_lobatto, order + 1));
+}
+
 PointSet PointSet::from_coordinates(const Shape& shape, std::span<const double> coordinates) {
     PointSet given{&shape, as_points(coordinates, shape.dims)};
     if (!shape.is_tensor) return given;

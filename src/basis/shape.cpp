@@ -157,11 +157,7 @@ std::vector<int> Shape::face_nodes(int order, int face) const {
 std::vector<int> Shape::mirrored_nodes(int order) const {
     const std::vector<Vec> nodes = lattice(order);
     std::vector<int> found(nodes.size());
-    for (size_t i = 0; i < found.size(); ++i) {
-        const Vec& at = nodes[i];
-        found[i] =
-            nearest_of(nodes, is_tensor ? Vec(-at[0], at[1], at[2]) : Vec(at[1], at[0], at[2]));
-    }
+    for (size_t i = 0; i < found.size(); ++i) found[i] = nearest_of(nodes, mirrored(nodes[i]));
     return found;
 }
 

@@ -9,8 +9,8 @@ namespace hexflux {
 namespace {
 
 std::string points_name(const SnapshotPart& part, int order) {
-    if (!part.shape().is_tensor) return part.family(order).value_or("unknown");
-    return part.line_family() == PointFamily::gauss_lobatto ? "Lobatto" : "Gauss";
+    const std::string family = part.family(order).value_or("unknown");
+    return !part.points.is_product() ? family : family.ends_with("lobatto") ? "Lobatto" : "Gauss";
 }
 
 void describe_snapshot(const Path& path) {

@@ -75,7 +75,7 @@ public:
             return piece;
         };
         const std::vector<SampledCells> cells{
-            {dims == 3 ? &Shape::tri() : &Shape::line(), facets.cells.size() / dims, dims, sample}};
+            {&Shape::simplex(mesh_.dims() - 1), facets.cells.size() / dims, dims, sample}};
         const auto as_sampled = [](Samples& /*piece*/) {};
         is_table_ ? write_table(cells, as_sampled) : write_vtu(cells, {.linear = true}, as_sampled);
     }
@@ -84,10 +84,7 @@ private:
     using Finish = std::function<void(Samples& piece)>;
 
     PointSet points_on(const Shape& shape) const {
-        return is_table_ && shape.is_tensor
-                   ? PointSet::product(shape.dims,
-                                       quadrature(PointFamily::gauss_lobatto, order_ + 1))
-                   : PointSet::lattice(shape, order_);
+        return is_table_ ? PointSet::closed(shape, order_) : PointSet::lattice(shape, order_);
     }
 
     std::vector<SampledCells> cells_on(const std::vector<Patch>& patches, int dims) {

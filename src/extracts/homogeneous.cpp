@@ -89,7 +89,7 @@ private:
             "at {3}{4}",
             directions_, mesh_.file, mesh_.labels[patch.element],
             format_position(centre(mesh_.nodes_of(patch.element)), mesh_.dims()),
-            shape.is_tensor ? "" : fmt::format(", which is a {}", shape.noun));
+            shape.is_extruded_along(0) ? "" : fmt::format(", which is a {}", shape.noun));
     }
 
     // A point in the patch's own coordinates, in those of its element.
@@ -99,7 +99,7 @@ private:
 
     Column column_of(const Patch& patch) {
         const Shape& element = mesh_.shape_of(patch.element);
-        if (!element.is_tensor && element != Shape::pri()) throw not_extruded(patch);
+        if (!element.is_extruded_along(element.dims - 1)) throw not_extruded(patch);
         const Shape& shape = patch.shape_in(mesh_);
         const auto nodes = mesh_.nodes_of(patch.element);
         const auto position = [&](const Vec& at) {
@@ -117,7 +117,7 @@ private:
             (along ? column.averaged : column.kept).axes.push_back(axis);
             if (!along) {
                 tolerance_ = std::min(tolerance_, kSectionTolerance * norm(flattened(edge)));
-            } else if (!element.is_tensor &&
+            } else if (!element.is_extruded_along(0) &&
                        in_element(patch, end)[2] == in_element(patch, shape.corners[0])[2]) {
                 ++axes_in_triangle;
             }
@@ -127,7 +127,8 @@ private:
             throw not_extruded(patch);
         for (Factor* factor : {&column.averaged, &column.kept}) {
             const auto dims = static_cast<int>(factor->axes.size());
-            factor->shape = dims == 2 && !shape.is_tensor ? &Shape::tri() : &Shape::tensor(dims);
+            factor->shape =
+                shape.is_extruded_along(0) ? &Shape::tensor(dims) : &Shape::simplex(dims);
         }
         return column;
     }

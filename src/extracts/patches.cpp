@@ -55,8 +55,7 @@ std::vector<Patch> boundary_patches(const StoredFlow& flow, const Names& names,
 std::vector<ReferencePoint> places_on(const Mesh& mesh, std::span<const Patch> patches,
                                       const PointSet& points) {
     PointSet mirrored{points.shape, points.points};
-    for (Vec& at : mirrored.points)
-        at = points.shape->is_tensor ? Vec(-at[0], at[1], at[2]) : Vec(at[1], at[0], at[2]);
+    for (Vec& at : mirrored.points) at = points.shape->mirrored(at);
     std::vector<ReferencePoint> places;
     for (const auto [element, face] : patches) {
         const Shape& shape = mesh.shape_of(element);

@@ -5,12 +5,9 @@
 
 namespace hexflux {
 
-PointFamily SnapshotPart::line_family() const {
-    return points.line.points[0] < -1 + 1e-9 ? PointFamily::gauss_lobatto
-                                             : PointFamily::gauss_legendre;
-}
-
 std::optional<std::string> SnapshotPart::family(int order) const {
+    if (points.is_product())
+        return nodal_families(shape())[points.line.points[0] < -1 + 1e-9 ? 1 : 0];
     if (order < 1 || order > kHighestDenseOrder) return std::nullopt;
     for (const std::string& name : nodal_families(shape())) {
         if (nodal_points(shape(), name, order).matches(points)) return name;

@@ -161,9 +161,7 @@ private:
     }
 
     void refuse_pyramids(const std::vector<const Cell*>& cells) const {
-        const auto is_pyramid = [&](const Cell* cell) {
-            return *cell->type->shape == Shape::pyr();
-        };
+        const auto is_pyramid = [&](const Cell* cell) { return !cell->type->shape->can_be_split; };
         const auto first = std::ranges::find_if(cells, is_pyramid);
         if (first == cells.end()) return;
         throw InputError(

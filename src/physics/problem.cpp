@@ -240,6 +240,14 @@ std::string Problem::flux_family(const Shape& face) const {
     return family_in_use(face, points, flux_families);
 }
 
+void Problem::set_solution_family(const Shape& shape, const std::string& family) {
+    if (shape.is_tensor) {
+        points = family_named(family);
+    } else {
+        solution_families.emplace(shape, family);
+    }
+}
+
 const PointSet& Problem::solution_points(const Shape& shape) const {
     return nodal_points(shape, solution_family(shape), order);
 }

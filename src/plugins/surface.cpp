@@ -94,7 +94,7 @@ std::vector<MeshSurface::Point> MeshSurface::plane_points(const Communicator& co
     const int divisions = mesh.parts[0].order;
     const MeshCut cut(comm, mesh, *plane_);
     const Facets facets = cut.facets(cut.elements(), {.order = divisions, .refinements = 4});
-    const PointSet rule = PointSet::collapsed_gauss(dims == 3 ? Shape::tri() : Shape::line(),
+    const PointSet rule = PointSet::collapsed_gauss(Shape::simplex(dims - 1),
                                                     std::max(5, (2 * order_ + 3) / divisions));
     const PerShape<NodalBasis> bases = node_bases(mesh);
     std::vector<Point> points;

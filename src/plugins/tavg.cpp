@@ -53,9 +53,9 @@ public:
             fmt::format("{} {} {}", OpenclFunction("", averaged_).source,
                         problem.line_rule().points[0], name_of(problem.precision));
         for (const Shape* shape : problem.shapes) {
-            if (!shape->is_tensor)
-                meaning += fmt::format(
-                    " {:.6f}", fmt::join(problem.solution_points(*shape).coordinates(), " "));
+            const PointSet& points = problem.solution_points(*shape);
+            if (!points.is_product())
+                meaning += fmt::format(" {:.6f}", fmt::join(points.coordinates(), " "));
         }
         signature_ = static_cast<double>(hash_text(meaning) >> 11);
     }

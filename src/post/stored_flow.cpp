@@ -22,14 +22,11 @@ Config stored_config(const SnapshotHeader& header, const Path& path, Faults& fau
 void use_stored_points(const SnapshotHeader& header, const std::string& file, Problem& problem) {
     problem.order = header.order;
     for (const SnapshotPart& part : header.parts) {
-        if (part.shape().is_tensor) {
-            problem.points = part.line_family();
-        } else if (const auto family = part.family(header.order)) {
-            problem.solution_families.emplace(part.shape(), *family);
-        } else {
+        const std::optional<std::string> family = part.family(header.order);
+        if (!family)
             throw InputError("{}: hexflux has no family of points like those in its {} of order {}",
                              file, part.shape().plural, header.order);
-        }
+        problem.set_solution_family(part.shape(), *family);
     }
 }
 
@@ -64,11 +61,12 @@ Mesh read_mesh_of(const Path& snapshot, const Path& mesh, const Communicator& co
         return read_mesh(comm, mesh, {split, options.conditioned, options.periodic_axes});
     };
     Mesh whole = built(false);
-    // Splitting leaves quads or hexes alone, one for each corner, and cannot be done to pyramids.
+    // A run that split its mesh has only quads or hexes, one for each corner of the file's
+    // elements.
     if (!header.is_tensor() || whole.uuid == header.mesh_uuid) return whole;
     std::int64_t corners = 0;
     for (const MeshPart& part : whole.parts) {
-        if (*part.shape == Shape::pyr()) return whole;
+        if (!part.shape->can_be_split) return whole;
         corners += part.total * part.shape->corner_count();
     }
     return header.partial || corners == header.elements() ? built(true) : whole;

@@ -21,12 +21,6 @@ std::vector<int> hosts_of(const std::vector<ReferencePoint>& points) {
     return hosts;
 }
 
-std::vector<double> probe_weights(const NodalBasis& basis, const Vec& at) {
-    if (!basis.shape().is_tensor) return basis.values_at(at);
-    const Points along_axes(at.begin(), at.begin() + basis.shape().dims);
-    return interpolation(basis.nodes().line.points, along_axes).values();
-}
-
 }  // namespace
 
 Probes::Probes(const SampledFlow& flow, const std::vector<ReferencePoint>& points, bool gradients,
@@ -53,7 +47,7 @@ Probes::Part Probes::part_for(const Block& block, const std::vector<ReferencePoi
         if (host == hosts.end() || *host != points[number].element) continue;
         const auto [start, fresh] =
             starts.try_emplace({at[0], at[1], at[2]}, static_cast<std::int32_t>(weights.size()));
-        if (fresh) std::ranges::copy(probe_weights(basis, at), std::back_inserter(weights));
+        if (fresh) std::ranges::copy(basis.factors_at(at), std::back_inserter(weights));
         probes.insert(probes.end(),
                       {static_cast<std::int32_t>(host - hosts.begin()), start->second, number});
     }

@@ -17,8 +17,7 @@ constexpr double kVanishingWeight = 1e-12;
 
 PointSet VolumeIntegrals::Settings::rule(const Problem& problem, const Shape& shape) const {
     if (rules.has(shape)) return rules[shape];
-    if (shape.is_rational) return problem.volume_rule(shape).value();
-    const PointSet& own = problem.solution_points(shape);
+    const PointSet own = problem.conserved_rule(shape);
     // Some families of points have weights that vanish or are negative, and so give no norm.
     const bool is_positive = std::ranges::min(own.weights) > kVanishingWeight;
     return exponent == 0 || is_positive ? own : PointSet::collapsed_gauss(shape, 2 * problem.order);

@@ -47,6 +47,9 @@ public:
     /// Likewise, with its derivatives along the reference axes.
     std::vector<Shape::Mode> slopes_at(const Vec& at) const;
 
+    /// The 1D Lagrange functions along each axis of a tensor product, or else values_at().
+    std::vector<double> factors_at(const Vec& at) const;
+
     /// The 1D basis, if the nodes are a tensor product.
     const std::optional<LagrangeBasis>& line() const { return line_; }
 

@@ -26,6 +26,9 @@ struct PointSet {
     static PointSet product(int dims, const Quadrature& line);
     /// The shape's equispaced lattice, which has no weights.
     static PointSet lattice(const Shape& shape, int order);
+    /// Points that reach the corners: Gauss-Lobatto points on a product of lines, or else the
+    /// lattice.
+    static PointSet closed(const Shape& shape, int order);
     /// The inverse of coordinates(). It recognises a tensor product, and gives no weights.
     static PointSet from_coordinates(const Shape& shape, std::span<const double> coordinates);
     /// Gauss-Jacobi points on the collapsed cube, exact to this degree on any shape. Its weights

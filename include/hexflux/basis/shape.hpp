@@ -66,6 +66,8 @@ public:
     static Shapes with_dims(int dims);
     /// The line, the quadrilateral or the hexahedron.
     static const Shape& tensor(int dims);
+    /// The line, the triangle or the tetrahedron.
+    static const Shape& simplex(int dims) { return dims == 1 ? line() : dims == 2 ? tri() : tet(); }
     /// Returns null if no shape has this name.
     static const Shape* named(std::string_view name);
 
@@ -86,6 +88,8 @@ public:
     /// Whether its space holds rational functions. It then lacks its own derivatives, so its scheme
     /// is in weak form on a quadrature rule, with each element's own mass matrix.
     bool is_rational = false;
+    /// Whether it can be split into one quadrilateral or hexahedron at each corner.
+    bool can_be_split = true;
 
     std::vector<Vec> corners;  ///< The same as lattice(1).
     /// Those of a quadrilateral or a hexahedron are numbered as in Lattice. A line has none.
@@ -101,6 +105,12 @@ public:
     /// The distinct shapes of its faces.
     Shapes face_shapes() const;
     Vec centroid() const;
+    /// Whether the shape is a cross-section that is swept along this reference axis.
+    virtual bool is_extruded_along(int /*axis*/) const { return is_tensor; }
+    /// A point's image under the reflection that maps the shape onto itself.
+    Vec mirrored(const Vec& at) const {
+        return is_tensor ? Vec(-at[0], at[1], at[2]) : Vec(at[1], at[0], at[2]);
+    }
 
     /// Whether an orientation reverses the face's handedness.
     bool mirrors(int orientation) const;

@@ -18,9 +18,7 @@ struct SnapshotPart {
     std::int64_t elements = 0;  ///< The count in the mesh or, after reading, in the file.
 
     const Shape& shape() const { return *points.shape; }
-    /// Of the points along each axis of a quad or a hex.
-    PointFamily line_family() const;
-    /// Of the points in any other shape, if they are among nodal_families().
+    /// The name of the points, if they are among nodal_families().
     std::optional<std::string> family(int order) const;
 };
 

@@ -57,6 +57,7 @@ struct Problem {
     /// The names of the families in use, which are the defaults where none has been chosen.
     std::string solution_family(const Shape& shape) const;
     std::string flux_family(const Shape& face) const;
+    void set_solution_family(const Shape& shape, const std::string& family);
 
     /// These have weights. The last two take a shape of face.
     const PointSet& solution_points(const Shape& shape) const;
@@ -78,6 +79,10 @@ struct Problem {
     /// Where the volume flux is formed, unless that is at the solution points: the anti-aliasing
     /// rule, or the collapsed Gauss rule that a rational shape always needs.
     std::optional<PointSet> volume_rule(const Shape& shape) const;
+    /// The rule whose integral of the state the scheme conserves.
+    PointSet conserved_rule(const Shape& shape) const {
+        return shape.is_rational ? volume_rule(shape).value() : solution_points(shape);
+    }
 
     /// The solution points along each axis of a quad or a hex.
     Quadrature line_rule() const { return quadrature(points, order + 1); }

@@ -26,6 +26,7 @@ public:
     }
 
     int size(int order) const override { return tri().size(order) * (order + 1); }
+    bool is_extruded_along(int axis) const override { return axis == 2; }
     int order_of(const Degrees& mode) const override {
         return std::max(mode[0] + mode[1], mode[2]);
     }

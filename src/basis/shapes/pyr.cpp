@@ -21,6 +21,7 @@ public:
         plural = "pyramids";
         volume = 8.0 / 3;
         is_rational = true;
+        can_be_split = false;
         collapse_powers = {0, 0, 2};
         faces = {{&quad(), {0, 1, 2, 3}, 0},
                  {&tri(), {0, 1, 4}, 1},
