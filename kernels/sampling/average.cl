@@ -13,15 +13,15 @@ INLINE void accumulate(real* total, real* excess, real term) {
     if (COMPENSATED) *excess = (*total - before) - term;
 }
 
-kernel GROUP void average(FIELD_PARAMETERS(restrict), global const real* restrict tables,
+kernel GROUP void average(STATE_PARAMETERS(restrict), FUNCTION_PARAMETERS,
+                          global const real* restrict positions, int elements,
                           global real* restrict sums, int opens_window, real half_interval) {
     const int element = element_of_item(), point = point_of_item();
     if (element >= elements) return;
-    Metric metric;
-    metric_at(geometry, curved_start, element, point, &metric);
-    real variables[FIELD_VARIABLES], values[AVERAGES];
-    field_variables(state, faces, links, geometry, positions, elements, curved_start, time, element,
-                    point, &metric, variables);
+    real u[VARS], gradient[DIMS][VARS], variables[FIELD_VARIABLES], values[AVERAGES];
+    state_at(state, faces, links, geometry, curved_start, element, point, u, gradient);
+    position_at(positions, element, point, variables);
+    flow_variables(u, gradient, time, resolutions + element, variables);
     averaged_values(variables, tables, values);
 #define ROW(row) (sums + (i * ROWS + (row)) * stride + get_global_id(0))
     const size_t stride =

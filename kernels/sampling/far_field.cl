@@ -22,10 +22,9 @@ kernel GROUP void take_sources(global const real* restrict samples,
                                int slot, int count) {
     const size_t q = get_global_id(0);
     if (q >= count) return;
-    global const real* sample = samples + q * VARS * (USES_GRADIENT ? 1 + DIMS : 1);
     global const real* point = points + q * POINT_ENTRIES;
-    real u[VARS], area[DIMS], stream[DIMS], force[DIMS];
-    FOR (v, VARS) u[v] = sample[v];
+    real u[VARS], gradient[DIMS][VARS], area[DIMS], stream[DIMS], force[DIMS];
+    gathered_state(samples + q * GATHERED_ROWS, 1, u, gradient);
     FOR (c, DIMS) area[c] = point[POINT_AREA + c];
     FOR (c, DIMS) stream[c] = medium[STREAM + c];
     Flow flow;
@@ -38,9 +37,6 @@ kernel GROUP void take_sources(global const real* restrict samples,
     FOR (c, DIMS)
         force[c] = excess * area[c] + through * (flow.v[c] - stream[c]) - mass * stream[c];
     if (USES_GRADIENT && point[POINT_IS_VISCOUS] != 0) {
-        real gradient[DIMS][VARS];
-        FOR (v, VARS)
-            FOR (d, DIMS) gradient[d][v] = sample[VARS + v * DIMS + d];
         Diffusion diffusion;
         diffusion_of(&flow, gradient, 0, 0, &diffusion);
         FOR (c, DIMS) force[c] -= inner(diffusion.stress[c], area);

@@ -1,19 +1,46 @@
-// The variables of a plugin's expressions at one solution point: x, y, z, t, the primitives, and
-// each primitive's gradient. One work-item takes one point, on any device.
-#define FIELD_VARIABLES (4 + VARS * (1 + DIMS))
+// The variables of a plugin's expressions at one point, in the order of field_variable_names(): x,
+// y, z, t, the primitives, each primitive's gradient, and the element's resolution.
+#define RESOLUTION_VARIABLE (4 + VARS * (1 + DIMS))
+#define FIELD_VARIABLES (RESOLUTION_VARIABLE + 1)
 
 // The rows that gather.cl writes: the conservative variables and, with USES_GRADIENT, their
 // gradients.
 #define GATHERED_ROWS (USES_GRADIENT ? VARS * (1 + DIMS) : VARS)
 
 // Only a kernel may pass `restrict`: Oclgrind cannot inline a function that has it.
-#define FIELD_PARAMETERS(qualifier)                                               \
-    global const real *qualifier state, global const real *qualifier faces,       \
-        global const int *qualifier links, global const real *qualifier geometry, \
-        global const real *qualifier positions, int elements, int curved_start, real time
+#define STATE_PARAMETERS(qualifier)                                         \
+    global const real *qualifier state, global const real *qualifier faces, \
+        global const int *qualifier links, global const real *qualifier geometry, int curved_start
+// FieldFunction::bind() gives these.
+#define FUNCTION_PARAMETERS \
+    global const real* restrict tables, global const real* restrict resolutions, real time
 
-// Converts the conservative variables and their gradients to the primitive ones.
-INLINE void primitive_variables(const real u[VARS], real gradient[DIMS][VARS], real* primitives) {
+// Finds the conservative variables and, with USES_GRADIENT, their gradients at a solution point.
+INLINE void state_at(STATE_PARAMETERS(), int element, int point, real u[VARS],
+                     real gradient[DIMS][VARS]) {
+    FOR (v, VARS) u[v] = state[index_of(element, VARS, v, POINTS, point)];
+    if (!USES_GRADIENT) return;
+    Metric metric;
+    metric_at(geometry, curved_start, element, point, &metric);
+    slopes_at(state, faces, links, geometry, element, point, gradient);
+    to_physical(&metric, gradient);
+}
+
+// Reads the same values from one point's gathered rows, which are `stride` apart.
+INLINE void gathered_state(global const real* rows, int stride, real u[VARS],
+                           real gradient[DIMS][VARS]) {
+    FOR (v, VARS) u[v] = rows[v * stride];
+    if (USES_GRADIENT)
+        FOR (v, VARS)
+            FOR (d, DIMS) gradient[d][v] = rows[(VARS + v * DIMS + d) * stride];
+}
+
+// Fills in every variable but the position.
+INLINE void flow_variables(const real u[VARS], real gradient[DIMS][VARS], real time,
+                           global const real* resolution, real variables[FIELD_VARIABLES]) {
+    variables[3] = time;
+    if (USES_RESOLUTION) variables[RESOLUTION_VARIABLE] = *resolution;
+    real* primitives = variables + 4;
     Flow flow;
     flow_of(u, &flow);
     primitives[0] = flow.rho;
@@ -34,27 +61,8 @@ INLINE void primitive_variables(const real u[VARS], real gradient[DIMS][VARS], r
     }
 }
 
-// Fills in the primitives from one point's gathered rows, which are `stride` apart.
-INLINE void gathered_variables(global const real* rows, int stride,
-                               real variables[FIELD_VARIABLES]) {
-    real u[VARS], gradient[DIMS][VARS];
-    FOR (v, VARS) u[v] = rows[v * stride];
-    if (USES_GRADIENT)
-        FOR (v, VARS)
-            FOR (d, DIMS) gradient[d][v] = rows[(VARS + v * DIMS + d) * stride];
-    primitive_variables(u, gradient, variables + 4);
-}
-
-INLINE void field_variables(FIELD_PARAMETERS(), int element, int point, const Metric* metric,
-                            real variables[FIELD_VARIABLES]) {
+INLINE void position_at(global const real* positions, int element, int point,
+                        real variables[FIELD_VARIABLES]) {
     if (USES_POSITION)
         FOR (c, DIMS) variables[c] = positions[index_of(element, DIMS, c, POINTS, point)];
-    variables[3] = time;
-    real u[VARS], gradient[DIMS][VARS];
-    FOR (v, VARS) u[v] = state[index_of(element, VARS, v, POINTS, point)];
-    if (USES_GRADIENT) {
-        slopes_at(state, faces, links, geometry, element, point, gradient);
-        to_physical(metric, gradient);
-    }
-    primitive_variables(u, gradient, variables + 4);
 }

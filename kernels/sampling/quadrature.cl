@@ -19,9 +19,8 @@ kernel GROUP void resample(global const real* restrict source, global const real
 // is zero outside the region, and with USES_POSITION its coordinates.
 kernel GROUP void element_terms(global const real* restrict fields,
                                 global const real* restrict points,
-                                global const int* restrict chosen,
-                                global const real* restrict tables, global real* restrict terms,
-                                int first, int elements, real time) {
+                                global const int* restrict chosen, FUNCTION_PARAMETERS,
+                                global real* restrict terms, int first, int elements) {
     const size_t which = get_global_id(0);
     if (which >= elements) return;
     real totals[INTEGRANDS];
@@ -30,11 +29,11 @@ kernel GROUP void element_terms(global const real* restrict fields,
         global const real* place = points + (first + which) * GEOMETRY_ROWS * RULE_POINTS + point;
         global const real* rows = fields + which * GATHERED_ROWS * RULE_POINTS + point;
         if (place[0] == 0) continue;
-        real variables[FIELD_VARIABLES], values[INTEGRANDS];
+        real u[VARS], gradient[DIMS][VARS], variables[FIELD_VARIABLES], values[INTEGRANDS];
         if (USES_POSITION)
             FOR (c, DIMS) variables[c] = place[(1 + c) * RULE_POINTS];
-        variables[3] = time;
-        gathered_variables(rows, RULE_POINTS, variables);
+        gathered_state(rows, RULE_POINTS, u, gradient);
+        flow_variables(u, gradient, time, resolutions + chosen[first + which], variables);
         integrand_values(variables, tables, values);
         FOR (i, INTEGRANDS) {
             const real term = term_of(values[i], place[0]);

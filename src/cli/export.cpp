@@ -5,7 +5,6 @@
 #include "hexflux/core/log.hpp"
 #include "hexflux/io/table_file.hpp"
 #include "hexflux/io/vtk.hpp"
-#include "hexflux/signals/history_table.hpp"
 
 namespace hexflux {
 namespace {

@@ -1,7 +1,5 @@
 #include "hexflux/cli/result_verbs.hpp"
 #include "hexflux/core/log.hpp"
-#include "hexflux/drawing/line_plot.hpp"
-#include "hexflux/drawing/mesh_picture.hpp"
 #include "hexflux/mesh/mesh_file.hpp"
 #include "hexflux/signals/gaps.hpp"
 #include "hexflux/signals/statistics.hpp"

@@ -15,6 +15,19 @@ std::string escaped(std::string_view text) {
     return result;
 }
 
+// Returns the text as it is if a constant would hide a variable in one of the formulas.
+std::string written_out(const std::string& text, const Scope& scope) {
+    std::string result;
+    for (const std::string& word : words_and_symbols(text)) {
+        const bool is_defined =
+            scope.offers(word) && !scope.has_constant(word) && !contains(scope.variables, word);
+        if (is_defined && !scope.hidden_in(scope.definitions->at(word).formula).empty())
+            return text;
+        result += is_defined ? "(" + scope.definitions->at(word).formula + ")" : word;
+    }
+    return result;
+}
+
 }  // namespace
 
 Section::Section(Config& config, std::string name, const SectionSchema& schema)
@@ -193,11 +206,19 @@ Path Section::path(std::string_view key) {
     return home && (value == "~" || value.starts_with("~/")) ? *home + value.substr(1) : value;
 }
 
-Expression Section::expression(std::string_view key, const Names& variables, bool allow_noise) {
+void Section::warn_of_hidden(std::string_view key, std::string_view text, const Scope& scope) {
+    for (const std::string& name : scope.hidden_in(text))
+        warn(key, fmt::format("in [{}], '{}' means the constant of that name, not the field", name_,
+                              name));
+}
+
+Expression Section::expression_with(const Definitions& definitions, std::string_view key,
+                                    const Names& variables, bool allow_noise) {
     Scope scope = config_.scope_with(variables);
+    scope.definitions = &definitions;
     scope.noise = allow_noise;
     for (const std::string& name : variables) {
-        if (scope.has_constant(name)) {
+        if (scope.has_constant(name) && !definitions.contains(name)) {
             warn("", fmt::format("in [{}], '{}' means the constant of that name, not the variable",
                                  name_, name));
         }
@@ -205,7 +226,11 @@ Expression Section::expression(std::string_view key, const Names& variables, boo
     Expression value(1);
     read(key, Key::Type::expression, [&](const std::string& text) {
         value = parse_expression(text, scope);
-        return text;
+        if (definitions.empty()) return text;
+        warn_of_hidden(key, text, {scope.constants, {}, &definitions});
+        // The name of a table's file or column could be taken for a definition.
+        const auto is_table = [](const Expression::Term& term) { return term.table != nullptr; };
+        return std::ranges::any_of(value.terms(), is_table) ? text : written_out(text, scope);
     });
     return value;
 }

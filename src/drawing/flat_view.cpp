@@ -1,8 +1,6 @@
 #include "hexflux/drawing/flat_view.hpp"
 
 #include <algorithm>
-#include <numeric>
-#include <regex>
 
 #include "hexflux/core/cores.hpp"
 #include "hexflux/extracts/level_cutter.hpp"

@@ -1,8 +1,5 @@
-#include "hexflux/drawing/mesh_picture.hpp"
-
-#include <numeric>
-
 #include "hexflux/drawing/flat_view.hpp"
+#include "hexflux/drawing/picture.hpp"
 #include "hexflux/drawing/scene.hpp"
 #include "hexflux/mesh/across_faces.hpp"
 
@@ -14,12 +11,9 @@ struct FaceGroups {
     FaceGroups(const Mesh& mesh, const Names& wanted) : of_links(mesh.links.size(), -1) {
         auto all = periodic_faces(Communicator::self(), mesh);
         for (int b = 0; b < std::ssize(mesh.boundaries); ++b) all[mesh.boundaries[b]];
-        for (int element = 0; element < mesh.size(); ++element) {
-            for (int face = 0; face < mesh.shape_of(element).face_count(); ++face) {
-                if (const FaceLink& link = mesh.link(element, face); link.is_boundary())
-                    all[mesh.boundaries[link.boundary]].push_back({element, face});
-            }
-        }
+        for (const auto [element, face] :
+             faces_where(mesh, mesh.all_elements(), [](int) { return true; }))
+            all[mesh.boundaries[mesh.link(element, face).boundary]].push_back({element, face});
         Names known;
         for (const auto& group : all) known.push_back(group.first);
         for (const std::string& name : wanted.empty() ? known : wanted) {
@@ -63,11 +57,8 @@ Image section_image(const Mesh& mesh, const FaceGroups& groups, const PictureOpt
     Bounds bounds = bounds_of(self, mesh);
     // The frame would hide the outer boundaries.
     bounds.widen(0.015 * bounds.size());
-    if (!plane) {
-        std::vector<int> all(mesh.size());
-        std::iota(all.begin(), all.end(), 0);
-        return outline_image(mesh, nullptr, all, bounds, options, 2, group_of);
-    }
+    if (!plane)
+        return outline_image(mesh, nullptr, mesh.all_elements(), bounds, options, 2, group_of);
     const MeshCut cut(self, mesh, *plane);
     return outline_image(mesh, &cut, cut.elements(), bounds, options, *plane->axis(), group_of);
 }

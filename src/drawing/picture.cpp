@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <regex>
 
-#include "hexflux/core/log.hpp"
 #include "hexflux/drawing/flat_view.hpp"
-#include "hexflux/drawing/line_plot.hpp"
 #include "hexflux/drawing/scene.hpp"
 #include "hexflux/extracts/curves.hpp"
 

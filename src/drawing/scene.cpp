@@ -151,15 +151,9 @@ Image Scene::paint(const Communicator& comm, const PixelGrid& grid, int samples)
 
 std::vector<Patch> wall_patches(const Mesh& mesh, const Problem& problem,
                                 const std::vector<int>& elements) {
-    std::vector<Patch> walls;
-    for (const int element : problem.boundaries.empty() ? std::vector<int>{} : elements) {
-        for (int face = 0; face < mesh.shape_of(element).face_count(); ++face) {
-            const FaceLink& link = mesh.link(element, face);
-            if (link.is_boundary() && problem.boundaries[link.boundary].type->is_wall())
-                walls.push_back({element, face});
-        }
-    }
-    return walls;
+    return faces_where(mesh, elements, [&](int boundary) {
+        return !problem.boundaries.empty() && problem.boundaries[boundary].type->is_wall();
+    });
 }
 
 }  // namespace hexflux

@@ -150,6 +150,10 @@ private:
     Names known_names() const {
         Names known = scope_.variables;
         std::erase(known, "");
+        for (const auto& entry :
+             scope_.definitions != nullptr ? *scope_.definitions : Definitions{}) {
+            if (entry.second.refusal.empty()) known.push_back(entry.first);
+        }
         if (scope_.constants == nullptr) return known;
         for (const auto& entry : *scope_.constants) known.push_back(entry.first);
         return known;
@@ -162,6 +166,11 @@ private:
         } else if (variable != scope_.variables.end()) {
             terms_.push_back({.kind = Term::Kind::variable,
                               .variable = static_cast<int>(variable - scope_.variables.begin())});
+        } else if (scope_.definitions != nullptr && scope_.definitions->contains(name)) {
+            const auto& [formula, refusal] = scope_.definitions->at(name);
+            if (!refusal.empty()) throw InputError("'{}' is not defined here: {}", name, refusal);
+            const Expression meaning = parse_expression(formula, {.variables = scope_.variables});
+            terms_.insert(terms_.end(), meaning.terms().begin(), meaning.terms().end());
         } else if (lower(name) == "pi") {
             push_number(std::numbers::pi);
         } else {

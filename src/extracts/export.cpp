@@ -4,16 +4,70 @@
 
 #include "hexflux/core/log.hpp"
 #include "hexflux/extracts/curves.hpp"
-#include "hexflux/extracts/homogeneous.hpp"
-#include "hexflux/extracts/sampled_cells.hpp"
 #include "hexflux/extracts/spatial_means.hpp"
 #include "hexflux/io/table_file.hpp"
 #include "hexflux/io/vtk.hpp"
+#include "hexflux/parallel/route.hpp"
 
 namespace hexflux {
 namespace {
 
 constexpr int kRefinements = 4;
+
+/// A rank's cells of one shape, each with the same number of points, to be sampled on demand.
+struct SampledCells {
+    const Shape* shape;
+    size_t count;
+    size_t points_in_cell;
+    /// Of `count` cells from `first`. It does not communicate.
+    std::function<Samples(size_t first, size_t count)> sample;
+};
+
+enum class Arrival { in_order, in_any_order };
+
+/// The positions and the columns at some of the points.
+Samples points_of(const Samples& samples, size_t first, size_t count) {
+    const auto part = [&](const auto& values) {
+        const auto chosen = std::span(values).subspan(first, count);
+        return std::vector(chosen.begin(), chosen.end());
+    };
+    Samples piece{.positions = part(samples.positions)};
+    std::ranges::transform(samples.columns, std::back_inserter(piece.columns), part);
+    return piece;
+}
+
+/// Gives the first rank every rank's samples, a piece at a time, with the number of cells that
+/// precede each piece. The ranks sample side by side only if the order is free. Collective.
+void collect(const Communicator& comm, const SampledCells& cells, Arrival arrival,
+             const std::function<void(size_t preceding, Samples piece)>& use) {
+    constexpr size_t kPointsInPiece = size_t{1} << 16;
+    const size_t cells_in_piece = 1 + kPointsInPiece / cells.points_in_cell;
+    const std::vector<size_t> counts = comm.gather(cells.count);
+    for (std::vector<size_t> done(counts.size()); done != counts;) {
+        std::vector<size_t> sizes(counts.size());
+        for (size_t rank = 0; rank < counts.size(); ++rank) {
+            sizes[rank] = std::min(cells_in_piece, counts[rank] - done[rank]);
+            if (arrival == Arrival::in_order && sizes[rank] > 0) break;
+        }
+        Samples all;
+        comm.together([&] { all = cells.sample(done[comm.rank()], sizes[comm.rank()]); });
+        const Route to_first_rank(comm, std::vector<int>(all.positions.size()));
+        all.positions = to_first_rank.forward(all.positions);
+        for (std::vector<double>& column : all.columns) column = to_first_rank.forward(column);
+        comm.on_root([&] {
+            size_t on_lower_ranks = 0;
+            size_t next_point = 0;
+            for (size_t rank = 0; rank < counts.size(); ++rank) {
+                const size_t points = sizes[rank] * cells.points_in_cell;
+                if (points > 0)
+                    use(on_lower_ranks + done[rank], points_of(all, next_point, points));
+                on_lower_ranks += counts[rank];
+                next_point += points;
+            }
+        });
+        std::ranges::transform(done, sizes, done.begin(), std::plus{});
+    }
+}
 
 void append(Samples& samples, const Samples& more) {
     std::ranges::copy(more.positions, std::back_inserter(samples.positions));

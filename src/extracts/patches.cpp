@@ -21,6 +21,18 @@ std::vector<Patch> volume_patches(const StoredFlow& flow) {
     return patches;
 }
 
+std::vector<Patch> faces_where(const Mesh& mesh, const std::vector<int>& elements,
+                               const std::function<bool(int boundary)>& is_wanted) {
+    std::vector<Patch> faces;
+    for (const int element : elements) {
+        for (int face = 0; face < mesh.shape_of(element).face_count(); ++face) {
+            const FaceLink& link = mesh.link(element, face);
+            if (link.is_boundary() && is_wanted(link.boundary)) faces.push_back({element, face});
+        }
+    }
+    return faces;
+}
+
 std::vector<Patch> boundary_patches(const StoredFlow& flow, const Names& names,
                                     const Communicator& comm) {
     const Mesh& mesh = flow.mesh();
@@ -39,14 +51,8 @@ std::vector<Patch> boundary_patches(const StoredFlow& flow, const Names& names,
     }
     if (chosen.empty()) chosen = mesh.boundaries;
     const std::set<std::string> wanted(chosen.begin(), chosen.end());
-    std::vector<Patch> patches;
-    for (const Patch& cell : volume_patches(flow)) {
-        for (int face = 0; face < mesh.shape_of(cell.element).face_count(); ++face) {
-            const FaceLink& link = mesh.link(cell.element, face);
-            if (link.is_boundary() && wanted.contains(mesh.boundaries[link.boundary]))
-                patches.push_back({cell.element, face});
-        }
-    }
+    std::vector<Patch> patches = faces_where(
+        mesh, flow.elements(), [&](int b) { return wanted.contains(mesh.boundaries[b]); });
     if (!comm.any(!patches.empty()))
         throw InputError("the file's region does not reach {}", abridged(chosen));
     return patches;

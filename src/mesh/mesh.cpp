@@ -1,8 +1,15 @@
 #include "hexflux/mesh/mesh.hpp"
 
+#include <numeric>
 #include <tuple>
 
 namespace hexflux {
+
+std::vector<int> Mesh::all_elements() const {
+    std::vector<int> all(size());
+    std::iota(all.begin(), all.end(), 0);
+    return all;
+}
 
 Shapes Mesh::shapes() const {
     Shapes all(parts.size());

@@ -226,12 +226,6 @@ bool Problem::has_wall_model() const {
     });
 }
 
-Definitions Problem::derived_fields() const {
-    Definitions fields = temperature_of_primitives(gas, dims);
-    fields.merge(relative_velocity(frame, dims));
-    return fields;
-}
-
 std::string Problem::solution_family(const Shape& shape) const {
     return family_in_use(shape, points, solution_families);
 }

@@ -59,12 +59,4 @@ std::string frame_velocity_text(const Frame& frame, int dims, int axis) {
     return text;
 }
 
-Definitions relative_velocity(const std::optional<Frame>& frame, int dims) {
-    Definitions fields;
-    for (int axis = 0; frame && axis < dims; ++axis)
-        fields[fmt::format("{}_rel", "uvw"[axis])] =
-            fmt::format("{} - ({})", "uvw"[axis], frame_velocity_text(*frame, dims, axis));
-    return fields;
-}
-
 }  // namespace hexflux

@@ -66,7 +66,7 @@ std::vector<Expression> read_user_terms(Config& config, const Problem& problem) 
     Definitions fields = temperature_of_conservatives(problem.gas, problem.dims);
     Names keys = Equations{problem.dims}.conservative_names();
     for (const PassiveScalar& scalar : problem.scalars)
-        fields[keys.emplace_back(scalar.name)] = fmt::format("rho_{}/rho", scalar.name);
+        fields[keys.emplace_back(scalar.name)] = {fmt::format("rho_{}/rho", scalar.name)};
     const Names variables =
         position_and_time(problem.dims, problem.equations().conservative_names());
     for (const std::string& key : keys)

@@ -21,11 +21,6 @@ bool is_plain_number(const Expression& value) {
     return value.terms().size() == 1 && value.terms()[0].kind == Expression::Term::Kind::number;
 }
 
-/// `temperature` is another name for T, which remains when the user has a constant T.
-Definitions named_temperature(const std::string& formula) {
-    return {{"T", formula}, {"temperature", formula}};
-}
-
 }  // namespace
 
 std::vector<Key> with_temperature_keys(std::vector<Key> keys) {
@@ -98,21 +93,12 @@ double read_or_convert_constant(Config& config, const SectionSchema& constants,
     return value;
 }
 
-Definitions temperature_of_primitives(const Gas& gas, int dims) {
-    if (!gas.gas_constant) return {};
-    Definitions fields = named_temperature(fmt::format("p/({}*rho)", *gas.gas_constant));
-    for (const char axis : std::string_view("xyz", dims)) {
-        fields[fmt::format("grad_T_{}", axis)] =
-            fmt::format("(grad_p_{0} - p/rho*grad_rho_{0})/({1}*rho)", axis, *gas.gas_constant);
-    }
-    return fields;
-}
-
 Definitions temperature_of_conservatives(const Gas& gas, int dims) {
     if (!gas.gas_constant) return {};
-    return named_temperature(fmt::format("{}*(E - 0.5*(rhou*rhou + rhov*rhov{})/rho)/rho",
-                                         (gas.gamma - 1) / *gas.gas_constant,
-                                         dims == 3 ? " + rhow*rhow" : ""));
+    const Definition temperature{fmt::format("{}*(E - 0.5*(rhou*rhou + rhov*rhov{})/rho)/rho",
+                                             (gas.gamma - 1) / *gas.gas_constant,
+                                             dims == 3 ? " + rhow*rhow" : "")};
+    return {{"T", temperature}, {"temperature", temperature}};
 }
 
 }  // namespace hexflux

@@ -1,3 +1,4 @@
+#include "hexflux/physics/field_table.hpp"
 #include "hexflux/plugins/boundary_history.hpp"
 #include "hexflux/plugins/flow_means.hpp"
 #include "hexflux/plugins/registry.hpp"
@@ -13,14 +14,8 @@ public:
         : BoundaryHistory(section, kFlowSection, problem),
           scalars_(problem.scalars),
           mean_names_(section.keys_matching("mean-*")),
-          flow_means_(section.name()) {
-        Definitions fields = problem.derived_fields();
-        std::erase_if(fields, [](const auto& field) { return field.first.starts_with("grad_"); });
-        const Names variables =
-            position_and_time(problem.dims, problem.equations().primitive_names());
-        for (const std::string& key : mean_names_)
-            means_.push_back(section.expression_with(fields, key, variables));
-    }
+          means_(read_field_expressions(section, mean_names_, problem)),
+          flow_means_(section.name()) {}
 
     void compile(System& system) override {
         compile_integrals(system, {.file = "sampling/flow_rate.cl",
@@ -67,9 +62,8 @@ const PluginType& flowrate_plugin() {
          BoundaryHistory::with_keys(
              {Key::expression(
                   "mean-*",
-                  "A column for the mean of this, weighted by the size of the mass flow; 0 while "
-                  "there is "
-                  "none. It is over x, y, z, t, the primitives, and any T or relative velocity.")
+                  "A column for the mean of an expression of the [fields](results.md#fields), "
+                  "weighted by the size of the mass flow; 0 while there is none.")
                   .optional()})},
         read_plugin<FlowRate>};
     return type;

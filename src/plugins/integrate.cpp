@@ -24,9 +24,7 @@ public:
         if (names_.empty() || names_.size() > kMostIntegrands)
             section.refuse("nsteps", fmt::format("[{}] needs from 1 to {} keys int-NAME",
                                                  section.name(), kMostIntegrands));
-        for (const std::string& name : names_)
-            settings_.integrands.push_back(section.expression_with(
-                problem.derived_fields(), name, field_variable_names(problem.equations())));
+        settings_.integrands = read_field_expressions(section, names_, problem);
         settings_.rules = PerShape<PointSet>(
             problem.shapes, [&](const Shape& shape) { return settings_.rule(problem, shape); });
     }
@@ -91,9 +89,8 @@ const PluginType& integrate_plugin() {
          with_quadrature_keys(
              with_region_keys(with_csv_keys(
                  {PeriodicHistory::interval_key(),
-                  Key::expression("int-*",
-                                  "An integrand, over x, y, z, t, rho, u, v, w, p and gradients "
-                                  "such as grad_u_x."),
+                  Key::expression(
+                      "int-*", "An integrand: an expression of the [fields](results.md#fields)."),
                   Key::text("norm",
                             "The p of an Lp norm to take in place of each integral, or inf.")
                       .defaults_to("none")},

@@ -1,13 +1,11 @@
 #include <deque>
 #include <future>
-#include <numeric>
 
 #include "hexflux/config/number_lists.hpp"
 #include "hexflux/core/log.hpp"
 #include "hexflux/drawing/flat_view.hpp"
 #include "hexflux/drawing/scene.hpp"
 #include "hexflux/plugins/registry.hpp"
-#include "hexflux/post/hidden_names.hpp"
 #include "hexflux/sampling/field_values.hpp"
 
 namespace hexflux {
@@ -15,28 +13,6 @@ namespace {
 
 // The run waits only when this many pictures are being drawn.
 constexpr size_t kMostDrawings = 4;
-
-/// What `plot` knows besides the primitives and their gradients, as formulas in those.
-Definitions picture_fields(const Problem& problem) {
-    const bool is_3d = problem.dims == 3;
-    Definitions fields = problem.derived_fields();
-    fields["mach"] = fields["Mach"] =
-        fmt::format("sqrt((u*u + v*v{})*rho/({}*p))", is_3d ? " + w*w" : "", problem.gas.gamma);
-    fields["vorticity"] = fields["vorticity_z"] = "grad_v_x - grad_u_y";
-    if (is_3d) {
-        fields["vorticity_x"] = "grad_w_y - grad_v_z";
-        fields["vorticity_y"] = "grad_u_z - grad_w_x";
-        fields["vorticity"] = fmt::format("sqrt(({})^2 + ({})^2 + ({})^2)", fields["vorticity_x"],
-                                          fields["vorticity_y"], fields["vorticity_z"]);
-    }
-    std::string trace = "0";
-    for (int k = 0; k < problem.dims * problem.dims; ++k)
-        trace +=
-            fmt::format(" + grad_{}_{}*grad_{}_{}", "uvw"[k / problem.dims],
-                        "xyz"[k % problem.dims], "uvw"[k % problem.dims], "xyz"[k / problem.dims]);
-    fields["Q"] = fmt::format("-0.5*({})", trace);
-    return fields;
-}
 
 PictureOptions read_picture_options(Section& section) {
     PictureOptions options{.plane = section.text("plane"),
@@ -74,20 +50,20 @@ public:
         section.blaming("basename", [&] {
             names_.emplace(section.path("basedir"), section.text("basename"), ".png");
         });
-        const Definitions fields = picture_fields(problem);
+        FieldTable table(problem);
+        table.definitions["Mach"] = table.definitions["mach"];
         Scope scope = section.scope();
         scope.variables = field_variable_names(problem.equations());
-        Names known = scope.variables;
-        for (const auto& field : fields) known.push_back(field.first);
-        // As in `plot`, a field's name alone is that field, whatever the constants.
+        scope.definitions = &table.definitions;
+        // As in `plot`, a name alone is the field unless that yields to a constant. Here T never
+        // does.
         const auto parse = [&](const std::string& text, bool may_name_field) {
-            if (may_name_field && contains(known, text))
-                return parse_with(fields, text, {.variables = scope.variables});
-            for (const std::string& name : hidden_names(text, known, scope))
-                section.warn("", fmt::format("in [{}], '{}' means the constant of that name, not "
-                                             "the field",
-                                             section.name(), name));
-            return parse_with(fields, text, scope);
+            const bool yields =
+                contains(table.yielding, text) && text != "T" && text != "temperature";
+            if (may_name_field && scope.offers(text) && !yields)
+                return parse_expression(text, {nullptr, scope.variables, scope.definitions});
+            section.warn_of_hidden("", text, scope);
+            return parse_expression(text, scope);
         };
         section.blaming("field", [&] {
             const Names sides = split(label_, '=');
@@ -124,8 +100,7 @@ public:
     void survey(const Communicator& comm, const Mesh& mesh) override {
         view_.reset();
         bounds_ = bounds_of(comm, mesh);
-        elements_.resize(mesh.size());
-        std::iota(elements_.begin(), elements_.end(), 0);
+        elements_ = mesh.all_elements();
         if (!iso_.empty()) elements_ = Scene(mesh, options_).visible(elements_);
         if (plane_) elements_ = cut_.emplace(comm, mesh, *plane_).elements();
         if (!comm.any(!elements_.empty()))
@@ -187,7 +162,7 @@ private:
         return schedule_.origin + static_cast<double>(count) * schedule_.interval;
     }
 
-    // It does not depend on the files, so a restart does not take an earlier picture's name.
+    // The name does not depend on the files, so a restart does not take an earlier picture's name.
     Path name_at(double time, std::int64_t count) const {
         const Path path = names_->path(time, count);
         const bool repeats =
@@ -209,7 +184,7 @@ private:
         return last_name_ = path;
     }
 
-    // Those of an earlier, longer run would end up in this one's movie.
+    // The frames of an earlier, longer run would end up in this run's movie.
     void move_aside_frames_after(std::int64_t count, Backups& backups) const {
         while (true) {
             ++count;
@@ -242,7 +217,7 @@ private:
         return image;
     }
 
-    // Until no more than `left` are being drawn.
+    // Waits until no more than `left` pictures are being drawn.
     void await_drawings(size_t left) {
         for (; !drawings_.empty(); drawings_.pop_front()) {
             const bool is_done =
@@ -281,7 +256,7 @@ private:
     bool has_drawn_ = false;
     bool has_warned_of_name_ = false;
     int failures_ = 0;
-    std::deque<std::future<void>> drawings_;  // Last, so that they end before what they use.
+    std::deque<std::future<void>> drawings_;  // Declared last, to end before the members they use.
 };
 
 }  // namespace
@@ -299,8 +274,8 @@ const PluginType& picture_plugin() {
           Key::text("basename",
                     "Their name, with fields for the time and the count: {t:.2f}, {n:03d}."),
           Key::text("field",
-                    "What gives the colour: an expression or NAME=EXPRESSION, over the variables "
-                    "of integrate, mach, vorticity and Q.")
+                    "What gives the colour: an expression of the [fields](results.md#fields), or "
+                    "NAME=EXPRESSION.")
               .defaults_to("mach"),
           Key::text("plane", "In 3D, such as y=0.5; by default the middle of z.").optional(),
           Key::text("iso", "In place of a plane, an iso-surface such as Q=0.5, with the walls.")

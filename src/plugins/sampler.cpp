@@ -3,6 +3,7 @@
 #include "hexflux/parallel/route.hpp"
 #include "hexflux/plugins/history_plugin.hpp"
 #include "hexflux/plugins/registry.hpp"
+#include "hexflux/post/variables.hpp"
 #include "hexflux/sampling/probes.hpp"
 
 namespace hexflux {
@@ -14,12 +15,10 @@ public:
     Sampler(Section& section, const Problem& problem, const TimeSettings& time)
         : HistoryPlugin(read_history_settings(section)),
           dims_(problem.dims),
-          gas_(problem.gas),
-          scalars_(problem.scalars),
-          frame_(problem.frame),
-          place_(section.place()),
-          primitive_(section.choice("format") == "primitive"),
-          gradients_(section.flag("sample-gradients")) {
+          fields_(problem),
+          variables_(fields_, {}, std::nullopt),
+          place_(section.place()) {
+        read_columns(section, problem.equations());
         if (section.has("dt-out")) {
             if (time.steady)
                 section.refuse("dt-out", "no time passes with formulation = steady; give nsteps");
@@ -54,10 +53,12 @@ public:
             comm, mesh, points_, place_, first ? print_note : +[](std::string_view) {});
         local_.clear();
         numbers_.clear();
+        positions_.clear();
         for (size_t i = 0; i < points_.size(); ++i) {
             if (!locations[i].place) continue;
             local_.push_back(*locations[i].place);
             numbers_.push_back(i);
+            positions_.push_back(points_[i]);
         }
         route_.emplace(comm, std::vector<int>(local_.size()));
         numbers_ = route_->forward(numbers_);
@@ -72,72 +73,72 @@ public:
     }
 
     void observe(RunContext& run) override {
-        const size_t rows = probes_->rows();
-        const std::vector<double> arrived = route_->forward(
-            run.system.blocks().device.read(probes_->sample(run.stepper.time())), rows);
+        const double time = run.stepper.time();
+        const size_t count = local_.size();
+        const size_t width = conservative_columns_ + expressions_.size();
+        std::vector<double> flow = probes_->read(time);
+        std::vector<double> rows(count * width);
+        for (size_t i = 0; i < count * conservative_columns_; ++i)
+            rows[i % count * width + i / count] = flow[i];
+        fields_.problem.gas.to_primitives(flow, count, fields_.problem.equations(), gradients_);
+        const FlowVariables::Columns found = variables_.evaluate(
+            expressions_, {time, positions_, flow, [&] { return probes_->resolutions(time); }});
+        for (size_t i = 0; i < count * found.size(); ++i)
+            rows[i % count * width + conservative_columns_ + i / count] =
+                found[i / count][i % count];
+
+        const std::vector<double> arrived = route_->forward(rows, width);
         std::vector<double> values(arrived.size());
-        for (size_t i = 0; i < numbers_.size(); ++i) {
-            const std::span<double> row = std::span(values).subspan(numbers_[i] * rows, rows);
-            std::copy_n(&arrived[i * rows], rows, row.begin());
-            if (primitive_) gas_.to_primitives(row, 1, equations(), gradients_);
-        }
-        record(run.stepper.time(), primitive_ ? with_derived(values, rows) : values);
+        for (size_t i = 0; i < numbers_.size(); ++i)
+            std::copy_n(&arrived[i * width], width, &values[numbers_[i] * width]);
+        record(time, values);
     }
 
 private:
-    bool has_temperature() const { return primitive_ && gas_.gas_constant; }
-
-    Equations equations() const { return {dims_, scalars_}; }
-
-    /// Appends any temperature with its gradient, and any relative velocity, to each point's
-    /// `width` primitive values.
-    std::vector<double> with_derived(std::span<const double> values, size_t width) const {
-        const int energy = equations().energy();
-        std::vector<double> longer;
-        for (size_t point = 0; point < values.size() / width; ++point) {
-            const std::span<const double> row = values.subspan(point * width, width);
-            longer.insert(longer.end(), row.begin(), row.end());
-            if (has_temperature()) longer.push_back(gas_.temperature(row[0], row[energy]));
-            for (int axis = 0; axis < dims_ && has_temperature() && gradients_; ++axis) {
-                const int slope = equations().variables() + axis;
-                longer.push_back(gas_.temperature_slope(row[0], row[energy], row[slope],
-                                                        row[slope + energy * dims_]));
-            }
-            for (int axis = 0; axis < dims_ && frame_; ++axis)
-                longer.push_back(row[1 + axis] - frame_->velocity(points_[point])[axis]);
+    void read_columns(Section& section, const Equations& equations) {
+        const bool is_primitive = section.choice("format") == "primitive";
+        gradients_ = section.flag("sample-gradients");
+        const auto with_gradients = [&](Names names) {
+            if (gradients_)
+                std::ranges::copy(gradient_names(names, dims_), std::back_inserter(names));
+            return names;
+        };
+        Names wanted = with_gradients(is_primitive ? equations.primitive_names()
+                                                   : equations.conservative_names());
+        if (is_primitive) {
+            std::ranges::copy(with_gradients({"T"}), std::back_inserter(wanted));
+            wanted.insert(wanted.end(), {"u_rel", "v_rel", "w_rel"});
+            std::erase_if(wanted, [&](const auto& name) { return variables_.find(name) < 0; });
+            for (const std::string& name : wanted)
+                expressions_.push_back(Expression::variable(variables_.find(name)));
         }
-        return longer;
+        conservative_columns_ = is_primitive ? 0 : wanted.size();
+        names_.resize(1 + dims_);
+        names_.insert(names_.end(), wanted.begin(), wanted.end());
+        for (const std::string& key : section.keys_matching("field-*"))
+            expressions_.push_back(section.expression_with(
+                variables_.definitions(), names_.emplace_back(key), variables_.names()));
+        gradients_ = gradients_ || variables_.need_gradients(expressions_);
     }
 
     HistoryShape shape() const override { return {columns(), points_, static_cast<size_t>(dims_)}; }
 
-    Names columns() const override {
-        Names names{"t", "x", "y", "z"};
-        names.resize(1 + dims_);
-        const auto add = [&](const Names& variables) {
-            names.insert(names.end(), variables.begin(), variables.end());
-            for (const std::string& name : gradients_ ? gradient_names(variables, dims_) : Names{})
-                names.push_back(name);
-        };
-        add(primitive_ ? equations().primitive_names() : equations().conservative_names());
-        if (has_temperature()) add({"T"});
-        for (int axis = 0; axis < dims_ && primitive_ && frame_; ++axis)
-            names.push_back(fmt::format("{}_rel", "uvw"[axis]));
-        return names;
-    }
+    Names columns() const override { return names_; }
 
     int dims_;
-    Gas gas_;
-    std::vector<PassiveScalar> scalars_;
-    std::optional<Frame> frame_;
+    FlowFields fields_;
+    FlowVariables variables_;
     std::string place_;
-    bool primitive_;
-    bool gradients_;
+    Names names_{"t", "x", "y", "z"};
+    size_t conservative_columns_ = 0;  // These precede the expressions.
+    std::vector<Expression> expressions_;
+    bool gradients_ = false;
     int interval_ = 1;
     std::optional<Schedule> schedule_;
     std::vector<Vec> given_points_;
     std::vector<Vec> points_;
     std::vector<ReferencePoint> local_;
+    std::vector<Vec> positions_;  // Of the local points.
     // The points' indices, in the order that they reach the first rank.
     std::vector<size_t> numbers_;
     std::optional<Route> route_;
@@ -167,8 +168,10 @@ const PluginType& sampler_plugin() {
                           "The variables. T follows the primitive ones with gas-constant, and the "
                           "relative velocity with [solver-frame].")
                   .defaults_to("primitive"),
-              Key::flag("sample-gradients", "Whether to add their gradients.")
-                  .defaults_to("false")},
+              Key::flag("sample-gradients", "Whether to add their gradients.").defaults_to("false"),
+              Key::expression("field-*",
+                              "One more column: an expression of the [fields](results.md#fields).")
+                  .optional()},
              1))},
         read_plugin<Sampler>};
     return type;

@@ -5,7 +5,6 @@
 #include "hexflux/plugins/registry.hpp"
 #include "hexflux/plugins/surface.hpp"
 #include "hexflux/post/variables.hpp"
-#include "hexflux/reference/resolution.hpp"
 
 namespace hexflux {
 namespace {
@@ -26,7 +25,7 @@ public:
         : PeriodicHistory(section, read_history_settings(section)),
           problem_(problem),
           fields_(problem_),
-          variables_(fields_, section.scope(), read_free_stream(section, problem)),
+          variables_(fields_, {}, read_free_stream(section, problem)),
           surface_(
               section, problem,
               section.name().substr(std::min(section.name().size(), kSurfaceSection.size() + 1))),
@@ -35,7 +34,8 @@ public:
                                               {"area-mean-*", Weight::area},
                                               {"flow-mean-*", Weight::mass_flow}}) {
             for (const std::string& key : section.keys_matching(pattern)) {
-                integrands_.push_back(section.expression(key, variables_.names()));
+                integrands_.push_back(
+                    section.expression_with(variables_.definitions(), key, variables_.names()));
                 weights_.push_back(weight);
                 names_.push_back(key);
             }
@@ -64,31 +64,29 @@ public:
     }
 
     void compile(System& system) override {
-        std::vector<ReferencePoint> places;
-        std::vector<int> elements;
-        for (const MeshSurface::Point& point : points_) {
-            places.push_back(point.place);
-            if (elements.empty() || elements.back() != point.place.element)
-                elements.push_back(point.place.element);
-        }
+        std::vector<ReferencePoint> places(points_.size());
+        std::ranges::transform(points_, places.begin(), &MeshSurface::Point::place);
         probes_.emplace(system.flow(), places, variables_.need_gradients(integrands_));
-        if (variables_.need_resolution(integrands_))
-            whole_elements_.emplace(system.flow(), elements, false);
     }
 
     void observe(RunContext& run) override {
         const double time = run.stepper.time();
         const size_t count = points_.size();
         if (has_modelled_wall_) take_wall_samples(run.system, time);
-        const std::vector<double> variables =
-            variables_.at({time, positions_, primitives(run.system, time), described_,
-                           resolutions(run.system.blocks().mesh, time)});
+        std::vector<double> flow = probes_->read(time);
+        problem_.gas.to_primitives(flow, count, problem_.equations(),
+                                   variables_.need_gradients(integrands_));
+        // The density and the velocity follow the integrands.
+        std::vector<Expression> wanted = integrands_;
+        for (int v = 0; v <= problem_.dims; ++v)
+            wanted.push_back(Expression::variable(FlowVariables::of_field(v)));
+        FlowVariables::Columns values = variables_.evaluate(
+            wanted,
+            {time, positions_, flow, [&] { return probes_->resolutions(time); }, described_});
         std::vector<double> areas(count);
         std::vector<double> mass_flows(count);
         for (size_t i = 0; i < count; ++i) {
-            const auto field = [&](int v) {
-                return variables[FlowVariables::of_field(v) * count + i];
-            };
+            const auto field = [&](int v) { return values[integrands_.size() + v][i]; };
             const Vec velocity(field(1), field(2), problem_.dims == 3 ? field(3) : 0);
             areas[i] = norm(points_[i].area.vector);
             mass_flows[i] =
@@ -101,12 +99,12 @@ public:
         };
         const double area = total(areas);
         const double net_flow = total(mass_flows);
-        for (double& flow : mass_flows) flow = std::abs(flow);
+        for (double& mass_flow : mass_flows) mass_flow = std::abs(mass_flow);
         flow_means_.start_row(run.stepper, net_flow, total(mass_flows));
         std::vector<double> row;
         for (size_t k = 0; k < integrands_.size(); ++k) {
             const bool is_by_flow = weights_[k] == Weight::mass_flow;
-            std::vector<double> terms = integrands_[k].evaluate(variables, count);
+            std::vector<double>& terms = values[k];
             std::ranges::transform(terms, is_by_flow ? mass_flows : areas, terms.begin(),
                                    std::multiplies());
             const double sum = total(terms);
@@ -131,19 +129,6 @@ private:
         return boundary >= 0 && problem_.boundaries[boundary].wall_model;
     }
 
-    std::vector<double> primitives(System& system, double time) {
-        const std::vector<double> by_point = system.blocks().device.read(probes_->sample(time));
-        const size_t rows = probes_->rows();
-        std::vector<double> by_row(by_point.size());
-        for (size_t i = 0; i < points_.size(); ++i) {
-            for (size_t row = 0; row < rows; ++row)
-                by_row[row * points_.size() + i] = by_point[i * rows + row];
-        }
-        problem_.gas.to_primitives(by_row, points_.size(), problem_.equations(),
-                                   variables_.need_gradients(integrands_));
-        return by_row;
-    }
-
     void take_wall_samples(System& system, double time) {
         ModelledWalls& walls = system.modelled_walls().value();
         const std::vector<double> states = walls.sampled_states(time);
@@ -161,26 +146,6 @@ private:
         }
     }
 
-    std::vector<double> resolutions(const Mesh& mesh, double time) {
-        if (!whole_elements_) return {};
-        const auto gauges = mesh.per_shape([&](const MeshPart& part) {
-            return ResolutionGauge(NodalBasis(problem_.solution_points(*part.shape)), problem_.gas);
-        });
-        const std::vector<double> states = whole_elements_->read(time);
-        std::span<const double> rest = states;
-        std::vector<double> found(points_.size());
-        for (size_t i = 0; i < points_.size(); ++i) {
-            const int element = points_[i].place.element;
-            if (i > 0 && points_[i - 1].place.element == element) {
-                found[i] = found[i - 1];
-                continue;
-            }
-            found[i] = gauges[mesh.shape_of(element)].of_state(rest);
-            rest = rest.subspan(problem_.state_width(mesh.shape_of(element)));
-        }
-        return found;
-    }
-
     const Problem& problem_;
     FlowFields fields_;
     FlowVariables variables_;
@@ -195,7 +160,6 @@ private:
     std::vector<SurfacePoint> described_;
     bool has_modelled_wall_ = false;
     std::optional<Probes> probes_;
-    std::optional<FieldGather> whole_elements_;
 };
 
 }  // namespace

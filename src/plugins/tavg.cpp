@@ -37,12 +37,9 @@ public:
             section.warn("dt-out", fmt::format("the first average is due at t = {:g}, after tend = "
                                                "{:g}, so this run writes none",
                                                first, end_));
+        averaged_ = read_field_expressions(section, keys_, problem);
         Names means;
-        for (const std::string& key : keys_) {
-            averaged_.push_back(section.expression_with(problem.derived_fields(), key,
-                                                        field_variable_names(problem.equations())));
-            means.push_back(key.substr(key.find('-') + 1));
-        }
+        for (const std::string& key : keys_) means.push_back(key.substr(key.find('-') + 1));
         for (const std::string& key : section.keys_matching("fun-avg-*"))
             functions_.push_back(section.expression(keys_.emplace_back(key), means));
         for (const std::string& key : keys_) {
@@ -252,7 +249,8 @@ const PluginType& tavg_plugin() {
                   "Whether the files have each deviation's mean and maximum, or its field too.")
                   .defaults_to("summary"),
               Key::choice("precision", {"single", "double"}, "Of the files.").defaults_to("single"),
-              Key::expression("avg-*", "What to average, over the variables of integrate."),
+              Key::expression("avg-*",
+                              "What to average: an expression of the [fields](results.md#fields)."),
               Key::expression(
                   "fun-avg-*",
                   "A function of the averages, which go by what follows avg- in their keys.")

@@ -3,19 +3,34 @@
 #include <algorithm>
 
 #include "hexflux/core/log.hpp"
+#include "hexflux/physics/field_table.hpp"
 
 namespace hexflux {
 namespace {
 
-// It is one if its formula needs no position, velocity or gradient.
-bool is_average_of_scalar(const StoredFlow& flow, IniSection* section, const std::string& key) {
+// The variables and fields that have the same value in every sector.
+Names invariant_names(const StoredFlow& flow) {
+    Names names = flow.problem().equations().primitive_names();
+    std::erase_if(names, [](const std::string& name) { return contains({"u", "v", "w"}, name); });
+    names.emplace_back("t");
+    const FieldTable table(flow.problem());
+    const bool keeps_axis = std::ranges::all_of(flow.mesh().rotations, [&](const Rotation& turn) {
+        return norm(turn(table.axis) - table.axis) < 1e-6;
+    });
+    for (const auto& [name, field] : table.definitions) {
+        const Names words = words_and_symbols(field.formula);
+        const bool is_about_axis = contains(words, "x") || contains(words, "y");
+        if (!contains(table.components, name) && (keeps_axis || !is_about_axis))
+            names.push_back(name);
+    }
+    return names;
+}
+
+bool is_in_scope(const Scope& scope, IniSection* section, const std::string& key) {
     const IniEntry* entry = section != nullptr ? section->find(key) : nullptr;
     if (entry == nullptr) return false;
-    Names scalars = flow.problem().equations().primitive_names();
-    std::erase_if(scalars, [](const std::string& name) { return contains({"u", "v", "w"}, name); });
-    scalars.insert(scalars.end(), {"t", "T", "temperature"});
     try {
-        parse_expression(entry->value, flow.scope(scalars));
+        parse_expression(entry->value, scope);
         return true;
     } catch (const InputError&) {
         return false;
@@ -28,7 +43,10 @@ std::vector<bool> scalar_fields(const StoredFlow& flow) {
         if (flow.primitive(v) >= 0) scalars[flow.primitive(v)] = v == 0 || v > flow.mesh().dims();
     }
     Faults ignored;
-    Ini ini(flow.header().resolved_config, "", ignored);
+    // The source text has the fields' names, and the resolved text has its substitutions made.
+    std::array texts{Ini(flow.header().source_config, "", ignored),
+                     Ini(flow.header().resolved_config, "", ignored)};
+    const Scope invariants = flow.scope(invariant_names(flow));
     // The means come before their functions and their deviations.
     for (size_t field = 0; field < flow.averages().list().size(); ++field) {
         const AverageFields::Field& average = flow.averages().list()[field];
@@ -39,8 +57,10 @@ std::vector<bool> scalar_fields(const StoredFlow& flow) {
         } else if (average.mean >= 0) {
             scalars[field] = scalars[average.mean];
         } else if (average.kind == AverageFields::Kind::mean && !scalars[field]) {
-            scalars[field] = is_average_of_scalar(flow, ini.find(flow.header().average_section),
-                                                  flow.fields()[field]);
+            scalars[field] = std::ranges::any_of(texts, [&](Ini& ini) {
+                return is_in_scope(invariants, ini.find(flow.header().average_section),
+                                   flow.fields()[field]);
+            });
         }
     }
     return scalars;

@@ -5,7 +5,6 @@
 
 #include "hexflux/core/log.hpp"
 #include "hexflux/io/column_names.hpp"
-#include "hexflux/post/hidden_names.hpp"
 
 namespace hexflux {
 namespace {
@@ -75,11 +74,8 @@ bool Quantities::add_group(const std::string& group) {
         add_variables("Grad Velocity", slopes(1, dims, 3));
         add_variables("Grad Pressure", slopes(dims + 1, 1, 1));
         add_named("Grad Temperature", {"grad_T_x", "grad_T_y", "grad_T_z"});
-        for (size_t field = dims + 2; field < flow_.fields().size(); ++field)
-            add_variables("Grad " + flow_.fields()[field], slopes(field, 1, 1));
-        return true;
     }
-    for (size_t field = 0; field < flow_.fields().size(); ++field)
+    for (size_t field = flow_.is_solution() ? dims + 2 : 0; field < flow_.fields().size(); ++field)
         add_variables("Grad " + flow_.fields()[field], slopes(field, 1, 1));
     return true;
 }
@@ -107,10 +103,6 @@ int Quantities::variable_named(const std::string& name) const {
             throw InputError("'{}' could be {} or {}", name, known[found], known[variable]);
         found = variable;
     }
-    if (found < 0 && name == "T")
-        throw InputError(
-            "'T' is not defined; for a temperature, run with gas-constant in [solver], or write a "
-            "formula such as T=p/rho");
     return found;
 }
 
@@ -137,7 +129,8 @@ void Quantities::add_scalar(const std::string& request) {
 }
 
 void Quantities::settle_meaning(const std::string& name, Meaning meaning) {
-    if (variables_.find(name) < 0 || !flow_.scope({}).has_constant(name)) return;
+    const bool has_yielded = variables_.find(name) < 0;
+    if (!flow_.scope({}).has_constant(name) || (has_yielded && meaning == Meaning::field)) return;
     std::string other_case = lower(name);
     if (other_case == name) other_case[0] = static_cast<char>(std::toupper(name[0]));
     const auto [settled, is_new] = meanings_.emplace(name, meaning);
@@ -147,10 +140,8 @@ void Quantities::settle_meaning(const std::string& name, Meaning meaning) {
             "name; ask for the field as {}",
             name, other_case);
     if (is_new && meaning == Meaning::constant)
-        warn(
-            "in an expression, '{}' means the constant of that name, not the field; {} on its own "
-            "is the field",
-            name, other_case);
+        warn("in an expression, '{}' means the constant of that name, not the field{}", name,
+             has_yielded ? "" : "; " + other_case + " on its own is the field");
 }
 
 Expression Quantities::parse_field(const std::string& text, const std::string& flag) {
@@ -160,9 +151,9 @@ Expression Quantities::parse_field(const std::string& text, const std::string& f
 }
 
 Expression Quantities::parse(const std::string& text, const std::string& flag) {
-    const Scope scope = flow_.scope(variables_.names());
-    for (const std::string& name : hidden_names(text, scope.variables, scope))
-        settle_meaning(name, Meaning::constant);
+    Scope scope = flow_.scope(variables_.names());
+    scope.definitions = &variables_.definitions();
+    for (const std::string& name : scope.hidden_in(text)) settle_meaning(name, Meaning::constant);
     try {
         const int variable = scope.has_constant(text) ? -1 : variable_named(text);
         return variable >= 0 ? Expression::variable(variable) : parse_expression(text, scope);
@@ -238,13 +229,12 @@ void Quantities::evaluate(const std::vector<ReferencePoint>& places, std::span<c
         if (back && !rotation_) rotation_.emplace(flow_);
         if (back) rotation_->apply(*back, fields, chosen.size(), i);
     }
-    const std::vector<double> variables = variables_.at(
-        {flow_.header().state.time, positions, fields,
-         variables_.is_on_surface() ? walls_.at(piece) : std::vector<SurfacePoint>{},
-         variables_.need_resolution(wanted) ? flow_.resolution_at(piece) : std::vector<double>{}});
+    const FlowVariables::Columns values = variables_.evaluate(
+        wanted,
+        {flow_.header().state.time, positions, fields, [&] { return flow_.resolution_at(piece); },
+         variables_.is_on_surface() ? flow_.surface_at(piece) : std::vector<SurfacePoint>{}});
     for (size_t c = 0; c < wanted.size(); ++c) {
-        const std::vector<double> values = wanted[c].evaluate(variables, chosen.size());
-        for (size_t i = 0; i < chosen.size(); ++i) samples.columns[c][chosen[i]] = values[i];
+        for (size_t i = 0; i < chosen.size(); ++i) samples.columns[c][chosen[i]] = values[c][i];
     }
 }
 

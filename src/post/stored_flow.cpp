@@ -1,13 +1,12 @@
 #include "hexflux/post/stored_flow.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "hexflux/basis/interpolator.hpp"
 #include "hexflux/core/log.hpp"
 #include "hexflux/mesh/mesh_file.hpp"
 #include "hexflux/mesh/periodic_axes.hpp"
-#include "hexflux/physics/temperature.hpp"
+#include "hexflux/physics/field_table.hpp"
 
 namespace hexflux {
 namespace {
@@ -134,12 +133,6 @@ void StoredFlow::require_tables_kept(const Path& output) const {
     for (const Path& table : config_.inputs()) require_distinct(table, output);
 }
 
-std::vector<int> StoredFlow::elements() const {
-    std::vector<int> all(mesh_.size());
-    std::iota(all.begin(), all.end(), 0);
-    return held_among(std::move(all));
-}
-
 std::vector<int> StoredFlow::held_among(std::vector<int> elements) const {
     std::erase_if(elements, [&](int element) { return !holds(element); });
     return elements;
@@ -161,9 +154,9 @@ void StoredFlow::identify_fields() {
     Ini ini(header().resolved_config, "", ignored);
     IniSection* section = ini.find(header().average_section);
     Names temperatures;
-    if (const Definitions defined = temperature_of_primitives(problem_.gas, dims);
-        !defined.empty()) {
-        temperatures = {"(" + defined.at("T") + ")"};
+    if (const Definition defined = FieldTable(problem_).definitions.at("T");
+        defined.refusal.empty()) {
+        temperatures = {"(" + defined.formula + ")"};
         for (const char* name : {"T", "temperature"}) {
             if (!scope({}).has_constant(name)) temperatures.emplace_back(name);
         }
@@ -280,6 +273,48 @@ Reference::Values StoredFlow::with_gradient(const ElementBatch& batch, int eleme
             std::copy_n(&gradient[axis][field * points], points, std::back_inserter(values));
     }
     return values;
+}
+
+// Finds where the wall model samples the flow, as WallSamples does in a run.
+ReferencePoint StoredFlow::find_sample(const ReferencePoint& place, SurfacePoint& point) {
+    const BoundaryCondition& wall = problem_.boundaries[point.boundary];
+    const WallLayer layer(mesh_, node_basis(place.element), place);
+    const std::optional<double> given = wall.wall_model.value().sample_height;
+    point.sample_height = layer.sample_height(given);
+    if (!locator_) locator_.emplace(mesh_);
+    const Location found = locator_->find(layer.above(point.sample_height));
+    const bool is_inside = found.place && found.outside <= kSnappingDistance;
+    if (is_inside && holds(found.place->element)) return *found.place;
+    if (is_inside && given)
+        throw InputError(
+            "the wall model of {} samples at a height of {}, which is outside this file's region",
+            wall.name, *given);
+    point.sample_height = layer.thickness;
+    return layer.top;
+}
+
+std::vector<SurfacePoint> StoredFlow::surface_at(std::span<const ReferencePoint> places) {
+    std::vector<SurfacePoint> points;
+    std::vector<std::pair<ReferencePoint, size_t>> wanted;
+    for (const ReferencePoint& place : places) {
+        const NodalBasis& basis = node_basis(place.element);
+        SurfacePoint& point = points.emplace_back(
+            SurfacePoint::on_boundary(mesh_, basis, header().part(basis.shape())->points, place));
+        if (!problem_.boundaries.empty() && problem_.boundaries[point.boundary].wall_model)
+            wanted.emplace_back(find_sample(place, point), points.size() - 1);
+    }
+    if (wanted.empty()) return points;
+    std::ranges::stable_sort(wanted, {}, [](const auto& one) { return one.first.element; });
+    std::vector<ReferencePoint> samples(wanted.size());
+    for (size_t i = 0; i < wanted.size(); ++i) samples[i] = wanted[i].first;
+    const std::vector<double> values = at(samples, false);
+    for (size_t i = 0; i < wanted.size(); ++i) {
+        State sampled{};
+        for (int v = 0; v < problem_.equations().flow_variables(); ++v)
+            sampled[v] = primitive(v) < 0 ? std::nan("") : values[primitive(v) * wanted.size() + i];
+        points[wanted[i].second].sample = problem_.gas.conservative(sampled, problem_.dims);
+    }
+    return points;
 }
 
 std::vector<double> StoredFlow::resolution_at(std::span<const ReferencePoint> places) {

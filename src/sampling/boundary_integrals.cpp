@@ -2,6 +2,7 @@
 
 #include "hexflux/expr/opencl_function.hpp"
 #include "hexflux/geometry/metrics.hpp"
+#include "hexflux/sampling/field_kernel.hpp"
 
 namespace hexflux {
 
@@ -32,14 +33,16 @@ BoundaryIntegrals::BoundaryIntegrals(const SampledFlow& flow, const Settings& se
         starts.push_back(static_cast<std::int32_t>(places.size()));
     }
     Device& device = blocks_.device;
-    probes_.emplace(flow, places, settings.gradients);
+    FieldNeeds needs = FieldNeeds::of(blocks_.problem, settings.expressions);
+    needs.gradient = needs.gradient || settings.gradients;
+    probes_.emplace(flow, places, needs.gradient);
+    if (needs.resolution) resolutions_ = device.reals("resolutions", places.size());
     starts_ = device.upload("face starts", starts);
     points_ = device.upload("face points", geometry);
     integrals_ = device.reals("face integrals", (starts.size() - 1) * terms_);
     // The kernel needs only the physics, which is the same in every block.
     ProgramSource source = blocks_[0].diffusion_program("face integrals");
-    source.define("GROUP_SIZE", blocks_.small_group());
-    source.define("TERMS", settings.terms).define("USES_GRADIENT", settings.gradients);
+    include_field_code(source, blocks_[0], needs).define("TERMS", settings.terms);
     const OpenclFunction values("plugin_values", settings.expressions);
     tables_ = device.upload("plugin tables", values.tables);
     source.define("VALUES", static_cast<int>(settings.expressions.size())).append(values.source);
@@ -49,11 +52,13 @@ BoundaryIntegrals::BoundaryIntegrals(const SampledFlow& flow, const Settings& se
 
 std::vector<double> BoundaryIntegrals::evaluate(double time) {
     const int faces = static_cast<int>(integrals_.size() / terms_);
+    if (resolutions_) blocks_.device.write(*resolutions_, 0, probes_->resolutions(time));
     const Buffer& samples = probes_->sample(time);
     kernel_->input("samples", samples)
         .input("starts", starts_)
         .input("points", points_)
         .input("tables", tables_)
+        .input("resolutions", resolutions_ ? *resolutions_ : tables_)
         .output("integrals", integrals_)
         .bind("time", blocks_.device.real(time))
         .bind("faces", faces);

@@ -4,13 +4,6 @@
 
 namespace hexflux {
 
-Names field_variable_names(const Equations& equations) {
-    Names names = position_and_time(equations.dims, equations.primitive_names());
-    for (const std::string& name : gradient_names(equations.primitive_names(), equations.dims))
-        names.push_back(name);
-    return names;
-}
-
 std::vector<std::vector<Expression>> in_groups(const std::vector<Expression>& expressions,
                                                size_t most) {
     std::vector<std::vector<Expression>> groups(groups_for(expressions.size(), most));
@@ -18,9 +11,18 @@ std::vector<std::vector<Expression>> in_groups(const std::vector<Expression>& ex
     return groups;
 }
 
+FieldNeeds FieldNeeds::of(const Problem& problem, const std::vector<Expression>& expressions) {
+    const int first_slope = kFirstFieldVariable + problem.variables();
+    const int slopes = problem.variables() * problem.dims;
+    return {.position = any_uses(expressions, 0, 3),
+            .gradient = any_uses(expressions, first_slope, slopes),
+            .resolution = any_uses(expressions, first_slope + slopes)};
+}
+
 ProgramSource& include_field_code(ProgramSource& source, const Block& block, FieldNeeds needs) {
     return source.define("USES_POSITION", needs.position)
         .define("USES_GRADIENT", needs.gradient)
+        .define("USES_RESOLUTION", needs.resolution)
         .define("GROUP_SIZE", block.plan.small_group)
         .include("common/points.cl")
         .include("fr/point_slopes.cl")
@@ -35,25 +37,44 @@ Kernel& bind_state(Kernel& kernel, const Block& block, Register state) {
         .bind("curved_start", block.layout.curved_start());
 }
 
-FieldFunction::FieldFunction(Blocks& blocks, const std::vector<Expression>& expressions,
-                             std::string_view name) {
-    const int variables = blocks.problem.variables();
-    needs = {.position = any_uses(expressions, 0, 3),
-             .gradient = any_uses(expressions, kFirstFieldVariable + variables,
-                                  variables * blocks.problem.dims)};
+FieldFunction::FieldFunction(const SampledFlow& flow, const std::vector<Expression>& expressions,
+                             std::string_view name)
+    : blocks_(flow.blocks), needs_(FieldNeeds::of(blocks_.problem, expressions)) {
     const OpenclFunction printed(name, expressions);
-    text = printed.source;
-    tables = blocks.device.upload("plugin tables", printed.tables);
+    text_ = printed.source;
+    tables_ = blocks_.device.upload("plugin tables", printed.tables);
+    if (!needs_.resolution) return;
+    whole_mesh_.emplace(flow, blocks_.mesh.all_elements(), false);
+    for (const Block& block : blocks_)
+        resolutions_.push_back(block.device.reals("resolutions", block.layout.positions()));
+}
+
+void FieldFunction::update(double time) {
+    if (!whole_mesh_) return;
+    const std::vector<double> digits = whole_mesh_->resolutions(time);
+    for (Block& block : blocks_)
+        block.fields.fill(resolutions_[block.number], 1,
+                          [&](int element, std::span<double> one) { one[0] = digits[element]; });
+}
+
+Kernel& FieldFunction::bind(Kernel& kernel, const Block& block, double time) const {
+    return kernel.input("tables", tables_)
+        .input("resolutions", whole_mesh_ ? resolutions_[block.number] : tables_)
+        .bind("time", block.device.real(time));
+}
+
+const Buffer& FieldFunction::positions(const Block& block) const {
+    return needs_.position ? blocks_[block.number].fields.positions() : tables_;
 }
 
 FieldKernel::FieldKernel(const SampledFlow& flow, const Prelude& prelude,
                          const std::vector<Expression>& expressions, std::string_view function,
                          const std::string& file, const std::string& kernel)
-    : flow_(flow), function_(flow.blocks, expressions, function), kernels_(flow.blocks.size()) {
+    : flow_(flow), function_(flow, expressions, function), kernels_(flow.blocks.size()) {
     for (Block& block : flow.blocks) {
         std::optional<ProgramSource> source = prelude(block);
         if (!source || block.layout.elements.empty()) continue;
-        if (function_.needs.position) block.fields.positions();
+        function_.positions(block);
         kernels_[block.number].emplace(
             block.device, block.device.build(function_.add_to(*source, block).include(file)),
             kernel);
@@ -61,16 +82,14 @@ FieldKernel::FieldKernel(const SampledFlow& flow, const Prelude& prelude,
 }
 
 void FieldKernel::launch(double time, const std::function<void(Kernel&, Block&)>& bind) {
-    if (function_.needs.gradient) flow_.prepare_gradients(time);
+    function_.update(time);
+    if (function_.needs().gradient) flow_.prepare_gradients(time);
     for (Block& block : flow_.blocks) {
         std::optional<Kernel>& kernel = kernels_[block.number];
         if (!kernel) continue;
         bind(*kernel, block);
-        bind_state(*kernel, block)
-            .input("positions",
-                   function_.needs.position ? block.fields.positions() : function_.tables)
-            .input("tables", function_.tables)
-            .bind("time", block.device.real(time));
+        function_.bind(bind_state(*kernel, block), block, time)
+            .input("positions", function_.positions(block));
         block.launch_on_points(*kernel, 1);
     }
 }

@@ -9,8 +9,8 @@ FieldValues::FieldValues(const SampledFlow& flow, const std::vector<int>& elemen
                          const std::vector<Expression>& expressions)
     : blocks_(flow.blocks),
       count_(expressions.size()),
-      function_(flow.blocks, expressions, "field_values"),
-      gather_(flow, elements, function_.needs.gradient),
+      function_(flow, expressions, "field_values"),
+      gather_(flow, elements, function_.needs().gradient),
       kernels_(blocks_.size()),
       bases_(
           blocks_.mesh.shapes(),
@@ -24,7 +24,7 @@ FieldValues::FieldValues(const SampledFlow& flow, const std::vector<int>& elemen
         for (const int element : gather_.chosen_in(block))
             starts_[element] = std::exchange(size, size + width);
         most_in_batch = std::max(most_in_batch, gather_.batch_in(block) * width);
-        if (function_.needs.position) block.fields.positions();
+        function_.positions(block);
         ProgramSource source = block.gas_program("field values");
         function_.add_to(source.define("EXPRESSIONS", static_cast<int>(count_)), block);
         kernels_[block.number].emplace(block.device,
@@ -36,19 +36,17 @@ FieldValues::FieldValues(const SampledFlow& flow, const std::vector<int>& elemen
 }
 
 void FieldValues::update(double time) {
+    function_.update(time);
     gather_.run(time, [&](const Block& block, const Buffer& fields, Run elements) {
         const size_t points = static_cast<size_t>(elements.count) * block.layout.points;
         const int group = block.plan.small_group;
-        kernels_[block.number]
-            ->input("fields", fields)
+        function_.bind(*kernels_[block.number], block, time)
+            .input("fields", fields)
             .input("chosen", gather_.positions_in(block))
-            .input("positions", function_.needs.position ? blocks_[block.number].fields.positions()
-                                                         : function_.tables)
-            .input("tables", function_.tables)
+            .input("positions", function_.positions(block))
             .output("results", results_)
             .bind("first", elements.first)
             .bind("elements", elements.count)
-            .bind("time", block.device.real(time))
             .launch(groups_for(points, group), group);
         std::ranges::copy(block.device.read(results_, 0, points * count_),
                           &values_[starts_[gather_.chosen_in(block)[elements.first]]]);

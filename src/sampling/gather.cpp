@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "hexflux/reference/resolution.hpp"
 #include "hexflux/sampling/field_kernel.hpp"
 
 namespace hexflux {
@@ -72,6 +73,20 @@ std::vector<double> FieldGather::read(double time) {
                         &all[parts_[block.number].offsets[elements.first + i]]);
     });
     return all;
+}
+
+std::vector<double> FieldGather::resolutions(double time) {
+    std::vector<double> digits(flow_.blocks.mesh.size());
+    run(time, [&](const Block& block, const Buffer& fields, Run elements) {
+        const ResolutionGauge gauge(NodalBasis(block.problem.solution_points(block.shape)),
+                                    block.problem.gas);
+        const size_t width = rows_ * block.layout.points;
+        const std::vector<double> values = block.device.read(fields, 0, elements.count * width);
+        for (int i = 0; i < elements.count; ++i)
+            digits[chosen_in(block)[elements.first + i]] =
+                gauge.of_state(std::span(values).subspan(i * width));
+    });
+    return digits;
 }
 
 }  // namespace hexflux

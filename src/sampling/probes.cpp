@@ -25,10 +25,12 @@ std::vector<int> hosts_of(const std::vector<ReferencePoint>& points) {
 
 Probes::Probes(const SampledFlow& flow, const std::vector<ReferencePoint>& points, bool gradients,
                size_t spare)
-    : gather_(flow, hosts_of(points), gradients,
+    : device_(flow.blocks.device),
+      gather_(flow, hosts_of(points), gradients,
               [](const Shape&) { return std::numeric_limits<size_t>::max(); }),
       parts_(flow.blocks.size()),
       samples_(flow.blocks.device.reals("samples", (points.size() + spare) * rows())) {
+    for (const ReferencePoint& point : points) elements_.push_back(point.element);
     for (const Block& block : flow.blocks) {
         if (!gather_.chosen_in(block).empty()) parts_[block.number] = part_for(block, points);
     }
@@ -75,6 +77,21 @@ const Buffer& Probes::sample(double time, Register state) {
         },
         state);
     return samples_;
+}
+
+std::vector<double> Probes::read(double time) {
+    const std::vector<double> by_point = device_.read(sample(time));
+    std::vector<double> by_row(elements_.size() * rows());
+    for (size_t i = 0; i < by_row.size(); ++i)
+        by_row[i % rows() * elements_.size() + i / rows()] = by_point[i];
+    return by_row;
+}
+
+std::vector<double> Probes::resolutions(double time) {
+    const std::vector<double> by_element = gather_.resolutions(time);
+    std::vector<double> by_point(elements_.size());
+    for (size_t i = 0; i < by_point.size(); ++i) by_point[i] = by_element[elements_[i]];
+    return by_point;
 }
 
 }  // namespace hexflux

@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "hexflux/parallel/keyed_values.hpp"
+#include "hexflux/sampling/field_kernel.hpp"
 
 namespace hexflux {
 
@@ -34,7 +35,7 @@ Probes probes_at(const SampledFlow& flow, const std::vector<SoundSource>& source
 Program far_field_program(Blocks& blocks, const SoundPaths& paths, bool gradients) {
     // The kernels need only the physics, which is the same in every block.
     ProgramSource source = blocks[0].diffusion_program("far field");
-    source.define("GROUP_SIZE", blocks.small_group()).define("USES_GRADIENT", gradients);
+    include_field_code(source, blocks[0], {.gradient = gradients});
     source.define("KEPT", SoundIntegral::kKept).define("CHANNELS", paths.channels());
     if (!paths.radii.empty()) source.table("RADII", paths.radii);
     return blocks.device.build(source.include("sampling/far_field.cl"));

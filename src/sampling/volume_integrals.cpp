@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "hexflux/basis/nodal_basis.hpp"
 #include "hexflux/geometry/metrics.hpp"
@@ -60,17 +59,15 @@ ProgramSource VolumeIntegrals::prelude(const Block& block) const {
 
 void VolumeIntegrals::compile_rules() {
     Blocks& blocks = flow_.blocks;
-    std::vector<int> elements(blocks.mesh.size());
-    std::iota(elements.begin(), elements.end(), 0);
-    if (settings_.elements) elements = *settings_.elements;
+    std::vector<int> elements = settings_.elements.value_or(blocks.mesh.all_elements());
     std::erase_if(elements,
                   [&](int element) { return !is_gathered(blocks.mesh.shape_of(element)); });
 
     const auto most_points = [&](const Shape& shape) -> size_t {
         return std::max(rules_[shape].size(), shape.size(blocks.problem.order));
     };
-    function_.emplace(blocks, settings_.integrands, "integrand_values");
-    gather_.emplace(flow_, elements, function_->needs.gradient,
+    function_.emplace(flow_, settings_.integrands, "integrand_values");
+    gather_.emplace(flow_, elements, function_->needs().gradient,
                     [&](const Shape& shape) { return modest_batch(most_points(shape)); });
     std::array<size_t, 2> sizes{};
     for (const Block& block : blocks) {
@@ -119,7 +116,7 @@ std::vector<double> VolumeIntegrals::rule_geometry(const Block& block) const {
             values.push_back(!settings_.within || settings_.within(places[i])
                                  ? rule.weights[i] * terms[i].jacobian
                                  : 0);
-        for (int axis = 0; axis < block.shape.dims && function_->needs.position; ++axis) {
+        for (int axis = 0; axis < block.shape.dims && function_->needs().position; ++axis) {
             for (const Vec& place : places) values.push_back(place[axis]);
         }
     }
@@ -142,19 +139,19 @@ void VolumeIntegrals::add_batch(const Block& block, const Buffer& gathered, Run 
             .launch(groups_for(values, group), group);
         fields = &resampled_[pass % 2];
     }
-    part.element_terms.input("fields", *fields)
+    function_->bind(part.element_terms, block, time)
+        .input("fields", *fields)
         .input("points", part.points)
         .input("chosen", gather_->positions_in(block))
-        .input("tables", function_->tables)
         .output("terms", terms_[block.number])
         .bind("first", elements.first)
         .bind("elements", elements.count)
-        .bind("time", block.device.real(time))
         .launch(groups_for(elements.count, group), group);
 }
 
 std::vector<double> VolumeIntegrals::evaluate(double time) {
     if (gather_) {
+        function_->update(time);
         gather_->run(time, [&](const Block& block, const Buffer& gathered, Run elements) {
             add_batch(block, gathered, elements, time);
         });

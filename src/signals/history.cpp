@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 
 #include <fmt/ranges.h>
 
@@ -10,7 +9,6 @@
 #include "hexflux/core/log.hpp"
 #include "hexflux/io/column_names.hpp"
 #include "hexflux/signals/gaps.hpp"
-#include "hexflux/signals/history_table.hpp"
 
 namespace hexflux {
 namespace {

@@ -1,5 +1,3 @@
-#include "hexflux/signals/history_table.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -9,6 +7,7 @@
 #include "hexflux/expr/expression.hpp"
 #include "hexflux/hdf5/file.hpp"
 #include "hexflux/io/column_names.hpp"
+#include "hexflux/signals/history.hpp"
 
 namespace hexflux {
 namespace {

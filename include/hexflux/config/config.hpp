@@ -13,12 +13,6 @@ namespace hexflux {
 
 class Section;
 
-/// Names that an expression may use, each with its formula in the expression's variables.
-using Definitions = std::map<std::string, std::string>;
-
-/// As parse_expression(), with those names too. A constant hides a definition of its name.
-Expression parse_with(const Definitions& definitions, std::string_view text, const Scope& scope);
-
 /// A case's INI file, validated against schemas. An invalid value is recorded as a fault and
 /// replaced by a harmless one, so that reading continues and every fault is found.
 class Config {
@@ -111,11 +105,14 @@ public:
     Path path(std::string_view key);
     /// The path of an input file, which is looked for in the same folders as a table.
     Path input_path(std::string_view key) { return config_.find_input(path(key)); }
-    Expression expression(std::string_view key, const Names& variables, bool allow_noise = false);
-    /// A constant hides a definition of its name. In the resolved text, definitions are written
-    /// out.
+    Expression expression(std::string_view key, const Names& variables, bool allow_noise = false) {
+        return expression_with({}, key, variables, allow_noise);
+    }
+    /// The definitions are written out in the resolved text, since PyFR does not know them.
     Expression expression_with(const Definitions& definitions, std::string_view key,
-                               const Names& variables);
+                               const Names& variables, bool allow_noise = false);
+    /// Warns of each field that a key's text names, but which a constant hides.
+    void warn_of_hidden(std::string_view key, std::string_view text, const Scope& scope);
 
     /// The constants and tables, for values that are lists of expressions.
     Scope scope() const { return config_.scope_with({}); }

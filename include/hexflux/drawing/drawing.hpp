@@ -31,6 +31,25 @@ private:
     std::ofstream stream_;
 };
 
+/// Panels of lines over one horizontal axis.
+struct LinePlot {
+    struct Line {
+        std::string quantity;  ///< Lines of one quantity share a panel.
+        std::string name;
+        std::vector<double> x;
+        std::vector<double> y;
+    };
+
+    std::string title;
+    std::string x_label;
+    std::vector<Line> lines = {};
+    std::vector<double> range = {};  ///< The limits of the vertical axes, if given.
+    bool logarithmic_x = false;
+    bool logarithmic_y = false;  ///< If false, it is chosen for values that span many decades.
+
+    void draw_to(const Path& picture) const;
+};
+
 bool is_movie_name(const Path& picture);
 /// Throws an InputError unless the name ends in the extension of a picture or a movie, and an
 /// IoError if that needs ffmpeg and there is none.

@@ -37,10 +37,16 @@ public:
     /// Whether any of `count` variables from `first` appears.
     bool uses(int first, int count = 1) const;
 
+    /// Puts an expression in the place of each variable.
+    Expression substituted(const std::function<Expression(int variable)>& replacement) const;
+
     double evaluate(std::span<const double> variables = {}) const;
 
     /// Evaluates at many points: `variables` holds all the values of each variable in turn.
     std::vector<double> evaluate(std::span<const double> variables, size_t points) const;
+    /// Gives one variable's values at every point.
+    using Columns = std::function<std::span<const double>(int variable)>;
+    std::vector<double> evaluate_columns(const Columns& column, size_t points) const;
 
 private:
     std::vector<Term> terms_;
@@ -53,12 +59,20 @@ inline bool any_uses(const std::vector<Expression>& expressions, int first, int 
 
 using Constants = std::map<std::string, double>;
 
-/// What the names in an expression mean.
+/// What a name stands for: a formula in the scope's variables, unless the name is refused.
+struct Definition {
+    std::string formula;
+    std::string refusal = {};  ///< Why the name has no meaning in this case.
+};
+using Definitions = std::map<std::string, Definition>;
+
+/// What the names in an expression mean. A constant hides a variable, which hides a definition.
 struct Scope {
     /// Not copied, since a case may have thousands of constants and of expressions.
     const Constants* constants = nullptr;
     /// Variables are numbered in this order. An empty name skips a number.
     Names variables = {};
+    const Definitions* definitions = nullptr;
     /// Loads table(file, x, column). Without it, tables are refused.
     std::function<std::shared_ptr<const Table>(const std::string& file,
                                                const std::optional<std::string>& column)>
@@ -72,7 +86,14 @@ struct Scope {
     bool has_constant(const std::string& name) const {
         return constants != nullptr && constants->contains(name);
     }
+    /// Whether the name is a variable, or a definition that is not refused.
+    bool offers(const std::string& name) const;
+    /// The variables and definitions that a text names, but which constants hide.
+    Names hidden_in(std::string_view text) const;
 };
+
+/// Cuts a text into words, which are names or digits, and the single characters between them.
+Names words_and_symbols(std::string_view text);
 
 inline constexpr int kDeepestNesting = 200;
 inline constexpr size_t kLongestExpression = 1'000'000;

@@ -18,7 +18,10 @@ struct Patch {
 std::vector<Vec> nodes_of(const Patch& patch, const Mesh& mesh);
 
 std::vector<Patch> volume_patches(const StoredFlow& flow);
-/// The faces of the named boundaries. With no names, those of the walls, or else of every boundary.
+/// The faces of these elements that are on the wanted boundaries.
+std::vector<Patch> faces_where(const Mesh& mesh, const std::vector<int>& elements,
+                               const std::function<bool(int boundary)>& is_wanted);
+/// The faces of the named boundaries. With no names, it takes the walls, or else every boundary.
 /// Collective.
 std::vector<Patch> boundary_patches(const StoredFlow& flow, const Names& names,
                                     const Communicator& comm = Communicator::self());

@@ -83,6 +83,7 @@ struct Mesh {
     int dims() const { return parts.front().shape->dims; }
     int size() const { return static_cast<int>(indices.size()); }
     Shapes shapes() const;
+    std::vector<int> all_elements() const;
 
     /// Must follow any change to `indices`.
     void find_parts();

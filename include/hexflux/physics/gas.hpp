@@ -24,9 +24,6 @@ struct Gas {
     /// These need the gas constant.
     double cp() const { return gamma / (gamma - 1) * gas_constant.value(); }
     double temperature(double rho, double p) const { return p / (rho * gas_constant.value()); }
-    double temperature_slope(double rho, double p, double rho_slope, double p_slope) const {
-        return temperature(rho, p_slope - p / rho * rho_slope);
-    }
 
     /// These convert between the primitive (rho, v, p) and conservative (rho, rho v, E) variables,
     /// and any scalars.

@@ -47,8 +47,6 @@ struct Problem {
     int variables() const { return equations().variables(); }
     /// The entries that the kernels hold of an Area.
     int area_size() const { return dims + (frame ? 1 : 0); }
-    /// The fields that a plugin's expressions have besides the primitives and their gradients.
-    Definitions derived_fields() const;
     /// Values in the state of an element of this shape.
     size_t state_width(const Shape& shape) const {
         return static_cast<size_t>(variables()) * shape.size(order);

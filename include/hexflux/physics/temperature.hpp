@@ -19,9 +19,7 @@ Expression read_or_convert(Section& section, const std::string& key, const Gas& 
 double read_or_convert_constant(Config& config, const SectionSchema& constants,
                                 const std::string& name, const Gas& gas);
 
-/// T and its gradient, in terms of the primitives and theirs. Empty without a gas constant.
-Definitions temperature_of_primitives(const Gas& gas, int dims);
-/// T in terms of the conservative variables, likewise.
+/// T in terms of the conservative variables, for sources. It is empty without a gas constant.
 Definitions temperature_of_conservatives(const Gas& gas, int dims);
 
 inline constexpr std::string_view kNeedsGasConstant =

@@ -2,7 +2,6 @@
 
 #include "hexflux/geometry/periodic_images.hpp"
 #include "hexflux/post/field_rotation.hpp"
-#include "hexflux/post/stored_walls.hpp"
 #include "hexflux/post/variables.hpp"
 
 namespace hexflux {
@@ -30,7 +29,7 @@ class Quantities {
 public:
     /// See FlowVariables.
     Quantities(StoredFlow& flow, const std::optional<FreeStream>& walls)
-        : flow_(flow), variables_(flow.meanings(), flow.scope({}), walls), walls_(flow) {}
+        : flow_(flow), variables_(flow.meanings(), flow.scope({}), walls) {}
 
     /// Adds the stored fields and, on boundaries, every wall quantity that they give.
     void add_defaults();
@@ -85,7 +84,6 @@ private:
 
     StoredFlow& flow_;
     FlowVariables variables_;
-    StoredWalls walls_;
     std::optional<FieldRotation> rotation_;  // Made on first use, since it may warn.
     std::vector<Quantity> list_;
     std::map<std::string, Meaning> meanings_;

@@ -3,7 +3,7 @@
 #include "hexflux/geometry/locate.hpp"
 #include "hexflux/io/snapshot.hpp"
 #include "hexflux/post/average_fields.hpp"
-#include "hexflux/post/flow_fields.hpp"
+#include "hexflux/post/wall_values.hpp"
 #include "hexflux/reference/reference.hpp"
 #include "hexflux/reference/resolution.hpp"
 
@@ -34,7 +34,7 @@ public:
         return reader_.holds(mesh_.shape_of(element), mesh_.indices[element]);
     }
     /// Those that it holds, of the whole mesh or of some elements.
-    std::vector<int> elements() const;
+    std::vector<int> elements() const { return held_among(mesh_.all_elements()); }
     std::vector<int> held_among(std::vector<int> elements) const;
     /// The basis of the mesh's nodes in this element, for map_at().
     const NodalBasis& node_basis(int element) const { return node_bases_[mesh_.shape_of(element)]; }
@@ -53,11 +53,14 @@ public:
     std::vector<double> at(std::span<const ReferencePoint> places, bool gradients);
     /// That of each place's element, likewise. It needs the whole state; see ResolutionGauge.
     std::vector<double> resolution_at(std::span<const ReferencePoint> places);
+    /// Describes places on the boundaries, and samples the flow above any modelled walls.
+    std::vector<SurfacePoint> surface_at(std::span<const ReferencePoint> places);
 
 private:
     class ElementBatch;
 
     void identify_fields();
+    ReferencePoint find_sample(const ReferencePoint& place, SurfacePoint& point);
     Reference::Values neighbours_trace(const Reference::Values& values, const FaceLink& link,
                                        const Shape& face_shape) const;
     Reference::Values rotated_trace(const Rotation& rotation, const Reference::Values& neighbours,
@@ -77,6 +80,7 @@ private:
     // For each shape of face and each orientation, the neighbour's number for each flux point.
     PerShape<std::vector<std::vector<int>>> oriented_;
     PerShape<ResolutionGauge> gauges_;
+    std::optional<Locator> locator_;
     bool stores_gradients_ = false;
     FlowFields fields_;
     AverageFields averages_;

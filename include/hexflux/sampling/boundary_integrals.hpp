@@ -13,13 +13,13 @@ class BoundaryIntegrals {
 public:
     struct Settings {
         size_t boundary = 0;
-        /// For each shape of face. One that has none takes order + 2 Gauss points along each axis.
+        /// A shape of face without a rule takes order + 2 Gauss points along each axis.
         PerShape<PointSet> rules = {};
         std::string file;  ///< The kernel file that defines the integrands.
         int terms;
         bool gradients = false;
         Vec origin = {};
-        /// Of position, which is measured from `origin`, time and the primitives.
+        /// These are over field_variable_names(), with positions measured from `origin`.
         std::vector<Expression> expressions = {};
     };
 
@@ -36,6 +36,7 @@ private:
     Buffer starts_;
     Buffer points_;
     Buffer tables_;
+    std::optional<Buffer> resolutions_;  // By point, if an expression uses them.
     Buffer integrals_;
 };
 

@@ -29,7 +29,7 @@ public:
 
     /// The number of fields: the conservative variables and then, optionally, the gradient of each.
     size_t rows() const { return rows_; }
-    /// The chosen elements that a block holds, in the order given, and their positions in it.
+    /// The chosen elements that a block holds, in the order given, and their positions there.
     const std::vector<int>& chosen_in(const Block& block) const {
         return parts_[block.number].elements;
     }
@@ -41,14 +41,16 @@ public:
     void run(double time, const BatchUse& use, Register state = &Fields::old);
     /// The fields of each chosen element in turn, by row and then by point. Collective.
     std::vector<double> read(double time);
+    /// The resolution of each chosen element, by its number in the rank's mesh. Collective.
+    std::vector<double> resolutions(double time);
 
 private:
     struct Part {
         std::vector<int> elements;
-        std::vector<size_t> offsets;  ///< Of each one's fields in what read() returns.
+        std::vector<size_t> offsets;  ///< Where read() puts each element's fields.
         size_t batch = 0;
         Buffer positions;
-        std::optional<Kernel> kernel;  ///< Only if there are elements.
+        std::optional<Kernel> kernel;  ///< A part without elements has none.
     };
 
     SampledFlow flow_;

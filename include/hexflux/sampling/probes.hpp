@@ -16,9 +16,13 @@ public:
     /// The number of values at each point: the conservative variables and then, optionally, their
     /// gradients.
     size_t rows() const { return gather_.rows(); }
-    /// Collective.
+    /// Returns every row of each point in turn. Collective.
     const Buffer& sample(double time, Register state = &Fields::old);
     Buffer& samples() { return samples_; }
+    /// Samples the accepted state, and returns each row at every point. Collective.
+    std::vector<double> read(double time);
+    /// The resolution of each point's element. Collective.
+    std::vector<double> resolutions(double time);
 
 private:
     /// The probes in one block.
@@ -30,6 +34,8 @@ private:
 
     Part part_for(const Block& block, const std::vector<ReferencePoint>& points) const;
 
+    Device& device_;
+    std::vector<int> elements_;  // By point.
     FieldGather gather_;
     std::vector<std::optional<Part>> parts_;  // By block.
     Buffer samples_;
