@@ -32,7 +32,7 @@ void require_inputs_kept(const Names& inputs, const Path& out, size_t series_len
     }
 }
 
-// Whether the ranks had better share out the elements, and so the memory, than the snapshots.
+// Whether the ranks should divide the elements, which saves memory, and not the snapshots.
 bool prefers_slices(const Communicator& comm, const Names& snapshots) {
     constexpr std::int64_t kLargeMesh = 200'000;
     if (comm.size() == 1) return false;
@@ -63,7 +63,7 @@ bool export_slices(const Communicator& comm, const Path& mesh_file, const Export
         comm.together([&] { flow.emplace(slice, std::get<1>(series[i])); });
         if (needs_whole_mesh(*flow, options)) return false;
         if (i == 0 && options.on_boundaries)
-            announce(completed(options.free_stream, flow->problem()));
+            report_free_stream(completed(options.free_stream, flow->problem()));
         export_flow(comm, *flow, options, std::get<2>(series[i]));
     }
     return true;
@@ -78,7 +78,7 @@ void export_whole_snapshots(const Communicator& comm, const Path& mesh_file,
             const auto& [time, snapshot, file] = series[i];
             StoredFlow flow(mesh, snapshot);
             if (i == 0 && options.on_boundaries)
-                announce(completed(options.free_stream, flow.problem()));
+                report_free_stream(completed(options.free_stream, flow.problem()));
             export_flow(Communicator::self(), flow, options, file);
         }
     });

@@ -55,7 +55,7 @@ void plot_snapshots(const Path& mesh_file, const Names& snapshots, const PlotOpt
     if (contains({"cp", "cf"}, lower(subject.field))) {
         const StoredFlow flow(mesh, snapshots[0]);
         if (contains({"Cp", "Cf"}, subject.field) || !flow.scope({}).has_constant(subject.field))
-            announce(completed(subject.free_stream, flow.problem()));
+            report_free_stream(completed(subject.free_stream, flow.problem()));
     }
     draw_flow(mesh, snapshots, subject, options.picture, out);
 }

@@ -10,7 +10,7 @@
 namespace hexflux {
 namespace {
 
-// Far-field observers hear for slightly different times, so each keeps the shortest of those.
+// Far-field observers hear for slightly different times, so all are cut to the shortest span.
 std::vector<Spectrum> common_spectra(const History& history, const SpectrumOptions& options) {
     std::vector<Signal> signals(history.signals.size());
     std::ranges::transform(history.signals, signals.begin(), longest_part);
@@ -61,7 +61,7 @@ void print_bands(const History& history, const std::vector<Spectrum>& spectra, s
     }
 }
 
-// A steady run's answer is its last row, and not a mean over its way there.
+// A steady run's answer is its last row, and not a mean over its convergence.
 void print_last_rows(const History& history, size_t width) {
     for (const Signal& signal : history.signals) {
         const size_t before = std::max<size_t>(signal.x.size(), 2) - 2;

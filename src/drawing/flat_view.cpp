@@ -3,13 +3,13 @@
 #include <algorithm>
 
 #include "hexflux/core/cores.hpp"
-#include "hexflux/extracts/level_cutter.hpp"
+#include "hexflux/extracts/iso_cutter.hpp"
 #include "hexflux/parallel/route.hpp"
 
 namespace hexflux {
 namespace {
 
-/// The axes of a view along one of them.
+/// The axes of a view along x, y or z.
 struct ViewAxes {
     explicit ViewAxes(int axis) : depth(axis), across(axis == 0 ? 2 : 0), up(axis == 1 ? 2 : 1) {}
 
@@ -48,12 +48,12 @@ struct ViewAxes {
     int up;
 };
 
-// Enough for a curved edge to look smooth.
+// This many pieces make a curved edge look smooth.
 int pieces_in_edge(const MeshPart& part) {
     return part.order == 1 ? 1 : 3 * part.order;
 }
 
-// One side of a patch with two dimensions.
+// Draws one edge of a two-dimensional patch.
 void add_edge(const Mesh& mesh, const NodalBasis& basis, const Patch& patch, int edge, int group,
               const ViewAxes& axes, Image& image) {
     const int pieces = pieces_in_edge(mesh.part_of(patch.element));
@@ -129,9 +129,9 @@ Image outline_image(const Mesh& mesh, const MeshCut* cut, const std::vector<int>
                         std::abs(cut->level()) < 1e-12 * bounds.size() ? 0 : cut->level());
     if (!group_of) return image;
     const PerShape<NodalBasis> bases = node_bases(mesh);
-    const PerShape<LevelCutter> cutters(
+    const PerShape<IsoCutter> cutters(
         cut != nullptr ? face_shapes_of(mesh.shapes()) : Shapes{},
-        [&](const Shape& face) { return LevelCutter(face, pieces_in_edge(mesh.parts[0])); });
+        [&](const Shape& face) { return IsoCutter(face, pieces_in_edge(mesh.parts[0])); });
     for (const int element : elements) {
         const Shape& shape = mesh.shape_of(element);
         for (int face = 0; face < shape.face_count(); ++face) {
@@ -140,7 +140,7 @@ Image outline_image(const Mesh& mesh, const MeshCut* cut, const std::vector<int>
                 add_edge(mesh, bases[shape], {element}, face, group, axes, image);
                 continue;
             }
-            const LevelCutter& cutter = cutters[*shape.faces[face].shape];
+            const IsoCutter& cutter = cutters[*shape.faces[face].shape];
             std::vector<Vec> positions;
             std::vector<double> distances;
             for (const Vec& at : cutter.lattice().points)

@@ -29,7 +29,7 @@ void draw_wall(Quantities& quantities, const Names& boundaries, const PictureOpt
     plot.draw_to(picture);
 }
 
-/// Paints the snapshots of one picture or movie, all in the view that suits the first it is given.
+/// Paints the snapshots of one picture or movie, all in the view that suits the first one painted.
 class FlowPainter {
 public:
     FlowPainter(const PictureSubject& subject, PictureOptions options, bool is_movie)

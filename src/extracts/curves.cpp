@@ -24,7 +24,7 @@ public:
         partners_.resize(ends_.size());
         for (size_t end = 0; end < ends_.size(); ++end) {
             for (const size_t other : tree.nearest(ends_[end], 2)) {
-                if (other != end && norm(ends_[other] - ends_[end]) <= reach(end))
+                if (other != end && norm(ends_[other] - ends_[end]) <= joining_distance(end))
                     partners_[end] = other;
             }
         }
@@ -43,7 +43,9 @@ public:
     }
 
 private:
-    double reach(size_t end) const { return kJoiningDistance * norm(ends_[end] - ends_[end ^ 1]); }
+    double joining_distance(size_t end) const {
+        return kJoiningDistance * norm(ends_[end] - ends_[end ^ 1]);
+    }
 
     // Sorts by x, then y, then z. Coordinates within the joining distance count as equal.
     std::vector<size_t> sorted_ends() const {
@@ -54,7 +56,7 @@ private:
             std::ranges::sort(order, {}, [&](size_t end) { return ends_[end][axis]; });
             double level = -HUGE_VAL;
             for (const size_t end : order) {
-                if (ends_[end][axis] - level > reach(end)) level = ends_[end][axis];
+                if (ends_[end][axis] - level > joining_distance(end)) level = ends_[end][axis];
                 rounded[end][axis] = level;
             }
         }

@@ -4,6 +4,7 @@
 
 #include "hexflux/core/log.hpp"
 #include "hexflux/extracts/curves.hpp"
+#include "hexflux/extracts/iso_surface.hpp"
 #include "hexflux/extracts/spatial_means.hpp"
 #include "hexflux/io/table_file.hpp"
 #include "hexflux/io/vtk.hpp"
@@ -19,7 +20,7 @@ struct SampledCells {
     const Shape* shape;
     size_t count;
     size_t points_in_cell;
-    /// Of `count` cells from `first`. It does not communicate.
+    /// Samples `count` cells from `first`, without communicating.
     std::function<Samples(size_t first, size_t count)> sample;
 };
 
@@ -76,7 +77,7 @@ void append(Samples& samples, const Samples& more) {
         std::ranges::copy(more.columns[c], std::back_inserter(samples.columns[c]));
 }
 
-/// The writing of one file. Every method is collective.
+/// Writes one file. Every method is collective.
 class Exporter {
 public:
     Exporter(const Communicator& comm, Quantities& quantities, const ExportOptions& options,
@@ -114,7 +115,7 @@ public:
 
     // Each triangle or segment has its own corners, as each element of a volume has its own points.
     void write_facets() {
-        const LevelSearch search{order_ + (options_.order > 0 ? 0 : 1), kRefinements};
+        const IsoSearch search{order_ + (options_.order > 0 ? 0 : 1), kRefinements};
         const Facets facets = iso_ ? iso_facets(search) : plane_facets(search);
         Samples corners;
         comm_.together([&] { corners = quantities_.at(facets.corners); });
@@ -176,19 +177,19 @@ private:
         return cells;
     }
 
-    Facets iso_facets(const LevelSearch& search) {
+    Facets iso_facets(const IsoSearch& search) {
         Facets facets;
         comm_.together([&] {
-            facets = level_surface(mesh_, flow_.elements(), quantities_.values_of(*iso_), search);
+            facets = iso_surface(mesh_, flow_.elements(), quantities_.values_of(*iso_), search);
         });
-        // It is no error, since the first snapshots of a series may have no such surface yet.
+        // An empty surface is no error, since the first snapshots of a series may have none.
         if (!comm_.any(!facets.cells.empty()))
             warn("--iso {}: there is no such surface at t = {}; {}", excerpt(options_.iso),
                  flow_.header().state.time, quantities_.span_of_iso(options_.iso, comm_));
         return facets;
     }
 
-    Facets plane_facets(const LevelSearch& search) const {
+    Facets plane_facets(const IsoSearch& search) const {
         const MeshCut cut(comm_, mesh_, blaming_flag("--plane", options_.plane, [&] {
                               return parse_plane(options_.plane, mesh_.dims(), flow_.scope({}));
                           }));
@@ -276,7 +277,7 @@ private:
 
 }  // namespace
 
-void announce(const FreeStream& stream) {
+void report_free_stream(const FreeStream& stream) {
     Names known;
     Names missing;
     for (const auto& [name, value] : {std::pair("density", stream.density),

@@ -209,7 +209,7 @@ private:
     // These are for the shape of cross-section in hand.
     std::vector<Vec> section_;
     std::vector<std::vector<int>> orientations_;
-    Samples sums_;  // Its Jacobians are the sums of the weights.
+    Samples sums_;  // The Jacobians here are the sums of the weights.
 };
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "hexflux/config/number_lists.hpp"
-#include "hexflux/extracts/level_surface.hpp"
+#include "hexflux/extracts/iso_surface.hpp"
 #include "hexflux/geometry/metrics.hpp"
 #include "hexflux/mesh/across_faces.hpp"
 

@@ -231,7 +231,7 @@ Reference::Values StoredFlow::rotated_trace(const Rotation& rotation,
     return own;
 }
 
-// At this side's flux points.
+// Returns the neighbour's trace in the order of this side's flux points.
 Reference::Values StoredFlow::neighbours_trace(const Reference::Values& values,
                                                const FaceLink& link,
                                                const Shape& face_shape) const {

@@ -31,9 +31,9 @@ std::vector<Bounds> bounds_of_ranks(const Communicator& comm, const Mesh& mesh) 
 }
 
 /// Evaluates a flow that is spread over the ranks, at any rank's points.
-class SpreadFlow {
+class DistributedFlow {
 public:
-    SpreadFlow(const Communicator& comm, StoredFlow& flow)
+    DistributedFlow(const Communicator& comm, StoredFlow& flow)
         : comm_(comm),
           primitives_(flow, std::nullopt),
           locator_(flow.mesh()),
@@ -61,7 +61,7 @@ public:
     }
 
 private:
-    /// Each is for the points that the one before has not found.
+    /// Each search is for the points that the earlier searches have missed.
     enum class Search { points, images, nearest };
 
     struct Question {
@@ -70,7 +70,7 @@ private:
         int rank;
     };
 
-    // They go to the ranks that may hold the point or its images. Any rank may have the nearest.
+    // Asks the ranks that may hold the point or its images. Any rank may have the nearest point.
     void add_questions(size_t number, const Vec& point, Search search,
                        std::vector<Question>& questions) const {
         const std::vector<PeriodicImage> images = search == Search::points
@@ -152,7 +152,7 @@ Transferred transfer_solution(const Communicator& comm, StoredFlow& from, const 
     if (from.header().elements() != old.total)
         throw InputError("the snapshot holds only a region of {}, so a run cannot restart from it",
                          old.file);
-    SpreadFlow spread(comm, from);
+    DistributedFlow spread(comm, from);
     const Equations equations{mesh.dims(), from.problem().scalars};
     const ElementOffsets offsets =
         ElementOffsets::at_points(mesh, problem.order, equations.variables());

@@ -24,7 +24,7 @@ SurfacePoint SurfacePoint::on_boundary(const Mesh& mesh, const NodalBasis& basis
     const Vec& outward = shape.faces[place.face].normal;
     const double gap = first_gap(points, place.face);
     const Vec inside = place.at - gap / norm(outward) * outward;
-    // Beside a sloping side, that way leads out of the element, where the map means nothing.
+    // Beside a sloping side, the normal leads out of the element, where the map means nothing.
     const double height =
         shape.outside(inside) > 1e-9
             ? gap / depth_of(shape, place.face) * layer.thickness
@@ -48,7 +48,7 @@ WallValues::Wall& WallValues::wall_at(int boundary) {
 
 WallValues::Imposed WallValues::modelled(const SurfacePoint& point, const BoundaryInputs& inputs,
                                          const Area& normal, const Vec& motion) {
-    // As a share of the sample's temperature.
+    // This is a fraction of the sample's temperature.
     constexpr double kColdestWall = 0.01;
     const Problem& problem = fields_.problem;
     const BoundaryCondition& condition = problem.boundaries[point.boundary];
@@ -72,7 +72,7 @@ WallValues::Imposed WallValues::modelled(const SurfacePoint& point, const Bounda
     return {motion, p_over_rho, -laws.heat, laws.stress};
 }
 
-WallValues::Imposed WallValues::at(const SurfacePoint& point, const Beside& beside) {
+WallValues::Imposed WallValues::at(const SurfacePoint& point, const Polynomial& beside) {
     const Problem& problem = fields_.problem;
     const int boundary = point.boundary;
     if (problem.boundaries.empty() || boundary < 0) return {};

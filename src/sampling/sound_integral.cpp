@@ -16,7 +16,7 @@ constexpr size_t kItemsToFillGpu = size_t{1} << 16;
 constexpr size_t kItemsToFillCpu = 1024;
 // A record starts with the count of samples, the first and the next interval, and the times.
 constexpr size_t kCountsInRecord = 3;
-// It holds each 64-bit sum as two halves.
+// A record holds each 64-bit sum as two halves, since a double would round it.
 constexpr std::int64_t kHalf = std::int64_t{1} << 32;
 
 int chunks_for(const Device& device, size_t sources, const SoundPaths& paths) {
@@ -109,7 +109,7 @@ void SoundIntegral::sample(double time, const Heard& heard) {
     if (samples_ < kKept) return;
     if (samples_ == kKept)
         first_interval_ = next_interval_ = std::llround(std::ceil(time_of(1) / paths_.interval));
-    // Those whose middles have half of the samples after them.
+    // An interval is ready once half of the kept samples are after its middle.
     while ((static_cast<double>(next_interval_) + 0.5) * paths_.interval <
            time_of(samples_ - kKept / 2)) {
         add_interval();
@@ -160,7 +160,7 @@ void SoundIntegral::pass_on_first_bins(const Heard& heard) {
     std::vector<double> channels(paths_.channels());
     for (size_t o = 0; o < count; ++o) {
         const SoundPaths::Observer& observer = paths_.observers[o];
-        // Until then, the sound of the farthest points left them before the first sample.
+        // A time is incomplete if the farthest sound left before the first sample.
         if (next_interval_ - first_interval_ < observer.latest - observer.soonest) continue;
         const double factor = (paths_.radii.empty() ? 0.25 / std::numbers::pi : 1) / observer.scale;
         for (size_t k = 0; k < channels.size(); ++k)

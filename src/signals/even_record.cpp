@@ -69,7 +69,7 @@ EvenRecord EvenRecord::resampled(const Signal& signal, double start) {
     size_t row = 0;
     Cubic cubic(signal, row);
     for (size_t i = 0; i < record.values.size(); ++i) {
-        const double time = start + record.part(i) * record.length;
+        const double time = start + record.fraction_at(i) * record.length;
         const size_t before = row;
         while (row + 2 < signal.x.size() && signal.x[row + 1] <= time) ++row;
         if (row != before) cubic = Cubic(signal, row);
@@ -93,7 +93,7 @@ EvenRecord::Trend EvenRecord::trend() const {
     double moment = 0;
     double squares = 0;
     for (size_t i = 0; i < values.size(); ++i) {
-        const double time = part(i) - 0.5;
+        const double time = fraction_at(i) - 0.5;
         const double change = values[i] - values[0];
         sum += change;
         moment += change * time;
@@ -106,7 +106,7 @@ std::vector<double> EvenRecord::hann_window() const {
     std::vector<double> window(values.size());
     for (size_t i = 0; i < (window.size() + 1) / 2; ++i)
         window[i] = window[window.size() - 1 - i] =
-            std::pow(std::sin(std::numbers::pi * part(i)), 2);
+            std::pow(std::sin(std::numbers::pi * fraction_at(i)), 2);
     return window;
 }
 
@@ -115,7 +115,7 @@ std::vector<double> EvenRecord::power(const std::vector<double>& window, size_t 
     std::vector<double> weighted(values.size());
     double window_squares = 0;
     for (size_t i = 0; i < values.size(); ++i) {
-        weighted[i] = window[i] * (values[i] - line.level - line.rise * (part(i) - 0.5));
+        weighted[i] = window[i] * (values[i] - line.level - line.rise * (fraction_at(i) - 0.5));
         window_squares += window[i] * window[i];
     }
     const std::vector<std::complex<double>> modes = fourier_modes(std::move(weighted), padded);

@@ -5,7 +5,7 @@
 namespace hexflux {
 namespace {
 
-// It keeps its tables, which cost more than using them, for the next column.
+// One transform serves every column, since its tables cost more to make than to use.
 Eigen::FFT<double>& real_transform() {
     thread_local Eigen::FFT<double> transform({}, Eigen::FFT<double>::HalfSpectrum);
     return transform;

@@ -31,7 +31,7 @@ bool is_of_steady_run(const NumberTable& table) {
            std::ranges::count(times, times[0]) == std::ssize(times);
 }
 
-// Any scalars and the step follow these.
+// Any scalars and the step follow the flow's residuals.
 bool has_residual_columns(const Names& names) {
     const std::string header = join(names, ",") + ",";
     return header.starts_with("t,rho,rhou,rhov,E,") ||

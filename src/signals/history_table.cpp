@@ -102,7 +102,7 @@ std::string with_columns_as_variables(std::string text, Names& variables) {
     for (std::string* name : longest_first) {
         std::string variable = *name;
         std::ranges::replace_if(variable, std::not_fn(is_name_character), '_');
-        // Another column may be called that.
+        // The variable must not take another column's name.
         while (variable != *name && contains(variables, variable)) variable += '_';
         for (size_t at = text.find(*name); at != std::string::npos && variable != *name;
              at = text.find(*name, at + 1)) {

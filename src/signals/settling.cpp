@@ -17,12 +17,12 @@ constexpr size_t kFewestBatches = 8;
 constexpr size_t kHighestModelOrder = 12;
 // A cut that gains less than this is chance, and would make the interval too narrow.
 constexpr double kLeastGainOfCut = 1.25;
-// A computed flow converges for ever. So a change counts as none if it is below this part of the
-// signal's range, or of the r.m.s. of a tone in it.
+// A computed flow converges for ever. So a change counts as none if it is below this fraction of
+// the signal's range, or of the r.m.s. of a tone in it.
 constexpr double kNegligibleOfRange = 1e-4;
 constexpr double kNegligibleOfTone = 0.02;
-// A signal is periodic if a tone has this part of its variance, over this many cycles.
-constexpr double kPartInTone = 0.5;
+// A signal is periodic if a tone has this fraction of its variance, over this many cycles.
+constexpr double kFractionInTone = 0.5;
 constexpr int kFewestCyclesToBatch = 4;
 
 using Values = std::vector<double>;
@@ -123,12 +123,12 @@ std::optional<double> late_period(const Signal& signal) {
                       {signal.y.begin() + first, signal.y.end()}};
     const Statistics found = statistics_of(late);
     if (found.cycles < kFewestCyclesToBatch ||
-        tone_power(late, found) < kPartInTone * found.rms * found.rms)
+        tone_power(late, found) < kFractionInTone * found.rms * found.rms)
         return std::nullopt;
     return 1 / *found.frequency;
 }
 
-// As many as is sensible from `from` on. With a period, each is a whole number of cycles.
+// Cuts the signal into batches from `from` on. With a period, each has whole cycles.
 Batches batches_from(const Signal& signal, double from, std::optional<double> period) {
     const auto rows =
         static_cast<size_t>(signal.x.end() - std::ranges::lower_bound(signal.x, from));

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "hexflux/drawing/image.hpp"
-#include "hexflux/extracts/level_surface.hpp"
+#include "hexflux/extracts/iso_surface.hpp"
 #include "hexflux/extracts/patches.hpp"
 
 namespace hexflux {
@@ -24,7 +24,7 @@ struct FlatView {
     std::vector<int> pixels = {};
 };
 
-/// Throws an InputError unless it is empty, or has four edges in order.
+/// Throws an InputError unless the window is empty, or has four edges in order.
 void require_flat_window(const std::vector<double>& window);
 
 /// The plane that the options choose, which is nothing in 2D. Throws an InputError unless it is

@@ -41,7 +41,7 @@ struct Image {
     std::string caption = {};         ///< Follows the title.
 
     // For a view along an axis:
-    std::string axes = {};  ///< The letters of those across and up.
+    std::string axes = {};  ///< The letters of the horizontal and vertical axes.
     bool is_mirrored = false;
     /// Each line's two ends, and its group or -1.
     std::vector<std::array<double, 5>> lines = {};
@@ -60,7 +60,7 @@ public:
                 const Names& groups = {});
 
     void add(const Image& image, const std::string& title);
-    /// Beside a run, the drawing leaves the rank's core to the rank.
+    /// During a run, the script must keep off the rank's core.
     void draw(bool is_beside_run = false);
 
 private:

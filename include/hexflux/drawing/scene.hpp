@@ -1,7 +1,7 @@
 #pragma once
 
 #include "hexflux/drawing/image.hpp"
-#include "hexflux/extracts/level_surface.hpp"
+#include "hexflux/extracts/iso_surface.hpp"
 #include "hexflux/extracts/patches.hpp"
 
 namespace hexflux {
@@ -21,7 +21,7 @@ struct Camera {
     std::optional<Bounds> window;
 };
 
-/// Lit surfaces, which each rank adds its part of. The mesh must outlive it.
+/// Lit surfaces, to which each rank adds its own part. The mesh must outlive the scene.
 class Scene {
 public:
     Scene(const Mesh& mesh, const PictureOptions& options);
@@ -32,11 +32,11 @@ public:
     /// `field` is zero on the surface. Lattices are finer where there are fewer elements.
     void add_iso_surface(const std::vector<int>& elements, int order, const PlaceValues& field,
                          const PlaceValues& colour);
-    /// Without a colour, they are grey. With `from_fluid`, a face is seen only from the fluid's
+    /// Faces without a colour are grey. With `from_fluid`, a face is seen only from the fluid's
     /// side, so that the near walls of a duct hide nothing.
     void add_faces(const std::vector<Patch>& faces, const PlaceValues& colour, bool from_fluid);
 
-    /// Round the window or, without one, all that has been added. Collective.
+    /// Fits a grid round the window or, without one, round the whole scene. Collective.
     PixelGrid fitted_grid(const Communicator& comm) const;
     /// Gives the first rank the whole image. Collective.
     Image paint(const Communicator& comm, const PixelGrid& grid, int samples) const;
@@ -61,7 +61,7 @@ private:
     std::vector<Triangle> triangles_;
 };
 
-/// The faces on a problem's walls, among those of these elements.
+/// The faces of these elements that are on the problem's walls.
 std::vector<Patch> wall_patches(const Mesh& mesh, const Problem& problem,
                                 const std::vector<int>& elements);
 

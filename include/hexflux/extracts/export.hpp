@@ -7,7 +7,7 @@ namespace hexflux {
 struct ExportOptions {
     bool on_boundaries = false;
     Names boundaries;
-    std::string plane;  ///< Each of these gives only that surface.
+    std::string plane;  ///< A plane or an iso-surface replaces the volume.
     std::string iso;
     Names fields;
     std::string average;  ///< The directions to average along, as letters of xyz.
@@ -26,6 +26,6 @@ void export_flow(const Communicator& comm, StoredFlow& flow, const ExportOptions
                  const Path& path);
 
 /// Prints the reference values of Cp and Cf, or says which are missing.
-void announce(const FreeStream& stream);
+void report_free_stream(const FreeStream& stream);
 
 }  // namespace hexflux

@@ -26,7 +26,7 @@ std::vector<Patch> faces_where(const Mesh& mesh, const std::vector<int>& element
 std::vector<Patch> boundary_patches(const StoredFlow& flow, const Names& names,
                                     const Communicator& comm = Communicator::self());
 
-/// These points on each patch in turn, which must all have their shape. A face's normal points out
+/// Places the points on each patch, which must be of their shape. A face's normal points out
 /// of the fluid.
 std::vector<ReferencePoint> places_on(const Mesh& mesh, std::span<const Patch> patches,
                                       const PointSet& points);

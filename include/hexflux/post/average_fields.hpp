@@ -23,7 +23,7 @@ public:
     AverageFields() = default;
     AverageFields(const SnapshotReader& reader, const Config& config, const Mesh& mesh);
 
-    /// Empty for a solution.
+    /// The list is empty for a solution.
     const std::vector<Field>& list() const { return fields_; }
 
     /// Turns an element's deviations into variances. Each field has `points` values.

@@ -8,7 +8,7 @@ namespace hexflux {
 /// as that of u*v is neither a scalar nor the velocity, and becomes NaN.
 class FieldRotation {
 public:
-    /// Warns of any such averages.
+    /// Warns of the averages that become NaN.
     explicit FieldRotation(const StoredFlow& flow);
 
     /// Rotates the values at one of `count` places, in the layout of StoredFlow::at().
@@ -18,7 +18,7 @@ public:
 private:
     size_t dims_;
     size_t fields_;
-    std::vector<size_t> velocity_;  // Its components' fields, or none unless all are stored.
+    std::vector<size_t> velocity_;  // The components' fields, or none unless all are stored.
     std::vector<size_t> unknown_;
 };
 

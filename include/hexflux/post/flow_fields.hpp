@@ -6,7 +6,7 @@ namespace hexflux {
 
 /// What the fields of a flow are: a solution's primitives, or time averages.
 struct FlowFields {
-    /// Those of a solution. The problem must outlive this.
+    /// Describes a solution's primitives. The problem must outlive this.
     explicit FlowFields(const Problem& problem)
         : problem(problem), names(problem.equations().primitive_names()) {
         for (int v = 0; v < kMostVariables; ++v) primitives[v] = v < problem.variables() ? v : -1;
@@ -14,7 +14,7 @@ struct FlowFields {
 
     /// The index in `names` of a primitive variable, or -1 if the flow lacks it.
     int primitive(int variable) const { return primitives[variable]; }
-    /// Whether it has the density, the velocity and the pressure.
+    /// Whether the flow has the density, the velocity and the pressure.
     bool has_whole_state() const {
         return std::ranges::min(std::span(primitives).first(problem.dims + 2)) >= 0;
     }

@@ -27,9 +27,9 @@ struct Samples {
 /// The quantities that a user wants of a stored flow, which must outlive this.
 class Quantities {
 public:
-    /// See FlowVariables.
+    /// Passing a free stream adds the fields of a surface.
     Quantities(StoredFlow& flow, const std::optional<FreeStream>& walls)
-        : flow_(flow), variables_(flow.meanings(), flow.scope({}), walls) {}
+        : flow_(flow), variables_(flow.flow_fields(), flow.scope({}), walls) {}
 
     /// Adds the stored fields and, on boundaries, every wall quantity that they give.
     void add_defaults();
@@ -41,15 +41,15 @@ public:
     /// known.
     bool add_named(const std::string& name, const Names& variables);
 
-    /// From "FIELD=VALUE", an expression that is zero on that surface.
+    /// Turns "FIELD=VALUE" into an expression that is zero on the iso-surface.
     Expression parse_iso(const std::string& request);
-    /// A sentence on the range of that field, for when it has no such surface.
+    /// Describes the range of an iso-surface's field, to explain why the surface is empty.
     std::string span_of_iso(const std::string& request,
                             const Communicator& comm = Communicator::self());
 
     const StoredFlow& flow() const { return flow_; }
     const std::vector<Quantity>& list() const { return list_; }
-    /// The expression of every component, in the order of Samples::columns.
+    /// The name and the expression of every component, in the order of Samples::columns.
     Names columns() const;
     std::vector<Expression> components() const;
     /// The places must be in elements that the flow holds.
@@ -65,9 +65,9 @@ public:
 private:
     enum class Meaning { field, constant };
 
-    /// Here a constant hides a variable of its name. `flag` names the source in an error.
+    /// A constant hides a variable of the same name. `flag` names the source in an error.
     Expression parse(const std::string& text, const std::string& flag);
-    /// Likewise, except that a variable's name alone is that variable.
+    /// Parses as parse() does, except that a variable's name alone is that variable.
     Expression parse_field(const std::string& text, const std::string& flag);
     /// Records what a name means here, if both a variable and a constant have it. Throws an
     /// InputError if it has been given the other meaning.

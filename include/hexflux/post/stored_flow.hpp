@@ -26,32 +26,32 @@ public:
     const Mesh& mesh() const { return mesh_; }
     const SnapshotHeader& header() const { return reader_.header(); }
     const Problem& problem() const { return problem_; }
-    /// The constants and tables of its case.
+    /// The case's constants and tables, with these variables.
     Scope scope(Names variables) const { return config_.scope_with(std::move(variables)); }
-    /// Throws an InputError if writing `output` would destroy a table that has been read for it.
+    /// Throws an InputError if writing `output` would destroy a table that the case has read.
     void require_tables_kept(const Path& output) const;
     bool holds(int element) const {
         return reader_.holds(mesh_.shape_of(element), mesh_.indices[element]);
     }
-    /// Those that it holds, of the whole mesh or of some elements.
+    /// The elements that the file holds, out of the whole mesh or out of a given list.
     std::vector<int> elements() const { return held_among(mesh_.all_elements()); }
     std::vector<int> held_among(std::vector<int> elements) const;
     /// The basis of the mesh's nodes in this element, for map_at().
     const NodalBasis& node_basis(int element) const { return node_bases_[mesh_.shape_of(element)]; }
 
-    /// Whether it stores the conservative variables, and not averages.
+    /// Whether the file stores the conservative variables, and not averages.
     bool is_solution() const { return fields_.is_solution; }
     /// A solution's primitives, or else the stored fields.
     const Names& fields() const { return fields_.names; }
-    const FlowFields& meanings() const { return fields_; }
+    const FlowFields& flow_fields() const { return fields_; }
     const AverageFields& averages() const { return averages_; }
     /// The index in fields() of a primitive variable, or -1 if the file lacks it.
     int primitive(int variable) const { return fields_.primitive(variable); }
 
     /// Returns each field at every place, and then any gradients. The places must be in
-    /// elements that it holds, in order of element.
+    /// elements that the file holds, in order of element.
     std::vector<double> at(std::span<const ReferencePoint> places, bool gradients);
-    /// That of each place's element, likewise. It needs the whole state; see ResolutionGauge.
+    /// The resolution of each place's element. The places are as for at(); see ResolutionGauge.
     std::vector<double> resolution_at(std::span<const ReferencePoint> places);
     /// Describes places on the boundaries, and samples the flow above any modelled walls.
     std::vector<SurfacePoint> surface_at(std::span<const ReferencePoint> places);

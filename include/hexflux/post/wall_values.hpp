@@ -12,13 +12,13 @@ namespace hexflux {
 
 /// A point of a boundary, or of a surface within the flow.
 struct SurfacePoint {
-    /// On a boundary. `points` are its element's solution points, and `basis` is that of its nodes.
+    /// Describes a boundary point, from its element's basis of nodes and solution points.
     static SurfacePoint on_boundary(const Mesh& mesh, const NodalBasis& basis,
                                     const PointSet& points, const ReferencePoint& place);
 
     Vec normal;  ///< Of unit length.
     int boundary = -1;
-    /// The distance to the layer of solution points that is nearest to it, but not on it.
+    /// The distance to the nearest layer of solution points that is off the boundary.
     double first_height = 0;
     /// On a modelled wall: where the model samples, and the conservative variables there.
     double sample_height = 0;
@@ -40,7 +40,7 @@ public:
     explicit WallValues(const FlowFields& fields);
 
     /// The polynomial's values at a point of a boundary.
-    struct Beside {
+    struct Polynomial {
         Vec position;
         double time;
         double rho;
@@ -48,7 +48,7 @@ public:
         double p;
     };
 
-    Imposed at(const SurfacePoint& point, const Beside& beside);
+    Imposed at(const SurfacePoint& point, const Polynomial& beside);
 
 private:
     struct Wall {
@@ -63,7 +63,7 @@ private:
 
     const FlowFields& fields_;
     std::unique_ptr<PointPhysics> physics_;
-    std::map<int, Wall> walls_;  // Only those that have been asked for.
+    std::map<int, Wall> walls_;  // By boundary; each is made on first use.
 };
 
 }  // namespace hexflux

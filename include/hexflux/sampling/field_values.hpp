@@ -19,7 +19,7 @@ public:
 
     /// An expression at an element's solution points, as of the last update.
     std::span<const double> in_element(size_t expression, int element) const;
-    /// Likewise at any places in the chosen elements, which should be in order of element.
+    /// Interpolates an expression to places in the chosen elements, best sorted by element.
     std::vector<double> at(size_t expression, const std::vector<ReferencePoint>& places) const;
 
 private:

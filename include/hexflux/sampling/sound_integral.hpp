@@ -17,7 +17,7 @@ public:
     SoundIntegral(const SampledFlow& flow, const std::vector<SoundSource>& sources,
                   const SoundPaths& paths);
 
-    /// Takes an observer's number, one of its times, and its channels then.
+    /// Takes an observer's number, a time, and the observer's channels at that time.
     using Heard = std::function<void(size_t, double, std::span<const double>)>;
 
     /// Samples the accepted state, and gives `heard` the times that are now complete. Collective.

@@ -17,7 +17,7 @@ struct Medium {
     double radius(const Vec& r) const {
         return std::sqrt(std::pow(dot(mach(), r), 2) + beta_squared() * dot(r, r));
     }
-    /// The time that it takes to get there.
+    /// The time that sound takes to cover this offset.
     double delay(const Vec& r) const {
         return (radius(r) - dot(mach(), r)) / (sound_speed * beta_squared());
     }
@@ -27,7 +27,7 @@ struct Medium {
 struct SoundSource {
     ReferencePoint place;
     Vec position;
-    Vec area;  ///< With its weight. It points to the observers' side.
+    Vec area;  ///< The weighted area vector, towards the observers.
     bool is_solid;
     bool is_viscous;
 };
@@ -43,7 +43,7 @@ struct SoundPaths {
         /// each.
         double middle_radius;
         double half_span;
-        double scale;  ///< Of its fixed-point sums.
+        double scale;  ///< The scale of the observer's fixed-point sums.
     };
 
     /// Collective.
@@ -57,7 +57,7 @@ struct SoundPaths {
 
     Medium medium;
     double interval;
-    bool is_viscous;  ///< Whether any source is.
+    bool is_viscous;  ///< Whether any source is viscous.
     Vec centre;
     double area = 0;
     Vec area_vector;  ///< Zero for a closed surface.

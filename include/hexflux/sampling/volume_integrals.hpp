@@ -13,10 +13,11 @@ public:
         std::vector<Expression> integrands;
         double exponent = 0;  ///< The p of an Lp norm: infinite for the maximum, and 0 for none.
         PerShape<PointSet> rules = {};  ///< For the shapes that are not to take the default.
-        std::optional<std::vector<int>> elements = {};  ///< Of this rank, unless it is all of them.
-        Volume within = {};  ///< With `elements`: only the points inside it are included.
+        std::optional<std::vector<int>> elements =
+            {};              ///< This rank's chosen elements, if not all.
+        Volume within = {};  ///< With `elements`, only the points in this volume count.
 
-        /// By default it is the rule whose integral the scheme conserves.
+        /// The default is the rule whose integral the scheme conserves.
         PointSet rule(const Problem& problem, const Shape& shape) const;
     };
 
@@ -32,7 +33,7 @@ private:
         Kernel element_terms;
         /// The matrix is applied along each axis, or once, or not at all at the solution points.
         int passes;
-        int from;  ///< Its columns and its rows.
+        int from;  ///< The matrix's columns; `to` is its rows.
         int to;
         Buffer to_rule;
         Buffer points;

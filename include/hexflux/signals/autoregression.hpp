@@ -15,11 +15,11 @@ public:
     /// Returns false, and changes nothing, if the model is already exact.
     bool raise_order();
 
-    /// That of the latest value comes first.
+    /// The latest value's coefficient comes first.
     const std::vector<double>& coefficients() const { return coefficients_; }
     /// The variance of what the model does not predict.
     double innovation() const { return innovation_; }
-    /// The values that it predicts to follow these.
+    /// Predicts the values that follow the known ones.
     std::vector<double> predict(std::span<const double> known, size_t count) const;
 
 private:

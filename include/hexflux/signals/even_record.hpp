@@ -4,7 +4,7 @@
 
 namespace hexflux {
 
-/// A signal's times must increase, and may be unevenly spaced. It needs this many rows.
+/// A signal's times must increase, and may be unevenly spaced. A signal needs this many rows.
 inline constexpr size_t kFewestSamples = 4;
 
 /// A signal's values at the middles of equal intervals.
@@ -23,7 +23,7 @@ struct EvenRecord {
 
     double count() const { return static_cast<double>(values.size()); }
     /// How far through the record a value is, from 0 to 1.
-    double part(size_t i) const { return (static_cast<double>(i) + 0.5) / count(); }
+    double fraction_at(size_t i) const { return (static_cast<double>(i) + 0.5) / count(); }
     Trend trend() const;
     std::vector<double> hann_window() const;
     /// The one-sided power spectral density about the trend. The record is padded to `padded`

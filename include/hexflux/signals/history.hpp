@@ -37,7 +37,7 @@ struct HistoryChoice {
 struct History {
     std::string against;
     bool is_residual = false;  ///< The file is the residual plugin's.
-    bool is_steady = false;    ///< It is against the steps of a steady run.
+    bool is_steady = false;    ///< The signals are against a steady run's steps.
     std::vector<Signal> signals = {};
 };
 
@@ -45,8 +45,7 @@ struct History {
 /// PyFR's does at a restart, the later rows replace the earlier ones.
 History read_history(const Path& file, const HistoryChoice& choice);
 
-/// Refuses a signal that is too short, or whose x does not increase. It
-/// warns of any gap.
+/// Refuses a signal that is too short, or whose x does not increase, and warns of any gap.
 void require_increasing(const History& history, const Path& file, size_t fewest_rows);
 
 }  // namespace hexflux

@@ -5,7 +5,7 @@
 namespace hexflux {
 
 struct SpectrumOptions {
-    int segments = 1;                      ///< For Welch's method. They overlap by half.
+    int segments = 1;                      ///< Welch's segments, which overlap by half.
     bool bands = false;                    ///< Third octaves, in place of a density.
     std::optional<double> reference = {};  ///< If given, powers become levels in decibels.
 
@@ -23,7 +23,7 @@ struct Spectrum {
 /// Throws an InputError if the signal is too short for the segments or for any band.
 Spectrum spectrum_of(const Signal& signal, const SpectrumOptions& options);
 
-/// The level of a mean square. Silence has a finite one, so that it can be written and drawn.
+/// The level of a mean square. Silence has a finite level, so that it can be drawn.
 double decibels(double power, double reference);
 
 }  // namespace hexflux

@@ -1,4 +1,4 @@
-#include "hexflux/extracts/level_cutter.hpp"
+#include "hexflux/extracts/iso_cutter.hpp"
 
 #include <algorithm>
 #include <unordered_map>
@@ -20,8 +20,7 @@ std::vector<std::array<int, 4>> simplices_of(int dims, size_t corners) {
 
 }  // namespace
 
-LevelCutter::LevelCutter(const Shape& shape, int order)
-    : lattice_(PointSet::lattice(shape, order)) {
+IsoCutter::IsoCutter(const Shape& shape, int order) : lattice_(PointSet::lattice(shape, order)) {
     for (const VtkCell& cell : linear_cells(shape, order)) {
         for (std::array<int, 4> simplex : simplices_of(shape.dims, cell.points.size())) {
             for (int& corner : simplex) corner = cell.points[corner];
@@ -30,7 +29,7 @@ LevelCutter::LevelCutter(const Shape& shape, int order)
     }
 }
 
-LevelCutter::Cut LevelCutter::operator()(std::span<const double> values) const {
+IsoCutter::Cut IsoCutter::operator()(std::span<const double> values) const {
     Cut cut;
     const auto is_negative = [](double value) { return value < 0; };
     if (std::ranges::all_of(values, is_negative) || std::ranges::none_of(values, is_negative))

@@ -7,9 +7,9 @@ namespace hexflux {
 /// Finds where values on a shape's lattice pass through zero, by marching over its simplices. Zero
 /// counts as positive, so a surface that lies on a face belongs to the element on its negative
 /// side.
-class LevelCutter {
+class IsoCutter {
 public:
-    LevelCutter(const Shape& shape, int order);
+    IsoCutter(const Shape& shape, int order);
 
     const PointSet& lattice() const { return lattice_; }
 
@@ -17,11 +17,11 @@ public:
     struct Crossing {
         int negative;
         int positive;
-        double part;  ///< Of the way from the first to the second.
+        double fraction;  ///< Of the way from the negative to the positive point.
 
         template <class T>
         T between(const std::vector<T>& values) const {
-            return (1 - part) * values[negative] + part * values[positive];
+            return (1 - fraction) * values[negative] + fraction * values[positive];
         }
     };
 

@@ -1,9 +1,9 @@
-#include "hexflux/extracts/level_surface.hpp"
+#include "hexflux/extracts/iso_surface.hpp"
 
 #include <algorithm>
 
 #include "hexflux/core/cores.hpp"
-#include "hexflux/extracts/level_cutter.hpp"
+#include "hexflux/extracts/iso_cutter.hpp"
 #include "hexflux/geometry/metrics.hpp"
 
 namespace hexflux {
@@ -11,7 +11,7 @@ namespace {
 
 constexpr size_t kLatticePointsAtOnce = size_t{1} << 19;
 constexpr double kOnPlane = 1e-8;  // As a fraction of the mesh's size.
-// A curved element bulges past its nodes, by less than this part of its size.
+// A curved element bulges past its nodes, by less than this fraction of its size.
 constexpr double kBulge = 0.25;
 
 /// Two places in an element, at which the field is negative and is not.
@@ -25,7 +25,7 @@ struct Bracket {
 /// The search in elements of one shape.
 class ShapeSearch {
 public:
-    ShapeSearch(const Mesh& mesh, const MeshPart& part, const LevelSearch& search)
+    ShapeSearch(const Mesh& mesh, const MeshPart& part, const IsoSearch& search)
         : mesh_(mesh), cutter_(*part.shape, search.order), map_(part, cutter_.lattice()) {
         if (!search.normals) return;
         const NodalBasis basis(cutter_.lattice());
@@ -40,7 +40,7 @@ public:
                              Facets& facets) const {
         const size_t points = lattice().size();
         struct Piece {
-            LevelCutter::Cut cut;
+            IsoCutter::Cut cut;
             std::vector<Vec> positions;
             std::vector<Vec> gradients;
         };
@@ -60,7 +60,7 @@ public:
             if (cut.cells.empty()) continue;
             for (const int corner : cut.cells)
                 facets.cells.push_back(static_cast<int>(facets.corners.size()) + corner);
-            for (const LevelCutter::Crossing& corner : cut.corners) {
+            for (const IsoCutter::Crossing& corner : cut.corners) {
                 facets.corners.push_back({elements[i], corner.between(lattice().points)});
                 facets.positions.push_back(corner.between(positions));
                 if (!gradients.empty()) facets.normals.push_back(corner.between(gradients));
@@ -87,12 +87,12 @@ private:
     }
 
     const Mesh& mesh_;
-    LevelCutter cutter_;
+    IsoCutter cutter_;
     ElementMap map_;
     std::vector<Operator> slopes_;
 };
 
-// The Illinois method.
+// Moves the corners towards the true surface, by the Illinois method.
 void refine(std::vector<Bracket> brackets, const PlaceValues& field, int steps,
             std::span<ReferencePoint> corners) {
     std::vector<int> last_moved(brackets.size(), -1);
@@ -111,8 +111,8 @@ void refine(std::vector<Bracket> brackets, const PlaceValues& field, int steps,
 
 }  // namespace
 
-Facets level_surface(const Mesh& mesh, const std::vector<int>& elements, const PlaceValues& field,
-                     const LevelSearch& search) {
+Facets iso_surface(const Mesh& mesh, const std::vector<int>& elements, const PlaceValues& field,
+                   const IsoSearch& search) {
     Facets facets;
     for (const MeshPart& part : mesh.parts) {
         const std::span own(std::ranges::lower_bound(elements, part.first),
@@ -161,7 +161,7 @@ double MeshCut::distance(const Vec& position) const {
     return std::abs(distance) <= tolerance_ ? 0 : distance;
 }
 
-Facets MeshCut::facets(const std::vector<int>& chosen, const LevelSearch& search) const {
+Facets MeshCut::facets(const std::vector<int>& chosen, const IsoSearch& search) const {
     const PerShape<NodalBasis> bases = node_bases(mesh_);
     const auto distances = [&](const std::vector<ReferencePoint>& places) {
         std::vector<double> found;
@@ -171,7 +171,7 @@ Facets MeshCut::facets(const std::vector<int>& chosen, const LevelSearch& search
                 map_at(bases[mesh_.shape_of(element)], mesh_.nodes_of(element), at).position));
         return found;
     };
-    return level_surface(mesh_, chosen, distances, search);
+    return iso_surface(mesh_, chosen, distances, search);
 }
 
 }  // namespace hexflux

@@ -13,7 +13,7 @@ struct Facets {
     std::vector<int> cells;    ///< The corners of each in turn.
 };
 
-struct LevelSearch {
+struct IsoSearch {
     int order;  ///< Of the lattice in each element.
     /// Secant steps, which move each corner from the lattice's estimate towards the true surface.
     int refinements = 0;
@@ -21,8 +21,8 @@ struct LevelSearch {
 };
 
 /// The surface on which a field is zero, in these elements, which must be in increasing order.
-Facets level_surface(const Mesh& mesh, const std::vector<int>& elements, const PlaceValues& field,
-                     const LevelSearch& search);
+Facets iso_surface(const Mesh& mesh, const std::vector<int>& elements, const PlaceValues& field,
+                   const IsoSearch& search);
 
 /// A plane through a mesh, which must outlive this.
 class MeshCut {
@@ -31,13 +31,13 @@ public:
     MeshCut(const Communicator& comm, const Mesh& mesh, const Plane& plane);
 
     double level() const { return level_; }
-    /// Those of this rank that it may cut or touch.
+    /// This rank's elements that the plane may cut or touch.
     const std::vector<int>& elements() const { return elements_; }
-    /// From the plane, with the sign that makes a face in the plane count once, even at the mesh's
-    /// edge. It is zero within round-off.
+    /// The signed distance from the plane, which is zero within round-off. The sign makes a face in
+    /// the plane count once, even at the mesh's edge.
     double distance(const Vec& position) const;
-    /// In those of elements() that are chosen.
-    Facets facets(const std::vector<int>& chosen, const LevelSearch& search) const;
+    /// Cuts the chosen elements, which must be among elements().
+    Facets facets(const std::vector<int>& chosen, const IsoSearch& search) const;
 
 private:
     const Mesh& mesh_;
