@@ -209,6 +209,7 @@ def test_sample_and_a_restart_repeat_the_sector(here, shape, frame):
 def test_only_averages_that_can_be_turned_are_repeated(here):
     means = {"avg-u": "u", "avg-v": "v", "avg-p": "p", "avg-pp": "p*p", "avg-uv": "u*v"}
     means |= {"fun-avg-var": "pp - p*p", "fun-avg-stress": "max(uv - u*v, 0)"}
+    means |= {"avg-swirl": "r*v_theta", "avg-pt": "pt"}
     average = {"nsteps": 1, "dt-out": 0.04, "basename": "mean", "precision": "double"}
     write_case(here, changes={"soln-plugin-tavg": average | means})
     write_mesh(here / "m.msh", disc)
@@ -219,4 +220,5 @@ def test_only_averages_that_can_be_turned_are_repeated(here):
     own, turned = table(here / "s.csv")
     expected = [-own["v"], own["u"], own["pp"], own["var"]]
     assert list(turned[["u", "v", "pp", "var"]]) == pytest.approx(expected, abs=1e-12)
+    assert list(turned[["swirl", "pt"]]) == pytest.approx(list(own[["swirl", "pt"]]), abs=1e-12)
     assert np.isnan(list(turned[["uv", "stress"]])).all()
