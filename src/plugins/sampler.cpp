@@ -78,14 +78,16 @@ public:
         const size_t width = conservative_columns_ + expressions_.size();
         std::vector<double> flow = probes_->read(time);
         std::vector<double> rows(count * width);
-        for (size_t i = 0; i < count * conservative_columns_; ++i)
-            rows[i % count * width + i / count] = flow[i];
+        for (size_t c = 0; c < conservative_columns_; ++c) {
+            for (size_t i = 0; i < count; ++i) rows[i * width + c] = flow[c * count + i];
+        }
         fields_.problem.gas.to_primitives(flow, count, fields_.problem.equations(), gradients_);
         const FlowVariables::Columns found = variables_.evaluate(
             expressions_, {time, positions_, flow, [&] { return probes_->resolutions(time); }});
-        for (size_t i = 0; i < count * found.size(); ++i)
-            rows[i % count * width + conservative_columns_ + i / count] =
-                found[i / count][i % count];
+        for (size_t i = 0; i < count; ++i) {
+            for (size_t c = 0; c < found.size(); ++c)
+                rows[i * width + conservative_columns_ + c] = found[c][i];
+        }
 
         const std::vector<double> arrived = route_->forward(rows, width);
         std::vector<double> values(arrived.size());

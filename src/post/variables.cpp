@@ -157,14 +157,14 @@ FlowVariables::Columns FlowVariables::evaluate(const std::vector<Expression>& ex
     if (depend_on(expressions, first_derived_ - 1, first_derived_))
         values[first_derived_ - 1] = points.resolution();
     if (count == 0) return Columns(expressions.size());
-    for (const Vec& position : points.positions) {
-        for (size_t axis = 0; axis < 3; ++axis) values[axis].push_back(position[axis]);
+    for (size_t axis = 0; axis < 3; ++axis) {
+        values[axis].resize(count);
+        for (size_t i = 0; i < count; ++i) values[axis][i] = points.positions[i][axis];
     }
     values[kTimeVariable].assign(count, points.time);
-    for (size_t row = 0; row < points.fields.size() / count; ++row)
-        std::ranges::copy(points.fields.subspan(row * count, count),
-                          std::back_inserter(values[of_field(row)]));
     const Expression::Columns column = [&](int variable) {
+        if (values[variable].empty() && variable < first_measured_)
+            return points.fields.subspan((variable - of_field(0)) * count, count);
         if (values[variable].empty())
             values[variable] = formula_of(variable).evaluate_columns(column, count);
         return std::span<const double>(values[variable]);
@@ -178,6 +178,8 @@ FlowVariables::Columns FlowVariables::evaluate(const std::vector<Expression>& ex
         }
         if (!wall_values_) wall_values_.emplace(fields_);
         for (int v = 0; v < first_derived_; ++v) values[v].resize(count);
+        for (size_t i = 0; i < points.fields.size(); ++i)
+            values[of_field(i / count)][i % count] = points.fields[i];
         for (size_t i = 0; i < count; ++i) measure_surface(points, i, values);
     }
     Columns results;

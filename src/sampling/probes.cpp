@@ -81,9 +81,12 @@ const Buffer& Probes::sample(double time, Register state) {
 
 std::vector<double> Probes::read(double time) {
     const std::vector<double> by_point = device_.read(sample(time));
-    std::vector<double> by_row(elements_.size() * rows());
-    for (size_t i = 0; i < by_row.size(); ++i)
-        by_row[i % rows() * elements_.size() + i / rows()] = by_point[i];
+    const size_t count = elements_.size();
+    std::vector<double> by_row(count * rows());
+    for (size_t i = 0; i < count; ++i) {
+        for (size_t row = 0; row < rows(); ++row)
+            by_row[row * count + i] = by_point[i * rows() + row];
+    }
     return by_row;
 }
 
