@@ -3,14 +3,14 @@
 #include "hexflux/cli/result_verbs.hpp"
 #include "hexflux/core/log.hpp"
 #include "hexflux/io/csv_file.hpp"
-#include "hexflux/post/gaps.hpp"
-#include "hexflux/post/settling.hpp"
-#include "hexflux/post/statistics.hpp"
+#include "hexflux/signals/gaps.hpp"
+#include "hexflux/signals/settling.hpp"
+#include "hexflux/signals/statistics.hpp"
 
 namespace hexflux {
 namespace {
 
-// Far-field observers hear for slightly different times, so each keeps the shortest of those.
+// Far-field observers hear for slightly different times, so all are cut to the shortest span.
 std::vector<Spectrum> common_spectra(const History& history, const SpectrumOptions& options) {
     std::vector<Signal> signals(history.signals.size());
     std::ranges::transform(history.signals, signals.begin(), longest_part);
@@ -61,7 +61,7 @@ void print_bands(const History& history, const std::vector<Spectrum>& spectra, s
     }
 }
 
-// A steady run's answer is its last row, and not a mean over its way there.
+// A steady run's answer is its last row, and not a mean over its convergence.
 void print_last_rows(const History& history, size_t width) {
     for (const Signal& signal : history.signals) {
         const size_t before = std::max<size_t>(signal.x.size(), 2) - 2;

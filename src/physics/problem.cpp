@@ -86,7 +86,8 @@ struct Schemas {
                  .above(0),
              Key::number(
                  "cpTref",
-                 "The temperature at which the viscosity is mu, times cp, for Sutherland's law.").needed("with Sutherland's law")
+                 "The temperature at which the viscosity is mu, times cp, for Sutherland's law.")
+                 .needed("with Sutherland's law")
                  .above(0),
              Key::number("cpTs", "Sutherland's temperature, times cp, for his law.")
                  .needed("with Sutherland's law")
@@ -117,7 +118,8 @@ struct Schemas {
                      "The inviscid flux. Only central, the split form's own, has no dissipation."),
          Key::number(
              "ldg-beta",
-             "The bias of the viscous flux, for navier-stokes. 0.5 and -0.5 are the fastest.").needed("with `navier-stokes`"),
+             "The bias of the viscous flux, for navier-stokes. 0.5 and -0.5 are the fastest.")
+             .needed("with `navier-stokes`"),
          Key::number("ldg-tau", "The penalty on jumps, for navier-stokes.")
              .needed("with `navier-stokes`")
              .at_least(0),
@@ -234,18 +236,20 @@ bool Problem::has_wall_model() const {
     });
 }
 
-Definitions Problem::derived_fields() const {
-    Definitions fields = temperature_of_primitives(gas, dims);
-    fields.merge(relative_velocity(frame, dims));
-    return fields;
-}
-
 std::string Problem::solution_family(const Shape& shape) const {
     return family_in_use(shape, points, solution_families);
 }
 
 std::string Problem::flux_family(const Shape& face) const {
     return family_in_use(face, points, flux_families);
+}
+
+void Problem::set_solution_family(const Shape& shape, const std::string& family) {
+    if (shape.is_tensor) {
+        points = family_named(family);
+    } else {
+        solution_families.emplace(shape, family);
+    }
 }
 
 const PointSet& Problem::solution_points(const Shape& shape) const {

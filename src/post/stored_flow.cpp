@@ -1,13 +1,12 @@
 #include "hexflux/post/stored_flow.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "hexflux/basis/interpolator.hpp"
 #include "hexflux/core/log.hpp"
 #include "hexflux/mesh/mesh_file.hpp"
 #include "hexflux/mesh/periodic_axes.hpp"
-#include "hexflux/physics/temperature.hpp"
+#include "hexflux/physics/field_table.hpp"
 
 namespace hexflux {
 namespace {
@@ -22,14 +21,11 @@ Config stored_config(const SnapshotHeader& header, const Path& path, Faults& fau
 void use_stored_points(const SnapshotHeader& header, const std::string& file, Problem& problem) {
     problem.order = header.order;
     for (const SnapshotPart& part : header.parts) {
-        if (part.shape().is_tensor) {
-            problem.points = part.line_family();
-        } else if (const auto family = part.family(header.order)) {
-            problem.solution_families.emplace(part.shape(), *family);
-        } else {
+        const std::optional<std::string> family = part.family(header.order);
+        if (!family)
             throw InputError("{}: hexflux has no family of points like those in its {} of order {}",
                              file, part.shape().plural, header.order);
-        }
+        problem.set_solution_family(part.shape(), *family);
     }
 }
 
@@ -64,11 +60,12 @@ Mesh read_mesh_of(const Path& snapshot, const Path& mesh, const Communicator& co
         return read_mesh(comm, mesh, {split, options.conditioned, options.periodic_axes});
     };
     Mesh whole = built(false);
-    // Splitting leaves quads or hexes alone, one for each corner, and cannot be done to pyramids.
+    // A run that split its mesh has only quads or hexes, one for each corner of the file's
+    // elements.
     if (!header.is_tensor() || whole.uuid == header.mesh_uuid) return whole;
     std::int64_t corners = 0;
     for (const MeshPart& part : whole.parts) {
-        if (*part.shape == Shape::pyr()) return whole;
+        if (!part.shape->can_be_split) return whole;
         corners += part.total * part.shape->corner_count();
     }
     return header.partial || corners == header.elements() ? built(true) : whole;
@@ -136,12 +133,6 @@ void StoredFlow::require_tables_kept(const Path& output) const {
     for (const Path& table : config_.inputs()) require_distinct(table, output);
 }
 
-std::vector<int> StoredFlow::elements() const {
-    std::vector<int> all(mesh_.size());
-    std::iota(all.begin(), all.end(), 0);
-    return held_among(std::move(all));
-}
-
 std::vector<int> StoredFlow::held_among(std::vector<int> elements) const {
     std::erase_if(elements, [&](int element) { return !holds(element); });
     return elements;
@@ -163,9 +154,9 @@ void StoredFlow::identify_fields() {
     Ini ini(header().resolved_config, "", ignored);
     IniSection* section = ini.find(header().average_section);
     Names temperatures;
-    if (const Definitions defined = temperature_of_primitives(problem_.gas, dims);
-        !defined.empty()) {
-        temperatures = {"(" + defined.at("T") + ")"};
+    if (const Definition defined = FieldTable(problem_).definitions.at("T");
+        defined.refusal.empty()) {
+        temperatures = {"(" + defined.formula + ")"};
         for (const char* name : {"T", "temperature"}) {
             if (!scope({}).has_constant(name)) temperatures.emplace_back(name);
         }
@@ -240,7 +231,7 @@ Reference::Values StoredFlow::rotated_trace(const Rotation& rotation,
     return own;
 }
 
-// At this side's flux points.
+// Returns the neighbour's trace in the order of this side's flux points.
 Reference::Values StoredFlow::neighbours_trace(const Reference::Values& values,
                                                const FaceLink& link,
                                                const Shape& face_shape) const {
@@ -282,6 +273,48 @@ Reference::Values StoredFlow::with_gradient(const ElementBatch& batch, int eleme
             std::copy_n(&gradient[axis][field * points], points, std::back_inserter(values));
     }
     return values;
+}
+
+// Finds where the wall model samples the flow, as WallSamples does in a run.
+ReferencePoint StoredFlow::find_sample(const ReferencePoint& place, SurfacePoint& point) {
+    const BoundaryCondition& wall = problem_.boundaries[point.boundary];
+    const WallLayer layer(mesh_, node_basis(place.element), place);
+    const std::optional<double> given = wall.wall_model.value().sample_height;
+    point.sample_height = layer.sample_height(given);
+    if (!locator_) locator_.emplace(mesh_);
+    const Location found = locator_->find(layer.above(point.sample_height));
+    const bool is_inside = found.place && found.outside <= kSnappingDistance;
+    if (is_inside && holds(found.place->element)) return *found.place;
+    if (is_inside && given)
+        throw InputError(
+            "the wall model of {} samples at a height of {}, which is outside this file's region",
+            wall.name, *given);
+    point.sample_height = layer.thickness;
+    return layer.top;
+}
+
+std::vector<SurfacePoint> StoredFlow::surface_at(std::span<const ReferencePoint> places) {
+    std::vector<SurfacePoint> points;
+    std::vector<std::pair<ReferencePoint, size_t>> wanted;
+    for (const ReferencePoint& place : places) {
+        const NodalBasis& basis = node_basis(place.element);
+        SurfacePoint& point = points.emplace_back(
+            SurfacePoint::on_boundary(mesh_, basis, header().part(basis.shape())->points, place));
+        if (!problem_.boundaries.empty() && problem_.boundaries[point.boundary].wall_model)
+            wanted.emplace_back(find_sample(place, point), points.size() - 1);
+    }
+    if (wanted.empty()) return points;
+    std::ranges::stable_sort(wanted, {}, [](const auto& one) { return one.first.element; });
+    std::vector<ReferencePoint> samples(wanted.size());
+    for (size_t i = 0; i < wanted.size(); ++i) samples[i] = wanted[i].first;
+    const std::vector<double> values = at(samples, false);
+    for (size_t i = 0; i < wanted.size(); ++i) {
+        State sampled{};
+        for (int v = 0; v < problem_.equations().flow_variables(); ++v)
+            sampled[v] = primitive(v) < 0 ? std::nan("") : values[primitive(v) * wanted.size() + i];
+        points[wanted[i].second].sample = problem_.gas.conservative(sampled, problem_.dims);
+    }
+    return points;
 }
 
 std::vector<double> StoredFlow::resolution_at(std::span<const ReferencePoint> places) {

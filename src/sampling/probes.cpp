@@ -21,20 +21,16 @@ std::vector<int> hosts_of(const std::vector<ReferencePoint>& points) {
     return hosts;
 }
 
-std::vector<double> probe_weights(const NodalBasis& basis, const Vec& at) {
-    if (!basis.shape().is_tensor) return basis.values_at(at);
-    const Points along_axes(at.begin(), at.begin() + basis.shape().dims);
-    return interpolation(basis.nodes().line.points, along_axes).values();
-}
-
 }  // namespace
 
 Probes::Probes(const SampledFlow& flow, const std::vector<ReferencePoint>& points, bool gradients,
                size_t spare)
-    : gather_(flow, hosts_of(points), gradients,
+    : device_(flow.blocks.device),
+      gather_(flow, hosts_of(points), gradients,
               [](const Shape&) { return std::numeric_limits<size_t>::max(); }),
       parts_(flow.blocks.size()),
       samples_(flow.blocks.device.reals("samples", (points.size() + spare) * rows())) {
+    for (const ReferencePoint& point : points) elements_.push_back(point.element);
     for (const Block& block : flow.blocks) {
         if (!gather_.chosen_in(block).empty()) parts_[block.number] = part_for(block, points);
     }
@@ -53,7 +49,7 @@ Probes::Part Probes::part_for(const Block& block, const std::vector<ReferencePoi
         if (host == hosts.end() || *host != points[number].element) continue;
         const auto [start, fresh] =
             starts.try_emplace({at[0], at[1], at[2]}, static_cast<std::int32_t>(weights.size()));
-        if (fresh) std::ranges::copy(probe_weights(basis, at), std::back_inserter(weights));
+        if (fresh) std::ranges::copy(basis.factors_at(at), std::back_inserter(weights));
         probes.insert(probes.end(),
                       {static_cast<std::int32_t>(host - hosts.begin()), start->second, number});
     }
@@ -81,6 +77,24 @@ const Buffer& Probes::sample(double time, Register state) {
         },
         state);
     return samples_;
+}
+
+std::vector<double> Probes::read(double time) {
+    const std::vector<double> by_point = device_.read(sample(time));
+    const size_t count = elements_.size();
+    std::vector<double> by_row(count * rows());
+    for (size_t i = 0; i < count; ++i) {
+        for (size_t row = 0; row < rows(); ++row)
+            by_row[row * count + i] = by_point[i * rows() + row];
+    }
+    return by_row;
+}
+
+std::vector<double> Probes::resolutions(double time) {
+    const std::vector<double> by_element = gather_.resolutions(time);
+    std::vector<double> by_point(elements_.size());
+    for (size_t i = 0; i < by_point.size(); ++i) by_point[i] = by_element[elements_[i]];
+    return by_point;
 }
 
 }  // namespace hexflux

@@ -18,9 +18,7 @@ struct SnapshotPart {
     std::int64_t elements = 0;  ///< The count in the mesh or, after reading, in the file.
 
     const Shape& shape() const { return *points.shape; }
-    /// The family of the points along each axis of a quad or a hex.
-    PointFamily line_family() const;
-    /// The family of the points in any other shape, if it is among nodal_families().
+    /// The name of the points, if they are among nodal_families().
     std::optional<std::string> family(int order) const;
 };
 

@@ -47,9 +47,7 @@ struct Problem {
     int variables() const { return equations().variables(); }
     /// The number of entries of an Area in the kernels.
     int area_size() const { return dims + (frame ? 1 : 0); }
-    /// The fields that a plugin's expressions have besides the primitives and their gradients.
-    Definitions derived_fields() const;
-    /// The number of values in the state of an element of this shape.
+    /// Values in the state of an element of this shape.
     size_t state_width(const Shape& shape) const {
         return static_cast<size_t>(variables()) * shape.size(order);
     }
@@ -57,6 +55,7 @@ struct Problem {
     /// The names of the families in use, which are the defaults where none has been chosen.
     std::string solution_family(const Shape& shape) const;
     std::string flux_family(const Shape& face) const;
+    void set_solution_family(const Shape& shape, const std::string& family);
 
     /// These point sets have quadrature weights. `face` is the shape of a face.
     const PointSet& solution_points(const Shape& shape) const;
@@ -78,6 +77,10 @@ struct Problem {
     /// Where the volume flux is formed, unless that is at the solution points: the anti-aliasing
     /// rule, or the collapsed Gauss rule that a rational shape always needs.
     std::optional<PointSet> volume_rule(const Shape& shape) const;
+    /// The rule whose integral of the state the scheme conserves.
+    PointSet conserved_rule(const Shape& shape) const {
+        return shape.is_rational ? volume_rule(shape).value() : solution_points(shape);
+    }
 
     /// The solution points along each axis of a quad or a hex.
     Quadrature line_rule() const { return quadrature(points, order + 1); }
