@@ -3,7 +3,6 @@
 #include "hexflux/cli/verbs.hpp"
 #include "hexflux/core/log.hpp"
 #include "hexflux/mesh/partition.hpp"
-#include "hexflux/reference/initial_state.hpp"
 #include "hexflux/report/report.hpp"
 #include "hexflux/run/distribution.hpp"
 #include "hexflux/run/solver.hpp"
@@ -95,12 +94,10 @@ void check_verb(const RunOptions& options, int ranks) {
              setup.time.most_levels > 0 ? "" : "scheme = multirate would have ", describe(levels));
     if (!setup.time.steady) report_work(setup, step, levels, rule, speed, ranks);
     step.warn_of_step();
-    if (const int warnings = warnings_printed(); warnings > 0) {
-        note("the case can run, but see the {} above",
-             warnings == 1 ? "warning" : counted(warnings, "warning"));
-    } else {
-        note("no faults found");
-    }
+    const int warnings = warnings_printed();
+    if (warnings == 0) return note("no faults found");
+    note("the case can run, but see the {} above",
+         warnings == 1 ? "warning" : counted(warnings, "warning"));
 }
 
 }  // namespace hexflux

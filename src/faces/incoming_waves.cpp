@@ -137,11 +137,11 @@ void IncomingWaves::reject(double time) {
 }
 
 void IncomingWaves::mark() {
-    for (WaveKernel& kernel : kernels_) kernel.stash();
+    for (WaveKernel& kernel : kernels_) kernel.mark();
 }
 
 void IncomingWaves::rewind() {
-    for (WaveKernel& kernel : kernels_) kernel.unstash();
+    for (WaveKernel& kernel : kernels_) kernel.rewind();
 }
 
 std::map<int, IncomingWaves::End> IncomingWaves::measured(double time) {

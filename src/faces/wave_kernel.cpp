@@ -15,7 +15,7 @@ constexpr size_t kWaveHistory = 7;
 
 bool is_on_an_end(const Block& block, ElementFace side) {
     const int boundary = block.mesh.link(side.element, side.face).boundary;
-    return (block.problem.boundaries[boundary].type->traits & BoundaryType::kIncomingWave) != 0;
+    return block.problem.boundaries[boundary].type->has(BoundaryType::kIncomingWave);
 }
 
 Program compile_waves(const BoundaryKernels& boundaries) {

@@ -54,7 +54,7 @@ public:
     }
 
     void compile(System& system) override {
-        is_modelled_ = system.blocks().problem.boundaries[boundary()].wall_model.has_value();
+        is_modelled_ = system.problem().boundaries[boundary()].wall_model.has_value();
         compile_integrals(system, {.file = "sampling/forces.cl",
                                    .terms = kLoads,
                                    .gradients = viscous_ && !is_modelled_,

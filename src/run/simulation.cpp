@@ -4,7 +4,6 @@
 
 #include "hexflux/core/log.hpp"
 #include "hexflux/mesh/across_faces.hpp"
-#include "hexflux/reference/initial_state.hpp"
 #include "hexflux/report/budget_report.hpp"
 #include "hexflux/report/diagnosis.hpp"
 #include "hexflux/report/progress.hpp"
@@ -264,10 +263,9 @@ void Simulation::advance() {
 
 Path Simulation::end_output(bool is_stopped) {
     Path path;
-    if (is_stopped) {
-        write_last_state(path = special_snapshot("checkpoint"));
-    } else if (status_.steady && setup_.snapshots() == 0) {
-        write_last_state(path = claim(special_snapshot("steady")));
+    if (is_stopped || (status_.steady && setup_.snapshots() == 0)) {
+        path = is_stopped ? special_snapshot("checkpoint") : claim(special_snapshot("steady"));
+        write_last_state(path);
     } else {
         const Timed timed(times_.snapshots);
         background_.finish();

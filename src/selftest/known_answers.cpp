@@ -128,7 +128,7 @@ void audit_watch_kernels(Device& device, const Tuning& tuning) {
     Sample sample(device, small_mixed_plane(true), problem, tuning);
     System& system = sample.system();
     const Expression zero(0);
-    system.load(initial_state(system.blocks().mesh, system.blocks().problem,
+    system.load(initial_state(system.blocks().mesh, system.problem(),
                               {{Expression(1 + kExcess), zero, zero, Expression(1e-12)}}, 0));
     expect_of(device, "element_totals", BudgetMeter(system).measure(0).gain[0],
               -kDecay * kExcess * std::pow(2 * std::numbers::pi, 2), 1e-3);

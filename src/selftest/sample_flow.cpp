@@ -50,13 +50,13 @@ Sample::Sample(Device& device, const NodalMesh& box, Problem problem, const Tuni
     InitialConditions flow{{formula("1 + 0.1*sin(x)"), formula("0.1*sin(x)*cos(y)"),
                             formula("-0.1*cos(x)*sin(y)"), formula("1")}};
     if (mesh_.dims() == 3) flow.primitives.insert(flow.primitives.begin() + 3, formula("0.05"));
-    flow.primitives.resize(system_.blocks().problem.variables(), formula("0.5 + 0.3*cos(x + y)"));
-    system_.load(initial_state(mesh_, system_.blocks().problem, flow, 0));
+    flow.primitives.resize(system_.problem().variables(), formula("0.5 + 0.3*cos(x + y)"));
+    system_.load(initial_state(mesh_, system_.problem(), flow, 0));
 }
 
 State Sample::typical() {
-    return system_.blocks().problem.gas.conservative({1, 0, 0, mesh_.dims() == 2 ? 1.0 : 0.0, 1},
-                                                     mesh_.dims());
+    return system_.problem().gas.conservative({1, 0, 0, mesh_.dims() == 2 ? 1.0 : 0.0, 1},
+                                              mesh_.dims());
 }
 
 std::vector<double> Sample::rate(double time) {

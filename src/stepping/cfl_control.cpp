@@ -41,8 +41,8 @@ CflControl::CflControl(System& system, TimeSettings settings)
     : system_(system),
       settings_(std::move(settings)),
       stiffness_(system),
-      gauge_(settings_.levels(), margin_for(system.blocks().problem)),
-      noise_(settings_.levels(), settings_.steps_in_cycle(), system.blocks().problem.precision) {
+      gauge_(settings_.levels(), margin_for(system.problem())),
+      noise_(settings_.levels(), settings_.steps_in_cycle(), system.problem().precision) {
     // The entropy filter's switching looks like noise, and the filter bounds any real noise.
     if (system.problem().stabilisation.entropy_filter) return;
     watch_.emplace(system, workspace_.emplace(system.blocks(), "workspace"), settings_);
@@ -137,7 +137,7 @@ void CflControl::choose_step(Stepper& stepper, bool measures) {
     estimated_radius_ = binding(estimated, false);
     excess_ = radius_ / corrected(0, estimated);
     stepper.follow(noise_.slowdown() * radius_);
-    if (!system_.blocks().problem.depends_on_time()) return;
+    if (!system_.problem().depends_on_time()) return;
     // A source or an inflow may be switched on within the step.
     radius_ = std::max(radius_, binding(estimate(stepper.status().time + stepper.status().dt)));
     stepper.follow(noise_.slowdown() * radius_);

@@ -64,7 +64,7 @@ Balance::Balance(const Budget& budget, const Problem& problem) {
     Vec friction;
     double scale = 0;
     for (size_t b = 0; b < problem.boundaries.size(); ++b) {
-        if (!is_wall(problem.boundaries[b])) continue;
+        if (!problem.boundaries[b].type->is_wall()) continue;
         const Budget::Side& wall = budget.boundaries[b];
         for (int axis = 0; axis < 3; ++axis) {
             forces.push_back(axis < problem.dims ? wall.outflow[1 + axis] : 0);
@@ -89,7 +89,8 @@ Convergence::Convergence(const SteadySettings& settings, const Problem& problem)
                                                        ? kMostFilteredImbalance
                                                        : kMostImbalance)),
       may_end_by_forces_(captures_shocks(problem) && settings.force_tolerance > 0 &&
-                         std::ranges::any_of(problem.boundaries, is_wall)) {}
+                         std::ranges::any_of(problem.boundaries, &BoundaryType::is_wall,
+                                             &BoundaryCondition::type)) {}
 
 bool Convergence::restore(const RunState& saved, bool same_equations) {
     const auto* residual = saved.find(kResidualRecord, 3);

@@ -50,10 +50,10 @@ SteadyIntegrator::SteadyIntegrator(System& system, BudgetMeter& budget,
       budget_(budget),
       settings_(settings),
       status_{.time = settings.start, .steady = true},
-      convergence_(*settings.steady, system.blocks().problem),
+      convergence_(*settings.steady, system.problem()),
       stiffness_(system),
       kernels_(system),
-      anderson_(system, kernels_, history_of(settings, system.blocks().problem)),
+      anderson_(system, kernels_, history_of(settings, system.problem())),
       before_cycle_(system.blocks(), "last good state"),
       stable_factor_(*settings.cfl * settings.scheme->stability_limit()) {}
 
@@ -87,7 +87,7 @@ void SteadyIntegrator::save(RunState& state, ElementFields& fields) {
 
 void SteadyIntegrator::choose_steps() {
     const double greatest = stiffness_.of_levels(settings_.start, {kDiffusionAcrossLevels}).front();
-    const Problem& problem = system_.blocks().problem;
+    const Problem& problem = system_.problem();
     if (is_closed(problem)) return kernels_.choose_steps(greatest, 1);
     const double gain = 1 + static_cast<double>(convergence_.steps()) / kStepsForUnitGain;
     kernels_.choose_steps(0, separates_waves(problem) ? std::min(gain, kGreatestGain) : 1);
@@ -144,21 +144,17 @@ Integrator::Advance SteadyIntegrator::advance(const Outputs& /*outputs*/) {
     anderson_.record();
     const double residual = judge_cycle(length) * runaway_penalty();
     convergence_.add(length, residual, [this] {
-        return Balance(budget_.measure(settings_.start), system_.blocks().problem);
+        return Balance(budget_.measure(settings_.start), system_.problem());
     });
     step_fraction_ = std::min(greatest_step_fraction_, kCycleRecovery * step_fraction_);
     status_.finished = convergence_.verdict() != Verdict::running;
     return {};
 }
 
-double SteadyIntegrator::step_factor() const {
-    return step_fraction_ * stable_factor_;
-}
-
 // The entropy filter balances du/dt where it acts, and in single precision round-off swamps du/dt.
 // The change over a cycle suffers from neither, though it can be lost in the state's last bit.
 double SteadyIntegrator::judge_cycle(int length) {
-    const Problem& problem = system_.blocks().problem;
+    const Problem& problem = system_.problem();
     const double epsilon = epsilon_of(problem.precision);
     const double change = std::max(anderson_.change(), epsilon) / (length * step_factor());
     if (problem.stabilisation.entropy_filter) return change;

@@ -81,8 +81,7 @@ void refuse_what_is_unsteady(Config& config, const Problem& problem) {
     for (const BoundaryCondition& condition : problem.boundaries) {
         if (condition.type == nullptr) continue;
         const std::string section = std::string(kBoundaryPrefix) + condition.name;
-        if (condition.make()->has_state() ||
-            (condition.type->traits & BoundaryType::kIncomingWave) != 0)
+        if (condition.make()->has_state() || condition.type->has(BoundaryType::kIncomingWave))
             refuse(section, fmt::format("{} is steered in time", condition.type->name));
         if (condition.depends_on_time()) refuse(section, "its values depend on t");
     }
@@ -99,13 +98,9 @@ void blend_far_fields(Problem& problem) {
     }
 }
 
-bool is_wall(const BoundaryCondition& condition) {
-    return condition.type->is_wall();
-}
-
 bool is_closed(const Problem& problem) {
     return std::ranges::all_of(problem.boundaries, [](const BoundaryCondition& condition) {
-        return is_wall(condition) || condition.type->name == "symmetry";
+        return condition.type->is_wall() || condition.type->name == "symmetry";
     });
 }
 

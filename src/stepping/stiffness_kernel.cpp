@@ -23,10 +23,9 @@ std::vector<int> beside_faces_table(const Block& block) {
 
 }  // namespace
 
-StiffnessKernel::StiffnessKernel(System& system)
-    : system_(system), radii_(system.blocks().problem) {
+StiffnessKernel::StiffnessKernel(System& system) : system_(system), radii_(system.problem()) {
     Device& device = system.blocks().device;
-    const Problem& problem = system.blocks().problem;
+    const Problem& problem = system.problem();
     const Sources& sources = problem.sources;
     const auto kernel = [&](ProgramSource source, const std::string& name) {
         source.define("ADVECTION_RADIUS", radii_.advection)

@@ -90,9 +90,7 @@ State BudgetMeter::value_at(const Slots& slots, const Face& face, int q) const {
 
 double BudgetMeter::ambient_pressure(const Slots& traces) const {
     const Problem& problem = blocks_.problem;
-    const auto is_open = [](const BoundaryCondition& condition) {
-        return condition.type->has(BoundaryType::kOpen);
-    };
+    const auto is_open = [](const auto& side) { return side.type->has(BoundaryType::kOpen); };
     const bool any_open = std::ranges::any_of(problem.boundaries, is_open);
     double least = HUGE_VAL;
     for (size_t boundary = 0; boundary < faces_.size(); ++boundary) {

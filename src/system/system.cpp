@@ -96,11 +96,6 @@ SampledFlow System::flow() {
             }};
 }
 
-Vector& System::edit_state() {
-    traces_are_outdated_ = true;
-    return state_;
-}
-
 void System::load(const ElementValues& state) {
     edit_state().load([&](int element, std::span<double> values) {
         state(element, values);

@@ -50,8 +50,8 @@ public:
     size_t row_length() const { return block_.layout.face_points; }
     std::vector<double> read_gaps() { return block_.device.read(gaps_); }
     void write_gaps(std::span<const double> gaps) { block_.device.write(gaps_, 0, gaps); }
-    void stash() { block_.device.copy(gaps_, stash_); }
-    void unstash() { block_.device.copy(stash_, gaps_); }
+    void mark() { block_.device.copy(gaps_, stash_); }
+    void rewind() { block_.device.copy(stash_, gaps_); }
 
 private:
     void upload_geometry();

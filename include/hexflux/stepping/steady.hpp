@@ -29,7 +29,7 @@ private:
     bool take_cycle(int length);
     int cycle_length() const;
     /// What the local steps are multiplied by.
-    double step_factor() const;
+    double step_factor() const { return step_fraction_ * stable_factor_; }
     /// Returns the residual after a cycle of this many steps, and shortens the steps if it is
     /// noisy.
     double judge_cycle(int length);

@@ -16,8 +16,6 @@ void refuse_what_is_unsteady(Config& config, const Problem& problem);
 /// from converging.
 void blend_far_fields(Problem& problem);
 
-bool is_wall(const BoundaryCondition& condition);
-
 /// Whether no boundary lets the gas through. Its steady state then depends on how much there is,
 /// which local steps would not conserve, so all elements take the same step.
 bool is_closed(const Problem& problem);

@@ -34,7 +34,10 @@ public:
     /// The accepted state.
     const Vector& state() const { return state_; }
     /// The same, for a caller that is about to change it.
-    Vector& edit_state();
+    Vector& edit_state() {
+        traces_are_outdated_ = true;
+        return state_;
+    }
     void load(const ElementValues& state);
 
     /// Evaluates du/dt at any state `u`, and leaves the accepted state alone. `with_fluxes` is
