@@ -16,7 +16,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, size_t size) {
     const Constants constants{{"gamma", 1.4}};
     try {
         const Expression expression =
-            parse_expression(text, {&constants, {"x", "y", "z", "t"}, table});
+            parse_expression(text, {&constants, {"x", "y", "z", "t"}, nullptr, table});
         expression.evaluate(std::array{0.3, -1.0, 0.0, 2.0});
         // The printed code has none of the user's punctuation.
         if (OpenclFunction("f", {expression}).source.find_first_of("\"'#\\^%") != std::string::npos)
