@@ -22,5 +22,6 @@ function(compile_for_host folder base)
        "${classes}std::unique_ptr<${base}> make_${folder}(std::string_view name) {\n${cases}return nullptr;\n}\n")
 endfunction()
 
+compile_for_host(models ModelKernel)
 compile_for_host(riemann RiemannSolver)
 compile_for_host(boundary BoundaryKernel)

@@ -88,6 +88,11 @@ def naca0012(folder: Path) -> Figures:
     return figures
 
 
+def turbulent_aerofoil(folder: Path) -> Figures:
+    last = table(folder / "forces.csv")[-1]
+    return {"lift": last["cl"], "drag": last["cd"]}
+
+
 @dataclass
 class Channel:
     """A turbulent channel's run, whose files' names end in `suffix`."""
@@ -209,6 +214,7 @@ FIGURES: dict[str, Callable[[Path], Figures]] = {
     "sphere": sphere,
     "sphere-tets": sphere,
     "naca0012": naca0012,
+    "turbulent-aerofoil": turbulent_aerofoil,
     "turbulent-channel": turbulent_channel,
     "modelled-channel": modelled_channel,
     "impeller": impeller,

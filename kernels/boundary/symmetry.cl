@@ -16,5 +16,5 @@ INLINE void own_flux(const T u[VARS], const T ghost[VARS], T gradient[DIMS][VARS
     const T normal = inner(viscous + 1, n);
     FOR (c, DIMS) flux[c + 1] += normal * n[c];
     if (ROTATING) flux[ENERGY] += normal * SWEEP(n);
-    FOR (v, VARS) flux[v] += REAL(LDG_TAU) * (u[v] - ghost[v]);
+    add_penalty(u, ghost, flux);
 }

@@ -28,7 +28,7 @@ INLINE void export_gradient(global real* faces, global const int* links, int ele
 
 // Leaves this side's shares in the face array or, with a rule, at the rule's points.
 INLINE void face_phase(PHASE_PARAMETERS, global real* faces, global const int* links,
-                       const Closure* closure) {
+                       const ElementClosure* closure) {
     EACH_TILE (start, points_in(set, FACE_RULE)) {
         Tile tile;
         Product traces[FIELD_ARRAYS], others[1];
@@ -56,7 +56,9 @@ INLINE void face_phase(PHASE_PARAMETERS, global real* faces, global const int* l
             const T weight = s->weights[1][face][MEMBER];
             if (ANY(weight != 0)) {
                 face_area(PHASE_ARGUMENTS, face, row, FACE_RULE, area);
-                face_flux(traces[0][j], others[0][j], gradient, 0, closure, area, weight, flux);
+                const Closure here =
+                    closure_at(closure, FACE_SITE(face, row - face_start(face, FACE_RULE)));
+                face_flux(traces[0][j], others[0][j], gradient, 0, &here, area, weight, flux);
             }
             FOR (v, VARS) flux[v] = weight != 0 ? flux[v] : SPLAT(0);
             put(ARRAY(FACE_RULE ? RULE_FACE_ARRAY : FACE_ARRAY), row, flux);
@@ -87,8 +89,23 @@ INLINE void projection_phase(PHASE_PARAMETERS, global real* faces, global const 
     }
 }
 
+// Finds the turbulence model's source, before the fluxes replace the gradient. A work-item later
+// reads only its own points, so this needs no barrier.
+INLINE void model_phase(PHASE_PARAMETERS, const ElementClosure* closure) {
+    EACH_TILE (start, POINTS)
+        EACH_ROW (j) {
+            const int point = start + PLACE_IN_TILE(j);
+            if (point >= POINTS) continue;
+            T u[VARS], gradient[DIMS][VARS], sources[MODEL_ROOM];
+            get(ARRAY(STATE_ARRAY), point, u);
+            FOR (c, DIMS) get(ARRAY(GRADIENT_ARRAYS + c * ROOM(POINTS)), point, gradient[c]);
+            model_source_at(u, gradient, 0, closure, point, sources);
+            FOR (m, MODEL_VARS) MODEL_SOURCE(m, point) = sources[m];
+        }
+}
+
 // Leaves the flux along each reference axis, at the solution points or at the rule's.
-INLINE void volume_phase(PHASE_PARAMETERS, const Closure* closure) {
+INLINE void volume_phase(PHASE_PARAMETERS, const ElementClosure* closure) {
     EACH_TILE (start, ROOM(FLUX_POINTS_IN_VOLUME)) {
         Tile tile;
         Product fields[FIELD_ARRAYS];
@@ -111,7 +128,9 @@ INLINE void volume_phase(PHASE_PARAMETERS, const Closure* closure) {
                 if (VISCOUS)
                     FOR (c, DIMS) get(ARRAY(GRADIENT_ARRAYS + c * ROOM(POINTS)), row, gradient[c]);
             }
-            volume_flux(u, gradient, 0, closure, metric.areas, flux);
+            const Closure here =
+                closure_at(closure, VOLUME_SITE(min(row, FLUX_POINTS_IN_VOLUME - 1)));
+            volume_flux(u, gradient, 0, &here, metric.areas, flux);
             FOR (a, DIMS)
                 put_padded(ARRAY(FLUX_ARRAYS + a * ROOM(FLUX_POINTS_IN_VOLUME)),
                            FLUX_POINTS_IN_VOLUME, row, flux[a]);

@@ -38,7 +38,7 @@ kernel GROUP void residual(RESIDUAL_PARAMETERS DENSE_PARAMETERS) {
     const size_t first_value = index_of(element, VARS, 0, POINTS, 0);
     global const real* terms = metrics_of(geometry, curved_start, element);
     const ResidualWork k = RESIDUAL_WORK(base);
-    const Closure closure = CLOSURE_OF(element);
+    const ElementClosure closure = CLOSURE_OF(element);
     const bool reads_sum = BLENDS && actions & READ_SUM;
 
     if (!WHOLE_RATE) fetch_values(origin + first_value - MEMBER, VARS * POINTS);
@@ -81,6 +81,7 @@ kernel GROUP void residual(RESIDUAL_PARAMETERS DENSE_PARAMETERS) {
     BARRIER;
 #endif
     write_slots(faces, links, geometry, base, true, set, ARRAY(FACE_ARRAY));
+    if (MODEL_VARS) model_phase(PHASE_ARGUMENTS, &closure);
     volume_phase(PHASE_ARGUMENTS, &closure);
     BARRIER;
 
@@ -113,8 +114,10 @@ kernel GROUP void residual(RESIDUAL_PARAMETERS DENSE_PARAMETERS) {
         EACH_ROW (j) {
             const int point = tile.rows[j];
             if (point >= POINTS) continue;
-            T u[VARS];
+            T u[VARS], modelled[MODEL_ROOM];
             get(ARRAY(STATE_ARRAY), point, u);
+            FOR (m, MODEL_VARS) modelled[m] = MODEL_SOURCE(m, point);
+            subtract_model_source(modelled, terms, point, divergence[0][j]);
 #if HAS_SOURCE
             subtract_source(u, positions, tables, terms, element, point, time, force,
                             divergence[0][j]);

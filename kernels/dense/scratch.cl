@@ -21,12 +21,14 @@ enum {
 
 typedef struct {
     Chunk rows[VARS * GROUP_ELEMENTS * RESIDUAL_ROW / CHUNK];
-    T metrics[METRICS][GROUP_ELEMENTS];  // Used only for affine elements.
+    // An affine element's metrics, and then any turbulence model's sources.
+    T metrics[METRICS + MODEL_VARS * POINTS][GROUP_ELEMENTS];
     // The LDG weights of the jump, and of the flux. Both are zero without a slot, and the flux's is
     // zero at a boundary too.
     T weights[2][FACES][GROUP_ELEMENTS];
 } ResidualScratch;
 
+#define MODEL_SOURCE(m, point) s->metrics[METRICS + (m) * POINTS + (point)][MEMBER]
 #define ARRAY(offset) ARRAY_AT(s->rows, RESIDUAL_ROW, offset)
 
 // What every phase is given. `element` is this work-item's, and `set` has the team's own faces.

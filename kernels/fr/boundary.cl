@@ -27,11 +27,11 @@ kernel GROUP void boundary_flux(global const real* restrict accepted,
     FOR (v, VARS) at.u[v] = trace[v * FACE_POINTS];
     apply_condition(points, face_table, parameters, tables, time, face, q, &at);
     real gradient[DIMS][VARS], flux[VARS];
-    if (VISCOUS && at.traits & (INNER_GRADIENT | OWN_FLUX))
+    if (MODEL_VARS || (VISCOUS && at.traits & (INNER_GRADIENT | OWN_FLUX)))
         FOR (c, DIMS)
             FOR (v, VARS)
                 gradient[c][v] = OWNED_SLOT(face)[(1 + c) * SLOT_SIZE + v * FACE_POINTS + q];
-    const Closure closure = CLOSURE_OF_FACE(face);
+    DECLARE_CLOSURE(face, q);
     condition_flux(&at, gradient, &closure, accepted, ENTRY(face, ELEMENT_OF), flux);
     FOR (v, VARS) trace[v * FACE_POINTS] = -at.area * flux[v];
     if (ENTROPY_FILTER) {

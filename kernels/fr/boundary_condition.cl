@@ -31,10 +31,12 @@ enum {
 #define TRACE_SLOT(face) (faces + (first_trace + (face)) * SLOT_SIZE)
 #define OWNED_SLOT(face) (faces + (first_owned + (face) * (1 + DIMS)) * SLOT_SIZE)
 #define ENTRY(face, which) face_table[FACE_ENTRIES * (face) + (which)]
-#define CLOSURE_OF_FACE(face) CLOSURE_OF(ENTRY(face, ELEMENT_OF))
+#define DECLARE_CLOSURE(face, q)                                           \
+    const ElementClosure of_element = CLOSURE_OF(ENTRY(face, ELEMENT_OF)); \
+    const Closure closure = closure_at(&of_element, FACE_SITE(ENTRY(face, SIDE_OF), q))
 
 typedef struct {
-    real u[VARS], ghost[VARS], n[AREA_SIZE], area, neumann_weight, given[MOST_GIVEN];
+    real u[VARS], ghost[VARS], n[AREA_SIZE], area, thickness, neumann_weight, given[MOST_GIVEN];
     int condition, traits;
 } BoundaryPoint;
 
@@ -50,7 +52,7 @@ INLINE void find_ghost(global const real* points, global const int* face_table,
     FOR (c, AREA_SIZE) area[c] = POINT_ROW(face, DIMS + c)[q];
     at->area = normalise(area, at->n);
     at->condition = ENTRY(face, CONDITION);
-    global const real* extent = points + ENTRY(face, FIRST_DATUM) - 2;
+    global const real* extent = points + ENTRY(face, FIRST_DATUM) - 3;
     Flow flow;
 #define APPLY(number, its_traits, expressions, numbers, data)                          \
     case number:                                                                       \
@@ -68,7 +70,8 @@ INLINE void find_ghost(global const real* points, global const int* face_table,
         at->traits = its_traits;                                                       \
         break;
     switch (at->condition) { EACH_CONDITION(APPLY) }
-    complete_ghost(at->traits, at->u, extras, at->n, at->ghost);
+    at->thickness = extent[2];
+    complete_ghost(at->traits, at->u, extras, at->n, at->thickness, at->ghost);
     at->neumann_weight = neumann_weight(at->traits, at->u, extent[1]);
 }
 
@@ -76,8 +79,11 @@ INLINE void apply_condition(global const real* points, global const int* face_ta
                             global const real* parameters, global const real* tables, real time,
                             size_t face, int q, BoundaryPoint* at) {
     find_ghost(points, face_table, parameters, tables, time, face, q, at);
-#define SLIP(number, law) \
-    if (at->condition == number) let_slip(at->u, at->n, at->ghost);
+#define SLIP(number, law)                                                                     \
+    if (at->condition == number) {                                                            \
+        let_slip(at->u, at->n, at->ghost);                                                    \
+        impose_wall_function(at->u, at->given + law + WALL_STRESS, at->thickness, at->ghost); \
+    }
     EACH_MODEL(SLIP)
 }
 
@@ -95,6 +101,8 @@ INLINE void condition_flux(const BoundaryPoint* at, real gradient[DIMS][VARS],
                            const Closure* closure, global const real* accepted, int element,
                            real flux[VARS]) {
     surface_flux(at->traits, at->u, at->ghost, at->neumann_weight, gradient, closure, at->n, flux);
+    add_turbulent_wall_flux(at->traits, at->u, at->ghost, at->thickness, gradient, closure, at->n,
+                            flux);
     if (at->traits & BACKFLOW && inner(at->u + 1, at->n) < at->u[0] * SWEEP(at->n)) {
         real mean[VARS];
         mean_state(accepted, element, mean);
@@ -104,9 +112,9 @@ INLINE void condition_flux(const BoundaryPoint* at, real gradient[DIMS][VARS],
     if (at->condition == number) \
         own_flux_##number(at->u, at->ghost, gradient, closure, at->n, at->given, flux);
     EACH_OWN_FLUX(OWN)
-#define MODEL(number, law)                                                                     \
+#define ADD_LAW(number, law)                                                                   \
     if (at->condition == number)                                                               \
         add_modelled_flux(at->given + law, modelled_heat_##number(at->given, at->given + law), \
                           flux);
-    EACH_MODEL(MODEL)
+    EACH_MODEL(ADD_LAW)
 }

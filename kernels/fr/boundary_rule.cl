@@ -62,7 +62,7 @@ kernel GROUP void boundary_flux(global const real* restrict accepted,
             FOR (c, DIMS)
                 slot_at_rule(OWNED_SLOT(face) + (1 + c) * SLOT_SIZE, points, face_table, face, q,
                              gradient[c]);
-        const Closure closure = CLOSURE_OF_FACE(face);
+        DECLARE_CLOSURE(face, q);
         condition_flux(&at, gradient, &closure, accepted, ENTRY(face, ELEMENT_OF), flux);
         FOR (v, VARS) s->results[v][q] = -at.area * flux[v];
     }

@@ -1,14 +1,48 @@
-// Each element's Closure, in a buffer that only the cases with one are given.
+// Each element's modelled diffusion, in a buffer that only the cases with some are given. Its rows
+// are the artificial viscosity, the subgrid coefficient, and then what the case needs of a Closure
+// at each site where physics is evaluated; see ClosureRows.
+#define SITE_ROWS ((MODEL_VARS > 0) + SHOCK_VISCOSITY * SPACINGS)
+#define POINT_SITE(point) (point)
+#define VOLUME_SITE(point) (FIRST_VOLUME_SITE + (point))
+#define FACE_SITE(face, q) (FIRST_FACE_SITE + (face) * FACE_SITES + (q))
+
 INLINE size_t closure_index(int element, int row) {
-    return index_of(element, 2, row, 1, 0);
+    return index_of(element, CLOSURE_ROWS, row, 1, 0);
+}
+
+typedef struct {
+    T artificial, subgrid;
+    global const real* rows;
+} ElementClosure;
+
+INLINE Closure closure_at(const ElementClosure* element, int site) {
+    Closure closure = {element->artificial, element->subgrid};
+    const int first = 2 + site * SITE_ROWS;
+    if (MODEL_VARS) closure.distance = READ(element->rows, first * LANES);
+    FOR (i, SHOCK_VISCOSITY * SPACINGS)
+        closure.spacings[i] = READ(element->rows, (first + (MODEL_VARS > 0) + i) * LANES);
+    return closure;
 }
 
 #if HAS_CLOSURE
 #define CLOSURE_PARAMETER , global const real* restrict closures
-#define CLOSURE_OF(element)                               \
-    ((Closure){READ(closures, closure_index(element, 0)), \
-               READ(closures, closure_index(element, 1))})
+#define CLOSURE_OF(element)                                      \
+    ((ElementClosure){READ(closures, closure_index(element, 0)), \
+                      READ(closures, closure_index(element, 1)), \
+                      closures + closure_index(element, 0)})
 #else
 #define CLOSURE_PARAMETER
-#define CLOSURE_OF(element) ((Closure){SPLAT(0), SPLAT(0)})
+#define CLOSURE_OF(element) ((ElementClosure){SPLAT(0), SPLAT(0), 0})
 #endif
+
+// The turbulence model's source at a solution point. `slopes` and `metric` are as for
+// diffusion_of().
+INLINE void model_source_at(const T u[VARS], T slopes[DIMS][VARS], const Metric* metric,
+                            const ElementClosure* element, int point, T sources[MODEL_ROOM]) {
+    Flow flow;
+    Surroundings around;
+    flow_of(u, &flow);
+    surroundings_of(&flow, slopes, metric, closure_at(element, POINT_SITE(point)).distance,
+                    &around);
+    model_source(&flow, &around, sources);
+}

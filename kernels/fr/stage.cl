@@ -44,6 +44,12 @@ INLINE void load_metric(global const real* terms, int point, Metric* metric) {
     metric->inv_jacobian = METRIC(terms, INV_JACOBIAN_ROW, point);
 }
 
+INLINE void subtract_model_source(const T sources[MODEL_ROOM], global const real* terms, int point,
+                                  T divergence[VARS]) {
+    FOR (m, MODEL_VARS)
+        divergence[SCALAR(MODEL(m))] -= sources[m] / METRIC(terms, INV_JACOBIAN_ROW, point);
+}
+
 #if HAS_SOURCE
 INLINE void subtract_source(const T u[VARS], global const real* positions,
                             global const real* tables, global const real* terms, int element,

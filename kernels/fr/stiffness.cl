@@ -34,17 +34,19 @@ kernel GROUP void stiffness(global const real* restrict state, global const real
     if (element >= elements) return;
     Metric metric;
     metric_at(geometry, curved_start, element, point, &metric);
-    real variables[SOURCE_VARIABLES] = {0, 0, 0, time}, eddy = 0, damping;
+    real variables[SOURCE_VARIABLES] = {0, 0, 0, time}, eddy = 0, reaction = 0, damping;
     real* u = variables + 4;
     FOR (v, VARS) u[v] = state[index_of(element, VARS, v, POINTS, point)];
     if (USES_POSITION)
         FOR (c, DIMS) variables[c] = positions[index_of(element, DIMS, c, POINTS, point)];
-    if (VREMAN) {
-        const Closure closure = CLOSURE_OF(element);
+    if (VREMAN || MODEL_VARS) {
+        const ElementClosure of_element = CLOSURE_OF(element);
+        const Closure closure = closure_at(&of_element, POINT_SITE(point));
         real gradient[DIMS][VARS];
         slopes_at(state, faces, links, geometry, element, point, gradient);
         to_physical(&metric, gradient);
         eddy = eddy_viscosity(u, gradient, &closure);
+        if (MODEL_VARS) reaction = model_reaction_rate(u, gradient, &closure);
     }
     Rates rates;
     point_rates(u, &metric, eddy, &rates);
@@ -52,5 +54,6 @@ kernel GROUP void stiffness(global const real* restrict state, global const real
     estimates[index_of(element, VARS, 0, POINTS, point)] =
         REAL(ADVECTION_RADIUS) * (rates.waves + rates.penalty) +
         diffusion_radius * rates.diffusion + damping +
-        (HAS_REACTIONS ? reaction_weight * reaction_rate(variables, tables) : 0);
+        (HAS_REACTIONS ? reaction_weight * reaction_rate(variables, tables) : 0) +
+        (MODEL_VARS ? reaction_weight * reaction : 0);
 }

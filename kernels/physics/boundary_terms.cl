@@ -1,6 +1,7 @@
 // Helpers that the boundary conditions have in common.
 
 // A point's `extras` are the velocity of the rotating frame, and then any scalars that it is given.
+// In place of a turbulence model's variables, they have what model_inflow() is given.
 #define GIVES_SCALAR(traits, s) ((traits) & (FIRST_SCALAR << (s)))
 #define GIVEN_SCALAR(extras, s) (extras)[3 + (s)]
 

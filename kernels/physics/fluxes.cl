@@ -17,7 +17,7 @@ INLINE void volume_flux(const T u[VARS], T slopes[DIMS][VARS], const Metric* met
         FOR (a, DIMS) {
             FOR (v, VARS) flux[a][v] = 0;
             if (VISCOUS) add_viscous_flux(&flow, &diffusion, directions[a], flux[a]);
-            add_artificial_flux(slopes, metric, closure, directions[a], flux[a]);
+            add_artificial_flux(&flow, slopes, metric, closure, directions[a], flux[a]);
         }
         return;
     }
@@ -45,7 +45,7 @@ INLINE void volume_flux(const T u[VARS], T slopes[DIMS][VARS], const Metric* met
     FOR (a, DIMS) {
         FOR (v, VARS) flux[a][v] = inner(tensor[v], directions[a]);
         subtract_swept(u, directions[a], flux[a]);
-        add_artificial_flux(slopes, metric, closure, directions[a], flux[a]);
+        add_artificial_flux(&flow, slopes, metric, closure, directions[a], flux[a]);
     }
 }
 
@@ -63,7 +63,7 @@ INLINE void add_face_diffusion(const T u[VARS], T slopes[DIMS][VARS], const Metr
     flow_of(u, &flow);
     diffusion_of(&flow, slopes, metric, closure, &diffusion);
     add_viscous_flux(&flow, &diffusion, n, flux);
-    add_artificial_flux(slopes, metric, closure, n, flux);
+    add_artificial_flux(&flow, slopes, metric, closure, n, flux);
 }
 
 // The mass flux carries each scalar from upwind, so a uniform one stays uniform (Larrouturou,
@@ -97,8 +97,7 @@ INLINE void upwind_flux(const T left[VARS], const T right[VARS], const T n[AREA_
 // (Cockburn and Shu, SIAM J. Numer. Anal. 35, 1998).
 INLINE void jump_flux(const T own[VARS], const T other[VARS], const T n[AREA_SIZE], T flux[VARS]) {
     upwind_flux(own, other, n, flux);
-    if (VISCOUS)
-        FOR (v, VARS) flux[v] += REAL(LDG_TAU) * (own[v] - other[v]);
+    if (VISCOUS) add_penalty(own, other, flux);
 }
 
 // One side's share of the outward common flux: the jump flux plus its own viscous flux, weighted.

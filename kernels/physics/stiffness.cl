@@ -9,9 +9,37 @@ typedef struct {
 INLINE T eddy_viscosity(const T u[VARS], T gradient[DIMS][VARS], const Closure* closure) {
     Flow flow;
     flow_of(u, &flow);
+    if (MODEL_VARS) {
+        Surroundings around;
+        T diffusivities[MODEL_ROOM];
+        surroundings_of(&flow, gradient, 0, closure->distance, &around);
+        T most = model_diffusion(&flow, &around, diffusivities);
+        FOR (m, MODEL_VARS) most = fmax(most, REAL(0.5) * diffusivities[m]);
+        return most * flow.inv_rho;
+    }
     T dv[DIMS][DIMS + 1];
     FOR (d, DIMS) primitive_slopes(&flow, gradient[d], dv[d]);
     return closure->subgrid * vreman_rate(dv, flow.inv_rho);
+}
+
+// How fast the turbulence model's source relaxes its own variables, by differences.
+INLINE T model_reaction_rate(const T u[VARS], T gradient[DIMS][VARS], const Closure* closure) {
+    Flow flow;
+    Surroundings around;
+    T scales[VARS], sources[MODEL_ROOM], moved[MODEL_ROOM], rate = SPLAT(0);
+    flow_of(u, &flow);
+    variable_scales(u, scales);
+    surroundings_of(&flow, gradient, 0, closure->distance, &around);
+    model_source(&flow, &around, sources);
+    FOR (m, MODEL_VARS) {
+        Flow other = flow;
+        const T change =
+            REAL(1e-3) * fabs(u[SCALAR(MODEL(m))]) + REAL(1e-6) * scales[SCALAR(MODEL(m))];
+        other.scalars[MODEL(m)] += change * flow.inv_rho;
+        model_source(&other, &around, moved);
+        rate = fmax(rate, fabs(moved[m] - sources[m]) / change);
+    }
+    return rate;
 }
 
 // An eddy viscosity grows with the gradient, so a disturbance meets up to twice its value.
@@ -27,7 +55,7 @@ INLINE void rates_of(const T u[VARS], const Metric* metric, T eddy, Rates* rates
         squares += inner(k, k);
     }
     rates->waves = advection + sqrt(sound_speed_squared(&flow)) * sizes;
-    rates->penalty = REAL(2 * LDG_TAU) * sizes;
+    rates->penalty = 2 * penalty_between(u, u) * sizes;
     real molecular = fmax(REAL(4.0 / 3), REAL(GAMMA / PRANDTL)),
          turbulent = fmax(REAL(8.0 / 3), REAL(GAMMA / SUBGRID_PRANDTL));
     FOR (s, SCALARS) {

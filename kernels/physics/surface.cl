@@ -23,10 +23,15 @@ INLINE void flow_beside(int traits, const T u[VARS], const T* extras, const T n[
     flow_of(seen, flow);
 }
 
+// About the height of the first solution point above a wall, in an element of this thickness.
+INLINE T wall_gap(T thickness) {
+    return thickness * REAL(1.0 / ((ORDER + 1) * (ORDER + 1)));
+}
+
 // Follows ghost_state(): makes the velocity absolute again, and adds the scalars. An open boundary
 // that is not an inlet prescribes its scalars only where the flow enters.
 INLINE void complete_ghost(int traits, const T u[VARS], const T* extras, const T n[AREA_SIZE],
-                           T ghost[VARS]) {
+                           T thickness, T ghost[VARS]) {
     if (ROTATING && !(traits & OPEN)) {
         T forth[DIMS];
         frame_velocity(extras, n, SPLAT(1), forth);
@@ -37,11 +42,35 @@ INLINE void complete_ghost(int traits, const T u[VARS], const T* extras, const T
     const T inflow = !(traits & OPEN) || traits & INLET
                          ? SPLAT(1)
                          : inflow_weight(&flow, n, SPLAT(traits & BLENDED ? BLENDING_MACH : 0));
-    FOR (s, SCALARS)
+    T modelled[MODEL_ROOM];
+    if (MODEL_VARS && GIVES_SCALAR(traits, MODEL(0))) {
+        Flow outside;
+        FOR (s, SCALARS) ghost[SCALAR(s)] = SPLAT(0);
+        flow_of(ghost, &outside);
+        if (traits & OPEN)
+            model_inflow(&outside, viscosity_of(&outside), wall_gap(thickness),
+                         &GIVEN_SCALAR(extras, MODEL(0)), modelled);
+        else
+            model_wall(&outside, viscosity_of(&outside), wall_gap(thickness), SPLAT(0), modelled);
+    }
+    FOR (s, SCALARS) {
+        const T given = s < PASSIVE_SCALARS ? GIVEN_SCALAR(extras, s) : modelled[s == MODEL(1)];
         ghost[SCALAR(s)] =
-            ghost[0] * (GIVES_SCALAR(traits, s)
-                            ? between(flow.scalars[s], GIVEN_SCALAR(extras, s), inflow)
-                            : flow.scalars[s]);
+            ghost[0] *
+            (GIVES_SCALAR(traits, s) ? between(flow.scalars[s], given, inflow) : flow.scalars[s]);
+    }
+}
+
+// At a modelled wall the common solution is midway to the ghost state, which this gives the
+// turbulence model's values for the `stress` of the wall's law.
+INLINE void impose_wall_function(const T u[VARS], const T stress[DIMS], T thickness,
+                                 T ghost[VARS]) {
+    Flow flow;
+    T values[MODEL_ROOM];
+    flow_of(u, &flow);
+    model_wall(&flow, viscosity_of(&flow), wall_gap(thickness),
+               sqrt(sqrt(inner(stress, stress)) * flow.inv_rho), values);
+    FOR (m, MODEL_VARS) ghost[SCALAR(MODEL(m))] = 2 * u[0] * values[m] - u[SCALAR(MODEL(m))];
 }
 
 // An open end or a slip wall has a ghost state as its common solution, and no viscous flux to
@@ -54,6 +83,7 @@ INLINE void complete_ghost(int traits, const T u[VARS], const T* extras, const T
 
 INLINE T neumann_weight(int traits, const T u[VARS], T element_depth) {
     if (!VISCOUS || traits & (NO_SLIP | MEAN_STATE)) return SPLAT(0);
+    if (SHOCK_VISCOSITY && MU == 0) return SPLAT(1);
     Flow flow;
     flow_of(u, &flow);
     const T diffusivity = viscosity_of(&flow) * flow.inv_rho + REAL(MOST_ARTIFICIAL_VISCOSITY);
@@ -134,13 +164,40 @@ INLINE void surface_flux(int traits, const T u[VARS], const T ghost[VARS], T wei
     if (!VISCOUS) return;
     T surface[VARS];
     surface_state(traits, u, ghost, weight, surface);
-    if (ARTIFICIAL_VISCOSITY && traits & NO_SLIP) remove_normal_density_slope(surface, n, gradient);
+    if ((ARTIFICIAL_VISCOSITY || SHOCK_VISCOSITY) && traits & NO_SLIP)
+        remove_normal_density_slope(surface, n, gradient);
     if (traits & ADIABATIC) remove_normal_heat_flux(surface, n, gradient);
     if (traits & NO_SLIP) remove_normal_mixing(traits, surface, n, gradient);
     if (traits & OPEN && traits & INNER_GRADIENT)
         FOR (d, DIMS)
             FOR (v, VARS) gradient[d][v] *= 1 - weight;
     if (traits & INNER_GRADIENT) add_face_diffusion(surface, gradient, 0, closure, n, flux);
-    if (traits & OPEN)
-        FOR (v, VARS) flux[v] += REAL(LDG_TAU) * (u[v] - ghost[v]);
+    if (traits & OPEN) add_penalty(u, ghost, flux);
+}
+
+// The rest of the flux at a wall in a flow with a turbulence model. A penalty holds the trace to
+// the wall's values, which speeds convergence at a leading edge. A modelled wall has no viscous
+// flux of its own, but the turbulence model's variables still diffuse into it.
+INLINE void add_turbulent_wall_flux(int traits, const T u[VARS], const T ghost[VARS], T thickness,
+                                    T gradient[DIMS][VARS], const Closure* closure,
+                                    const T n[AREA_SIZE], T flux[VARS]) {
+    if (!MODEL_VARS || !(traits & (NO_SLIP | MODELLED))) return;
+    T surface[VARS], diffused[VARS];
+    Flow flow;
+    surface_state(traits, u, ghost, SPLAT(0), surface);
+    flow_of(surface, &flow);
+    const T penalty = 2 * viscosity_of(&flow) * flow.inv_rho / wall_gap(thickness);
+    if (traits & NO_SLIP) {
+        FOR (c, DIMS) {
+            const T traction = penalty * (u[c + 1] - surface[c + 1]);
+            flux[c + 1] += traction;
+            flux[ENERGY] += traction * flow.v[c];
+        }
+    }
+    FOR (v, VARS) diffused[v] = SPLAT(0);
+    if (traits & MODELLED) add_face_diffusion(surface, gradient, 0, closure, n, diffused);
+    FOR (m, MODEL_VARS) {
+        const int v = SCALAR(MODEL(m));
+        flux[v] += diffused[v] + penalty * (u[v] - surface[v]);
+    }
 }

@@ -1,9 +1,3 @@
-// An element's modelled diffusion. `artificial` is the shock-capturing diffusivity of every
-// conservative variable, and `subgrid` is Vreman's constant times the filter width squared.
-typedef struct {
-    T artificial, subgrid;
-} Closure;
-
 // Newtonian stress with Stokes's hypothesis, and Fourier's and Fick's laws. MIXING has the
 // reciprocals of each scalar's molecular and turbulent Schmidt numbers.
 typedef struct {
@@ -13,7 +7,10 @@ typedef struct {
 
 INLINE T viscosity_of(const Flow* flow) {
     if (!SUTHERLAND) return SPLAT(MU);
-    const T cp_t = REAL(GAMMA / (GAMMA - 1)) * flow->p * flow->inv_rho;
+    // Ahead of a strong shock, a trace may pass through a negative pressure as Newton's method
+    // goes.
+    const T cp_t =
+        REAL(GAMMA / (GAMMA - 1)) * (SHOCK_VISCOSITY ? fabs(flow->p) : flow->p) * flow->inv_rho;
     const T ratio = cp_t * REAL(1 / CP_T_REF);
     return REAL(MU * (CP_T_REF + CP_T_S)) * ratio * sqrt(ratio) / (cp_t + REAL(CP_T_S));
 }
@@ -36,8 +33,32 @@ INLINE T vreman_rate(T dv[DIMS][DIMS + 1], T scale) {
     return squares > 0 ? sqrt(minors / squares) : SPLAT(0);
 }
 
+// Row d of the physical gradient. `slopes` and `metric` are as for diffusion_of().
+INLINE void slope_along(int d, T slopes[DIMS][VARS], const Metric* metric, T slope[VARS]) {
+    FOR (v, VARS) {
+        slope[v] = metric ? SPLAT(0) : slopes[d][v];
+        if (metric)
+            FOR (a, DIMS) slope[v] += metric->inv_jacobian * metric->areas[a][d] * slopes[a][v];
+    }
+}
+
+INLINE void surroundings_of(const Flow* flow, T slopes[DIMS][VARS], const Metric* metric,
+                            T distance, Surroundings* out) {
+    out->mu = viscosity_of(flow);
+    out->distance = distance;
+    FOR (d, DIMS) {
+        T slope[VARS];
+        slope_along(d, slopes, metric, slope);
+        out->density[d] = slope[0];
+        primitive_slopes(flow, slope, out->velocity[d]);
+        FOR (c, DIMS) out->velocity[d][c] *= flow->inv_rho;
+        FOR (m, MODEL_VARS)
+            out->variables[m][d] = flow->inv_rho * scalar_slope(flow, slope, MODEL(m));
+    }
+}
+
 // `slopes` are derivatives along the reference axes or, if `metric` is null, the physical gradient.
-// A null `closure` leaves out the subgrid stress.
+// A null `closure` leaves out the subgrid and Reynolds stresses.
 INLINE void diffusion_of(const Flow* flow, T slopes[DIMS][VARS], const Metric* metric,
                          const Closure* closure, Diffusion* out) {
     const T scale = metric ? metric->inv_jacobian : SPLAT(1);
@@ -60,6 +81,16 @@ INLINE void diffusion_of(const Flow* flow, T slopes[DIMS][VARS], const Metric* m
         nu += eddy;
         conductivity += REAL(GAMMA / SUBGRID_PRANDTL) * eddy;
         FOR (s, SCALARS) diffusivities[s] += MIXING[2 * s + 1] * eddy;
+    }
+    if (MODEL_VARS && closure) {
+        Surroundings around;
+        T modelled[MODEL_ROOM];
+        surroundings_of(flow, slopes, metric, closure->distance, &around);
+        const T eddy = model_diffusion(flow, &around, modelled) * flow->inv_rho * scale;
+        nu += eddy;
+        conductivity += REAL(GAMMA / TURBULENT_PRANDTL) * eddy;
+        FOR (s, PASSIVE_SCALARS) diffusivities[s] += MIXING[2 * s + 1] * eddy;
+        FOR (m, MODEL_VARS) diffusivities[MODEL(m)] = modelled[m] * flow->inv_rho * scale;
     }
     FOR (s, SCALARS) {
         T along[DIMS];
@@ -92,8 +123,13 @@ INLINE void add_viscous_flux(const Flow* flow, const Diffusion* diffusion, const
     FOR (s, SCALARS) flux[SCALAR(s)] -= inner(diffusion->mixing[s], n);
 }
 
-INLINE void add_artificial_flux(T slopes[DIMS][VARS], const Metric* metric, const Closure* closure,
-                                const T n[DIMS], T flux[VARS]) {
+INLINE void add_artificial_flux(const Flow* flow, T slopes[DIMS][VARS], const Metric* metric,
+                                const Closure* closure, const T n[DIMS], T flux[VARS]) {
+    if (SHOCK_VISCOSITY) {
+        T gradient[DIMS][VARS];
+        FOR (d, DIMS) slope_along(d, slopes, metric, gradient[d]);
+        add_shock_flux(flow, gradient, closure, n, flux);
+    }
     if (!ARTIFICIAL_VISCOSITY) return;
     FOR (a, DIMS) {
         const T along = metric ? metric->inv_jacobian * inner(metric->areas[a], n) : n[a];

@@ -70,8 +70,10 @@ INLINE T apply_wall_laws(const T sample[VARS], const T wall[VARS], const T n[DIM
     law[RECOVERY] =
         REAL(GAMMA / (GAMMA - 1)) * above.p * above.inv_rho + REAL(0.5) * factor * square;
     FOR (s, SCALARS)
-        law[SCALAR_FLUX(s)] = laminar * kader_ratio(y, 1 / MIXING[2 * s], &sublayer) *
-                              (above.scalars[s] - at_wall.scalars[s]);
+        law[SCALAR_FLUX(s)] = s >= PASSIVE_SCALARS
+                                  ? SPLAT(0)
+                                  : laminar * kader_ratio(y, 1 / MIXING[2 * s], &sublayer) *
+                                        (above.scalars[s] - at_wall.scalars[s]);
     return y;
 }
 

@@ -21,7 +21,8 @@ kernel GROUP void average(STATE_PARAMETERS(restrict), FUNCTION_PARAMETERS,
     real u[VARS], gradient[DIMS][VARS], variables[FIELD_VARIABLES], values[AVERAGES];
     state_at(state, faces, links, geometry, curved_start, element, point, u, gradient);
     position_at(positions, element, point, variables);
-    flow_variables(u, gradient, time, resolutions + element, variables);
+    flow_variables(u, gradient, time, resolutions + element,
+                   distances + index_of(element, 1, 0, POINTS, point), variables);
     averaged_values(variables, tables, values);
 #define ROW(row) (sums + (i * ROWS + (row)) * stride + get_global_id(0))
     const size_t stride =

@@ -9,7 +9,8 @@ kernel GROUP void evaluate_gathered(global const real* restrict fields,
     real u[VARS], gradient[DIMS][VARS], variables[FIELD_VARIABLES], values[EXPRESSIONS];
     gathered_state(fields + which * GATHERED_ROWS * POINTS + point, POINTS, u, gradient);
     position_at(positions, chosen[first + which], point, variables);
-    flow_variables(u, gradient, time, resolutions + chosen[first + which], variables);
+    flow_variables(u, gradient, time, resolutions + chosen[first + which],
+                   distances + index_of(chosen[first + which], 1, 0, POINTS, point), variables);
     field_values(variables, tables, values);
     FOR (i, EXPRESSIONS) results[(which * EXPRESSIONS + i) * POINTS + point] = values[i];
 }

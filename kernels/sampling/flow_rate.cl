@@ -12,8 +12,8 @@ INLINE void add_terms(const Flow* flow, real gradient[DIMS][VARS], const real ar
     totals[3] +=
         flow->p * size * pow(1 + REAL((GAMMA - 1) / 2) * mach_squared, REAL(GAMMA / (GAMMA - 1)));
     totals[4] += size;
-    FOR (s, SCALARS) totals[5 + s] += flow->rho * volume_flow * flow->scalars[s];
+    FOR (s, PASSIVE_SCALARS) totals[5 + s] += flow->rho * volume_flow * flow->scalars[s];
     const real gross_flow = fabs(flow->rho * volume_flow);
-    FOR (i, VALUES) totals[5 + SCALARS + i] += gross_flow * values[i];
-    totals[5 + SCALARS + VALUES] += gross_flow;
+    FOR (i, VALUES) totals[5 + PASSIVE_SCALARS + i] += gross_flow * values[i];
+    totals[5 + PASSIVE_SCALARS + VALUES] += gross_flow;
 }

@@ -9,7 +9,8 @@ kernel GROUP void integrands(STATE_PARAMETERS(restrict), FUNCTION_PARAMETERS,
     real u[VARS], gradient[DIMS][VARS], variables[FIELD_VARIABLES], values[INTEGRANDS];
     state_at(state, faces, links, geometry, curved_start, element, point, u, gradient);
     position_at(positions, element, point, variables);
-    flow_variables(u, gradient, time, resolutions + element, variables);
+    flow_variables(u, gradient, time, resolutions + element,
+                   distances + index_of(element, 1, 0, POINTS, point), variables);
     integrand_values(variables, tables, values);
     const real volume = point_weight(point) / metric.inv_jacobian;
     FOR (i, INTEGRANDS)

@@ -33,7 +33,9 @@ kernel GROUP void element_terms(global const real* restrict fields,
         if (USES_POSITION)
             FOR (c, DIMS) variables[c] = place[(1 + c) * RULE_POINTS];
         gathered_state(rows, RULE_POINTS, u, gradient);
-        flow_variables(u, gradient, time, resolutions + chosen[first + which], variables);
+        flow_variables(u, gradient, time, resolutions + chosen[first + which],
+                       distances + index_of(chosen[first + which], 1, 0, RULE_POINTS, point),
+                       variables);
         integrand_values(variables, tables, values);
         FOR (i, INTEGRANDS) {
             const real term = term_of(values[i], place[0]);

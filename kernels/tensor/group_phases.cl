@@ -13,7 +13,7 @@ typedef struct {
     Row state[VARS], vector[DIMS][VARS];  // The vector is the gradient, and then the flux.
     Axis axes[GROUP_ELEMENTS][DIMS];
 #if HAS_CLOSURE
-    Closure closures[GROUP_ELEMENTS];
+    ElementClosure closures[GROUP_ELEMENTS];
 #endif
 #if VOLUME_RULE || FACE_RULE
     union {
@@ -32,6 +32,11 @@ typedef struct {
 #else
 #define MEMBER_CLOSURE(member) CLOSURE_OF(0)
 #endif
+
+INLINE Closure member_closure(SCRATCH const ResidualScratch* s, int member, int site) {
+    const ElementClosure of_element = MEMBER_CLOSURE(member);
+    return closure_at(&of_element, site);
+}
 
 typedef struct {
     real own[VARS], other[VARS], slope[VARS], flux[VARS];  // The slope is along the line.
@@ -163,7 +168,8 @@ INLINE void solve_face(SCRATCH ResidualScratch* s, global real* faces, global co
             export_gradient(slot, slopes);
             FOR (v, VARS) face->flux[v] = 0;
         } else {
-            const Closure closure = MEMBER_CLOSURE(line->member);
+            const Closure closure = member_closure(
+                s, line->member, FACE_SITE(2 * line->axis + !line->reversed, line->q));
             add_face_diffusion(face->own, slopes, CURVED ? 0 : &metric, &closure, n, face->flux);
         }
     }
@@ -195,12 +201,21 @@ INLINE void read_point(SCRATCH const ResidualScratch* s, global const real* term
             FOR (v, VARS) slopes[c][v] = s->vector[c][v][cell];
 }
 
+INLINE void model_phase(SCRATCH const ResidualScratch* s, global const real* terms, int member,
+                        int point, int cell, real sources[MODEL_ROOM]) {
+    real u[VARS], slopes[DIMS][VARS];
+    Metric metric;
+    read_point(s, terms, member, point, cell, u, slopes, &metric);
+    const ElementClosure closure = MEMBER_CLOSURE(member);
+    model_source_at(u, slopes, CURVED ? 0 : &metric, &closure, point, sources);
+}
+
 INLINE void volume_phase(SCRATCH ResidualScratch* s, global const real* terms, int member,
                          int point, int cell) {
     real u[VARS], slopes[DIMS][VARS], flux[DIMS][VARS];
     Metric metric;
     read_point(s, terms, member, point, cell, u, slopes, &metric);
-    const Closure closure = MEMBER_CLOSURE(member);
+    const Closure closure = member_closure(s, member, VOLUME_SITE(point));
     volume_flux(u, slopes, CURVED ? 0 : &metric, &closure, metric.areas, flux);
     FOR (a, DIMS)
         FOR (v, VARS) s->vector[a][v][cell] = flux[a][v];

@@ -72,6 +72,9 @@ kernel GROUP void residual(RESIDUAL_PARAMETERS, global const int* restrict map) 
     LOAD_REGISTERS
 #endif
     BARRIER;
+    real modelled[POINT_ROUNDS][MODEL_ROOM];
+    if (MODEL_VARS)
+        EACH_POINT (r) model_phase(s, TERMS(ELEMENT(r)), MEMBER(r), POINT(r), CELL(r), modelled[r]);
 #if VOLUME_RULE
     over_integrate_volume(s, map, geometry, curved_start, base);
 #else
@@ -102,6 +105,7 @@ kernel GROUP void residual(RESIDUAL_PARAMETERS, global const int* restrict map) 
             total[v] = s->vector[0][v][cell];
             FOR (a, DIMS - 1) total[v] += s->vector[a + 1][v][cell];
         }
+        subtract_model_source(modelled[r], terms, POINT(r), total);
 #if HAS_SOURCE
         subtract_source(u[r], positions, tables, terms, ELEMENT(r), POINT(r), time, force, total);
 #endif

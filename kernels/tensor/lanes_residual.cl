@@ -67,7 +67,7 @@ INLINE void export_gradient(global real* faces, const FaceLinks* links, int q, T
 }
 
 INLINE void face_phase(global real* faces, global const real* terms, int index, OwnedFace* face,
-                       const Closure* closure, Vector vector) {
+                       const ElementClosure* closure, Vector vector) {
 #if FACE_RULE
     FaceRule rule;
 #endif
@@ -96,14 +96,17 @@ INLINE void face_phase(global real* faces, global const real* terms, int index, 
         if (VISCOUS && !CURVED) to_physical(&metric, gradient);
         put_face_point(&rule, 0, q, own, other, area, gradient);
 #else
-        face_flux(own, other, gradient, CURVED ? 0 : &metric, closure, area, face->flux_weight,
-                  flux);
+        const Closure here = closure_at(closure, FACE_SITE(index, q));
+        face_flux(own, other, gradient, CURVED ? 0 : &metric, &here, area, face->flux_weight, flux);
         FOR (v, VARS) face->slot[v][q].all = face->flux_weight != 0 ? flux[v] : SPLAT(0);
 #endif
     }
 #if FACE_RULE
     to_face_rule(rule.fields[0][0], FACE_INPUTS);
-    LOOP (at, FACE_RULE_POINTS) form_face_flux(&rule, 0, at, closure);
+    LOOP (at, FACE_RULE_POINTS) {
+        const Closure here = closure_at(closure, FACE_SITE(index, at));
+        form_face_flux(&rule, 0, at, &here);
+    }
     from_face_rule(rule.fields[0][0], VARS);
     LOOP (q, FACE_POINTS)
         FOR (v, VARS)
@@ -117,7 +120,8 @@ INLINE void face_phase(global real* faces, global const real* terms, int index, 
 // This phase is all arithmetic, so the next block's state and slots are fetched during it.
 INLINE void volume_phase(global const T* state, global const real* next_slots,
                          global const real* origin, global const real* sum,
-                         global const real* terms, const Closure* closure, Vector vector) {
+                         global const real* terms, const ElementClosure* closure, Vector vector,
+                         T modelled[][MODEL_ROOM]) {
 #if VOLUME_RULE
     VolumeRule rule;
 #endif
@@ -133,19 +137,25 @@ INLINE void volume_phase(global const T* state, global const real* next_slots,
         if (VISCOUS)
             FOR (c, DIMS)
                 FOR (v, VARS) gradient[c][v] = vector[c][v][point];
+        if (MODEL_VARS)
+            model_source_at(u, gradient, CURVED ? 0 : &metric, closure, point, modelled[point]);
 #if VOLUME_RULE
         put_volume_point(&rule, 0, point, u, gradient, &metric);
     }
     Metric metric;
     load_metric(terms, 0, &metric);
     to_volume_rule(rule.fields[0][0], RULE_INPUTS);
-    LOOP (at, RULE_POINTS) form_volume_flux(&rule, 0, at, &metric, closure);
+    LOOP (at, RULE_POINTS) {
+        const Closure here = closure_at(closure, VOLUME_SITE(at));
+        form_volume_flux(&rule, 0, at, &metric, &here);
+    }
     from_volume_rule(rule.fields[0][0], DIMS * VARS);
     LOOP (point, POINTS) {
         T flux[DIMS][VARS];
         get_volume_flux(&rule, 0, point, flux);
 #else
-        volume_flux(u, gradient, CURVED ? 0 : &metric, closure, metric.areas, flux);
+        const Closure here = closure_at(closure, VOLUME_SITE(point));
+        volume_flux(u, gradient, CURVED ? 0 : &metric, &here, metric.areas, flux);
 #endif
         FOR (a, DIMS)
             FOR (v, VARS) vector[a][v][point] = flux[a][v];
@@ -207,7 +217,8 @@ kernel GROUP void residual(RESIDUAL_PARAMETERS) {
     global const T* u = &READ(state, block);
     global const real* terms = metrics_of(geometry, curved_start, element);
     const ResidualWork k = RESIDUAL_WORK(element);
-    const Closure closure = CLOSURE_OF(element);
+    const ElementClosure closure = CLOSURE_OF(element);
+    T modelled[MODEL_VARS ? POINTS : 1][MODEL_ROOM];
     Vector vector;
     OwnedFace ends[FACES];
 
@@ -233,7 +244,7 @@ kernel GROUP void residual(RESIDUAL_PARAMETERS) {
     volume_phase(u, faces + slot_start(last) + SLOT_SIZE,
                  WHOLE_RATE || origin == state ? 0 : origin + block,
                  actions & (READ_SUM | WRITE_SUM) && origin != sum ? sum + block : 0, terms,
-                 &closure, vector);
+                 &closure, vector, modelled);
     if (DIVERGENCE_FIRST)
         LOOP (v, VARS) divergence_phase(vector, ends, v);
 #if SPLIT_FORM
@@ -252,6 +263,10 @@ kernel GROUP void residual(RESIDUAL_PARAMETERS) {
 #endif
     LOOP (v, VARS) {
         if (!DIVERGENCE_FIRST) divergence_phase(vector, ends, v);
+        if (MODEL_VARS && v >= SCALAR(MODEL(0)))
+            LOOP (point, POINTS)
+                vector[DIMS - 1][v][point] -=
+                    modelled[point][v - SCALAR(MODEL(0))] / METRIC(terms, INV_JACOBIAN_ROW, point);
         LOOP (point, POINTS) {
             const size_t at = block + (v * POINTS + point) * LANES;
             const T start = WHOLE_RATE ? SPLAT(0) : READ(origin, at);

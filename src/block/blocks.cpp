@@ -12,6 +12,7 @@ Blocks::Blocks(const Communicator& comm, Device& device, const Mesh& mesh, Probl
       device(device),
       mesh(mesh),
       problem(std::move(problem)),
+      tuning(tuning),
       needs(needs),
       state_offsets(
           ElementOffsets::at_points(mesh, this->problem.order, this->problem.variables())) {

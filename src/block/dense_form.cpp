@@ -92,9 +92,11 @@ size_t dense_scratch(const Problem& problem, const Shape& shape, const KernelPla
     if (keeps_own_traces(problem, plan)) row += faces;
     if (!problem.stabilisation.face_rules.empty())
         row += FaceRows(shape, problem.at_face_rules(), chunk).total;
-    // Then the metrics and the faces' weights.
+    // Then the metrics, the faces' weights and a turbulence model's sources.
     return problem.variables() * (row + chunk) +
-           padded_to(shape.dims * problem.area_size() + 2 + 2 * shape.face_count(), 4);
+           padded_to(shape.dims * problem.area_size() + 2 + 2 * shape.face_count() +
+                         problem.model_variables() * room,
+                     4);
 }
 
 std::unique_ptr<KernelForm> make_dense_form(Block& block) {

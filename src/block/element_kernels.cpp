@@ -79,8 +79,7 @@ void ElementKernels::residual(Region region, const StageWork& stage) {
                    .output("work", fields.work)
                    .output("sum", fields.sum);
                work.bind(kernel, block_.device);
-               if (block_.problem.stabilisation.has_closure())
-                   kernel.input("closures", fields.closures);
+               if (block_.problem.has_closure()) kernel.input("closures", fields.closures);
                if (block_.problem.sources.terms.empty()) return;
                kernel.input("positions", uses_positions_ ? fields.positions() : tables_)
                    .input("tables", tables_)

@@ -70,7 +70,7 @@ Fields::Fields(Device& device, const Mesh& mesh, const Problem& problem, const L
     fill_geometry(tables);
     // Couplings carry whole rows, of which a small face leaves some unwritten.
     if (layout.shape.face_shapes().size() > 1) device.clear(faces);
-    if (problem.stabilisation.has_closure()) fill_closures();
+    if (problem.has_closure()) fill_closures();
     if (mesh.level_count == 1) return;
     std::vector<std::int32_t> level_at(layout.positions());
     for (int position = 0; position < layout.positions(); ++position)
@@ -151,12 +151,15 @@ void Fields::fill_closures() {
     const Shape& shape = layout_.shape;
     const MetricEvaluator evaluate(mesh_.part(shape), problem_.order,
                                    problem_.solution_points(shape));
-    closures = device_.reals("closures", size_t{2} * layout_.positions());
-    fill(closures, 2, [&](int element, std::span<double> values) {
+    const SiteClosures sites(mesh_, problem_, shape);
+    const ClosureRows rows(problem_, shape);
+    closures = device_.reals("closures", static_cast<size_t>(rows.count) * layout_.positions());
+    fill(closures, rows.count, [&](int element, std::span<double> values) {
         values[0] = 0;
         values[1] = problem_.stabilisation.vreman
                         ? subgrid_coefficient(problem_, shape, evaluate(mesh_.nodes_of(element)))
                         : 0;
+        sites.fill(element, values);
     });
 }
 

@@ -1,5 +1,6 @@
 #include "hexflux/block/block.hpp"
 #include "hexflux/physics/scalars.hpp"
+#include "hexflux/reference/closures.hpp"
 
 namespace hexflux {
 
@@ -21,6 +22,10 @@ ProgramSource Block::gas_program(const std::string& label, int width) const {
     ProgramSource source = layout_program(label, width);
     source.define("GAMMA", problem.gas.gamma)
         .define("VISCOUS", problem.viscous)
+        .define("PASSIVE_SCALARS", static_cast<int>(problem.passive_scalars().size()))
+        .define("MODEL_VARS", problem.model_variables())
+        .table("MODEL_SCALES",
+               problem.model ? problem.model->scales(problem.gas) : std::vector{0.0})
         .define("LEFT_WEIGHT", problem.face_weight(true))
         .define("RIGHT_WEIGHT", problem.face_weight(false));
     source.include("common/table.cl").include("physics/gas.cl").include("fr/operators.cl");
@@ -38,25 +43,42 @@ ProgramSource Block::diffusion_program(const std::string& label, int width) cons
         .define("CP_T_S", gas.cp_t_s)
         .table("MIXING", mixing_table(problem.scalars));
     const Stabilisation& stabilisation = problem.stabilisation;
-    source.define("HAS_CLOSURE", stabilisation.has_closure())
+    source.define("HAS_CLOSURE", problem.has_closure())
         .define("ARTIFICIAL_VISCOSITY", stabilisation.artificial_viscosity.has_value())
         .define("MOST_ARTIFICIAL_VISCOSITY",
                 stabilisation.artificial_viscosity.value_or(ArtificialViscosity{}).greatest)
+        .define("SHOCK_VISCOSITY", stabilisation.shock_viscosity)
         .define("VREMAN", stabilisation.vreman.has_value())
         .define("SUBGRID_PRANDTL", stabilisation.vreman.value_or(Vreman{}).prandtl);
-    return source.include("physics/viscous.cl").include("fr/closure.cl");
+    const ClosureRows rows(problem, shape);
+    source.define("CLOSURE_ROWS", rows.count)
+        .define("FIRST_VOLUME_SITE", rows.first_volume_site)
+        .define("FIRST_FACE_SITE", rows.first_face_site)
+        .define("FACE_SITES", rows.face_sites);
+    return source.include("physics/model.cl")
+        .include(fmt::format("models/{}.cl", problem.model ? problem.model->name : "none"))
+        .include("physics/closure.cl")
+        .include("physics/shock.cl")
+        .include("physics/viscous.cl")
+        .include("fr/closure.cl");
 }
 
 ProgramSource Block::physics_program(const std::string& label, int width) const {
     ProgramSource source = diffusion_program(label, width);
     const Stabilisation& stabilisation = problem.stabilisation;
-    source.define("LDG_TAU", problem.ldg_tau)
+    define_penalty(source)
         .define("SPLIT_FORM", problem.is_split(shape))
         .define("CONSERVES_ENTROPY", stabilisation.split_form == SplitForm::ranocha);
     return source.include("physics/roe_average.cl")
         .include("physics/two_point.cl")
         .include("riemann/" + problem.riemann + ".cl")
         .include("physics/fluxes.cl");
+}
+
+ProgramSource& Block::define_penalty(ProgramSource& source) const {
+    return source.define("LDG_TAU", problem.ldg_tau)
+        .define("LDG_MACH", problem.ldg_mach)
+        .include("physics/penalty.cl");
 }
 
 ProgramSource& Block::define_levels(ProgramSource& source) const {

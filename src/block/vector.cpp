@@ -32,7 +32,7 @@ void Vector::assign(const Vector& x) {
     for (const Block& block : *blocks_) block.device.copy(x[block], (*this)[block]);
 }
 
-void Vector::swap(Vector& x) {
+void Vector::swap(Vector& x) noexcept {
     for (const Block& block : *blocks_) std::swap((*this)[block], x[block]);
 }
 

@@ -74,6 +74,7 @@ void check_verb(const RunOptions& options, int ranks) {
     comm.together([&] { step.add_all(first_state(setup, nullptr)); });
     step.conclude(comm);
     print_case(setup);
+    fit_steady_method(setup, true);
     report_quality(comm, setup.mesh, setup.problem.precision);
     report_boundaries(comm, setup.mesh, setup.problem.boundaries);
     report_faceted_walls(comm, setup.mesh, setup.problem);

@@ -61,6 +61,7 @@ ExitCode run_verb(const RunOptions& options) {
     };
 
     const DeviceInfo device = place_rank(comm, setup.device.request, options.devices);
+    fit_steady_method(setup, !comm.any(!device.has_double));
     const std::vector<double> weights = rank_weights(comm, options.weights, device, setup);
     if (!options.old_mesh.empty()) {
         transfer_solution(comm, setup, options.old_mesh, restart.value());

@@ -45,6 +45,7 @@ double ExactSum::value() const {
     }
     long double total = 0;
     for (int i = 0; i < kDigits; ++i) {
+        if (size.digits[i] == 0) continue;
         total +=
             std::ldexp(static_cast<long double>(size.digits[i]), kLowestExponent + i * kDigitBits);
     }

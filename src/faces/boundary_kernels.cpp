@@ -60,7 +60,7 @@ BoundaryKernels::BoundaryKernels(Block& block,
         const int boundary = block.mesh.link(element, face).boundary;
         const Shape& shape = *block.shape.faces[face].shape;
         const ElementExtent extent = block.mesh.extent(element, face);
-        values.insert(values.end(), {extent.length, extent.depth});
+        values.insert(values.end(), {extent.length, extent.depth, extent.thickness});
         table.insert(table.end(),
                      {conditions[boundary], block.layout.position_of[element], face,
                       first_parameters[boundary], static_cast<int>(values.size()),
@@ -113,6 +113,7 @@ std::vector<int> BoundaryKernels::write_prelude(
         .define("BLENDED", BoundaryType::kBlended)
         .define("BACKFLOW", BoundaryType::kBackflow)
         .define("TOTAL_INLET", BoundaryType::kTotalInlet)
+        .define("MODELLED", BoundaryType::kModelled)
         .define("RUSANOV", problem.riemann == "rusanov")
         .define("FIRST_SCALAR", BoundaryType::kFirstScalar)
         .include("physics/boundary_terms.cl")
@@ -176,8 +177,7 @@ int BoundaryKernels::active_faces(const StageWork& stage) const {
 
 Kernel& BoundaryKernels::bind(Kernel& kernel, const StageWork& stage) {
     const Layout& layout = block_.layout;
-    if (block_.problem.stabilisation.has_closure())
-        kernel.input("closures", block_.fields.closures);
+    if (block_.problem.has_closure()) kernel.input("closures", block_.fields.closures);
     return kernel.output("faces", block_.fields.faces)
         .input("points", points_)
         .input("face_table", face_table_)

@@ -59,6 +59,7 @@ bool Mesh::is_left(size_t element, int face) const {
         return std::tuple(shape.number, shape.faces[side].file_number, index);
     };
     const FaceLink& other = link(element, face);
+    if (sides_face_walls && other.toward_wall != 0) return other.toward_wall > 0;
     return precedence(indices[element], face) < precedence(other.element, other.face);
 }
 
@@ -91,7 +92,9 @@ ElementExtent Mesh::extent(size_t element, int face) const {
         height = std::max(height, std::abs(dot(nodes_of(element)[corner] - corners[0], normal)));
     // An element that tapers away from the face is at worst a cone on it.
     const bool tapers = 2 * side.corners.size() != part.corner_nodes.size();
-    return {std::ranges::max(edge_lengths(element)), height / norm(normal) / (tapers ? dims() : 1)};
+    const double depth = height / norm(normal) / (tapers ? dims() : 1);
+    const auto [shortest, longest] = std::ranges::minmax(edge_lengths(element));
+    return {longest, depth, std::min(depth, shortest)};
 }
 
 std::int64_t Mesh::total_points(int order) const {

@@ -10,6 +10,7 @@
 #include <ptscotch.h>
 
 #include "hexflux/mesh/element_access.hpp"
+#include "hexflux/mesh/lines.hpp"
 #include "hexflux/parallel/route.hpp"
 
 namespace hexflux {
@@ -230,10 +231,11 @@ void migrate(const Communicator& comm, Mesh& mesh, const std::vector<int>& owner
 
 Mesh partition(const Communicator& comm, Mesh slice, const std::vector<double>& weights) {
     if (comm.size() == 1) return slice;
-    const std::vector<int> owners =
-        slice.level_count > 1                      ? owners_level_by_level(comm, slice, weights)
-        : slice.total < kFewElements * comm.size() ? owners_in_file_order(slice, weights)
-                                                   : owners_by_scotch(comm, slice, weights);
+    std::vector<int> owners = slice.level_count > 1 ? owners_level_by_level(comm, slice, weights)
+                              : slice.total < kFewElements * comm.size()
+                                  ? owners_in_file_order(slice, weights)
+                                  : owners_by_scotch(comm, slice, weights);
+    keep_lines_whole(comm, slice, owners);
     const std::vector<int> their_owners =
         SliceAccess(comm, slice.total, slice.neighbours()).fetch(owners);
     auto next = their_owners.begin();

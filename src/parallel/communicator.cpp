@@ -55,6 +55,13 @@ std::uint64_t Communicator::sum(std::uint64_t value) const {
     return value;
 }
 
+std::vector<double> Communicator::sums(std::vector<ExactSum> local) const {
+    reduce(local.data(), local.size() * (ExactSum::kDigits + 1), MPI_INT64_T, MPI_SUM);
+    std::vector<double> totals(local.size());
+    std::ranges::transform(local, totals.begin(), &ExactSum::value);
+    return totals;
+}
+
 double Communicator::sum(ExactSum local) const {
     reduce(local.digits.data(), local.digits.size(), MPI_INT64_T, MPI_SUM);
     return local.value();
@@ -149,6 +156,11 @@ std::vector<std::int64_t> Communicator::sums_before(const std::vector<std::int64
              handle_);
     for (size_t i = 0; i < sums.size(); ++i) sums[i] -= values[i];
     return sums;
+}
+
+std::vector<double> Communicator::sums(std::vector<double> values) const {
+    reduce(values.data(), values.size(), MPI_DOUBLE, MPI_SUM);
+    return values;
 }
 
 std::vector<double> Communicator::maxima(std::vector<double> values) const {

@@ -200,7 +200,7 @@ const Expression* BoundaryCondition::value_of(std::string_view key) const {
 
 int BoundaryCondition::kernel_traits() const {
     // The flow slips along a modelled wall, whose viscous flux is all the model's.
-    return (wall_model ? BoundaryType::kMeanState : type->traits) |
+    return (wall_model ? BoundaryType::kMeanState | BoundaryType::kModelled : type->traits) |
            (type->is_inlet() ? BoundaryType::kInlet : 0) |
            given_scalars * BoundaryType::kFirstScalar;
 }
@@ -224,7 +224,7 @@ BoundaryInputs BoundaryCondition::kernel_inputs(const Boundary& boundary, const 
     inputs.first_datum = inputs.given.size();
     std::ranges::copy(point_data(boundary, position, normal), end);
     inputs.given.insert(inputs.given.end(), {time, extent.length});
-    inputs.element_depth = extent.depth;
+    inputs.extent = extent;
     std::ranges::transform(extras, inputs.extras.begin(), at_point);
     return inputs;
 }

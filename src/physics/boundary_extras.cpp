@@ -31,6 +31,7 @@ std::vector<Key> extra_keys(const BoundaryType& type) {
                     .above(0)
                     .optional()};
     }
+    if (type.has(BoundaryType::kOpen) && !type.is_outlet()) keys = inflow_turbulence_keys();
     if (type.is_wall()) {
         keys.push_back(Key::choice("frame", {"rotating", "fixed"},
                                    "With [solver-frame]: the frame in which the wall is at rest.")
@@ -41,7 +42,7 @@ std::vector<Key> extra_keys(const BoundaryType& type) {
 
 std::vector<Key> scalar_keys_of(const BoundaryType& type, const Problem& problem) {
     if (!type.has(BoundaryType::kOpen | BoundaryType::kNoSlip)) return {};
-    return scalar_keys(problem.scalars,
+    return scalar_keys(problem.passive_scalars(),
                        type.has(BoundaryType::kOpen) && !type.is_outlet() ? "0" : "");
 }
 
@@ -64,6 +65,13 @@ void read_extras(Section& section, const Problem& problem, BoundaryCondition& co
         condition.extras[3 + s] = section.expression(keys[s].name, variables);
         condition.given_scalars |= 1 << s;
     }
+    const bool lets_in = type.has(BoundaryType::kOpen) && !type.is_outlet();
+    if (!problem.model || !(lets_in || type.has(BoundaryType::kNoSlip))) return;
+    const size_t first = problem.passive_scalars().size();
+    condition.given_scalars |= ((1 << problem.model_variables()) - 1) << first;
+    if (lets_in)
+        std::ranges::copy(read_inflow_turbulence(section, *problem.model, problem.dims),
+                          &condition.extras[3 + first]);
 }
 
 }  // namespace hexflux

@@ -21,7 +21,7 @@ std::string along_axis(int axis, std::string_view pattern) {
 struct FormulaWriter {
     Definition expanded(const std::string& formula, const std::string& needs = "") const {
         Definition result;
-        for (const std::string& word : words_and_symbols(needs + " " + formula)) {
+        for (const std::string& word : words_and_symbols(fmt::format("{} {}", needs, formula))) {
             if (result.refusal.empty() && symbols.contains(word))
                 result.refusal = symbols.at(word).refusal;
         }
@@ -133,6 +133,30 @@ void add_volume_fields(FormulaWriter& add) {
     add.field(add.table.yielding.emplace_back("resolution"), "resolution", "mach");
 }
 
+void add_model_fields(FormulaWriter& add, const Problem& problem, const FieldSite& site) {
+    add.symbol("model", "", problem.model.has_value(), "it needs a turbulence-model in [solver]");
+    add.field(add.table.yielding.emplace_back("wall_distance"), "wall_distance", "model");
+    if (!problem.model) {
+        for (const char* name : {"mu_t", "viscosity_ratio"}) add.yielding_field(name, "model");
+        return;
+    }
+    const Gas& gas = problem.gas;
+    add.symbol("heat", fmt::format("(gamma/(gamma - 1)*p/rho/{})", gas.cp_t_ref));
+    add.symbol("mu", gas.sutherland ? fmt::format("({0}*heat*sqrt(heat)*(1 + {1})/(heat + {1}))",
+                                                  gas.mu, gas.cp_t_s / gas.cp_t_ref)
+                                    : fmt::format("{}", gas.mu));
+    Names terms(add.dims * add.dims);
+    for (int k = 0; k < std::ssize(terms); ++k)
+        terms[k] = fmt::format("pow(grad_{}_{} + grad_{}_{}, 2)", "uvw"[k / add.dims],
+                               "xyz"[k % add.dims], "uvw"[k % add.dims], "xyz"[k / add.dims]);
+    add.symbol("strain", "sqrt(0.5*(" + join(terms, " + ") + "))");
+    for (const Model::Variable& variable : problem.model->variables)
+        add.symbol(variable.name, variable.name, !contains(site.missing, variable.name),
+                   "it needs an average of " + variable.name + " alone");
+    for (const auto& [name, formula] : problem.model->fields) add.yielding_field(name, formula);
+    add.yielding_field("viscosity_ratio", "mu_t/mu");
+}
+
 void add_surface_fields(FormulaWriter& add, const Problem& problem, const FieldSite& site) {
     const FreeStream stream = site.surface.value_or(FreeStream());
     add.symbol("surface", "", site.surface.has_value(),
@@ -161,6 +185,7 @@ FieldTable::FieldTable(const Problem& problem, const FieldSite& site) {
     FormulaWriter writer{*this, problem.dims};
     add_case_symbols(writer, problem, site);
     add_volume_fields(writer);
+    add_model_fields(writer, problem, site);
     add_surface_fields(writer, problem, site);
 }
 
@@ -168,7 +193,7 @@ Names field_variable_names(const Equations& equations) {
     Names names = position_and_time(equations.dims, equations.primitive_names());
     std::ranges::copy(gradient_names(equations.primitive_names(), equations.dims),
                       std::back_inserter(names));
-    names.emplace_back("resolution");
+    names.insert(names.end(), {"resolution", "wall_distance"});
     return names;
 }
 

@@ -13,6 +13,8 @@ namespace hexflux {
 
 namespace {
 
+constexpr double kDefaultLdgMach = 0.02;
+
 const Names& family_names() {
     static const Names names = nodal_families(Shape::line());
     return names;
@@ -63,6 +65,13 @@ struct PointSchemas {
     }
 };
 
+std::vector<Key> initial_keys() {
+    std::vector<Key> keys =
+        with_temperature_keys(expression_keys(Equations{3}.primitive_names(), "The initial {}"));
+    std::ranges::copy(inflow_turbulence_keys(), std::back_inserter(keys));
+    return keys;
+}
+
 struct Schemas {
     SectionSchema backend{"backend",
                           "How numbers are held.",
@@ -110,7 +119,7 @@ struct Schemas {
              Key::choice("viscosity-correction", {"none", "sutherland"},
                          "How viscosity depends on temperature.")
                  .defaults_to("none"),
-             scalars_key()})};
+             model_key(), scalars_key()})};
     SectionSchema interfaces{
         "solver-interfaces",
         "The flux between elements.",
@@ -120,16 +129,17 @@ struct Schemas {
              "ldg-beta",
              "The bias of the viscous flux, for navier-stokes. 0.5 and -0.5 are the fastest.")
              .needed("with `navier-stokes`"),
-         Key::number("ldg-tau", "The penalty on jumps, for navier-stokes.")
-             .needed("with `navier-stokes`")
-             .at_least(0),
+         Key::number("ldg-tau",
+                     "The penalty on jumps, for navier-stokes. It is a speed, and by default 0.02 "
+                     "times the local speed of sound.")
+             .at_least(0)
+             .optional(),
          Key::ignored("p-min")}};
     PointSchemas points{family_names()[0]};
     PointSchemas split_points{family_names()[1]};
     SectionSchema initial{
         "soln-ics", "The state at the start, over x, y and z. A restart does not need it.",
-        with_quadrature_keys(with_temperature_keys(
-                                 expression_keys(Equations{3}.primitive_names(), "The initial {}")),
+        with_quadrature_keys(initial_keys(),
                              "Projects the state with a rule of this degree; 0 interpolates it.")};
 };
 
@@ -217,7 +227,43 @@ void read_scheme(Config& config, Section& solver, bool viscous, Problem& problem
     }
 }
 
+const Model* read_model(Section& solver, const Problem& problem, bool viscous) {
+    // The default is left out of the resolved text, which PyFR reads.
+    const std::string key = model_key().name;
+    const auto model = std::ranges::find(turbulence_models(),
+                                         solver.has(key) ? solver.choice(key) : "", &Model::name);
+    if (model == turbulence_models().end()) return nullptr;
+    if (!viscous || (problem.viscous && problem.gas.mu == 0))
+        solver.refuse(key, "it needs system = navier-stokes, and a viscosity mu above 0");
+    if (problem.stabilisation.vreman)
+        solver.refuse(key, "it models all the turbulence, so leave out subgrid-model");
+    return &*model;
+}
+
+// For a turbulence model's variables, these are what model_inflow() is given.
+std::vector<Expression> read_scalar_values(Section& section, const Problem& problem) {
+    std::vector<Expression> values;
+    for (const PassiveScalar& scalar : problem.passive_scalars())
+        values.push_back(section.expression(scalar.name, position_and_time(problem.dims), true));
+    if (problem.model)
+        std::ranges::copy(read_inflow_turbulence(section, *problem.model, problem.dims),
+                          std::back_inserter(values));
+    return values;
+}
+
 }  // namespace
+
+void Problem::use_model(const Model& chosen) {
+    if (scalars.size() + chosen.variables.size() > kMostScalars)
+        throw InputError("with turbulence-model = {}, a case may have {}", chosen.name,
+                         kMostScalars - chosen.variables.size());
+    for (const Model::Variable& variable : chosen.variables) {
+        if (std::ranges::count(scalars, variable.name, &PassiveScalar::name) > 0)
+            throw InputError("the name '{}' is taken by the turbulence model", variable.name);
+    }
+    for (const Model::Variable& variable : chosen.variables) scalars.push_back({variable.name});
+    model = chosen;
+}
 
 Names Problem::boundary_names() const {
     Names names;
@@ -298,10 +344,18 @@ Problem read_problem(Config& config, const Shapes& shapes, const Names& boundari
     // After a misspelt system, read these keys anyway, to avoid warnings that they are unused.
     if (problem.viscous || (system.empty() && interfaces.has("ldg-beta"))) {
         problem.ldg_beta = interfaces.number("ldg-beta");
-        problem.ldg_tau = interfaces.number("ldg-tau");
+        if (interfaces.has("ldg-tau")) {
+            problem.ldg_tau = interfaces.number("ldg-tau");
+        } else {
+            problem.ldg_mach = kDefaultLdgMach;
+        }
     }
-    problem.scalars =
-        read_scalars(config, solver, system != "euler", problem.stabilisation.vreman.has_value());
+    // The shocks' viscosity needs the gradients, even without a molecular one.
+    problem.viscous = problem.viscous || problem.stabilisation.shock_viscosity;
+    const Model* model = read_model(solver, problem, system != "euler");
+    problem.scalars = read_scalars(config, solver, system != "euler",
+                                   problem.stabilisation.vreman || model != nullptr);
+    if (model != nullptr) solver.blaming("scalars", [&] { problem.use_model(*model); });
     problem.frame = read_frame(config, dims);
     problem.sources = read_sources(config, problem);
     problem.boundaries = read_boundaries(config, boundaries, problem, system != "euler");
@@ -309,27 +363,28 @@ Problem read_problem(Config& config, const Shapes& shapes, const Names& boundari
 }
 
 InitialConditions read_initial_conditions(Config& config, const Problem& problem) {
-    Section section =
-        config.open(schemas().initial.name, schemas().initial, scalar_keys(problem.scalars, "0"));
+    Section section = config.open(schemas().initial.name, schemas().initial,
+                                  scalar_keys(problem.passive_scalars(), "0"));
     InitialConditions initial;
-    for (const std::string& name : problem.equations().primitive_names()) {
+    for (const std::string& name : Equations{problem.dims}.primitive_names()) {
         initial.primitives.push_back(
             read_or_convert(section, name, problem.gas, problem.dims, true));
         initial.places.push_back(section.place(name == "rho" && !section.has(name) ? "T" : name));
     }
+    std::ranges::copy(read_scalar_values(section, problem), std::back_inserter(initial.primitives));
+    for (const PassiveScalar& scalar : problem.passive_scalars())
+        initial.places.push_back(section.place(scalar.name));
+    initial.places.resize(initial.primitives.size(), section.place());
     initial.projection = read_projection_rules(section, problem);
     return initial;
 }
 
 std::vector<Expression> read_initial_scalars(Config& config, const Problem& problem) {
-    static const SectionSchema others{"", "", {Key::ignored("*")}};
+    static const SectionSchema others{
+        "", "", {inflow_turbulence_keys()[0], inflow_turbulence_keys()[1], Key::ignored("*")}};
     Section section =
-        config.open(schemas().initial.name, others, scalar_keys(problem.scalars, "0"));
-    std::vector<Expression> values;
-    values.reserve(problem.scalars.size());
-    for (const PassiveScalar& scalar : problem.scalars)
-        values.push_back(section.expression(scalar.name, position_and_time(problem.dims), true));
-    return values;
+        config.open(schemas().initial.name, others, scalar_keys(problem.passive_scalars(), "0"));
+    return read_scalar_values(section, problem);
 }
 
 std::vector<const SectionSchema*> problem_schemas() {

@@ -60,17 +60,18 @@ std::vector<Expression> read_user_terms(Config& config, const Problem& problem) 
     const bool older = !config.sections_starting("solver-source-terms").empty() &&
                        config.sections_starting(schema.name).empty();
     Section section = config.open(older ? "solver-source-terms" : schema.name, schema,
-                                  scalar_keys(problem.scalars, "0"));
+                                  scalar_keys(problem.passive_scalars(), "0"));
     std::vector<Expression> terms;
     if (!section.present()) return terms;
     Definitions fields = temperature_of_conservatives(problem.gas, problem.dims);
     Names keys = Equations{problem.dims}.conservative_names();
-    for (const PassiveScalar& scalar : problem.scalars)
+    for (const PassiveScalar& scalar : problem.passive_scalars())
         fields[keys.emplace_back(scalar.name)] = {fmt::format("rho_{}/rho", scalar.name)};
     const Names variables =
         position_and_time(problem.dims, problem.equations().conservative_names());
     for (const std::string& key : keys)
         terms.push_back(section.expression_with(fields, key, variables));
+    terms.resize(problem.variables());
     return terms;
 }
 
@@ -91,8 +92,9 @@ void add_sponge(Section& section, const Problem& problem, Sources& sources) {
                                                  : "p/(gamma - 1) + 0.5*rho*(u*u + v*v + w*w)";
         if (v >= equations.flow_variables()) {
             // A scalar without a target is left as it is, while the density changes.
-            target = section.has(names[v]) ? "rho*scalar" : "rho*state/density";
-            parts["scalar"] = given(names[v]);
+            const bool is_passive = v < equations.variables() - problem.model_variables();
+            target = is_passive && section.has(names[v]) ? "rho*scalar" : "rho*state/density";
+            if (is_passive) parts["scalar"] = given(names[v]);
         }
         parts["state"] = conservative_variable(v);
         add_term(sources, problem, v, compose("strength*(" + target + " - state)", parts));
@@ -150,7 +152,8 @@ Sources read_sources(Config& config, const Problem& problem) {
     if (any_uses(sources.terms, kFirstFieldVariable, problem.variables()))
         sources.reactions = sources.terms;
     for (const std::string& name : config.instances_of(schemas.sponge.name)) {
-        Section section = config.open(name, schemas.sponge, scalar_keys(problem.scalars, ""));
+        Section section =
+            config.open(name, schemas.sponge, scalar_keys(problem.passive_scalars(), ""));
         add_sponge(section, problem, sources);
     }
     if (Section section = config.open(schemas.forcing); section.present())

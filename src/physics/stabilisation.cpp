@@ -171,6 +171,7 @@ Names Stabilisation::names() const {
     if (split_form == SplitForm::ranocha) all.emplace_back("split-form ranocha");
     if (entropy_filter) all.emplace_back("entropy-filter");
     if (artificial_viscosity) all.emplace_back("artificial-viscosity");
+    if (shock_viscosity) all.emplace_back("shock-capturing auto");
     if (modal_filter) all.emplace_back("soln-filter");
     if (vreman) all.emplace_back("vreman");
     return all;
@@ -196,6 +197,7 @@ Stabilisation read_stabilisation(Config& config, SchemeSections& sections, int o
     if (chosen.split_form != SplitForm::none) check_split_form(solver, sections.elements.shapes());
 
     const std::string shocks = solver.choice("shock-capturing");
+    chosen.shock_viscosity = shocks == "auto";
     if (shocks == "entropy-filter") chosen.entropy_filter = read_entropy_filter(config);
     if (shocks == "artificial-viscosity" && viscous) {
         chosen.artificial_viscosity = read_artificial_viscosity(config, order);
@@ -225,8 +227,9 @@ std::vector<Key> with_stabilisation_keys(std::vector<Key> keys) {
              "A volume term that preserves kinetic energy and, if Ranocha's, entropy. It "
              "applies to quads and hexes, and needs Lobatto points, which are then the default.")
              .defaults_to("none"),
-         Key::choice("shock-capturing", {"none", "entropy-filter", "artificial-viscosity"},
-                     "The treatment of shocks.")
+         Key::choice(
+             "shock-capturing", {"none", "auto", "entropy-filter", "artificial-viscosity"},
+             "The treatment of shocks. For a steady run choose auto, which has no parameters.")
              .defaults_to("none"),
          Key::choice("subgrid-model", {"none", "vreman"}, "An eddy viscosity, for navier-stokes.")
              .defaults_to("none")});

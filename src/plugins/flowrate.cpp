@@ -12,7 +12,7 @@ class FlowRate final : public BoundaryHistory {
 public:
     FlowRate(Section& section, const Problem& problem, const TimeSettings& /*time*/)
         : BoundaryHistory(section, kFlowSection, problem),
-          scalars_(problem.scalars),
+          scalars_(problem.passive_scalars().begin(), problem.passive_scalars().end()),
           mean_names_(section.keys_matching("mean-*")),
           means_(read_field_expressions(section, mean_names_, problem)),
           flow_means_(section.name()) {}

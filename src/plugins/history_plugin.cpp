@@ -61,7 +61,9 @@ void HistoryPlugin::finish() {
 }
 
 Key PeriodicHistory::interval_key() {
-    return Key::integer("nsteps", "Accepted steps between rows.").at_least(1);
+    return Key::integer("nsteps",
+                        "Accepted steps between rows. Every step of Newton's method has one.")
+        .at_least(1);
 }
 
 }  // namespace hexflux

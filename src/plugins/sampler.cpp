@@ -69,7 +69,7 @@ public:
         return schedule_ ? schedule_->after(time) : HUGE_VAL;
     }
     bool due(const RunStatus& status) const override {
-        return schedule_ ? schedule_->includes(status.time) : status.passed_multiple(interval_);
+        return schedule_ ? schedule_->includes(status.time) : status.row_is_due(interval_);
     }
 
     void observe(RunContext& run) override {
@@ -82,8 +82,9 @@ public:
             for (size_t i = 0; i < count; ++i) rows[i * width + c] = flow[c * count + i];
         }
         fields_.problem.gas.to_primitives(flow, count, fields_.problem.equations(), gradients_);
-        const FlowVariables::Columns found = variables_.evaluate(
-            expressions_, {time, positions_, flow, [&] { return probes_->resolutions(time); }});
+        const FlowVariables::Columns found =
+            variables_.evaluate(expressions_, {run.system.blocks().mesh, time, positions_, flow,
+                                               [&] { return probes_->resolutions(time); }});
         for (size_t i = 0; i < count; ++i) {
             for (size_t c = 0; c < found.size(); ++c)
                 rows[i * width + conservative_columns_ + c] = found[c][i];

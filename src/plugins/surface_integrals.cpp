@@ -80,9 +80,9 @@ public:
         std::vector<Expression> wanted = integrands_;
         for (int v = 0; v <= problem_.dims; ++v)
             wanted.push_back(Expression::variable(FlowVariables::of_field(v)));
-        FlowVariables::Columns values = variables_.evaluate(
-            wanted,
-            {time, positions_, flow, [&] { return probes_->resolutions(time); }, described_});
+        FlowVariables::Columns values =
+            variables_.evaluate(wanted, {run.system.blocks().mesh, time, positions_, flow,
+                                         [&] { return probes_->resolutions(time); }, described_});
         std::vector<double> areas(count);
         std::vector<double> mass_flows(count);
         for (size_t i = 0; i < count; ++i) {

@@ -231,7 +231,8 @@ void Quantities::evaluate(const std::vector<ReferencePoint>& places, std::span<c
     }
     const FlowVariables::Columns values = variables_.evaluate(
         wanted,
-        {flow_.header().state.time, positions, fields, [&] { return flow_.resolution_at(piece); },
+        {flow_.mesh(), flow_.header().state.time, positions, fields,
+         [&] { return flow_.resolution_at(piece); },
          variables_.is_on_surface() ? flow_.surface_at(piece) : std::vector<SurfacePoint>{}});
     for (size_t c = 0; c < wanted.size(); ++c) {
         for (size_t i = 0; i < chosen.size(); ++i) samples.columns[c][chosen[i]] = values[c][i];

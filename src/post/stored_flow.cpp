@@ -7,6 +7,7 @@
 #include "hexflux/mesh/mesh_file.hpp"
 #include "hexflux/mesh/periodic_axes.hpp"
 #include "hexflux/physics/field_table.hpp"
+#include "hexflux/reference/model_mesh.hpp"
 
 namespace hexflux {
 namespace {
@@ -46,13 +47,8 @@ Problem stored_problem(Config& config, const SnapshotHeader& header, const Mesh&
     return problem;
 }
 
-}  // namespace
-
-Mesh read_mesh_of(const Path& snapshot, const Path& mesh, const Communicator& comm) {
-    SnapshotHeader header;
-    comm.together([&] { header = read_snapshot_header(snapshot); });
-    Faults ignored;
-    Config config = stored_config(header, snapshot, ignored);
+Mesh read_as_run(const SnapshotHeader& header, Config& config, const Path& mesh,
+                 const Communicator& comm) {
     const MeshOptions options{.conditioned = config.suffixes_after(kBoundaryPrefix),
                               .periodic_axes = read_periodic_axes(config)};
     if (is_pyfr_mesh(mesh) || !header.ours) return read_mesh(comm, mesh, options);
@@ -69,6 +65,19 @@ Mesh read_mesh_of(const Path& snapshot, const Path& mesh, const Communicator& co
         corners += part.total * part.shape->corner_count();
     }
     return header.partial || corners == header.elements() ? built(true) : whole;
+}
+
+}  // namespace
+
+Mesh read_mesh_of(const Path& snapshot, const Path& mesh, const Communicator& comm) {
+    SnapshotHeader header;
+    comm.together([&] { header = read_snapshot_header(snapshot); });
+    Faults ignored;
+    Config config = stored_config(header, snapshot, ignored);
+    Mesh slice = read_as_run(header, config, mesh, comm);
+    const Problem problem = read_problem(config, slice.shapes(), slice.boundaries);
+    if (problem.model) prepare_for_model(comm, slice, problem);
+    return slice;
 }
 
 /// The stored values of some elements, by their indices in the whole mesh.

@@ -8,8 +8,8 @@ namespace hexflux {
 namespace {
 
 // The measurements that the table's formulas use. The first few need gradients.
-constexpr std::array kMeasurements{"tau_x", "tau_y", "tau_z", "signed_tau", "heat_flux",
-                                   "yplus", "nx",    "ny",    "nz",         "resolution"};
+constexpr std::array kMeasurements{"tau_x", "tau_y", "tau_z", "signed_tau",    "heat_flux", "yplus",
+                                   "nx",    "ny",    "nz",    "wall_distance", "resolution"};
 constexpr int kViscousMeasurements = 6;
 
 // The name by which an expression knows a stored field: avg-u is u, and std-u is std_u.
@@ -56,9 +56,12 @@ FlowVariables::FlowVariables(const FlowFields& fields, const Scope& scope,
     }
     // A formula knows the average of a primitive by the primitive's name, and not by the user's.
     Names primitives(stored.size());
-    const Names flow_names = Equations{dims}.primitive_names();
+    const Names flow_names = fields.problem.equations().primitive_names();
     for (int v = 0; v < std::ssize(flow_names); ++v) {
-        if (fields.primitive(v) >= 0) primitives[fields.primitive(v)] = flow_names[v];
+        const bool is_passive =
+            v >= dims + 2 && v < fields.problem.variables() - fields.problem.model_variables();
+        if (fields.primitive(v) >= 0 && !is_passive)
+            primitives[fields.primitive(v)] = flow_names[v];
     }
     names_in_formulas_ = with_gradients(primitives);
     names_in_formulas_.insert(names_in_formulas_.end(), kMeasurements.begin(), kMeasurements.end());
@@ -161,6 +164,8 @@ FlowVariables::Columns FlowVariables::evaluate(const std::vector<Expression>& ex
         values[axis].resize(count);
         for (size_t i = 0; i < count; ++i) values[axis][i] = points.positions[i][axis];
     }
+    if (depend_on(expressions, first_derived_ - 2, first_derived_ - 1))
+        values[first_derived_ - 2] = points.mesh.wall_distances(points.positions);
     values[kTimeVariable].assign(count, points.time);
     const Expression::Columns column = [&](int variable) {
         if (values[variable].empty() && variable < first_measured_)

@@ -4,6 +4,7 @@
 
 #include "hexflux/core/error.hpp"
 #include "hexflux/geometry/metrics.hpp"
+#include "hexflux/physics/point_physics.hpp"
 #include "hexflux/physics/scalars.hpp"
 
 namespace hexflux {
@@ -18,6 +19,7 @@ public:
           problem_(problem),
           initial_(initial),
           time_(time),
+          physics_(point_physics(problem)),
           maps_(element_maps(mesh, [&](const Shape& shape) {
               return initial.projection.find(shape).value_or(problem.solution_points(shape));
           })) {
@@ -76,8 +78,9 @@ private:
             values.insert(values.end(), row.begin(), row.end());
         }
         for (int point = 0; point < std::ssize(points); ++point) {
-            const State u = problem_.gas.conservative(problem_.equations().state_at(values, point),
-                                                      problem_.dims);
+            State u = problem_.gas.conservative(problem_.equations().state_at(values, point),
+                                                problem_.dims);
+            if (problem_.model) u = physics_->with_inflow_turbulence(u);
             for (int v = 0; v < problem_.variables(); ++v) values[v * points.size() + point] = u[v];
         }
         return values;
@@ -87,6 +90,7 @@ private:
     Problem problem_;
     InitialConditions initial_;
     double time_;
+    std::shared_ptr<PointPhysics> physics_;
     PerShape<ElementMap> maps_;
     PerShape<Operator> projectors_;
 };
@@ -122,8 +126,8 @@ void check_boundary_values(const Mesh& mesh, const Problem& problem, double time
         const std::vector<double> variables = variables_at(points[b], time);
         std::vector<Key> keys = condition.type->given;
         std::vector<Expression> expressions = condition.given;
-        std::ranges::copy(scalar_keys(problem.scalars, ""), std::back_inserter(keys));
-        for (size_t s = 0; s < problem.scalars.size(); ++s)
+        std::ranges::copy(scalar_keys(problem.passive_scalars(), ""), std::back_inserter(keys));
+        for (size_t s = 0; s < problem.passive_scalars().size(); ++s)
             expressions.push_back(condition.extras[3 + s]);
         for (size_t k = 0; k < expressions.size(); ++k) {
             const Key& key = keys[k];

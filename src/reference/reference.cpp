@@ -35,7 +35,16 @@ Reference::Reference(const Mesh& mesh, const Problem& problem, const Shape& shap
       shape_(shape),
       operators_(problem, shape),
       geometry_(mesh.part(shape), problem, operators_),
-      physics_(point_physics(problem)) {}
+      physics_(point_physics(problem)),
+      closure_rows_(problem, shape) {}
+
+void Reference::use_closures(Values rows) {
+    closures_ = std::move(rows);
+}
+
+void Reference::move_to_site(int site) {
+    if (!closures_.empty()) physics_->closure = closure_rows_.at(closures_, site);
+}
 
 PerShape<Reference> references(const Mesh& mesh, const Problem& problem) {
     PerShape<Reference> all;
@@ -145,6 +154,7 @@ Values Reference::volume_term(std::span<const Vec> nodes, const Values& state,
         for (int point = 0; point < std::ssize(terms); ++point) {
             const State here = equations.state_at(u, point);
             const Area area = terms[point].area(axis);
+            move_to_site(closure_rows_.first_volume_site + point);
             add_at(flux, equations, point,
                    physics_->volume_flux(here, gradient_at(gradient, equations, point), area), 1);
             // The physics leaves the inviscid flux to the split form, which this shape may lack.
@@ -189,6 +199,7 @@ void Reference::solve_face(std::span<const Vec> nodes, int index, const Values& 
     const std::vector<Area> areas = geometry_.rule_areas(nodes, index);
     Values flux(own.size());
     for (int q = 0; q < std::ssize(areas); ++q) {
+        move_to_site(closure_rows_.face_site(index, q));
         add_at(flux, equations, q,
                physics_->face_flux(equations.state_at(own, q), equations.state_at(other, q),
                                    gradient_at(gradient, equations, q), areas[q]),
@@ -217,7 +228,16 @@ Values Reference::residual(int element, const Values& state, std::vector<Face>& 
             add_to(divergence, operators_.faces[index].lift(face.owned));
         }
     }
-    return with_own_mass(nodes, divergence);
+    divergence = with_own_mass(nodes, divergence);
+    const Equations equations = problem_.equations();
+    for (int point = 0; point < std::ssize(terms) && problem_.model; ++point) {
+        move_to_site(point);
+        add_at(divergence, equations, point,
+               physics_->model_source(equations.state_at(state, point),
+                                      gradient_at(slopes, equations, point)),
+               -terms[point].jacobian);
+    }
+    return divergence;
 }
 
 double Reference::artificial_viscosity(const Values& state) const {

@@ -113,7 +113,8 @@ StiffnessEstimator::OnShape::OnShape(const Mesh& mesh, const Problem& problem, c
       directions(problem, *part.shape) {
     for (int face = 0; face < part.shape->face_count(); ++face)
         beside_faces.push_back(points_beside_face(problem, *part.shape, face));
-    if (problem.stabilisation.vreman) reference.emplace(mesh, problem, *part.shape);
+    if (problem.stabilisation.vreman || problem.model)
+        reference.emplace(mesh, problem, *part.shape);
 }
 
 StiffnessEstimator::StiffnessEstimator(const Mesh& mesh, const Problem& problem)
@@ -142,20 +143,25 @@ StiffnessEstimator::Estimate StiffnessEstimator::at_point(const RateDirections& 
 }
 
 // Uses the element's uncorrected gradient, since its neighbours may be on other ranks.
-std::vector<double> StiffnessEstimator::eddy_viscosities(int element,
-                                                         std::span<const double> state) const {
+std::vector<std::array<double, 2>> StiffnessEstimator::eddy_stiffness(
+    int element, std::span<const double> state) const {
     const Shape& shape = mesh_.shape_of(element);
-    std::vector<double> eddies(shape.size(problem_.order));
+    std::vector<std::array<double, 2>> eddies(shape.size(problem_.order));
     const std::optional<Reference>& reference = on(element).reference;
     if (!reference) return eddies;
     const std::vector<Metric> metrics = reference->metrics(element);
-    const double coefficient = subgrid_coefficient(problem_, shape, metrics);
+    const double coefficient = problem_.model ? 0 : subgrid_coefficient(problem_, shape, metrics);
+    std::vector<double> distances(eddies.size(), 1);
+    if (problem_.model)
+        distances =
+            off_the_wall(mesh_.wall_distances(on(element).map.positions(mesh_.nodes_of(element))),
+                         problem_.order);
     const auto gradient = reference->gradient(
         {state.begin(), state.end()}, std::vector<Reference::Face>(shape.face_count()), metrics);
     for (int point = 0; point < std::ssize(eddies); ++point)
-        eddies[point] = physics_->eddy_viscosity(problem_.equations().state_at(state, point),
+        eddies[point] = physics_->eddy_stiffness(problem_.equations().state_at(state, point),
                                                  gradient_at(gradient, problem_.equations(), point),
-                                                 coefficient);
+                                                 {0, coefficient, distances[point]});
     return eddies;
 }
 
@@ -209,14 +215,14 @@ StiffnessEstimator::Estimate StiffnessEstimator::operator()(int element,
     const std::vector<Metric> metrics =
         affine ? std::vector{affine_metric(*affine)} : on(element).metrics(mesh_.nodes_of(element));
     require_positive_jacobian(mesh_, element, metrics);
-    const std::vector<double> eddies = eddy_viscosities(element, state);
+    const auto eddies = eddy_stiffness(element, state);
     const std::vector<double> sources = source_rates(element, state, time);
     const RateDirections& directions = on(element).directions;
     Estimate worst;
     for (int point = 0; point < std::ssize(eddies); ++point) {
         Estimate here = at_point(directions, problem_.equations().state_at(state, point),
-                                 metrics[affine ? 0 : point], eddies[point]);
-        here.sources = sources[point];
+                                 metrics[affine ? 0 : point], eddies[point][0]);
+        here.sources = sources[point] + kReactionMargin * eddies[point][1];
         if (here.total() > worst.total()) worst = here;
     }
     for (int face = 0; face < mesh_.shape_of(element).face_count(); ++face) {

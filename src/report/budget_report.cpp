@@ -48,7 +48,7 @@ void print_budget(const Problem& problem, const Budget& budget, bool is_steady) 
         columns.push_back(1 + axis);
         titles.push_back(fmt::format("force {}", "xyz"[axis]));
     }
-    for (const PassiveScalar& scalar : problem.scalars) {
+    for (const PassiveScalar& scalar : problem.passive_scalars()) {
         columns.push_back(static_cast<int>(columns.size()));
         titles.push_back(scalar.name + " flow");
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <fmt/ranges.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -45,8 +46,10 @@ double Progress::fraction(double time) const {
 
 std::string Progress::line(const ProgressState& state, double elapsed, int columns) const {
     if (const Convergence* steady = state.convergence)
-        return fmt::format("residual  {:.2e} of {:g} step {} ela: {}", steady->residual(),
-                           steady->tolerance(), steady->steps(), clock_text(elapsed))
+        return fmt::format("residual  {:.2e} of {:g} step {} ela: {}{}{:.5g}", steady->residual(),
+                           steady->tolerance(), steady->steps(), clock_text(elapsed),
+                           steady->total_force().empty() ? "" : " force ",
+                           fmt::join(steady->total_force(), " "))
             .substr(0, columns - 1);
     const double done = fraction(state.time);
     const int decimals =

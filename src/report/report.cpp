@@ -37,8 +37,9 @@ void print_case(const Case& setup) {
          name_of(problem.precision), setup.points());
     if (const Names methods = problem.stabilisation.names(); !methods.empty())
         note("with      {}", join(methods));
+    if (problem.model) note("model     {}", problem.model->name);
     Names scalars;
-    for (const PassiveScalar& scalar : problem.scalars) scalars.push_back(scalar.name);
+    for (const PassiveScalar& scalar : problem.passive_scalars()) scalars.push_back(scalar.name);
     if (!scalars.empty()) note("scalars   {}", join(scalars));
     if (const std::optional<Frame>& frame = problem.frame)
         note("frame     turns at {:.6g} radians in unit time, about {} through {}",

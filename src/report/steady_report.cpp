@@ -26,14 +26,17 @@ std::string place_of_greatest_residual(const Blocks& blocks, Integrator& integra
     return greatest.over(blocks.comm).place(blocks.problem.dims);
 }
 
-std::string_view remedy(const Problem& problem, const Convergence& convergence) {
+std::string_view remedy(const Case& setup, const Convergence& convergence) {
+    const Problem& problem = setup.problem;
     if (problem.precision == Precision::float32 && convergence.is_at_round_off())
         return "round-off has stopped it: restart with precision = double";
     if (convergence.verdict() == Verdict::out_of_steps)
         return "a steady restart goes on from the last state";
     if (problem.stabilisation.entropy_filter)
-        return "the entropy filter keeps switching: raise force-tolerance, or use artificial "
-               "viscosity";
+        return "the entropy filter keeps switching: raise force-tolerance, or use shock-capturing "
+               "= auto";
+    if (setup.time.by_newton())
+        return "refine the mesh there; a shock needs shock-capturing = auto";
     return "refine the mesh there, or lower cfl";
 }
 
@@ -41,11 +44,12 @@ std::string_view remedy(const Problem& problem, const Convergence& convergence) 
 
 std::string describe_steady(const Case& setup) {
     const SteadySettings& steady = *setup.time.steady;
+    const bool closed = is_closed(setup.problem);
     return fmt::format("steady, to a residual of {:g} in at most {}, {}", steady.tolerance,
                        counted(steady.max_steps, "step"),
-                       is_closed(setup.problem)
-                           ? "with one step for all elements, since the domain is closed"
-                           : "with local steps");
+                       steady.by_newton ? "by Newton's method"
+                       : closed ? "with one step for all elements, since the domain is closed"
+                                : "with local steps");
 }
 
 void print_verdict(const Case& setup, System& system, Integrator& integrator) {
@@ -76,7 +80,7 @@ void print_verdict(const Case& setup, System& system, Integrator& integrator) {
         imbalance ? fmt::format(" The budget is out by {:.2g} of what crosses the boundaries.",
                                 *imbalance)
                   : "",
-        remedy(setup.problem, convergence));
+        remedy(setup, convergence));
 }
 
 std::string explain_divergence(const Case& setup, System& system, Integrator& integrator) {
@@ -87,10 +91,10 @@ std::string explain_divergence(const Case& setup, System& system, Integrator& in
         "that",
         counted(integrator.convergence()->steps(), "step"),
         place_of_greatest_residual(system.blocks(), integrator),
-        captures_shocks(setup.problem)
-            ? "Refine the mesh there, or strengthen the shock capturing"
-            : "If there is a shock or a sharp start, set shock-capturing in [solver]; otherwise "
-              "refine the mesh there");
+        captures_shocks(setup.problem) ? "Refine the mesh there, or strengthen the shock capturing"
+                                       : "If there is a shock or a sharp start, set "
+                                         "shock-capturing = auto in [solver]; otherwise "
+                                         "refine the mesh there");
 }
 
 }  // namespace hexflux

@@ -12,6 +12,7 @@ Solver::Solver(const Communicator& comm, Device& device, const Case& setup, cons
         for (const auto& plugin : setup.plugins) plugin->compile(*system_);
         integrator_ = make_integrator(*system_, budget_.emplace(*system_), setup.time);
     });
+    integrator_->agree_between_ranks();
 }
 
 }  // namespace hexflux

@@ -17,6 +17,7 @@ BoundaryIntegrals::BoundaryIntegrals(const SampledFlow& flow, const Settings& se
     std::vector<ReferencePoint> places;
     std::vector<std::int32_t> starts{0};
     std::vector<double> geometry;
+    std::vector<Vec> positions;
     for (const auto [element, face] : mesh.faces_on(static_cast<int>(settings.boundary))) {
         const Shape& shape = mesh.shape_of(element);
         const PointSet& rule = evaluators[shape].targets(face);
@@ -24,6 +25,7 @@ BoundaryIntegrals::BoundaryIntegrals(const SampledFlow& flow, const Settings& se
         const auto areas =
             evaluators[shape].areas(mesh.nodes_of(element), face, blocks_.problem.frame);
         for (size_t q = 0; q < points.size(); ++q) {
+            positions.push_back(points[q].position);
             places.push_back({element, shape.faces[face].place(rule.points[q]), face});
             for (const Vec& v :
                  {points[q].position - settings.origin, rule.weights[q] * points[q].area})
@@ -37,6 +39,8 @@ BoundaryIntegrals::BoundaryIntegrals(const SampledFlow& flow, const Settings& se
     needs.gradient = needs.gradient || settings.gradients;
     probes_.emplace(flow, places, needs.gradient);
     if (needs.resolution) resolutions_ = device.reals("resolutions", places.size());
+    if (needs.distance)
+        distances_ = device.upload("wall distances", mesh.wall_distances(positions));
     starts_ = device.upload("face starts", starts);
     points_ = device.upload("face points", geometry);
     integrals_ = device.reals("face integrals", (starts.size() - 1) * terms_);
@@ -59,6 +63,7 @@ std::vector<double> BoundaryIntegrals::evaluate(double time) {
         .input("points", points_)
         .input("tables", tables_)
         .input("resolutions", resolutions_ ? *resolutions_ : tables_)
+        .input("distances", distances_ ? *distances_ : tables_)
         .output("integrals", integrals_)
         .bind("time", blocks_.device.real(time))
         .bind("faces", faces);
@@ -67,9 +72,7 @@ std::vector<double> BoundaryIntegrals::evaluate(double time) {
     const std::vector<double> integrals = blocks_.device.read(integrals_);
     std::vector<ExactSum> sums(terms_);
     for (size_t i = 0; i < integrals.size(); ++i) sums[i % terms_].add(integrals[i]);
-    std::vector<double> totals(terms_);
-    for (size_t i = 0; i < terms_; ++i) totals[i] = blocks_.comm.sum(sums[i]);
-    return totals;
+    return blocks_.comm.sums(sums);
 }
 
 }  // namespace hexflux

@@ -16,13 +16,15 @@ FieldNeeds FieldNeeds::of(const Problem& problem, const std::vector<Expression>&
     const int slopes = problem.variables() * problem.dims;
     return {.position = any_uses(expressions, 0, 3),
             .gradient = any_uses(expressions, first_slope, slopes),
-            .resolution = any_uses(expressions, first_slope + slopes)};
+            .resolution = any_uses(expressions, first_slope + slopes),
+            .distance = any_uses(expressions, first_slope + slopes + 1)};
 }
 
 ProgramSource& include_field_code(ProgramSource& source, const Block& block, FieldNeeds needs) {
     return source.define("USES_POSITION", needs.position)
         .define("USES_GRADIENT", needs.gradient)
         .define("USES_RESOLUTION", needs.resolution)
+        .define("USES_DISTANCE", needs.distance)
         .define("GROUP_SIZE", block.plan.small_group)
         .include("common/points.cl")
         .include("fr/point_slopes.cl")
@@ -38,11 +40,24 @@ Kernel& bind_state(Kernel& kernel, const Block& block, Register state) {
 }
 
 FieldFunction::FieldFunction(const SampledFlow& flow, const std::vector<Expression>& expressions,
-                             std::string_view name)
+                             std::string_view name, const PointsOf& points)
     : blocks_(flow.blocks), needs_(FieldNeeds::of(blocks_.problem, expressions)) {
     const OpenclFunction printed(name, expressions);
     text_ = printed.source;
     tables_ = blocks_.device.upload("plugin tables", printed.tables);
+    for (Block& block : blocks_) {
+        if (!needs_.distance) break;
+        const PointSet targets =
+            points ? points(block.shape) : block.problem.solution_points(block.shape);
+        const ElementMap map(block.part(), targets);
+        Buffer& distances = distances_.emplace_back(
+            block.device.reals("wall distances", targets.points.size() * block.layout.positions()));
+        block.fields.fill(distances, targets.size(), [&](int element, std::span<double> values) {
+            std::ranges::copy(
+                block.mesh.wall_distances(map.positions(block.mesh.nodes_of(element))),
+                values.begin());
+        });
+    }
     if (!needs_.resolution) return;
     whole_mesh_.emplace(flow, blocks_.mesh.all_elements(), false);
     for (const Block& block : blocks_)
@@ -60,6 +75,7 @@ void FieldFunction::update(double time) {
 Kernel& FieldFunction::bind(Kernel& kernel, const Block& block, double time) const {
     return kernel.input("tables", tables_)
         .input("resolutions", whole_mesh_ ? resolutions_[block.number] : tables_)
+        .input("distances", needs_.distance ? distances_[block.number] : tables_)
         .bind("time", block.device.real(time));
 }
 

@@ -66,7 +66,8 @@ void VolumeIntegrals::compile_rules() {
     const auto most_points = [&](const Shape& shape) -> size_t {
         return std::max(rules_[shape].size(), shape.size(blocks.problem.order));
     };
-    function_.emplace(flow_, settings_.integrands, "integrand_values");
+    function_.emplace(flow_, settings_.integrands, "integrand_values",
+                      [&](const Shape& shape) { return settings_.rule(blocks.problem, shape); });
     gather_.emplace(flow_, elements, function_->needs().gradient,
                     [&](const Shape& shape) { return modest_batch(most_points(shape)); });
     std::array<size_t, 2> sizes{};

@@ -69,8 +69,12 @@ void Audit::make_noise(const State& typical) {
     // At a high Mach number, noise in the conservative variables would swamp the pressure.
     for (int c = 1; c <= dims_; ++c) w[c] = 0.1 * c * sound;
     std::fill(w.begin() + dims_ + 2, w.end(), 0.5);
-    const State mean = gas.conservative(w, dims_);
+    // A turbulence model's variables are those of a turbulent inflow.
+    const int first_modelled = layout_.variables() - block_.problem.model_variables();
+    std::fill(w.begin() + first_modelled, w.end(), 5);
+    const State mean = reference_.physics().with_inflow_turbulence(gas.conservative(w, dims_));
     scales_.fill(w[0]);
+    for (int v = first_modelled; v < layout_.variables(); ++v) scales_[v] = std::abs(mean[v]);
     for (int c = 1; c <= dims_; ++c) scales_[c] = w[0] * sound;
     scales_[dims_ + 1] = mean[dims_ + 1];
     std::mt19937 random(1);
@@ -143,9 +147,9 @@ Audit::Values Audit::read_slots(int face, int first, int count) {
 }
 
 void Audit::use_closure_of(int element) {
-    if (!block_.problem.stabilisation.has_closure()) return;
-    const Values closure = fields_.read(fields_.closures, 2, element);
-    reference_.physics().closure = {closure[0], closure[1]};
+    if (!block_.problem.has_closure()) return;
+    reference_.use_closures(
+        fields_.read(fields_.closures, reference_.closure_rows().count, element));
 }
 
 Audit::Values Audit::read_other(int element, int face) {

@@ -89,6 +89,7 @@ Audit::Values Audit::expected_at_boundary(int face, bool flux) {
         const Area& normal = normals[q];
         BoundaryInputs inputs = inputs_at(boundary, side, points[q].position, normal.vector);
         inputs.element_mean = mean;
+        reference_.move_to_site(reference_.closure_rows().face_site(side.face, q));
         Values& given = inputs.given;
         if (condition.wall_model)
             std::ranges::copy(laws_.at({face, q}), &given[inputs.first_datum]);

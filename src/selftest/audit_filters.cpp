@@ -9,7 +9,8 @@ void Audit::check_modal_kernels() {
         const double greatest = block_.problem.stabilisation.artificial_viscosity.value().greatest;
         for (const int element : elements_) {
             compare("shock_sensor", "the viscosity", element,
-                    {fields_.read(fields_.closures, 2, element)[0], greatest},
+                    {fields_.read(fields_.closures, reference_.closure_rows().count, element)[0],
+                     greatest},
                     {reference_.artificial_viscosity(read(fields_.old, element)), greatest}, 2);
         }
     }

@@ -7,6 +7,7 @@
 #include "hexflux/mesh/mesh_file.hpp"
 #include "hexflux/mesh/partition.hpp"
 #include "hexflux/reference/initial_state.hpp"
+#include "hexflux/reference/model_mesh.hpp"
 #include "hexflux/stepping/explicit.hpp"
 
 namespace hexflux {
@@ -30,6 +31,15 @@ Problem fitted(Problem problem, const Mesh& mesh) {
     return problem;
 }
 
+Mesh prepared_for(const Problem& offered, Mesh mesh) {
+    if (!offered.model) return mesh;
+    Problem problem = fitted(offered, mesh);
+    for (size_t i = 0; i < mesh.boundaries.size(); ++i)
+        problem.boundaries[i].name = mesh.boundaries[i];
+    prepare_for_model(Communicator::self(), mesh, problem);
+    return mesh;
+}
+
 TimeSettings steps_of(double dt, System& system) {
     return {
         .scheme = &scheme_named(system.blocks().needs.sum ? "rk45" : "euler"), .end = 1, .dt = dt};
@@ -43,7 +53,7 @@ void take_one_step(Integrator& integrator) {
 
 Sample::Sample(Device& device, const NodalMesh& box, Problem problem, const Tuning& tuning,
                const RegisterNeeds& needs, const std::vector<std::int8_t>& levels)
-    : mesh_(with_levels(whole_mesh(box), levels)),
+    : mesh_(with_levels(prepared_for(problem, whole_mesh(box)), levels)),
       system_(Communicator::self(), device, mesh_, fitted(std::move(problem), mesh_), tuning,
               needs) {
     system_.agree_between_ranks();
@@ -137,10 +147,11 @@ Problem sample_problem(int dims, int order, Precision precision) {
             .shapes = {&Shape::tensor(dims)}};
 }
 
-Problem sample_rotor(int dims, int order, Precision precision) {
+Problem sample_rotor(int dims, int order, Precision precision, const Model* model) {
     Problem problem = sample_problem(dims, order, precision);
     problem.gas.mu = 1e-3;
     problem.scalars = {{"dye", 0.7, 0.9}, {"age", 2, 0.5}};
+    if (model != nullptr) problem.use_model(*model);
     problem.frame = {Vec(dims == 3 ? 0.02 : 0, dims == 3 ? -0.03 : 0, 0.05), Vec(0.5, 1, 0)};
     const std::vector<std::pair<std::string_view, std::string_view>> boundaries{
         {"no-slp-isot-wall", "wall-model = equilibrium\ndye = 0.2*x"},

@@ -88,6 +88,16 @@ void full_selftest(const DeviceInfo& device, Precision precision, const Tuning& 
     rotor.stabilisation = sample_smoothing(Shape::with_dims(2), rotor.order);
     test("p2, quads and triangles, the same with anti-aliasing and eddy viscosity",
          half_curved_box(Shape::with_dims(2)), rotor);
+    for (const Model& model : turbulence_models()) {
+        const int dims = &model == &turbulence_models().front() ? 3 : 2;
+        Problem turbulent = sample_rotor(dims, 2, precision, &model);
+        turbulent.ldg_mach = 0.02;
+        turbulent.stabilisation.shock_viscosity = true;
+        test(fmt::format("p2, {}, the same with {} and shock-capturing auto",
+                         dims == 3 ? "hexes" : "quads and triangles", model.name),
+             dims == 3 ? walled_box(3, {3, 1, 3}) : half_curved_box(Shape::with_dims(2)),
+             turbulent);
+    }
 
     for (const std::string& riemann : riemann_solvers()) {
         const int cells = riemann == riemann_solvers()[0] ? 1 : 3;

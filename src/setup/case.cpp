@@ -2,9 +2,12 @@
 
 #include <algorithm>
 
+#include "hexflux/core/log.hpp"
+#include "hexflux/mesh/lines.hpp"
 #include "hexflux/mesh/mesh_file.hpp"
 #include "hexflux/mesh/periodic_axes.hpp"
 #include "hexflux/reference/initial_state.hpp"
+#include "hexflux/reference/model_mesh.hpp"
 #include "hexflux/setup/boundary_checks.hpp"
 #include "hexflux/setup/frame_check.hpp"
 #include "hexflux/setup/schemas.hpp"
@@ -149,6 +152,8 @@ Case read_case(const Communicator& comm, const RunOptions& options, const Snapsh
         refuse_outputs_over_inputs(setup.outputs(), options, config.inputs(), faults);
         faults.report();
     });
+    if (setup.problem.model) prepare_for_model(comm, setup.mesh, setup.problem);
+    if (setup.time.by_newton()) find_lines(comm, setup.mesh, true);
     if (restart == nullptr) check_values(comm, setup, faults);
     if (restart == nullptr && faults.errors().empty()) check_temperatures(comm, setup, faults);
     if (faults.errors().empty()) check_total_pressures(comm, setup, faults);
@@ -158,6 +163,19 @@ Case read_case(const Communicator& comm, const RunOptions& options, const Snapsh
     setup.source_config = config.source_text();
     setup.resolved_config = config.resolved_text();
     return setup;
+}
+
+void fit_steady_method(Case& setup, bool has_double) {
+    if (!setup.time.by_newton() || setup.problem.precision == Precision::float64) return;
+    if (has_double) {
+        setup.problem.precision = Precision::float64;
+        return note("precision double, which Newton's method needs");
+    }
+    if (setup.problem.stabilisation.shock_viscosity)
+        throw InputError(
+            "shock-capturing = auto needs Newton's method, and so a device with double precision");
+    setup.time.steady.value().by_newton = false;
+    note("method    explicit steps, since Newton's method needs a device with double precision");
 }
 
 }  // namespace hexflux

@@ -152,6 +152,8 @@ ElementValues restart_state(const Case& setup, const Restart& restart) {
     });
     const Names names = problem.equations().conservative_names();
     const PerShape<ElementMap> maps = element_maps(setup.mesh, problem.at_solution_points());
+    const bool adds_model = problem.model && !contains(header.fields, names.back());
+    const std::shared_ptr<PointPhysics> physics = point_physics(problem);
 
     return [=, &setup, &restart, &problem](int element, std::span<double> values) {
         const Shape& shape = setup.mesh.shape_of(element);
@@ -161,7 +163,8 @@ ElementValues restart_state(const Case& setup, const Restart& restart) {
         const size_t points = shape.size(problem.order);
         for (size_t v = 0; v < names.size(); ++v) {
             const auto row = values.subspan(v * points, points);
-            if (!contains(restart.header.fields, names[v])) {
+            if (!contains(restart.header.fields, names[v]) ||
+                (adds_model && v + problem.model_variables() >= names.size())) {
                 const std::vector<double> scalar =
                     setup.initial_scalars.at(v - problem.equations().flow_variables())
                         .evaluate(variables_at(maps[shape].positions(setup.mesh.nodes_of(element)),
@@ -179,6 +182,11 @@ ElementValues restart_state(const Case& setup, const Restart& restart) {
             } else {
                 std::ranges::copy(stored, row.begin());
             }
+        }
+        for (size_t point = 0; point < points && adds_model; ++point) {
+            const State u = physics->with_inflow_turbulence(
+                problem.equations().state_at(values, static_cast<int>(point)));
+            for (size_t v = 0; v < names.size(); ++v) values[v * points + point] = u[v];
         }
         if (!same && problem.stabilisation.entropy_filter) return;  // It removes the overshoots.
         for (int point = 0; point < shape.size(problem.order); ++point) {

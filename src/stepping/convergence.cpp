@@ -12,17 +12,12 @@ namespace {
 constexpr const char* kResidualRecord = "hexflux/state/steady-residual";
 constexpr const char* kProgressRecord = "hexflux/state/steady-progress";
 constexpr const char* kForcesRecord = "hexflux/state/steady-forces";
+constexpr const char* kMethodRecord = "hexflux/state/steady-by-newton";
 constexpr const char* kToleranceRecord = "hexflux/state/steady-force-tolerance";
 
 // A residual that stops falling below these is made of round-off.
 constexpr double kSingleRoundOff = 1e-7;
 constexpr double kDoubleRoundOff = 1e-13;
-
-// The least steps without a change, after which the residual is at round-off, the forces have
-// settled, and the run has stalled. A run that has been slow is given more.
-constexpr std::int64_t kRoundOffSteps = 2000;
-constexpr std::int64_t kSettlingSteps = 2000;
-constexpr std::int64_t kStallingSteps = 20000;
 
 // Forces also stand still until the first wave reaches the wall, so the residual must have fallen.
 constexpr double kSettledResidual = 1e-2;
@@ -73,6 +68,8 @@ Balance::Balance(const Budget& budget, const Problem& problem) {
         }
         forces.insert(forces.end(), wall.friction.begin(), wall.friction.end());
         scale += wall.force_scale;
+        total_force.resize(problem.dims);
+        for (int axis = 0; axis < problem.dims; ++axis) total_force[axis] += wall.gauge_force[axis];
     }
     for (int axis = 0; axis < 3; ++axis) {
         sizes[axis] = std::max(force[axis], kLeastComponent * norm(force));
@@ -84,6 +81,7 @@ Balance::Balance(const Budget& budget, const Problem& problem) {
 
 Convergence::Convergence(const SteadySettings& settings, const Problem& problem)
     : settings_(settings),
+      patience_(settings.by_newton ? Patience{3, 100, 150} : Patience{2000, 2000, 20000}),
       round_off_(problem.precision == Precision::float32 ? kSingleRoundOff : kDoubleRoundOff),
       most_imbalance_(std::max(settings.tolerance, problem.stabilisation.entropy_filter
                                                        ? kMostFilteredImbalance
@@ -94,7 +92,9 @@ Convergence::Convergence(const SteadySettings& settings, const Problem& problem)
 
 bool Convergence::restore(const RunState& saved, bool same_equations) {
     const auto* residual = saved.find(kResidualRecord, 3);
-    if (residual == nullptr) return false;
+    // Each method has its own measure of the residual.
+    if (residual == nullptr || saved.records.contains(kMethodRecord) != settings_.by_newton)
+        return false;
     reference_ = (*residual)[0];
     const auto* progress = saved.find(kProgressRecord, 4);
     if (progress == nullptr || !same_equations) return false;
@@ -110,6 +110,7 @@ bool Convergence::restore(const RunState& saved, bool same_equations) {
 void Convergence::save(RunState& state) const {
     state.records[kResidualRecord] = {reference_, residual_, static_cast<double>(verdict())};
     state.records[kToleranceRecord] = {settings_.force_tolerance};
+    if (settings_.by_newton) state.records[kMethodRecord] = {1};
     if (verdict() != Verdict::running) return;
     state.records[kProgressRecord] = {static_cast<double>(steps_), halved_residual_,
                                       static_cast<double>(halved_step_),
@@ -148,7 +149,8 @@ void Convergence::follow_forces(const Balance& balance) {
     forces_step_ = steps_;
 }
 
-void Convergence::add(int steps, double residual, const std::function<Balance()>& measure) {
+void Convergence::add(int steps, double residual, const std::function<Balance()>& measure,
+                      bool may_end) {
     steps_ += steps;
     residual_ = residual;
     if (residual < halved_residual_ / 2) {
@@ -157,9 +159,15 @@ void Convergence::add(int steps, double residual, const std::function<Balance()>
     }
     const bool is_near = meets_tolerance() || is_at_round_off() ||
                          (may_end_by_forces_ && this->residual() <= kSettledResidual);
-    const Balance balance = is_near ? measure() : Balance{};
-    imbalance_ = is_near ? std::optional(balance.imbalance) : std::nullopt;
+    const Balance balance = is_near || settings_.by_newton ? measure() : Balance{};
+    if (settings_.by_newton) total_force_ = balance.total_force;
+    imbalance_ = is_near && may_end ? std::optional(balance.imbalance) : std::nullopt;
     follow_forces(balance);
+}
+
+void Convergence::restart_waits() {
+    halved_residual_ = residual_;
+    halved_step_ = forces_step_ = steps_;
 }
 
 bool Convergence::budget_closes() const {
@@ -173,16 +181,17 @@ std::optional<double> Convergence::open_budget() const {
 double Convergence::wait_at_round_off() const {
     if (!is_at_round_off()) return 0;
     const std::int64_t last_change = std::max(halved_step_, forces_step_);
-    return fraction(steps_ - last_change, std::max(kRoundOffSteps, halved_step_));
+    return fraction(steps_ - last_change,
+                    std::max(patience_.at_round_off, settings_.by_newton ? 0 : halved_step_));
 }
 
 double Convergence::wait_with_settled_forces() const {
     if (!may_end_by_forces_ || !(residual() <= kSettledResidual)) return 0;
-    return fraction(steps_ - forces_step_, std::max(kSettlingSteps, forces_step_ / 2));
+    return fraction(steps_ - forces_step_, std::max(patience_.settling, forces_step_ / 2));
 }
 
 double Convergence::wait_in_stall() const {
-    return fraction(steps_ - halved_step_, std::max(kStallingSteps, 2 * halved_step_));
+    return fraction(steps_ - halved_step_, std::max(patience_.stalling, 2 * halved_step_));
 }
 
 bool Convergence::wants_plain_steps() const {

@@ -1,11 +1,13 @@
 #include "hexflux/stepping/integrator.hpp"
 
 #include "hexflux/stepping/explicit.hpp"
+#include "hexflux/stepping/newton_integrator.hpp"
 #include "hexflux/stepping/steady.hpp"
 
 namespace hexflux {
 
 RegisterNeeds register_needs(const TimeSettings& time, const Problem& problem) {
+    if (time.by_newton()) return {.sum = false};
     return {.sum = time.scheme->uses_sum(),
             .blends = time.scheme->blends(),
             .error = time.control ? std::optional(time.control->norm) : std::nullopt,
@@ -15,6 +17,7 @@ RegisterNeeds register_needs(const TimeSettings& time, const Problem& problem) {
 
 std::unique_ptr<Integrator> make_integrator(System& system, BudgetMeter& budget,
                                             const TimeSettings& settings) {
+    if (settings.by_newton()) return std::make_unique<NewtonIntegrator>(system, budget, settings);
     if (settings.steady) return std::make_unique<SteadyIntegrator>(system, budget, settings);
     return std::make_unique<ExplicitIntegrator>(system, settings);
 }

@@ -137,7 +137,11 @@ double default_cfl(const Scheme& scheme, const Problem& problem) {
 TimeSettings read_time_settings(Config& config, const Problem& problem) {
     Section section = config.open(time_schema());
     const size_t earlier_faults = config.faults().errors().size();
-    if (section.choice("formulation") == "steady") return read_steady_settings(section);
+    if (section.choice("formulation") == "steady") return read_steady_settings(section, problem);
+    if (problem.stabilisation.shock_viscosity)
+        section.refuse("formulation",
+                       "shock-capturing = auto needs formulation = steady; in time, use "
+                       "entropy-filter or artificial-viscosity");
     const std::string scheme =
         section.has("scheme") || section.has("dt") ? section.choice("scheme") : "multirate";
     const std::string controller = section.has("controller") ? section.choice("controller")

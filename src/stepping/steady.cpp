@@ -9,6 +9,7 @@ namespace hexflux {
 
 namespace {
 
+constexpr int kAndersonHistory = 20;
 constexpr const char* kCycleRecord = "hexflux/state/steady-cycle";
 
 // The first cycles are short, since the flow changes fast and each cycle keeps its steps.
@@ -39,7 +40,9 @@ bool separates_waves(const Problem& problem) {
 
 // The entropy filter switches on and off, which leaves Anderson's method nothing to extrapolate.
 int history_of(const TimeSettings& settings, const Problem& problem) {
-    return problem.stabilisation.entropy_filter ? 1 : settings.steady->history;
+    return problem.stabilisation.entropy_filter
+               ? 1
+               : settings.steady->history.value_or(kAndersonHistory);
 }
 
 }  // namespace

@@ -21,6 +21,20 @@ const Scheme& smoother() {
     return scheme;
 }
 
+// Returns why Newton's method cannot serve, if it cannot.
+std::string obstacle_to_newton(const Problem& problem) {
+    if (problem.stabilisation.entropy_filter) return "the entropy filter has no derivative";
+    if (problem.riemann == "central") return "the preconditioner needs an upwind flux";
+    const auto fixes_temperature = [](const BoundaryCondition& wall) {
+        return wall.type != nullptr && wall.type->name == "no-slp-isot-wall";
+    };
+    if (is_closed(problem) && (std::ranges::none_of(problem.boundaries, fixes_temperature) ||
+                               !problem.passive_scalars().empty()))
+        return "in a closed domain it keeps only the mass, so it needs an isothermal wall and no "
+               "scalars";
+    return "";
+}
+
 }  // namespace
 
 std::vector<Key> with_steady_keys(std::vector<Key> keys) {
@@ -43,24 +57,42 @@ std::vector<Key> with_steady_keys(std::vector<Key> keys) {
              .at_least(1)
              .defaults_to("1000000"),
          Key::integer("history",
-                      "For steady: the cycles that Anderson's method combines. Each takes the "
-                      "memory of two states, and 1 turns the method off.")
+                      "For steady: the most iterations of GMRES in a step of Newton's method, by "
+                      "default 60, each of which takes the memory of a state. For explicit steps, "
+                      "the cycles that Anderson's method combines, by default 20, each of which "
+                      "takes that of two.")
              .at_least(1)
-             .at_most(100)
-             .defaults_to("20")});
+             .at_most(500)
+             .optional(),
+         Key::choice("method", {"auto", "newton", "explicit"},
+                     "For steady: Newton's method, or explicit local steps. By default the first, "
+                     "wherever it can serve.")
+             .defaults_to("auto")});
     return keys;
 }
 
-TimeSettings read_steady_settings(Section& section) {
+TimeSettings read_steady_settings(Section& section, const Problem& problem) {
     const double start = section.number("tstart");
+    const std::string method = section.choice("method");
+    const std::string obstacle = obstacle_to_newton(problem);
+    if (method == "newton" && !obstacle.empty()) section.refuse("method", obstacle);
+    const bool by_newton = method != "explicit" && obstacle.empty();
+    if (!by_newton && problem.stabilisation.shock_viscosity)
+        section.refuse("method", "shock-capturing = auto needs Newton's method" +
+                                     (obstacle.empty() ? "" : ", but " + obstacle));
+    const auto cfl = section.has("cfl") ? std::optional(section.number("cfl")) : std::nullopt;
     return {.scheme = &smoother(),
             .start = start,
             .end = start,
-            .cfl = section.has("cfl") ? section.number("cfl") : 0.95,
+            .cfl = cfl.value_or(0.95),
             .steady = SteadySettings{.tolerance = section.number("tolerance"),
                                      .force_tolerance = section.number("force-tolerance"),
                                      .max_steps = section.integer("max-steps"),
-                                     .history = section.integer("history")}};
+                                     .history = section.has("history")
+                                                    ? std::optional(section.integer("history"))
+                                                    : std::nullopt,
+                                     .by_newton = by_newton,
+                                     .first_cfl = cfl}};
 }
 
 void refuse_what_is_unsteady(Config& config, const Problem& problem) {
@@ -100,7 +132,8 @@ void blend_far_fields(Problem& problem) {
 
 bool is_closed(const Problem& problem) {
     return std::ranges::all_of(problem.boundaries, [](const BoundaryCondition& condition) {
-        return condition.type->is_wall() || condition.type->name == "symmetry";
+        return condition.type == nullptr || condition.type->is_wall() ||
+               condition.type->name == "symmetry";
     });
 }
 

@@ -45,7 +45,7 @@ StiffnessKernel::StiffnessKernel(System& system) : system_(system), radii_(syste
         if (block.layout.elements.empty()) continue;
         if (uses_position_) block.fields.positions();
         ProgramSource source = block.diffusion_program("step");
-        source.define("LDG_TAU", problem.ldg_tau)
+        block.define_penalty(source)
             .define("GROUP_SIZE", block.plan.small_group)
             .define("USES_POSITION", uses_position_)
             .define("HAS_REACTIONS", !sources.reactions.empty())
@@ -75,7 +75,7 @@ void StiffnessKernel::evaluate(double time, Weights weights) {
             .bind("curved_start", block.layout.curved_start())
             .bind("diffusion_radius", block.device.real(weights.diffusion * radii_.diffusion));
     };
-    if (stabilisation.vreman) system_.flow().prepare_gradients(time);
+    if (stabilisation.vreman || blocks.problem.model) system_.flow().prepare_gradients(time);
     for (auto& [block, kernel] : elements_) {
         Fields& fields = block->fields;
         bind_state(kernel, *block)
@@ -85,7 +85,7 @@ void StiffnessKernel::evaluate(double time, Weights weights) {
             .input("tables", tables_)
             .bind("reaction_weight", blocks.device.real(weights.reactions))
             .bind("time", blocks.device.real(time));
-        if (stabilisation.has_closure()) kernel.input("closures", fields.closures);
+        if (blocks.problem.has_closure()) kernel.input("closures", fields.closures);
         block->launch_on_points(kernel, 1);
     }
     const int group = blocks.small_group();

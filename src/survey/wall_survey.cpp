@@ -13,6 +13,9 @@ namespace {
 
 // The edge of the viscous sublayer.
 constexpr double kCoarsestYPlus = 5;
+// A turbulence model must be resolved in the sublayer, and its wall function needs the log layer.
+constexpr double kCoarsestWithModel = 3;
+constexpr double kCoarsestWallFunction = 300;
 constexpr int kMostWallsListed = 100;
 // Each face that is surveyed costs a read from the device, so a large mesh gives one in several.
 constexpr std::int64_t kElementsForEachSkip = 50'000;
@@ -107,7 +110,13 @@ void report_walls(const Communicator& comm, const Case& setup, const ElementValu
         note("y+        {}: about {:.3g} at the first points, and up to {:.3g}{}", wall.name, mean,
              comm.max(totals.greatest),
              wall.wall_model ? fmt::format("; the wall model samples at {:.3g}", sample) : "");
-        if (mean > kCoarsestYPlus && !wall.wall_model) {
+        const bool has_model = setup.problem.model.has_value();
+        if (has_model && wall.wall_model && mean > kCoarsestWallFunction) {
+            warn(
+                "the mesh on {} is too coarse for its wall function: its first points are at a y+ "
+                "of about {:.3g}, which may be above the log layer. Refine it to about 30",
+                wall.name, mean);
+        } else if (!wall.wall_model && mean > (has_model ? kCoarsestWithModel : kCoarsestYPlus)) {
             warn(
                 "the mesh on {} is too coarse for its friction and heat flux: its first points are "
                 "at a y+ of about {:.3g}. Refine it to about 1, or set wall-model = equilibrium in "

@@ -19,12 +19,7 @@ public:
         for (size_t i = 0; i < part_.size(); ++i) sums_[i].add(std::exchange(part_[i], 0));
     }
 
-    std::vector<double> over(const Communicator& comm) const {
-        std::vector<double> totals;
-        totals.reserve(sums_.size());
-        for (const ExactSum& sum : sums_) totals.push_back(comm.sum(sum));
-        return totals;
-    }
+    std::vector<double> over(const Communicator& comm) const { return comm.sums(sums_); }
 
 private:
     std::vector<double> part_;

@@ -36,6 +36,7 @@ QUICK = {
     "sphere": ({}, LOW),
     "sphere-tets": ({"SIZE": "0.4", "PIXELS": "400"}, LOW),
     "naca0012": ({"ANGLES": "2 4"}, LOW),
+    "turbulent-aerofoil": ({"SIZE": "0.7"}, {"solver.order": 2}),
     "turbulent-channel": (
         {"CELLS": "3 4 3", "SPIN_UP": "0.5"},
         LOW | {f"{TIME}.tend": 2, "soln-plugin-tavg.tstart": 1, "soln-plugin-tavg.dt-out": 1},

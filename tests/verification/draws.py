@@ -61,6 +61,7 @@ class Draw:
     stabilisation: str
     scheme: str
     precision: str
+    model: str = "none"
 
     @property
     def axes(self):
@@ -145,6 +146,7 @@ class Draw:
                 "solver": {"shock-capturing": "artificial-viscosity"},
                 "solver-artificial-viscosity": artificial,
             },
+            "auto": {"solver": {"shock-capturing": "auto"}},
             "modal": {"soln-filter": {"nsteps": 8, "alpha": 1e-4, "order": 4, "cutoff": 1}},
         }[self.stabilisation]
 
@@ -177,6 +179,8 @@ class Draw:
             options += [{"constants": {"cpTref": cp_t, "cpTs": 0.38 * cp_t}}]
         if self.vreman:
             options += [{"solver": {"subgrid-model": "vreman"}}]
+        if self.model != "none":
+            options += [{"solver": {"turbulence-model": self.model}}]
         if self.scalar:
             options += [{"solver": {"scalars": "dye"}}]
         if self.rotation:
@@ -257,7 +261,7 @@ def draw(seed):
     # The modal filter conserves only in affine elements.
     methods += ["modal"] * (mesh in ("plain", "stretched") and not steady)
     axes = "xyz"[:dims]
-    return Draw(
+    case = Draw(
         seed=seed,
         dims=dims,
         shape=shape,
@@ -280,3 +284,8 @@ def draw(seed):
         scheme=scheme,
         precision=pick(["double", "double", "single"]),
     )
+    if viscous and not case.vreman and "filter" not in case.stabilisation:
+        case.model = pick(["none", "none", "sa", "sst"])
+    if steady and not closed and case.stabilisation == "none":
+        case.stabilisation = pick(["none", "auto"])
+    return case

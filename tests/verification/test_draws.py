@@ -37,7 +37,9 @@ class Result:
         last = max(here.path.glob("out*.pyfrs"), key=lambda path: path.stat().st_mtime_ns)
         with h5py.File(last) as file:
             parts = [data[...] for name, data in file["soln"].items() if "-parts" not in name]
-        self.flow = np.hstack([part.swapaxes(0, 1).reshape(len(scales), -1) for part in parts])
+        # A turbulence model's variables come last, and show in the flow.
+        parts = [part.swapaxes(0, 1)[: len(scales)] for part in parts]
+        self.flow = np.hstack([part.reshape(len(scales), -1) for part in parts])
         self.flow = self.flow / (units.density * np.array(scales)[:, None])
 
     def distance(self, other):

@@ -64,6 +64,9 @@ public:
     /// One that has the numerical fluxes too.
     ProgramSource physics_program(const std::string& label, int width = 1) const;
 
+    /// Adds the LDG penalty to a diffusion program.
+    ProgramSource& define_penalty(ProgramSource& source) const;
+
     /// Adds MULTIRATE and, if that is set, the scheme's tables.
     ProgramSource& define_levels(ProgramSource& source) const;
 

@@ -24,6 +24,7 @@ public:
     Device& device;
     const Mesh& mesh;
     const Problem problem;
+    const Tuning tuning;
     const RegisterNeeds needs;
     /// Where each of the rank's elements has its values in what Vector::read() returns.
     const ElementOffsets state_offsets;

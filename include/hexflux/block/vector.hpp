@@ -29,7 +29,7 @@ public:
     void clear();
     void assign(const Vector& x);
     /// Exchanges the two vectors' values without copying them.
-    void swap(Vector& x);
+    void swap(Vector& x) noexcept;
     /// A second vector in the same memory, which must only be read.
     Vector alias() const;
 

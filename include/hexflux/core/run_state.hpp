@@ -35,12 +35,15 @@ struct RunStatus {
     int stride = 1;  ///< The steps that were last accepted together, as one cycle.
     bool finished = false;
     bool steady = false;
+    bool by_newton = false;  ///< Its steps are so few that a history takes them all.
 
     /// Whether the last cycle took the count of steps to, or past, `offset` plus a multiple of
     /// `interval`. With no offset, this also holds at the start.
     bool passed_multiple(std::int64_t interval, std::int64_t offset = 0) const {
         return accepted >= offset && (accepted - offset) % interval < stride;
     }
+
+    bool row_is_due(std::int64_t interval) const { return by_newton || passed_multiple(interval); }
 
     RunState counts() const { return {time, accepted, rejected, right_hand_sides}; }
     void take_counts(const RunState& saved) {

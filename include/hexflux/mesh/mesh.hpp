@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -23,6 +24,10 @@ struct FaceLink {
     std::int16_t rotation = -1;   ///< An index into Mesh::rotations, or -1 if none applies.
     std::int8_t level = 0;        ///< The neighbour's level in multirate stepping.
     bool is_sent = false;         ///< Whether it uses the halo even within one rank.
+    /// 1 if the neighbour is next toward the thin end of a stack of elements, and -1 if it is next
+    /// toward the other end; see find_lines().
+    std::int8_t toward_wall = 0;
+    bool in_line = false;  ///< The preconditioner's lines cross this face.
 
     bool is_boundary() const { return element < 0; }
 };
@@ -77,6 +82,13 @@ struct Mesh {
     /// Each element's level in multirate stepping, from 0 for the shortest step; or none.
     std::vector<std::int8_t> levels;
     int level_count = 1;  ///< On all ranks.
+
+    /// For a turbulence model: each point's distance to the nearest no-slip wall. It is
+    /// thread-safe.
+    std::function<std::vector<double>(std::span<const Vec>)> wall_distances = {};
+    /// Whether a stacked element is the left side of its face toward the wall, as it is at the wall
+    /// itself. LDG converges slowly in a boundary layer whose sides are mixed or reversed.
+    bool sides_face_walls = false;
 
     int level_of(size_t element) const { return levels.empty() ? 0 : levels[element]; }
 

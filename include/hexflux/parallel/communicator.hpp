@@ -39,9 +39,11 @@ public:
     /// Wraps round on overflow, as checksums need.
     std::uint64_t sum(std::uint64_t value) const;
     double sum(ExactSum local) const;
+    std::vector<double> sums(std::vector<ExactSum> local) const;
 
     /// These sum entry by entry: over all ranks, and over the ranks below this one.
     std::vector<std::int64_t> sums(std::vector<std::int64_t> values) const;
+    std::vector<double> sums(std::vector<double> values) const;
     std::vector<std::int64_t> sums_before(const std::vector<std::int64_t>& values) const;
     /// Takes the maximum over the ranks, entry by entry. No value may be NaN.
     std::vector<double> maxima(std::vector<double> values) const;

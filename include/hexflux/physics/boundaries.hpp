@@ -28,7 +28,8 @@ struct BoundaryType {
     static constexpr int kTotalInlet = 512;  ///< Total conditions: stiffer than an upwind face.
     // BoundaryCondition::kernel_traits() adds these.
     static constexpr int kInlet = 1024;
-    static constexpr int kFirstScalar = 2048;  ///< The first of the bits for prescribed scalars.
+    static constexpr int kModelled = 2048;     ///< A no-slip wall with a wall model.
+    static constexpr int kFirstScalar = 4096;  ///< The first of the bits for prescribed scalars.
 
     std::string name;
     std::string kernel;  ///< Its file in kernels/boundary.
@@ -61,7 +62,7 @@ struct BoundaryInputs {
     /// the time, and the length of the element.
     std::vector<double> given;
     size_t first_datum = 0;
-    double element_depth = 0;
+    ElementExtent extent = {};
     std::array<double, 3 + kMostScalars> extras = {};
     /// The mean state over the adjacent element's solution points, for an outlet's backflow.
     std::optional<State> element_mean = {};

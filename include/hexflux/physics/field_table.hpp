@@ -24,7 +24,8 @@ struct FieldTable {
     Vec axis;  ///< Of the cylindrical fields.
 };
 
-/// The variables that the device has: x, y, z, t, the primitives, their gradients, and resolution.
+/// The variables that the device has: x, y, z, t, the primitives, their gradients, resolution and
+/// wall_distance.
 Names field_variable_names(const Equations& equations);
 
 /// Reads the expression of each key, over the device's variables and the fields that they give.

@@ -8,10 +8,12 @@ namespace hexflux {
 
 using Gradient = std::array<State, 3>;
 
-/// As in kernels/physics/viscous.cl.
-struct ElementClosure {
+/// As in kernels/physics/closure.cl.
+struct PointClosure {
     double artificial = 0;
     double subgrid = 0;
+    double distance = 1;
+    std::array<double, 9> spacings = {};
 };
 
 /// As in kernels/physics/stiffness.cl.
@@ -26,8 +28,8 @@ class PointPhysics {
 public:
     virtual ~PointPhysics() = default;
 
-    /// The artificial and subgrid coefficients of the element whose fluxes are evaluated.
-    ElementClosure closure;
+    /// That of the point whose fluxes are evaluated.
+    PointClosure closure;
 
     /// The flux along a direction of any length. With a split form it is only the viscous flux.
     virtual State volume_flux(const State& u, const Gradient& gradient, const Area& direction) = 0;
@@ -38,8 +40,16 @@ public:
     virtual StepRates rates(const State& u, const std::array<Area, 3>& wavenumbers,
                             double eddy) = 0;
 
-    /// `subgrid` is as in ElementClosure.
-    virtual double eddy_viscosity(const State& u, const Gradient& gradient, double subgrid) = 0;
+    /// The kinematic eddy viscosity that limits the step, and a turbulence model's reaction rate.
+    virtual std::array<double, 2> eddy_stiffness(const State& u, const Gradient& gradient,
+                                                 const PointClosure& here) = 0;
+    /// The turbulence model's source, in the rows of its variables.
+    virtual State model_source(const State& u, const Gradient& gradient) = 0;
+    /// The turbulence model's eddy viscosity, times the density.
+    virtual double eddy_viscosity(const State& u, const Gradient& gradient, double distance) = 0;
+    /// Sets the model's variables in a state that has, in their place, the density times what
+    /// model_inflow() is given.
+    virtual State with_inflow_turbulence(State u) = 0;
 
     virtual State riemann_flux(const State& left, const State& right, const Vec& unit_normal) = 0;
 

@@ -7,6 +7,7 @@
 #include "hexflux/core/precision.hpp"
 #include "hexflux/physics/boundaries.hpp"
 #include "hexflux/physics/gas.hpp"
+#include "hexflux/physics/model.hpp"
 #include "hexflux/physics/sources.hpp"
 #include "hexflux/physics/stabilisation.hpp"
 
@@ -27,11 +28,13 @@ struct Problem {
 
     bool viscous = false;
     Gas gas = {};
-    std::vector<PassiveScalar> scalars = {};
+    std::vector<PassiveScalar> scalars = {};  ///< The user's, and then the model's variables.
+    std::optional<Model> model = {};
     std::optional<Frame> frame = {};
     std::string riemann = "rusanov";
     double ldg_beta = 0.5;
     double ldg_tau = 0;
+    double ldg_mach = 0;  ///< If this is set, the penalty is this fraction of the speed of sound.
 
     std::vector<BoundaryCondition> boundaries = {};
     Sources sources = {};
@@ -44,6 +47,17 @@ struct Problem {
     bool depends_on_time() const;
     bool has_wall_model() const;
     Equations equations() const { return {dims, scalars}; }
+    int model_variables() const { return model ? static_cast<int>(model->variables.size()) : 0; }
+    std::span<const PassiveScalar> passive_scalars() const {
+        return std::span(scalars).first(scalars.size() - model_variables());
+    }
+    /// Whether there is any diffusion besides the molecular one.
+    bool has_closure() const {
+        return stabilisation.artificial_viscosity || stabilisation.shock_viscosity ||
+               stabilisation.vreman || model;
+    }
+    /// Appends the model's variables to the scalars.
+    void use_model(const Model& chosen);
     int variables() const { return equations().variables(); }
     /// The number of entries of an Area in the kernels.
     int area_size() const { return dims + (frame ? 1 : 0); }

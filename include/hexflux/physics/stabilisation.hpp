@@ -46,11 +46,9 @@ struct Stabilisation {
     SplitForm split_form = SplitForm::none;
     std::optional<EntropyFilter> entropy_filter = {};
     std::optional<ArtificialViscosity> artificial_viscosity = {};
+    bool shock_viscosity = false;  ///< See kernels/physics/shock.cl.
     std::optional<ModalFilter> modal_filter = {};
     std::optional<Vreman> vreman = {};
-
-    /// Whether there is artificial or subgrid diffusion besides the molecular one.
-    bool has_closure() const { return artificial_viscosity || vreman; }
 
     /// The methods in use, as the INI file names them.
     Names names() const;

@@ -40,7 +40,7 @@ class PeriodicHistory : public HistoryPlugin {
 public:
     static Key interval_key();
 
-    bool due(const RunStatus& status) const override { return status.passed_multiple(interval_); }
+    bool due(const RunStatus& status) const override { return status.row_is_due(interval_); }
 
 protected:
     PeriodicHistory(Section& section, HistorySettings settings)

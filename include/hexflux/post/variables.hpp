@@ -1,5 +1,6 @@
 #pragma once
 
+#include "hexflux/mesh/mesh.hpp"
 #include "hexflux/physics/field_table.hpp"
 #include "hexflux/post/wall_values.hpp"
 
@@ -27,6 +28,7 @@ public:
 
     /// The flow at some points.
     struct Points {
+        const Mesh& mesh;
         double time;
         std::span<const Vec> positions;
         std::span<const double> fields;  ///< Each field at every point, and then any gradients.

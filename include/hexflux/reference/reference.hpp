@@ -3,6 +3,7 @@
 #include "hexflux/geometry/metrics.hpp"
 #include "hexflux/mesh/mesh.hpp"
 #include "hexflux/physics/point_physics.hpp"
+#include "hexflux/reference/closures.hpp"
 #include "hexflux/reference/element_geometry.hpp"
 
 namespace hexflux {
@@ -26,8 +27,14 @@ public:
     Reference(const Mesh& mesh, const Problem& problem, const Shape& shape);
 
     PointPhysics& physics() { return *physics_; }
+    /// Takes an element's rows of closures, for the calls that follow.
+    void use_closures(Values rows);
+    const ClosureRows& closure_rows() const { return closure_rows_; }
+    /// Gives the physics the closure of one of that element's sites.
+    void move_to_site(int site);
 
-    /// The flux divergence without the neighbours' shares of the common flux, and without sources.
+    /// The flux divergence without the neighbours' shares of the common flux, and with no source
+    /// but a turbulence model's.
     Values residual(int element, const Values& state, std::vector<Face>& faces);
 
     /// Adds the neighbours' shares to the divergence from residual(), and returns du/dt.
@@ -70,6 +77,8 @@ private:
     ElementOperators operators_;
     ElementGeometry geometry_;
     std::unique_ptr<PointPhysics> physics_;
+    ClosureRows closure_rows_;
+    Values closures_;
 };
 
 /// A Reference for each shape of the mesh.

@@ -64,13 +64,14 @@ private:
         ElementMap map;
         RateDirections directions;
         std::vector<std::vector<int>> beside_faces;
-        std::optional<Reference> reference;  // Only for Vreman's model.
+        std::optional<Reference> reference;  // Only for an eddy viscosity.
     };
 
     const OnShape& on(int element) const { return shapes_[mesh_.shape_of(element)]; }
     Estimate at_point(const RateDirections& directions, const State& u, const Metric& metric,
                       double eddy) const;
-    std::vector<double> eddy_viscosities(int element, std::span<const double> state) const;
+    std::vector<std::array<double, 2>> eddy_stiffness(int element,
+                                                      std::span<const double> state) const;
     std::vector<double> source_rates(int element, std::span<const double> state, double time) const;
     Estimate at_boundary(int element, int face, std::span<const double> state,
                          std::span<const Metric> metrics, double time) const;

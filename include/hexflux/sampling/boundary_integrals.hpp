@@ -37,6 +37,7 @@ private:
     Buffer points_;
     Buffer tables_;
     std::optional<Buffer> resolutions_;  // By point, if an expression uses them.
+    std::optional<Buffer> distances_;
     Buffer integrals_;
 };
 

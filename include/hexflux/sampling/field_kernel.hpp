@@ -16,6 +16,7 @@ struct FieldNeeds {
     bool position = false;
     bool gradient = false;
     bool resolution = false;
+    bool distance = false;
 };
 
 /// Adds kernels/sampling/field.cl to a physics program.
@@ -26,8 +27,9 @@ Kernel& bind_state(Kernel& kernel, const Block& block, Register state = &Fields:
 /// An OpenCL function that evaluates expressions of field_variable_names().
 class FieldFunction {
 public:
+    /// `points` are where it will be evaluated, if not at the solution points.
     FieldFunction(const SampledFlow& flow, const std::vector<Expression>& expressions,
-                  std::string_view name);
+                  std::string_view name, const PointsOf& points = {});
 
     const FieldNeeds& needs() const { return needs_; }
     /// Adds field.cl and the function to a physics program.
@@ -48,6 +50,7 @@ private:
     Buffer tables_;
     std::optional<FieldGather> whole_mesh_;  // Only the resolution needs it.
     std::vector<Buffer> resolutions_;        // By block.
+    std::vector<Buffer> distances_;
 };
 
 /// A kernel that evaluates a FieldFunction at every solution point.

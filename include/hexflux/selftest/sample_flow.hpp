@@ -51,6 +51,6 @@ BoundaryCondition sample_boundary(const BoundaryType& type, Problem problem,
                                   std::string_view more_keys = "");
 
 /// A problem in a rotating frame, with two scalars and modelled walls.
-Problem sample_rotor(int dims, int order, Precision precision);
+Problem sample_rotor(int dims, int order, Precision precision, const Model* model = nullptr);
 
 }  // namespace hexflux

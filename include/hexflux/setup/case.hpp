@@ -33,4 +33,8 @@ struct Case {
 /// a restart was given. Collective.
 Case read_case(const Communicator& comm, const RunOptions& options, const SnapshotHeader* restart);
 
+/// Newton's method needs double precision. A case in single precision gets that if every device has
+/// it, and explicit steps otherwise.
+void fit_steady_method(Case& setup, bool has_double);
+
 }  // namespace hexflux

@@ -28,6 +28,8 @@ struct Balance {
     /// out the ambient pressure, and the change that round-off may make.
     std::array<double, 6> sizes = {};
     std::array<double, 6> errors = {};
+    /// Along each axis, on all the walls and without the ambient pressure. Empty if there are none.
+    std::vector<double> total_force;
 };
 
 /// Decides from the residuals, the budget and the forces when a steady run is over.
@@ -42,8 +44,13 @@ public:
 
     /// Records the first state's residual.
     void begin(double residual);
-    /// Records a cycle of this many steps. `measure` is called only if the run may be near its end.
-    void add(int steps, double residual, const std::function<Balance()>& measure);
+    /// Records a cycle of this many steps. Explicit steps call `measure` only if the run may be
+    /// near its end.
+    void add(int steps, double residual, const std::function<Balance()>& measure,
+             bool may_end = true);
+
+    /// Counts every wait for a verdict from now, as the equations have changed.
+    void restart_waits();
 
     Verdict verdict() const;
     /// An extrapolation can come to rest where the flow would not, so the latter half of any wait
@@ -59,6 +66,8 @@ public:
     bool is_at_round_off() const { return residual_ <= round_off_; }
     /// The budget's imbalance, if that has been measured and is too great.
     std::optional<double> open_budget() const;
+    /// As in Balance, after a step of Newton's method.
+    const std::vector<double>& total_force() const { return total_force_; }
     double tolerance() const { return settings_.tolerance; }
     std::int64_t steps() const { return steps_; }
 
@@ -71,7 +80,16 @@ private:
     bool budget_closes() const;
     void follow_forces(const Balance& balance);
 
+    /// The least steps without a change, after which the residual is at round-off, the forces have
+    /// settled, and the run has stalled. A run that has been slow is given more.
+    struct Patience {
+        std::int64_t at_round_off;
+        std::int64_t settling;
+        std::int64_t stalling;
+    };
+
     SteadySettings settings_;
+    Patience patience_;
     double round_off_;
     double most_imbalance_;
     bool may_end_by_forces_;
@@ -83,6 +101,7 @@ private:
     std::int64_t halved_step_ = 0;
     std::vector<double> forces_;  // When they last moved by more than their tolerance.
     std::int64_t forces_step_ = 0;
+    std::vector<double> total_force_;
 };
 
 }  // namespace hexflux

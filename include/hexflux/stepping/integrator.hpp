@@ -48,6 +48,8 @@ public:
 
     virtual ~Integrator() = default;
 
+    /// Completes the construction, once all ranks have succeeded.
+    virtual void agree_between_ranks() {}
     /// Begins once the system has its state.
     virtual void start(const std::optional<Saved>& saved) = 0;
     virtual const RunStatus& status() const = 0;

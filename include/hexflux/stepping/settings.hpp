@@ -27,7 +27,9 @@ struct SteadySettings {
     double tolerance = 0;
     double force_tolerance = 0;
     int max_steps = 0;
-    int history = 0;
+    std::optional<int> history = {};
+    bool by_newton = false;
+    std::optional<double> first_cfl = {};  ///< For Newton's method, if it was given.
 };
 
 struct TimeSettings {
@@ -57,6 +59,7 @@ struct TimeSettings {
     /// The mean fraction of the whole mesh's work that a stage does.
     double active_fraction() const;
 
+    bool by_newton() const { return steady && steady->by_newton; }
     bool is_fixed() const { return !control && !cfl; }
 };
 

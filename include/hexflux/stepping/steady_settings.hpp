@@ -7,7 +7,7 @@ namespace hexflux {
 
 /// Adds the keys of formulation = steady.
 std::vector<Key> with_steady_keys(std::vector<Key> keys);
-TimeSettings read_steady_settings(Section& section);
+TimeSettings read_steady_settings(Section& section, const Problem& problem);
 
 /// Records a fault for each part of a case that needs the time to pass.
 void refuse_what_is_unsteady(Config& config, const Problem& problem);

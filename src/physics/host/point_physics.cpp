@@ -27,8 +27,14 @@
 #define CP_T_S problem->gas.cp_t_s
 #define VISCOUS problem->viscous
 #define LDG_TAU problem->ldg_tau
+#define LDG_MACH problem->ldg_mach
+#define PASSIVE_SCALARS static_cast<int>(problem->passive_scalars().size())
+#define MODEL_VARS problem->model_variables()
+#define MODEL_SCALES problem->model->scales(problem->gas)
+#define MODELLED BoundaryType::kModelled
 #define SPLIT_FORM problem->is_split()
 #define CONSERVES_ENTROPY (problem->stabilisation.split_form == SplitForm::ranocha)
+#define SHOCK_VISCOSITY problem->stabilisation.shock_viscosity
 #define ARTIFICIAL_VISCOSITY problem->stabilisation.artificial_viscosity.has_value()
 #define MOST_ARTIFICIAL_VISCOSITY \
     problem->stabilisation.artificial_viscosity.value_or(ArtificialViscosity{}).greatest
@@ -56,13 +62,39 @@ double rsqrt(double x) {
     return 1 / std::sqrt(x);
 }
 
-struct Pointwise {
-    virtual ~Pointwise() = default;
+struct Gaseous {
+    virtual ~Gaseous() = default;
     std::shared_ptr<const Problem> problem;
-    std::array<double, size_t{2} * kMostScalars> mixing{};
     // clang-format off
 #include "physics/gas.cl"
+#include "physics/model.cl"
+    // clang-format on
+};
+
+struct ModelKernel : Gaseous {
+    virtual T model_diffusion(const Flow* flow, const Surroundings* around, T* diffusivities) = 0;
+    virtual void model_source(const Flow* flow, const Surroundings* around, T* sources) = 0;
+    virtual void model_inflow(const Flow* flow, T mu, T gap, const T* given, T* values) = 0;
+    virtual void model_wall(const Flow* flow, T mu, T gap, T friction_velocity, T* values) = 0;
+};
+
+#include "models.inc"
+
+// NOLINTBEGIN(readability-identifier-naming): these stand for the kernels' functions.
+#define model_diffusion model->model_diffusion
+#define model_source model->model_source
+#define model_inflow model->model_inflow
+#define model_wall model->model_wall
+// NOLINTEND(readability-identifier-naming)
+
+struct Pointwise : Gaseous {
+    std::array<double, size_t{2} * kMostScalars> mixing{};
+    std::shared_ptr<ModelKernel> model;
+    // clang-format off
+#include "physics/closure.cl"
+#include "physics/shock.cl"
 #include "physics/viscous.cl"
+#include "physics/penalty.cl"
 #include "physics/roe_average.cl"
 #include "physics/two_point.cl"
 #include "physics/stiffness.cl"
@@ -103,12 +135,17 @@ struct BoundaryKernel : Fluxes {
         flow_beside(traits, u.data(), inputs.extras.data(), n, &flow);
         State ghost{};
         ghost_state(&flow, n, inputs.given.data(), ghost.data());
-        complete_ghost(traits, u.data(), inputs.extras.data(), n, ghost.data());
+        complete_ghost(traits, u.data(), inputs.extras.data(), n, inputs.extent.thickness,
+                       ghost.data());
         return ghost;
     }
 };
 
 #include "boundary.inc"
+#undef model_diffusion
+#undef model_source
+#undef model_inflow
+#undef model_wall
 
 struct PlainGradient {
     explicit PlainGradient(const Gradient& gradient) {
@@ -128,6 +165,8 @@ public:
     explicit HostPhysics(const Problem& problem) {
         fluxes_.riemann = make_riemann(problem.riemann);
         fluxes_.riemann->problem = fluxes_.problem = std::make_shared<const Problem>(problem);
+        fluxes_.model = make_models(problem.model ? problem.model->name : "none");
+        fluxes_.model->problem = fluxes_.problem;
         std::ranges::copy(mixing_table(problem.scalars), fluxes_.mixing.begin());
     }
 
@@ -161,9 +200,34 @@ public:
         return {found.waves, found.penalty, found.diffusion};
     }
 
-    double eddy_viscosity(const State& u, const Gradient& gradient, double subgrid) override {
-        const Pointwise::Closure own{0, subgrid};
-        return fluxes_.eddy_viscosity(u.data(), PlainGradient(gradient).rows, &own);
+    std::array<double, 2> eddy_stiffness(const State& u, const Gradient& gradient,
+                                         const PointClosure& here) override {
+        const Pointwise::Closure own{0, here.subgrid, here.distance};
+        PlainGradient slopes(gradient);
+        return {fluxes_.eddy_viscosity(u.data(), slopes.rows, &own),
+                fluxes_.model_reaction_rate(u.data(), slopes.rows, &own)};
+    }
+
+    State model_source(const State& u, const Gradient& gradient) override {
+        const auto [flow, around] = surroundings(u, gradient, closure.distance);
+        State sources{};
+        fluxes_.model->model_source(&flow, &around, &sources[first_model_variable()]);
+        return sources;
+    }
+
+    double eddy_viscosity(const State& u, const Gradient& gradient, double distance) override {
+        const auto [flow, around] = surroundings(u, gradient, distance);
+        T diffusivities[MODEL_ROOM];
+        return fluxes_.model->model_diffusion(&flow, &around, diffusivities);
+    }
+
+    State with_inflow_turbulence(State u) override {
+        const auto [flow, around] = surroundings(u, {}, 1);
+        const int first = first_model_variable();
+        T values[MODEL_ROOM];
+        fluxes_.model->model_inflow(&flow, around.mu, 0, flow.scalars + first - FLOW_VARS, values);
+        FOR (m, fluxes_.problem->model_variables()) u[first + m] = u[0] * values[m];
+        return u;
     }
 
     State riemann_flux(const State& left, const State& right, const Vec& unit_normal) override {
@@ -187,15 +251,21 @@ public:
         const int traits = condition.kernel_traits();
         const auto n = plain(unit_normal);
         State ghost = kernel->ghost_beside(traits, inputs, u, n.data());
-        if (condition.wall_model) fluxes_.let_slip(u.data(), n.data(), ghost.data());
+        if (condition.wall_model) {
+            fluxes_.let_slip(u.data(), n.data(), ghost.data());
+            fluxes_.impose_wall_function(u.data(), &inputs.given[inputs.first_datum + WALL_STRESS],
+                                         inputs.extent.thickness, ghost.data());
+        }
         Surface surface{};
-        const T weight = fluxes_.neumann_weight(traits, u.data(), inputs.element_depth);
+        const T weight = fluxes_.neumann_weight(traits, u.data(), inputs.extent.depth);
         fluxes_.surface_state(traits, u.data(), ghost.data(), weight, surface.state.data());
         const Pointwise::Closure own = own_closure();
         PlainGradient slopes(gradient);
         T* flux = surface.flux.data();
         fluxes_.surface_flux(traits, u.data(), ghost.data(), weight, slopes.rows, &own, n.data(),
                              flux);
+        fluxes_.add_turbulent_wall_flux(traits, u.data(), ghost.data(), inputs.extent.thickness,
+                                        slopes.rows, &own, n.data(), flux);
         if ((traits & BoundaryType::kBackflow) != 0 && inputs.element_mean)
             fluxes_.add_backflow(traits, u.data(), ghost.data(), inputs.element_mean->data(),
                                  n.data(), flux);
@@ -239,7 +309,25 @@ private:
         return kernel;
     }
 
-    Pointwise::Closure own_closure() const { return {closure.artificial, closure.subgrid}; }
+    Pointwise::Closure own_closure() const {
+        Pointwise::Closure own{closure.artificial, closure.subgrid, closure.distance};
+        std::ranges::copy(closure.spacings, own.spacings);
+        return own;
+    }
+
+    int first_model_variable() const {
+        return fluxes_.problem->variables() - fluxes_.problem->model_variables();
+    }
+
+    std::pair<Pointwise::Flow, Pointwise::Surroundings> surroundings(const State& u,
+                                                                     const Gradient& gradient,
+                                                                     double distance) {
+        std::pair<Pointwise::Flow, Pointwise::Surroundings> point;
+        fluxes_.flow_of(u.data(), &point.first);
+        fluxes_.surroundings_of(&point.first, PlainGradient(gradient).rows, nullptr, distance,
+                                &point.second);
+        return point;
+    }
 
     Fluxes fluxes_;
 };

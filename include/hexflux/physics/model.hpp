@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cmath>
+
+#include "hexflux/config/config.hpp"
+#include "hexflux/physics/gas.hpp"
+
+namespace hexflux {
+
+/// A turbulence model. Its physics is its file in kernels/models, and its variables are the last
+/// of a problem's scalars; see kernels/physics/model.cl.
+struct Model {
+    struct Variable {
+        std::string name;
+        /// The typical size of the density times the variable is the sum of these multiples of the
+        /// viscosity, the density and the internal energy.
+        std::array<double, 3> scale;
+        double greatest_change = HUGE_VAL;  ///< In one step of Newton's method.
+    };
+
+    std::string name;
+    std::vector<Variable> variables;
+    /// Names and formulas for the FieldTable, which end with the eddy viscosity mu_t.
+    std::vector<std::pair<std::string, std::string>> fields;
+
+    /// The table MODEL_SCALES of kernels/physics/gas.cl.
+    std::vector<double> scales(const Gas& gas) const;
+};
+
+const std::vector<Model>& turbulence_models();
+
+/// The key `turbulence-model` of [solver].
+Key model_key();
+/// The keys of an inflow or of the initial conditions, in the order that model_inflow() takes them.
+const std::vector<Key>& inflow_turbulence_keys();
+
+/// What model_inflow() is given, as one expression for each of the model's variables.
+std::vector<Expression> read_inflow_turbulence(Section& section, const Model& model, int dims);
+
+}  // namespace hexflux

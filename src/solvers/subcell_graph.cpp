@@ -1,0 +1,322 @@
+#include "hexflux/solvers/subcell_graph.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "hexflux/core/cores.hpp"
+#include "hexflux/mesh/lines.hpp"
+
+namespace hexflux {
+
+namespace {
+
+constexpr int kFirstOuterSlot = 3;
+
+class GraphBuilder {
+public:
+    GraphBuilder(SubcellGraph& graph, Blocks& blocks, const PerShape<Subcells>& subcells)
+        : graph_(graph),
+          comm_(blocks.comm),
+          mesh_(blocks.mesh),
+          problem_(blocks.problem),
+          subcells_(subcells),
+          flux_points_(mesh_,
+                       [&](const Shape& shape) {
+                           return shape.face_count() * largest_face(shape, problem_.order);
+                       }),
+          metrics_(mesh_.per_shape([&](const MeshPart& part) {
+              return MetricEvaluator(part, problem_.order, problem_.solution_points(*part.shape),
+                                     problem_.frame);
+          })),
+          faces_(face_evaluators(mesh_, problem_.order, problem_.at_flux_points())),
+          ends_(flux_points_.size()),
+          colours_(graph.points.size()),
+          lower_(colours_.size(), -1),
+          upper_(colours_.size(), -1) {
+        for (const Shape* face : face_shapes_of(mesh_.shapes())) {
+            auto& numbers = oriented_.emplace(*face);
+            for (int orientation = 0; orientation < std::ssize(face->orientations); ++orientation)
+                numbers.push_back(face->oriented(problem_.flux_points(*face).points, orientation));
+        }
+    }
+
+    void join_lines();
+    void pack_lines();
+    void meet_neighbours();
+    void write_slots();
+
+private:
+    /// What lies beyond a flux point, or on its own side.
+    struct End {
+        std::int32_t node = -1;
+        int colour = 0;
+        double gap = 0;
+    };
+    struct Edge {
+        End beyond;
+        Area area;
+        double inverse_length;
+        int rotation = -1;
+    };
+
+    int point_index(int element, int point) const {
+        return static_cast<int>(graph_.points.offset(element)) + point;
+    }
+    size_t flux_index(int element, int face, int q) const {
+        const Shape& shape = mesh_.shape_of(element);
+        return flux_points_.offset(element) +
+               face * flux_points_.width(element) / shape.face_count() + q;
+    }
+    const std::vector<Subcells::FacePoint>& attached(int element, int face) const {
+        return subcells_[mesh_.shape_of(element)].at_flux_points[face];
+    }
+    int facing(ElementFace side, int q) const {
+        return oriented_[mesh_.face_shape(side)][mesh_.link(side.element, side.face).orientation]
+                        [q];
+    }
+
+    /// Calls `use(side, q, link)` for each flux point of each inner face.
+    template <class Use>
+    void each_inner_point(int element, Use use) const {
+        const std::span<const FaceLink> links = mesh_.links_of(element);
+        for (int face = 0; face < std::ssize(links); ++face) {
+            for (int q = 0; q < std::ssize(attached(element, face)) && !links[face].is_boundary();
+                 ++q)
+                use(ElementFace{element, face}, q, links[face]);
+        }
+    }
+
+    void describe_own_ends(int element, std::vector<End>& own) const;
+    void write_element(int element);
+
+    SubcellGraph& graph_;
+    Communicator comm_;
+    const Mesh& mesh_;
+    const Problem& problem_;
+    const PerShape<Subcells>& subcells_;
+    ElementOffsets flux_points_;
+    PerShape<MetricEvaluator> metrics_;
+    PerShape<FaceEvaluator> faces_;
+    PerShape<std::vector<std::vector<int>>> oriented_;
+    std::vector<End> ends_;  // Beyond each flux point.
+    // By point: the colour of its line, and its neighbours there.
+    std::vector<std::int8_t> colours_;
+    std::vector<int> lower_;
+    std::vector<int> upper_;
+};
+
+void GraphBuilder::join_lines() {
+    const auto join = [&](int from, int to) {
+        if (upper_[from] >= 0 || lower_[to] >= 0) return;
+        upper_[from] = to;
+        lower_[to] = from;
+    };
+    for (int element = 0; element < mesh_.size(); ++element) {
+        const Shape& shape = mesh_.shape_of(element);
+        const int axis = line_axis(mesh_, element);
+        const auto [low, high] = end_faces(shape, axis);
+        const bool is_reversed = axis >= 0 && (mesh_.link(element, low).toward_wall < 0 ||
+                                               mesh_.link(element, high).toward_wall > 0);
+        const Subcells::Lines& lines = subcells_[shape].lines_along(axis);
+        for (size_t number = 0; number < lines.points.size(); ++number) {
+            std::vector<int> line = lines.points[number];
+            if (is_reversed) std::ranges::reverse(line);
+            colours_[point_index(element, line[0])] =
+                static_cast<std::int8_t>(lines.colours[number]);
+            for (size_t i = 1; i < line.size(); ++i)
+                join(point_index(element, line[i - 1]), point_index(element, line[i]));
+        }
+    }
+    for (int element = 0; element < mesh_.size(); ++element) {
+        each_inner_point(element, [&](ElementFace side, int q, const FaceLink& link) {
+            // Only `check`, whose mesh is in slices, has lines that leave a rank.
+            if (!link.in_line || link.toward_wall > 0 || link.rank != comm_.rank()) return;
+            const int other = mesh_.local(link.element);
+            join(point_index(element, attached(element, side.face)[q].point),
+                 point_index(other, attached(other, link.face)[facing(side, q)].point));
+        });
+    }
+}
+
+void GraphBuilder::pack_lines() {
+    struct Line {
+        int first;
+        int length;
+    };
+    std::array<std::vector<Line>, Subcells::kMostColours> by_colour;
+    for (int first = 0; first < std::ssize(lower_); ++first) {
+        if (lower_[first] >= 0) continue;
+        Line& line = by_colour[colours_[first]].emplace_back(Line{first, 0});
+        for (int point = first; point >= 0; point = upper_[point], ++line.length)
+            colours_[point] = colours_[first];
+    }
+    graph_.node_of.resize(lower_.size());
+    graph_.colour_starts = graph_.pack_starts = {0};
+    for (std::vector<Line>& lines : by_colour) {
+        if (!comm_.any(!lines.empty())) continue;
+        std::ranges::stable_sort(lines, std::greater{}, &Line::length);
+        for (int i = 0; i < std::ssize(lines); ++i) {
+            if (i % graph_.pack == 0) graph_.pack_starts.push_back(graph_.rows() + lines[i].length);
+            int node = graph_.pack_starts.end()[-2] * graph_.pack + i % graph_.pack;
+            for (int point = lines[i].first; point >= 0; point = upper_[point], node += graph_.pack)
+                graph_.node_of[point] = node;
+        }
+        graph_.colour_starts.push_back(static_cast<std::int32_t>(graph_.pack_starts.size()) - 1);
+    }
+}
+
+void GraphBuilder::describe_own_ends(int element, std::vector<End>& own) const {
+    const Shape& shape = mesh_.shape_of(element);
+    const std::vector<Metric> metrics = metrics_[shape](mesh_.nodes_of(element));
+    for (int face = 0; face < shape.face_count(); ++face) {
+        const std::vector<Subcells::FacePoint>& points = attached(element, face);
+        const auto on_face = faces_[shape](mesh_.nodes_of(element), face);
+        std::vector<double> areas(metrics.size());
+        for (size_t q = 0; q < points.size(); ++q)
+            areas[points[q].point] += points[q].weight * norm(on_face[q].area);
+        for (int q = 0; q < std::ssize(points); ++q) {
+            const int point = points[q].point;
+            const double volume = subcells_[shape].volumes[point] * metrics[point].jacobian;
+            own[flux_index(element, face, q)] = {graph_.node_of[point_index(element, point)],
+                                                 colours_[point_index(element, point)],
+                                                 1 / inverse_gap(volume, areas[point])};
+        }
+    }
+}
+
+void GraphBuilder::meet_neighbours() {
+    std::vector<End> own(ends_.size());
+    in_parallel(mesh_.size(), [&](size_t begin, size_t end) {
+        for (size_t element = begin; element < end; ++element)
+            describe_own_ends(static_cast<int>(element), own);
+    });
+    struct Request {
+        std::int64_t element;
+        int face;
+        int q;
+    };
+    const auto answer = [&](const Request& request) {
+        return own[flux_index(mesh_.local(request.element), request.face, request.q)];
+    };
+    std::vector<Request> requests;
+    std::vector<int> ranks;
+    std::vector<size_t> askers;
+    for (int element = 0; element < mesh_.size(); ++element) {
+        each_inner_point(element, [&](ElementFace side, int q, const FaceLink& link) {
+            const Request request{link.element, link.face, facing(side, q)};
+            if (link.rank == comm_.rank()) {
+                ends_[flux_index(element, side.face, q)] = answer(request);
+                return;
+            }
+            requests.push_back(request);
+            ranks.push_back(link.rank);
+            askers.push_back(flux_index(element, side.face, q));
+        });
+    }
+    if (comm_.size() > 1) {
+        std::vector<End> answers;
+        for (const Request& request : graph_.route.emplace(comm_, ranks).forward(requests))
+            graph_.exported.push_back(answers.emplace_back(answer(request)).node);
+        for (End end : graph_.route->backward(std::move(answers))) {
+            end.node = graph_.own_nodes() + graph_.imported;
+            ends_[askers[graph_.imported++]] = end;
+        }
+    }
+    for (size_t i = 0; i < ends_.size(); ++i) ends_[i].gap += own[i].gap;
+}
+
+void GraphBuilder::write_element(int element) {
+    const Shape& shape = mesh_.shape_of(element);
+    const std::vector<Metric> metrics = metrics_[shape](mesh_.nodes_of(element));
+    std::vector<std::vector<Edge>> edges(metrics.size());
+    for (int point = 0; point < std::ssize(metrics); ++point) {
+        for (const auto& [to, reference, length] : subcells_[shape].edges[point]) {
+            Area area{};
+            for (int axis = 0; axis < shape.dims; ++axis)
+                area = area +
+                       0.5 * reference[axis] * (metrics[point].area(axis) + metrics[to].area(axis));
+            const double jacobian = 0.5 * (metrics[point].jacobian + metrics[to].jacobian);
+            const int other = point_index(element, to);
+            edges[point].push_back({{graph_.node_of[other], colours_[other]},
+                                    area,
+                                    norm(area.vector) / (length * jacobian)});
+        }
+    }
+    std::vector<Area> areas;
+    each_inner_point(element, [&](ElementFace side, int q, const FaceLink& link) {
+        if (q == 0) areas = faces_[shape].areas(mesh_.nodes_of(element), side.face, problem_.frame);
+        const auto [point, weight] = attached(element, side.face)[q];
+        const End& beyond = ends_[flux_index(element, side.face, q)];
+        edges[point].push_back({beyond, weight * areas[q], 1 / beyond.gap, link.rotation});
+    });
+
+    const size_t pack = graph_.pack;
+    const size_t rows = problem_.area_size() + 2;
+    for (int point = 0; point < std::ssize(edges); ++point) {
+        const int index = point_index(element, point);
+        const int node = graph_.node_of[index];
+        const int first = graph_.row_starts[node / pack];
+        const auto write = [&](size_t slot, const Edge& edge) {
+            graph_.neighbours[slot * pack + node % pack] =
+                2 * edge.beyond.node + (edge.beyond.colour < colours_[index] ? 1 : 0);
+            double* values = &graph_.edges[slot * rows * pack + node % pack];
+            for (int c = 0; c < problem_.area_size(); ++c)
+                values[c * pack] = edge.area.entry(c, problem_.dims);
+            values[(rows - 2) * pack] = edge.inverse_length;
+            values[(rows - 1) * pack] = edge.rotation;
+        };
+        write(first, {{node}, {}, 1});
+        std::array in_line{lower_[index], upper_[index]};
+        int outer = first + kFirstOuterSlot;
+        for (const Edge& edge : edges[point]) {
+            const auto found = std::ranges::find_if(in_line, [&](int other) {
+                return other >= 0 && graph_.node_of[other] == edge.beyond.node;
+            });
+            write(found == in_line.end() ? outer++ : first + 1 + (found - in_line.begin()), edge);
+            if (found != in_line.end()) *found = -1;
+        }
+    }
+}
+
+void GraphBuilder::write_slots() {
+    std::vector<int> outer_slots(graph_.rows());
+    for (int element = 0; element < mesh_.size(); ++element) {
+        std::vector<int> counts;
+        for (const auto& inner : subcells_[mesh_.shape_of(element)].edges)
+            counts.push_back(static_cast<int>(inner.size()));
+        each_inner_point(element, [&](ElementFace side, int q, const FaceLink& /*link*/) {
+            ++counts[attached(element, side.face)[q].point];
+        });
+        for (int point = 0; point < std::ssize(counts); ++point) {
+            const int index = point_index(element, point);
+            int& most = outer_slots[graph_.node_of[index] / graph_.pack];
+            most = std::max(
+                most, counts[point] - (lower_[index] >= 0 ? 1 : 0) - (upper_[index] >= 0 ? 1 : 0));
+        }
+    }
+    graph_.row_starts = {0};
+    for (const int count : outer_slots)
+        graph_.row_starts.push_back(graph_.row_starts.back() + kFirstOuterSlot + count);
+    // A slot without an edge has no length, and so a block of zeros. Its neighbour is the node that
+    // follows all the others, whose answer is always zero.
+    const size_t lanes = static_cast<size_t>(graph_.row_starts.back()) * graph_.pack;
+    graph_.neighbours.assign(lanes, 2 * (graph_.own_nodes() + graph_.imported));
+    graph_.edges.resize(lanes * (problem_.area_size() + 2));
+    in_parallel(mesh_.size(), [&](size_t begin, size_t end) {
+        for (size_t element = begin; element < end; ++element)
+            write_element(static_cast<int>(element));
+    });
+}
+
+}  // namespace
+
+SubcellGraph::SubcellGraph(Blocks& blocks, const PerShape<Subcells>& subcells, int pack)
+    : pack(pack), points(ElementOffsets::at_points(blocks.mesh, blocks.problem.order, 1)) {
+    GraphBuilder builder(*this, blocks, subcells);
+    builder.join_lines();
+    builder.pack_lines();
+    builder.meet_neighbours();
+    builder.write_slots();
+}
+
+}  // namespace hexflux

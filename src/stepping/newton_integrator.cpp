@@ -1,0 +1,224 @@
+#include "hexflux/stepping/newton_integrator.hpp"
+
+#include "hexflux/stepping/steady_settings.hpp"
+
+namespace hexflux {
+
+namespace {
+
+constexpr const char* kNewtonRecord = "hexflux/state/newton";
+constexpr const char* kScalesRecord = "hexflux/state/newton-scales";
+constexpr const char* kLevelsField = "shock-levels";
+constexpr const char* kLowOrderField = "low-order-state";
+
+// Order 1 has straight sides, and may find a stalled flow where the true one is attached.
+constexpr int kStartingOrder = 2;
+constexpr double kLowOrderTolerance = 1e-5;
+constexpr int kMostLowOrderSteps = 150;
+// A state that is nearly steady can take long steps at once.
+constexpr double kWarmCfl = 1e3;
+constexpr double kLeastCfl = 1e-5;
+constexpr int kKrylovHistory = 60;
+
+// The smoothing is halved after each whole step from this CFL number.
+constexpr double kSettledCfl = 200;
+constexpr double kGreatestSmoothedCfl = 1e4;
+constexpr double kLeastSmoothing = 1e-3;
+// A shock that travels to its place does not lower the residual on the way.
+constexpr double kTravellingSlack = 3;
+
+ElementValues converted(System& from, const Problem& to) {
+    const Blocks& blocks = from.blocks();
+    const auto conversions = blocks.mesh.per_shape([&](const MeshPart& part) {
+        return NodalBasis(to.solution_points(*part.shape))
+            .conversion_from(NodalBasis(blocks.problem.solution_points(*part.shape)));
+    });
+    return [&blocks, conversions, values = from.state().read()](int element,
+                                                                std::span<double> result) {
+        std::ranges::copy(
+            conversions[blocks.mesh.shape_of(element)](blocks.state_offsets.of(values, element)),
+            result.begin());
+    };
+}
+
+}  // namespace
+
+NewtonIntegrator::Rung::Rung(System& system, const TimeSettings& settings)
+    : system(system),
+      equations(system, settings.start),
+      newton(system.blocks(), settings.steady->history.value_or(kKrylovHistory)) {
+    if (system.problem().stabilisation.shock_viscosity) smoothing.emplace(system);
+}
+
+NewtonIntegrator::NewtonIntegrator(System& system, BudgetMeter& budget,
+                                   const TimeSettings& settings)
+    : budget_(budget),
+      settings_(settings),
+      status_{.time = settings.start, .steady = true, .by_newton = true},
+      convergence_(*settings.steady, system.problem()),
+      final_(system, settings),
+      shock_levels_(system.blocks().mesh.size()) {
+    Blocks& blocks = system.blocks();
+    if (is_closed(blocks.problem))
+        mass_integral_.emplace(
+            system.flow(), VolumeIntegrals::Settings{{Expression::variable(kFirstFieldVariable)}});
+    if (blocks.problem.order <= kStartingOrder) return;
+    Problem low = blocks.problem;
+    low.order = kStartingOrder;
+    low.stabilisation.volume_rules = low.stabilisation.face_rules = {};
+    // Smoothing keeps a boundary layer attached while its turbulence grows.
+    low.stabilisation.shock_viscosity = low.stabilisation.shock_viscosity || low.model;
+    low_.emplace(low_system_.emplace(blocks.comm, blocks.device, blocks.mesh, std::move(low),
+                                     blocks.tuning, blocks.needs),
+                 settings);
+}
+
+void NewtonIntegrator::agree_between_ranks() {
+    final_.equations.agree_between_ranks();
+    if (!low_) return;
+    low_system_->agree_between_ranks();
+    low_->equations.agree_between_ranks();
+}
+
+void NewtonIntegrator::use_scales(std::vector<double> scales) {
+    scales_ = std::move(scales);
+    final_.equations.use_scales(scales_);
+    if (low_) low_->equations.use_scales(scales_);
+}
+
+void NewtonIntegrator::evaluate(Rung& rung, bool moves_levels) {
+    // A flattening that went on to the end would keep the residual from falling.
+    const bool is_starting = smoothing_ > 0 || low_order_goal_ > 0 || convergence_.steps() == 0;
+    if (rung.smoothing && moves_levels) rung.smoothing->follow(shock_levels_, is_starting);
+    if (rung.smoothing) rung.smoothing->apply(shock_levels_, smoothing_);
+    rung.equations.evaluate();
+}
+
+bool NewtonIntegrator::resume(const Saved& saved) {
+    const auto* scales = saved.state.find(kScalesRecord, final_.system.problem().variables());
+    const auto* record = saved.state.find(kNewtonRecord, 6);
+    const bool is_checkpoint = convergence_.restore(saved.state, saved.same_equations);
+    if (!is_checkpoint || scales == nullptr || record == nullptr) return false;
+    use_scales(*scales);
+    controls_ = {(*record)[0], static_cast<int>((*record)[1])};
+    natural_size_ = (*record)[2];
+    mass_ = (*record)[3];
+    smoothing_ = (*record)[4];
+    if (saved.fields.contains(kLevelsField)) shock_levels_ = saved.fields.at(kLevelsField).values;
+    evaluate(final_, false);
+    const auto field = saved.fields.find(kLowOrderField);
+    if (!low_ || field == saved.fields.end()) return true;
+    low_order_goal_ = (*record)[5];
+    low_system_->load([&](int element, std::span<double> values) {
+        std::ranges::copy(low_system_->blocks().state_offsets.of(field->second.values, element),
+                          values.begin());
+    });
+    evaluate(*low_, false);
+    return true;
+}
+
+void NewtonIntegrator::start(const std::optional<Saved>& saved) {
+    if (saved) status_.take_counts(saved->state);
+    if (!saved || !resume(*saved)) {
+        use_scales(final_.equations.find_scales());
+        evaluate(final_, true);
+        natural_size_ = final_.equations.natural_size();
+        convergence_.begin(final_.equations.residual_size() / natural_size_);
+        if (mass_integral_) mass_ = mass_integral_->evaluate(status_.time)[0];
+        controls_.cfl = settings_.steady->first_cfl.value_or(saved ? kWarmCfl : 1);
+        if (!saved) begin_gently();
+    }
+    status_.finished = convergence_.verdict() != Verdict::running;
+}
+
+void NewtonIntegrator::begin_gently() {
+    if (low_) {
+        low_system_->load(converted(final_.system, low_system_->problem()));
+        evaluate(*low_, false);
+        // A projection may overshoot at a jump, and the residual is then not a number.
+        if (low_->equations.residual_size() > 0)
+            low_order_goal_ = kLowOrderTolerance * low_->equations.residual_size();
+    }
+    if (!rung().smoothing) return;
+    smoothing_ = Smoothing::kFull;
+    evaluate(rung(), false);
+}
+
+void NewtonIntegrator::follow_low_order() {
+    final_.system.load(converted(*low_system_, final_.system.problem()));
+    evaluate(final_, true);
+    const bool is_slow = convergence_.steps() >= kMostLowOrderSteps;
+    if (smoothing_ > 0 || (low_->equations.residual_size() > low_order_goal_ && !is_slow)) return;
+    low_order_goal_ = 0;
+    controls_.cfl = std::min(controls_.cfl, kWarmCfl);
+}
+
+bool NewtonIntegrator::has_strong_shock() const {
+    return final_.system.blocks().comm.any(
+        std::ranges::any_of(shock_levels_, [](double level) { return level > 0; }));
+}
+
+// A strong shock must settle at each level, since it moves slowly at the next.
+void NewtonIntegrator::fade_smoothing(const Newton::Step& step) {
+    const bool is_settled = controls_.cfl > kSettledCfl && (!has_strong_shock() || step.left < 0.5);
+    if (step.fraction == 1 && is_settled) smoothing_ /= 2;
+    if (smoothing_ > 0) controls_.cfl = std::min(controls_.cfl, kGreatestSmoothedCfl);
+    if (smoothing_ < kLeastSmoothing) smoothing_ = 0;
+    evaluate(rung(), true);
+}
+
+// Local steps do not conserve, and a closed domain has a steady state for any mass.
+void NewtonIntegrator::keep_mass() {
+    final_.system.edit_state().scale(mass_ / mass_integral_->evaluate(status_.time)[0]);
+    final_.equations.evaluate();
+}
+
+Integrator::Advance NewtonIntegrator::advance(const Outputs& /*outputs*/) {
+    const bool is_starting = low_order_goal_ > 0;
+    const double smoothing_before = smoothing_;
+    Newton::Step step{};
+    for (;; ++status_.rejected) {
+        step = rung().newton.step(
+            rung().equations, controls_,
+            smoothing_ == Smoothing::kFull && has_strong_shock() ? kTravellingSlack : 1);
+        status_.right_hand_sides += step.iterations + 1;
+        if (step.fraction > 0) break;
+        // At round-off no step can lower the residual.
+        if (convergence_.is_at_round_off()) {
+            controls_.cfl = std::max(controls_.cfl, 1.0);
+            break;
+        }
+        if (controls_.cfl < kLeastCfl) return {.failed = true};
+    }
+    ++status_.accepted;
+    if (rung().smoothing) fade_smoothing(step);
+    if (is_starting) follow_low_order();
+    if (mass_integral_) keep_mass();
+    convergence_.add(
+        1, final_.equations.residual_size() / natural_size_,
+        [this] { return Balance(budget_.measure(status_.time), final_.system.problem()); },
+        smoothing_ == 0);
+    if (smoothing_ != smoothing_before || (is_starting && smoothing_ == 0))
+        convergence_.restart_waits();
+    status_.finished = convergence_.verdict() != Verdict::running;
+    return {};
+}
+
+void NewtonIntegrator::save(RunState& state, ElementFields& fields) {
+    convergence_.save(state);
+    state.records[kScalesRecord] = scales_;
+    state.records[kNewtonRecord] = {controls_.cfl, static_cast<double>(controls_.sweeps),
+                                    natural_size_, mass_,
+                                    smoothing_,    low_order_goal_};
+    if (status_.finished) return;
+    if (rung().smoothing)
+        fields[kLevelsField] = {
+            widths_on(final_.system.blocks().mesh, [](const Shape&) { return 1; }), shock_levels_};
+    if (low_order_goal_ == 0) return;
+    const Blocks& low = low_system_->blocks();
+    fields[kLowOrderField] = {
+        widths_on(low.mesh, [&](const Shape& shape) { return low.problem.state_width(shape); }),
+        low_system_->state().read()};
+}
+
+}  // namespace hexflux
