@@ -52,7 +52,6 @@ INLINE void add_shock_flux(const Flow* flow, T gradient[DIMS][VARS], const Closu
         FOR (v, VARS) slope[v] += along * gradient[d][v];
     }
     flux[ENERGY] -= pressure_slope(flow, slope);
-    // A turbulence model's variables only go with the mass, or omega would spread from the walls.
-    FOR (m, MODEL_VARS) slope[SCALAR(MODEL(m))] = flow->scalars[MODEL(m)] * slope[0];
+    FOR (m, UNSMOOTHED_VARS) slope[SCALAR(MODEL(m))] = flow->scalars[MODEL(m)] * slope[0];
     FOR (v, VARS) flux[v] -= slope[v];
 }

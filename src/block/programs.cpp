@@ -48,6 +48,7 @@ ProgramSource Block::diffusion_program(const std::string& label, int width) cons
         .define("MOST_ARTIFICIAL_VISCOSITY",
                 stabilisation.artificial_viscosity.value_or(ArtificialViscosity{}).greatest)
         .define("SHOCK_VISCOSITY", stabilisation.shock_viscosity)
+        .define("UNSMOOTHED_VARS", problem.unsmoothed_variables())
         .define("VREMAN", stabilisation.vreman.has_value())
         .define("SUBGRID_PRANDTL", stabilisation.vreman.value_or(Vreman{}).prandtl);
     const ClosureRows rows(problem, shape);

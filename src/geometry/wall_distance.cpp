@@ -95,7 +95,7 @@ std::array<double, 2> nearest_in_triangle(const Vec& a, const Vec& b, const Vec&
 /// Searches flat facets of the walls, and then projects onto the curved face near the best ones.
 class WallDistance {
 public:
-    WallDistance(std::vector<WallPatch> patches, std::vector<Motion> images)
+    WallDistance(std::vector<WallPatch> patches, const std::vector<Motion>& images)
         : patches_(std::move(patches)) {
         for (const Motion& image : images) images_.emplace_back(image.rotation(), image.offset);
     }

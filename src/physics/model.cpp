@@ -12,7 +12,9 @@ const std::vector<Model>& turbulence_models() {
          {{"omega", "exp(ln_omega)"},
           {"mu_t",
            "rho*max(k, 0)/max(omega, strain/0.31*tanh(pow(max(sqrt(max(k, 0))*2/0.09, "
-           "500*mu/rho/max(wall_distance, 1e-15))/(omega*max(wall_distance, 1e-15)), 2)))"}}}};
+           "500*mu/rho/max(wall_distance, 1e-15))/(omega*max(wall_distance, 1e-15)), 2)))"}},
+         // Smoothing would spread the wall's omega into the stream.
+         false}};
     return models;
 }
 

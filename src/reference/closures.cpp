@@ -9,7 +9,7 @@ PointSet ClosureRows::sites(const Problem& problem, const Shape& shape) const {
     if (const std::optional<PointSet> rule = problem.volume_rule(shape))
         std::ranges::copy(rule->points, std::back_inserter(sites.points));
     for (int face = 0; face < shape.face_count(); ++face) {
-        const PointSet rule = problem.face_rule(*shape.faces[face].shape);
+        const PointSet& rule = problem.face_rule(*shape.faces[face].shape);
         for (const Vec& point : rule.points) sites.points.push_back(shape.faces[face].place(point));
         sites.points.resize(face_site(face + 1, 0), shape.centroid());
     }

@@ -8,7 +8,7 @@ namespace {
 
 constexpr const char* kNewtonRecord = "hexflux/state/newton";
 constexpr const char* kScalesRecord = "hexflux/state/newton-scales";
-constexpr const char* kLevelsField = "shock-levels";
+constexpr const char* kShockLevelsField = "shock-levels";
 constexpr const char* kLowOrderField = "low-order-state";
 
 // Order 1 has straight sides, and may find a stalled flow where the true one is attached.
@@ -67,7 +67,8 @@ NewtonIntegrator::NewtonIntegrator(System& system, BudgetMeter& budget,
     low.order = kStartingOrder;
     low.stabilisation.volume_rules = low.stabilisation.face_rules = {};
     // Smoothing keeps a boundary layer attached while its turbulence grows.
-    low.stabilisation.shock_viscosity = low.stabilisation.shock_viscosity || low.model;
+    low.stabilisation.shock_viscosity =
+        low.stabilisation.shock_viscosity || (low.model && low.model->may_be_smoothed);
     low_.emplace(low_system_.emplace(blocks.comm, blocks.device, blocks.mesh, std::move(low),
                                      blocks.tuning, blocks.needs),
                  settings);
@@ -104,7 +105,8 @@ bool NewtonIntegrator::resume(const Saved& saved) {
     natural_size_ = (*record)[2];
     mass_ = (*record)[3];
     smoothing_ = (*record)[4];
-    if (saved.fields.contains(kLevelsField)) shock_levels_ = saved.fields.at(kLevelsField).values;
+    if (saved.fields.contains(kShockLevelsField))
+        shock_levels_ = saved.fields.at(kShockLevelsField).values;
     evaluate(final_, false);
     const auto field = saved.fields.find(kLowOrderField);
     if (!low_ || field == saved.fields.end()) return true;
@@ -212,7 +214,7 @@ void NewtonIntegrator::save(RunState& state, ElementFields& fields) {
                                     smoothing_,    low_order_goal_};
     if (status_.finished) return;
     if (rung().smoothing)
-        fields[kLevelsField] = {
+        fields[kShockLevelsField] = {
             widths_on(final_.system.blocks().mesh, [](const Shape&) { return 1; }), shock_levels_};
     if (low_order_goal_ == 0) return;
     const Blocks& low = low_system_->blocks();

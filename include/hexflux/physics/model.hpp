@@ -22,6 +22,8 @@ struct Model {
     std::vector<Variable> variables;
     /// Names and formulas for the FieldTable, which end with the eddy viscosity mu_t.
     std::vector<std::pair<std::string, std::string>> fields;
+    /// Whether shock-capturing = auto diffuses its variables. If not, they only go with the mass.
+    bool may_be_smoothed = true;
 
     /// The table MODEL_SCALES of kernels/physics/gas.cl.
     std::vector<double> scales(const Gas& gas) const;

@@ -48,6 +48,9 @@ struct Problem {
     bool has_wall_model() const;
     Equations equations() const { return {dims, scalars}; }
     int model_variables() const { return model ? static_cast<int>(model->variables.size()) : 0; }
+    int unsmoothed_variables() const {
+        return model && !model->may_be_smoothed ? model_variables() : 0;
+    }
     std::span<const PassiveScalar> passive_scalars() const {
         return std::span(scalars).first(scalars.size() - model_variables());
     }

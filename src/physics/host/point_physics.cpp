@@ -30,6 +30,7 @@
 #define LDG_MACH problem->ldg_mach
 #define PASSIVE_SCALARS static_cast<int>(problem->passive_scalars().size())
 #define MODEL_VARS problem->model_variables()
+#define UNSMOOTHED_VARS problem->unsmoothed_variables()
 #define MODEL_SCALES problem->model->scales(problem->gas)
 #define MODELLED BoundaryType::kModelled
 #define SPLIT_FORM problem->is_split()
