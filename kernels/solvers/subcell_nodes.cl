@@ -38,9 +38,9 @@ kernel GROUP void begin_nodes(global const real* restrict state, global const re
     FOR (i, CLOSURE_VALUES - 3) record[VARS + 3 + i] = closure.spacings[i];
     if (USES_POSITION)
         FOR (c, DIMS) variables[c] = positions[index_of(element, DIMS, c, POINTS, point)];
+    Metric metric;
+    metric_at(geometry, curved_start, element, point, &metric);
     if (MODEL_VARS || SHOCK_VISCOSITY) {
-        Metric metric;
-        metric_at(geometry, curved_start, element, point, &metric);
         slopes_at(state, faces, links, geometry, element, point, gradient);
         to_physical(&metric, gradient);
     }
@@ -61,10 +61,10 @@ kernel GROUP void begin_nodes(global const real* restrict state, global const re
                          weight * ((a == b ? shift : 0) -
                                    weight * (moved[a] - sources[a]) / (DIFFERENCE * scales[a])));
     }
+    const real step = DIFFERENCE * fmax(1 / closure.distance, rootn(metric.inv_jacobian, DIMS));
     LOOP (i, MODEL_VARS ? DIMS * VARS : 0) {
         const int d = i / VARS, b = i % VARS;
         real other[DIMS][VARS];
-        const real step = DIFFERENCE / closure.distance;
         FOR (c, DIMS)
             FOR (v, VARS) other[c][v] = gradient[c][v] + (c == d && v == b ? step * scales[v] : 0);
         all_sources(u, other, &of_element, variables, tables, moved);

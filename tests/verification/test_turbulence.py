@@ -30,6 +30,7 @@ def plate(here, model, speed=1, density=1, cells=(10, 20), stretch="3,6.3"):
     """At Mach 0.2, and a Reynolds number of 5 million on unit length."""
     here.box(*cells, "--periodic", "none", "--lower", 0, "--upper", "1.2,2", "--stretch", stretch)
     stream = {"rho": density, "u": speed, "v": 0, "p": PRESSURE * density * speed**2}
+    totals = {"pt": stream["p"] * 1.008**3.5, "cpTt": 3.5 * stream["p"] / density * 1.008}
     far = {"type": "far-field"} | stream
     here.ini(
         COMMON
@@ -37,7 +38,7 @@ def plate(here, model, speed=1, density=1, cells=(10, 20), stretch="3,6.3"):
             "constants": {"mu": density * speed / 5e6},
             "solver": {"turbulence-model": model},
             "soln-ics": stream,
-            "soln-bcs-xlo": {"type": "sub-in-frv"} | stream | {"p": None},
+            "soln-bcs-xlo": {"type": "sub-in-ftpttang", "theta": 0} | totals,
             "soln-bcs-yhi": far,
             "soln-bcs-xhi": {"type": "sub-out-fp", "p": stream["p"]},
             "soln-bcs-ylo": {"type": "no-slp-adia-wall"},
