@@ -56,8 +56,8 @@ INLINE void face_phase(PHASE_PARAMETERS, global real* faces, global const int* l
             const T weight = s->weights[1][face][MEMBER];
             if (ANY(weight != 0)) {
                 face_area(PHASE_ARGUMENTS, face, row, FACE_RULE, area);
-                const Closure here =
-                    closure_at(closure, FACE_SITE(face, row - face_start(face, FACE_RULE)));
+                Closure here;
+                closure_at(closure, FACE_SITE(face, row - face_start(face, FACE_RULE)), &here);
                 face_flux(traces[0][j], others[0][j], gradient, 0, &here, area, weight, flux);
             }
             FOR (v, VARS) flux[v] = weight != 0 ? flux[v] : SPLAT(0);
@@ -128,8 +128,8 @@ INLINE void volume_phase(PHASE_PARAMETERS, const ElementClosure* closure) {
                 if (VISCOUS)
                     FOR (c, DIMS) get(ARRAY(GRADIENT_ARRAYS + c * ROOM(POINTS)), row, gradient[c]);
             }
-            const Closure here =
-                closure_at(closure, VOLUME_SITE(min(row, FLUX_POINTS_IN_VOLUME - 1)));
+            Closure here;
+            closure_at(closure, VOLUME_SITE(min(row, FLUX_POINTS_IN_VOLUME - 1)), &here);
             volume_flux(u, gradient, 0, &here, metric.areas, flux);
             FOR (a, DIMS)
                 put_padded(ARRAY(FLUX_ARRAYS + a * ROOM(FLUX_POINTS_IN_VOLUME)),

@@ -33,7 +33,8 @@ enum {
 #define ENTRY(face, which) face_table[FACE_ENTRIES * (face) + (which)]
 #define DECLARE_CLOSURE(face, q)                                           \
     const ElementClosure of_element = CLOSURE_OF(ENTRY(face, ELEMENT_OF)); \
-    const Closure closure = closure_at(&of_element, FACE_SITE(ENTRY(face, SIDE_OF), q))
+    Closure closure;                                                       \
+    closure_at(&of_element, FACE_SITE(ENTRY(face, SIDE_OF), q), &closure)
 
 typedef struct {
     real u[VARS], ghost[VARS], n[AREA_SIZE], area, thickness, neumann_weight, given[MOST_GIVEN];

@@ -15,13 +15,14 @@ typedef struct {
     global const real* rows;
 } ElementClosure;
 
-INLINE Closure closure_at(const ElementClosure* element, int site) {
-    Closure closure = {element->artificial, element->subgrid};
+// Oclgrind cannot inline a function that returns a structure.
+INLINE void closure_at(const ElementClosure* element, int site, Closure* out) {
     const int first = 2 + site * SITE_ROWS;
-    if (MODEL_VARS) closure.distance = READ(element->rows, first * LANES);
+    out->artificial = element->artificial;
+    out->subgrid = element->subgrid;
+    out->distance = MODEL_VARS ? READ(element->rows, first * LANES) : SPLAT(0);
     FOR (i, SHOCK_VISCOSITY * SPACINGS)
-        closure.spacings[i] = READ(element->rows, (first + (MODEL_VARS > 0) + i) * LANES);
-    return closure;
+        out->spacings[i] = READ(element->rows, (first + (MODEL_VARS > 0) + i) * LANES);
 }
 
 #if HAS_CLOSURE
@@ -41,8 +42,9 @@ INLINE void model_source_at(const T u[VARS], T slopes[DIMS][VARS], const Metric*
                             const ElementClosure* element, int point, T sources[MODEL_ROOM]) {
     Flow flow;
     Surroundings around;
+    Closure closure;
+    closure_at(element, POINT_SITE(point), &closure);
     flow_of(u, &flow);
-    surroundings_of(&flow, slopes, metric, closure_at(element, POINT_SITE(point)).distance,
-                    &around);
+    surroundings_of(&flow, slopes, metric, closure.distance, &around);
     model_source(&flow, &around, sources);
 }

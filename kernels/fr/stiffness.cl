@@ -41,7 +41,8 @@ kernel GROUP void stiffness(global const real* restrict state, global const real
         FOR (c, DIMS) variables[c] = positions[index_of(element, DIMS, c, POINTS, point)];
     if (VREMAN || MODEL_VARS) {
         const ElementClosure of_element = CLOSURE_OF(element);
-        const Closure closure = closure_at(&of_element, POINT_SITE(point));
+        Closure closure;
+        closure_at(&of_element, POINT_SITE(point), &closure);
         real gradient[DIMS][VARS];
         slopes_at(state, faces, links, geometry, element, point, gradient);
         to_physical(&metric, gradient);

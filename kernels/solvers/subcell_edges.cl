@@ -10,11 +10,12 @@ INLINE void subtract_own_flux(const T u[VARS], const T n[AREA_SIZE], T flux[VARS
     FOR (v, VARS) flux[v] -= own[v];
 }
 
-INLINE Closure mean_closure(const T left[RECORD_SIZE], const T right[RECORD_SIZE]) {
+INLINE void mean_closure(const T left[RECORD_SIZE], const T right[RECORD_SIZE], Closure* out) {
 #define MEAN(i) (REAL(0.5) * (left[VARS + (i)] + right[VARS + (i)]))
-    Closure closure = {MEAN(0), MEAN(1), MEAN(2)};
-    FOR (i, CLOSURE_VALUES - 3) closure.spacings[i] = MEAN(3 + i);
-    return closure;
+    out->artificial = MEAN(0);
+    out->subgrid = MEAN(1);
+    out->distance = MEAN(2);
+    FOR (i, CLOSURE_VALUES - 3) out->spacings[i] = MEAN(3 + i);
 }
 
 INLINE void two_point_gradient(const T from[VARS], const T to[VARS], const T n[DIMS],

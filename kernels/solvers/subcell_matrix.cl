@@ -56,7 +56,8 @@ kernel GROUP void assemble_rows(
         FOR (c, AREA_SIZE) area[c] = READ(EDGE(slot, c), 0);
         if (HAS_ROTATIONS) load_turn(rotations, EDGE(slot, EDGE_ROTATION), turn);
         const T size = normalise(area, n), inverse_length = READ(EDGE(slot, INVERSE_LENGTH), 0);
-        const Closure closure = mean_closure(own, other);
+        Closure closure;
+        mean_closure(own, other, &closure);
         // The first round has the two states themselves. Each later one moves a variable.
         LOOP (round, 2 * VARS + 1) {
             const int b = (round + VARS - 1) % VARS;

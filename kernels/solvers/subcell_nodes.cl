@@ -29,7 +29,8 @@ kernel GROUP void begin_nodes(global const real* restrict state, global const re
     if (element >= elements || NODE_OF_ITEM < 0) return;
     const int node = NODE_OF_ITEM, row = node / PACK, lane = node % PACK;
     const ElementClosure of_element = CLOSURE_OF(element);
-    const Closure closure = closure_at(&of_element, POINT_SITE(point));
+    Closure closure;
+    closure_at(&of_element, POINT_SITE(point), &closure);
     real u[VARS], gradient[DIMS][VARS], variables[4 + VARS + 1] = {0, 0, 0, time};
     global real* record = records + (size_t)node * RECORD_SIZE;
     FOR (v, VARS) record[v] = u[v] = state[index_of_variable(v)];

@@ -33,9 +33,9 @@ typedef struct {
 #define MEMBER_CLOSURE(member) CLOSURE_OF(0)
 #endif
 
-INLINE Closure member_closure(SCRATCH const ResidualScratch* s, int member, int site) {
+INLINE void member_closure(SCRATCH const ResidualScratch* s, int member, int site, Closure* out) {
     const ElementClosure of_element = MEMBER_CLOSURE(member);
-    return closure_at(&of_element, site);
+    closure_at(&of_element, site, out);
 }
 
 typedef struct {
@@ -168,8 +168,9 @@ INLINE void solve_face(SCRATCH ResidualScratch* s, global real* faces, global co
             export_gradient(slot, slopes);
             FOR (v, VARS) face->flux[v] = 0;
         } else {
-            const Closure closure = member_closure(
-                s, line->member, FACE_SITE(2 * line->axis + !line->reversed, line->q));
+            Closure closure;
+            member_closure(s, line->member, FACE_SITE(2 * line->axis + !line->reversed, line->q),
+                           &closure);
             add_face_diffusion(face->own, slopes, CURVED ? 0 : &metric, &closure, n, face->flux);
         }
     }
@@ -215,7 +216,8 @@ INLINE void volume_phase(SCRATCH ResidualScratch* s, global const real* terms, i
     real u[VARS], slopes[DIMS][VARS], flux[DIMS][VARS];
     Metric metric;
     read_point(s, terms, member, point, cell, u, slopes, &metric);
-    const Closure closure = member_closure(s, member, VOLUME_SITE(point));
+    Closure closure;
+    member_closure(s, member, VOLUME_SITE(point), &closure);
     volume_flux(u, slopes, CURVED ? 0 : &metric, &closure, metric.areas, flux);
     FOR (a, DIMS)
         FOR (v, VARS) s->vector[a][v][cell] = flux[a][v];

@@ -14,7 +14,8 @@ INLINE void over_integrate_volume(SCRATCH ResidualScratch* s, global const int* 
     TEAM_FOR (i, GROUP_ELEMENTS * RULE_POINTS) {
         Metric metric;
         if (!CURVED) affine_metric(s->axes[i / RULE_POINTS], 0, &metric);
-        const Closure closure = member_closure(s, i / RULE_POINTS, VOLUME_SITE(i % RULE_POINTS));
+        Closure closure;
+        member_closure(s, i / RULE_POINTS, VOLUME_SITE(i % RULE_POINTS), &closure);
         form_volume_flux(rule, i / RULE_POINTS, i % RULE_POINTS, &metric, &closure);
     }
     from_volume_rule(rule->fields[0][0], DIMS * VARS * GROUP_ELEMENTS);
@@ -74,8 +75,8 @@ INLINE void over_integrate_faces(SCRATCH ResidualScratch* s, global real* faces,
             const int member = i / (DIMS * FACE_RULE_POINTS),
                       low = 2 * (i / FACE_RULE_POINTS % DIMS);
             const bool high = (own_link(links, base + member, low + 1) >= 0) != turned;
-            const Closure closure =
-                member_closure(s, member, FACE_SITE(low + high, i % FACE_RULE_POINTS));
+            Closure closure;
+            member_closure(s, member, FACE_SITE(low + high, i % FACE_RULE_POINTS), &closure);
             form_face_flux(rule, i / FACE_RULE_POINTS, i % FACE_RULE_POINTS, &closure);
         }
         from_face_rule(rule->fields[0][0], VARS * TEAM_FACES);

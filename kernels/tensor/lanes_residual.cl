@@ -96,7 +96,8 @@ INLINE void face_phase(global real* faces, global const real* terms, int index, 
         if (VISCOUS && !CURVED) to_physical(&metric, gradient);
         put_face_point(&rule, 0, q, own, other, area, gradient);
 #else
-        const Closure here = closure_at(closure, FACE_SITE(index, q));
+        Closure here;
+        closure_at(closure, FACE_SITE(index, q), &here);
         face_flux(own, other, gradient, CURVED ? 0 : &metric, &here, area, face->flux_weight, flux);
         FOR (v, VARS) face->slot[v][q].all = face->flux_weight != 0 ? flux[v] : SPLAT(0);
 #endif
@@ -104,7 +105,8 @@ INLINE void face_phase(global real* faces, global const real* terms, int index, 
 #if FACE_RULE
     to_face_rule(rule.fields[0][0], FACE_INPUTS);
     LOOP (at, FACE_RULE_POINTS) {
-        const Closure here = closure_at(closure, FACE_SITE(index, at));
+        Closure here;
+        closure_at(closure, FACE_SITE(index, at), &here);
         form_face_flux(&rule, 0, at, &here);
     }
     from_face_rule(rule.fields[0][0], VARS);
@@ -146,7 +148,8 @@ INLINE void volume_phase(global const T* state, global const real* next_slots,
     load_metric(terms, 0, &metric);
     to_volume_rule(rule.fields[0][0], RULE_INPUTS);
     LOOP (at, RULE_POINTS) {
-        const Closure here = closure_at(closure, VOLUME_SITE(at));
+        Closure here;
+        closure_at(closure, VOLUME_SITE(at), &here);
         form_volume_flux(&rule, 0, at, &metric, &here);
     }
     from_volume_rule(rule.fields[0][0], DIMS * VARS);
@@ -154,7 +157,8 @@ INLINE void volume_phase(global const T* state, global const real* next_slots,
         T flux[DIMS][VARS];
         get_volume_flux(&rule, 0, point, flux);
 #else
-        const Closure here = closure_at(closure, VOLUME_SITE(point));
+        Closure here;
+        closure_at(closure, VOLUME_SITE(point), &here);
         volume_flux(u, gradient, CURVED ? 0 : &metric, &here, metric.areas, flux);
 #endif
         FOR (a, DIMS)
