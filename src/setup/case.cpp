@@ -152,8 +152,11 @@ Case read_case(const Communicator& comm, const RunOptions& options, const Snapsh
         refuse_outputs_over_inputs(setup.outputs(), options, config.inputs(), faults);
         faults.report();
     });
-    if (setup.problem.model) prepare_for_model(comm, setup.mesh, setup.problem);
-    if (setup.time.by_newton()) find_lines(comm, setup.mesh, true);
+    if (setup.problem.model) {
+        prepare_for_model(comm, setup.mesh, setup.problem, setup.time.by_newton());
+    } else if (setup.time.by_newton()) {
+        find_lines(comm, setup.mesh, true);
+    }
     if (restart == nullptr) check_values(comm, setup, faults);
     if (restart == nullptr && faults.errors().empty()) check_temperatures(comm, setup, faults);
     if (faults.errors().empty()) check_total_pressures(comm, setup, faults);

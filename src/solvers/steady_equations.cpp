@@ -99,11 +99,15 @@ void SteadyEquations::weigh(const Vector& change, double fraction, double factor
     }
 }
 
+void SteadyEquations::keep_residual() {
+    weigh(residual_, 0, 1, false, residual_);
+    residual_size_ = std::sqrt(residual_.dot(residual_));
+}
+
 void SteadyEquations::evaluate() {
     choose_steps(1);
     system_.rate(time_, system_.state(), system_.scratch());
-    weigh(residual_, 0, 1, false, residual_);
-    residual_size_ = std::sqrt(residual_.dot(residual_));
+    keep_residual();
 }
 
 double SteadyEquations::natural_size() {
@@ -172,8 +176,7 @@ double SteadyEquations::try_change(const Vector& change, double fraction) {
 
 void SteadyEquations::accept() {
     system_.edit_state().swap(trial_);
-    weigh(residual_, 0, 1, false, residual_);
-    residual_size_ = std::sqrt(residual_.dot(residual_));
+    keep_residual();
 }
 
 }  // namespace hexflux

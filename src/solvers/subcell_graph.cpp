@@ -171,15 +171,13 @@ void GraphBuilder::describe_own_ends(int element, std::vector<End>& own) const {
     for (int face = 0; face < shape.face_count(); ++face) {
         const std::vector<Subcells::FacePoint>& points = attached(element, face);
         const auto on_face = faces_[shape](mesh_.nodes_of(element), face);
-        std::vector<double> areas(metrics.size());
-        for (size_t q = 0; q < points.size(); ++q)
-            areas[points[q].point] += points[q].weight * norm(on_face[q].area);
+        const std::vector<double> inverses =
+            subcells_[shape].inverse_gaps(points, on_face, metrics);
         for (int q = 0; q < std::ssize(points); ++q) {
             const int point = points[q].point;
-            const double volume = subcells_[shape].volumes[point] * metrics[point].jacobian;
             own[flux_index(element, face, q)] = {graph_.node_of[point_index(element, point)],
                                                  colours_[point_index(element, point)],
-                                                 1 / inverse_gap(volume, areas[point])};
+                                                 1 / inverses[q]};
         }
     }
 }

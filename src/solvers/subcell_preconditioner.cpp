@@ -155,14 +155,11 @@ void SubcellPreconditioner::add_boundaries(const SubcellGraph& graph,
             const std::vector<Metric> metrics = metrics_of(block.mesh.nodes_of(element));
             const auto on_face = evaluate(block.mesh.nodes_of(element), side);
             const std::vector<Subcells::FacePoint>& points = cells.at_face_rules[side];
-            std::vector<double> areas(metrics.size());
-            for (size_t q = 0; q < points.size(); ++q)
-                areas[points[q].point] += points[q].weight * norm(on_face[q].area);
+            const std::vector<double> inverses = cells.inverse_gaps(points, on_face, metrics);
             for (int q = 0; q < std::ssize(points); ++q) {
                 const auto [point, weight] = points[q];
                 by_node[graph.node_of[graph.points.offset(element) + point]].push_back(
-                    {side, face, q, weight,
-                     inverse_gap(cells.volumes[point] * metrics[point].jacobian, areas[point])});
+                    {side, face, q, weight, inverses[q]});
             }
         }
         std::vector<std::int32_t> beside;

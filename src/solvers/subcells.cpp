@@ -96,6 +96,20 @@ Subcells::Subcells(const Problem& problem, const Shape& shape)
         lines_[axis + 1] = trace_lines(shape, points, axis);
 }
 
+std::vector<double> Subcells::inverse_gaps(std::span<const FacePoint> points,
+                                           std::span<const FaceEvaluator::Point> on_face,
+                                           std::span<const Metric> metrics) const {
+    std::vector<double> areas(metrics.size());
+    for (size_t q = 0; q < points.size(); ++q)
+        areas[points[q].point] += points[q].weight * norm(on_face[q].area);
+    std::vector<double> inverses(points.size());
+    for (size_t q = 0; q < points.size(); ++q) {
+        const int point = points[q].point;
+        inverses[q] = areas[point] / (0.4 * (volumes[point] * metrics[point].jacobian));
+    }
+    return inverses;
+}
+
 void Subcells::fit_areas(const Shape& shape, const std::vector<Vec>& points) {
     const RegularMetric metric(shape);
     const std::vector<std::array<int, 2>> pairs = neighbouring_pairs(metric, points);

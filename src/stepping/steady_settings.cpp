@@ -56,11 +56,12 @@ std::vector<Key> with_steady_keys(std::vector<Key> keys) {
          Key::integer("max-steps", "For steady: the steps after which the run gives up.")
              .at_least(1)
              .defaults_to("1000000"),
-         Key::integer("history",
-                      "For steady: the most iterations of GMRES in a step of Newton's method, by "
-                      "default 60, each of which takes the memory of a state. For explicit steps, "
-                      "the cycles that Anderson's method combines, by default 20, each of which "
-                      "takes that of two.")
+         Key::integer(
+             "history",
+             "For steady: the most iterations of GMRES in a step of Newton's method, by "
+             "default 60, each of which takes the memory of half a state. For explicit steps, "
+             "the cycles that Anderson's method combines, by default 20, each of which "
+             "takes that of two.")
              .at_least(1)
              .at_most(500)
              .optional(),

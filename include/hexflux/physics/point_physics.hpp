@@ -45,8 +45,6 @@ public:
                                                  const PointClosure& here) = 0;
     /// The turbulence model's source, in the rows of its variables.
     virtual State model_source(const State& u, const Gradient& gradient) = 0;
-    /// The turbulence model's eddy viscosity, times the density.
-    virtual double eddy_viscosity(const State& u, const Gradient& gradient, double distance) = 0;
     /// Sets the model's variables in a state that has, in their place, the density times what
     /// model_inflow() is given.
     virtual State with_inflow_turbulence(State u) = 0;

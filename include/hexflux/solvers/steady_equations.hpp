@@ -50,6 +50,8 @@ private:
     /// As the kernel weigh_rate, for du/dt in the system's scratch.
     void weigh(const Vector& change, double fraction, double factor, bool subtracts,
                Vector& result);
+    /// Takes du/dt in the system's scratch as the accepted state's.
+    void keep_residual();
 
     System& system_;
     Blocks& blocks_;

@@ -34,10 +34,4 @@ struct SubcellGraph {
     int own_nodes() const { return rows() * pack; }
 };
 
-/// The reciprocal of the distance from a solution point to a face, for a two-point gradient. `area`
-/// is that of the face's points that are attached to it.
-inline double inverse_gap(double volume, double area) {
-    return area / (0.4 * volume);
-}
-
 }  // namespace hexflux

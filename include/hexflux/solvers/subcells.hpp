@@ -1,5 +1,6 @@
 #pragma once
 
+#include "hexflux/geometry/metrics.hpp"
 #include "hexflux/physics/problem.hpp"
 
 namespace hexflux {
@@ -21,6 +22,12 @@ struct Subcells {
     };
 
     Subcells(const Problem& problem, const Shape& shape);
+
+    /// For each of a face's points in one element, the reciprocal of the distance to its solution
+    /// point, for a two-point gradient. `metrics` are at the solution points.
+    std::vector<double> inverse_gaps(std::span<const FacePoint> points,
+                                     std::span<const FaceEvaluator::Point> on_face,
+                                     std::span<const Metric> metrics) const;
 
     std::vector<double> volumes;
     std::vector<std::vector<Edge>> edges;  ///< By point.

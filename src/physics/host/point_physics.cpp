@@ -216,12 +216,6 @@ public:
         return sources;
     }
 
-    double eddy_viscosity(const State& u, const Gradient& gradient, double distance) override {
-        const auto [flow, around] = surroundings(u, gradient, distance);
-        T diffusivities[MODEL_ROOM];
-        return fluxes_.model->model_diffusion(&flow, &around, diffusivities);
-    }
-
     State with_inflow_turbulence(State u) override {
         const auto [flow, around] = surroundings(u, {}, 1);
         const int first = first_model_variable();
