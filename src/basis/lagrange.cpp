@@ -1,7 +1,6 @@
 #include "hexflux/basis/lagrange.hpp"
 
-#include <numeric>
-
+#include "hexflux/basis/unrolled.hpp"
 #include "hexflux/core/error.hpp"
 
 namespace hexflux {
@@ -50,20 +49,26 @@ PointInterpolator::PointInterpolator(const LagrangeBasis& basis, int dims, std::
 void PointInterpolator::operator()(const double* values, double* results) const {
     std::array<double, power(LagrangeBasis::kMostNodes, 2)> plane;
     std::array<double, LagrangeBasis::kMostNodes> line;
-    const auto contract = [&](const double* weights, const double* from, int count, double* to) {
-        std::fill_n(to, count, 0.0);
-        for (int m = 0; m < n_; ++m) {
-            for (int i = 0; i < count; ++i) to[i] += weights[m] * from[m * count + i];
+    with_unrolled_length(n_, [&](auto n) {
+        const auto contract = [n](const double* weights, const double* from, int count,
+                                  double* __restrict to) {
+            const int length = n;
+            for (int i = 0; i < count; ++i) {
+                double total = 0;
+#pragma GCC unroll 10
+                for (int m = 0; m < length; ++m) total += weights[m] * from[m * count + i];
+                to[i] = total;
+            }
+        };
+        for (size_t i = 0; i < points_.size(); ++i) {
+            const double* weights = &weights_[i * dims_ * n];
+            const bool new_plane = i == 0 || points_[i][2] != points_[i - 1][2];
+            if (new_plane && dims_ == 3) contract(weights + 2 * n, values, n * n, plane.data());
+            if (new_plane || points_[i][1] != points_[i - 1][1])
+                contract(weights + n, dims_ == 3 ? plane.data() : values, n, line.data());
+            contract(weights, line.data(), 1, &results[i]);
         }
-    };
-    for (size_t i = 0; i < points_.size(); ++i) {
-        const double* weights = &weights_[i * dims_ * n_];
-        const bool new_plane = i == 0 || points_[i][2] != points_[i - 1][2];
-        if (new_plane && dims_ == 3) contract(weights + 2 * n_, values, n_ * n_, plane.data());
-        if (new_plane || points_[i][1] != points_[i - 1][1])
-            contract(weights + n_, dims_ == 3 ? plane.data() : values, n_, line.data());
-        results[i] = std::inner_product(weights, weights + n_, line.data(), 0.0);
-    }
+    });
 }
 
 }  // namespace hexflux

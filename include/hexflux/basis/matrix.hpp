@@ -50,23 +50,8 @@ constexpr int power(int base, int exponent) {
     return exponent == 0 ? 1 : base * power(base, exponent - 1);
 }
 
-/// Applies a matrix to lines of values whose points are `stride` apart. V is a number or a Vec.
+/// Applies a matrix to lines of values whose points are `stride` apart. V is double or Vec.
 template <class V>
-std::vector<V> apply_to_lines(const Matrix& matrix, int stride, std::span<const V> values) {
-    std::vector<V> result(values.size() / matrix.columns() * matrix.rows());
-    V* out = result.data();
-    for (size_t plane = 0; plane < values.size();
-         plane += static_cast<size_t>(stride) * matrix.columns()) {
-        for (int row = 0; row < matrix.rows(); ++row) {
-            for (int i = 0; i < stride; ++i) {
-                V total{};
-                for (int m = 0; m < matrix.columns(); ++m)
-                    total += matrix(row, m) * values[plane + m * stride + i];
-                *out++ = total;
-            }
-        }
-    }
-    return result;
-}
+std::vector<V> apply_to_lines(const Matrix& matrix, int stride, std::span<const V> values);
 
 }  // namespace hexflux

@@ -13,8 +13,11 @@ struct Vec : std::array<double, 3> {
     Vec() : std::array<double, 3>{} {}
     Vec(double x, double y, double z) : std::array<double, 3>{x, y, z} {}
 
+    // With a loop here, GCC would keep a running sum in memory, and not in registers.
     Vec& operator+=(const Vec& other) {
-        for (size_t i = 0; i < 3; ++i) (*this)[i] += other[i];
+        (*this)[0] += other[0];
+        (*this)[1] += other[1];
+        (*this)[2] += other[2];
         return *this;
     }
 };
