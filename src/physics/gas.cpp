@@ -4,40 +4,67 @@
 
 namespace hexflux {
 
-State Gas::conservative(const State& primitive, int dims) const {
-    State u{primitive[0]};
-    u[dims + 1] = primitive[dims + 1] / (gamma - 1);
+namespace {
+
+/// One point's variables, in place among those of other points.
+struct PointValues {
+    double* first;
+    size_t stride;
+
+    double& operator[](int variable) const { return first[variable * stride]; }
+};
+
+void make_conservative(PointValues u, int dims, int variables, double gamma) {
+    double energy = u[dims + 1] / (gamma - 1);
     for (int c = 1; c <= dims; ++c) {
-        u[c] = primitive[0] * primitive[c];
-        u[dims + 1] += 0.5 * u[c] * primitive[c];
+        const double momentum = u[0] * u[c];
+        energy += 0.5 * momentum * u[c];
+        u[c] = momentum;
     }
-    for (int v = dims + 2; v < kMostVariables; ++v) u[v] = primitive[0] * primitive[v];
-    return u;
+    u[dims + 1] = energy;
+    for (int v = dims + 2; v < variables; ++v) u[v] *= u[0];
 }
 
-State Gas::primitive(const State& conservative, int dims) const {
-    State w{conservative[0]};
-    double heat = conservative[dims + 1];
+void make_primitive(PointValues u, int dims, int variables, double gamma) {
+    double heat = u[dims + 1];
     for (int c = 1; c <= dims; ++c) {
-        w[c] = conservative[c] / conservative[0];
-        heat -= 0.5 * conservative[c] * w[c];
+        const double velocity = u[c] / u[0];
+        heat -= 0.5 * u[c] * velocity;
+        u[c] = velocity;
     }
-    w[dims + 1] = (gamma - 1) * heat;
-    for (int v = dims + 2; v < kMostVariables; ++v) w[v] = conservative[v] / conservative[0];
-    return w;
+    u[dims + 1] = (gamma - 1) * heat;
+    for (int v = dims + 2; v < variables; ++v) u[v] /= u[0];
 }
 
-State Gas::primitive_slope(const State& primitive, const State& slope, int dims) const {
-    State result{slope[0]};
+// `slope` has the conservative variables' derivatives in one direction.
+void make_primitive_slope(PointValues primitive, PointValues slope, int dims, int variables,
+                          double gamma) {
     double kinetic = 0;
     for (int c = 1; c <= dims; ++c) {
         kinetic += primitive[c] * (slope[c] - 0.5 * primitive[c] * slope[0]);
-        result[c] = (slope[c] - primitive[c] * slope[0]) / primitive[0];
+        slope[c] = (slope[c] - primitive[c] * slope[0]) / primitive[0];
     }
-    result[dims + 1] = (gamma - 1) * (slope[dims + 1] - kinetic);
-    for (int v = dims + 2; v < kMostVariables; ++v)
-        result[v] = (slope[v] - primitive[v] * slope[0]) / primitive[0];
-    return result;
+    slope[dims + 1] = (gamma - 1) * (slope[dims + 1] - kinetic);
+    for (int v = dims + 2; v < variables; ++v)
+        slope[v] = (slope[v] - primitive[v] * slope[0]) / primitive[0];
+}
+
+}  // namespace
+
+State Gas::conservative(State primitive, int dims) const {
+    make_conservative({primitive.data(), 1}, dims, kMostVariables, gamma);
+    return primitive;
+}
+
+State Gas::primitive(State conservative, int dims) const {
+    make_primitive({conservative.data(), 1}, dims, kMostVariables, gamma);
+    return conservative;
+}
+
+void Gas::to_conservatives(std::span<double> values, const Equations& equations) const {
+    const size_t points = values.size() / equations.variables();
+    for (size_t i = 0; i < points; ++i)
+        make_conservative({&values[i], points}, equations.dims, equations.variables(), gamma);
 }
 
 void Gas::to_primitives(std::span<double> values, size_t points, const Equations& equations,
@@ -45,18 +72,11 @@ void Gas::to_primitives(std::span<double> values, size_t points, const Equations
     const int dims = equations.dims;
     const int variables = equations.variables();
     for (size_t i = 0; i < points; ++i) {
-        const State w = primitive(
-            equations.state_at(values.first(variables * points), static_cast<int>(i)), dims);
-        for (int v = 0; v < variables; ++v) values[v * points + i] = w[v];
-        for (int axis = 0; axis < dims && gradients; ++axis) {
-            const auto stored = [&](int v) -> double& {
-                return values[(variables + v * dims + axis) * points + i];
-            };
-            State slope{};
-            for (int v = 0; v < variables; ++v) slope[v] = stored(v);
-            slope = primitive_slope(w, slope, dims);
-            for (int v = 0; v < variables; ++v) stored(v) = slope[v];
-        }
+        const PointValues state{&values[i], points};
+        make_primitive(state, dims, variables, gamma);
+        for (int axis = 0; axis < dims && gradients; ++axis)
+            make_primitive_slope(state, {&state[variables + axis], dims * points}, dims, variables,
+                                 gamma);
     }
 }
 

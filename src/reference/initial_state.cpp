@@ -56,6 +56,7 @@ private:
             maps_[mesh_.shape_of(element)].positions(mesh_.nodes_of(element));
         const std::vector<double> variables = variables_at(points, time_);
         std::vector<double> values;
+        values.reserve(problem_.variables() * points.size());
         for (int v = 0; v < problem_.variables(); ++v) {
             const bool positive = v == 0 || v == problem_.dims + 1;
             const std::vector<double> row =
@@ -77,10 +78,10 @@ private:
             }
             values.insert(values.end(), row.begin(), row.end());
         }
-        for (int point = 0; point < std::ssize(points); ++point) {
-            State u = problem_.gas.conservative(problem_.equations().state_at(values, point),
-                                                problem_.dims);
-            if (problem_.model) u = physics_->with_inflow_turbulence(u);
+        problem_.gas.to_conservatives(values, problem_.equations());
+        for (int point = 0; point < std::ssize(points) && problem_.model; ++point) {
+            const State u =
+                physics_->with_inflow_turbulence(problem_.equations().state_at(values, point));
             for (int v = 0; v < problem_.variables(); ++v) values[v * points.size() + point] = u[v];
         }
         return values;

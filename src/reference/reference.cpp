@@ -101,10 +101,12 @@ std::array<Values, 3> Reference::gradient(const Values& state, const std::vector
     std::array<Values, 3> result;
     result.fill(Values(state.size()));
     for (int axis = 0; axis < shape_.dims; ++axis) {
-        for (size_t i = 0; i < state.size(); ++i) {
-            const Metric& metric = metrics[i % metrics.size()];
-            for (int c = 0; c < shape_.dims; ++c)
-                result[c][i] += metric.areas[axis][c] / metric.jacobian * slopes[axis][i];
+        for (size_t point = 0; point < metrics.size(); ++point) {
+            for (int c = 0; c < shape_.dims; ++c) {
+                const double factor = metrics[point].areas[axis][c] / metrics[point].jacobian;
+                for (size_t i = point; i < state.size(); i += metrics.size())
+                    result[c][i] += factor * slopes[axis][i];
+            }
         }
     }
     return result;

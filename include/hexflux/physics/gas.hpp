@@ -27,11 +27,11 @@ struct Gas {
 
     /// These convert between the primitive (rho, v, p) and conservative (rho, rho v, E) variables,
     /// and any scalars.
-    State conservative(const State& primitive, int dims) const;
-    State primitive(const State& conservative, int dims) const;
+    State conservative(State primitive, int dims) const;
+    State primitive(State conservative, int dims) const;
 
-    /// Converts the conservative variables' derivatives in one direction to the primitive ones'.
-    State primitive_slope(const State& primitive, const State& slope, int dims) const;
+    /// Converts in place. `values` holds each primitive variable at every point.
+    void to_conservatives(std::span<double> values, const Equations& equations) const;
     /// Converts to primitive variables in place. `values` holds each conservative variable at every
     /// point and then, with `gradients`, the gradient of each.
     void to_primitives(std::span<double> values, size_t points, const Equations& equations,
