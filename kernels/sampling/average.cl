@@ -1,7 +1,8 @@
 // Advances the time integrals of each expression and of its square by the trapezoidal rule. The
 // window's first value is subtracted, to avoid cancellation in the variance, and single precision
 // uses compensated sums. Each average has these rows, the last two only with COMPENSATED. A row
-// spans all the elements and is aligned, since partial cache lines slow this kernel most.
+// spans all the elements and is aligned, since partial cache lines slow this kernel most;
+// RunningSums::stride() is the other side.
 enum { FIRST, LAST, SUM, SQUARES, SUM_EXCESS, SQUARES_EXCESS };
 
 #define IN_FLIGHT 5
@@ -26,7 +27,7 @@ kernel GROUP void average(STATE_PARAMETERS(restrict), FUNCTION_PARAMETERS,
     averaged_values(variables, tables, values);
 #define ROW(row) (sums + (i * ROWS + (row)) * stride + get_global_id(0))
     const size_t stride =
-        ((size_t)elements * POINTS + ROW_MULTIPLE - 1) / ROW_MULTIPLE * ROW_MULTIPLE;
+        (((size_t)elements * POINTS + ROW_MULTIPLE - 1) / ROW_MULTIPLE | 1) * ROW_MULTIPLE;
     if (opens_window) {
         FOR (i, AVERAGES)
             FOR (row, ROWS) *ROW(row) = row == FIRST ? values[i] : 0;

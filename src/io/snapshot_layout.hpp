@@ -1,5 +1,8 @@
 #pragma once
 
+#include <atomic>
+
+#include "hexflux/core/cores.hpp"
 #include "hexflux/core/hash.hpp"
 #include "hexflux/io/snapshot.hpp"
 
@@ -22,11 +25,15 @@ inline std::string extra_path(const SnapshotHeader& header, const std::string& n
 /// The checksum is a sum over elements, so it does not depend on the partition or on the batches.
 inline std::uint64_t checksum(std::span<const double> values,
                               std::span<const std::int64_t> indices) {
-    std::uint64_t sum = 0;
-    for (size_t i = 0; i < indices.size(); ++i) {
-        const size_t width = values.size() / indices.size();
-        sum += hash_bytes(std::as_bytes(values.subspan(i * width, width)), indices[i]);
-    }
+    std::atomic<std::uint64_t> sum = 0;
+    in_parallel(indices.size(), [&](size_t begin, size_t end) {
+        std::uint64_t part = 0;
+        for (size_t i = begin; i < end; ++i) {
+            const size_t width = values.size() / indices.size();
+            part += hash_bytes(std::as_bytes(values.subspan(i * width, width)), indices[i]);
+        }
+        sum += part;
+    });
     return sum;
 }
 

@@ -12,6 +12,9 @@ using namespace pyfrs;
 
 namespace {
 
+// Single precision is written in pieces, so that it needs no second copy of the values.
+constexpr size_t kValuesNarrowedAtOnce = size_t{1} << 22;
+
 std::string statistics_of(const SnapshotHeader& header) {
     const RunState& state = header.state;
     return fmt::format(
@@ -96,9 +99,13 @@ PartRows take_part(const Communicator& comm, Snapshot& snapshot, const SnapshotP
     for (std::int64_t& index : indices) index += first_index;
     const auto take = [&](const std::string& name, std::vector<double>& all, size_t width) {
         std::vector<double> values = order(take_last(all, numbers.size() * width), width);
-        if (header.precision == Precision::float32)
-            std::ranges::transform(values, values.begin(),
-                                   [](double value) { return static_cast<float>(value); });
+        if (header.precision == Precision::float32) {
+            in_parallel(values.size() / width, [&](size_t begin, size_t end) {
+                for (double& value :
+                     std::span(values).subspan(begin * width, (end - begin) * width))
+                    value = static_cast<float>(value);
+            });
+        }
         rows.checksum += comm.sum(checksum(values, indices));
         rows.datasets[name] = {width, std::move(values)};
     };
@@ -146,10 +153,17 @@ void write_part(h5::File& file, const SnapshotHeader& header, const PartRows& ro
     const bool single = header.precision == Precision::float32;
     const size_t count = rows.numbers.size();
     for (const auto& [name, dataset] : rows.datasets) {
-        const std::vector<double>& wide = dataset.values;
-        const std::vector<float> narrow(wide.begin(), single ? wide.end() : wide.begin());
-        file.write_rows(name, real, rows.first, count,
-                        single ? static_cast<const void*>(narrow.data()) : wide.data());
+        if (!single) {
+            file.write_rows(name, real, rows.first, count, dataset.values.data());
+            continue;
+        }
+        const size_t most = 1 + kValuesNarrowedAtOnce / dataset.width;
+        for (size_t done = 0; done < count; done += most) {
+            const size_t piece = std::min(most, count - done);
+            const double* wide = &dataset.values[done * dataset.width];
+            const std::vector<float> narrow(wide, wide + piece * dataset.width);
+            file.write_rows(name, real, rows.first + done, piece, narrow.data());
+        }
     }
     const std::string name = header.dataset(rows.part->shape());
     file.write_rows(name + "-parts", h5::Type::of<std::int32_t>(), rows.first, count,

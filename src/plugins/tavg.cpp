@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 
 #include "hexflux/core/hash.hpp"
+#include "hexflux/core/large_array.hpp"
 #include "hexflux/core/log.hpp"
 #include "hexflux/expr/opencl_function.hpp"
 #include "hexflux/plugins/numbered_files.hpp"
@@ -66,11 +67,10 @@ public:
         if (end_ <= schedule_.origin) return;
         const std::int64_t windows =
             schedule_.count_between(schedule_.origin, end_) - (schedule_.includes(end_) ? 0 : 1);
-        const size_t fields = keys_.size() * (writes_deviations_ ? 2 : 1);
         note("          [{}]: {} of {}{}, and {} more in each snapshot from t = {:g}", section_,
              counted(series_.names()->varies() || windows == 0 ? windows : 1, "file"),
              series_.is_whole() ? "" : "up to ",
-             format_bytes(points * static_cast<double>(fields * bytes_of(precision_))),
+             format_bytes(points * static_cast<double>(fields() * bytes_of(precision_))),
              format_bytes(points * static_cast<double>(sums_->rows() * bytes_of(sums_precision_))),
              schedule_.origin);
     }
@@ -131,11 +131,19 @@ public:
     }
 
 private:
+    /// Of a standard deviation over one element's points.
+    struct Spread {
+        double greatest = 0;
+        double total = 0;
+    };
+
     std::string record_name() const { return "hexflux/state/" + section_; }
+    size_t fields() const { return keys_.size() * (writes_deviations_ ? 2 : 1); }
 
     // One element's statistics: the averages, and then the functions of them.
     std::vector<Statistic> statistics(std::span<const double> sums) const {
         std::vector<Statistic> all = sums_->statistics(sums);
+        if (functions_.empty()) return all;
         std::vector<double> means;
         for (const Statistic& one : all)
             means.insert(means.end(), one.value.begin(), one.value.end());
@@ -169,24 +177,28 @@ private:
     }
 
     Snapshot results(RunContext& run) {
-        const std::vector<double> sums = sums_->read();
-        std::vector<double> values;
-        std::vector<double> greatest(keys_.size());
-        std::vector<ExactSum> totals(keys_.size());
+        const Mesh& mesh = run.system.blocks().mesh;
+        std::vector<std::optional<size_t>> first_points(mesh.size());
         std::uint64_t own_points = 0;
         for (const int element : series_.elements()) {
-            const std::vector<Statistic> all = statistics(sums_->offsets().of(sums, element));
-            own_points += all[0].value.size();
-            for (const Statistic& one : all)
-                values.insert(values.end(), one.value.begin(), one.value.end());
-            for (size_t k = 0; k < all.size(); ++k) {
-                if (writes_deviations_)
-                    values.insert(values.end(), all[k].deviation.begin(), all[k].deviation.end());
-                greatest[k] = std::max(greatest[k], std::ranges::max(all[k].deviation));
-                totals[k].add(
-                    std::accumulate(all[k].deviation.begin(), all[k].deviation.end(), 0.0));
-            }
+            first_points[element] = own_points;
+            own_points += sums_->offsets().width(element) / sums_->rows();
         }
+        std::vector<double> values = large_array(fields() * own_points);
+        std::vector<Spread> spreads(keys_.size() * mesh.size());
+        sums_->visit([&](int element, std::span<const double> sums) {
+            if (!first_points[element]) return;
+            const std::vector<Statistic> all = statistics(sums);
+            double* next = &values[fields() * *first_points[element]];
+            for (const Statistic& one : all) next = std::ranges::copy(one.value, next).out;
+            for (size_t k = 0; k < all.size(); ++k) {
+                const std::vector<double>& deviation = all[k].deviation;
+                if (writes_deviations_) next = std::ranges::copy(deviation, next).out;
+                spreads[k * mesh.size() + element] = {
+                    std::ranges::max(deviation),
+                    std::accumulate(deviation.begin(), deviation.end(), 0.0)};
+            }
+        });
 
         const auto points = static_cast<double>(run.comm().sum(own_points));
         SnapshotHeader header = run.snapshot_header();
@@ -201,8 +213,14 @@ private:
                 keys_[k].substr(std::string_view(is_function ? "fun-avg-" : "avg-").size());
             if (writes_deviations_)
                 header.fields.push_back((is_function ? "std-fun-avg-" : "std-") + name);
-            const double most = run.comm().max(greatest[k]);
-            const double mean = run.comm().sum(totals[k]) / points;
+            double greatest = 0;
+            ExactSum total;
+            for (const int element : series_.elements()) {
+                greatest = std::max(greatest, spreads[k * mesh.size() + element].greatest);
+                total.add(spreads[k * mesh.size() + element].total);
+            }
+            const double most = run.comm().max(greatest);
+            const double mean = run.comm().sum(total) / points;
             header.more_statistics += fmt::format("max-std-{0}{1} = {2}\navg-std-{0}{1} = {3}\n",
                                                   is_function ? "fun-" : "", name, most, mean);
         }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "hexflux/core/large_array.hpp"
 #include "hexflux/reference/resolution.hpp"
 #include "hexflux/sampling/field_kernel.hpp"
 
@@ -64,7 +65,7 @@ void FieldGather::run(double time, const BatchUse& use, Register state) {
 }
 
 std::vector<double> FieldGather::read(double time) {
-    std::vector<double> all(size_);
+    std::vector<double> all = large_array(size_);
     run(time, [&](const Block& block, const Buffer& fields, Run elements) {
         const size_t width = rows_ * block.layout.points;
         const std::vector<double> values = block.device.read(fields, 0, elements.count * width);

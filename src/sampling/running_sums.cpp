@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "hexflux/core/cores.hpp"
+#include "hexflux/core/large_array.hpp"
+
 namespace hexflux {
 namespace {
 
@@ -10,6 +13,7 @@ namespace {
 enum AverageRow : size_t { first_value, last_value, sum, squares, sum_excess, squares_excess };
 
 constexpr int kRowMultiple = 32;
+constexpr size_t kSumsInBatch = size_t{1} << 22;
 
 }  // namespace
 
@@ -37,7 +41,8 @@ RunningSums::RunningSums(const SampledFlow& flow, const std::vector<Expression>&
 
 size_t RunningSums::stride(const Block& block) {
     const size_t points = block.layout.points;
-    return groups_for(points * block.layout.positions(), kRowMultiple) * kRowMultiple;
+    // An odd multiple keeps the rows from competing for the same sets of a cache.
+    return (groups_for(points * block.layout.positions(), kRowMultiple) | 1) * kRowMultiple;
 }
 
 void RunningSums::add(double time, bool opens_window) {
@@ -74,34 +79,60 @@ void RunningSums::restore(const std::vector<double>& sums, double opened, double
     }
 }
 
-std::vector<double> RunningSums::read() const {
-    const ElementOffsets in_row = ElementOffsets::at_points(blocks_.mesh, blocks_.problem.order, 1);
-    std::vector<double> sums(offsets_.size());
-    std::vector<double> values(in_row.size());
-    for (size_t row = 0; row < rows(); ++row) {
-        for (Block& block : blocks_)
-            block.fields.read_into(values, in_row, groups_[row / rows_in_group_].sums[block.number],
-                                   row % rows_in_group_ * stride(block));
-        for (int element = 0; element < blocks_.mesh.size(); ++element) {
-            const std::span<const double> own = in_row.of(values, element);
-            std::ranges::copy(own, &sums[offsets_.offset(element) + row * own.size()]);
+// The sums outweigh the state many times, so the host takes them a batch of elements at a time.
+void RunningSums::visit(const std::function<void(int, std::span<const double>)>& use) const {
+    std::vector<std::vector<double>> batch(rows());
+    for (const Block& block : blocks_) {
+        const Layout& layout = block.layout;
+        const size_t points = layout.points;
+        const size_t lanes = layout.lanes;
+        const size_t most = lanes * groups_for(kSumsInBatch, lanes * points * rows());
+        const size_t positions = layout.positions();
+        for (size_t first = 0; first < positions; first += most) {
+            const size_t count = std::min(most, positions - first);
+            for (size_t row = 0; row < rows(); ++row)
+                batch[row] = block.device.read(
+                    groups_[row / rows_in_group_].sums[block.number],
+                    row % rows_in_group_ * stride(block) + first * points, count * points);
+            in_parallel(count, [&](size_t begin, size_t end) {
+                std::vector<double> sums(rows() * points);
+                for (size_t i = begin; i < end; ++i) {
+                    const int element = layout.element_at[first + i];
+                    if (element == Layout::kPadding) continue;
+                    for (size_t row = 0; row < rows(); ++row) {
+                        const double* lane = &batch[row][i / lanes * lanes * points + i % lanes];
+                        for (size_t k = 0; k < points; ++k)
+                            sums[row * points + k] = lane[k * lanes];
+                    }
+                    use(element, sums);
+                }
+            });
         }
     }
-    return sums;
+}
+
+std::vector<double> RunningSums::read() const {
+    std::vector<double> all = large_array(offsets_.size());
+    visit([&](int element, std::span<const double> sums) {
+        std::ranges::copy(sums, &all[offsets_.offset(element)]);
+    });
+    return all;
 }
 
 std::vector<Statistic> RunningSums::statistics(std::span<const double> sums) const {
     const size_t points = sums.size() / rows();
     const double length = last_ - opened_.value();
-    std::vector<Statistic> all(count_);
-    for (size_t i = 0; i < count_ * points; ++i) {
-        const auto row = [&](AverageRow r) {
-            return r < rows_ ? sums[(i / points * rows_ + r) * points + i % points] : 0;
-        };
-        const double shift = (row(sum) - row(sum_excess)) / length;
-        all[i / points].value.push_back(row(first_value) + shift);
-        all[i / points].deviation.push_back(std::sqrt(
-            std::max(0.0, (row(squares) - row(squares_excess)) / length - shift * shift)));
+    std::vector<Statistic> all(count_, {std::vector<double>(points), std::vector<double>(points)});
+    for (size_t a = 0; a < count_; ++a) {
+        for (size_t i = 0; i < points; ++i) {
+            const auto row = [&](AverageRow r) {
+                return r < rows_ ? sums[(a * rows_ + r) * points + i] : 0;
+            };
+            const double shift = (row(sum) - row(sum_excess)) / length;
+            all[a].value[i] = row(first_value) + shift;
+            all[a].deviation[i] = std::sqrt(
+                std::max(0.0, (row(squares) - row(squares_excess)) / length - shift * shift));
+        }
     }
     return all;
 }

@@ -3,6 +3,7 @@
 import os
 import subprocess
 
+import h5py
 import numpy as np
 import pytest
 
@@ -75,3 +76,16 @@ def test_statistics_of_a_long_record(here):
     found = [float(cell) for cell in here.hexflux("stats", "f.csv").split()[-5:]]
     rms = np.sqrt(0.3**2 / 2 + 0.1**2 / 12)
     assert found == pytest.approx([2.05, rms, 1e-4, 1.2345, 1234], rel=3e-4)
+
+
+def test_averages_that_are_read_and_written_in_several_pieces(here):
+    here.box(200, 200, "--shuffle")
+    factors = np.arange(1, 14)
+    mean = {"nsteps": 1, "dt-out": 1e-7, "basename": "mean"}
+    mean |= {f"avg-a{i}": f"{i}*rho" for i in factors}
+    here.ini({"soln-plugin-tavg": mean, TIME: {"tend": 1e-7, "dt": 1e-7}}, dims=2)
+    here.run()
+    with h5py.File(here / "mean.pyfrs") as file:
+        found = file["tavg/p2-quad"][...]
+    density = here.snapshot("out-0").values[:, :1]
+    np.testing.assert_allclose(found, factors[:, None] * density, rtol=1e-6)

@@ -29,6 +29,8 @@ public:
 
     void open(double time);
     void advance(double time);
+    /// Calls `use` with each element's sums, on several threads at once.
+    void visit(const std::function<void(int element, std::span<const double> sums)>& use) const;
     /// Every element's sums, in the mesh's order.
     std::vector<double> read() const;
     void restore(const std::vector<double>& sums, double opened, double last);
