@@ -87,8 +87,9 @@ class Flow:
             np.savetxt(file, np.atleast_2d(np.asarray(points, float)), delimiter=",")
             wanted = (f"--field={field}" for field in fields)
             text = call("sample", *self._files, *wanted, points=file)
-        names, *rows = csv.reader(io.StringIO(text))
-        return dict(zip(names, np.array(rows, float).T))
+        lines = io.StringIO(text)
+        names = next(csv.reader(lines))
+        return dict(zip(names, np.loadtxt(lines, delimiter=",", ndmin=2).T))
 
     def plot(self, picture: File, field: str | None = None, **options: object) -> Path:
         """Draws it as `hexflux plot` does, and returns the picture's path."""

@@ -1,6 +1,7 @@
 #include <fmt/ranges.h>
 
 #include "hexflux/cli/result_verbs.hpp"
+#include "hexflux/core/cores.hpp"
 #include "hexflux/core/log.hpp"
 #include "hexflux/io/csv_file.hpp"
 #include "hexflux/io/points.hpp"
@@ -25,20 +26,22 @@ std::vector<Vec> points_asked(const SampleOptions& options, int dims) {
 }
 
 // Each point itself or, if that is beyond a periodic side, its image in the mesh.
-std::vector<PeriodicImage> images_in(const Mesh& mesh, const std::vector<Vec>& points) {
+std::vector<PeriodicImage> images_in(const Mesh& mesh, const Locator& locator,
+                                     const std::vector<Vec>& points) {
     const PeriodicImages periodic(Communicator::self(), mesh);
-    const Locator locator(mesh);
-    std::vector<PeriodicImage> chosen;
-    for (const Vec& point : points) {
-        chosen.push_back({point, point});
-        double outside = std::min(locator.find(point).outside, kSnappingDistance);
-        if (outside == 0) continue;
-        for (const PeriodicImage& image : periodic.of(point)) {
-            const double own = locator.find(image.point).outside;
-            if (own < outside) chosen.back() = image;
-            outside = std::min(outside, own);
+    std::vector<PeriodicImage> chosen(points.size());
+    in_parallel(points.size(), [&](size_t begin, size_t end) {
+        for (size_t i = begin; i < end; ++i) {
+            chosen[i] = {points[i], points[i]};
+            double outside = std::min(locator.find(points[i]).outside, kSnappingDistance);
+            if (outside == 0) continue;
+            for (const PeriodicImage& image : periodic.of(points[i])) {
+                const double own = locator.find(image.point).outside;
+                if (own < outside) chosen[i] = image;
+                outside = std::min(outside, own);
+            }
         }
-    }
+    });
     return chosen;
 }
 
@@ -49,12 +52,14 @@ void sample_verb(const SampleOptions& options) {
     for (const Path& input : {options.mesh, options.file}) require_distinct(input, options.out);
     const Mesh mesh = read_mesh_of(options.snapshots[0], options.mesh);
     const std::string axes("xyz", mesh.dims());
-    std::vector<PeriodicImage> images = images_in(mesh, points_asked(options, mesh.dims()));
+    const Locator locator(mesh);
+    std::vector<PeriodicImage> images =
+        images_in(mesh, locator, points_asked(options, mesh.dims()));
     std::vector<Vec> points(images.size());
     std::ranges::transform(images, points.begin(), &PeriodicImage::point);
     std::vector<ReferencePoint> places;
     for (const Location& found :
-         locate_samples(Communicator::self(), mesh, points, mesh.file, print_warning))
+         locate_samples(Communicator::self(), mesh, locator, points, mesh.file, print_warning))
         places.push_back(found.place.value());
     // A point that is just outside the mesh has been moved onto it.
     for (size_t i = 0; i < points.size(); ++i)

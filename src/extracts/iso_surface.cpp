@@ -123,6 +123,7 @@ Facets iso_surface(const Mesh& mesh, const std::vector<int>& elements, const Pla
         for (size_t first = 0; first < own.size(); first += most) {
             const auto batch = own.subspan(first, std::min(most, own.size() - first));
             std::vector<ReferencePoint> places;
+            places.reserve(batch.size() * searcher.lattice().size());
             for (const int element : batch) {
                 for (const Vec& at : searcher.lattice().points) places.push_back({element, at});
             }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "hexflux/basis/unrolled.hpp"
+#include "hexflux/core/cores.hpp"
 #include "hexflux/geometry/metrics.hpp"
 #include "hexflux/parallel/route.hpp"
 
@@ -26,21 +28,25 @@ MappedPoint product_map_at(const LagrangeBasis& basis, int dims, std::span<const
     const auto y = basis(at[1]);
     const auto z = dims == 3 ? basis(at[2]) : LagrangeBasis::Weights{{1}, {0}};
     MappedPoint mapped{{}, {Vec(), Vec(), Vec(0, 0, dims == 2 ? 1 : 0)}};
-    const Vec* node = nodes.data();
-    for (int k = 0; k < (dims == 3 ? basis.size() : 1); ++k) {
-        for (int j = 0; j < basis.size(); ++j) {
-            Vec value;
-            Vec slope;
-            for (int i = 0; i < basis.size(); ++i, ++node) {
-                value += x.values[i] * *node;
-                slope += x.slopes[i] * *node;
+    with_unrolled_length(basis.size(), [&](auto length) {
+        const int n = length;
+        for (int k = 0; k < (dims == 3 ? n : 1); ++k) {
+            for (int j = 0; j < n; ++j) {
+                const Vec* line = &nodes[(k * n + j) * n];
+                Vec value;
+                Vec slope;
+#pragma GCC unroll 10
+                for (int i = 0; i < n; ++i) {
+                    value += x.values[i] * line[i];
+                    slope += x.slopes[i] * line[i];
+                }
+                mapped.position += y.values[j] * z.values[k] * value;
+                mapped.tangents[0] += y.values[j] * z.values[k] * slope;
+                mapped.tangents[1] += y.slopes[j] * z.values[k] * value;
+                mapped.tangents[2] += y.values[j] * z.slopes[k] * value;
             }
-            mapped.position += y.values[j] * z.values[k] * value;
-            mapped.tangents[0] += y.values[j] * z.values[k] * slope;
-            mapped.tangents[1] += y.slopes[j] * z.values[k] * value;
-            mapped.tangents[2] += y.values[j] * z.slopes[k] * value;
         }
-    }
+    });
     return mapped;
 }
 
@@ -82,7 +88,6 @@ Locator::Locator(const Mesh& mesh) : Locator(elements_of(mesh)) {}
 std::vector<Bounds> Locator::enter(const std::vector<Element>& elements) {
     // A curved element bulges past the box of its nodes, so it is sampled at twice as many points.
     std::vector<ElementMap> samplers;
-    std::vector<Bounds> boxes;
     for (const Element& element : elements) {
         const NodeSet& set = element.set;
         const auto is_own = [&](const NodalBasis& basis) {
@@ -94,15 +99,23 @@ std::vector<Bounds> Locator::enter(const std::vector<Element>& elements) {
             bases_.emplace_back(set);
             samplers.emplace_back(set, PointSet::lattice(*set.shape, 2 * set.order + 1));
         }
-        Bounds& box = boxes.emplace_back();
-        for (const Vec& point : element.nodes) box.add(point);
-        entries_.push_back({element.nodes.data(), basis, box.size()});
-        const bool curved = set.order > 1;
-        for (const Vec& point :
-             curved ? samplers[basis].positions(element.nodes) : std::vector<Vec>{})
-            box.add(point);
-        box.widen((curved ? 4 : 1.1) * kSnappingDistance * entries_.back().size);
+        entries_.push_back({element.nodes.data(), basis, 0});
     }
+    std::vector<Bounds> boxes(elements.size());
+    in_parallel(elements.size(), [&](size_t begin, size_t end) {
+        for (size_t i = begin; i < end; ++i) {
+            const auto& [set, nodes] = elements[i];
+            Bounds box;
+            for (const Vec& point : nodes) box.add(point);
+            entries_[i].size = box.size();
+            const bool curved = set.order > 1;
+            for (const Vec& point :
+                 curved ? samplers[entries_[i].basis].positions(nodes) : std::vector<Vec>{})
+                box.add(point);
+            box.widen((curved ? 4 : 1.1) * kSnappingDistance * entries_[i].size);
+            boxes[i] = box;
+        }
+    });
     return boxes;
 }
 
@@ -166,7 +179,7 @@ std::vector<ReferencePoint> Locator::find_all(const Vec& point) const {
     return places;
 }
 
-std::vector<Location> locate(const Communicator& comm, const Mesh& mesh,
+std::vector<Location> locate(const Communicator& comm, const Mesh& mesh, const Locator& locator,
                              const std::vector<Vec>& points) {
     struct Claim {
         double outside = HUGE_VAL;
@@ -180,12 +193,11 @@ std::vector<Location> locate(const Communicator& comm, const Mesh& mesh,
                    std::tie(other.outside, other.from_centre, other.index);
         }
     };
-    const Locator locator(mesh);
-    std::vector<Location> locations;
-    std::vector<Claim> own;
-    for (size_t i = 0; i < points.size(); ++i) {
-        Location& found = locations.emplace_back(locator.find(points[i]));
-        if (!found.place) continue;
+    std::vector<Location> locations(points.size());
+    std::vector<Claim> own(points.size());
+    const auto seek = [&](size_t i) {
+        Location& found = locations[i] = locator.find(points[i]);
+        if (!found.place) return;
         const auto claim_by = [&](int element) {
             return Claim{found.outside,
                          static_cast<float>(norm(points[i] - centre(mesh.nodes_of(element)))),
@@ -200,8 +212,12 @@ std::vector<Location> locate(const Communicator& comm, const Mesh& mesh,
             claim = claim_by(place.element);
             found.place = place;
         }
-        own.push_back(claim);
-    }
+        own[i] = claim;
+    };
+    in_parallel(points.size(), [&](size_t begin, size_t end) {
+        for (size_t i = begin; i < end; ++i) seek(i);
+    });
+    std::erase_if(own, [](const Claim& claim) { return claim.index < 0; });
     std::vector<Claim> best(points.size());
     for (const Claim& claim : Route(comm, std::vector<int>(own.size())).forward(own)) {
         if (claim.beats(best[claim.point])) best[claim.point] = claim;

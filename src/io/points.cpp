@@ -81,9 +81,9 @@ std::vector<Vec> points_on_line(std::string_view text, int dims, const Scope& sc
 }
 
 std::vector<Location> locate_samples(const Communicator& comm, const Mesh& mesh,
-                                     std::vector<Vec>& points, const std::string& source,
-                                     void (*say)(std::string_view)) {
-    std::vector<Location> locations = locate(comm, mesh, points);
+                                     const Locator& locator, std::vector<Vec>& points,
+                                     const std::string& source, void (*say)(std::string_view)) {
+    std::vector<Location> locations = locate(comm, mesh, locator, points);
     Faults faults;
     for (size_t i = 0; i < points.size(); ++i) {
         if (locations[i].outside == 0) continue;

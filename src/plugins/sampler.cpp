@@ -10,6 +10,15 @@ namespace hexflux {
 
 namespace {
 
+// A case may have thousands of sections. All survey a mesh before any compiles, so they share one
+// locator by each holding it in between.
+std::shared_ptr<const Locator> shared_locator(const Mesh& mesh) {
+    static std::weak_ptr<const Locator> held;
+    std::shared_ptr<const Locator> locator = held.lock();
+    if (!locator) held = locator = std::make_shared<const Locator>(mesh);
+    return locator;
+}
+
 class Sampler final : public HistoryPlugin {
 public:
     Sampler(Section& section, const Problem& problem, const TimeSettings& time)
@@ -49,8 +58,9 @@ public:
         const bool first = given_points_.empty();
         if (first) given_points_ = points_;
         points_ = given_points_;
+        locator_ = shared_locator(mesh);
         const std::vector<Location> locations = locate_samples(
-            comm, mesh, points_, place_, first ? print_note : +[](std::string_view) {});
+            comm, mesh, *locator_, points_, place_, first ? print_note : +[](std::string_view) {});
         local_.clear();
         numbers_.clear();
         positions_.clear();
@@ -64,7 +74,11 @@ public:
         numbers_ = route_->forward(numbers_);
     }
 
-    void compile(System& system) override { probes_.emplace(system.flow(), local_, gradients_); }
+    void compile(System& system) override {
+        locator_.reset();
+        probes_.emplace(system.flow(), local_, gradients_);
+    }
+
     double next_stop(double time) const override {
         return schedule_ ? schedule_->after(time) : HUGE_VAL;
     }
@@ -144,6 +158,7 @@ private:
     std::vector<Vec> positions_;  // Of the local points.
     // The points' indices, in the order that they reach the first rank.
     std::vector<size_t> numbers_;
+    std::shared_ptr<const Locator> locator_;
     std::optional<Route> route_;
     std::optional<Probes> probes_;
 };

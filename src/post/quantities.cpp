@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "hexflux/core/cores.hpp"
 #include "hexflux/core/log.hpp"
 #include "hexflux/io/column_names.hpp"
 
@@ -213,16 +214,19 @@ void Quantities::evaluate(const std::vector<ReferencePoint>& places, std::span<c
                           const std::vector<Expression>& wanted,
                           std::span<const PeriodicImage> images, Samples& samples) {
     const Mesh& mesh = flow_.mesh();
-    std::vector<ReferencePoint> piece;
-    std::vector<Vec> positions;
-    for (const size_t i : chosen) {
-        piece.push_back(places[i]);
-        const MappedPoint mapped = map_at(flow_.node_basis(places[i].element),
-                                          mesh.nodes_of(places[i].element), places[i].at);
-        samples.positions[i] =
-            positions.emplace_back(images.empty() ? mapped.position : images[i].original);
-        samples.jacobians[i] = jacobian(mapped.tangents);
-    }
+    std::vector<ReferencePoint> piece(chosen.size());
+    std::vector<Vec> positions(chosen.size());
+    in_parallel(chosen.size(), [&](size_t begin, size_t end) {
+        for (size_t k = begin; k < end; ++k) {
+            const size_t i = chosen[k];
+            piece[k] = places[i];
+            const MappedPoint mapped = map_at(flow_.node_basis(places[i].element),
+                                              mesh.nodes_of(places[i].element), places[i].at);
+            samples.positions[i] = positions[k] =
+                images.empty() ? mapped.position : images[i].original;
+            samples.jacobians[i] = jacobian(mapped.tangents);
+        }
+    });
     std::vector<double> fields = flow_.at(piece, variables_.need_gradients(wanted));
     for (size_t i = 0; i < chosen.size() && !images.empty(); ++i) {
         const std::optional<Rotation>& back = images[chosen[i]].back;
@@ -246,7 +250,8 @@ Samples Quantities::at(const std::vector<ReferencePoint>& places,
     Samples samples{std::vector<Vec>(places.size()), blank, std::vector(wanted.size(), blank)};
     std::vector<size_t> order(places.size());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, {}, [&](size_t i) { return places[i].element; });
+    if (!std::ranges::is_sorted(places, {}, &ReferencePoint::element))
+        std::ranges::stable_sort(order, {}, [&](size_t i) { return places[i].element; });
     for (size_t first = 0, last = 0; first < order.size(); first = last) {
         for (size_t points = 0;
              last < order.size() && last - first < kPointsInBatch && points < kPointsInBatch;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "hexflux/basis/interpolator.hpp"
+#include "hexflux/core/cores.hpp"
 #include "hexflux/core/log.hpp"
 #include "hexflux/mesh/mesh_file.hpp"
 #include "hexflux/mesh/periodic_axes.hpp"
@@ -352,22 +353,23 @@ std::vector<double> StoredFlow::resolution_at(std::span<const ReferencePoint> pl
 std::vector<double> StoredFlow::at(std::span<const ReferencePoint> places, bool gradients) {
     const bool differentiates = gradients && !stores_gradients_;
     std::vector<std::int64_t> wanted;
+    std::vector<size_t> starts;  // Of each element's places.
     for (size_t i = 0; i < places.size(); ++i) {
         if (i > 0 && places[i].element == places[i - 1].element) continue;
+        starts.push_back(i);
         wanted.push_back(mesh_.indices[places[i].element]);
         if (!differentiates || !problem_.viscous) continue;
         for (const FaceLink& link : mesh_.links_of(places[i].element))
             wanted.push_back(link.element);
     }
+    starts.push_back(places.size());
     const ElementBatch batch(mesh_, reader_, std::move(wanted));
-    Interpolator interpolate;
     const size_t rows = fields_.names.size() * (gradients ? 1 + mesh_.dims() : 1);
     std::vector<double> results(rows * places.size());
-    for (size_t first = 0, last = 0; first < places.size(); first = last) {
+    const auto in_element = [&](size_t first, size_t last, Interpolator& interpolate) {
         const int element = places[first].element;
-        std::vector<Vec> points;
-        for (; last < places.size() && places[last].element == element; ++last)
-            points.push_back(places[last].at);
+        std::vector<Vec> points(last - first);
+        for (size_t i = first; i < last; ++i) points[i - first] = places[i].at;
         const NodalBasis& basis = bases_[mesh_.shape_of(element)];
         const size_t stored_points = basis.size();
         interpolate.aim(basis, std::move(points));
@@ -381,7 +383,11 @@ std::vector<double> StoredFlow::at(std::span<const ReferencePoint> places, bool 
             interpolate(stored, found);
             averages_.limit(row, stored, found);
         }
-    }
+    };
+    in_parallel(starts.size() - 1, [&](size_t begin, size_t end) {
+        Interpolator interpolate;
+        for (size_t k = begin; k < end; ++k) in_element(starts[k], starts[k + 1], interpolate);
+    });
     averages_.after_interpolation(results, places.size());
     if (fields_.is_solution)
         problem_.gas.to_primitives(results, places.size(), problem_.equations(), gradients);

@@ -88,7 +88,7 @@ WallSamples::WallSamples(const Communicator& comm, const Mesh& mesh, const Probl
     std::vector<Vec> targets(requests.size());
     std::ranges::transform(requests, targets.begin(), &Request::target);
     const std::vector<Location> locations =
-        targets.empty() ? std::vector<Location>{} : locate(comm, mesh, targets);
+        targets.empty() ? std::vector<Location>{} : locate(comm, mesh, Locator(mesh), targets);
     std::vector<ReferencePoint> for_others;
     std::vector<int> ranks;
     std::vector<int> numbers;

@@ -85,8 +85,9 @@ private:
 
 /// Locates points that are the same on every rank, with a result that does not depend on the
 /// partition. A point on a face goes to the element whose centre is nearer, however they are
-/// numbered. A location's `place` is set only on the rank that owns its element. Collective.
-std::vector<Location> locate(const Communicator& comm, const Mesh& mesh,
+/// numbered. A location's `place` is set only on the rank that owns its element. `locator` is the
+/// mesh's. Collective.
+std::vector<Location> locate(const Communicator& comm, const Mesh& mesh, const Locator& locator,
                              const std::vector<Vec>& points);
 
 }  // namespace hexflux

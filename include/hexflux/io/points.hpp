@@ -21,7 +21,7 @@ std::vector<Vec> points_in_file(const Path& file, int dims);
 /// Like locate(), but moves points that are just outside onto the mesh, reporting that through
 /// `say`, and refuses those further out. `source` names where the points were given.
 std::vector<Location> locate_samples(const Communicator& comm, const Mesh& mesh,
-                                     std::vector<Vec>& points, const std::string& source,
-                                     void (*say)(std::string_view));
+                                     const Locator& locator, std::vector<Vec>& points,
+                                     const std::string& source, void (*say)(std::string_view));
 
 }  // namespace hexflux
