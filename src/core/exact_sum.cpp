@@ -1,5 +1,7 @@
 #include "hexflux/core/exact_sum.hpp"
 
+#include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 
@@ -24,13 +26,18 @@ void ExactSum::add(double term) {
         ++digits[kDigits];
         return;
     }
-    if (term == 0) return;
-    int digit = (std::ilogb(term) - kLowestExponent) / kDigitBits;
-    for (double rest = std::ldexp(term, -kLowestExponent - digit * kDigitBits); rest != 0;
-         --digit) {
-        const double whole = std::trunc(rest);
-        digits[digit] += static_cast<std::int64_t>(whole);
-        rest = (rest - whole) * kBase;
+    // The term is a whole number times a power of two, which for a subnormal is the least normal's.
+    constexpr int kFractionBits = std::numeric_limits<double>::digits - 1;
+    constexpr int kLeastPower = std::numeric_limits<double>::min_exponent - 1 - kFractionBits;
+    const auto bits = std::bit_cast<std::int64_t>(std::abs(term));
+    const std::int64_t raised = std::max<std::int64_t>((bits >> kFractionBits) - 1, 0);
+    std::int64_t whole = bits - (raised << kFractionBits);
+    const std::int64_t place = raised + kLeastPower - kLowestExponent;
+    const std::int64_t sign = term < 0 ? -1 : 1;
+    for (std::int64_t digit = place / kDigitBits, shift = place % kDigitBits; whole != 0;
+         ++digit, shift = 0) {
+        digits[digit] += sign * ((whole & ((kBase >> shift) - 1)) << shift);
+        whole >>= kDigitBits - shift;
     }
 }
 

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <set>
 
+#include "hexflux/core/cores.hpp"
 #include "hexflux/core/error.hpp"
 #include "hexflux/mesh/hanging_nodes.hpp"
 
@@ -29,8 +30,10 @@ public:
         faces_.resize(keys_.size());
         for (std::int64_t face = std::ssize(keys_) - 1; face >= 0; --face)
             faces_[--starts_[keys_[face][0]]] = face;
-        for (size_t node = 0; node < mesh.points.size(); ++node)
-            std::ranges::sort(bucket(node), {}, KeyOf{keys_});
+        in_parallel(mesh.points.size(), [&](size_t begin, size_t end) {
+            for (size_t node = begin; node < end; ++node)
+                std::ranges::sort(bucket(node), {}, KeyOf{keys_});
+        });
     }
 
     const FaceKey& key(std::int64_t face) const { return keys_[face]; }
@@ -73,7 +76,10 @@ public:
     }
 
     Connectivity connect() {
-        join_neighbours();
+        in_parallel(result_.links.size(), [&](size_t begin, size_t end) {
+            for (size_t face = begin; face < end; ++face)
+                join_neighbour(static_cast<std::int64_t>(face));
+        });
         assign_groups();
         std::vector<std::vector<std::int64_t>> members(mesh_.groups.size());
         for (std::int64_t face = 0; face < std::ssize(group_of_); ++face) {
@@ -92,16 +98,13 @@ private:
         result_.links[from] = {.element = element, .face = static_cast<std::int8_t>(face)};
     }
 
-    void join_neighbours() {
-        for (std::int64_t face = 0; face < std::ssize(result_.links); ++face) {
-            const auto sharing = index_.with_key(index_.key(face));
-            if (sharing.size() > 2) {
-                throw InputError(
-                    "{}: {} is shared by {} elements, so some overlap or are listed twice",
-                    mesh_.file, describe_face(mesh_, face), sharing.size());
-            }
-            if (sharing.size() == 2) link(face, sharing[0] + sharing[1] - face);
+    void join_neighbour(std::int64_t face) {
+        const auto sharing = index_.with_key(index_.key(face));
+        if (sharing.size() > 2) {
+            throw InputError("{}: {} is shared by {} elements, so some overlap or are listed twice",
+                             mesh_.file, describe_face(mesh_, face), sharing.size());
         }
+        if (sharing.size() == 2) link(face, sharing[0] + sharing[1] - face);
     }
 
     void assign_groups() {

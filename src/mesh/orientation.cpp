@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "hexflux/core/cores.hpp"
 #include "hexflux/mesh/element_map.hpp"
 #include "hexflux/parallel/route.hpp"
 
@@ -87,28 +88,34 @@ void orient_faces(const Communicator& comm, Mesh& slice) {
     const auto receive = [&](const FaceView& view) {
         orient(slice, static_cast<int>(view.to_element - first), view);
     };
+    const auto view_of = [&](size_t element, int face) {
+        const FaceLink& link = slice.link(element, face);
+        return FaceView{
+            link.element,          first + static_cast<std::int64_t>(element), link.face, face,
+            slice.labels[element], slice.face_corners(element, face)};
+    };
     std::vector<FaceView> views;
     std::vector<int> destinations;
+    for (int element = 0; element < slice.size(); ++element) {
+        for (int face = 0; face < slice.shape_of(element).face_count(); ++face) {
+            FaceLink& link = slice.links[slice.link_index(element, face)];
+            if (link.is_boundary()) continue;
+            link.rank = slices.owner(link.element);
+            if (link.rank == comm.rank()) continue;
+            views.push_back(view_of(element, face));
+            destinations.push_back(link.rank);
+        }
+    }
     comm.together([&] {
-        for (int element = 0; element < slice.size(); ++element) {
-            const std::span links =
-                std::span(slice.links)
-                    .subspan(slice.link_index(element, 0), slice.shape_of(element).faces.size());
-            for (int face = 0; face < std::ssize(links); ++face) {
-                FaceLink& link = links[face];
-                if (link.is_boundary()) continue;
-                link.rank = slices.owner(link.element);
-                const FaceView view{
-                    link.element, first + element,       link.face,
-                    face,         slice.labels[element], slice.face_corners(element, face)};
-                if (link.rank == comm.rank()) {
-                    receive(view);
-                } else {
-                    views.push_back(view);
-                    destinations.push_back(link.rank);
+        in_parallel(slice.size(), [&](size_t begin, size_t end) {
+            for (size_t element = begin; element < end; ++element) {
+                for (int face = 0; face < slice.shape_of(element).face_count(); ++face) {
+                    const FaceLink& link = slice.link(element, face);
+                    if (!link.is_boundary() && link.rank == comm.rank())
+                        receive(view_of(element, face));
                 }
             }
-        }
+        });
     });
     views = Route(comm, destinations).forward(views);
     comm.together([&] { std::for_each(views.begin(), views.end(), receive); });

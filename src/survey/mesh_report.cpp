@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <iterator>
+#include <mutex>
 
+#include "hexflux/core/cores.hpp"
 #include "hexflux/core/log.hpp"
 #include "hexflux/geometry/box_tree.hpp"
 #include "hexflux/geometry/metrics.hpp"
@@ -54,19 +56,27 @@ void report_extent(const Communicator& comm, const Mesh& mesh) {
 void report_quality(const Communicator& comm, const Mesh& mesh, Precision precision) {
     const auto rules = mesh.per_shape(PointSet::volume_rule_with_edges);
     const auto maps = element_maps(mesh, [&](const Shape& shape) { return rules[shape]; });
+    ExactSum volume;
+    std::mutex adding;
+    std::vector<double> ratios(mesh.size());
+    in_parallel(mesh.size(), [&](size_t begin, size_t end) {
+        ExactSum part;
+        for (size_t element = begin; element < end; ++element) {
+            const Shape& shape = mesh.shape_of(element);
+            const std::vector<double>& weights = rules[shape].weights;
+            const std::vector<double> jacobians = maps[shape].jacobians(mesh.nodes_of(element));
+            for (size_t i = 0; i < weights.size(); ++i) part.add(weights[i] * jacobians[i]);
+            ratios[element] = std::ranges::min(jacobians) / std::ranges::max(jacobians);
+        }
+        const std::scoped_lock lock(adding);
+        volume += part;
+    });
     Extreme distortion;
     Extreme aspect;
     Extreme shortness;
-    ExactSum volume;
     std::uint64_t curved = 0;
     for (int element = 0; element < mesh.size(); ++element) {
-        const auto nodes = mesh.nodes_of(element);
-        const MeshPart& part = mesh.part_of(element);
-        const std::vector<double>& weights = rules[*part.shape].weights;
-        const std::vector<double> jacobians = maps[*part.shape].jacobians(nodes);
-        for (size_t i = 0; i < weights.size(); ++i) volume.add(weights[i] * jacobians[i]);
-        distortion.consider(-std::ranges::min(jacobians) / std::ranges::max(jacobians), mesh,
-                            element);
+        distortion.consider(-ratios[element], mesh, element);
         const std::vector<double> edges = mesh.edge_lengths(element);
         aspect.consider(std::ranges::max(edges) / std::ranges::min(edges), mesh, element);
         shortness.consider(-std::ranges::min(edges), mesh, element);

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "hexflux/core/exact_sum.hpp"
 #include "hexflux/core/number_table.hpp"
@@ -23,6 +24,15 @@ TEST(ExactSum, DoesNotDependOnOrder) {
     EXPECT_EQ(sum.value(), -0.1);
     sum.add(HUGE_VAL);
     EXPECT_TRUE(std::isnan(sum.value()));
+}
+
+TEST(ExactSum, HoldsTheLeastAndTheGreatestNumbers) {
+    using Limits = std::numeric_limits<double>;
+    for (const double term : {Limits::denorm_min(), Limits::min(), -Limits::max()}) {
+        ExactSum sum;
+        sum.add(term);
+        EXPECT_EQ(sum.value(), term);
+    }
 }
 
 TEST(Text, SuggestsOnlyNearSpellings) {

@@ -19,6 +19,7 @@ public:
     /// Returns the records sent to this rank, ordered by source rank and then as they were sent.
     template <class T>
     std::vector<T> forward(const std::vector<T>& records, size_t width = 1) const {
+        if (comm_.size() == 1) return {records.data(), records.data() + order_.size() * width};
         std::vector<T> sorted(order_.size() * width);
         for (size_t i = 0; i < order_.size(); ++i) {
             std::copy_n(records.data() + order_[i] * width, width, sorted.data() + i * width);
@@ -29,6 +30,7 @@ public:
     /// Takes an answer to each record received; returns the answers to the records sent, in order.
     template <class T>
     std::vector<T> backward(std::vector<T> answers, size_t width = 1) const {
+        if (comm_.size() == 1) return answers;
         const std::vector<T> sorted = exchange(std::move(answers), width, received_, sent_);
         std::vector<T> records(sorted.size());
         for (size_t i = 0; i < order_.size(); ++i) {
@@ -48,7 +50,6 @@ private:
     std::vector<T> exchange(std::vector<T> out, size_t width, const Counts& from,
                             const Counts& to) const {
         static_assert(std::is_trivially_copyable_v<T>);
-        if (comm_.size() == 1) return out;
         std::vector<T> in(to.total() * width);
         exchange_bytes(out.data(), in.data(), width * sizeof(T), from, to);
         return in;
