@@ -204,6 +204,8 @@ def timed(bench: Bench, command: list[str], folder: Path) -> str:
         reasons = re.findall(r"^(?:error|[\w.]*Error): (.{1,100})", done.stderr, re.MULTILINE)
         reason = reasons[-1].replace("|", "/") if reasons else f"exit code {done.returncode}"
         return f"failed: {reason}"
+    if "cannot draw" in done.stderr:  # A run only warns of that.
+        return "failed: cannot draw"
     if "start-up" not in report.text:
         return f"{report.seconds:.2f}"
     return f"{report.seconds:.2f} ({report.number('start-up NUMBER'):.2f})"
