@@ -44,8 +44,8 @@ INLINE bool is_padding(global const int* links, int element) {
 // and curved ones have a set at every solution point. A set has the area vectors, the reciprocal of
 // the Jacobian and, on a rational shape, the point's volume.
 INLINE size_t metric_index(bool curved, int curved_start, int element, int row, int point) {
-    return SHAPE_TABLES + (curved
-                               ? (size_t)curved_start * METRICS +
-                                     index_of(element - curved_start, METRICS, row, POINTS, point)
-                               : index_of(element, METRICS, row, 1, 0));
+    return SHAPE_TABLES +
+           (curved ? (size_t)curved_start * METRICS + index_of(element - curved_start, METRICS, row,
+                                                               METRIC_POINTS, METRIC_POINT(point))
+                   : index_of(element, METRICS, row, 1, 0));
 }

@@ -99,13 +99,21 @@ kernel GROUP void max_row(global const real* restrict field, global const int* r
     maxima[get_group_id(0)] = most;
 }
 
+// A work-item takes TOGETHER elements: on a CPU, those of one vector.
 kernel GROUP void max_of_elements(global const real* restrict field,
                                   global const int* restrict links, global real* restrict maxima,
                                   int elements, int rows, int row, int columns) {
-    for (int e = get_global_id(0); e < elements; e += get_global_size(0)) {
+    for (int e = get_global_id(0) * TOGETHER; e < elements; e += get_global_size(0) * TOGETHER) {
         global const real* values = field + index_of(e, rows, row, columns, 0);
-        real most = 0;
-        for (int i = 0; i < columns; ++i) most = greater(most, fabs(values[i * LANES]));
-        maxima[e] = is_padding(links, e) ? 0 : most;
+        // The sum carries a NaN, which the comparison would drop.
+        real most[TOGETHER] = {0}, sums[TOGETHER] = {0};
+        for (int i = 0; i < columns; ++i)
+            FOR (l, TOGETHER) {
+                const real size = fabs(values[i * LANES + l]);
+                most[l] = size > most[l] ? size : most[l];
+                sums[l] += size;
+            }
+        FOR (l, TOGETHER)
+            maxima[e + l] = is_padding(links, e + l) ? 0 : isnan(sums[l]) ? sums[l] : most[l];
     }
 }

@@ -34,13 +34,13 @@ INLINE void face_phase(PHASE_PARAMETERS, global real* faces, global const int* l
         Product traces[FIELD_ARRAYS], others[1];
         face_tile(set, FACE_RULE, start, &tile);
         multiply_each(traces + KEEPS_OWN_TRACES, &tile,
-                      matrices + (FACE_RULE ? RULE_TRACE_MATRIX : TRACE_MATRIX), RULE_FACE_ROWS,
+                      FACE_RULE ? MATRIX(RULE_TRACE) : MATRIX(TRACE), RULE_FACE_ROWS,
                       ARRAY(KEEPS_OWN_TRACES ? GRADIENT_ARRAYS : STATE_ARRAY),
                       FIELD_ARRAYS - KEEPS_OWN_TRACES, POINTS);
         if (FACE_RULE) {
             clear(others, 1);
-            add_faces(others, &tile, matrices + TO_FACE_RULE_MATRIX, RULE_FACE_ROWS,
-                      ARRAY(FACE_ARRAY), 1, set, false);
+            add_faces(others, &tile, MATRIX(TO_FACE_RULE), RULE_FACE_ROWS, ARRAY(FACE_ARRAY), 1,
+                      set, false);
         }
         EACH_ROW (j) {
             const int face = tile.faces[j], row = tile.rows[j];
@@ -73,11 +73,11 @@ INLINE void projection_phase(PHASE_PARAMETERS, global real* faces, global const 
         Product shares[1], traces[FIELD_ARRAYS];
         face_tile(set, false, start, &tile);
         clear(shares, 1);
-        add_faces(shares, &tile, matrices + FROM_FACE_RULE_MATRIX, FACE_ROWS,
-                  ARRAY(RULE_FACE_ARRAY), 1, set, true);
+        add_faces(shares, &tile, MATRIX(FROM_FACE_RULE), FACE_ROWS, ARRAY(RULE_FACE_ARRAY), 1, set,
+                  true);
         if (HAS_BOUNDARIES)
-            multiply_each(traces, &tile, matrices + TRACE_MATRIX, FACE_ROWS, ARRAY(STATE_ARRAY),
-                          FIELD_ARRAYS, POINTS);
+            multiply_each(traces, &tile, MATRIX(TRACE), FACE_ROWS, ARRAY(STATE_ARRAY), FIELD_ARRAYS,
+                          POINTS);
         EACH_ROW (j) {
             if (tile.faces[j] < 0) continue;
             put(ARRAY(FACE_ARRAY), tile.rows[j], shares[0][j]);
@@ -111,7 +111,7 @@ INLINE void volume_phase(PHASE_PARAMETERS, const ElementClosure* closure) {
         Product fields[FIELD_ARRAYS];
         volume_tile(start, &tile);
         if (VOLUME_RULE)
-            multiply_each(fields, &tile, matrices + TO_RULE_MATRIX, VOLUME_RULE, ARRAY(STATE_ARRAY),
+            multiply_each(fields, &tile, MATRIX(TO_RULE), VOLUME_RULE, ARRAY(STATE_ARRAY),
                           FIELD_ARRAYS, POINTS);
         EACH_ROW (j) {
             const int row = tile.rows[j];

@@ -5,7 +5,7 @@ INLINE void jump_phase(PHASE_PARAMETERS) {
         Tile tile;
         Product own[1];
         face_tile(set, false, start, &tile);
-        multiply(own, &tile, matrices + TRACE_MATRIX, 1, FACE_ROWS, ARRAY(STATE_ARRAY), POINTS);
+        multiply(own, &tile, MATRIX(TRACE), 1, FACE_ROWS, ARRAY(STATE_ARRAY), POINTS);
         EACH_ROW (j) {
             const int face = tile.faces[j], row = tile.rows[j];
             if (face < 0) continue;
@@ -36,8 +36,7 @@ INLINE void slope_phase(PHASE_PARAMETERS) {
         Tile tile;
         Product slopes[DIMS];
         volume_tile(start, &tile);
-        multiply(slopes, &tile, matrices + GRADIENT_MATRICES, DIMS, VOLUME_RULE, ARRAY(STATE_ARRAY),
-                 POINTS);
+        multiply(slopes, &tile, MATRIX(GRADIENT), DIMS, VOLUME_RULE, ARRAY(STATE_ARRAY), POINTS);
         EACH_ROW (j) {
             Metric metric;
             metric_at_rule(PHASE_ARGUMENTS, tile.rows[j], &metric);
@@ -57,10 +56,9 @@ INLINE void moment_phase(PHASE_PARAMETERS) {
         Tile tile;
         Product moments[DIMS];
         volume_tile(start, &tile);
-        multiply_each(moments, &tile, matrices + FROM_RULE_MATRIX, POINTS, ARRAY(FLUX_ARRAYS), DIMS,
+        multiply_each(moments, &tile, MATRIX(FROM_RULE), POINTS, ARRAY(FLUX_ARRAYS), DIMS,
                       VOLUME_RULE);
-        add_faces(moments, &tile, matrices + LIFT_MATRIX, POINTS, ARRAY(JUMP_ARRAYS), DIMS, set,
-                  false);
+        add_faces(moments, &tile, MATRIX(LIFT), POINTS, ARRAY(JUMP_ARRAYS), DIMS, set, false);
         EACH_ROW (j)
             FOR (c, DIMS)
                 put_padded(ARRAY(SPARE_ARRAYS + c * ROOM(POINTS)), POINTS, tile.rows[j],
@@ -91,9 +89,8 @@ INLINE void gradient_phase(PHASE_PARAMETERS) {
         Tile tile;
         Product slopes[DIMS];
         volume_tile(start, &tile);
-        multiply(slopes, &tile, matrices + GRADIENT_MATRICES, DIMS, POINTS, ARRAY(STATE_ARRAY),
-                 POINTS);
-        const Factors lift = {matrices + LIFT_MATRIX, 1, HEIGHT(POINTS), ARRAY(JUMP_ARRAYS), 1, 0};
+        multiply(slopes, &tile, MATRIX(GRADIENT), DIMS, POINTS, ARRAY(STATE_ARRAY), POINTS);
+        const Factors lift = {MATRIX(LIFT), 1, HEIGHT(POINTS), ARRAY(JUMP_ARRAYS), 1, 0};
         LOOP (face, FACES) {
             if (!HAS_FACE(set, face)) continue;
             Product lifted[1];

@@ -51,9 +51,11 @@ INLINE void add_chunk(Product out[], const Tile* tile, global const real* matrix
 #define UNROLL_CHUNKS _Pragma("unroll 5")
 #endif
 
+#define UNROLL_ENTRIES _Pragma("unroll 8")
+
 // Adds the products over `count` columns from `first`, which are whole chunks.
 INLINE void add_columns(Product out[], const Tile* tile, const Factors* f, int first, int count) {
-    global const real* matrix = f->matrix + first * f->matrices * f->height;
+    global const real* matrix = f->matrix.values + first * f->matrices * f->height;
     UNROLL_CHUNKS
     for (int k = 0; k < count; k += CHUNK)
         FOR (m, f->matrices)

@@ -1,7 +1,7 @@
 // Copies between the slots and a scratch array on the faces, on a GPU. Work-items run along the
 // slots' rows, so that their accesses coalesce.
 
-#define LONGEST_ROOM ROOM(FACE_POINTS)
+#define LONGEST_ROOM ROOM(FLUX_POINTS_0 > FLUX_POINTS_1 ? FLUX_POINTS_0 : FLUX_POINTS_1)
 #define SLOT_ITEMS (FACES * GROUP_ELEMENTS * LONGEST_ROOM)
 #define TRIPS ((SLOT_ITEMS + GROUP_SIZE - 1) / GROUP_SIZE)
 
@@ -68,8 +68,8 @@ INLINE void write_slots(global real* faces, global const int* links, global cons
 // data of a later group, whose elements are `ahead` of its own.
 INLINE void fetch_for_later(global const real* state, global const real* faces,
                             global const int* links, global const real* geometry, int curved_start,
-                            int base, int ahead, bool own) {
-    if (GROUPS_AHEAD == 0 || get_group_id(0) + 2 * GROUPS_AHEAD >= get_num_groups(0)) return;
+                            int base, int ahead, int teams_left, bool own) {
+    if (GROUPS_AHEAD == 0 || 2 * GROUPS_AHEAD >= teams_left) return;
     const int later = base + ahead;
     fetch_together(links + (size_t)(later + ahead) * 2 * FACES, LANES * 2 * FACES * sizeof(int));
     fetch_together(state + index_of(later, VARS, 0, POINTS, 0),

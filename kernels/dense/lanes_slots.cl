@@ -43,9 +43,9 @@ INLINE void write_slots(global real* faces, global const int* links, global cons
 // ignores OpenCL's own prefetch().
 INLINE void fetch_for_later(global const real* state, global const real* faces,
                             global const int* links, global const real* geometry, int curved_start,
-                            int base, int ahead, bool own) {
+                            int base, int ahead, int teams_left, bool own) {
 #if defined(__x86_64__) || defined(__aarch64__)
-    if (get_group_id(0) + 1 >= get_num_groups(0)) return;
+    if (teams_left <= 1) return;
     LOOP (side, LANES * FACES) {
         const int link = face_link(links, base + LANES + side / FACES, side % FACES, own);
         if (link < 0) continue;

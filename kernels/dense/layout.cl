@@ -1,6 +1,8 @@
 // Triangles, tetrahedra, prisms and pyramids, whose operators are dense matrices. The prelude gives
-// POINTS, FACES and FACE_POINTS, which is the count on the largest face.
+// POINTS, FACES and FACE_POINTS, which is the count on the mesh's largest face.
 #define SUM_FACTORISED 0
+#define METRIC_POINTS POINTS
+#define METRIC_POINT(point) (point)
 
 // A shape has at most two kinds of face. SECOND_KIND has a bit for each face of the second, and a
 // quantity that depends on the kind has the definitions NAME_0 and NAME_1.

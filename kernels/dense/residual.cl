@@ -26,14 +26,13 @@ INLINE void clear_padding(SCRATCH ResidualScratch* s) {
 
 // The divergence is in weak form, which needs no traces of the volume fluxes.
 INLINE void divergence_of(PHASE_PARAMETERS, const Tile* tile, Product divergence[1]) {
-    multiply(divergence, tile, matrices + DIVERGENCE_MATRIX, 1, POINTS, ARRAY(FLUX_ARRAYS),
+    multiply(divergence, tile, MATRIX(DIVERGENCE), 1, POINTS, ARRAY(FLUX_ARRAYS),
              DIMS * ROOM(FLUX_POINTS_IN_VOLUME));
-    add_faces(divergence, tile, matrices + LIFT_MATRIX, POINTS, ARRAY(FACE_ARRAY), 1, set, false);
+    add_faces(divergence, tile, MATRIX(LIFT), POINTS, ARRAY(FACE_ARRAY), 1, set, false);
 }
 
-kernel GROUP void residual(RESIDUAL_PARAMETERS DENSE_PARAMETERS) {
-    DECLARE_SCRATCH(ResidualScratch, s);
-    const int base = TEAM_START(get_group_id(0)), element = base + MEMBER;
+INLINE void residual(SCRATCH ResidualScratch* s, int team, RESIDUAL_PARAMETERS) {
+    const int base = TEAM_START(first, team), element = base + MEMBER;
     const int set = face_set(face_sets, base, true);
     const size_t first_value = index_of(element, VARS, 0, POINTS, 0);
     global const real* terms = metrics_of(geometry, curved_start, element);
@@ -41,11 +40,16 @@ kernel GROUP void residual(RESIDUAL_PARAMETERS DENSE_PARAMETERS) {
     const ElementClosure closure = CLOSURE_OF(element);
     const bool reads_sum = BLENDS && actions & READ_SUM;
 
+    LOOK_AT_FACES(base);
+    if (GROUPS_AHEAD > 0 && GROUPS_AHEAD < teams - team)
+        FETCH_FACES(TEAM_START(first, team + GROUPS_AHEAD));
     if (!WHOLE_RATE) fetch_values(origin + first_value - MEMBER, VARS * POINTS);
     if (CURVED) fetch_values(terms - MEMBER, METRICS * POINTS);
     if (CURVED && !OWN_MASS)
         fetch_values(curved_terms + (size_t)(base - curved_start) * CURVED_TERMS, CURVED_TERMS);
-    fetch_for_later(state, faces, links, geometry, curved_start, base, GROUPS_AHEAD * LANES, true);
+    fetch_for_later(state, faces, links, geometry, curved_start, base, GROUPS_AHEAD * LANES,
+                    teams - team, true);
+    BEFORE_RESIDUAL(base);
     read_slots(faces, links, geometry, base, true, set, ARRAY(FACE_ARRAY));
     EACH_TILE (start, ROOM(POINTS))
         EACH_ROW (j) {
@@ -119,7 +123,7 @@ kernel GROUP void residual(RESIDUAL_PARAMETERS DENSE_PARAMETERS) {
             FOR (m, MODEL_VARS) modelled[m] = MODEL_SOURCE(m, point);
             subtract_model_source(modelled, terms, point, divergence[0][j]);
 #if HAS_SOURCE
-            subtract_source(u, positions, tables, terms, element, point, time, force,
+            subtract_source(u, positions, source_tables, terms, element, point, time, force,
                             divergence[0][j]);
 #endif
             const T inv_jacobian = CURVED ? METRIC(terms, INV_JACOBIAN_ROW, point)
@@ -132,4 +136,5 @@ kernel GROUP void residual(RESIDUAL_PARAMETERS DENSE_PARAMETERS) {
             }
         }
     }
+    AFTER_RESIDUAL(base)
 }

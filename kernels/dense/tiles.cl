@@ -141,9 +141,19 @@ INLINE void put_padded(Array array, int count, int row, const T values[VARS]) {
         FOR (v, VARS) array.values[v * array.stride + row] = row < count ? values[v] : SPLAT(0);
 }
 
+// A dense matrix has a `width` of 0, and for each chunk of columns, each of several matrices in
+// turn. A sparse one, such as a prism's, has `width` entries for each row, or for each row and
+// face. An entry has the weights of the several matrices, and ends with their column.
+typedef struct {
+    global const real* values;
+    int width;
+} Matrix;
+
+#define MATRIX(name) ((Matrix){matrices + name##_MATRIX, name##_WIDTH})
+
 // The factors of `matrices` products with one array, or of one matrix with `arrays` arrays.
 typedef struct {
-    global const real* matrix;  // For each chunk of columns, each matrix in turn.
+    Matrix matrix;
     int matrices, height;
     Array in;
     int arrays, spacing;

@@ -21,12 +21,10 @@ INLINE void watch(const T next[VARS], global const int* links, int element, glob
         if (faults.lane[l] > 0 && !is_padding(links, element + l)) atomic_or(failed, 1);
 }
 
-kernel GROUP void update(UPDATE_PARAMETERS DENSE_PARAMETERS) {
-    DECLARE_SCRATCH(UpdateScratch, s);
+INLINE void update(SCRATCH UpdateScratch* s, int team, UPDATE_PARAMETERS) {
     // A GPU takes the teams in reverse, so that `update` and `residual` each start on the elements
     // that the other has left in the cache.
-    const int base =
-        TEAM_START(WIDTH > 1 ? get_group_id(0) : get_num_groups(0) - 1 - get_group_id(0));
+    const int base = TEAM_START(first, WIDTH > 1 ? team : teams - 1 - team);
     const int element = base + MEMBER, set = face_set(face_sets, base, false);
     const size_t first_value = index_of(element, VARS, 0, POINTS, 0);
     global const real* terms = metrics_of(geometry, curved_start, element);
@@ -34,13 +32,14 @@ kernel GROUP void update(UPDATE_PARAMETERS DENSE_PARAMETERS) {
     const bool advances = actions & ADVANCE;
 
     fetch_values(work + first_value - MEMBER, VARS * POINTS);
-    fetch_for_later(work, faces, links, geometry, curved_start, base, -GROUPS_AHEAD * LANES, false);
+    fetch_for_later(work, faces, links, geometry, curved_start, base, -GROUPS_AHEAD * LANES,
+                    teams - team, false);
     if (advances) read_slots(faces, links, geometry, base, false, set, UPDATE_ARRAY(SLOT_ARRAY));
     BARRIER;
 
-#define LIFT_SHARES(inflow)                                                               \
-    clear(inflow, 1);                                                                     \
-    add_faces(inflow, &tile, matrices + LIFT_MATRIX, POINTS, UPDATE_ARRAY(SLOT_ARRAY), 1, \
+#define LIFT_SHARES(inflow)                                                     \
+    clear(inflow, 1);                                                           \
+    add_faces(inflow, &tile, MATRIX(LIFT), POINTS, UPDATE_ARRAY(SLOT_ARRAY), 1, \
               advances ? set : 0, false)
 #if OWN_MASS
     EACH_TILE (start, POINTS) {
@@ -99,8 +98,7 @@ kernel GROUP void update(UPDATE_PARAMETERS DENSE_PARAMETERS) {
         Tile tile;
         Product traces[1];
         face_tile(set, false, start, &tile);
-        multiply(traces, &tile, matrices + TRACE_MATRIX, 1, FACE_ROWS, UPDATE_ARRAY(NEXT_ARRAY),
-                 POINTS);
+        multiply(traces, &tile, MATRIX(TRACE), 1, FACE_ROWS, UPDATE_ARRAY(NEXT_ARRAY), POINTS);
         EACH_ROW (j)
             if (tile.faces[j] >= 0) put(UPDATE_ARRAY(SLOT_ARRAY), tile.rows[j], traces[0][j]);
     }

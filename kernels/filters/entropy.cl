@@ -212,7 +212,7 @@ kernel GROUP void entropy_filter(global real* restrict state, global real* restr
                                  global const real* restrict geometry, int curved_start,
                                  int bounded, int watch, TEAM_PARAMETERS) {
     DECLARE_SCRATCH(EntropyScratch, s);
-    const int base = TEAM_START(get_group_id(0));
+    const int base = TEAM_START(0, TEAM);
     EACH_OF_MEMBERS (member, q, FACE_POINTS)
         s->partial[member][1][q] =
             bounded ? received_entropy(faces, received, links, base + member, q) : SPLAT(0);

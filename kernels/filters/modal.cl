@@ -7,7 +7,7 @@ typedef struct {
 kernel GROUP void modal_filter(global real* restrict state, global const real* restrict geometry,
                                TEAM_PARAMETERS) {
     DECLARE_SCRATCH(ModalScratch, s);
-    const int base = TEAM_START(get_group_id(0));
+    const int base = TEAM_START(0, TEAM);
     load_fields(state, base, VARS, s->u);
     to_modes(geometry, s->u[0][0], VARS * GROUP_ELEMENTS, s->spare);
     EACH_OF_MEMBERS (member, mode, POINTS)

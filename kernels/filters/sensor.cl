@@ -12,7 +12,7 @@ typedef struct {
 kernel GROUP void shock_sensor(global const real* restrict state, global real* restrict closures,
                                global const real* restrict geometry, TEAM_PARAMETERS) {
     DECLARE_SCRATCH(SensorScratch, s);
-    const int base = TEAM_START(get_group_id(0));
+    const int base = TEAM_START(0, TEAM);
     load_fields(state, base, 1, &s->density);
     to_modes(geometry, s->density[0], GROUP_ELEMENTS, s->spare);
     EACH_OF_MEMBERS (member, part, FACE_POINTS) {

@@ -1,42 +1,12 @@
 // One work-item a point of any boundary.
-#define BOUNDARY_GROUPS (((size_t)count * FACE_POINTS + GROUP_SIZE - 1) / GROUP_SIZE)
+#define FACE_AND_POINT get_global_id(0) / FACE_POINTS, get_global_id(0) % FACE_POINTS
 
-#if VISCOUS
-// Before `residual`: gives it the common solution in place of a neighbour's trace.
-kernel GROUP void boundary_state(BOUNDARY_PARAMETERS LEVEL_FACE_PARAMETERS) {
-    TAKE_LEVEL_FACES(pass_trace, BOUNDARY_GROUPS)
-    const size_t face = get_global_id(0) / FACE_POINTS, q = get_global_id(0) % FACE_POINTS;
-    if (face >= count || q >= ENTRY(face, FACE_SIZE)) return;
-    BoundaryPoint at;
-    real surface[VARS];
-    FOR (v, VARS) at.u[v] = TRACE_SLOT(face)[v * FACE_POINTS + q];
-    apply_condition(points, face_table, parameters, tables, time, face, q, &at);
-    surface_state(at.traits, at.u, at.ghost, at.neumann_weight, surface);
-    FOR (v, VARS) OWNED_SLOT(face)[v * FACE_POINTS + q] = surface[v];
+kernel GROUP void boundary_state(BOUNDARY_PARAMETERS) {
+    if (get_global_id(0) / FACE_POINTS < count)
+        write_boundary_state(BOUNDARY_ARGUMENTS, FACE_AND_POINT);
 }
-#endif
 
-// After `residual`: replaces the trace with the flux into the element, for `update` to lift.
-kernel GROUP void boundary_flux(global const real* restrict accepted,
-                                BOUNDARY_PARAMETERS LEVEL_FACE_PARAMETERS) {
-    TAKE_LEVEL_FACES(pass_flux, BOUNDARY_GROUPS)
-    const size_t face = get_global_id(0) / FACE_POINTS, q = get_global_id(0) % FACE_POINTS;
-    if (face >= count || q >= ENTRY(face, FACE_SIZE)) return;
-    BoundaryPoint at;
-    global real* trace = TRACE_SLOT(face) + q;
-    FOR (v, VARS) at.u[v] = trace[v * FACE_POINTS];
-    apply_condition(points, face_table, parameters, tables, time, face, q, &at);
-    real gradient[DIMS][VARS], flux[VARS];
-    if (MODEL_VARS || (VISCOUS && at.traits & (INNER_GRADIENT | OWN_FLUX)))
-        FOR (c, DIMS)
-            FOR (v, VARS)
-                gradient[c][v] = OWNED_SLOT(face)[(1 + c) * SLOT_SIZE + v * FACE_POINTS + q];
-    DECLARE_CLOSURE(face, q);
-    condition_flux(&at, gradient, &closure, accepted, ENTRY(face, ELEMENT_OF), flux);
-    FOR (v, VARS) trace[v * FACE_POINTS] = -at.area * flux[v];
-    if (ENTROPY_FILTER) {
-        Flow ghost;
-        flow_of(at.ghost, &ghost);
-        trace[SLOT_VALUES] = ghost.rho > 0 && ghost.p > 0 ? entropy_of(&ghost) : INFINITY;
-    }
+kernel GROUP void boundary_flux(global const real* accepted, BOUNDARY_PARAMETERS) {
+    if (get_global_id(0) / FACE_POINTS < count)
+        write_boundary_flux(accepted, BOUNDARY_ARGUMENTS, FACE_AND_POINT);
 }

@@ -23,13 +23,15 @@ enum {
     FACE_ENTRIES
 };
 
-#define BOUNDARY_PARAMETERS                                                              \
-    global real *restrict faces, global const real *restrict points,                     \
-        global const int *restrict face_table, global const real *restrict parameters,   \
-        global const real *restrict tables, int count, int first_trace, int first_owned, \
-        real time CLOSURE_PARAMETER
-#define TRACE_SLOT(face) (faces + (first_trace + (face)) * SLOT_SIZE)
-#define OWNED_SLOT(face) (faces + (first_owned + (face) * (1 + DIMS)) * SLOT_SIZE)
+#define BOUNDARY_PARAMETERS                                                                   \
+    global real *faces, global const real *points, global const int *face_table,              \
+        global const real *parameters, global const real *tables, int count, int first_trace, \
+        int first_owned, real time CLOSURE_PARAMETER
+#define BOUNDARY_ARGUMENTS                                                          \
+    faces, points, face_table, parameters, tables, count, first_trace, first_owned, \
+        time CLOSURE_ARGUMENT
+#define TRACE_SLOT(face) (faces + (size_t)(first_trace + (face)) * SLOT_SIZE)
+#define OWNED_SLOT(face) (faces + (size_t)(first_owned + (face) * (1 + DIMS)) * SLOT_SIZE)
 #define ENTRY(face, which) face_table[FACE_ENTRIES * (face) + (which)]
 #define DECLARE_CLOSURE(face, q)                                           \
     const ElementClosure of_element = CLOSURE_OF(ENTRY(face, ELEMENT_OF)); \
@@ -46,7 +48,7 @@ typedef struct {
 // Fills the rest of `at` from its `u`, as if no wall were modelled. `given` is as in
 // BoundaryInputs.
 INLINE void find_ghost(global const real* points, global const int* face_table,
-                       global const real* parameters, global const real* tables, real time,
+                       global const real* parameters, global const real* tables, real time, real mu,
                        size_t face, int q, BoundaryPoint* at) {
     real variables[4] = {0, 0, 0, time}, area[AREA_SIZE], extras[3 + SCALARS];
     FOR (c, DIMS) variables[c] = POINT_ROW(face, c)[q];
@@ -64,7 +66,7 @@ INLINE void find_ghost(global const real* points, global const int* face_table,
             at->given[expressions + numbers + i] =                                     \
                 points[ENTRY(face, FIRST_DATUM) + q * data + i];                       \
         at->given[expressions + numbers + data] = time;                                \
-        at->given[expressions + numbers + data + 1] = extent[0];                       \
+        at->given[expressions + numbers + data + 1] = extent[0] / mu;                  \
         extra_values_##number(variables, tables, extras);                              \
         flow_beside(its_traits, at->u, extras, at->n, &flow);                          \
         ghost_state_##number(&flow, at->n, at->given, at->ghost);                      \
@@ -72,18 +74,18 @@ INLINE void find_ghost(global const real* points, global const int* face_table,
         break;
     switch (at->condition) { EACH_CONDITION(APPLY) }
     at->thickness = extent[2];
-    complete_ghost(at->traits, at->u, extras, at->n, at->thickness, at->ghost);
-    at->neumann_weight = neumann_weight(at->traits, at->u, extent[1]);
+    complete_ghost(at->traits, at->u, extras, at->n, at->thickness, mu, at->ghost);
+    at->neumann_weight = neumann_weight(at->traits, at->u, extent[1], mu);
 }
 
 INLINE void apply_condition(global const real* points, global const int* face_table,
                             global const real* parameters, global const real* tables, real time,
-                            size_t face, int q, BoundaryPoint* at) {
-    find_ghost(points, face_table, parameters, tables, time, face, q, at);
-#define SLIP(number, law)                                                                     \
-    if (at->condition == number) {                                                            \
-        let_slip(at->u, at->n, at->ghost);                                                    \
-        impose_wall_function(at->u, at->given + law + WALL_STRESS, at->thickness, at->ghost); \
+                            real mu, size_t face, int q, BoundaryPoint* at) {
+    find_ghost(points, face_table, parameters, tables, time, mu, face, q, at);
+#define SLIP(number, law)                                                                         \
+    if (at->condition == number) {                                                                \
+        let_slip(at->u, at->n, at->ghost);                                                        \
+        impose_wall_function(at->u, at->given + law + WALL_STRESS, at->thickness, mu, at->ghost); \
     }
     EACH_MODEL(SLIP)
 }

@@ -5,10 +5,6 @@ typedef struct {
     real results[VARS][BOUNDARY_POINTS];
 } BoundaryScratch;
 
-// The teams that pass values between levels have no points. They cannot return early, because PoCL
-// miscompiles a barrier that only some groups reach. PoCL 5 aborts even on a branch beside it.
-#define POINTS_OF(face, column) (ENTRY((face) * ((face) < count), column) * ((face) < count))
-
 INLINE void slot_at_rule(global const real* slot, global const real* points,
                          global const int* face_table, size_t face, int at, real values[VARS]) {
     global const real* weights = points + ENTRY(face, FIRST_MATRIX) + at;
@@ -18,10 +14,9 @@ INLINE void slot_at_rule(global const real* slot, global const real* points,
 }
 
 INLINE void project_to_slot(SCRATCH const BoundaryScratch* s, global const real* points,
-                            global const int* face_table, int count, size_t face,
-                            global real* slot) {
+                            global const int* face_table, size_t face, global real* slot) {
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-    TEAM_FOR (q, POINTS_OF(face, FACE_SIZE)) {
+    TEAM_FOR (q, ENTRY(face, FACE_SIZE)) {
         const int size = ENTRY(face, FACE_SIZE), rule = ENTRY(face, RULE_SIZE);
         global const real* weights = points + ENTRY(face, FIRST_MATRIX) + size * rule;
         real values[VARS] = {0};
@@ -32,32 +27,29 @@ INLINE void project_to_slot(SCRATCH const BoundaryScratch* s, global const real*
 }
 
 #if VISCOUS
-kernel GROUP void boundary_state(BOUNDARY_PARAMETERS LEVEL_FACE_PARAMETERS) {
+kernel GROUP void boundary_state(BOUNDARY_PARAMETERS) {
     DECLARE_SCRATCH(BoundaryScratch, s);
-    TAKE_LEVEL_FACES(pass_trace, count)
     const size_t face = get_group_id(0);
-    TEAM_FOR (q, POINTS_OF(face, RULE_SIZE)) {
+    TEAM_FOR (q, ENTRY(face, RULE_SIZE)) {
         BoundaryPoint at;
         real surface[VARS];
         slot_at_rule(TRACE_SLOT(face), points, face_table, face, q, at.u);
-        apply_condition(points, face_table, parameters, tables, time, face, q, &at);
+        apply_condition(points, face_table, parameters, tables, time, mu, face, q, &at);
         surface_state(at.traits, at.u, at.ghost, at.neumann_weight, surface);
         FOR (v, VARS) s->results[v][q] = surface[v];
     }
-    project_to_slot(s, points, face_table, count, face, OWNED_SLOT(face));
+    project_to_slot(s, points, face_table, face, OWNED_SLOT(face));
 }
 #endif
 
-kernel GROUP void boundary_flux(global const real* restrict accepted,
-                                BOUNDARY_PARAMETERS LEVEL_FACE_PARAMETERS) {
+kernel GROUP void boundary_flux(global const real* restrict accepted, BOUNDARY_PARAMETERS) {
     DECLARE_SCRATCH(BoundaryScratch, s);
-    TAKE_LEVEL_FACES(pass_flux, count)
     const size_t face = get_group_id(0);
-    TEAM_FOR (q, POINTS_OF(face, RULE_SIZE)) {
+    TEAM_FOR (q, ENTRY(face, RULE_SIZE)) {
         BoundaryPoint at;
         real gradient[DIMS][VARS], flux[VARS];
         slot_at_rule(TRACE_SLOT(face), points, face_table, face, q, at.u);
-        apply_condition(points, face_table, parameters, tables, time, face, q, &at);
+        apply_condition(points, face_table, parameters, tables, time, mu, face, q, &at);
         if (VISCOUS)
             FOR (c, DIMS)
                 slot_at_rule(OWNED_SLOT(face) + (1 + c) * SLOT_SIZE, points, face_table, face, q,
@@ -66,5 +58,5 @@ kernel GROUP void boundary_flux(global const real* restrict accepted,
         condition_flux(&at, gradient, &closure, accepted, ENTRY(face, ELEMENT_OF), flux);
         FOR (v, VARS) s->results[v][q] = -at.area * flux[v];
     }
-    project_to_slot(s, points, face_table, count, face, TRACE_SLOT(face));
+    project_to_slot(s, points, face_table, face, TRACE_SLOT(face));
 }

@@ -13,13 +13,13 @@ kernel GROUP void boundary_stiffness(BOUNDARY_PARAMETERS, global const real* res
         const int point = BESIDE_FACES[side * BOUNDARY_POINTS + q];
         BoundaryPoint at;
         FOR (v, VARS) at.u[v] = state[index_of(element, VARS, v, POINTS, point)];
-        apply_condition(points, face_table, parameters, tables, time, face, q, &at);
+        apply_condition(points, face_table, parameters, tables, time, mu, face, q, &at);
         real surface[VARS];
         surface_state(at.traits, at.u, at.ghost, 0, surface);
         Metric metric;
         Rates rates;
         metric_at(geometry, curved_start, element, point, &metric);
-        point_rates(surface, &metric, 0, &rates);
+        point_rates(surface, &metric, mu, 0, &rates);
         const real stiffening =
             at.traits & TOTAL_INLET ? total_inlet_stiffening(surface, at.given[5]) : 1;
         const real found = stiffening * REAL(ADVECTION_RADIUS) * (rates.waves + rates.penalty) +

@@ -13,11 +13,13 @@ INLINE size_t closure_index(int element, int row) {
 typedef struct {
     T artificial, subgrid;
     global const real* rows;
+    real mu;
 } ElementClosure;
 
 // Oclgrind cannot inline a function that returns a structure.
 INLINE void closure_at(const ElementClosure* element, int site, Closure* out) {
     const int first = 2 + site * SITE_ROWS;
+    out->mu = element->mu;
     out->artificial = element->artificial;
     out->subgrid = element->subgrid;
     out->distance = MODEL_VARS ? READ(element->rows, first * LANES) : SPLAT(0);
@@ -26,14 +28,16 @@ INLINE void closure_at(const ElementClosure* element, int site, Closure* out) {
 }
 
 #if HAS_CLOSURE
-#define CLOSURE_PARAMETER , global const real* restrict closures
+#define CLOSURE_PARAMETER , real mu, global const real *closures
+#define CLOSURE_ARGUMENT , mu, closures
 #define CLOSURE_OF(element)                                      \
     ((ElementClosure){READ(closures, closure_index(element, 0)), \
                       READ(closures, closure_index(element, 1)), \
-                      closures + closure_index(element, 0)})
+                      closures + closure_index(element, 0), mu})
 #else
-#define CLOSURE_PARAMETER
-#define CLOSURE_OF(element) ((ElementClosure){SPLAT(0), SPLAT(0), 0})
+#define CLOSURE_PARAMETER , real mu
+#define CLOSURE_ARGUMENT , mu
+#define CLOSURE_OF(element) ((ElementClosure){SPLAT(0), SPLAT(0), 0, mu})
 #endif
 
 // The turbulence model's source at a solution point. `slopes` and `metric` are as for
@@ -45,6 +49,6 @@ INLINE void model_source_at(const T u[VARS], T slopes[DIMS][VARS], const Metric*
     Closure closure;
     closure_at(element, POINT_SITE(point), &closure);
     flow_of(u, &flow);
-    surroundings_of(&flow, slopes, metric, closure.distance, &around);
+    surroundings_of(&flow, slopes, metric, &closure, &around);
     model_source(&flow, &around, sources);
 }

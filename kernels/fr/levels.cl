@@ -2,10 +2,8 @@
 // level. At a tick, the host's weights are the finest level's step, and each level scales them for
 // its own stage. A tick of -1 leaves them as they are.
 #if MULTIRATE
-#define LEVEL_PARAMETERS , global const int* restrict levels, int tick
-
 INLINE int stage_of(int level, int tick) {
-    return (tick >> level) % STAGES;
+    return (tick >> level) % BEATS;
 }
 
 INLINE ResidualWork residual_at_tick(ResidualWork k, int level, int tick) {
@@ -27,7 +25,6 @@ INLINE UpdateWork update_at_tick(UpdateWork k, int level, int tick) {
 
 #define ON_LEVEL(at_tick, work, element) at_tick(work, levels[element], tick)
 #else
-#define LEVEL_PARAMETERS
 #define ON_LEVEL(at_tick, work, element) work
 #endif
 

@@ -33,7 +33,6 @@ INLINE void apply_local_steps(global const real* steps, int element, int point, 
 
 // The hook in `update`. Outside the steady run's own steps, `is_local` is 0.
 #if LOCAL_STEPS
-#define LOCAL_STEP_PARAMETERS , global const real* restrict local_steps, int is_local
 #define APPLY_LOCAL_STEPS(element, point, registers, rate)                                       \
     if (is_local) {                                                                              \
         T about[VARS];                                                                           \
@@ -41,6 +40,5 @@ INLINE void apply_local_steps(global const real* steps, int element, int point, 
         apply_local_steps(local_steps, element, point, about, rate);                             \
     }
 #else
-#define LOCAL_STEP_PARAMETERS
 #define APPLY_LOCAL_STEPS(element, point, registers, rate)
 #endif

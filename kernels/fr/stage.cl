@@ -1,5 +1,4 @@
-// What every form of the fused kernels has in common: the kernels' arguments, and the work at one
-// point.
+// What every form of the fused kernels has in common: the work at one point.
 //
 // residual: state -> its flux divergence, less the neighbours' shares of the face fluxes;
 //           own slots: neighbours' traces -> this side's shares.
@@ -7,36 +6,20 @@
 //           other slots: those shares -> the new state's traces.
 //
 // With the entropy filter, that kernel writes the traces and watches the state, and not `update`.
-
-// Each buffer adds to the cost of a launch, so those that few cases need are optional.
-#if HAS_SOURCE
-#define SOURCE_PARAMETERS                                                                   \
-    , global const real *restrict positions, global const real *restrict tables, real time, \
-        real force
-#else
-#define SOURCE_PARAMETERS
-#endif
-
-// `state` is `old` or `work`, and `origin` is `old` or `sum`.
-#define RESIDUAL_PARAMETERS                                                                   \
-    global const real *state, global const real *origin, global real *work, global real *sum, \
-        global real *restrict faces, global const int *restrict links,                        \
-        global const real *restrict geometry, int curved_start, int actions, real keep,       \
-        real work_blend, real work_weight,                                                    \
-        real sum_ratio SOURCE_PARAMETERS CLOSURE_PARAMETER LEVEL_PARAMETERS, TEAM_PARAMETERS
-
-#define UPDATE_PARAMETERS                                                                         \
-    global const real *restrict old, global real *restrict work, global real *restrict sum,       \
-        global real *restrict error, global real *restrict faces, global int *restrict failed,    \
-        global const int *restrict links, global const real *restrict geometry, int curved_start, \
-        int actions, real work_weight, real sum_weight, real error_weight LEVEL_PARAMETERS,       \
-        TEAM_PARAMETERS LOCAL_STEP_PARAMETERS
+//
+// A form defines the two as functions, for a team of affine or of curved elements of one block.
+// The host writes the kernels that call them, so that one launch may serve many kinds of team; see
+// StageKernels. It also defines RESIDUAL_PARAMETERS and UPDATE_PARAMETERS from the arguments that
+// it binds, since each buffer adds to the cost of a launch. Of this kind there are `teams` teams,
+// from the element `first` on. `state` is `old` or `work`, and `origin` is `old` or `sum`.
 
 // An element's metrics: those of row m at a point are METRIC(terms, m, point).
 INLINE global const real* metrics_of(global const real* geometry, int curved_start, int element) {
     return geometry + metric_index(CURVED, curved_start, element, 0, 0);
 }
-#define METRIC(terms, m, point) READ(terms, (CURVED ? (m) * POINTS + (point) : (m)) * LANES)
+#define METRIC(terms, m, point) SECTION_METRIC(terms, m, METRIC_POINT(point))
+#define SECTION_METRIC(terms, m, place) \
+    READ(terms, (CURVED ? (m) * METRIC_POINTS + (place) : (m)) * LANES)
 
 INLINE void load_metric(global const real* terms, int point, Metric* metric) {
     FOR (a, DIMS)

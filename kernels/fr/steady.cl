@@ -77,12 +77,12 @@ kernel GROUP void choose_steps(global const real* restrict state,
 
 // Leaves in the first row of `rate` the square of what it would change in one local step.
 kernel GROUP void square_rate(global const real* restrict state, global const real* restrict steps,
-                              global real* restrict rate, int elements) {
+                              global real* restrict rate, int elements, real mu) {
     if (element_of_item() >= elements) return;
     const real step =
         steps[index_of(element_of_item(), STEP_ROWS, PRESSURE_STEP, POINTS, point_of_item())];
     real scales[VARS], square = 0;
-    scales_of(state, scales);
+    scales_of(state, mu, scales);
     FOR (v, VARS) {
         const real fraction = step * rate[index_of_variable(v)] / scales[v];
         square += fraction * fraction;
@@ -92,10 +92,10 @@ kernel GROUP void square_rate(global const real* restrict state, global const re
 
 // Turns an earlier state into the change from it to this one.
 kernel GROUP void find_change(global const real* restrict state, global real* restrict earlier,
-                              int elements) {
+                              int elements, real mu) {
     if (element_of_item() >= elements) return;
     real scales[VARS];
-    scales_of(state, scales);
+    scales_of(state, mu, scales);
     FOR (v, VARS) {
         const size_t i = index_of_variable(v);
         earlier[i] = (state[i] - earlier[i]) / scales[v];

@@ -4,10 +4,10 @@
 // Bounds the spectral radius of the source terms' Jacobian by its greatest row sum. Of the forward
 // and backward differences the smaller is taken, so that a jump in a term does not count as a
 // slope.
-INLINE real reaction_rate(real variables[SOURCE_VARIABLES], global const real* tables) {
+INLINE real reaction_rate(real variables[SOURCE_VARIABLES], global const real* tables, real mu) {
     real* u = variables + 4;
     real scales[VARS], middle[VARS], sums[VARS], rate = 0;
-    variable_scales(u, scales);
+    variable_scales(u, mu, scales);
     reaction_values(variables, tables, middle);
     FOR (i, VARS) sums[i] = 0;
     FOR (j, VARS) {
@@ -50,11 +50,11 @@ kernel GROUP void stiffness(global const real* restrict state, global const real
         if (MODEL_VARS) reaction = model_reaction_rate(u, gradient, &closure);
     }
     Rates rates;
-    point_rates(u, &metric, eddy, &rates);
+    point_rates(u, &metric, mu, eddy, &rates);
     damping_values(variables, tables, &damping);
     estimates[index_of(element, VARS, 0, POINTS, point)] =
         REAL(ADVECTION_RADIUS) * (rates.waves + rates.penalty) +
         diffusion_radius * rates.diffusion + damping +
-        (HAS_REACTIONS ? reaction_weight * reaction_rate(variables, tables) : 0) +
+        (HAS_REACTIONS ? reaction_weight * reaction_rate(variables, tables, mu) : 0) +
         (MODEL_VARS ? reaction_weight * reaction : 0);
 }

@@ -31,12 +31,37 @@ kernel GROUP void keep_points(global const real* restrict state, global const in
     FOR (v, VARS) kept[kept_index(element, v, moment, i)] = state[watched_index(element, v, i)];
 }
 
+// A point's estimated error, and its greatest change, as fractions of the variables' scales.
+// `start` is the state in which its level started the step, or null if that is in `kept`.
+INLINE void judge_point(global const real* start, global const real* reached,
+                        global const real* kept, int element, int i, real first_weight,
+                        real second_weight, real mu, real* error, real* motion) {
+    real from[VARS], scales[VARS];
+    FOR (v, VARS)
+        from[v] =
+            start ? start[watched_index(element, v, i)] : kept[kept_index(element, v, AT_START, i)];
+    variable_scales(from, mu, scales);
+    *error = *motion = 0;
+    FOR (v, VARS) {
+        const real first = kept[kept_index(element, v, AFTER_FIRST, i)] - from[v],
+                   second = kept[kept_index(element, v, AFTER_SECOND, i)] - from[v],
+                   whole = reached[watched_index(element, v, i)] - from[v], inverse = 1 / scales[v];
+        *error =
+            fmax(*error, inverse * fabs(whole - first_weight * first - second_weight * second));
+        *motion = fmax(*motion, inverse * fmax(fabs(whole), fmax(fabs(first), fabs(second))));
+    }
+}
+
+// In the long steps of a multirate cycle, sharp sound has an error that looks like noise at its
+// nodes. So there the error must also stand beside this part of the whole element's change.
+#define ELEMENT_PART REAL(0.5)
+
 // Levels from `first_whole` on started their step with the cycle.
 kernel GROUP void find_noise(global const real* restrict accepted,
                              global const real* restrict reached, global const real* restrict kept,
                              global const int* restrict levels, global const int* restrict links,
                              global int* restrict found, int elements, int first_whole,
-                             real first_weight, real second_weight, real least_ratio) {
+                             real first_weight, real second_weight, real least_ratio, real mu) {
     // Each group has its own at first, as all the work-items would queue for one address.
     local int own[1 + MOST_LEVELS];
     for (int k = get_local_id(0); k <= MOST_LEVELS; k += GROUP_SIZE) own[k] = 0;
@@ -44,23 +69,19 @@ kernel GROUP void find_noise(global const real* restrict accepted,
 
     const int element = min(watched_element(), elements - 1), i = watched_point();
     const int level = LEVEL_OF(element);
-    real start[VARS], scales[VARS], error = 0, motion = 0;
-    FOR (v, VARS)
-        start[v] = level >= first_whole ? accepted[watched_index(element, v, i)]
-                                        : kept[kept_index(element, v, AT_START, i)];
-    variable_scales(start, scales);
-    FOR (v, VARS) {
-        const real first = kept[kept_index(element, v, AFTER_FIRST, i)] - start[v],
-                   second = kept[kept_index(element, v, AFTER_SECOND, i)] - start[v],
-                   whole = reached[watched_index(element, v, i)] - start[v],
-                   inverse = 1 / scales[v];
-        error = fmax(error, inverse * fabs(whole - first_weight * first - second_weight * second));
-        motion = fmax(motion, inverse * fmax(fabs(whole), fmax(fabs(first), fabs(second))));
+    global const real* start = level >= first_whole ? accepted : 0;
+    real error, motion;
+    judge_point(start, reached, kept, element, i, first_weight, second_weight, mu, &error, &motion);
+    bool is_noise = error > least_ratio * motion;
+    for (int other = 0; MULTIRATE && is_noise && other < WATCHED; ++other) {
+        real its_error, its_motion;
+        judge_point(start, reached, kept, element, other, first_weight, second_weight, mu,
+                    &its_error, &its_motion);
+        is_noise = error > least_ratio * ELEMENT_PART * its_motion;
     }
     const bool counts = !is_padding(links, element);
     atomic_max(own, as_int((float)(counts ? motion : 0)));
-    atomic_max(own + 1 + level,
-               as_int((float)(counts && error > least_ratio * motion ? error : 0)));
+    atomic_max(own + 1 + level, as_int((float)(counts && is_noise ? error : 0)));
     barrier(CLK_LOCAL_MEM_FENCE);
 
     for (int k = get_local_id(0); k <= MOST_LEVELS; k += GROUP_SIZE)

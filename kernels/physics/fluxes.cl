@@ -12,7 +12,7 @@ INLINE void volume_flux(const T u[VARS], T slopes[DIMS][VARS], const Metric* met
     Flow flow;
     flow_of(u, &flow);
     Diffusion diffusion;
-    if (VISCOUS) diffusion_of(&flow, slopes, metric, closure, &diffusion);
+    if (VISCOUS) diffusion_of(&flow, slopes, metric, closure->mu, closure, &diffusion);
     if (SPLIT_FORM) {
         FOR (a, DIMS) {
             FOR (v, VARS) flux[a][v] = 0;
@@ -61,7 +61,7 @@ INLINE void add_face_diffusion(const T u[VARS], T slopes[DIMS][VARS], const Metr
     Flow flow;
     Diffusion diffusion;
     flow_of(u, &flow);
-    diffusion_of(&flow, slopes, metric, closure, &diffusion);
+    diffusion_of(&flow, slopes, metric, closure->mu, closure, &diffusion);
     add_viscous_flux(&flow, &diffusion, n, flux);
     add_artificial_flux(&flow, slopes, metric, closure, n, flux);
 }

@@ -71,14 +71,15 @@ INLINE T unphysical(const T u[VARS]) {
 
 // A typical size for each conservative variable: the density, the momentum at about the speed of
 // sound, the internal energy, and a scalar of about 1 or more. A turbulence model's
-// MODEL_SCALES weigh 1, the density and the internal energy, for each of its variables.
-INLINE void variable_scales(const T u[VARS], T scales[VARS]) {
+// MODEL_SCALES weigh the viscosity `mu`, the density and the internal energy, for each of its
+// variables.
+INLINE void variable_scales(const T u[VARS], real mu, T scales[VARS]) {
     scales[0] = u[0];
     scales[ENERGY] = u[ENERGY] - REAL(0.5) * inner(u + 1, u + 1) / u[0];
     FOR (c, DIMS) scales[c + 1] = sqrt(u[0] * scales[ENERGY]);
     FOR (s, SCALARS) scales[SCALAR(s)] = u[0] + fabs(u[SCALAR(s)]);
     FOR (m, MODEL_VARS)
-        scales[SCALAR(MODEL(m))] = MODEL_SCALES[3 * m] + MODEL_SCALES[3 * m + 1] * u[0] +
+        scales[SCALAR(MODEL(m))] = MODEL_SCALES[3 * m] * mu + MODEL_SCALES[3 * m + 1] * u[0] +
                                    MODEL_SCALES[3 * m + 2] * scales[ENERGY];
 }
 

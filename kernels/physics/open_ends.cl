@@ -12,18 +12,18 @@ INLINE T impedance_of(const Flow* flow) {
     return sqrt(REAL(GAMMA) * flow->p * flow->rho);
 }
 
-INLINE T outgoing_wave_weight(const Flow* flow, T inflow, T element_length) {
+INLINE T outgoing_wave_weight(const Flow* flow, T inflow, T length_over_mu) {
     if (!VISCOUS) return SPLAT(1);
     const T reynolds = (flow->rho * fabs(inflow) + REAL(0.25) * impedance_of(flow)) *
-                       element_length / viscosity_of(flow);
+                       length_over_mu / viscosity_of(flow, 1);
     return ramp(reynolds, REAL(VISCOUS_END_REYNOLDS), REAL(INVISCID_END_REYNOLDS));
 }
 
 // The pressure in the ghost state of an inlet that prescribes this velocity.
 INLINE T inlet_pressure(const Flow* flow, const T n[DIMS], const T velocity[DIMS],
-                        T element_length) {
+                        T length_over_mu) {
     const T vn = inner(velocity, n);
-    const T rise = outgoing_wave_weight(flow, vn, element_length) * impedance_of(flow) *
+    const T rise = outgoing_wave_weight(flow, vn, length_over_mu) * impedance_of(flow) *
                    (inner(flow->v, n) - vn);
     return flow->p + fmax(rise, REAL(-0.5) * flow->p);
 }
@@ -32,11 +32,11 @@ INLINE T inlet_pressure(const Flow* flow, const T n[DIMS], const T velocity[DIMS
 // the Riemann flux. A Riemann solver that damps shear and entropy as it does sound would still
 // amplify oblique waves.
 INLINE void take_inlet_flux(const T u[VARS], const T ghost[VARS], const T n[AREA_SIZE],
-                            T element_length, T flux[VARS]) {
+                            T length_over_mu, T flux[VARS]) {
     Flow flow;
     flow_of(u, &flow);
     const T vn = inner(ghost + 1, n) / ghost[0];
-    const T weight = vn < SWEEP(n) ? outgoing_wave_weight(&flow, vn, element_length) : SPLAT(0);
+    const T weight = vn < SWEEP(n) ? outgoing_wave_weight(&flow, vn, length_over_mu) : SPLAT(0);
     T own[VARS], upwind[VARS];
     upwind_flux(ghost, ghost, n, own);
     jump_flux(u, ghost, n, upwind);
@@ -80,11 +80,11 @@ INLINE T slow_inlet_weight(T mach_squared) {
 }
 
 // The stiffness of an inlet with total conditions, over that of an upwind face.
-INLINE T total_inlet_stiffening(const T ghost[VARS], T element_length) {
+INLINE T total_inlet_stiffening(const T ghost[VARS], T length_over_mu) {
     Flow flow;
     flow_of(ghost, &flow);
     const T mach_squared = inner(flow.v, flow.v) / sound_speed_squared(&flow);
     const T weight = fmax(slow_inlet_weight(mach_squared),
-                          outgoing_wave_weight(&flow, SPLAT(0), element_length));
+                          outgoing_wave_weight(&flow, SPLAT(0), length_over_mu));
     return fmax(REAL(0.5) + REAL(0.5) / (sqrt(mach_squared) + weight), SPLAT(1));
 }

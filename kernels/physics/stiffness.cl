@@ -12,7 +12,7 @@ INLINE T eddy_viscosity(const T u[VARS], T gradient[DIMS][VARS], const Closure* 
     if (MODEL_VARS) {
         Surroundings around;
         T diffusivities[MODEL_ROOM];
-        surroundings_of(&flow, gradient, 0, closure->distance, &around);
+        surroundings_of(&flow, gradient, 0, closure, &around);
         T most = model_diffusion(&flow, &around, diffusivities);
         FOR (m, MODEL_VARS) most = fmax(most, REAL(0.5) * diffusivities[m]);
         return most * flow.inv_rho;
@@ -28,8 +28,8 @@ INLINE T model_reaction_rate(const T u[VARS], T gradient[DIMS][VARS], const Clos
     Surroundings around;
     T scales[VARS], sources[MODEL_ROOM], moved[MODEL_ROOM], rate = SPLAT(0);
     flow_of(u, &flow);
-    variable_scales(u, scales);
-    surroundings_of(&flow, gradient, 0, closure->distance, &around);
+    variable_scales(u, closure->mu, scales);
+    surroundings_of(&flow, gradient, 0, closure, &around);
     model_source(&flow, &around, sources);
     FOR (m, MODEL_VARS) {
         Flow other = flow;
@@ -43,7 +43,7 @@ INLINE T model_reaction_rate(const T u[VARS], T gradient[DIMS][VARS], const Clos
 }
 
 // An eddy viscosity grows with the gradient, so a disturbance meets up to twice its value.
-INLINE void rates_of(const T u[VARS], const Metric* metric, T eddy, Rates* rates) {
+INLINE void rates_of(const T u[VARS], const Metric* metric, real mu, T eddy, Rates* rates) {
     Flow flow;
     flow_of(u, &flow);
     T advection = SPLAT(0), sizes = SPLAT(0), squares = SPLAT(0);
@@ -63,5 +63,5 @@ INLINE void rates_of(const T u[VARS], const Metric* metric, T eddy, Rates* rates
         turbulent = fmax(turbulent, MIXING[2 * s + 1]);
     }
     rates->diffusion = squares * (REAL(MOST_ARTIFICIAL_VISCOSITY) + turbulent * eddy +
-                                  molecular * viscosity_of(&flow) * flow.inv_rho);
+                                  molecular * viscosity_of(&flow, mu) * flow.inv_rho);
 }

@@ -31,7 +31,7 @@ INLINE T wall_gap(T thickness) {
 // Follows ghost_state(): makes the velocity absolute again, and adds the scalars. An open boundary
 // that is not an inlet prescribes its scalars only where the flow enters.
 INLINE void complete_ghost(int traits, const T u[VARS], const T* extras, const T n[AREA_SIZE],
-                           T thickness, T ghost[VARS]) {
+                           T thickness, real mu, T ghost[VARS]) {
     if (ROTATING && !(traits & OPEN)) {
         T forth[DIMS];
         frame_velocity(extras, n, SPLAT(1), forth);
@@ -48,10 +48,11 @@ INLINE void complete_ghost(int traits, const T u[VARS], const T* extras, const T
         FOR (s, SCALARS) ghost[SCALAR(s)] = SPLAT(0);
         flow_of(ghost, &outside);
         if (traits & OPEN)
-            model_inflow(&outside, viscosity_of(&outside), wall_gap(thickness),
+            model_inflow(&outside, viscosity_of(&outside, mu), wall_gap(thickness),
                          &GIVEN_SCALAR(extras, MODEL(0)), modelled);
         else
-            model_wall(&outside, viscosity_of(&outside), wall_gap(thickness), SPLAT(0), modelled);
+            model_wall(&outside, viscosity_of(&outside, mu), wall_gap(thickness), SPLAT(0),
+                       modelled);
     }
     FOR (s, SCALARS) {
         const T given = s < PASSIVE_SCALARS ? GIVEN_SCALAR(extras, s) : modelled[s == MODEL(1)];
@@ -63,12 +64,12 @@ INLINE void complete_ghost(int traits, const T u[VARS], const T* extras, const T
 
 // At a modelled wall the common solution is midway to the ghost state, which this gives the
 // turbulence model's values for the `stress` of the wall's law.
-INLINE void impose_wall_function(const T u[VARS], const T stress[DIMS], T thickness,
+INLINE void impose_wall_function(const T u[VARS], const T stress[DIMS], T thickness, real mu,
                                  T ghost[VARS]) {
     Flow flow;
     T values[MODEL_ROOM];
     flow_of(u, &flow);
-    model_wall(&flow, viscosity_of(&flow), wall_gap(thickness),
+    model_wall(&flow, viscosity_of(&flow, mu), wall_gap(thickness),
                sqrt(sqrt(inner(stress, stress)) * flow.inv_rho), values);
     FOR (m, MODEL_VARS) ghost[SCALAR(MODEL(m))] = 2 * u[0] * values[m] - u[SCALAR(MODEL(m))];
 }
@@ -81,12 +82,12 @@ INLINE void impose_wall_function(const T u[VARS], const T stress[DIMS], T thickn
 #define OPEN_END_REYNOLDS 0.4
 #define SLIP_WALL_REYNOLDS 1.6
 
-INLINE T neumann_weight(int traits, const T u[VARS], T element_depth) {
+INLINE T neumann_weight(int traits, const T u[VARS], T element_depth, real mu) {
     if (!VISCOUS || traits & (NO_SLIP | MEAN_STATE)) return SPLAT(0);
-    if (SHOCK_VISCOSITY && MU == 0) return SPLAT(1);
+    if (SHOCK_VISCOSITY && mu == 0) return SPLAT(1);
     Flow flow;
     flow_of(u, &flow);
-    const T diffusivity = viscosity_of(&flow) * flow.inv_rho + REAL(MOST_ARTIFICIAL_VISCOSITY);
+    const T diffusivity = viscosity_of(&flow, mu) * flow.inv_rho + REAL(MOST_ARTIFICIAL_VISCOSITY);
     const T reynolds = sqrt(sound_speed_squared(&flow)) * element_depth /
                        (REAL((ORDER + 1) * (ORDER + 1)) * diffusivity);
     const real limit = traits & OPEN ? REAL(OPEN_END_REYNOLDS) : REAL(SLIP_WALL_REYNOLDS);
@@ -186,7 +187,7 @@ INLINE void add_turbulent_wall_flux(int traits, const T u[VARS], const T ghost[V
     Flow flow;
     surface_state(traits, u, ghost, SPLAT(0), surface);
     flow_of(surface, &flow);
-    const T penalty = 2 * viscosity_of(&flow) * flow.inv_rho / wall_gap(thickness);
+    const T penalty = 2 * viscosity_of(&flow, closure->mu) * flow.inv_rho / wall_gap(thickness);
     if (traits & NO_SLIP) {
         FOR (c, DIMS) {
             const T traction = penalty * (u[c + 1] - surface[c + 1]);

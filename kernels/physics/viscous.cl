@@ -5,14 +5,16 @@ typedef struct {
     T mixing[SCALAR_ROOM][DIMS];             // Minus each scalar's diffusive flux.
 } Diffusion;
 
-INLINE T viscosity_of(const Flow* flow) {
-    if (!SUTHERLAND) return SPLAT(MU);
+// `mu` is the viscosity, or that at Sutherland's reference temperature. It is an argument of the
+// kernels, so that a new Reynolds number compiles nothing.
+INLINE T viscosity_of(const Flow* flow, real mu) {
+    if (!SUTHERLAND) return SPLAT(mu);
     // Ahead of a strong shock, a trace may pass through a negative pressure as Newton's method
     // goes.
     const T cp_t =
         REAL(GAMMA / (GAMMA - 1)) * (SHOCK_VISCOSITY ? fabs(flow->p) : flow->p) * flow->inv_rho;
     const T ratio = cp_t * REAL(1 / CP_T_REF);
-    return REAL(MU * (CP_T_REF + CP_T_S)) * ratio * sqrt(ratio) / (cp_t + REAL(CP_T_S));
+    return mu * REAL(CP_T_REF + CP_T_S) * ratio * sqrt(ratio) / (cp_t + REAL(CP_T_S));
 }
 
 // Vreman's eddy viscosity (Phys. Fluids 16, 2004) without its coefficient, for the velocity
@@ -43,9 +45,9 @@ INLINE void slope_along(int d, T slopes[DIMS][VARS], const Metric* metric, T slo
 }
 
 INLINE void surroundings_of(const Flow* flow, T slopes[DIMS][VARS], const Metric* metric,
-                            T distance, Surroundings* out) {
-    out->mu = viscosity_of(flow);
-    out->distance = distance;
+                            const Closure* closure, Surroundings* out) {
+    out->mu = viscosity_of(flow, closure->mu);
+    out->distance = closure->distance;
     FOR (d, DIMS) {
         T slope[VARS];
         slope_along(d, slopes, metric, slope);
@@ -59,10 +61,10 @@ INLINE void surroundings_of(const Flow* flow, T slopes[DIMS][VARS], const Metric
 
 // `slopes` are derivatives along the reference axes or, if `metric` is null, the physical gradient.
 // A null `closure` leaves out the subgrid and Reynolds stresses.
-INLINE void diffusion_of(const Flow* flow, T slopes[DIMS][VARS], const Metric* metric,
+INLINE void diffusion_of(const Flow* flow, T slopes[DIMS][VARS], const Metric* metric, real mu,
                          const Closure* closure, Diffusion* out) {
     const T scale = metric ? metric->inv_jacobian : SPLAT(1);
-    T nu = viscosity_of(flow) * flow->inv_rho * scale;
+    T nu = viscosity_of(flow, mu) * flow->inv_rho * scale;
     T dv[DIMS][DIMS + 1];  // The derivatives of the velocity, then of the internal energy.
     FOR (d, DIMS) dv[d][DIMS] = primitive_slopes(flow, slopes[d], dv[d]);
     if (metric)
@@ -85,7 +87,7 @@ INLINE void diffusion_of(const Flow* flow, T slopes[DIMS][VARS], const Metric* m
     if (MODEL_VARS && closure) {
         Surroundings around;
         T modelled[MODEL_ROOM];
-        surroundings_of(flow, slopes, metric, closure->distance, &around);
+        surroundings_of(flow, slopes, metric, closure, &around);
         const T eddy = model_diffusion(flow, &around, modelled) * flow->inv_rho * scale;
         nu += eddy;
         conductivity += REAL(GAMMA / TURBULENT_PRANDTL) * eddy;

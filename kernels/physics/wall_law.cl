@@ -46,7 +46,7 @@ INLINE T kader_ratio(T y, real prandtl, T* sublayer) {
 // `wall` is the common solution of a no-slip wall beside `sample`. The fluid's properties are taken
 // at the mean of their temperatures. Returns the sample's y+.
 INLINE T apply_wall_laws(const T sample[VARS], const T wall[VARS], const T n[DIMS], T height,
-                         T law[LAW_VALUES]) {
+                         real mu, T law[LAW_VALUES]) {
     Flow above, at_wall, film;
     flow_of(sample, &above);
     flow_of(wall, &at_wall);
@@ -57,7 +57,7 @@ INLINE T apply_wall_laws(const T sample[VARS], const T wall[VARS], const T n[DIM
     const T normal = inner(slip, n);
     FOR (c, DIMS) slip[c] -= normal * n[c];
 
-    const T laminar = viscosity_of(&film) / height, square = inner(slip, slip);
+    const T laminar = viscosity_of(&film, mu) / height, square = inner(slip, slip);
     const T reynolds = fmax(sqrt(square) / (film.inv_rho * laminar), REAL(1e-12));
     const T y = y_plus_at(reynolds);
     FOR (c, DIMS) law[WALL_STRESS + c] = laminar * (y * y / reynolds) * slip[c];

@@ -5,7 +5,7 @@
 kernel GROUP void face_integrals(global const real* restrict samples,
                                  global const int* restrict starts,
                                  global const real* restrict points, FUNCTION_PARAMETERS,
-                                 global real* restrict integrals, int faces) {
+                                 global real* restrict integrals, int faces, real mu) {
     const size_t face = get_global_id(0);
     if (face >= faces) return;
     real totals[TERMS] = {0};
@@ -21,7 +21,7 @@ kernel GROUP void face_integrals(global const real* restrict samples,
         real variables[FIELD_VARIABLES] = {arm[0], arm[1], arm[2]}, values[VALUES + 1];
         flow_variables(u, gradient, time, resolutions + q, distances + q, variables);
         plugin_values(variables, tables, values);
-        add_terms(&flow, gradient, arm, area, values, totals);
+        add_terms(&flow, gradient, arm, area, values, mu, totals);
     }
     FOR (i, TERMS) integrals[face * TERMS + i] = totals[i];
 }

@@ -20,7 +20,7 @@ enum {
 kernel GROUP void take_sources(global const real* restrict samples,
                                global const real* restrict points,
                                global const real* restrict medium, global real* restrict history,
-                               int slot, int count) {
+                               int slot, int count, real mu) {
     const size_t q = get_global_id(0);
     if (q >= count) return;
     global const real* point = points + q * POINT_ENTRIES;
@@ -39,7 +39,7 @@ kernel GROUP void take_sources(global const real* restrict samples,
         force[c] = excess * area[c] + through * (flow.v[c] - stream[c]) - mass * stream[c];
     if (USES_GRADIENT && point[POINT_IS_VISCOUS] != 0) {
         Diffusion diffusion;
-        diffusion_of(&flow, gradient, 0, 0, &diffusion);
+        diffusion_of(&flow, gradient, 0, mu, 0, &diffusion);
         FOR (c, DIMS) force[c] -= inner(diffusion.stress[c], area);
     }
     history[q * SOURCES * KEPT + slot] = mass;

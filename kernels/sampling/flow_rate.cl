@@ -2,7 +2,7 @@
 // the total pressure times the area, the area, what the mass carries out of each scalar, each
 // value times the size of the mass flow, and that size.
 INLINE void add_terms(const Flow* flow, real gradient[DIMS][VARS], const real arm[3],
-                      const real area[AREA_SIZE], const real* values, real totals[TERMS]) {
+                      const real area[AREA_SIZE], const real* values, real mu, real totals[TERMS]) {
     const real size = sqrt(inner(area, area));
     const real mach_squared = inner(flow->v, flow->v) / sound_speed_squared(flow);
     const real volume_flow = inner(flow->v, area) - SWEEP(area);

@@ -1,11 +1,11 @@
 // The terms are the pressure force and its moment, and then the viscous force and its moment.
 INLINE void add_terms(const Flow* flow, real gradient[DIMS][VARS], const real arm[3],
-                      const real area[DIMS], const real* values, real totals[TERMS]) {
+                      const real area[DIMS], const real* values, real mu, real totals[TERMS]) {
     real force[2][3] = {{0}};
     FOR (c, DIMS) force[0][c] = flow->p * area[c];
     if (USES_GRADIENT) {
         Diffusion diffusion;
-        diffusion_of(flow, gradient, 0, 0, &diffusion);
+        diffusion_of(flow, gradient, 0, mu, 0, &diffusion);
         FOR (c, DIMS) force[1][c] = -inner(diffusion.stress[c], area);
     }
     FOR (k, 2)

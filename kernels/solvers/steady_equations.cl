@@ -7,7 +7,7 @@ enum { WEIGHT_ROW, SHIFT_ROW };
 kernel GROUP void choose_pseudo_steps(global const real* restrict state,
                                       global const real* restrict geometry,
                                       global const int* restrict links, global real* restrict steps,
-                                      int elements, int curved_start, real inverse_cfl) {
+                                      int elements, int curved_start, real inverse_cfl, real mu) {
     const int element = ITEM_ELEMENT, point = ITEM_POINT;
     if (element >= elements) return;
     const bool curved = element >= curved_start;
@@ -22,7 +22,7 @@ kernel GROUP void choose_pseudo_steps(global const real* restrict state,
         wavenumber += REAL(0.5 * (ORDER + 1)) * sqrt(inner(area, area));
     }
     const T speed = sqrt(inner(flow.v, flow.v)) + sqrt(sound_speed_squared(&flow)) +
-                    viscosity_of(&flow) * flow.inv_rho * wavenumber;
+                    viscosity_of(&flow, mu) * flow.inv_rho * wavenumber;
     Lanes volume;
     LOOP (l, WIDTH) volume.lane[l] = is_padding(links, element + l) ? 0 : SUBCELL_VOLUMES[point];
     const T weight = sqrt(volume.all / TERM(INV_JACOBIAN_ROW));

@@ -12,7 +12,7 @@ kernel GROUP void add_boundary_edges(
     if (item >= nodes) return;
     const int node = beside[2 * item], row = node / PACK, lane = node % PACK;
     global const real* record = records + (size_t)node * RECORD_SIZE;
-    const Closure closure = {record[VARS], record[VARS + 1], record[VARS + 2]};
+    const Closure closure = {mu, record[VARS], record[VARS + 1], record[VARS + 2]};
     for (int edge = beside[2 * item + 1]; edge < beside[2 * item + 3]; ++edge) {
         const size_t face = edges[2 * edge];
         real first[VARS];
@@ -21,8 +21,8 @@ kernel GROUP void add_boundary_edges(
             BoundaryPoint at;
             real surface[VARS], gradient[DIMS][VARS], flux[VARS];
             FOR (v, VARS) at.u[v] = record[v] + (v == round - 1 ? DIFFERENCE * scales[v] : 0);
-            apply_condition(points, face_table, parameters, tables, time, face, edges[2 * edge + 1],
-                            &at);
+            apply_condition(points, face_table, parameters, tables, time, mu, face,
+                            edges[2 * edge + 1], &at);
             surface_state(at.traits, at.u, at.ghost, at.neumann_weight, surface);
             two_point_gradient(at.u, surface, at.n, sizes[2 * edge + 1], gradient);
             condition_flux(&at, gradient, &closure, accepted, ENTRY(face, ELEMENT_OF), flux);

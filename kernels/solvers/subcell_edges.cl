@@ -10,8 +10,10 @@ INLINE void subtract_own_flux(const T u[VARS], const T n[AREA_SIZE], T flux[VARS
     FOR (v, VARS) flux[v] -= own[v];
 }
 
-INLINE void mean_closure(const T left[RECORD_SIZE], const T right[RECORD_SIZE], Closure* out) {
+INLINE void mean_closure(const T left[RECORD_SIZE], const T right[RECORD_SIZE], real mu,
+                         Closure* out) {
 #define MEAN(i) (REAL(0.5) * (left[VARS + (i)] + right[VARS + (i)]))
+    out->mu = mu;
     out->artificial = MEAN(0);
     out->subgrid = MEAN(1);
     out->distance = MEAN(2);

@@ -41,7 +41,7 @@ kernel GROUP void assemble_rows(
     global const real* restrict records, global const int* restrict neighbours,
     global const real* restrict edges, global const real* restrict rotations,
     global const int* restrict row_starts, global const int* restrict source_slopes,
-    global const real* restrict scales, global int* restrict blocks, int rows) {
+    global const real* restrict scales, global int* restrict blocks, int rows, real mu) {
     const int row = get_global_id(0) * WIDTH / PACK, lane = get_global_id(0) * WIDTH % PACK;
     if (row >= rows) return;
     const int first = row_starts[row];
@@ -57,7 +57,7 @@ kernel GROUP void assemble_rows(
         if (HAS_ROTATIONS) load_turn(rotations, EDGE(slot, EDGE_ROTATION), turn);
         const T size = normalise(area, n), inverse_length = READ(EDGE(slot, INVERSE_LENGTH), 0);
         Closure closure;
-        mean_closure(own, other, &closure);
+        mean_closure(own, other, mu, &closure);
         // The first round has the two states themselves. Each later one moves a variable.
         LOOP (round, 2 * VARS + 1) {
             const int b = (round + VARS - 1) % VARS;

@@ -12,9 +12,7 @@ typedef struct {
 typedef struct {
     Row state[VARS], vector[DIMS][VARS];  // The vector is the gradient, and then the flux.
     Axis axes[GROUP_ELEMENTS][DIMS];
-#if HAS_CLOSURE
     ElementClosure closures[GROUP_ELEMENTS];
-#endif
 #if VOLUME_RULE || FACE_RULE
     union {
 #if VOLUME_RULE
@@ -27,14 +25,8 @@ typedef struct {
 #endif
 } ResidualScratch;
 
-#if HAS_CLOSURE
-#define MEMBER_CLOSURE(member) s->closures[member]
-#else
-#define MEMBER_CLOSURE(member) CLOSURE_OF(0)
-#endif
-
 INLINE void member_closure(SCRATCH const ResidualScratch* s, int member, int site, Closure* out) {
-    const ElementClosure of_element = MEMBER_CLOSURE(member);
+    const ElementClosure of_element = s->closures[member];
     closure_at(&of_element, site, out);
 }
 
@@ -207,7 +199,7 @@ INLINE void model_phase(SCRATCH const ResidualScratch* s, global const real* ter
     real u[VARS], slopes[DIMS][VARS];
     Metric metric;
     read_point(s, terms, member, point, cell, u, slopes, &metric);
-    const ElementClosure closure = MEMBER_CLOSURE(member);
+    const ElementClosure closure = s->closures[member];
     model_source_at(u, slopes, CURVED ? 0 : &metric, &closure, point, sources);
 }
 

@@ -7,8 +7,8 @@
 // A group waits for memory at its start, and few groups fit at once, so each group prefetches the
 // data of a later group.
 INLINE void fetch_for_later(global const real* state, global const int* links,
-                            global const real* terms, int base) {
-    if (GROUPS_AHEAD == 0 || get_group_id(0) + GROUPS_AHEAD >= get_num_groups(0)) return;
+                            global const real* terms, int base, int teams_left) {
+    if (GROUPS_AHEAD == 0 || GROUPS_AHEAD >= teams_left) return;
     const int later = base + GROUPS_AHEAD * GROUP_ELEMENTS;
     fetch_together(state + index_of(later, VARS, 0, POINTS, 0), GROUP_POINTS * VARS * sizeof(real));
     fetch_together(links + (size_t)later * 2 * FACES, GROUP_ELEMENTS * 2 * FACES * sizeof(int));
@@ -17,9 +17,8 @@ INLINE void fetch_for_later(global const real* state, global const int* links,
                        GROUP_ELEMENTS * METRICS * sizeof(real));
 }
 
-kernel GROUP void residual(RESIDUAL_PARAMETERS, global const int* restrict map) {
-    DECLARE_SCRATCH(ResidualScratch, s);
-    const int base = TEAM_START(get_group_id(0));
+INLINE void residual(SCRATCH ResidualScratch* s, int team, RESIDUAL_PARAMETERS) {
+    const int base = TEAM_START(first, team);
     const ResidualWork k = RESIDUAL_WORK(base);
     const bool reads_sum = BLENDS && actions & READ_SUM;
     Line lines[LINE_ROUNDS];
@@ -35,11 +34,16 @@ kernel GROUP void residual(RESIDUAL_PARAMETERS, global const int* restrict map) 
             if (reads_sum) load_row(sum + PLACE(r, 0), sums[r]); \
         }
 
+    LOOK_AT_FACES(base);
     EACH_POINT (r) load_row(state + PLACE(r, 0), u[r]);
-    fetch_for_later(state, links, TERMS(base), base);
-    if (CURVED) fetch_together(TERMS(base), GROUP_POINTS * METRICS * sizeof(real));
+    fetch_for_later(state, links, TERMS(base), base, teams - team);
+    if (CURVED)
+        fetch_together(TERMS(base), GROUP_ELEMENTS * METRIC_POINTS * METRICS * sizeof(real));
+    if (GROUPS_AHEAD > 0 && GROUPS_AHEAD < teams - team)
+        FETCH_FACES(TEAM_START(first, team + GROUPS_AHEAD));
+    EACH_LINE (r) find_line(ITEM(r), base, map, links, true, &lines[r]);
+    BEFORE_RESIDUAL(base);
     EACH_LINE (r) {
-        find_line(ITEM(r), base, map, links, true, &lines[r]);
         if (lines[r].q == 0) store_axis(s, TERMS(base + lines[r].member), &lines[r]);
         load_other(faces, &lines[r], &ends[r]);
         if (lines[r].far >= 0)
@@ -47,10 +51,8 @@ kernel GROUP void residual(RESIDUAL_PARAMETERS, global const int* restrict map) 
     }
     EACH_POINT (r)
         FOR (v, VARS) s->state[v][CELL(r)] = u[r][v];
-#if HAS_CLOSURE
-    TEAM_FOR (member, GROUP_ELEMENTS) s->closures[member] = CLOSURE_OF(base + member);
-#endif
 #if VISCOUS
+    TEAM_FOR (member, GROUP_ELEMENTS) s->closures[member] = CLOSURE_OF(base + member);
     BARRIER;
     CLEAR(LINE_ROUNDS, ends[r].own);
     CLEAR(LINE_ROUNDS, ends[r].slope);
@@ -107,7 +109,8 @@ kernel GROUP void residual(RESIDUAL_PARAMETERS, global const int* restrict map) 
         }
         subtract_model_source(modelled[r], terms, POINT(r), total);
 #if HAS_SOURCE
-        subtract_source(u[r], positions, tables, terms, ELEMENT(r), POINT(r), time, force, total);
+        subtract_source(u[r], positions, source_tables, terms, ELEMENT(r), POINT(r), time, force,
+                        total);
 #endif
         const real inv_jacobian =
             CURVED ? METRIC(terms, INV_JACOBIAN_ROW, POINT(r)) : s->axes[MEMBER(r)][0].values[DIMS];
@@ -116,4 +119,5 @@ kernel GROUP void residual(RESIDUAL_PARAMETERS, global const int* restrict map) 
                 begin_stage(&k, u[r][v], origins[r][v], reads_sum ? sums[r][v] : origins[r][v],
                             inv_jacobian, total[v], sum, PLACE(r, v));
     }
+    AFTER_RESIDUAL(base)
 }

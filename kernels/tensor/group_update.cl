@@ -34,11 +34,10 @@ INLINE void write_traces(SCRATCH UpdateScratch* s, global real* faces, const Lin
     }
 }
 
-kernel GROUP void update(UPDATE_PARAMETERS, global const int* restrict map) {
-    DECLARE_SCRATCH(UpdateScratch, s);
+INLINE void update(SCRATCH UpdateScratch* s, int team, UPDATE_PARAMETERS) {
     // The teams are taken in reverse, so that `update` and `residual` each start on the elements
     // that the other has left in the cache.
-    const int base = TEAM_START(get_num_groups(0) - 1 - get_group_id(0));
+    const int base = TEAM_START(first, teams - 1 - team);
     const UpdateWork k = UPDATE_WORK(base);
     Line lines[LINE_ROUNDS];
     Registers registers[POINT_ROUNDS];

@@ -215,8 +215,10 @@ INLINE void split_phase(global const T* state, global const real* terms,
 // follows its divergence at once, while that is still in the L1 cache.
 #define DIVERGENCE_FIRST (HAS_SOURCE || SPLIT_FORM)
 
-kernel GROUP void residual(RESIDUAL_PARAMETERS) {
-    const int element = TEAM_START(get_group_id(0));
+typedef real ResidualScratch;  // Its arrays are all private.
+
+INLINE void residual(SCRATCH ResidualScratch* s, int team, RESIDUAL_PARAMETERS) {
+    const int element = TEAM_START(first, team);
     const size_t block = index_of(element, VARS, 0, POINTS, 0);
     global const T* u = &READ(state, block);
     global const real* terms = metrics_of(geometry, curved_start, element);
@@ -226,6 +228,8 @@ kernel GROUP void residual(RESIDUAL_PARAMETERS) {
     Vector vector;
     OwnedFace ends[FACES];
 
+    LOOK_AT_FACES(element);
+    BEFORE_RESIDUAL(element);
     LOOP (face, FACES) load_face(faces, links, element, face, &ends[face]);
     gradient_phase(u, ends, vector);
     if (VISCOUS && CURVED)
@@ -261,7 +265,7 @@ kernel GROUP void residual(RESIDUAL_PARAMETERS) {
             here[v] = u[v * POINTS + point];
             total[v] = vector[DIMS - 1][v][point];
         }
-        subtract_source(here, positions, tables, terms, element, point, time, force, total);
+        subtract_source(here, positions, source_tables, terms, element, point, time, force, total);
         FOR (v, VARS) vector[DIMS - 1][v][point] = total[v];
     }
 #endif
@@ -279,4 +283,5 @@ kernel GROUP void residual(RESIDUAL_PARAMETERS) {
                 METRIC(terms, INV_JACOBIAN_ROW, point), vector[DIMS - 1][v][point], sum, at);
         }
     }
+    AFTER_RESIDUAL(element)
 }

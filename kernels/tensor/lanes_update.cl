@@ -32,8 +32,10 @@ INLINE void trace_face(global const T* row, int face, const FaceLinks* links,
     }
 }
 
-kernel GROUP void update(UPDATE_PARAMETERS) {
-    const int element = TEAM_START(get_group_id(0));
+typedef real UpdateScratch;  // Its arrays are all private.
+
+INLINE void update(SCRATCH UpdateScratch* s, int team, UPDATE_PARAMETERS) {
+    const int element = TEAM_START(first, team);
     const size_t block = index_of(element, VARS, 0, POINTS, 0);
     global T* u = &AT(work, block);
     global const real* terms = metrics_of(geometry, curved_start, element);

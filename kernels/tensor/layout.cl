@@ -24,6 +24,11 @@ INLINE int line_through(int axis, uint point) {
     return axis == 0 ? point / N : axis == 1 ? point % N + N * (point / (N * N)) : point % (N * N);
 }
 
+// Where every curved element of a block is extruded along one axis, its metrics are the same all
+// along that axis, and those of one section are stored. Otherwise EXTRUDED_AXIS is negative.
+#define METRIC_POINTS (EXTRUDED_AXIS < 0 ? POINTS : FACE_POINTS)
+#define METRIC_POINT(point) (EXTRUDED_AXIS < 0 ? (point) : line_through(EXTRUDED_AXIS, point))
+
 INLINE int oriented(uint q, int orientation) {
     const int a = orientation & 1 ? N - 1 - q % N : q % N;
     const int b = orientation & 2 ? N - 1 - q / N : q / N;

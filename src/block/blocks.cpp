@@ -6,6 +6,28 @@
 
 namespace hexflux {
 
+namespace {
+
+void require_memory(const DeviceInfo& device, const Problem& problem, const RegisterNeeds& needs,
+                    const std::vector<Layout>& layouts, size_t slot_values) {
+    const size_t slot_bytes = slot_values * bytes_of(problem.precision);
+    MemoryNeed need{slot_bytes, slot_bytes};
+    for (const Layout& layout : layouts) {
+        const MemoryNeed own = memory_needed(layout, problem, needs);
+        need = {need.total + own.total, std::max(need.largest, own.largest)};
+    }
+    if (need.total <= device.memory && need.largest <= device.largest_buffer) return;
+    const auto size = [](size_t bytes) { return format_bytes(static_cast<double>(bytes)); };
+    throw DeviceError(
+        "{} has too little memory: this rank's {} need {}, with {} in one buffer, and it offers "
+        "{}, with {} in one buffer. Use more devices, a lower order or a coarser mesh{}",
+        device.name, counted(std::ssize(layouts[0].position_of), "element"), size(need.total),
+        size(need.largest), size(device.memory), size(device.largest_buffer),
+        problem.precision == Precision::float64 ? ", or halve it with precision = single" : "");
+}
+
+}  // namespace
+
 Blocks::Blocks(const Communicator& comm, Device& device, const Mesh& mesh, Problem problem,
                const Tuning& tuning, const RegisterNeeds& needs)
     : comm(comm),
@@ -16,12 +38,21 @@ Blocks::Blocks(const Communicator& comm, Device& device, const Mesh& mesh, Probl
       needs(needs),
       state_offsets(
           ElementOffsets::at_points(mesh, this->problem.order, this->problem.variables())) {
-    for (const MeshPart& part : mesh.parts) {
-        const KernelPlan plan = plan_kernels(device.info(), this->problem, *part.shape, tuning);
-        for (int cut = 0; cut < plan.blocks; ++cut)
-            blocks_.emplace_back(device, mesh, this->problem, plan, needs,
-                                 BlockAddress{comm.rank(), size()});
-    }
+    const std::vector<KernelPlan> plans = plan_blocks(device.info(), this->problem, mesh, tuning);
+    std::vector<Layout> layouts;
+    layouts.reserve(plans.size());
+    for (int number = 0; number < std::ssize(plans); ++number)
+        layouts.emplace_back(mesh, this->problem, plans[number], BlockAddress{comm.rank(), number});
+    slots_.emplace(mesh, this->problem, comm.rank(), layouts);
+
+    const size_t slot_values = slots_->count * slots_->size;
+    require_memory(device.info(), this->problem, needs, layouts, slot_values);
+    Buffer faces = device.reals("faces", slot_values);
+    // Joints carry whole rows, of which a small face leaves some unwritten.
+    if (face_shapes_of(this->problem.shapes).size() > 1) device.clear(faces);
+    for (int number = 0; number < std::ssize(plans); ++number)
+        blocks_.emplace_back(device, mesh, this->problem, plans[number], needs, number,
+                             std::move(layouts[number]), faces);
 }
 
 Block& Blocks::block_of(int element) {
@@ -42,18 +73,6 @@ void Blocks::sense_shocks(const StageWork& stage) {
         if (block.sensor())
             block.sensor()->sense(block.fields.*stage.state(), stage.coarsest_active_level());
     }
-}
-
-void Blocks::residual(Region region, const StageWork& stage) {
-    for (Block& block : blocks_) block.residual(region, stage);
-}
-
-void Blocks::update(Region region, const StageWork& stage) {
-    for (Block& block : blocks_) block.update(region, stage);
-}
-
-void Blocks::write_traces() {
-    for (Block& block : blocks_) block.write_traces();
 }
 
 bool Blocks::take_failure() {
@@ -87,36 +106,22 @@ double Blocks::max(const Rows& rows) {
 
 std::vector<double> Blocks::element_maxima(const Rows& rows) {
     std::vector<double> maxima(mesh.size());
-    const ElementOffsets places(mesh, [](const Shape& /*shape*/) { return 1; });
-    for (Block& block : blocks_)
-        block.fields.read_into(maxima, places, block.vector_kernels().element_maxima(rows(block)));
-    std::ranges::replace_if(maxima, [](double value) { return std::isnan(value); }, HUGE_VAL);
-    return maxima;
-}
-
-std::vector<double> Blocks::level_maxima(const Rows& rows) {
-    if (mesh.level_count == 1) {
-        const double most = max(rows);
-        return {std::isnan(most) ? HUGE_VAL : most};
-    }
-    std::vector<double> maxima(mesh.level_count);
     for (Block& block : blocks_) {
         const std::vector<double> found =
             device.read(block.vector_kernels().element_maxima(rows(block)));
         for (int position = 0; position < block.layout.positions(); ++position) {
             const int element = block.layout.element_at[position];
-            if (element == Layout::kPadding) continue;
-            double& most = maxima[mesh.levels[element]];
-            most = std::isnan(found[position]) ? HUGE_VAL : std::max(most, found[position]);
+            if (element != Layout::kPadding)
+                maxima[element] = std::isnan(found[position]) ? HUGE_VAL : found[position];
         }
     }
-    return comm.maxima(maxima);
+    return maxima;
 }
 
 void Blocks::prepare_settlement() {
+    device.clear(faces());
+    if (!needs.whole_rate()) return;
     for (Block& block : blocks_) {
-        device.clear(block.fields.faces);
-        if (!needs.whole_rate()) continue;
         // `update` then takes `work` for a divergence, and starts from `sum`.
         std::swap(block.fields.work, block.fields.sum);
         device.clear(block.fields.work);

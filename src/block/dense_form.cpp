@@ -5,9 +5,11 @@
 namespace hexflux {
 namespace {
 
-// Otherwise `residual` forms them twice, since a GPU is shorter of scratch than of arithmetic.
-bool keeps_own_traces(const Problem& problem, const KernelPlan& plan) {
-    return plan.across_lanes && problem.viscous && problem.stabilisation.face_rules.empty();
+// Otherwise `residual` forms them twice, since most of a GPU's teams are shorter of scratch than
+// of arithmetic.
+bool keeps_own_traces(const Problem& problem, const Shape& shape, const KernelPlan& plan) {
+    return (plan.across_lanes || (plan.tile_rows == 1 && !problem.volume_rule(shape))) &&
+           problem.viscous && problem.stabilisation.face_rules.empty();
 }
 
 /// For each team, the faces where any member has its own slot, and then the other slot.
@@ -37,7 +39,7 @@ public:
             .define("TILE_ROWS", plan.tile_rows)
             .define("CHUNK", plan.chunk)
             .define("TENSOR_CORES", plan.tensor_cores)
-            .define("KEEPS_OWN_TRACES", keeps_own_traces(block_.problem, plan));
+            .define("KEEPS_OWN_TRACES", keeps_own_traces(block_.problem, block_.shape, plan));
         source.define("VOLUME_RULE", arrays_.rule_points)
             .define("FACE_RULE", arrays_.has_face_rule)
             .define("FACE_ROWS", arrays_.flux_rows.total)
@@ -89,7 +91,7 @@ size_t dense_scratch(const Problem& problem, const Shape& shape, const KernelPla
     if (problem.viscous && rule) row += shape.dims * room;
     if (own_mass) row += shape.dims * (room + (problem.viscous ? faces : 0));
     if (!own_mass && problem.viscous && problem.stabilisation.entropy_filter) row += faces;
-    if (keeps_own_traces(problem, plan)) row += faces;
+    if (keeps_own_traces(problem, shape, plan)) row += faces;
     if (!problem.stabilisation.face_rules.empty())
         row += FaceRows(shape, problem.at_face_rules(), chunk).total;
     // Then the metrics, the faces' weights and a turbulence model's sources.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "hexflux/basis/lattice.hpp"
 #include "hexflux/core/cores.hpp"
 #include "hexflux/reference/reference.hpp"
 
@@ -29,11 +30,30 @@ void store_metrics(std::span<const Metric> metrics, const Problem& problem,
     const int size = problem.area_size();
     const int rows = problem.dims * size;
     for (size_t point = 0; point < metrics.size(); ++point) {
-        for (int row = 0; row < rows; ++row)
-            values[row * metrics.size() + point] =
-                metrics[point].area(row / size).entry(row % size, problem.dims);
+        for (int axis = 0; axis < problem.dims; ++axis) {
+            const Area area = metrics[point].area(axis);
+            for (int c = 0; c < size; ++c)
+                values[(axis * size + c) * metrics.size() + point] = area.entry(c, problem.dims);
+        }
         values[rows * metrics.size() + point] = 1 / metrics[point].jacobian;
     }
+}
+
+// An extruded element repeats its first section's metrics exactly. So its bits are the same whether
+// or not its block stores only that section, which depends on the partition.
+std::vector<Metric> stored_metrics(const std::vector<Metric>& metrics, const Lattice& lattice,
+                                   unsigned extruded, int omitted_axis) {
+    std::vector<Metric> stored;
+    for (int point = 0; point < lattice.points(); ++point) {
+        if (omitted_axis >= 0 && lattice.coordinate(point, omitted_axis) > 0) continue;
+        int first = point;
+        for (int axis = 0; axis < lattice.dims; ++axis) {
+            if ((extruded >> axis & 1) != 0)
+                first -= lattice.coordinate(point, axis) * lattice.stride(axis);
+        }
+        stored.push_back(metrics[first]);
+    }
+    return stored;
 }
 
 size_t local_step_values(const Layout& layout) {
@@ -45,20 +65,19 @@ size_t local_step_values(const Layout& layout) {
 
 MemoryNeed memory_needed(const Layout& layout, const Problem& problem, const RegisterNeeds& needs) {
     const size_t registers = 2 + (needs.sum ? 1 : 0) + (needs.error ? 1 : 0);
-    const size_t faces = layout.slots * layout.slot_size();
     const size_t real = bytes_of(problem.precision);
-    return {(registers * layout.register_size() + faces + layout.geometry_size()) * real +
+    return {(registers * layout.register_size() + layout.geometry_size()) * real +
                 layout.links.size() * sizeof(std::int32_t),
-            std::max({layout.register_size(), faces, layout.geometry_size()}) * real};
+            std::max(layout.register_size(), layout.geometry_size()) * real};
 }
 
 Fields::Fields(Device& device, const Mesh& mesh, const Problem& problem, const Layout& layout,
-               const RegisterNeeds& needs, std::span<const double> tables)
+               const RegisterNeeds& needs, std::span<const double> tables, const Buffer& slots)
     : old(device.reals("state A", layout.register_size())),
       work(device.reals("state B", layout.register_size())),
       sum(device.reals("sum", needs.sum ? layout.register_size() : 0)),
       error(device.reals("error", needs.error ? layout.register_size() : 0)),
-      faces(device.reals("faces", layout.slots * layout.slot_size())),
+      faces(slots.alias()),
       links(device.upload("links", layout.links)),
       geometry(device.reals("geometry", tables.size() + layout.geometry_size())),
       local_steps(device.reals("local steps", needs.local_steps ? local_step_values(layout) : 0)),
@@ -68,8 +87,6 @@ Fields::Fields(Device& device, const Mesh& mesh, const Problem& problem, const L
       problem_(problem),
       layout_(layout) {
     fill_geometry(tables);
-    // Couplings carry whole rows, of which a small face leaves some unwritten.
-    if (layout.shape.face_shapes().size() > 1) device.clear(faces);
     if (problem.has_closure()) fill_closures();
     if (mesh.level_count == 1) return;
     std::vector<std::int32_t> level_at(layout.positions());
@@ -134,6 +151,11 @@ void Fields::fill_geometry(std::span<const double> tables) {
                                     .value())}
                           : evaluate.at_points(mesh_.nodes_of(element));
             require_positive_jacobian(mesh_, element, metrics);
+            if (!affine && shape.is_tensor)
+                metrics = stored_metrics(
+                    metrics, {shape.dims, problem_.order + 1},
+                    extruded_axes(mesh_, element, problem_.precision, problem_.frame),
+                    layout_.extruded_axis);
             if (!affine && shape.is_rational)
                 std::ranges::copy(evaluate.volumes(mesh_.nodes_of(element)),
                                   values.last(metrics.size()).begin());
@@ -144,7 +166,7 @@ void Fields::fill_geometry(std::span<const double> tables) {
     device_.write(geometry, 0, tables);
     fill_run(geometry, tables.size(), {0, start}, rows, metrics_of);
     fill_run(geometry, tables.size() + start * rows, {start, layout_.positions() - start},
-             rows * layout_.points, metrics_of);
+             rows * layout_.metric_points(), metrics_of);
 }
 
 void Fields::fill_closures() {
@@ -184,11 +206,13 @@ void Fields::read_into(std::span<double> all, const ElementOffsets& places, cons
         const int count = std::min(most, layout_.positions() - first);
         const std::vector<double> batch =
             device_.read(field, offset + first * width, count * width);
-        for (int i = 0; i < count; ++i) {
-            const int element = layout_.element_at[first + i];
-            if (element != Layout::kPadding)
-                extract(batch.data(), i, layout_.lanes, places.of(all, element));
-        }
+        in_parallel(count, [&](size_t begin, size_t end) {
+            for (auto i = static_cast<int>(begin); i < static_cast<int>(end); ++i) {
+                const int element = layout_.element_at[first + i];
+                if (element != Layout::kPadding)
+                    extract(batch.data(), i, layout_.lanes, places.of(all, element));
+            }
+        });
     }
 }
 

@@ -14,7 +14,24 @@ TeamProgram modal_program(Block& block, ProgramSource source, const std::string&
     files.insert(files.end(), {"filters/modes.cl", file});
     const size_t points = block.layout.points;
     const size_t spare = block.shape.is_tensor ? 1 : transformed * points;
-    return {block, source, files, fields * (points | 1) + spare + more};
+    const size_t values = block.plan.group_elements * (fields * (points | 1) + spare + more);
+    return {block.device, block.plan, values, [&block, source, files](const TeamScratch& scratch) {
+                return with_teams(source, block.plan, scratch, files);
+            }};
+}
+
+// `words` is the traffic of an element.
+void launch_teams(TeamProgram& program, Kernel& kernel, const Block& block, Run run, double words,
+                  const TeamProgram::Bind& bind) {
+    const int unit = block.plan.unit();
+    program.launch(kernel, {run.first / unit, run.count / unit}, run.count * words, bind);
+}
+
+void launch_region(TeamProgram& program, Kernel& kernel, const Block& block, Region region,
+                   int coarsest, double words, const TeamProgram::Bind& bind) {
+    for (const int curved : {0, 1})
+        launch_teams(program, kernel, block, block.layout.active(curved, region, coarsest), words,
+                     bind);
 }
 
 TeamProgram entropy_program(Block& block, const EntropyFilter& settings) {
@@ -31,43 +48,24 @@ TeamProgram entropy_program(Block& block, const EntropyFilter& settings) {
                          (block.shape.faces.size() + 2) * block.layout.face_points + search);
 }
 
-Program bounds_program(Block& block) {
-    return block.device.build(block.layout_program("filter")
-                                  .define("GROUP_SIZE", block.plan.small_group)
-                                  .include("filters/entropy_bounds.cl"));
-}
-
 }  // namespace
 
 EntropyFilterKernels::EntropyFilterKernels(Block& block, const EntropyFilter& settings)
     : block_(block),
       program_(entropy_program(block, settings)),
       filter_(program_.kernel("entropy_filter")),
-      exchange_(block.device, bounds_program(block), "exchange_entropy"),
       least_(block.device.reals("least entropies", block.layout.positions())),
       received_(
           block.device.reals("received entropies", least_.size() * block.shape.faces.size())) {}
 
-void EntropyFilterKernels::exchange_bounds(Region region, int coarsest) {
-    const int group = block_.plan.small_group;
-    const size_t face_points = block_.shape.faces.size() * block_.layout.face_points;
-    for (const int curved : {0, 1}) {
-        const Run run = block_.layout.active(curved, region, coarsest);
-        if (run.count == 0) continue;
-        exchange_.output("faces", block_.fields.faces)
-            .input("links", block_.fields.links)
-            .input("least", least_)
-            .output("received", received_);
-        exchange_.bind("first", run.first)
-            .bind("count", run.count)
-            .launch(groups_for(run.count * face_points, group), group);
-    }
+void EntropyFilterKernels::bind_bounds(Kernel& residual) {
+    residual.input("least", least_).output("received", received_);
 }
 
 void EntropyFilterKernels::apply(Region region, bool bounded, bool watch, int coarsest) {
     Fields& fields = block_.fields;
     const double words = static_cast<double>(block_.state_width()) + block_.layout.slot_words();
-    program_.launch(filter_, region, coarsest, words, [&](Kernel& kernel) {
+    launch_region(program_, filter_, block_, region, coarsest, words, [&](Kernel& kernel) {
         kernel.output("state", fields.work)
             .output("faces", fields.faces)
             .output("least", least_)
@@ -91,10 +89,10 @@ ModalFilterKernel::ModalFilterKernel(Block& block, const ModalFilter& settings)
       kernel_(program_.kernel("modal_filter")) {}
 
 void ModalFilterKernel::apply(Buffer& state) {
-    program_.launch(kernel_, Run{0, block_.layout.positions()},
-                    2 * static_cast<double>(block_.state_width()), [&](Kernel& kernel) {
-                        kernel.output("state", state).input("geometry", block_.fields.geometry);
-                    });
+    launch_teams(program_, kernel_, block_, Run{0, block_.layout.positions()},
+                 2 * static_cast<double>(block_.state_width()), [&](Kernel& kernel) {
+                     kernel.output("state", state).input("geometry", block_.fields.geometry);
+                 });
 }
 
 ShockSensor::ShockSensor(Block& block, const ArtificialViscosity& settings)
@@ -108,11 +106,12 @@ ShockSensor::ShockSensor(Block& block, const ArtificialViscosity& settings)
 
 void ShockSensor::sense(const Buffer& state, int coarsest) {
     for (const Region region : {Region::interior, Region::halo})
-        program_.launch(kernel_, region, coarsest, block_.layout.points, [&](Kernel& kernel) {
-            kernel.input("state", state)
-                .output("closures", block_.fields.closures)
-                .input("geometry", block_.fields.geometry);
-        });
+        launch_region(program_, kernel_, block_, region, coarsest, block_.layout.points,
+                      [&](Kernel& kernel) {
+                          kernel.input("state", state)
+                              .output("closures", block_.fields.closures)
+                              .input("geometry", block_.fields.geometry);
+                      });
 }
 
 }  // namespace hexflux

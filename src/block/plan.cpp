@@ -38,8 +38,20 @@ constexpr int kItemsTogether = 32;
 // hold.
 constexpr int kWantedForPointsOnAmd = 256;
 
+// Up to this many values for each compute unit, a stage lasts for a few rounds of groups, and so
+// its time depends on how soon one group finishes.
+constexpr double kFewValues = 2e4;
+// With fewer points in the mesh, a stage is short enough for its launches to be felt.
+constexpr std::int64_t kFewPoints = 1'000'000;
+constexpr int kLargestSpreadGroup = 192;
+
 bool is_made_by(const DeviceInfo& device, std::string_view maker) {
     return device.vendor.find(maker) != std::string::npos;
+}
+
+int largest_group(const DeviceInfo& device, const Tuning& tuning) {
+    return std::min(device.largest_group,
+                    tuning.largest_group > 0 ? tuning.largest_group : device.largest_group);
 }
 
 void shape_groups(KernelPlan& plan, const DeviceInfo& device, const Lattice& lattice,
@@ -113,7 +125,10 @@ void shape_tiles(KernelPlan& plan, const DeviceInfo& device, const Problem& prob
     }
 
     const std::optional<PointSet> rule = problem.volume_rule(shape);
-    const int rows = rounded_up(rule ? rule->size() : shape.size(problem.order), plan.chunk);
+    // Most phases are at the solution points, so a rule's points take several rounds. Tensor cores
+    // make those phases short.
+    const int rows = rounded_up(
+        rule && plan.tensor_cores > 0 ? rule->size() : shape.size(problem.order), plan.chunk);
     const int tiles =
         static_cast<int>(groups_for(rows, size_t{1} * plan.items_across * plan.tile_rows));
     if (asked == 0 && elements * plan.items_across * tiles < kSmallestGroup &&
@@ -127,6 +142,33 @@ void shape_tiles(KernelPlan& plan, const DeviceInfo& device, const Problem& prob
     const size_t rounds = groups_for(tiles, most / items_in_tile);
     plan.lanes = plan.group_elements = elements;
     plan.group_size = static_cast<int>(groups_for(tiles, rounds)) * items_in_tile;
+}
+
+// Gives each solution point a work-item, in a group of at most `most`, which is whole warps. Tensor
+// cores keep their tiles, as other arithmetic could change the bits.
+void spread_tiles(KernelPlan& plan, const Problem& problem, const Shape& shape, int most) {
+    if (plan.tensor_cores > 0) return;
+    const int rows = rounded_up(shape.size(problem.order), plan.chunk);
+    plan.tile_rows = 1;
+    const size_t bytes = dense_scratch(problem, shape, plan, true) * bytes_of(problem.precision);
+    const auto items = [&](int elements) { return rounded_up(elements * rows, kItemsTogether); };
+    int elements = kItemsTogether / 2;
+    while (elements > 1 && (items(elements) > most || elements * bytes > plan.light_scratch()))
+        elements /= 2;
+    plan.lanes = plan.group_elements = elements;
+    plan.items_across = kItemsTogether / elements;
+    plan.group_size = std::min(items(elements), most);
+}
+
+// The values that this rank evaluates in a stage, or at the average tick.
+double active_values(const Mesh& mesh, const Problem& problem) {
+    double values = 0;
+    for (const MeshPart& part : mesh.parts) {
+        const auto width = static_cast<double>(problem.state_width(*part.shape));
+        for (int element = part.first; element < part.end(); ++element)
+            values += width / (1 << mesh.level_of(element));
+    }
+    return values;
 }
 
 }  // namespace
@@ -144,9 +186,7 @@ std::string KernelPlan::describe() const {
 
 KernelPlan plan_kernels(const DeviceInfo& device, const Problem& problem, const Shape& shape,
                         const Tuning& tuning) {
-    const int largest =
-        std::min(device.largest_group,
-                 tuning.largest_group > 0 ? tuning.largest_group : device.largest_group);
+    const int largest = largest_group(device, tuning);
     KernelPlan plan{.blocks = std::max(1, tuning.blocks), .shares_halo = tuning.shares_halo};
     plan.small_group = std::min(device.type == DeviceType::cpu ? 16 : kWantedGroup, largest);
     plan.across_lanes =
@@ -178,6 +218,42 @@ KernelPlan plan_kernels(const DeviceInfo& device, const Problem& problem, const 
     return plan;
 }
 
+std::vector<KernelPlan> plan_blocks(const DeviceInfo& device, const Problem& problem,
+                                    const Mesh& mesh, const Tuning& tuning) {
+    std::vector<KernelPlan> plans;
+    plans.reserve(mesh.parts.size());
+    int tensor_group = 0;
+    for (const MeshPart& part : mesh.parts) {
+        const KernelPlan& plan =
+            plans.emplace_back(plan_kernels(device, problem, *part.shape, tuning));
+        if (part.shape->is_tensor) tensor_group = plan.group_size;
+    }
+    const bool is_short = mesh.level_count > 1 || mesh.total_points(problem.order) < kFewPoints;
+    const bool joins = !plans[0].across_lanes &&
+                       (tuning.launches.empty() ? is_short && device.type != DeviceType::cpu
+                                                : tuning.launches == "joined");
+    const int most = tensor_group > 0 ? tensor_group : kLargestSpreadGroup;
+    const bool spreads = joins && tuning.group_elements == 0 && tuning.group_size == 0 &&
+                         most % kItemsTogether == 0 && most <= largest_group(device, tuning) &&
+                         active_values(mesh, problem) < kFewValues * device.compute_units;
+    int common_group = tensor_group;
+    for (size_t part = 0; part < plans.size() && spreads; ++part) {
+        const Shape& shape = *mesh.parts[part].shape;
+        if (shape.is_tensor) continue;
+        spread_tiles(plans[part], problem, shape, most);
+        if (plans[part].tensor_cores == 0)
+            common_group = std::max(common_group, plans[part].group_size);
+    }
+
+    std::vector<KernelPlan> of_blocks;
+    for (KernelPlan& plan : plans) {
+        plan.joins_launches = joins;
+        if (spreads && plan.tensor_cores == 0) plan.group_size = common_group;
+        of_blocks.insert(of_blocks.end(), plan.blocks, plan);
+    }
+    return of_blocks;
+}
+
 const SectionSchema& device_schema() {
     static const SectionSchema schema{
         "backend-opencl",
@@ -191,6 +267,10 @@ const SectionSchema& device_schema() {
          Key::choice("loops", {"groups", "lanes"},
                      "A work-group for each element, as on GPUs, or elements across vector lanes, "
                      "as on CPUs.")
+             .optional(),
+         Key::choice("launches", {"joined", "apart"},
+                     "With groups: whether all shapes and their boundaries share launches, as "
+                     "suits a GPU on a small mesh or with several levels.")
              .optional(),
          Key::choice("lanes", {"2", "4", "8", "16"}, "Elements in a vector.").optional(),
          Key::integer("group-elements", "Elements in a work-group.")
@@ -240,6 +320,7 @@ DeviceSettings read_device_settings(Config& config) {
              .type = unless(section.choice("device-type"), "all"),
              .id = unless(section.text("device-id"), "local-rank")},
             {.loops = section.choice("loops"),
+             .launches = section.choice("launches"),
              .lanes = static_cast<int>(parse_number(section.choice("lanes")).value_or(0)),
              .group_elements = given("group-elements"),
              .group_size = given("group-size"),

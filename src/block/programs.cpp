@@ -13,6 +13,7 @@ ProgramSource Block::layout_program(const std::string& label, int width) const {
         .define("VARS", layout.variables())
         .define("ROTATING", problem.frame.has_value())
         .define("LANES", plan.lanes)
+        .define("EXTRUDED_AXIS", layout.extruded_axis)
         .define("ENTROPY_FILTER", problem.stabilisation.entropy_filter.has_value());
     tables.add_layout(source);
     return source.include("common/layout.cl");
@@ -20,12 +21,12 @@ ProgramSource Block::layout_program(const std::string& label, int width) const {
 
 ProgramSource Block::gas_program(const std::string& label, int width) const {
     ProgramSource source = layout_program(label, width);
-    source.define("GAMMA", problem.gas.gamma)
+    source.argument("mu", problem.gas.mu)
+        .define("GAMMA", problem.gas.gamma)
         .define("VISCOUS", problem.viscous)
         .define("PASSIVE_SCALARS", static_cast<int>(problem.passive_scalars().size()))
         .define("MODEL_VARS", problem.model_variables())
-        .table("MODEL_SCALES",
-               problem.model ? problem.model->scales(problem.gas) : std::vector{0.0})
+        .table("MODEL_SCALES", problem.model ? problem.model->scales() : std::vector{0.0})
         .define("LEFT_WEIGHT", problem.face_weight(true))
         .define("RIGHT_WEIGHT", problem.face_weight(false));
     source.include("common/table.cl").include("physics/gas.cl").include("fr/operators.cl");
@@ -36,8 +37,7 @@ ProgramSource Block::gas_program(const std::string& label, int width) const {
 ProgramSource Block::diffusion_program(const std::string& label, int width) const {
     ProgramSource source = gas_program(label, width);
     const Gas& gas = problem.gas;
-    source.define("MU", gas.mu)
-        .define("PRANDTL", gas.prandtl)
+    source.define("PRANDTL", gas.prandtl)
         .define("SUTHERLAND", gas.sutherland)
         .define("CP_T_REF", gas.cp_t_ref)
         .define("CP_T_S", gas.cp_t_s)
@@ -84,7 +84,6 @@ ProgramSource& Block::define_penalty(ProgramSource& source) const {
 
 ProgramSource& Block::define_levels(ProgramSource& source) const {
     source.define("MULTIRATE", mesh.level_count > 1);
-    if (mesh.level_count == 1) return source;
     std::vector<double> subdiagonal;
     std::vector<double> sum_ratios;  // As ResidualWork::sum_ratio, for the stage before.
     for (int stage = 0; stage < Multirate::kStages; ++stage) {
@@ -93,6 +92,7 @@ ProgramSource& Block::define_levels(ProgramSource& source) const {
         sum_ratios.push_back(Multirate::kWeights[before] / Multirate::subdiagonal(before));
     }
     return source.define("STAGES", Multirate::kStages)
+        .define("BEATS", Multirate::kBeats)
         .table("STAGE_WEIGHT", std::vector(Multirate::kWeights.begin(), Multirate::kWeights.end()))
         .table("SUBDIAGONAL", subdiagonal)
         .table("SUM_RATIO", sum_ratios);

@@ -40,7 +40,7 @@ ShapeTables::ShapeTables(const Problem& problem, const Shape& shape)
     if (shape.is_tensor) return;
     const ElementOperators operators(problem, shape);
     const int points = operators.basis.size();
-    const int face_points = largest_face(shape, problem.order);
+    const int face_points = largest_face(problem);
 
     start_table("DERIVATIVES_AT");
     for (const Operator& along : operators.derivatives) append(along.dense(points), points, points);
@@ -98,7 +98,7 @@ void ShapeTables::add_layout(ProgramSource& source) const {
         second_kind |= (shape_.faces[face].shape != shape_.face_shapes().front() ? 1 : 0) << face;
     source.define("POINTS", shape_.size(problem_.order))
         .define("FACES", shape_.face_count())
-        .define("FACE_POINTS", largest_face(shape_, problem_.order))
+        .define("FACE_POINTS", largest_face(problem_))
         .define("SECOND_KIND", second_kind)
         .define("SHAPE_TABLES", static_cast<int>(values_.size()));
     for_each_kind(shape_, [&](int kind, const Shape& face) {

@@ -59,7 +59,7 @@ StageWork at_tick(const Stage& stage, bool whole_rate) {
 double StageWork::residual_weight(int level) const {
     if (tick < 0) return residual.work.weight;
     return residual.work.weight * (1 << level) *
-           Multirate::subdiagonal(Multirate::stage_of(level, tick));
+           Multirate::subdiagonal(Multirate::beat_of(level, tick));
 }
 
 StageWork StageWork::settlement(double step, const RegisterNeeds& needs) {
@@ -78,6 +78,10 @@ void ResidualWork::bind(Kernel& kernel, const Device& device) const {
         .bind("work_blend", device.real(work.blend))
         .bind("work_weight", device.real(work.weight))
         .bind("sum_ratio", device.real(sum_ratio));
+}
+
+bool UpdateWork::reads_old() const {
+    return (actions & kReadOld) != 0;
 }
 
 bool UpdateWork::watches() const {

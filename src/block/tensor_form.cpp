@@ -8,7 +8,7 @@ namespace {
 // Room for an Axis of kernels/tensor/group_residual.cl.
 constexpr size_t kAxisValues = 4;
 // For its Closure, and the padding of the whole.
-constexpr size_t kSpareValues = 8;
+constexpr size_t kSpareValues = 12;
 
 std::vector<unsigned char> orientation_table(const Lattice& lattice) {
     std::vector<unsigned char> table;

@@ -1,5 +1,7 @@
 #include "hexflux/block/vector.hpp"
 
+#include "hexflux/core/large_array.hpp"
+
 namespace hexflux {
 
 Vector::Vector(Blocks& blocks, const std::string& name) : blocks_(&blocks) {
@@ -12,7 +14,7 @@ void Vector::load(const ElementValues& values) {
 }
 
 std::vector<double> Vector::read() const {
-    std::vector<double> all(blocks_->state_offsets.size());
+    std::vector<double> all = large_array(blocks_->state_offsets.size());
     for (Block& block : *blocks_)
         block.fields.read_into(all, blocks_->state_offsets, (*this)[block]);
     return all;

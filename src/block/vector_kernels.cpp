@@ -13,7 +13,9 @@ constexpr size_t kElementsInGroup = 256;
 
 Program compile(Block& block) {
     ProgramSource source = block.layout_program("vectors");
-    source.define("GROUP_SIZE", block.plan.small_group).define("DIGITS", ExactSum::kDigits);
+    source.define("TOGETHER", block.plan.width())
+        .define("GROUP_SIZE", block.plan.small_group)
+        .define("DIGITS", ExactSum::kDigits);
     source.define("DIGIT_BITS", ExactSum::kDigitBits)
         .define("LOWEST_EXPONENT", ExactSum::kLowestExponent);
     return block.device.build(source.include("common/vector.cl"));

@@ -42,26 +42,36 @@ void report_sizes(const Communicator& comm, const Case& setup, int ranks) {
         plugin->report_output(static_cast<double>(setup.points()));
 }
 
-// From the initial state's stable step, which the flow and the measurements will change.
-void report_work(const Case& setup, const StepSurvey& survey, const Levels& levels,
+// From the initial state, which the flow will change.
+void report_work(const Communicator& comm, const Case& setup, const StepSurvey& survey,
                  const LevelRule& rule, const std::optional<MeasuredSpeed>& speed, int ranks) {
     const TimeSettings& time = setup.time;
-    const double step = time.is_fixed()     ? time.dt
-                        : time.levels() > 1 ? rule.step(time.levels(), levels.stiffness)
-                                            : std::min(time.cfl.value_or(1) * survey.stable_step(),
-                                                       time.longest_step);
+    const bool has_levels = time.levels() > 1;
+    Levels levels = time.is_fixed() ? survey.levels(comm, rule) : survey.likely_levels(comm, rule);
+    if (!has_levels) levels.sizes = levels.sizes.merged(1);
+    const double step =
+        time.is_fixed() ? time.dt
+        : has_levels ? rule.step(levels.sizes.count(), levels.stiffness)
+                     : std::min(time.cfl.value_or(1) * survey.likely_step(comm), time.longest_step);
     const double steps = std::ceil((time.end - time.start) / step - 1e-9);
     note("steps     {}{:.0f}{}", time.is_fixed() ? "" : "about ", steps,
-         time.levels() > 1
-             ? fmt::format(" of the finest level, {} to a cycle", time.steps_in_cycle())
-             : "");
+         has_levels ? fmt::format(" of the finest level, {} to a cycle", time.steps_in_cycle())
+                    : "");
     if (!speed)
         return note("duration  unknown until hexflux devices --benchmark has measured a device");
-    const double work = time.active_fraction() * levels.sizes.whole_work();
-    const double stage = work / ranks + rule.launches(time.levels());
+    for (std::int64_t& work : levels.sizes.work) work /= ranks;
+    const size_t stages = time.scheme->stages.size();
+    const double whole_stage = rule.stage(levels.sizes.whole_work(), false);
+    const double of_step = time.is_fixed() && !has_levels
+                               ? static_cast<double>(stages) * whole_stage
+                               : rule.step_cost(levels.sizes, stages);
+    // The CFL controller measures the stiffness twice at the start, and three more times for
+    // levels.
+    constexpr int kStagesInMeasurement = 100;
+    const int measurements = !time.cfl ? 0 : has_levels ? 5 : 2;
+    const double work = steps * of_step + measurements * kStagesInMeasurement * whole_stage;
     note("duration  about {:.2g} s on {} x {}, by the speed that was measured there at p3",
-         steps * static_cast<double>(time.scheme->stages.size()) * stage / speed->values_a_second,
-         ranks, speed->device);
+         work / speed->values_a_second, ranks, speed->device);
 }
 
 }  // namespace
@@ -81,7 +91,7 @@ void check_verb(const RunOptions& options, int ranks) {
     report_crossed_walls(comm, setup);
     report_walls(comm, setup, first_state(setup, nullptr), setup.time.start);
     const std::optional<MeasuredSpeed> speed = MeasuredSpeed::load(setup.problem.precision);
-    const LevelRule rule = level_rule(setup, comm.any(!speed || speed->is_gpu));
+    const LevelRule rule = level_rule(comm, setup, comm.any(!speed || speed->is_gpu));
     const Levels levels = step.levels(comm, rule);
     if (setup.time.most_levels > 0) {
         setup.time.use_levels(levels.sizes);
@@ -93,7 +103,7 @@ void check_verb(const RunOptions& options, int ranks) {
     if (!setup.time.steady && (setup.time.most_levels > 0 || levels.sizes.count() > 1))
         note("levels    on a {}, {}{}", rule.on_gpu ? "GPU" : "CPU",
              setup.time.most_levels > 0 ? "" : "scheme = multirate would have ", describe(levels));
-    if (!setup.time.steady) report_work(setup, step, levels, rule, speed, ranks);
+    if (!setup.time.steady) report_work(comm, setup, step, rule, speed, ranks);
     step.warn_of_step();
     const int warnings = warnings_printed();
     if (warnings == 0) return note("no faults found");

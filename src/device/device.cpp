@@ -43,15 +43,16 @@ Device::Device(DeviceInfo info, Precision precision, DeviceOptions options)
             options.profile ? CL_QUEUE_PROFILING_ENABLE : 0;
         context_->device = cl::Device(static_cast<cl_device_id>(info_.handle), true);
         context_->context = cl::Context(context_->device);
-        context_->compute = cl::CommandQueue(context_->context, context_->device, properties);
-        context_->copy = cl::CommandQueue(context_->context, context_->device, properties);
+        for (cl::CommandQueue* queue : {&context_->compute, &context_->download, &context_->upload})
+            *queue = cl::CommandQueue(context_->context, context_->device, properties);
     });
 }
 
 Device::~Device() {
     if (options_.dry) return;
     clFinish(context_->compute());
-    clFinish(context_->copy());
+    clFinish(context_->download());
+    clFinish(context_->upload());
 }
 
 Real Device::real(double value) const {
@@ -200,12 +201,13 @@ Program Device::build(const ProgramSource& source) {
     if (options_.show_source) options_.show_source(source, options);
     if (options_.dry) return {};
     const std::string key = digest(source.text());
-    if (const auto known = context_->programs.find(key); known != context_->programs.end())
-        return known->second;
-    return while_doing(info_, "compiling", [&] {
-        return context_->programs[key] = {std::make_shared<const Program::Compiled>(
-                   build_with_cache(*context_, info_, source, options))};
-    });
+    if (!context_->programs.contains(key)) {
+        context_->programs[key] = while_doing(info_, "compiling", [&] {
+            return std::make_shared<const Program::Compiled>(
+                build_with_cache(*context_, info_, source, options));
+        });
+    }
+    return {context_->programs[key], source.arguments()};
 }
 
 std::string Device::fingerprint() const {

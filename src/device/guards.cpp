@@ -40,7 +40,8 @@ BufferWatch::BufferWatch(Device::Context& context, const Buffer& buffer, std::st
 
 std::vector<std::byte> BufferWatch::contents() const {
     std::vector<std::byte> bytes(whole_bytes(buffer_));
-    context_.copy.finish();
+    context_.download.finish();
+    context_.upload.finish();
     context_.compute.enqueueReadBuffer(buffer_.memory()->whole, CL_TRUE, 0, bytes.size(),
                                        bytes.data());
     return bytes;

@@ -21,10 +21,9 @@ std::string_view pointer_to(Scalar type, bool constant) {
 }  // namespace
 
 struct Kernel::State {
-    struct Parameter {
-        std::string name;
-        std::string declaration;  // Such as "global const double*".
+    struct Argument : Parameter {
         bool bound = false;
+        bool is_constant = false;
         Buffer* written = nullptr;
         // The value last passed to the driver, which need not be passed again.
         std::optional<std::uint64_t> held = {};
@@ -33,8 +32,22 @@ struct Kernel::State {
     std::string name;
     std::string label = {};
     cl::Kernel kernel = {};
-    std::vector<Parameter> parameters = {};
+    std::vector<Argument> parameters = {};
     bool has_run = false;
+    bool is_draft = false;
+    std::string prefix = {};
+    size_t next = 0;  // Arguments are mostly bound in order, so the search for one starts here.
+
+    Argument* find(std::string_view argument) {
+        for (size_t i = 0; i < parameters.size(); ++i) {
+            if (next >= parameters.size()) next = 0;
+            Argument& parameter = parameters[next++];
+            const std::string_view whole = parameter.name;
+            if (whole.starts_with(prefix) && whole.substr(prefix.size()) == argument)
+                return &parameter;
+        }
+        return nullptr;
+    }
 
     // Makes the error, and clears the bindings so that the kernel is usable if it is caught.
     template <class... Args>
@@ -45,24 +58,28 @@ struct Kernel::State {
     }
 
     void unbind() {
-        for (Parameter& parameter : parameters) {
-            parameter.bound = false;
+        prefix.clear();
+        for (Argument& parameter : parameters) {
+            parameter.bound = parameter.is_constant;
             parameter.written = nullptr;
         }
     }
 
     template <class T>
-    Parameter& set(std::string_view argument, std::string_view given, const T& value,
-                   std::uint64_t identity) {
-        const auto found = std::ranges::find(parameters, argument, &Parameter::name);
-        if (found == parameters.end()) throw misuse("it has no argument '{}'", argument);
+    Argument& set(std::string_view argument, std::string_view given, const T& value,
+                  std::uint64_t identity) {
+        if (is_draft)
+            return parameters.emplace_back(
+                Argument{{prefix + std::string(argument), std::string(given)}});
+        Argument* found = find(argument);
+        if (found == nullptr) throw misuse("it has no argument '{}{}'", prefix, argument);
         if (found->declaration != given)
             throw misuse("argument '{}' is {}, but was given {}", argument, found->declaration,
                          given);
         if (found->bound) throw misuse("argument '{}' is bound twice", argument);
         if (found->held != identity) {
             while_doing(device.info(), name, [&] {
-                kernel.setArg(static_cast<cl_uint>(found - parameters.begin()), value);
+                kernel.setArg(static_cast<cl_uint>(found - parameters.data()), value);
             });
         }
         found->held = identity;
@@ -70,11 +87,13 @@ struct Kernel::State {
         return *found;
     }
 
-    Parameter& set_buffer(std::string_view argument, const Buffer& buffer, bool constant) {
+    Argument& set_buffer(std::string_view argument, const Buffer& buffer, bool constant) {
         if (buffer.memory() == nullptr)
             throw misuse("argument '{}' was given a buffer that was never allocated", argument);
-        return set(argument, pointer_to(buffer.type(), constant), buffer.memory()->usable,
-                   buffer.memory()->serial);
+        // A driver spends time on each buffer of a launch, but not on a null pointer.
+        static const cl::Buffer none;
+        return set(argument, pointer_to(buffer.type(), constant),
+                   buffer.size() == 0 ? none : buffer.memory()->usable, buffer.memory()->serial);
     }
 };
 
@@ -85,9 +104,18 @@ Kernel::Kernel(Device& device, const Program& program, std::string name)
     while_doing(device.info(), "loading kernel " + name,
                 [&] { state_->kernel = cl::Kernel(program.compiled->program, name.c_str()); });
     for (const auto& [kernel, argument, declaration] : program.compiled->parameters) {
-        if (kernel == name) state_->parameters.push_back({argument, declaration});
+        if (kernel == name) state_->parameters.push_back({{argument, declaration}});
+    }
+    for (const auto& [argument, value] : program.arguments) {
+        if (!takes(argument)) continue;
+        bind(argument, device.real(value));
+        state_->find(argument)->is_constant = true;
     }
 }
+
+Kernel::Kernel(Device& device, std::string name)
+    : state_(std::make_unique<State>(
+          State{.device = device, .name = std::move(name), .is_draft = true})) {}
 
 Kernel::Kernel(Kernel&&) noexcept = default;
 Kernel& Kernel::operator=(Kernel&&) noexcept = default;
@@ -98,7 +126,16 @@ const std::string& Kernel::name() const {
 }
 
 bool Kernel::takes(std::string_view argument) const {
-    return std::ranges::count(state_->parameters, argument, &State::Parameter::name) > 0;
+    return std::ranges::count(state_->parameters, argument, &State::Argument::name) > 0;
+}
+
+std::vector<Kernel::Parameter> Kernel::parameters() const {
+    return {state_->parameters.begin(), state_->parameters.end()};
+}
+
+Kernel& Kernel::scope(std::string_view prefix) {
+    state_->prefix = prefix;
+    return *this;
 }
 
 Kernel& Kernel::input(std::string_view argument, const Buffer& buffer) {
@@ -131,7 +168,7 @@ void Kernel::launch(size_t groups, size_t group_size, double traffic) {
     Device::Context& context = device.context();
     while_doing(device.info(), state_->label, [&] {
         std::vector<BufferWatch> watches;
-        for (const State::Parameter& parameter : state_->parameters) {
+        for (const State::Argument& parameter : state_->parameters) {
             if (!parameter.bound)
                 throw state_->misuse("argument '{}' is not bound", parameter.name);
             if (device.options().guard && parameter.written != nullptr)

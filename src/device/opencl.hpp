@@ -63,8 +63,10 @@ struct Device::Context {
     cl::Device device;
     cl::Context context;
     cl::CommandQueue compute;
-    cl::CommandQueue copy;
-    std::map<std::string, Program> programs;  // Keyed by the digest of the source.
+    cl::CommandQueue download;
+    cl::CommandQueue upload;
+    // Keyed by the digest of the source.
+    std::map<std::string, std::shared_ptr<const Program::Compiled>> programs;
 
     struct Timing {
         std::string name;

@@ -5,13 +5,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "declarations.hpp"
 #include "hexflux/core/error.hpp"
 #include "hexflux/core/files.hpp"
 #include "hexflux/core/text.hpp"
 
 namespace hexflux {
-
-namespace {
 
 std::string kernel_file(const std::string& file) {
     if (const auto folder = environment("HEXFLUX_KERNELS")) return read_file(Path(*folder) / file);
@@ -23,8 +22,6 @@ std::string kernel_file(const std::string& file) {
     return std::string(found->second);
 }
 
-}  // namespace
-
 ProgramSource::ProgramSource(std::string label, Precision precision, int width)
     : label_(std::move(label)) {
     // A macro, because drivers report a typedef's own name in a kernel's signature.
@@ -32,6 +29,7 @@ ProgramSource::ProgramSource(std::string label, Precision precision, int width)
     text_ = fmt::format("#define real {0}\n#define T {0}{1}\n", real,
                         width == 1 ? "" : std::to_string(width));
     define("WIDTH", width).include("common/language.cl");
+    start_ = text_.size();
 }
 
 ProgramSource& ProgramSource::define(std::string_view name, int value) {
@@ -64,6 +62,24 @@ ProgramSource& ProgramSource::include(const std::string& file) {
 ProgramSource& ProgramSource::append(std::string_view text) {
     text_.append(text).append("\n");
     return *this;
+}
+
+ProgramSource& ProgramSource::append(const ProgramSource& other) {
+    if (options_.empty()) options_ = other.options_;
+    return append(std::string_view(other.text_).substr(other.start_));
+}
+
+// OpenCL C has no namespaces, so macros do the renaming.
+ProgramSource& ProgramSource::append_part(const ProgramSource& other, std::string_view prefix) {
+    for (const std::string& macro : part_macros_) append("#undef " + macro);
+    const Declarations found = declarations_in(std::string_view(other.text_).substr(other.start_));
+    part_macros_.assign(found.macros.begin(), found.macros.end());
+    for (const std::string_view name : found.names) {
+        if (found.macros.contains(name)) continue;
+        append(fmt::format("#define {1} {0}{1}", prefix, name));
+        part_macros_.emplace_back(name);
+    }
+    return append(other);
 }
 
 }  // namespace hexflux

@@ -1,6 +1,7 @@
 #include "hexflux/device/staging.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "opencl.hpp"
 
@@ -15,7 +16,7 @@ struct PinnedMemory::State {
     void map(Device& device, cl_mem_flags flags, size_t bytes, void* pages) {
         if (bytes == 0 || device.options().dry) return;
         while_doing(device.info(), "pinning host memory", [&] {
-            queue = device.context().copy;
+            queue = device.context().download;
             buffer = cl::Buffer(device.context().context, flags, bytes, pages);
             mapped = static_cast<std::byte*>(
                 queue.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes));
@@ -45,74 +46,80 @@ std::byte* PinnedMemory::data() const {
 
 struct Staging::State {
     Device& device;
-    Buffer& whole;
-    size_t offset;
-    Buffer between;
-    cl::Event last_copy = {};               // The last transfer, on the second queue.
-    std::vector<cl::Event> last_move = {};  // The last copy within the device, if any.
+    Buffer& buffer;
+    std::vector<cl::Event> begun = {};
+    std::vector<cl::Event> downloads = {};
+    std::vector<cl::Event> last_upload = {};  // It is empty or has one.
+    bool has_uploaded = false;
 
-    void record(const std::string& name, size_t copied) {
+    template <class Work>
+    auto doing(Work work) const {
+        return while_doing(device.info(), "a kernel, or the halo copy after it,", work);
+    }
+
+    void record(const std::string& name, size_t bytes, const cl::Event& event) const {
         if (device.options().profile)
-            device.context().record(name, static_cast<double>(copied), last_copy);
+            device.context().record(name, static_cast<double>(bytes), event);
     }
 };
 
-Staging::Staging(Device& device, Buffer& buffer, size_t first, size_t count)
-    : state_(std::make_unique<State>(
-          State{device, buffer, first * bytes_of(buffer.type()), device.reals("halo", count)})) {
-    if (first + count > buffer.size())
-        throw InternalError("the staged run lies outside '{}'", buffer.name());
-}
+Staging::Staging(Device& device, Buffer& buffer)
+    : state_(std::make_unique<State>(State{device, buffer})) {}
 
 Staging::~Staging() = default;
 
-void Staging::start_download(std::span<std::byte> to) {
-    if (to.empty()) return;
-    wait();
+void Staging::begin() {
     State& s = *state_;
-    while_doing(s.device.info(), "a halo copy", [&] {
-        Device::Context& context = s.device.context();
-        s.last_move.assign(1, {});
-        context.compute.enqueueCopyBuffer(s.whole.memory()->usable, s.between.memory()->usable,
-                                          s.offset, 0, to.size(), nullptr, s.last_move.data());
-        context.compute.flush();
-        context.copy.enqueueReadBuffer(s.between.memory()->usable, CL_FALSE, 0, to.size(),
-                                       to.data(), &s.last_move, &s.last_copy);
-        context.copy.flush();
-        s.record("halo to host", to.size());
+    s.downloads.clear();
+    s.begun.assign(1, {});
+    s.doing([&] { s.device.context().compute.enqueueMarkerWithWaitList(nullptr, s.begun.data()); });
+    s.device.flush();
+}
+
+void Staging::start_download(size_t from, std::span<std::byte> to) {
+    State& s = *state_;
+    s.doing([&] {
+        const cl::CommandQueue& queue = s.device.context().download;
+        const bool is_first = s.downloads.empty();
+        queue.enqueueReadBuffer(s.buffer.memory()->usable, CL_FALSE, from, to.size(), to.data(),
+                                is_first ? &s.begun : nullptr, &s.downloads.emplace_back());
+        queue.flush();
+        s.record("halo to host", to.size(), s.downloads.back());
     });
 }
 
-void Staging::start_upload(std::span<const std::span<const std::byte>> pieces) {
-    if (pieces.empty()) return;
-    State& s = *state_;
-    while_doing(s.device.info(), "a halo copy", [&] {
-        Device::Context& context = s.device.context();
-        size_t bytes = 0;
-        for (const std::span<const std::byte> piece : pieces) {
-            context.copy.enqueueWriteBuffer(s.between.memory()->usable, CL_FALSE,
-                                            std::exchange(bytes, bytes + piece.size()),
-                                            piece.size(), piece.data(), &s.last_move, &s.last_copy);
-            s.record("halo to device", piece.size());
-        }
-        context.copy.flush();
-        const std::vector<cl::Event> copied{s.last_copy};
-        s.last_move.assign(1, {});
-        context.compute.enqueueCopyBuffer(s.between.memory()->usable, s.whole.memory()->usable, 0,
-                                          s.offset, bytes, &copied, s.last_move.data());
+bool Staging::has_downloaded(size_t number) const {
+    return state_->doing([&] {
+        return state_->downloads[number].getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() <=
+               CL_COMPLETE;
     });
 }
 
-bool Staging::is_done() const {
-    return state_->last_copy() == nullptr || while_doing(state_->device.info(), "a halo copy", [&] {
-               return state_->last_copy.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() <= CL_COMPLETE;
-           });
+void Staging::wait_for_download(size_t number) {
+    state_->doing([&] { state_->downloads[number].wait(); });
 }
 
-void Staging::wait() {
-    if (state_->last_copy() != nullptr)
-        while_doing(state_->device.info(), "a kernel, or the halo copy after it,",
-                    [&] { state_->last_copy.wait(); });
+void Staging::start_upload(std::span<const std::byte> from, size_t to) {
+    State& s = *state_;
+    s.doing([&] {
+        const cl::CommandQueue& queue = s.device.context().upload;
+        const bool is_first = !std::exchange(s.has_uploaded, true);
+        s.last_upload.assign(1, {});
+        queue.enqueueWriteBuffer(s.buffer.memory()->usable, CL_FALSE, to, from.size(), from.data(),
+                                 is_first ? &s.begun : nullptr, s.last_upload.data());
+        queue.flush();
+        s.record("halo to device", from.size(), s.last_upload[0]);
+    });
+}
+
+void Staging::end() {
+    State& s = *state_;
+    if (std::exchange(s.has_uploaded, false))
+        s.doing([&] { s.device.context().compute.enqueueBarrierWithWaitList(&s.last_upload); });
+}
+
+void Staging::wait_for_uploads() {
+    if (!state_->last_upload.empty()) state_->doing([&] { state_->last_upload[0].wait(); });
 }
 
 }  // namespace hexflux

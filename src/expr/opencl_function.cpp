@@ -11,7 +11,8 @@ namespace {
 using Term = Expression::Term;
 
 // Returns the OpenCL C for a term, and pops its operands' names from the stack.
-std::string print_term(const Term& term, Names& stack, std::vector<double>& tables) {
+std::string print_term(const Term& term, Names& stack, std::vector<double>& tables,
+                       bool is_literal) {
     const auto pop = [&] {
         std::string top = std::move(stack.back());
         stack.pop_back();
@@ -19,7 +20,9 @@ std::string print_term(const Term& term, Names& stack, std::vector<double>& tabl
     };
     switch (term.kind) {
         case Term::Kind::number:
-            return fmt::format("REAL({:.17e})", term.number);
+            if (is_literal) return fmt::format("REAL({:.17e})", term.number);
+            tables.push_back(term.number);
+            return fmt::format("tables[{}]", tables.size() - 1);
         case Term::Kind::variable:
             return fmt::format("variables[{}]", term.variable);
         case Term::Kind::table: {
@@ -43,7 +46,7 @@ std::string print_term(const Term& term, Names& stack, std::vector<double>& tabl
 }  // namespace
 
 OpenclFunction::OpenclFunction(std::string_view name, const std::vector<Expression>& expressions,
-                               std::vector<double> earlier)
+                               std::vector<double> earlier, Numbers numbers)
     : source(fmt::format(
           "INLINE void {}(const T* variables, global const real* tables, T* results) {{\n", name)),
       tables(std::move(earlier)) {
@@ -51,14 +54,25 @@ OpenclFunction::OpenclFunction(std::string_view name, const std::vector<Expressi
     int count = 0;
     for (size_t i = 0; i < expressions.size(); ++i) {
         Names stack;
-        for (const Term& term : expressions[i].terms()) {
-            const std::string value = print_term(term, stack, tables);
+        const auto& terms = expressions[i].terms();
+        for (size_t k = 0; k < terms.size(); ++k) {
+            // A compiler turns a known power into products and roots.
+            const bool is_exponent = k + 1 < terms.size() &&
+                                     terms[k + 1].kind == Term::Kind::operation &&
+                                     terms[k + 1].operation->name == "pow";
+            const std::string value =
+                print_term(terms[k], stack, tables, is_exponent || numbers == Numbers::in_source);
             stack.push_back(fmt::format("e{}", count++));
             source += fmt::format("    const T {} = {};\n", stack.back(), value);
         }
         source += fmt::format("    results[{}] = {};\n", i, stack.back());
     }
     source += "}\n";
+}
+
+std::string OpenclFunction::identity(const std::vector<Expression>& expressions,
+                                     std::vector<double> earlier) {
+    return OpenclFunction("", expressions, std::move(earlier), Numbers::in_source).source;
 }
 
 }  // namespace hexflux

@@ -110,10 +110,6 @@ void Boundaries::write_states(const StageWork& stage) {
     for (BoundaryKernels& kernels : kernels_) kernels.write_states(stage);
 }
 
-void Boundaries::write_fluxes(const StageWork& stage) {
-    for (BoundaryKernels& kernels : kernels_) kernels.write_fluxes(stage);
-}
-
 void Boundaries::save(RunState& state) {
     for (const auto& entry : with_state_) objects_[entry.first]->save(state);
 }

@@ -33,11 +33,13 @@ PerShape<int> append_rule_matrices(const Block& block, std::vector<double>& valu
 
 /// Includes a file of kernels/boundary, with `number` after the name of each of its functions.
 void include_numbered(ProgramSource& source, const std::string& file, int number) {
-    constexpr std::array kFunctions{"ghost_state", "own_flux", "end_goal", "modelled_heat"};
-    for (const char* name : kFunctions)
-        source.append(fmt::format("#define {0} {0}_{1}", name, number));
-    source.include("boundary/" + file + ".cl");
-    for (const char* name : kFunctions) source.append(fmt::format("#undef {}", name));
+    std::string text = kernel_file("boundary/" + file + ".cl");
+    for (const std::string_view name :
+         {"ghost_state(", "own_flux(", "end_goal(", "modelled_heat("}) {
+        for (size_t at = 0; (at = text.find(name, at)) != std::string::npos; at += name.size())
+            text.insert(at + name.size() - 1, fmt::format("_{}", number));
+    }
+    source.append(text);
 }
 
 }  // namespace
@@ -45,9 +47,9 @@ void include_numbered(ProgramSource& source, const std::string& file, int number
 BoundaryKernels::BoundaryKernels(Block& block,
                                  const std::vector<std::unique_ptr<Boundary>>& boundaries,
                                  const Buffer& parameters, const std::vector<int>& first_parameters)
-    : block_(block), parameters_(parameters), prelude_(block.physics_program("all boundaries")) {
+    : block_(block), parameters_(parameters), conditions_("conditions", block.problem.precision) {
     const Problem& problem = block.problem;
-    const std::vector<int> conditions = write_prelude(boundaries);
+    const std::vector<int> conditions = write_conditions(boundaries);
     const FaceEvaluator evaluate(block.part(), problem.order, problem.at_face_rules());
     const size_t room = largest_face_rule(block);
     std::vector<double> values(block.layout.boundary_faces.size() *
@@ -82,27 +84,29 @@ BoundaryKernels::BoundaryKernels(Block& block,
     points_ = block.device.upload("boundary points", values);
     face_table_ = block.device.upload("boundary faces", table);
 
-    ProgramSource source = prelude_;
-    if (LevelFaces::ride_with_boundaries(block)) {
-        level_faces_.emplace(block, LevelFaces::local_ports(block, true));
-        block.define_levels(source);
+    ProgramSource source = prelude();
+    if (problem.stabilisation.face_rules.empty()) {
+        source.include("fr/boundary_point.cl").include("fr/boundary.cl");
     } else {
-        source.define("MULTIRATE", false);
+        source.include("fr/boundary_rule.cl");
     }
-    source.include("fr/level_faces.cl")
-        .include(problem.stabilisation.face_rules.empty() ? "fr/boundary.cl"
-                                                          : "fr/boundary_rule.cl");
     const Program program = block.device.build(source);
     if (problem.viscous) state_.emplace(block.device, program, "boundary_state");
     flux_.emplace(block.device, program, "boundary_flux");
 }
 
-std::vector<int> BoundaryKernels::write_prelude(
+ProgramSource BoundaryKernels::prelude() const {
+    return block_.physics_program("all boundaries")
+        .define("GROUP_SIZE", block_.plan.small_group)
+        .define("LOCAL_SCRATCH", true)
+        .include("common/team.cl")
+        .append(conditions_);
+}
+
+std::vector<int> BoundaryKernels::write_conditions(
     const std::vector<std::unique_ptr<Boundary>>& boundaries) {
     const Problem& problem = block_.problem;
-    prelude_.define("GROUP_SIZE", block_.plan.small_group)
-        .define("LOCAL_SCRATCH", true)
-        .define("BOUNDARY_POINTS", largest_face_rule(block_))
+    conditions_.define("BOUNDARY_POINTS", largest_face_rule(block_))
         .define("OPEN", BoundaryType::kOpen)
         .define("NO_SLIP", BoundaryType::kNoSlip)
         .define("INNER_GRADIENT", BoundaryType::kInnerGradient)
@@ -139,8 +143,8 @@ std::vector<int> BoundaryKernels::write_prelude(
         const std::string counts =
             fmt::format("{}, {}, {}, {}", traits, condition.given.size(), parameters, data);
         const auto [entry, fresh] = numbers.emplace(
-            condition.type->name + counts + OpenclFunction("", condition.given, tables).source +
-                OpenclFunction("", condition.extras, tables).source,
+            condition.type->name + counts + OpenclFunction::identity(condition.given, tables) +
+                OpenclFunction::identity(condition.extras, tables),
             numbers.size());
         const int number = conditions.emplace_back(entry->second);
         if (!fresh) continue;
@@ -148,8 +152,8 @@ std::vector<int> BoundaryKernels::write_prelude(
         OpenclFunction extras(fmt::format("extra_values_{}", number), condition.extras,
                               given.tables);
         tables = std::move(extras.tables);
-        prelude_.append(given.source).append(extras.source);
-        include_numbered(prelude_, condition.type->kernel, number);
+        conditions_.append(given.source).append(extras.source);
+        include_numbered(conditions_, condition.type->kernel, number);
         each += fmt::format(" X({}, {})", number, counts);
         if ((traits & BoundaryType::kOwnFlux) != 0) own_fluxes += fmt::format(" X({})", number);
         if ((traits & BoundaryType::kIncomingWave) != 0) ends += fmt::format(" X({})", number);
@@ -158,34 +162,34 @@ std::vector<int> BoundaryKernels::write_prelude(
         most_given = std::max(most_given, condition.given.size() + parameters + data + 2);
     }
     tables_ = block_.device.upload("boundary tables", tables);
-    prelude_.define("MOST_GIVEN", static_cast<int>(most_given))
+    conditions_.define("MOST_GIVEN", static_cast<int>(most_given))
         .append(each)
         .append(own_fluxes)
         .append(ends)
         .append(models)
         .include("physics/surface.cl")
-        .include("common/team.cl")
         .include("fr/boundary_condition.cl");
     return conditions;
 }
 
 int BoundaryKernels::active_faces(const StageWork& stage) const {
-    return stage.settles ? 0
-                         : Layout::count_up_to(block_.layout.boundary_faces_up_to_level,
-                                               stage.coarsest_active_level());
+    return Layout::count_up_to(block_.layout.boundary_faces_up_to_level,
+                               stage.coarsest_active_level());
 }
 
-Kernel& BoundaryKernels::bind(Kernel& kernel, const StageWork& stage) {
-    const Layout& layout = block_.layout;
-    if (block_.problem.has_closure()) kernel.input("closures", block_.fields.closures);
-    return kernel.output("faces", block_.fields.faces)
-        .input("points", points_)
+Kernel& BoundaryKernels::bind_faces(Kernel& kernel, const StageWork& stage) {
+    return kernel.input("points", points_)
         .input("face_table", face_table_)
         .input("parameters", parameters_)
         .input("tables", tables_)
         .bind("count", active_faces(stage))
-        .bind("first_trace", layout.first_trace)
-        .bind("first_owned", layout.first_owned)
+        .bind("first_trace", block_.layout.first_trace)
+        .bind("first_owned", block_.layout.first_owned);
+}
+
+Kernel& BoundaryKernels::bind(Kernel& kernel, const StageWork& stage) {
+    if (block_.problem.has_closure()) kernel.input("closures", block_.fields.closures);
+    return bind_faces(kernel.output("faces", block_.fields.faces), stage)
         .bind("time", block_.device.real(stage.time));
 }
 
@@ -206,10 +210,8 @@ void BoundaryKernels::launch(Kernel& kernel, const StageWork& stage, bool states
     const size_t words = 2 * points * (layout.variables() + block_.problem.dims);
     const int group = block_.plan.small_group;
     const size_t groups =
-        (block_.problem.stabilisation.face_rules.empty() ? groups_for(points, group) : faces) +
-        (level_faces_ ? level_faces_->groups(stage) : 0);
+        block_.problem.stabilisation.face_rules.empty() ? groups_for(points, group) : faces;
     if (groups == 0) return;
-    if (level_faces_) level_faces_->bind(kernel, stage, states);
     if (!states) kernel.input("accepted", block_.fields.old);
     bind(kernel, stage)
         .launch(groups, group, static_cast<double>(words * bytes_of(block_.problem.precision)));

@@ -4,30 +4,15 @@
 
 #include "hexflux/core/stopwatch.hpp"
 #include "hexflux/parallel/route.hpp"
+#include "hexflux/parallel/runtime.hpp"
 
 namespace hexflux {
 
 namespace {
 
-// A row of a block's slots. Two blocks' rows may differ in length, and the shorter holds any
-// face that they share.
-MPI_Datatype row_type(const Block& block, const Block& peer) {
-    const auto real = static_cast<int>(bytes_of(block.problem.precision));
-    MPI_Datatype used = MPI_DATATYPE_NULL;
-    MPI_Datatype row = MPI_DATATYPE_NULL;
-    MPI_Type_contiguous(real * std::min(block.layout.face_points, peer.layout.face_points),
-                        MPI_BYTE, &used);
-    MPI_Type_create_resized(used, 0, MPI_Aint{real} * block.layout.face_points, &row);
-    MPI_Type_commit(&row);
-    MPI_Type_free(&used);
-    return row;
-}
-
-bool are_complete(std::vector<MPI_Request>& requests) {
-    int done = 0;
-    MPI_Testall(static_cast<int>(requests.size()), requests.data(), &done, MPI_STATUSES_IGNORE);
-    return done != 0;
-}
+// A copy of this size takes about as long as starting it does.
+constexpr size_t kPieceBytes = size_t{1} << 19;
+constexpr size_t kMostPiecesInPort = 8;
 
 /// Tells a rank where one of its ports is in a shared outbox.
 struct SharedPort {
@@ -40,53 +25,57 @@ struct SharedPort {
 
 }  // namespace
 
-Exchange::Side::Side(Block& block, Run slots, Run Layout::Port::* of_port, size_t start)
-    : block(block),
-      slots(slots),
-      of_port(of_port),
-      start(start),
-      staging(block.device, block.fields.faces, slots.first * block.layout.slot_size(),
-              slots.count * block.layout.slot_size()) {}
-
-Exchange::Exchange(Blocks& blocks, bool traces) : blocks_(blocks), traces_(traces) {
-    size_t& outgoing_bytes = outboxes_[blocks.comm.rank()].half_bytes;
-    size_t incoming_bytes = 0;
-    for (Block& block : blocks) {
-        const Layout& layout = block.layout;
-        if (layout.remote_ports.empty()) continue;
-        outgoing_.emplace_back(block, traces ? layout.halo_lent : layout.halo_owned,
-                               traces ? &Layout::Port::lent : &Layout::Port::owned, outgoing_bytes);
-        incoming_.emplace_back(block, traces ? layout.halo_owned : layout.halo_lent,
-                               traces ? &Layout::Port::owned : &Layout::Port::lent, incoming_bytes);
-        outgoing_bytes += outgoing_.back().bytes();
-        incoming_bytes += incoming_.back().bytes();
+Exchange::Side::Side(const Blocks& blocks, bool owned) {
+    const Slots& slots = blocks.slots();
+    const size_t slot_bytes = slots.size * bytes_of(blocks.problem.precision);
+    first_byte = (owned ? slots.halo_owned : slots.halo_lent).first * slot_bytes;
+    for (const Slots::Port& port : slots.ports) {
+        const size_t count = (owned ? port.owned : port.lent).count;
+        const size_t cuts =
+            std::min(groups_for(count * slot_bytes, kPieceBytes), kMostPiecesInPort);
+        for (size_t cut = 0; cut < cuts; ++cut) {
+            const size_t start = count * cut / cuts * slot_bytes;
+            const size_t end = count * (cut + 1) / cuts * slot_bytes;
+            pieces.push_back({&port, bytes + start, end - start, start});
+        }
+        bytes += count * slot_bytes;
     }
-    // A message may leave the ends of the rows unwritten, so they start as zeros.
-    inbox_.emplace(blocks.device, incoming_bytes);
 }
 
-void Exchange::connect(const std::vector<int>& sharing_ranks) {
+Exchange::Exchange(Blocks& blocks, bool traces)
+    : blocks_(blocks),
+      ports_(blocks.slots().ports),
+      traces_(traces),
+      outgoing_(blocks, !traces),
+      incoming_(blocks, traces),
+      inbox_(blocks.device, incoming_.bytes),
+      staging_(blocks.device, blocks.faces()) {}
+
+void Exchange::connect() {
+    if (blocks_.device.options().dry) return;
+    // A lone rank has ports only in the benchmark.
+    if (!ports_.empty()) MpiRuntime::require();
     const Communicator& comm = blocks_.comm;
-    if (share_outboxes(sharing_ranks)) return;
-    const size_t half_bytes = outboxes_[comm.rank()].half_bytes;
+    const std::vector<int> on_node = comm.node_ranks();
+    if (share_outboxes(blocks_[0].plan.shares_halo ? on_node : std::vector<int>{})) return;
     outboxes_.clear();
     Outbox& own = outboxes_[comm.rank()];
-    own.half_bytes = half_bytes;
-    comm.together([&] { own.pinned.emplace(blocks_.device, 2 * half_bytes); });
+    own.half_bytes = outgoing_.bytes;
+    comm.together([&] { own.pinned.emplace(blocks_.device, 2 * own.half_bytes); });
 }
 
 bool Exchange::share_outboxes(const std::vector<int>& sharing_ranks) {
     const Communicator& comm = blocks_.comm;
     Outbox& own = outboxes_[comm.rank()];
+    own.half_bytes = outgoing_.bytes;
     std::vector<SharedPort> ports;
     std::vector<int> ranks;
-    for (const Side& side : outgoing_) {
-        for (const Layout::Port& port : side.block.layout.remote_ports) {
-            if (std::ranges::count(sharing_ranks, port.peer.rank) == 0) continue;
-            ranks.push_back(port.peer.rank);
-            ports.push_back({comm.rank(), tag_of(port, side.block.number, port.peer.number), 0,
-                             own.half_bytes, side.start_of(port)});
-        }
+    for (const Slots::Port& port : ports_) {
+        if (std::ranges::count(sharing_ranks, port.rank) == 0) continue;
+        const auto first = std::ranges::find(outgoing_.pieces, &port, &Piece::port);
+        ranks.push_back(port.rank);
+        ports.push_back({comm.rank(), tag_of(port), 0, own.half_bytes,
+                         first != outgoing_.pieces.end() ? first->start : 0});
     }
     if (!ports.empty()) own.shared = SharedMemory::create(2 * own.half_bytes);
     if (comm.any(!ports.empty() && !own.shared)) return false;
@@ -113,21 +102,21 @@ bool Exchange::share_outboxes(const std::vector<int>& sharing_ranks) {
     return true;
 }
 
-bool Exchange::is_active(const Layout::Port& port, int coarsest) const {
-    return traces_ ? port.carries_traces(coarsest) : port.carries_fluxes(coarsest);
+std::span<const Exchange::Piece> Exchange::active(const Side& side, int coarsest) const {
+    return {side.pieces.begin(), std::ranges::partition_point(side.pieces, [&](const Piece& piece) {
+                return traces_ ? piece.port->carries_traces(coarsest)
+                               : piece.port->carries_fluxes(coarsest);
+            })};
 }
 
-// Between rows of two lengths, MPI does the repacking.
-bool Exchange::is_shared(const Block& block, const Layout::Port& port) const {
-    const auto outbox = outboxes_.find(port.peer.rank);
-    return outbox != outboxes_.end() && outbox->second.shared &&
-           block.layout.face_points == blocks_[port.peer.number].layout.face_points;
+bool Exchange::is_shared(const Slots::Port& port) const {
+    const auto outbox = outboxes_.find(port.rank);
+    return outbox != outboxes_.end() && outbox->second.starts.contains(tag_of(port));
 }
 
-// The tags 0 and 1 are for word of a shared outbox.
-int Exchange::tag_of(const Layout::Port& port, int from, int to) const {
-    return 2 * (1 + (port.level_sum * blocks_.size() + from) * blocks_.size() + to) +
-           (traces_ ? 0 : 1);
+// The tags 0 and 1 are for word that an outbox is free. A port's pieces arrive in order.
+int Exchange::tag_of(const Slots::Port& port) const {
+    return 2 * (1 + port.level_sum) + (traces_ ? 0 : 1);
 }
 
 std::byte* Exchange::current_half(int rank) const {
@@ -136,84 +125,98 @@ std::byte* Exchange::current_half(int rank) const {
 }
 
 void Exchange::start(int coarsest) {
+    if (ports_.empty()) return;
     ++turn_;
-    for (Side& side : outgoing_) {
-        size_t bytes = 0;
-        for (const Layout::Port& port : side.block.layout.remote_ports)
-            bytes += is_active(port, coarsest) ? side.bytes_in(port) : 0;
-        side.staging.start_download({current_half(blocks_.comm.rank()) + side.start, bytes});
+    staging_.begin();
+    download_ends_.clear();
+    const std::span<const Piece> pieces = active(outgoing_, coarsest);
+    // Small pieces share a download.
+    for (size_t start = 0, i = 0; i < pieces.size(); ++i) {
+        if (i + 1 < pieces.size() && pieces[i + 1].end() - start <= kPieceBytes) continue;
+        staging_.start_download(
+            outgoing_.first_byte + start,
+            {current_half(blocks_.comm.rank()) + start, pieces[i].end() - start});
+        download_ends_.push_back(i + 1);
+        start = pieces[i].end();
     }
 }
 
-void Exchange::post_messages(int coarsest, bool sends, std::vector<MPI_Request>& requests) {
-    const auto post = [&](std::byte* data, int count, MPI_Datatype type, int rank, int tag) {
-        MPI_Request* request = &requests.emplace_back();
-        sends ? MPI_Isend(data, count, type, rank, tag, blocks_.comm.handle(), request)
-              : MPI_Irecv(data, count, type, rank, tag, blocks_.comm.handle(), request);
+MPI_Request Exchange::post(bool sends, int rank, int tag, std::span<std::byte> message) const {
+    const auto words = static_cast<int>(message.size() / sizeof(std::int32_t));
+    MPI_Comm comm = blocks_.comm.handle();
+    MPI_Request request = MPI_REQUEST_NULL;
+    sends ? MPI_Isend(message.data(), words, MPI_INT32_T, rank, tag, comm, &request)
+          : MPI_Irecv(message.data(), words, MPI_INT32_T, rank, tag, comm, &request);
+    return request;  // NOLINT(clang-analyzer-optin.mpi.MPI-Checker): finish() completes it.
+}
+
+MPI_Request Exchange::post(bool sends, const Piece& piece, std::byte* box) const {
+    const Slots::Port& port = *piece.port;
+    return post(
+        sends, port.rank, tag_of(port),
+        is_shared(port) ? std::span<std::byte>() : std::span(box + piece.start, piece.bytes));
+}
+
+bool Exchange::upload_arrivals(std::span<const Piece> pieces, std::vector<MPI_Request>& requests) {
+    std::vector<int> arrived(requests.size());
+    int count = 0;
+    MPI_Testsome(static_cast<int>(requests.size()), requests.data(), &count, arrived.data(),
+                 MPI_STATUSES_IGNORE);
+    if (count == MPI_UNDEFINED) return true;
+    arrived.resize(count);
+    std::erase_if(arrived, [&](int request) { return request >= std::ssize(pieces); });
+    std::ranges::sort(arrived);
+
+    const auto source_of = [&](const Piece& piece) {
+        const Slots::Port& port = *piece.port;
+        return !is_shared(port) ? inbox_.data() + piece.start
+                                : current_half(port.rank) +
+                                      outboxes_[port.rank].starts.at(tag_of(port)) + piece.in_port;
     };
-    for (const auto& [rank, outbox] : outboxes_) {
-        if (!outbox.starts.empty()) post(nullptr, 0, MPI_BYTE, rank, traces_ ? 0 : 1);
-    }
-    for (const Side& side : sends ? outgoing_ : incoming_) {
-        const Block& block = side.block;
-        for (const Layout::Port& port : block.layout.remote_ports) {
-            if (side.bytes_in(port) == 0 || !is_active(port, coarsest) || is_shared(block, port))
-                continue;
-            MPI_Datatype row = row_type(block, blocks_[port.peer.number]);
-            post((sends ? current_half(blocks_.comm.rank()) : inbox_->data()) + side.start_of(port),
-                 (port.*side.of_port).count * block.layout.slot_rows, row, port.peer.rank,
-                 sends ? tag_of(port, block.number, port.peer.number)
-                       : tag_of(port, port.peer.number, block.number));
-            MPI_Type_free(&row);
+    // Pieces that follow one another, both where they are and where they go, share an upload.
+    for (size_t i = 0; i < arrived.size();) {
+        const Piece& first = pieces[arrived[i]];
+        size_t bytes = first.bytes;
+        for (++i; i < arrived.size(); bytes += pieces[arrived[i++]].bytes) {
+            const Piece& next = pieces[arrived[i]];
+            if (next.start != first.start + bytes || source_of(next) != source_of(first) + bytes ||
+                (is_shared(*next.port) && next.port->rank != first.port->rank))
+                break;
         }
+        staging_.start_upload({source_of(first), bytes}, incoming_.first_byte + first.start);
     }
-}
-
-void Exchange::start_uploads(int coarsest) {
-    for (Side& side : incoming_) {
-        std::vector<std::span<const std::byte>> pieces;
-        const std::byte* last_box = nullptr;
-        for (const Layout::Port& port : side.block.layout.remote_ports) {
-            if (side.bytes_in(port) == 0 || !is_active(port, coarsest)) continue;
-            const std::byte* box = inbox_->data();
-            size_t start = side.start_of(port);
-            if (is_shared(side.block, port)) {
-                box = current_half(port.peer.rank);
-                start = outboxes_[port.peer.rank].starts.at(
-                    tag_of(port, port.peer.number, side.block.number));
-            }
-            if (std::exchange(last_box, box) == box &&
-                std::to_address(pieces.back().end()) == box + start) {
-                pieces.back() = {pieces.back().data(), pieces.back().size() + side.bytes_in(port)};
-            } else {
-                pieces.emplace_back(box + start, side.bytes_in(port));
-            }
-        }
-        side.staging.start_upload(pieces);
-    }
+    return false;
 }
 
 void Exchange::finish(int coarsest) {
-    if (outgoing_.empty()) return;
+    if (ports_.empty()) return;
     blocks_.device.flush();
-    for (Side& side : incoming_) side.staging.wait();
-    std::vector<MPI_Request> requests;
-    post_messages(coarsest, false, requests);
+    staging_.wait_for_uploads();
+    const std::span<const Piece> incoming = active(incoming_, coarsest);
+    std::vector<MPI_Request> requests;  // Those for the incoming pieces are the first.
+    for (const Piece& piece : incoming) requests.push_back(post(false, piece, inbox_.data()));
+    for (const auto& [rank, outbox] : outboxes_) {
+        if (outbox.starts.empty()) continue;
+        for (const bool sends : {false, true})
+            requests.push_back(post(sends, rank, traces_ ? 0 : 1));
+    }
+
     // A CPU device does the interior's work on this same core, so it must not be kept busy.
     const bool is_cpu = blocks_.device.info().type == DeviceType::cpu;
-    for (Side& side : outgoing_) {
+    for (size_t download = 0, sent = 0; download < download_ends_.size(); ++download) {
         // MPI moves a message only while it is being called.
-        while (!is_cpu && !side.staging.is_done() && !are_complete(requests)) continue;
-        side.staging.wait();
+        do upload_arrivals(incoming, requests);
+        while (!is_cpu && !staging_.has_downloaded(download));
+        staging_.wait_for_download(download);
+        for (; sent < download_ends_[download]; ++sent)
+            requests.push_back(
+                post(true, outgoing_.pieces[sent], current_half(blocks_.comm.rank())));
     }
-    post_messages(coarsest, true, requests);
-    {
-        const Timed timed(waited_);
-        while (!are_complete(requests)) {
-            if (is_cpu) std::this_thread::yield();
-        }
+    const Timed timed(waited_);
+    while (!upload_arrivals(incoming, requests)) {
+        if (is_cpu) std::this_thread::yield();
     }
-    start_uploads(coarsest);
+    staging_.end();
 }
 
 }  // namespace hexflux

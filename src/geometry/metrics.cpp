@@ -1,7 +1,9 @@
 #include "hexflux/geometry/metrics.hpp"
 
 #include <algorithm>
+#include <limits>
 
+#include "hexflux/basis/lattice.hpp"
 #include "hexflux/core/error.hpp"
 
 namespace hexflux {
@@ -46,6 +48,11 @@ std::vector<double> swept(const Frame& frame, const std::vector<Vec>& x,
         for (size_t i = 0; i < x.size(); ++i) sweeps[i] += k == 0 ? along[i] : -along[i];
     }
     return sweeps;
+}
+
+/// How far from straight an element may be, over its thickness. Gmsh leaves noise of about 1e-12.
+double straightness(Precision precision) {
+    return precision == Precision::float32 ? 3e-8 : 2e-11;
 }
 
 /// The frame, in the coordinates of centred().
@@ -189,9 +196,33 @@ PerShape<FaceEvaluator> face_evaluators(const Mesh& mesh, int order, const Point
 std::optional<Tangents> affine_tangents(const Mesh& mesh, int element, Precision precision,
                                         const std::optional<Frame>& frame) {
     if (frame) return std::nullopt;
-    // Gmsh leaves noise of about 1e-12 in straight meshes.
-    return affine_tangents(mesh.part_of(element), mesh.nodes_of(element),
-                           precision == Precision::float32 ? 3e-8 : 2e-11);
+    return affine_tangents(mesh.part_of(element), mesh.nodes_of(element), straightness(precision));
+}
+
+unsigned extruded_axes(const Mesh& mesh, int element, Precision precision,
+                       const std::optional<Frame>& frame) {
+    const MeshPart& part = mesh.part_of(element);
+    if (part.shape != &Shape::hex()) return 0;
+    const std::span<const Vec> nodes = mesh.nodes_of(element);
+    const Lattice lattice{3, part.order + 1};
+    Tangents edges;
+    for (int axis = 0; axis < 3; ++axis) edges[axis] = nodes[lattice.corner(1 << axis)] - nodes[0];
+    const double allowed =
+        straightness(precision) * std::min({norm(edges[0]), norm(edges[1]), norm(edges[2])}) +
+        8 * std::numeric_limits<double>::epsilon() * norm(nodes[0]);
+
+    unsigned axes = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+        bool is_straight =
+            !frame || norm(cross(frame->rotation, edges[axis])) <= allowed * norm(frame->rotation);
+        for (int node = 0; node < lattice.points() && is_straight; ++node) {
+            const int along = lattice.coordinate(node, axis);
+            is_straight = norm(nodes[node] - nodes[node - along * lattice.stride(axis)] -
+                               static_cast<double>(along) / part.order * edges[axis]) <= allowed;
+        }
+        axes |= (is_straight ? 1U : 0U) << axis;
+    }
+    return axes;
 }
 
 void require_positive_jacobian(const Mesh& mesh, int element, std::span<const Metric> metrics) {

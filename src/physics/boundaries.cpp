@@ -223,7 +223,7 @@ BoundaryInputs BoundaryCondition::kernel_inputs(const Boundary& boundary, const 
     std::ranges::copy(boundary.parameters(), end);
     inputs.first_datum = inputs.given.size();
     std::ranges::copy(point_data(boundary, position, normal), end);
-    inputs.given.insert(inputs.given.end(), {time, extent.length});
+    inputs.given.insert(inputs.given.end(), {time, extent.length / gas.mu});
     inputs.extent = extent;
     std::ranges::transform(extras, inputs.extras.begin(), at_point);
     return inputs;

@@ -18,11 +18,10 @@ const std::vector<Model>& turbulence_models() {
     return models;
 }
 
-std::vector<double> Model::scales(const Gas& gas) const {
+std::vector<double> Model::scales() const {
     std::vector<double> table;
     for (const Variable& variable : variables)
-        table.insert(table.end(),
-                     {variable.scale[0] * gas.mu, variable.scale[1], variable.scale[2]});
+        table.insert(table.end(), variable.scale.begin(), variable.scale.end());
     return table;
 }
 

@@ -48,7 +48,7 @@ public:
                 section.refuse(key, "a field's name cannot hold a comma");
         }
         std::string meaning =
-            fmt::format("{} {} {}", OpenclFunction("", averaged_).source,
+            fmt::format("{} {} {}", OpenclFunction::identity(averaged_),
                         problem.line_rule().points[0], name_of(problem.precision));
         for (const Shape* shape : problem.shapes) {
             const PointSet& points = problem.solution_points(*shape);

@@ -29,7 +29,7 @@ auto width_in(const Widths& widths) {
 
 }  // namespace
 
-LevelRule level_rule(const Case& setup, bool on_gpu) {
+LevelRule level_rule(const Communicator& comm, const Case& setup, bool on_gpu) {
     const TimeSettings& time = setup.time;
     LevelRule rule{.most_levels = time.most_levels > 0 ? time.most_levels : kDefaultMostLevels,
                    .cfl = time.cfl && time.most_levels > 0
@@ -38,7 +38,7 @@ LevelRule level_rule(const Case& setup, bool on_gpu) {
                                            default_cfl(scheme_named("multirate"), setup.problem)},
                    .longest_cycle = time.longest_step,
                    .order = setup.problem.order,
-                   .has_boundaries = !setup.mesh.boundaries.empty(),
+                   .stage = StageCost::of(comm, setup.mesh, setup.problem, on_gpu),
                    .on_gpu = on_gpu,
                    .fixed_step = time.most_levels > 0 && !time.cfl};
     // The modal filter acts between cycles, and must not come less often than it was asked to.
@@ -62,7 +62,10 @@ std::string describe(const Levels& levels) {
 
 Distribution::Distribution(const Communicator& comm, Case& setup, std::vector<double> weights,
                            bool on_gpu)
-    : comm_(comm), setup_(setup), weights_(std::move(weights)), rule_(level_rule(setup, on_gpu)) {}
+    : comm_(comm),
+      setup_(setup),
+      weights_(std::move(weights)),
+      rule_(level_rule(comm, setup, on_gpu)) {}
 
 std::optional<std::vector<std::int8_t>> Distribution::saved_levels(const Restart& restart) const {
     const auto field = restart.extras.find(kLevelsField);

@@ -50,6 +50,7 @@ double Audit::run() {
     check_residual();
     check_boundaries(true);
     check_update();
+    check_team_faces();
     if (block_.entropy_filter()) check_entropy_filter();
     check_reductions();
     return worst_;

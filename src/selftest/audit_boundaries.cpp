@@ -110,6 +110,14 @@ Audit::Values Audit::expected_at_boundary(int face, bool flux) {
     return reference_.from_face_rule(side.face, expected);
 }
 
+void Audit::launch_boundaries(bool flux) {
+    for (BoundaryKernels& kernels : system_.boundaries().kernels()) {
+        if (&kernels.block() == &block_)
+            flux ? kernels.write_fluxes(StageWork::rate(time_))
+                 : kernels.write_states(StageWork::rate(time_));
+    }
+}
+
 void Audit::check_boundaries(bool flux) {
     std::map<int, Values> expected;
     // Each boundary's faces are sampled, however few it has.
@@ -122,11 +130,7 @@ void Audit::check_boundaries(bool flux) {
         for (const int i : spread(static_cast<int>(faces.size()), samples_ / 2))
             expected[faces[i]] = expected_at_boundary(faces[i], flux);
     }
-    for (BoundaryKernels& kernels : system_.boundaries().kernels()) {
-        if (&kernels.block() == &block_)
-            flux ? kernels.write_fluxes(StageWork::rate(time_))
-                 : kernels.write_states(StageWork::rate(time_));
-    }
+    launch_boundaries(flux);
     for (const auto& [face, values] : expected) {
         const auto [element, side] = layout_.boundary_faces[face];
         const int boundary = block_.mesh.link(element, side).boundary;

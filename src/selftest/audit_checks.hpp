@@ -44,6 +44,7 @@ private:
     std::vector<Area> normals_on(ElementFace side) const;
     void check_wall_laws();
     Values expected_at_boundary(int face, bool flux);
+    void launch_boundaries(bool flux);
     void check_boundaries(bool flux);
 
     void subtract_sources(int element, const Values& state, Values& divergence);
@@ -53,6 +54,9 @@ private:
     static Values combined(const Values& old, const Values& sum, const Combination& c, double dt,
                            const Values& rate);
     void check_residual();
+    void check_team_faces();
+    /// What a side has left for its neighbour, or a boundary for that side.
+    Values passed_flux(int element, int face);
     void check_update();
     void check_traces(std::string_view kernel, int element, const Values& state);
 

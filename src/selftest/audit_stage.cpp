@@ -74,8 +74,7 @@ void Audit::check_residual() {
         fastest = std::max(fastest, fastest_in(e.rate));
     }
     const Stage stage = middle_stage(fastest);
-    for (const Region region : {Region::interior, Region::halo})
-        block_.element_kernels().residual(region, work_of(stage));
+    system_.kernels().bare_residual(block_, work_of(stage));
     const size_t points = layout_.points;
     for (auto& [element, e] : all) {
         if (block_.needs.whole_rate()) {
@@ -100,6 +99,54 @@ void Audit::check_residual() {
     }
 }
 
+// The teams of `residual` work on their own joints and boundaries, in a launch that may serve other
+// blocks too. They must leave what the kernels for each of those jobs leave.
+void Audit::check_team_faces() {
+    std::optional<Joints>& joints = system_.joints();
+    if (!joints && !block_.plan.joins_launches) return;
+    const StageWork stage = StageWork::rate(time_);
+    const auto results = [&, first_noise = next_noise_](const auto& launch) {
+        next_noise_ = first_noise;
+        fill(fields_.faces, layout_.face_points);
+        launch();
+        std::map<int, std::vector<Values>> found;
+        for (const int element : elements_) {
+            found[element] = {read(fields_.work, element)};
+            for (int face = 0; face < shape_.face_count(); ++face)
+                found[element].push_back(passed_flux(element, face));
+        }
+        return found;
+    };
+    const auto expected = results([&] {
+        if (joints) joints->pass_traces();
+        launch_boundaries(false);
+        system_.kernels().bare_residual(block_, stage);
+        launch_boundaries(true);
+        if (joints) joints->pass_fluxes(false);
+    });
+    const auto found = results([&] {
+        system_.kernels().write_boundary_states(stage);
+        for (const Region region : {Region::interior, Region::halo})
+            system_.kernels().residual({region}, stage);
+        system_.kernels().write_boundary_fluxes(stage);
+    });
+    for (const auto& [element, values] : expected) {
+        for (size_t i = 0; i < values.size(); ++i)
+            compare("residual", i == 0 ? "the rate, with its faces' work," : "a face's flux",
+                    element, found.at(element)[i], values[i],
+                    values[i].size() / layout_.variables());
+    }
+}
+
+Audit::Values Audit::passed_flux(int element, int face) {
+    if (block_.mesh.link(element, face).is_boundary()) return read_other(element, face);
+    const int link = layout_.own_link(layout_.position_of[element], face);
+    if (link < 0) return {};
+    const int slot = Layout::slot_of(link);
+    const Run& local = system_.blocks().slots().local_joints;
+    return read_slots(face, slot >= local.first && slot < local.end() ? slot - local.count : slot);
+}
+
 void Audit::check_update() {
     struct Inputs {
         Values old, sum, error, rate;
@@ -119,8 +166,7 @@ void Audit::check_update() {
     }
     // An element that owns the slots of all its faces has no neighbour's share to add.
     const Stage stage = middle_stage(fastest > 0 ? fastest : 1);
-    for (const Region region : {Region::interior, Region::halo})
-        block_.element_kernels().update(region, work_of(stage));
+    system_.kernels().bare_update(block_, work_of(stage));
     for (const auto& [element, in] : inputs) {
         const Values work = combined(in.old, in.sum, stage.work, stage.dt, in.rate);
         compare("update", "the state", element, read(fields_.work, element), work, points);

@@ -96,7 +96,8 @@ void audit_step_kernels(Device& device, const Tuning& tuning) {
     System& system = sample.system();
     Vector workspace(system.blocks(), "workspace");
     expect_of(device, "disturb', or 'respond",
-              PowerIteration(system, workspace).spectral_radii(0, {kDecay})[0], kDecay, 0.01);
+              PowerIteration(system, workspace, Scheme{}.centre).spectral_radii(0, {}, {kDecay})[0],
+              kDecay, 0.01);
 
     Blocks& blocks = system.blocks();
     const StiffnessEstimator estimate(blocks.mesh, blocks.problem);
@@ -214,7 +215,6 @@ void audit_level_kernels(Device& device, const Tuning& tuning) {
         return change;
     };
     const std::vector<double> expected = change_with({0, 0, 0, 0, 0, 0}, tuning);
-    // Between blocks, the faces have launches of their own.
     for (const int blocks : {1, 3}) {
         Tuning shape = tuning;
         shape.blocks = blocks;
@@ -228,8 +228,8 @@ void audit_level_kernels(Device& device, const Tuning& tuning) {
             if (i / weights.size() % problem.variables() == 0)
                 mass += weights[i % weights.size()] * found[i];
         }
-        expect_of(device, "residual', 'update' or 'level_traces", size + error, size, 2e-3);
-        expect_of(device, "level_fluxes", mass, 1);
+        expect_of(device, "residual' or 'update", size + error, size, 2e-3);
+        expect_of(device, "residual' or 'pass_fluxes", mass, 1);
     }
 }
 

@@ -43,7 +43,7 @@ void write_kernels_for_other_gpus(const Path& folder) {
                         fmt::format("// {}\n{}", options, source.text()));
                 };
                 Device device(info, precision, {.dry = true, .show_source = write});
-                const Blocks blocks(Communicator::self(), device, mesh,
+                const System system(Communicator::self(), device, mesh,
                                     sample_problem(3, order, precision), {}, {.sum = true});
             }
         }

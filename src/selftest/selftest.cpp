@@ -39,9 +39,10 @@ Problem over_integrated(const Shape& shape, Precision precision) {
 
 void full_selftest(const DeviceInfo& device, Precision precision, const Tuning& tuning) {
     Device guarded(device, precision, {.guard = true});
+    Tuning shape = tuning;
     const auto test = [&](const std::string& label, const NodalMesh& box, const Problem& problem,
                           const RegisterNeeds& needs = {}) {
-        Sample sample(guarded, box, problem, tuning, needs);
+        Sample sample(guarded, box, problem, shape, needs);
         note("  ok  {}, {}: differs by {:.1e}", name_of(precision), label,
              audit_kernels(sample.system(), sample.typical(), 0.3, kEveryElement));
     };
@@ -54,6 +55,13 @@ void full_selftest(const DeviceInfo& device, Precision precision, const Tuning& 
          {.error = ErrorNorm{1e-5, 1e-5}});
     test("p2, hexes, prisms, pyramids and tetrahedra, six boundaries, adaptive",
          half_curved_box(Shape::with_dims(3)), walled, {.error = ErrorNorm{1e-5, 1e-5}});
+    // On a GPU, small meshes would otherwise leave the kernels of large ones untried.
+    if (device.type != DeviceType::cpu) {
+        shape.launches = "apart";
+        test("the same, with a launch for each shape", half_curved_box(Shape::with_dims(3)),
+             walled);
+        shape = tuning;
+    }
     test("p3, 5 x 1 x 1 periodic hexes", make_box({.cells = {5, 1, 1}, .shuffle = true}),
          sample_problem(3, 3, precision));
 

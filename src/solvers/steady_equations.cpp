@@ -59,9 +59,10 @@ std::vector<double> SteadyEquations::find_scales() {
     for (size_t s = 0; s < problem.passive_scalars().size(); ++s)
         scales.push_back(density + mean_size(static_cast<int>(scales.size())));
     const std::vector<double> terms =
-        problem.model ? problem.model->scales(problem.gas) : std::vector<double>{};
+        problem.model ? problem.model->scales() : std::vector<double>{};
     for (size_t i = 0; i < terms.size(); i += 3)
-        scales.push_back(terms[i] + terms[i + 1] * density + terms[i + 2] * energy);
+        scales.push_back(terms[i] * problem.gas.mu + terms[i + 1] * density +
+                         terms[i + 2] * energy);
     return scales;
 }
 

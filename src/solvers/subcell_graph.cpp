@@ -20,10 +20,9 @@ public:
           mesh_(blocks.mesh),
           problem_(blocks.problem),
           subcells_(subcells),
-          flux_points_(mesh_,
-                       [&](const Shape& shape) {
-                           return shape.face_count() * largest_face(shape, problem_.order);
-                       }),
+          flux_points_(
+              mesh_,
+              [&](const Shape& shape) { return shape.face_count() * largest_face(problem_); }),
           metrics_(mesh_.per_shape([&](const MeshPart& part) {
               return MetricEvaluator(part, problem_.order, problem_.solution_points(*part.shape),
                                      problem_.frame);

@@ -53,7 +53,7 @@ void ExplicitIntegrator::take_stages(const Attempt& attempt) {
     int number = 0;
     for (const Stage& stage : stepper_.stages(attempt)) {
         system_.stage(stage);
-        if (cfl_control_) cfl_control_->after_stage(number++);
+        if (cfl_control_) cfl_control_->after_stage(stage.tick >= 0 ? stage.tick : number++);
     }
 }
 

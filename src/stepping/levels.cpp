@@ -4,25 +4,19 @@
 #include <utility>
 
 #include "hexflux/core/multirate.hpp"
-#include "hexflux/mesh/partition.hpp"
 #include "hexflux/parallel/route.hpp"
-#include "hexflux/physics/equations.hpp"
 #include "hexflux/stepping/scheme.hpp"
 
 namespace hexflux {
 
 namespace {
 
-// A launch costs as much as evaluating this many values.
-constexpr double kGpuLaunch = 1.5e5;
-constexpr double kCpuLaunch = 3e3;
-
 // A coarser level lengthens the cycle, so it must save at least this fraction of the work.
 constexpr double kLeastSaving = 0.03;
 
 // The finest step is tried at this many lengths within an octave. A shorter one may let a large
 // group of like elements into a coarser level.
-constexpr int kOffsets = 8;
+constexpr int kOffsets = 12;
 
 // Raises the stiffness until no element has less than half of a neighbour's.
 void grade(const Communicator& comm, const Mesh& mesh, std::vector<double>& stiffness) {
@@ -52,13 +46,6 @@ std::vector<std::int8_t> levels_below(double finest, const std::vector<double>& 
     return levels;
 }
 
-// In evaluations of one value of a quad or a hex.
-std::int64_t element_work(const Shape& shape, int order) {
-    const Shape& tensor = Shape::tensor(shape.dims);
-    const int values = Equations{shape.dims}.variables() * tensor.size(order);
-    return values * shape_cost(shape) / shape_cost(tensor);
-}
-
 }  // namespace
 
 double LevelRule::step(int levels, double stiffness) const {
@@ -69,19 +56,28 @@ double LevelRule::step(int levels, double stiffness) const {
                     longest_cycle / Multirate::steps_in_cycle(levels));
 }
 
-double LevelRule::launches(int levels) const {
-    return (levels > 1 ? 5 : has_boundaries ? 4 : 2) * (on_gpu ? kGpuLaunch : kCpuLaunch);
+double LevelRule::step_cost(const LevelSizes& sizes, size_t single_rate_stages) const {
+    const bool several = sizes.count() > 1;
+    // Each cycle ends with an estimate of the stiffness and a wait, and several levels then settle.
+    const double ending = (several ? 1.0 : 0.3) * stage.value * sizes.whole_work() +
+                          (several ? 10 + 2 * sizes.count() : 8) * stage.launch;
+    const double steps = Multirate::steps_in_cycle(sizes.count());
+    const double stages = several ? Multirate::kStages : static_cast<double>(single_rate_stages);
+    return stages * stage(sizes.active_work(), several) + ending / steps;
 }
 
 double LevelRule::cost(const LevelSizes& sizes, double stiffness) const {
-    const bool several = sizes.count() > 1;
-    const double stage = sizes.active_work() + launches(sizes.count());
-    // Each cycle ends with an estimate of the stiffness and a wait, and several levels then settle.
-    const double ending = (several ? 1.0 : 0.25) * sizes.whole_work() +
-                          (several ? 16 : 10) * (on_gpu ? kGpuLaunch : kCpuLaunch);
-    const double steps = Multirate::steps_in_cycle(sizes.count());
-    return ((several ? Multirate::kStages : 5) * stage + ending / steps) /
-           step(sizes.count(), stiffness);
+    return step_cost(sizes) / step(sizes.count(), stiffness);
+}
+
+std::vector<double> maxima_by_level(const Communicator& comm, const std::vector<double>& values,
+                                    const std::vector<std::int8_t>& levels, size_t count) {
+    std::vector<double> maxima(count);
+    for (size_t element = 0; element < values.size(); ++element) {
+        double& most = maxima[levels.empty() ? 0 : levels[element]];
+        most = std::max(most, values[element]);
+    }
+    return comm.maxima(maxima);
 }
 
 LevelSizes level_sizes(const Communicator& comm, const Mesh& mesh, int order,

@@ -37,6 +37,7 @@ constexpr int kPatienceInSteps = 500;
 constexpr int kLeastPatience = 32;
 
 constexpr const char* kNoiseRecord = "hexflux/state/noise";
+constexpr const char* kLoudRecord = "hexflux/state/noise-loud";
 constexpr const char* kTrialRecord = "hexflux/state/noise-trial";
 constexpr const char* kLeastRadiiRecord = "hexflux/state/noise-radii";
 
@@ -44,25 +45,31 @@ constexpr const char* kLeastRadiiRecord = "hexflux/state/noise-radii";
 
 NoiseControl::NoiseControl(int levels, int steps_in_cycle, Precision precision)
     : least_noise_(std::max(kLeastNoise, kLeastNoiseInEpsilons * epsilon_of(precision))),
+      has_cycles_(steps_in_cycle > 1),
       trial_attempts_(std::max(kLeastTrialAttempts, kTrialSteps / steps_in_cycle)),
       patience_(std::max(kLeastPatience, kPatienceInSteps / steps_in_cycle)),
       least_radii_(levels) {
     // A cycle is long enough for noise to grow in the very first.
-    if (steps_in_cycle > 1) start_noise_ = 0;
+    if (has_cycles_) start_noise_ = 0;
 }
 
 bool NoiseControl::accepts(const Noise& noise, double radius, double greatest_radius) {
     const auto loudest = std::ranges::max_element(noise.of_levels);
     if (trial_) return follow_trial(*loudest, greatest_radius);
     start_noise_ = start_noise_ ? kFading * *start_noise_ : kBurst * *loudest;
-    if (*loudest <=
-            std::max({least_noise_, *start_noise_, tolerated_, kHarmlessFraction * noise.motion}) ||
-        radius >= greatest_radius) {
+    const double allowed =
+        std::max({least_noise_, *start_noise_, tolerated_, kHarmlessFraction * noise.motion});
+    // Sharp sound flickers from one cycle to the next, whereas an unstable mode keeps growing.
+    const bool may_flicker =
+        has_cycles_ && !was_loud_ && *loudest <= kBurst * kHarmlessFraction * noise.motion;
+    was_loud_ = *loudest > allowed;
+    if (!was_loud_ || may_flicker || radius >= greatest_radius) {
         wait(*loudest);
         return true;
     }
     const auto level = static_cast<int>(loudest - noise.of_levels.begin());
     trial_ = {level, *loudest, radius};
+    was_loud_ = false;
     patience_ *= 2;
     start_counting();
     return false;
@@ -117,6 +124,7 @@ void NoiseControl::save(RunState& state) const {
                                    has_died_ ? 1.0 : 0.0,
                                    start_noise_.value_or(-1)};
     state.records[kLeastRadiiRecord] = least_radii_;
+    if (has_cycles_) state.records[kLoudRecord] = {was_loud_ ? 1.0 : 0.0};
     if (trial_)
         state.records[kTrialRecord] = {static_cast<double>(trial_->level), trial_->noise,
                                        trial_->radius, static_cast<double>(trial_->halvings)};
@@ -134,6 +142,7 @@ void NoiseControl::restore(const RunState& state, bool same_levels) {
     attempts_ = static_cast<int>((*record)[2]);
     peak_ = (*record)[3];
     has_died_ = (*record)[4] != 0;
+    if (const auto* loud = state.find(kLoudRecord, 1)) was_loud_ = (*loud)[0] != 0;
     if (const auto* trial = state.find(kTrialRecord, 4))
         trial_ = {std::clamp(static_cast<int>((*trial)[0]), 0, static_cast<int>(radii->size()) - 1),
                   (*trial)[1], (*trial)[2],

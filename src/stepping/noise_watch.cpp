@@ -86,12 +86,13 @@ NoiseWatch::NoiseWatch(System& system, Vector& kept, const TimeSettings& setting
       estimate_(*settings.scheme),
       found_(system.blocks().device.upload("noise",
                                            std::vector<std::int32_t>(1 + settings.levels()))) {
-    const auto stages = static_cast<int>(settings.scheme->stages.size());
     for (int level = 0; level < settings.levels(); ++level) {
         const int stride = 1 << level;
-        const int start = stages * (settings.steps_in_cycle() - stride);
+        const int start = Multirate::kBeats * (settings.steps_in_cycle() - stride);
         if (start > 0) {
-            taps_.emplace(start - stride, Tap{level, 0});
+            // The level's last step starts from what the last stage of the one before has left.
+            taps_.emplace(start - (Multirate::kBeats - Multirate::kStages + 1) * stride,
+                          Tap{level, 0});
             first_whole_level_ = level + 1;
         }
         for (const int i : {0, 1})

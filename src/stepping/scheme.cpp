@@ -46,6 +46,7 @@ Scheme multirate_step() {
     const std::vector weights(Multirate::kWeights.begin(), Multirate::kWeights.end());
     Scheme scheme = two_register("multirate", 3, subdiagonal, weights, weights);
     scheme.estimates_error = false;
+    scheme.centre = Multirate::kDiscCentre;
     return scheme;
 }
 

@@ -82,11 +82,11 @@ const SectionSchema& time_schema() {
                  "dt", "The step or, under pi, the first step. With multirate, the finest level's.")
                  .above(0)
                  .needed("with `none` or `pi`"),
-             Key::number("cfl",
-                         "For cfl: the step, as a fraction of the estimated stable one. By default "
-                         "it is the "
-                         "most that is safe for waves with this scheme and order, from 0.7 to 0.9. "
-                         "For steady: each local step likewise, by default 0.95.")
+             Key::number(
+                 "cfl",
+                 "For cfl: the step, as a fraction of the estimated stable one. By default "
+                 "it is the most that is safe for waves with this scheme and order, up to 0.9. "
+                 "For steady: each local step likewise, by default 0.95.")
                  .above(0)
                  .optional(),
              Key::integer("max-levels",
@@ -131,7 +131,11 @@ double default_cfl(const Scheme& scheme, const Problem& problem) {
     const bool smooth = !stabilisation.entropy_filter && !stabilisation.artificial_viscosity &&
                         problem.riemann != "central";
     const double waves = scheme.longest_step(upwind_spectrum(problem)) / scheme.stability_limit();
-    return std::min(smooth ? 0.9 : 0.8, std::floor(100 * kMargin * waves) / 100);
+    // The multirate scheme reaches far along the real axis, but only within a narrow strip.
+    const double most = scheme.name == "multirate" ? Multirate::kWavesAcrossLevels * waves : 1;
+    return std::floor(100 *
+                      std::min({smooth ? 0.9 : 0.8, kMargin * waves, (smooth ? 1 : 0.9) * most})) /
+           100;
 }
 
 TimeSettings read_time_settings(Config& config, const Problem& problem) {

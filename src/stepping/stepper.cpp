@@ -113,14 +113,16 @@ Attempt Stepper::plan(double target) const {
 std::vector<Stage> Stepper::stages(const Attempt& attempt) const {
     std::vector<Stage> stages = settings_.scheme->stages;
     if (settings_.levels() > 1) {
-        const int ticks = static_cast<int>(stages.size()) * settings_.steps_in_cycle();
-        stages.resize(ticks);
-        for (int tick = 0; tick < ticks; ++tick)
-            stages[tick] = {.time = attempt.start + attempt.dt * tick / ticks,
-                            .dt = attempt.dt / settings_.steps_in_cycle(),
-                            .first = tick == 0,
-                            .last = tick == ticks - 1,
-                            .tick = tick};
+        const int ticks = Multirate::kBeats * settings_.steps_in_cycle();
+        stages.clear();
+        for (int tick = 0; tick < ticks; ++tick) {
+            if (Multirate::coarsest_active(tick) < 0) continue;
+            stages.push_back({.time = attempt.start + attempt.dt * tick / ticks,
+                              .dt = attempt.dt / settings_.steps_in_cycle(),
+                              .first = tick == 0,
+                              .tick = tick});
+        }
+        stages.back().last = true;
         return stages;
     }
     for (Stage& stage : stages) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "hexflux/expr/opencl_function.hpp"
+#include "hexflux/stepping/levels.hpp"
 
 namespace hexflux {
 
@@ -95,8 +96,13 @@ void StiffnessKernel::evaluate(double time, Weights weights) {
 }
 
 std::vector<double> StiffnessKernel::of_levels(double time, Weights weights) {
+    Blocks& blocks = system_.blocks();
+    if (blocks.mesh.level_count > 1)
+        return maxima_by_level(blocks.comm, of_elements(time, weights), blocks.mesh.levels,
+                               blocks.mesh.level_count);
     evaluate(time, weights);
-    return system_.blocks().level_maxima(system_.scratch().row(0));
+    const double most = blocks.max(system_.scratch().row(0));
+    return {std::isnan(most) ? HUGE_VAL : most};
 }
 
 std::vector<double> StiffnessKernel::of_elements(double time, Weights weights) {

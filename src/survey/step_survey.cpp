@@ -5,6 +5,7 @@
 
 #include "hexflux/core/cores.hpp"
 #include "hexflux/core/log.hpp"
+#include "hexflux/stepping/steady_settings.hpp"
 
 namespace hexflux {
 
@@ -16,6 +17,23 @@ constexpr double kFilteredExcess = 3;
 
 // Beyond this fraction of a step, the rounding of the time shows in whatever varies quickly.
 constexpr double kCoarsestTime = 0.05;
+
+// This fraction of the elements, the stiffest, counts as unlike its neighbours.
+constexpr double kOutliers = 0.01;
+
+bool measures_stiffness(const Case& setup) {
+    return !setup.time.steady && !captures_shocks(setup.problem);
+}
+
+// What a measurement finds of the estimate, away from those. The estimate has margins for dense
+// shapes, and allows for every wave being damped as Rusanov's flux does it.
+double bulk_fraction(const Case& setup) {
+    const Problem& problem = setup.problem;
+    if (!measures_stiffness(setup) || problem.riemann == "central" || problem.is_split()) return 1;
+    const bool is_dense = !std::ranges::any_of(problem.shapes, &Shape::is_tensor);
+    const bool damps_all = problem.riemann == "rusanov" || problem.riemann == "hll";
+    return (is_dense ? 0.9 : 1) * (damps_all ? 1 : 0.75);
+}
 
 }  // namespace
 
@@ -49,12 +67,51 @@ void StepSurvey::add_all(const ElementValues& state) {
     });
 }
 
-Levels StepSurvey::levels(const Communicator& comm, const LevelRule& rule) const {
+std::vector<double> StepSurvey::stiffness_across_levels() const {
     std::vector<double> stiffness;
     stiffness.reserve(estimates_.size());
     for (const StiffnessEstimator::Estimate& estimate : estimates_)
         stiffness.push_back(estimate.total() + (kDiffusionAcrossLevels - 1) * estimate.viscous);
-    return choose_levels(comm, setup_.mesh, rule, stiffness, stiffest_.value);
+    return stiffness;
+}
+
+Levels StepSurvey::levels(const Communicator& comm, const LevelRule& rule) const {
+    Levels levels =
+        choose_levels(comm, setup_.mesh, rule, stiffness_across_levels(), stiffest_.value);
+    if (levels.sizes.count() > 1) levels.gain = likely_levels(comm, rule).gain;
+    return levels;
+}
+
+Levels StepSurvey::likely_levels(const Communicator& comm, const LevelRule& rule) const {
+    std::vector<double> stiffness = stiffness_across_levels();
+    const double kept = likely_fraction(comm);
+    const double bulk = bulk_fraction(setup_);
+    for (size_t i = 0; i < stiffness.size(); ++i)
+        stiffness[i] *= bulk * std::min(1.0, kept * stiffest_.value / estimates_[i].total());
+    return choose_levels(comm, setup_.mesh, rule, stiffness, bulk * kept * stiffest_.value);
+}
+
+// The estimate is for a mesh of like elements, so one that is far stiffer than those about it turns
+// out to be down to half as stiff.
+double StepSurvey::likely_fraction(const Communicator& comm) const {
+    constexpr int kSteps = 8;
+    if (!measures_stiffness(setup_)) return 1;
+    std::vector<std::int64_t> counts(kSteps);
+    for (const StiffnessEstimator::Estimate& estimate : estimates_) {
+        const double below = kSteps * std::log2(stiffest_.value / estimate.total());
+        if (below < kSteps) ++counts[static_cast<size_t>(below)];
+    }
+    counts = comm.sums(counts);
+    int step = 0;
+    for (double stiffer = 0; step < kSteps; ++step) {
+        stiffer += static_cast<double>(counts[step]);
+        if (stiffer >= kOutliers * static_cast<double>(setup_.mesh.total)) break;
+    }
+    return std::exp2(-static_cast<double>(step) / kSteps);
+}
+
+double StepSurvey::likely_step(const Communicator& comm) const {
+    return stable_step_ / (bulk_fraction(setup_) * likely_fraction(comm));
 }
 
 void StepSurvey::conclude(const Communicator& comm) {

@@ -29,13 +29,15 @@ std::vector<ModelledWalls::Point> wall_points_in(const Block& block, const WallS
 }
 
 // A held flux is unstable if it can drain the layer below its sample meanwhile. In the viscous
-// sublayer, where it drains soonest, that takes over ten times p^2 of the layer's steps. A sample
+// sublayer, where it drains soonest, that takes over five times p^2 of the layer's steps. A sample
 // that the user has placed may be much lower.
 int held_steps(const Problem& problem) {
     const bool is_placed = std::ranges::any_of(problem.boundaries, [](const auto& wall) {
         return wall.wall_model && wall.wall_model->sample_height;
     });
-    return is_placed ? 1 : static_cast<int>(std::bit_floor(2U * problem.order * problem.order));
+    return is_placed ? 1
+                     : static_cast<int>(
+                           std::bit_floor(static_cast<unsigned>(problem.order * problem.order)));
 }
 
 }  // namespace
@@ -44,7 +46,7 @@ ModelledWalls::ModelledWalls(const SampledFlow& flow, Boundaries& boundaries, Wa
     : blocks_(flow.blocks),
       samples_(std::move(samples)),
       probes_(flow, samples_.places, false, samples_.imported),
-      held_ticks_(Multirate::kStages * held_steps(blocks_.problem) << samples_.finest_level) {
+      held_ticks_(Multirate::kBeats * held_steps(blocks_.problem) << samples_.finest_level) {
     Device& device = blocks_.device;
     for (BoundaryKernels& kernels : boundaries.kernels()) {
         std::vector<Point> points = wall_points_in(kernels.block(), samples_);
@@ -107,16 +109,19 @@ std::array<Vec, 2> ModelledWalls::loads(double time, int boundary, const Vec& or
     std::array<ExactSum, 6> sums;
     for (const Part& part : parts_) {
         const std::vector<double> data = part.kernels->read_point_data();
-        for (const Point& point : part.points) {
+        // A face is on one rank, so only the faces' loads need adding exactly.
+        std::array<Vec, 2> on_face;
+        for (size_t i = 0; i < part.points.size(); ++i) {
+            const Point& point = part.points[i];
             if (point.boundary != boundary) continue;
             Vec stress;
             std::copy_n(&data[part.kernels->data_start(point.face) + point.q * values],
                         blocks_.problem.dims, stress.begin());
-            const Vec moment = cross(point.position - origin, stress);
-            for (size_t c = 0; c < 3; ++c) {
-                sums[c].add(point.area * stress[c]);
-                sums[3 + c].add(point.area * moment[c]);
-            }
+            on_face[0] += point.area * stress;
+            on_face[1] += point.area * cross(point.position - origin, stress);
+            if (i + 1 < part.points.size() && part.points[i + 1].face == point.face) continue;
+            for (size_t k = 0; k < sums.size(); ++k) sums[k].add(on_face[k / 3][k % 3]);
+            on_face = {};
         }
     }
     std::array<Vec, 2> totals;

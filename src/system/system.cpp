@@ -8,6 +8,10 @@ namespace hexflux {
 
 namespace {
 
+// This part of the interior's `residual` hides the exchange of traces. The rest and `update`, which
+// together take as long, hide that of the fluxes.
+constexpr double kBeforeTheHalo = 0.75;
+
 bool renews_at(const StepState& part, const RunStatus& status) {
     return part.renewal_interval() > 0 && status.passed_multiple(part.renewal_interval());
 }
@@ -17,8 +21,9 @@ bool renews_at(const StepState& part, const RunStatus& status) {
 System::System(const Communicator& comm, Device& device, const Mesh& mesh, Problem problem,
                const Tuning& tuning, const RegisterNeeds& needs)
     : blocks_(comm, device, mesh, std::move(problem), tuning, needs),
-      couplings_(blocks_),
-      boundaries_(blocks_) {
+      boundaries_(blocks_),
+      kernels_(blocks_, boundaries_,
+               Joints::are_needed(mesh) ? &joints_.emplace(blocks_) : nullptr) {
     const Sources& sources = blocks_.problem.sources;
     for (const Turbulence& plane : sources.turbulence) {
         for (Block& block : blocks_) sources_.emplace_back(block, plane);
@@ -30,7 +35,8 @@ System::System(const Communicator& comm, Device& device, const Mesh& mesh, Probl
 
 void System::agree_between_ranks() {
     blocks_.agree_on_buffer_size();
-    couplings_.connect();
+    traces_.connect();
+    fluxes_.connect();
     for (const Turbulence& plane : blocks_.problem.sources.turbulence) {
         const bool reaches = std::ranges::any_of(sources_, [&](const TurbulenceSource& source) {
             return &source.plane() == &plane && source.reaches_any_point();
@@ -49,20 +55,27 @@ void System::agree_between_ranks() {
 
 void System::evaluate(StageWork stage, const std::function<void()>& with_fluxes) {
     if (forcing_) stage.force = forcing_->force();
-    couplings_.send_traces(stage);
+    const int coarsest = stage.coarsest_active_level();
+    traces_.start(coarsest);
     blocks_.sense_shocks(stage);
     for (TurbulenceSource& source : sources_) source.evaluate(stage);
-    boundaries_.write_states(stage);
-    blocks_.residual(Region::interior, stage);
-    couplings_.receive_traces(stage);
-    blocks_.residual(Region::halo, stage);
-    couplings_.send_fluxes(stage);
+    kernels_.write_boundary_states(stage);
+    const double split = blocks_.slots().ports.empty() ? 1 : kBeforeTheHalo;
+    kernels_.residual({Region::interior, 0, split}, stage);
+    traces_.finish(coarsest);
+    kernels_.residual({Region::halo}, stage);
+    fluxes_.start(coarsest);
+    kernels_.residual({Region::interior, split, 1}, stage);
     for (TurbulenceSource& source : sources_) source.add(stage);
-    boundaries_.write_fluxes(stage);
+    kernels_.write_boundary_fluxes(stage);
     if (with_fluxes) with_fluxes();
-    blocks_.update(Region::interior, stage);
-    couplings_.receive_fluxes(stage);
-    blocks_.update(Region::halo, stage);
+    update(stage);
+}
+
+void System::update(const StageWork& stage) {
+    kernels_.update(Region::interior, stage);
+    fluxes_.finish(stage.coarsest_active_level());
+    kernels_.update(Region::halo, stage);
 }
 
 void System::stage(const Stage& stage, bool watch) {
@@ -77,11 +90,9 @@ void System::stage(const Stage& stage, bool watch) {
 void System::settle_levels(double step) {
     const StageWork stage = StageWork::settlement(step, blocks_.needs);
     blocks_.prepare_settlement();
-    couplings_.send_fluxes(stage);
-    boundaries_.write_fluxes(stage);
-    blocks_.update(Region::interior, stage);
-    couplings_.receive_fluxes(stage);
-    blocks_.update(Region::halo, stage);
+    joints_.value().pass_fluxes(true);
+    fluxes_.start(stage.coarsest_active_level());
+    update(stage);
 }
 
 SampledFlow System::flow() {
@@ -90,9 +101,10 @@ SampledFlow System::flow() {
                 if (!blocks_.problem.viscous) return;
                 restore_traces();
                 const StageWork stage = StageWork::rate(time);
-                couplings_.send_traces(stage);
+                traces_.start(stage.coarsest_active_level());
                 boundaries_.write_states(stage);
-                couplings_.receive_traces(stage);
+                traces_.finish(stage.coarsest_active_level());
+                if (joints_) joints_->pass_traces();
             }};
 }
 
@@ -109,7 +121,7 @@ void System::load(const ElementValues& state) {
 
 void System::restore_traces() {
     if (!std::exchange(traces_are_outdated_, false)) return;
-    blocks_.write_traces();
+    kernels_.write_traces();
     // Initial conditions and the modal filter can leave a state that the entropy filter mends.
     if (problem().stabilisation.entropy_filter) state_.swap(work_);
 }
@@ -122,7 +134,7 @@ void System::rate(double time, const Vector& u, Vector& dudt,
         restore_traces();
     } else {
         accepted.emplace(u.alias()).swap(state_);
-        blocks_.write_traces();
+        kernels_.write_traces();
     }
     for (StepState* part : step_states_) part->prepare_rate(time);
     evaluate(StageWork::rate(time), with_fluxes);

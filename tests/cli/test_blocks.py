@@ -1,4 +1,4 @@
-"""A mesh cut at random into blocks, joined by identity couplings, gives the same bits."""
+"""A mesh cut at random into blocks gives the same bits."""
 
 import pytest
 

@@ -64,6 +64,16 @@ def test_every_way_through_the_halo_gives_the_same_bits(here, scheme):
         assert here.snapshot("out-2").same_bits(expected), (ranks, way)
 
 
+def test_a_halo_of_several_pieces_gives_the_same_bits(here):
+    here.box(2, 12000, "--lower", 0, "--upper", f"6.3,{4000 * 3.14}")
+    here.ini({TIME: {"tend": 0.006}, WRITER: {"dt-out": 1}}, dims=2)
+    here.run()
+    expected = here.snapshot("out-1")
+    for way in ("shared", "mpi"):
+        here.run(*(f"--set=backend-opencl.{key}" for key in (f"halo={way}", "periodic-halo=true")))
+        assert here.snapshot("out-1").same_bits(expected), way
+
+
 @pytest.mark.sanitize
 def test_ranks_that_share_out_a_mesh_export_and_transfer_what_one_does(here):
     here.box(9, 8, "--shape", "mixed", "--shuffle")

@@ -163,7 +163,8 @@ def test_oclgrind_finds_nothing(here, loops, shape, stabilisation):
             "solver": {"order": {"quad": 3, "tri": 2}.get(shape, 1)} | stabilisation,
             TIME: ADAPTIVE | {"tend": 1e-4},
             "solver-interfaces": {"ldg-beta": 0.25 if dims == 2 else 0.5},
-            "backend-opencl": {"loops": loops, "max-group-size": 32},
+            "backend-opencl": {"loops": loops, "max-group-size": 32}
+            | ({"launches": "joined"} if "shock-capturing" in stabilisation else {}),
             "soln-bcs-ylo": {"type": "no-slp-adia-wall"},
             "soln-bcs-yhi": {"type": "sub-out-fp", "p": 1},
         }

@@ -47,7 +47,7 @@ QUICK = {
     ),
     "impeller": ({}, LOW),
     "sod": ({}, {}),
-    "forward-step": ({}, LOW | {f"{TIME}.tend": 0.1}),
+    "forward-step": ({}, LOW | {f"{TIME}.tend": 0.1, "soln-plugin-sampler.nsteps": 1}),
     "cube": (
         {"DEVICES": "cpu"},
         LOW | {f"{TIME}.tend": 1, f"{WRITER}.dt-out": 0.5, "soln-plugin-fluidforce-wall.nsteps": 1},

@@ -65,6 +65,23 @@ TEST_F(KernelsLaunch, KeepsNoStaleArgument) {
         HasSubstr("'factor' is not bound"));
 }
 
+TEST_F(KernelsLaunch, JoinsPartsThatDeclareTheSameNames) {
+    ProgramSource whole("test", device.precision());
+    for (const int number : {1, 2}) {
+        ProgramSource part("part", device.precision());
+        part.define("NUMBER", number)
+            .append("enum { TENS = 10 * NUMBER, MORE };  // own() {")
+            .append("typedef struct { int values[NUMBER]; } Pair;")
+            .append("constant int kTable[] = {100 * NUMBER};")
+            .append("int own(void) { return kTable[0] + MORE + sizeof(Pair); }");
+        whole.append_part(part, fmt::format("k{}_", number));
+    }
+    whole.append(
+        "kernel void both(global real* out) { out[0] = k1_own(), out[1] = k2_own(), out[2] = 0; }");
+    Kernel(device, device.build(whole), "both").output("out", out).launch(1, 1);
+    EXPECT_EQ(device.read(out), (std::vector<double>{115, 229, 0}));
+}
+
 TEST_F(KernelsLaunch, CatchesAWriteOutOfBounds) {
     EXPECT_THAT(error_of([&] { launch(in, 1); }),
                 HasSubstr("outside its buffer, at index 3 of buffer 'target'"));

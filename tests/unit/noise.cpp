@@ -87,4 +87,23 @@ TEST(NoiseControl, ToleratesForcedNoiseAndARoughStart) {
     EXPECT_EQ(rough.rejected, 0);
 }
 
+TEST(NoiseControl, LetsFaintNoiseFlickerForOneCycleOnly) {
+    const auto rejects_last = [](const std::vector<double>& noises) {
+        NoiseControl control(1, 16, Precision::float64);
+        bool accepted = true;
+        for (const double noise : noises) {
+            EXPECT_TRUE(accepted);
+            accepted = control.accepts({{noise}, 1}, 1, 4);
+            RunState saved;
+            control.save(saved);
+            control = NoiseControl(1, 16, Precision::float64);
+            control.restore(saved, true);
+        }
+        return !accepted;
+    };
+    EXPECT_FALSE(rejects_last({0.01, 0.1, 0.01, 0.1}));
+    EXPECT_TRUE(rejects_last({0.01, 0.06, 0.07}));
+    EXPECT_TRUE(rejects_last({0.01, 0.3}));
+}
+
 }  // namespace hexflux

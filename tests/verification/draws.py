@@ -62,6 +62,7 @@ class Draw:
     scheme: str
     precision: str
     model: str = "none"
+    launches: str = "apart"  # Only a GPU heeds it.
 
     @property
     def axes(self):
@@ -162,6 +163,7 @@ class Draw:
             time["scheme"] = self.scheme
         all_sections = {
             "backend": {"precision": self.precision},
+            "backend-opencl": {"launches": self.launches},
             "constants": {"mu": self.viscosity * units.density * units.speed * units.length},
             "solver": {"system": "navier-stokes" if viscous else "euler", "order": self.order},
             "solver-interfaces": {
@@ -288,4 +290,5 @@ def draw(seed):
         case.model = pick(["none", "none", "sa", "sst"])
     if steady and not closed and case.stabilisation == "none":
         case.stabilisation = pick(["none", "auto"])
+    case.launches = pick(["joined", "joined", "apart"])
     return case

@@ -66,6 +66,22 @@ def test_a_wave_keeps_its_order_in_space_across_levels(here):
     assert np.log2(errors[0] / errors[1]) > 2.7
 
 
+def test_sound_converges_in_time_across_levels(here):
+    graded(here)
+    pressure = "(1 + 0.01*sin(x + 2*y))"
+    sound = {"rho": f"{pressure}^(1/1.4)", "u": 0.3, "v": 0.2, "p": pressure}
+    time = {"scheme": "multirate", "tend": 0.256, "max-levels": 3}
+    here.ini(EULER | {"soln-ics": sound, TIME: time, WRITER: {"dt-out": 9}}, dims=2)
+    flows = []
+    for step in (2e-3, 1e-3, 5e-4):
+        assert levels_in(here.run("--overwrite", f"--set={TIME}.dt={step}")) == [3]
+        flows.append(here.snapshot("out-1").values)
+    changes = abs(np.diff(flows, axis=0)).max(axis=(1, 2, 3))
+    # The traces between levels are interpolated linearly, which is of second order.
+    assert changes[1] < changes[0] / 3.8
+    assert changes[0] < 0.01 * 1e-5
+
+
 def test_a_shock_keeps_its_speed_and_stays_positive(here):
     # It runs at Mach 3 from coarse cells into fine ones, so the levels have to follow it.
     here.box(64, 16, "--periodic", "y", "--stretch", "2.3,0", "--lower", "-1,0", "--upper", "1,4")

@@ -162,7 +162,7 @@ def test_a_viscous_channel_has_the_outlets_mean_pressure(here):
     ids=["batches", "rejected-steps", "multirate"],
 )
 def test_ranks_blocks_and_restarts_change_no_bit(here, stepping):
-    here.box(24, 24, "--periodic", "y", "--lower", 0, "--upper", 1, "--stretch", "0,2.3")
+    here.box(24, 32, "--periodic", "y", "--lower", 0, "--upper", 1, "--stretch", "0,2.6")
     here.ini(
         EULER
         | {

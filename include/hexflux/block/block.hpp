@@ -15,7 +15,7 @@ namespace hexflux {
 class Block {
 public:
     Block(Device& device, const Mesh& mesh, const Problem& problem, const KernelPlan& plan,
-          const RegisterNeeds& needs, BlockAddress address);
+          const RegisterNeeds& needs, int number, Layout placed, const Buffer& slots);
     Block(const Block&) = delete;
     Block& operator=(const Block&) = delete;
 
@@ -32,13 +32,6 @@ public:
 
     /// Values in an element's state.
     size_t state_width() const { return static_cast<size_t>(layout.variables()) * layout.points; }
-
-    /// The first half of a stage. It turns the traces in the region's own slots into fluxes.
-    void residual(Region region, const StageWork& stage);
-    /// The second half. It turns the fluxes in the neighbours' slots into the new state's traces.
-    void update(Region region, const StageWork& stage);
-    /// Copies `old` to `work`, where any entropy filter mends it, and writes its traces.
-    void write_traces();
 
     ElementKernels& element_kernels() { return element_kernels_; }
     std::optional<EntropyFilterKernels>& entropy_filter() { return entropy_filter_; }
@@ -67,7 +60,7 @@ public:
     /// Adds the LDG penalty to a diffusion program.
     ProgramSource& define_penalty(ProgramSource& source) const;
 
-    /// Adds MULTIRATE and, if that is set, the scheme's tables.
+    /// Adds MULTIRATE and the scheme's tables.
     ProgramSource& define_levels(ProgramSource& source) const;
 
     /// Binds `elements`, and launches a work-item for each point; see kernels/common/points.cl.

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "hexflux/block/block.hpp"
+#include "hexflux/block/slots.hpp"
 #include "hexflux/mesh/element_offsets.hpp"
 #include "hexflux/parallel/communicator.hpp"
 
@@ -34,6 +35,8 @@ public:
     Block& operator[](int number) { return blocks_[number]; }
 
     int size() const { return static_cast<int>(blocks_.size()); }
+    const Slots& slots() const { return *slots_; }
+    Buffer& faces() { return blocks_.front().fields.faces; }
     /// The solution points of all ranks.
     double total_points() const { return static_cast<double>(mesh.total_points(problem.order)); }
     /// The block that holds this element of the rank's mesh.
@@ -46,10 +49,7 @@ public:
 
     /// Sets the artificial viscosity, if there is any, from the stage's state.
     void sense_shocks(const StageWork& stage);
-    void residual(Region region, const StageWork& stage);
-    void update(Region region, const StageWork& stage);
-    void write_traces();
-    /// Empties the slots, so that the next `update` adds only what the couplings then send.
+    /// Empties the slots, so that the next `update` adds only what the joints then pass.
     void prepare_settlement();
 
     /// Waits for the stages so far, and says whether `update` has seen an unphysical state since
@@ -64,10 +64,8 @@ public:
     /// The greatest size, or NaN if any value is. Collective.
     double max(const Rows& rows);
 
-    /// The greatest size in each of this rank's elements, and on each level of the whole mesh. They
-    /// are infinite for a NaN. The second is collective.
+    /// The greatest size in each of this rank's elements, which is infinite for a NaN.
     std::vector<double> element_maxima(const Rows& rows);
-    std::vector<double> level_maxima(const Rows& rows);
 
     /// Finds how many rows, each with a value at every solution point, one buffer holds in every
     /// block of every rank. They must agree, because the work on a buffer is collective.
@@ -77,6 +75,7 @@ public:
     size_t sets_in_buffer(size_t rows) const { return std::max<size_t>(1, most_rows_ / rows); }
 
 private:
+    std::optional<Slots> slots_;
     std::deque<Block> blocks_;
     size_t most_rows_ = std::numeric_limits<int>::max();
 };

@@ -9,35 +9,43 @@ namespace hexflux {
 
 class Block;
 
-/// The two fused kernels of a stage; see kernels/fr/stage.cl.
+/// A block's part in the two fused kernels of a stage: its code and its arguments. See
+/// kernels/fr/stage.cl, and StageKernels, which compiles and launches them.
 class ElementKernels {
 public:
     explicit ElementKernels(Block& block);
 
-    void residual(Region region, const StageWork& stage);
-    void update(Region region, const StageWork& stage);
+    /// The code for a team of affine or of curved elements, in two pieces.
+    struct Code {
+        ProgramSource prelude;
+        Names files;
+        size_t scratch_values = 0;
+    };
+    Code code(bool curved);
+
+    /// These bind the block's arguments, but not those of the stage or of its faces.
+    void bind_residual(Kernel& kernel, const StageWork& stage);
+    void bind_update(Kernel& kernel, const UpdateWork& work);
+    /// The arguments that differ between affine and curved elements.
+    void bind_form(Kernel& kernel, bool curved) const { form_->bind(kernel, curved); }
+
+    /// The values that a kernel moves for each element, for the profile.
+    double residual_words(const StageWork& stage, bool curved) const;
+    double update_words(const StageWork& stage, bool curved) const;
 
 private:
-    struct Variant {
-        TeamProgram program;
-        Kernel residual = program.kernel("residual");
-        Kernel update = program.kernel("update");
-    };
-
-    TeamProgram compile(bool curved);
-
-    /// Calls `bind` and launches, for the affine and the curved elements of a region.
-    template <class Bind>
-    void launch(Region region, const StageWork& stage, Kernel Variant::* kernel,
-                double words_per_point, double metrics_per_point, Bind bind);
+    void bind_mesh(Kernel& kernel) const;
+    double words(int register_passes, int metric_rows) const;
 
     Block& block_;
     std::unique_ptr<KernelForm> form_;
+    // These are empty, and stand in for what a launch will not use, since each buffer costs it
+    // time.
+    Buffer unused_;
+    Buffer unused_flag_;
     bool uses_positions_ = false;
     std::string source_function_;
     Buffer tables_;
-
-    std::array<std::optional<Variant>, 2> variants_;
 };
 
 }  // namespace hexflux

@@ -28,6 +28,7 @@ struct MemoryNeed {
     size_t largest = 0;
 };
 
+/// Without the slots.
 MemoryNeed memory_needed(const Layout& layout, const Problem& problem, const RegisterNeeds& needs);
 
 /// The buffers that the fused kernels work on.
@@ -35,13 +36,13 @@ class Fields {
 public:
     /// `tables` are those of ShapeTables.
     Fields(Device& device, const Mesh& mesh, const Problem& problem, const Layout& layout,
-           const RegisterNeeds& needs, std::span<const double> tables);
+           const RegisterNeeds& needs, std::span<const double> tables, const Buffer& slots);
 
     Buffer old;   ///< The accepted state. A step never writes it.
     Buffer work;  ///< A stage's state, or its flux divergence.
     Buffer sum;   ///< The scheme's running sum. It is free between steps.
     Buffer error;
-    Buffer faces;  ///< The slots.
+    Buffer faces;  ///< The rank's slots, which every block shares.
     Buffer links;
     Buffer geometry;
     Buffer closures;     ///< See kernels/fr/closure.cl. Only some cases have it.

@@ -16,9 +16,8 @@ class EntropyFilterKernels {
 public:
     EntropyFilterKernels(Block& block, const EntropyFilter& settings);
 
-    /// Exchanges the entropy bounds, after a region's traces have arrived and before its fluxes
-    /// leave.
-    void exchange_bounds(Region region, int coarsest);
+    /// `residual` exchanges the entropy bounds; see kernels/fr/team_faces.cl.
+    void bind_bounds(Kernel& residual);
 
     /// Filters `work`. Unless `bounded`, it only keeps density and pressure positive.
     void apply(Region region, bool bounded, bool watch, int coarsest = Multirate::kMostLevels);
@@ -27,7 +26,6 @@ private:
     Block& block_;
     TeamProgram program_;
     Kernel filter_;
-    Kernel exchange_;
     Buffer least_;
     Buffer received_;
 };

@@ -25,57 +25,32 @@ struct Run {
 struct BlockAddress {
     int rank = 0;
     int number = 0;
-
-    auto operator<=>(const BlockAddress&) const = default;
 };
 
-/// The flux points on a shape's largest face.
-int largest_face(const Shape& shape, int order);
+/// The flux points on the largest face of any of the mesh's shapes.
+int largest_face(const Problem& problem);
+
+/// Whether a face is in the halo of this rank.
+bool is_remote(const FaceLink& link, int rank);
+/// Whether a side finds a share of its face's flux, and so owns a slot.
+bool owns_slot(const Mesh& mesh, const Problem& problem, ElementFace side);
+/// Whether its neighbour does, to which it then gives its trace.
+bool lends_slot(const Mesh& mesh, const Problem& problem, ElementFace side);
 
 /// Where a block's elements and faces lie on the device; kernels/common/layout.cl is the other
 /// side. Elements go by their number in the rank's mesh.
 ///
 /// Elements take positions: affine before curved, interior before halo, and finer levels before
 /// coarser ones, each padded to whole teams. So the levels that are active at a tick are one range.
-/// A slot holds each variable at each point of a face, in the orientation of the side
-/// that owns it, and has one more row for the entropy filter.
+/// Their faces' links lead to the rank's Slots.
 struct Layout {
     static constexpr int kPadding = -1;
     static constexpr int kElsewhere = -1;  ///< The position of an element of another block.
     static constexpr int kNoSlot = -1;
     static constexpr int kRightSide = 1;  ///< The flags of an own link.
     static constexpr int kBoundary = 2;
-    static constexpr int kFinerSide =
-        3;  ///< This side finds the whole flux, as its neighbour is often idle.
-
-    /// The slots of faces whose two sides cannot share one, because they are in different blocks or
-    /// need an operator between them. A Coupling carries values between this block's `owned` slots
-    /// and the peer's `lent` ones, which are in the same order, and likewise the other way.
-    struct PortKey {
-        /// The sum of the two sides' levels. The owner's is never the coarser.
-        int level_sum = 0;
-        BlockAddress peer = {};
-        /// The faces differ only in level, and the coupling between levels carries them itself.
-        bool only_levels = false;
-
-        // NOLINTNEXTLINE(readability-implicit-bool-conversion): in the generated comparison.
-        auto operator<=>(const PortKey&) const = default;
-    };
-
-    struct Port : PortKey {
-        Run owned;
-        Run lent;
-
-        /// These take the coarsest level that is active at a tick.
-        bool carries_traces(int coarsest) const { return level_sum <= 2 * coarsest + 1; }
-        bool carries_fluxes(int coarsest) const { return level_sum <= 2 * coarsest; }
-    };
-
-    /// An owned slot of a port.
-    struct CoupledFace {
-        ElementFace side;
-        int slot;
-    };
+    /// This side finds the whole flux, as its neighbour is often idle.
+    static constexpr int kFinerSide = 3;
 
     Layout(const Mesh& mesh, const Problem& problem, const KernelPlan& plan, BlockAddress address);
 
@@ -86,6 +61,8 @@ struct Layout {
     int area_size;  ///< As in Problem.
     int lanes;
     int slot_rows;
+    /// The axis along which every curved element is extruded, or -1; see kernels/tensor/layout.cl.
+    int extruded_axis = -1;
     std::vector<int> elements;  ///< The block's, increasing.
     std::vector<int> element_at;
     std::vector<int> position_of;
@@ -95,13 +72,6 @@ struct Layout {
     std::array<std::array<std::vector<int>, 2>, 2> up_to_level;
 
     std::vector<std::int32_t> links;  ///< Own and other, for each face of each position.
-    int slots = 0;
-
-    std::vector<Port> local_ports;   ///< To blocks of this rank, which may be this block.
-    std::vector<Port> remote_ports;  ///< Their slots fill the two runs below.
-    Run halo_owned;
-    Run halo_lent;
-    std::vector<CoupledFace> coupled_faces;  ///< In order of slot.
 
     /// Face i has the slot first_trace + i and, in viscous flow, 1 + dims that it owns.
     std::vector<ElementFace> boundary_faces;
@@ -128,10 +98,12 @@ struct Layout {
     int variables() const { return variable_count; }
     int metrics() const { return shape.dims * area_size + (shape.is_rational ? 2 : 1); }
     size_t slot_size() const { return static_cast<size_t>(slot_rows) * face_points; }
-    /// The slots' values for each element, on average.
+    /// About how many of the slots' values there are for each element.
     double slot_words() const {
-        return static_cast<double>(slots * slot_size()) / std::max(1, positions());
+        return 0.5 * shape.face_count() * static_cast<double>(slot_size());
     }
+    /// The points at which a curved element's metrics are stored.
+    int metric_points() const { return extruded_axis < 0 ? points : face_points; }
     size_t register_size() const { return element_at.size() * variables() * points; }
     /// The metrics' values, which follow the shape's operators in Fields::geometry.
     size_t geometry_size() const;

@@ -10,6 +10,7 @@ namespace hexflux {
 /// The user's overrides of the kernels' shape. Zero or empty leaves the choice to the rule.
 struct Tuning {
     std::string loops = {};
+    std::string launches = {};
     int lanes = 0;
     int group_elements = 0;
     int group_size = 0;
@@ -43,6 +44,9 @@ struct KernelPlan {
     int chunk = 1;
     int tensor_cores = 0;  ///< NVIDIA's compute capability, if they are used.
 
+    /// Teams of several kinds share a launch if their groups are alike, and do their boundaries'
+    /// work too. That takes longer to compile, so it is for stages that are short.
+    bool joins_launches = false;
     int blocks = 1;           ///< How many blocks each shape is cut into.
     bool shares_halo = true;  ///< Ranks of one node read each other's halo, with no message.
 
@@ -54,11 +58,18 @@ struct KernelPlan {
 
     /// Elements that are always launched together.
     int unit() const { return across_lanes ? lanes : group_elements; }
+    /// The most scratch that leaves room for several groups on a compute unit.
+    size_t light_scratch() const { return local_memory / 4; }
     std::string describe() const;
 };
 
 KernelPlan plan_kernels(const DeviceInfo& device, const Problem& problem, const Shape& shape,
                         const Tuning& tuning);
+
+/// The plan of each of a rank's blocks. Where a stage has few elements, the shapes with dense
+/// matrices give each more work-items, in groups of one size. That changes no result.
+std::vector<KernelPlan> plan_blocks(const DeviceInfo& device, const Problem& problem,
+                                    const Mesh& mesh, const Tuning& tuning);
 
 struct DeviceSettings {
     DeviceRequest request;

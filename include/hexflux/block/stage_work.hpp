@@ -29,6 +29,7 @@ struct UpdateWork {
     double sum_weight = 0;
     double error_weight = 0;
 
+    bool reads_old() const;
     bool watches() const;
     int passes() const;
     void bind(Kernel& kernel, const Device& device) const;

@@ -34,6 +34,7 @@ using Profile = std::map<std::string, ProfileRow>;
 struct Program {
     struct Compiled;
     std::shared_ptr<const Compiled> compiled;
+    std::map<std::string, double> arguments = {};  ///< See ProgramSource::argument().
 };
 
 /// One OpenCL device at one precision. Commands run in the order in which they are given.

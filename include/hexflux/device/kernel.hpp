@@ -17,12 +17,23 @@ public:
 class Kernel {
 public:
     Kernel(Device& device, const Program& program, std::string name);
+    /// A draft, which only records what is bound to it, so that its signature can be written.
+    Kernel(Device& device, std::string name);
     Kernel(Kernel&&) noexcept;
     Kernel& operator=(Kernel&&) noexcept;
     ~Kernel();
 
     const std::string& name() const;
     bool takes(std::string_view argument) const;
+
+    struct Parameter {
+        std::string name;
+        std::string declaration;  ///< Such as "global const double*".
+    };
+    std::vector<Parameter> parameters() const;
+
+    /// Puts `prefix` before the names that follow, until the next call or launch.
+    Kernel& scope(std::string_view prefix);
 
     /// For a `global const` pointer.
     Kernel& input(std::string_view argument, const Buffer& buffer);

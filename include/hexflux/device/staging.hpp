@@ -24,25 +24,28 @@ private:
     std::unique_ptr<State> state_;
 };
 
-/// Copies a range of a buffer to or from pinned memory, on a second queue, so that it overlaps the
-/// kernels that are queued after it. Those kernels use the rest of the buffer, and two queues may
-/// not use one buffer at once, so the range passes through a buffer of its own.
+/// Copies parts of a buffer to and from pinned memory, on a queue for each direction. So the copies
+/// overlap one another, and the kernels that work on the rest of the buffer meanwhile. Places are
+/// in bytes.
 class Staging {
 public:
     /// The buffer must outlive this.
-    Staging(Device& device, Buffer& buffer, size_t first, size_t count);
+    Staging(Device& device, Buffer& buffer);
     Staging(const Staging&) = delete;
     Staging& operator=(const Staging&) = delete;
     ~Staging();
 
-    /// Starts a copy of the range's first bytes, after the kernels queued so far.
-    void start_download(std::span<std::byte> to);
-    /// Starts a copy of the pieces, end to end, to the range's start. Later kernels wait for it.
-    void start_upload(std::span<const std::span<const std::byte>> pieces);
-
-    /// Whether the last copy is done with the host's memory.
-    bool is_done() const;
-    void wait();
+    /// Starts a round of copies, which follow the kernels queued so far.
+    void begin();
+    void start_download(size_t from, std::span<std::byte> to);
+    /// These take a download's number in the round.
+    bool has_downloaded(size_t number) const;
+    void wait_for_download(size_t number);
+    void start_upload(std::span<const std::byte> from, size_t to);
+    /// Makes later kernels wait for the round's uploads.
+    void end();
+    /// Waits until the uploads so far are done with the host's memory.
+    void wait_for_uploads();
 
 private:
     struct State;

@@ -18,10 +18,8 @@ public:
     Boundary& operator[](size_t boundary) { return *objects_[boundary]; }
     std::deque<BoundaryKernels>& kernels() { return kernels_; }
 
-    /// Writes the common solution of the viscous flux, for `residual`.
+    /// Writes the common solution of the viscous flux, for those who need gradients.
     void write_states(const StageWork& stage);
-    /// Turns the traces into fluxes, for `update`.
-    void write_fluxes(const StageWork& stage);
 
     void restore(double time, const RunState* saved, bool same_equations) override;
     void save(RunState& state) override;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "hexflux/block/block.hpp"
-#include "hexflux/faces/level_faces.hpp"
 
 namespace hexflux {
 
@@ -20,8 +19,12 @@ public:
 
     /// For another kernel that takes BOUNDARY_PARAMETERS: the start of its program, and its
     /// arguments.
-    const ProgramSource& prelude() const { return prelude_; }
+    ProgramSource prelude() const;
     Kernel& bind(Kernel& kernel, const StageWork& stage);
+    /// For a program that has the physics already, and a kernel that has the slots, the time and
+    /// the closures already.
+    const ProgramSource& conditions() const { return conditions_; }
+    Kernel& bind_faces(Kernel& kernel, const StageWork& stage);
     /// For one that rewrites the boundaries' point data: `points`, `face_table` and `tables`.
     Kernel& bind_to_write_data(Kernel& kernel);
     const Buffer& parameters() const { return parameters_; }
@@ -32,19 +35,18 @@ public:
 
 private:
     /// Returns the number of each boundary's condition in the program.
-    std::vector<int> write_prelude(const std::vector<std::unique_ptr<Boundary>>& boundaries);
+    std::vector<int> write_conditions(const std::vector<std::unique_ptr<Boundary>>& boundaries);
     int active_faces(const StageWork& stage) const;
     void launch(Kernel& kernel, const StageWork& stage, bool states);
 
     Block& block_;
     const Buffer& parameters_;
-    ProgramSource prelude_;
+    ProgramSource conditions_;
     Buffer points_;
     size_t first_datum_ = 0;
     std::vector<size_t> data_starts_;
     Buffer face_table_;
     Buffer tables_;
-    std::optional<LevelFaces> level_faces_;
     std::optional<Kernel> state_;
     std::optional<Kernel> flux_;
 };

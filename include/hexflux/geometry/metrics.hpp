@@ -86,6 +86,11 @@ PerShape<FaceEvaluator> face_evaluators(const Mesh& mesh, int order, const Point
 std::optional<Tangents> affine_tangents(const Mesh& mesh, int element, Precision precision,
                                         const std::optional<Frame>& frame = {});
 
+/// A bit for each reference axis along which a hexahedron is extruded, so that its metrics do not
+/// vary along it. In a rotating frame, that must be the direction of the rotation's axis too.
+unsigned extruded_axes(const Mesh& mesh, int element, Precision precision,
+                       const std::optional<Frame>& frame);
+
 /// Refuses an element whose interpolated Jacobian is not positive at every point.
 void require_positive_jacobian(const Mesh& mesh, int element, std::span<const Metric> metrics);
 

@@ -59,7 +59,7 @@ struct WallModel {
 /// What a boundary's kernel takes at one point.
 struct BoundaryInputs {
     /// In order: the values of the boundary's expressions, its parameters, its data at the point,
-    /// the time, and the length of the element.
+    /// the time, and the length of the element over mu.
     std::vector<double> given;
     size_t first_datum = 0;
     ElementExtent extent = {};
@@ -79,7 +79,7 @@ struct BoundaryCondition {
     Path log_file = {};
     Names log_columns = {};
     std::optional<double> relaxation_rate = {};  ///< A non-reflecting end's K_p, if it is given.
-    Gas gas = {};                                ///< The case's gas, for BoundaryType::read.
+    Gas gas = {};                                ///< The case's gas.
 
     /// The rotating frame's velocity, and then the scalars' values. Empty if the case has neither.
     std::vector<Expression> extras = {};

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "hexflux/config/config.hpp"
-#include "hexflux/physics/gas.hpp"
 
 namespace hexflux {
 
@@ -26,7 +25,7 @@ struct Model {
     bool may_be_smoothed = true;
 
     /// The table MODEL_SCALES of kernels/physics/gas.cl.
-    std::vector<double> scales(const Gas& gas) const;
+    std::vector<double> scales() const;
 };
 
 const std::vector<Model>& turbulence_models();

@@ -35,7 +35,7 @@ private:
 };
 
 /// What limits a case's levels, or would if it had scheme = multirate.
-LevelRule level_rule(const Case& setup, bool on_gpu);
+LevelRule level_rule(const Communicator& comm, const Case& setup, bool on_gpu);
 
 /// Such as "3 levels of 10, 20, 400 elements, about 4.1 times sooner than rk45".
 std::string describe(const Levels& levels);

@@ -20,7 +20,7 @@ public:
     void start(Stepper& stepper, const RunState* saved, bool levels_are_new);
     /// Chooses the step that follows an accepted one.
     void follow(Stepper& stepper);
-    /// Follows each stage of an attempt; they are counted from 0.
+    /// Follows each stage of an attempt; they are counted from 0, or by their ticks.
     void after_stage(int number) {
         if (watch_) watch_->after_stage(number);
     }
@@ -37,6 +37,15 @@ private:
     std::int64_t measurement_interval() const;
     std::vector<double> estimate(double time);
     void measure(const RunStatus& status, const std::vector<double>& estimated);
+    StiffnessKernel::Weights weights() const;
+    /// The estimate has margins on some terms, which this gives to later measurements in the same
+    /// proportion. Returns each element's estimate.
+    std::vector<double> weigh_elements(double time, StiffnessKernel::Weights weights);
+    /// The spectral radius on each of these levels. It is not finite where it cannot be measured.
+    std::vector<double> measured_radii(double time, const std::vector<std::int8_t>& levels,
+                                       const std::vector<double>& estimated);
+    /// The cheapest levels for each element's stiffness, as estimated or as measured.
+    Levels best_levels(double time, const LevelRule& rule);
     /// A level's spectral radius, by all that is known of it.
     double corrected(int level, const std::vector<double>& estimated) const;
     /// The spectral radius that sets the finest level's step.

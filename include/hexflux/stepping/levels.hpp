@@ -7,12 +7,13 @@
 #include "hexflux/mesh/mesh.hpp"
 #include "hexflux/parallel/communicator.hpp"
 #include "hexflux/stepping/level_sizes.hpp"
+#include "hexflux/stepping/stage_cost.hpp"
 
 namespace hexflux {
 
-/// Between levels, diffusion is stable only up to about 0.7 of the step that it allows on one. So
-/// in multirate stepping its spectral radius counts this much more.
-inline constexpr double kDiffusionAcrossLevels = 1.35;
+/// Between levels, diffusion is stable only up to about 0.8 of the step that waves allow. So in
+/// multirate stepping its spectral radius counts this much more.
+inline constexpr double kDiffusionAcrossLevels = 1.22;
 
 /// What the choice of levels depends on, besides the stiffness. None of it depends on the ranks.
 struct LevelRule {
@@ -21,7 +22,7 @@ struct LevelRule {
     /// Outputs must be landed on, so a cycle has to be short beside the time between them.
     double longest_cycle = HUGE_VAL;
     int order = 1;
-    bool has_boundaries = true;
+    StageCost stage = {};
     bool on_gpu = true;
     /// The user gave the finest step, so it cannot be shortened to move elements up a level.
     bool fixed_step = false;
@@ -29,10 +30,10 @@ struct LevelRule {
     /// The finest level's step, if `stiffness` sets it.
     double step(int levels, double stiffness) const;
 
-    /// The cost of a stage's launches, in evaluations of one value.
-    double launches(int levels) const;
+    /// The cost of the finest level's step under a controller. A single level has rk45's stages.
+    double step_cost(const LevelSizes& sizes, size_t single_rate_stages = 5) const;
 
-    /// The work in a unit of time, in evaluations of one value and with the launches' cost. `sizes`
+    /// The work in a unit of time, in StageCost's unit. `sizes`
     /// are the levels', and `stiffness` sets the finest one's step.
     double cost(const LevelSizes& sizes, double stiffness) const;
 };
@@ -51,6 +52,11 @@ struct Levels {
 /// level, in the whole mesh. Collective.
 Levels choose_levels(const Communicator& comm, const Mesh& mesh, const LevelRule& rule,
                      const std::vector<double>& stiffness, double single_rate_stiffness);
+
+/// The greatest of the elements' values on each of `count` levels. No `levels` means one.
+/// Collective.
+std::vector<double> maxima_by_level(const Communicator& comm, const std::vector<double>& values,
+                                    const std::vector<std::int8_t>& levels, size_t count);
 
 /// `levels` are those of this rank's elements. Collective.
 LevelSizes level_sizes(const Communicator& comm, const Mesh& mesh, int order,

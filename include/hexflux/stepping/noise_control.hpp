@@ -49,11 +49,13 @@ private:
     void start_counting();
 
     double least_noise_;
+    bool has_cycles_;
     int trial_attempts_;
     double patience_;  // The attempts after which a verdict is relaxed.
     std::vector<double> least_radii_;
     std::optional<double> start_noise_;
     double tolerated_ = 0;
+    bool was_loud_ = false;  // The last cycle was accepted with more noise than is allowed.
     bool has_died_ = false;  // The noise has died in a recent trial.
     std::optional<Trial> trial_;
     // Since the trial or the wait began.

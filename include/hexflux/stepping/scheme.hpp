@@ -15,6 +15,9 @@ struct Scheme {
     bool estimates_error = false;
     /// Their times are fractions of the step, and their `dt` is unset.
     std::vector<Stage> stages = {};
+    /// Its region of stability is like a disc, about the point that is this fraction of the way
+    /// to the disc's far edge.
+    double centre = 0.35;
 
     bool uses_sum() const { return stages.size() > 1; }
 

@@ -24,6 +24,10 @@ public:
 
     /// What multirate stepping would make of it. Collective.
     Levels levels(const Communicator& comm, const LevelRule& rule) const;
+    /// Forecasts of the levels and the stable step, once a run has measured the stiffness. They are
+    /// for messages alone. Collective.
+    Levels likely_levels(const Communicator& comm, const LevelRule& rule) const;
+    double likely_step(const Communicator& comm) const;
     double stable_step() const { return stable_step_; }
 
     void print() const;
@@ -31,6 +35,9 @@ public:
     void warn_of_step() const;
 
 private:
+    std::vector<double> stiffness_across_levels() const;
+    double likely_fraction(const Communicator& comm) const;
+
     const Case& setup_;
     double time_;
     StiffnessEstimator estimator_;

@@ -2,15 +2,16 @@
 
 #include "hexflux/block/vector.hpp"
 #include "hexflux/faces/boundaries.hpp"
-#include "hexflux/faces/coupling.hpp"
+#include "hexflux/faces/exchange.hpp"
 #include "hexflux/faces/incoming_waves.hpp"
 #include "hexflux/system/forcing.hpp"
 #include "hexflux/system/modelled_walls.hpp"
+#include "hexflux/system/stage_kernels.hpp"
 #include "hexflux/system/turbulence.hpp"
 
 namespace hexflux {
 
-/// The discretised equations on one rank: its blocks, the couplings between them, the boundaries
+/// The discretised equations on one rank: its blocks, the faces between them, the boundaries
 /// and the sources. It is an operator, rate(), and it takes fused Runge-Kutta stages from the
 /// accepted state. Its construction, load() and the vectors' accessors do not communicate, and
 /// every rank must call the rest.
@@ -27,6 +28,8 @@ public:
     Blocks& blocks() { return blocks_; }
     const Problem& problem() const { return blocks_.problem; }
     Boundaries& boundaries() { return boundaries_; }
+    std::optional<Joints>& joints() { return joints_; }
+    StageKernels& kernels() { return kernels_; }
     std::optional<ChannelForcing>& forcing() { return forcing_; }
     std::optional<ModelledWalls>& modelled_walls() { return modelled_walls_; }
     SampledFlow flow();
@@ -80,15 +83,21 @@ public:
     void rewind(const Vector& copy, double time);
 
     /// Spent waiting for other ranks.
-    double waited_seconds() const { return couplings_.waited_seconds() + waited_; }
+    double waited_seconds() const {
+        return traces_.waited_seconds() + fluxes_.waited_seconds() + waited_;
+    }
 
 private:
     void evaluate(StageWork stage, const std::function<void()>& with_fluxes = {});
+    void update(const StageWork& stage);
     void settle_levels(double step);
 
     Blocks blocks_;
-    Couplings couplings_;
+    Exchange traces_{blocks_, true};
+    Exchange fluxes_{blocks_, false};
+    std::optional<Joints> joints_;
     Boundaries boundaries_;
+    StageKernels kernels_;
     std::deque<TurbulenceSource> sources_;
     std::optional<IncomingWaves> waves_;
     std::optional<ChannelForcing> forcing_;

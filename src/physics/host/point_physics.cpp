@@ -20,7 +20,6 @@
 #define MIXING mixing
 #define ORDER problem->order
 #define GAMMA problem->gas.gamma
-#define MU problem->gas.mu
 #define PRANDTL problem->gas.prandtl
 #define SUTHERLAND problem->gas.sutherland
 #define CP_T_REF problem->gas.cp_t_ref
@@ -31,7 +30,7 @@
 #define PASSIVE_SCALARS static_cast<int>(problem->passive_scalars().size())
 #define MODEL_VARS problem->model_variables()
 #define UNSMOOTHED_VARS problem->unsmoothed_variables()
-#define MODEL_SCALES problem->model->scales(problem->gas)
+#define MODEL_SCALES problem->model->scales()
 #define MODELLED BoundaryType::kModelled
 #define SPLIT_FORM problem->is_split()
 #define CONSERVES_ENTROPY (problem->stabilisation.split_form == SplitForm::ranocha)
@@ -137,7 +136,7 @@ struct BoundaryKernel : Fluxes {
         State ghost{};
         ghost_state(&flow, n, inputs.given.data(), ghost.data());
         complete_ghost(traits, u.data(), inputs.extras.data(), n, inputs.extent.thickness,
-                       ghost.data());
+                       problem->gas.mu, ghost.data());
         return ghost;
     }
 };
@@ -197,13 +196,13 @@ public:
         Pointwise::Metric metric{{}, 1};
         FOR (a, DIMS) std::ranges::copy(plain(wavenumbers[a]), metric.areas[a]);
         Pointwise::Rates found;
-        fluxes_.rates_of(u.data(), &metric, eddy, &found);
+        fluxes_.rates_of(u.data(), &metric, mu(), eddy, &found);
         return {found.waves, found.penalty, found.diffusion};
     }
 
     std::array<double, 2> eddy_stiffness(const State& u, const Gradient& gradient,
                                          const PointClosure& here) override {
-        const Pointwise::Closure own{0, here.subgrid, here.distance};
+        const Pointwise::Closure own{mu(), 0, here.subgrid, here.distance};
         PlainGradient slopes(gradient);
         return {fluxes_.eddy_viscosity(u.data(), slopes.rows, &own),
                 fluxes_.model_reaction_rate(u.data(), slopes.rows, &own)};
@@ -249,10 +248,10 @@ public:
         if (condition.wall_model) {
             fluxes_.let_slip(u.data(), n.data(), ghost.data());
             fluxes_.impose_wall_function(u.data(), &inputs.given[inputs.first_datum + WALL_STRESS],
-                                         inputs.extent.thickness, ghost.data());
+                                         inputs.extent.thickness, mu(), ghost.data());
         }
         Surface surface{};
-        const T weight = fluxes_.neumann_weight(traits, u.data(), inputs.extent.depth);
+        const T weight = fluxes_.neumann_weight(traits, u.data(), inputs.extent.depth, mu());
         fluxes_.surface_state(traits, u.data(), ghost.data(), weight, surface.state.data());
         const Pointwise::Closure own = own_closure();
         PlainGradient slopes(gradient);
@@ -286,7 +285,8 @@ public:
         State wall{};
         fluxes_.surface_state(NO_SLIP, sample.data(), ghost.data(), 0, wall.data());
         T law[LAW_VALUES];
-        const T y_plus = fluxes_.apply_wall_laws(sample.data(), wall.data(), n.data(), height, law);
+        const T y_plus =
+            fluxes_.apply_wall_laws(sample.data(), wall.data(), n.data(), height, mu(), law);
         const T heat = kernel->modelled_heat(inputs.given.data(), law);
         Vec stress;
         std::copy_n(law + WALL_STRESS, DIMS, stress.begin());
@@ -298,6 +298,8 @@ public:
     }
 
 private:
+    double mu() const { return fluxes_.problem->gas.mu; }
+
     std::unique_ptr<BoundaryKernel> kernel_of(const BoundaryCondition& condition) const {
         std::unique_ptr<BoundaryKernel> kernel = make_boundary(condition.type->kernel);
         static_cast<Fluxes&>(*kernel) = fluxes_;
@@ -305,7 +307,7 @@ private:
     }
 
     Pointwise::Closure own_closure() const {
-        Pointwise::Closure own{closure.artificial, closure.subgrid, closure.distance};
+        Pointwise::Closure own{mu(), closure.artificial, closure.subgrid, closure.distance};
         std::ranges::copy(closure.spacings, own.spacings);
         return own;
     }
@@ -319,7 +321,8 @@ private:
                                                                      double distance) {
         std::pair<Pointwise::Flow, Pointwise::Surroundings> point;
         fluxes_.flow_of(u.data(), &point.first);
-        fluxes_.surroundings_of(&point.first, PlainGradient(gradient).rows, nullptr, distance,
+        const Pointwise::Closure here{mu(), 0, 0, distance};
+        fluxes_.surroundings_of(&point.first, PlainGradient(gradient).rows, nullptr, &here,
                                 &point.second);
         return point;
     }
