@@ -27,7 +27,7 @@ Problem fitted(Problem problem, const Mesh& mesh) {
     problem.shapes = mesh.shapes();
     const std::vector<BoundaryCondition> offered = std::exchange(problem.boundaries, {});
     for (size_t i = 0; i < mesh.boundaries.size(); ++i)
-        problem.boundaries.push_back(offered.at(i % offered.size()));
+        problem.boundaries.emplace_back(offered.at(i % offered.size())).gas = problem.gas;
     return problem;
 }
 
