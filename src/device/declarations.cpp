@@ -42,6 +42,7 @@ Declarations declarations_in(std::string_view text) {
     Declarations found;
     int depth = 0;
     bool in_enum = false;
+    bool in_definer = false;  // A macro such as DEFINE_TRANSFORM declares its first argument.
     std::string_view last = ";";
     for (std::string_view token = take_token(text); !token.empty(); token = take_token(text)) {
         if (token.starts_with(kDefine)) {
@@ -52,6 +53,8 @@ Declarations declarations_in(std::string_view text) {
         if (token[0] == '#') continue;
         if (depth == 0 && is_declared(last, token[0])) found.names.insert(last);
         if (depth == 1 && in_enum && (last == "{" || last == ",")) found.names.insert(token);
+        if (in_definer) found.names.insert(token);
+        in_definer = depth == 0 && last.starts_with("DEFINE_");
         if (depth == 0 && token != "{") in_enum = token == "enum";
         depth += token.find_first_of("({[") == 0 ? 1 : token.find_first_of(")}]") == 0 ? -1 : 0;
         last = token;

@@ -53,15 +53,14 @@ void full_selftest(const DeviceInfo& device, Precision precision, const Tuning& 
     walled.boundaries = sample_boundaries(3, 0, 6);
     test("p2, 3 x 1 x 3 hexes, six boundaries, adaptive", walled_box(3, {3, 1, 3}), walled,
          {.error = ErrorNorm{1e-5, 1e-5}});
+    // On a GPU, small meshes would otherwise leave the launches of large ones untried.
+    shape.launches = "apart";
     test("p2, hexes, prisms, pyramids and tetrahedra, six boundaries, adaptive",
          half_curved_box(Shape::with_dims(3)), walled, {.error = ErrorNorm{1e-5, 1e-5}});
-    // On a GPU, small meshes would otherwise leave the kernels of large ones untried.
-    if (device.type != DeviceType::cpu) {
-        shape.launches = "apart";
-        test("the same, with a launch for each shape", half_curved_box(Shape::with_dims(3)),
-             walled);
-        shape = tuning;
-    }
+    shape = tuning;
+    // PoCL would take many minutes to join so many kinds.
+    if (device.type != DeviceType::cpu)
+        test("the same, in joined launches", half_curved_box(Shape::with_dims(3)), walled);
     test("p3, 5 x 1 x 1 periodic hexes", make_box({.cells = {5, 1, 1}, .shuffle = true}),
          sample_problem(3, 3, precision));
 

@@ -73,7 +73,9 @@ TEST_F(KernelsLaunch, JoinsPartsThatDeclareTheSameNames) {
             .append("enum { TENS = 10 * NUMBER, MORE };  // own() {")
             .append("typedef struct { int values[NUMBER]; } Pair;")
             .append("constant int kTable[] = {100 * NUMBER};")
-            .append("int own(void) { return kTable[0] + MORE + sizeof(Pair); }");
+            .append("#define DEFINE_GETTER(name, value) int name(void) { return value; }")
+            .append("DEFINE_GETTER(hundreds, kTable[0])")
+            .append("int own(void) { return hundreds() + MORE + sizeof(Pair); }");
         whole.append_part(part, fmt::format("k{}_", number));
     }
     whole.append(
