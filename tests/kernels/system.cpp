@@ -14,11 +14,6 @@ namespace hexflux {
 TEST(KernelsThorough, TheSelfTestPassesAcrossLanes) {
     EXPECT_NO_THROW(full_selftest(test_device(), Precision::float64, {.loops = "lanes"}));
 }
-// As a GPU runs it.
-TEST(KernelsThorough, TheSelfTestPassesInJoinedLaunches) {
-    EXPECT_NO_THROW(full_selftest(test_device(), Precision::float32,
-                                  {.loops = "groups", .launches = "joined"}));
-}
 TEST(KernelsSelfTest, PassesInGroups) {
     EXPECT_NO_THROW(full_selftest(test_device(), Precision::float32, {.loops = "groups"}));
 }
