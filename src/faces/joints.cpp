@@ -10,15 +10,6 @@ std::vector<std::int32_t> joint_table(const Slots& slots) {
     return table;
 }
 
-std::vector<double> rotation_matrices(const Mesh& mesh) {
-    std::vector<double> matrices;
-    for (const Rotation& rotation : mesh.rotations) {
-        for (const Vec& row : rotation.rows)
-            matrices.insert(matrices.end(), row.begin(), row.end());
-    }
-    return matrices;
-}
-
 size_t kept_values(Blocks& blocks) {
     if (blocks.mesh.level_count == 1) return 0;
     return 2 * blocks.slots().joints.size() * blocks.problem.variables() *
@@ -33,10 +24,19 @@ Program joint_program(const Joints& joints, const Block& block) {
 
 }  // namespace
 
+std::vector<double> rotation_matrices(std::span<const Rotation> rotations) {
+    std::vector<double> matrices;
+    for (const Rotation& rotation : rotations) {
+        for (const Vec& row : rotation.rows)
+            matrices.insert(matrices.end(), row.begin(), row.end());
+    }
+    return matrices;
+}
+
 Joints::Joints(Blocks& blocks)
     : blocks_(blocks),
       table_(blocks.device.upload("joints", joint_table(blocks.slots()))),
-      rotations_(blocks.device.upload("rotations", rotation_matrices(blocks.mesh))),
+      rotations_(blocks.device.upload("rotations", rotation_matrices(blocks.mesh.rotations))),
       kept_(blocks.device.reals("kept between levels", kept_values(blocks))),
       program_(joint_program(*this, blocks[0])),
       traces_(blocks.device, program_, "pass_traces"),

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "hexflux/expr/opencl_function.hpp"
+#include "hexflux/faces/joints.hpp"
 #include "hexflux/reference/closures.hpp"
 #include "hexflux/solvers/krylov_basis.hpp"
 
@@ -57,11 +58,7 @@ void SubcellPreconditioner::upload(const SubcellGraph& graph) {
     route_ = graph.route;
     std::vector<Rotation> turns = blocks_.mesh.rotations;
     turns.insert(turns.begin(), Rotation());
-    std::vector<double> entries;
-    for (const Rotation& turn : turns) {
-        for (const Vec& row : turn.rows) entries.insert(entries.end(), row.begin(), row.end());
-    }
-    rotations_ = device.upload("rotations", entries);
+    rotations_ = device.upload("rotations", rotation_matrices(turns));
     pack_starts_ = device.upload("starts of lines", graph.pack_starts);
     row_starts_ = device.upload("starts of rows", graph.row_starts);
     neighbours_ = device.upload("subcells' neighbours", graph.neighbours);

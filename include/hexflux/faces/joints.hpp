@@ -4,6 +4,9 @@
 
 namespace hexflux {
 
+/// As kernels take them: 3 x 3 matrices by rows.
+std::vector<double> rotation_matrices(std::span<const Rotation> rotations);
+
 /// The rank's joints that change their values, between levels and across rotationally periodic
 /// faces; see kernels/fr/joints.cl. In a stage, each team of `residual` passes its own.
 class Joints {
