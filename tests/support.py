@@ -31,6 +31,8 @@ BAD_INPUT, NO_DEVICE, BLOW_UP, IO_FAILURE, CHECKPOINTED, NOT_CONVERGED = range(2
 TIME = "solver-time-integrator"
 WRITER = "soln-plugin-writer"
 ADAPTIVE = {"controller": "pi", "atol": 1e-7, "rtol": 1e-7}
+MULTIRATE = {"scheme": None, "controller": None, "dt": None}
+STEADY = {"formulation": "steady", "scheme": None, "controller": None, "tend": None, "dt": None}
 
 # Tests share these constants where they can, and so share compiled kernels.
 BASE = {

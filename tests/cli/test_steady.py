@@ -10,6 +10,7 @@ from support import (
     BLOW_UP,
     CHECKPOINTED,
     NOT_CONVERGED,
+    STEADY,
     TIME,
     WRITER,
     Folder,
@@ -19,7 +20,6 @@ from support import (
     sanitized,
 )
 
-STEADY = {"formulation": "steady", "scheme": None, "controller": None, "tend": None, "dt": None}
 STREAM = {"rho": 1, "u": 0.4, "v": 0, "p": 1}
 FAR = {"type": "far-field"} | STREAM
 # With this flux, shear and entropy take longer steps than sound.

@@ -4,11 +4,10 @@ import numpy as np
 import pytest
 
 from sector_meshes import ring, write_mesh
-from support import TIME, WRITER, budget_in, integrals, sanitized, thorough
+from support import STEADY, TIME, WRITER, budget_in, integrals, sanitized, thorough
 
 UNIT = ("--lower", 0, "--upper", 1)
 REST = {"rho": 1, "u": 0, "v": 0, "p": 1}
-STEADY = {"formulation": "steady", "scheme": None, "controller": None, "tend": None, "dt": None}
 
 
 def couette(here, flux, changes):

@@ -6,9 +6,8 @@ import h5py
 import numpy as np
 import pytest
 
-from support import TIME, WRITER, integrals, thorough
+from support import MULTIRATE, TIME, WRITER, integrals, thorough
 
-MULTIRATE = {"scheme": None, "controller": None, "dt": None}
 SIDES = {
     "soln-bcs-ylo": {"type": "no-slp-adia-wall"},
     "soln-bcs-yhi": {"type": "slp-adia-wall"},

@@ -6,9 +6,8 @@ import h5py
 import numpy as np
 import pytest
 
-from support import BLOW_UP, CHECKPOINTED, TIME, WRITER, integrals
+from support import BLOW_UP, CHECKPOINTED, MULTIRATE, TIME, WRITER, integrals
 
-MULTIRATE = {"scheme": None, "controller": None, "dt": None}
 EULER = {
     "solver": {"system": "euler"},
     "solver-interfaces": {"ldg-beta": None, "ldg-tau": None},

@@ -7,6 +7,7 @@ from support import (
     BAD_INPUT,
     CHECKPOINTED,
     NOT_CONVERGED,
+    STEADY,
     TIME,
     WRITER,
     Folder,
@@ -16,7 +17,6 @@ from support import (
     thorough,
 )
 
-STEADY = {"formulation": "steady", "scheme": None, "controller": None, "tend": None, "dt": None}
 PRESSURE = 1 / (1.4 * 0.2**2)
 STREAM = {"rho": 1, "u": 1, "v": 0, "p": PRESSURE}
 COMMON = {
