@@ -4,6 +4,7 @@
 
 #include "hexflux/core/log.hpp"
 #include "hexflux/mesh/across_faces.hpp"
+#include "hexflux/report/answer.hpp"
 #include "hexflux/report/budget_report.hpp"
 #include "hexflux/report/diagnosis.hpp"
 #include "hexflux/report/progress.hpp"
@@ -308,7 +309,8 @@ ExitCode Simulation::run() {
     System& system = solver_->system();
     print_summary(setup_, system, first, status_, times_);
     if (options_.profile) print_profile(system, before, times_);
-    print_budget(setup_.problem, solver_->budget().measure(status_.time), status_.steady);
+    const Budget budget = solver_->budget().measure(status_.time);
+    print_budget(setup_.problem, budget, status_.steady);
     const Convergence* convergence = solver_->integrator().convergence();
     if (stop) {
         note("stopped by {} {}, with a checkpoint in {}; run --resume goes on from it", *stop,
@@ -317,10 +319,11 @@ ExitCode Simulation::run() {
              last);
         return ExitCode::checkpointed;
     }
-    if (convergence == nullptr) return ExitCode::success;
     if (!last.empty()) note("the last state is in {}", last);
-    print_verdict(setup_, system, solver_->integrator());
-    return is_steady(convergence->verdict()) ? ExitCode::success : ExitCode::not_converged;
+    if (convergence != nullptr) print_verdict(setup_, system, solver_->integrator());
+    const bool has_ended = convergence == nullptr || is_steady(convergence->verdict());
+    print_answer(answer_of(setup_, budget), status_, has_ended);
+    return has_ended ? ExitCode::success : ExitCode::not_converged;
 }
 
 }  // namespace hexflux

@@ -128,6 +128,7 @@ Case read_case(const Communicator& comm, const RunOptions& options, const Snapsh
         setup.mesh = implied_mesh(config, conditioned);
     }
 
+    const Surroundings surroundings(comm, setup.mesh);
     setup.problem = read_problem(config, setup.mesh.shapes(), setup.mesh.boundaries);
     setup.time = read_time_settings(config, setup.problem);
     if (!setup.problem.scalars.empty())
@@ -141,6 +142,7 @@ Case read_case(const Communicator& comm, const RunOptions& options, const Snapsh
         refuse_what_is_unsteady(config, setup.problem);
         blend_far_fields(setup.problem);
     }
+    setup.question = read_question(config, setup.problem, surroundings);
 
     Names known;
     for (const SectionSchema* schema : fixed_schemas()) known.push_back(schema->name);

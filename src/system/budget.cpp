@@ -30,6 +30,18 @@ Vec momentum_in(const State& u, int dims) {
     return {u[1], u[2], dims == 3 ? u[3] : 0};
 }
 
+Budget::Carried properties_of(const State& primitive, const Gas& gas, int dims) {
+    const double pressure = primitive[dims + 1];
+    const Vec velocity = momentum_in(primitive, dims);
+    const double sound_squared = gas.gamma * pressure / primitive[0];
+    const double mach_squared = dot(velocity, velocity) / sound_squared;
+    const double heating = 1 + (gas.gamma - 1) / 2 * mach_squared;
+    return {1, pressure, pressure * std::pow(heating, gas.gamma / (gas.gamma - 1)),
+            sound_squared / (gas.gamma - 1) * heating,
+            std::log(pressure) / gas.gamma - std::log(primitive[0]),
+            std::sqrt(mach_squared), velocity[0], velocity[1]};
+}
+
 }  // namespace
 
 double Budget::remainder(int variable) const {
@@ -50,7 +62,7 @@ BudgetMeter::BudgetMeter(System& system)
                 Face{block.number, number, {}});
             auto weight = evaluate.targets(side).weights.begin();
             for (const auto& [position, area] : evaluate(block.mesh.nodes_of(element), side)) {
-                face.points.push_back({1 / norm(area) * area, *weight, *weight * norm(area)});
+                face.points.push_back({position, 1 / norm(area) * area, *weight, *weight * norm(area)});
                 ++weight;
             }
         }
@@ -130,8 +142,7 @@ State BudgetMeter::gain_from(const Vector& rate) {
     return gain;
 }
 
-void BudgetMeter::add_boundary(const std::vector<Face>& faces, const Slots& traces,
-                               const Slots& fluxes, double ambient, Budget& budget) const {
+void BudgetMeter::add_boundary(size_t boundary, const Slots& traces, const Slots& fluxes, Budget& budget) const {
     const Problem& problem = blocks_.problem;
     const int dims = problem.dims;
     const int variables = problem.variables();
@@ -139,16 +150,20 @@ void BudgetMeter::add_boundary(const std::vector<Face>& faces, const Slots& trac
     // Where each set of sums starts, after the outflows.
     const int turnover = variables;
     const int scales = 2 * variables;
-    const int gauge = 3 * variables;
-    const int friction = gauge + dims;
-    PartSums sums(friction + dims);
-    for (const Face& face : faces) {
+    const int carried = 3 * variables;
+    const int vectors = carried + Budget::kProperties;
+    constexpr std::array kVectors{&Budget::Side::gauge_force, &Budget::Side::friction,
+                                  &Budget::Side::gauge_moment, &Budget::Side::area,
+                                  &Budget::Side::area_moment};
+    const bool is_open = problem.boundaries[boundary].type->has(BoundaryType::kOpen);
+    PartSums sums(vectors + 3 * kVectors.size());
+    for (const Face& face : faces_[boundary]) {
         for (int q = 0; q < std::ssize(face.points); ++q) {
-            const auto& [normal, weight, area] = face.points[q];
+            const auto& [position, normal, weight, area] = face.points[q];
             // A slot holds the flux into the element, times the size of the area vector.
             State out = value_at(fluxes, face, q);
             for (double& value : out) value *= -weight;
-            const Vec force = momentum_in(out, dims) - ambient * area * normal;
+            const Vec force = momentum_in(out, dims) - budget.ambient_pressure * area * normal;
             const State flow = problem.gas.primitive(value_at(traces, face, q), dims);
             const double pressure = std::abs(flow[energy]);
             const double sound = std::sqrt(problem.gas.gamma * pressure / std::abs(flow[0]));
@@ -160,10 +175,14 @@ void BudgetMeter::add_boundary(const std::vector<Face>& faces, const Slots& trac
                                             : v == energy ? pressure * sound
                                                           : flow[0] * sound);
             }
-            for (int axis = 0; axis < dims; ++axis) {
-                sums[gauge + axis] += force[axis];
-                sums[friction + axis] += force[axis] - dot(force, normal) * normal[axis];
-            }
+            const std::array<Vec, kVectors.size()> terms{
+                force, force - dot(force, normal) * normal, cross(position, force), area * normal,
+                area * cross(position, normal)};
+            for (size_t i = 0; i < 3 * terms.size(); ++i) sums[vectors + i] += terms[i / 3][i % 3];
+            if (!is_open) continue;
+            const Budget::Carried properties = properties_of(flow, problem.gas, dims);
+            for (size_t i = 0; i < properties.size(); ++i)
+                sums[carried + i] += std::abs(out[0]) * properties[i];
         }
         sums.end_part();
     }
@@ -174,8 +193,9 @@ void BudgetMeter::add_boundary(const std::vector<Face>& faces, const Slots& trac
         budget.turnover[v] += totals[turnover + v];
         budget.scales[v] += totals[scales + v];
     }
-    std::copy_n(&totals[gauge], dims, side.gauge_force.begin());
-    std::copy_n(&totals[friction], dims, side.friction.begin());
+    for (size_t i = 0; i < kVectors.size(); ++i)
+        std::copy_n(&totals[vectors + 3 * i], 3, (side.*kVectors[i]).begin());
+    std::copy_n(&totals[carried], side.carried.size(), side.carried.begin());
     side.force_scale = totals[scales + 1];
 }
 
@@ -186,9 +206,9 @@ Budget BudgetMeter::measure(double time) {
     Slots fluxes;
     system_.rate(time, system_.state(), system_.scratch(), [&] { fluxes = read_slots(); });
     budget.gain = gain_from(system_.scratch());
-    const double ambient = ambient_pressure(traces);
-    for (const std::vector<Face>& faces : faces_)
-        add_boundary(faces, traces, fluxes, ambient, budget);
+    budget.ambient_pressure = ambient_pressure(traces);
+    for (size_t boundary = 0; boundary < faces_.size(); ++boundary)
+        add_boundary(boundary, traces, fluxes, budget);
     return budget;
 }
 

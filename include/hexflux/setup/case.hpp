@@ -3,6 +3,7 @@
 #include "hexflux/io/snapshot.hpp"
 #include "hexflux/plugins/registry.hpp"
 #include "hexflux/setup/options.hpp"
+#include "hexflux/setup/question.hpp"
 #include "hexflux/stepping/integrator.hpp"
 
 namespace hexflux {
@@ -17,6 +18,7 @@ struct Case {
     TimeSettings time;
     DeviceSettings device;
     Plugins plugins;
+    Question question;
 
     bool split = false;
     Path ini;

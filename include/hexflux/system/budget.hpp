@@ -6,6 +6,12 @@ namespace hexflux {
 
 /// Where the conserved quantities go at one instant, by the fluxes that the scheme applies.
 struct Budget {
+    /// What the gas has as it crosses a boundary. kMass is 1, and kEntropy is over cp.
+    enum Property {
+        kMass, kPressure, kTotalPressure, kTotalEnthalpy, kEntropy, kMach, kVelocityX, kVelocityY, kProperties
+    };
+    using Carried = std::array<double, kProperties>;
+
     struct Side {
         /// Each variable's outflow. That of momentum through a wall is the force on the wall.
         State outflow = {};
@@ -13,9 +19,17 @@ struct Budget {
         Vec gauge_force = {};
         Vec friction = {};
         double force_scale = 0;  ///< The boundary's pressure times its area.
+        Vec gauge_moment = {};  ///< The gauge force's moment about the origin.
+        /// The force and the moment that a uniform pressure of 1 would make.
+        Vec area = {};
+        Vec area_moment = {};
+        /// At an open boundary, each property times the mass flow, whichever way that goes.
+        Carried carried = {};
     };
 
     std::vector<Side> boundaries;
+    /// The least mean pressure of any open boundary or, if there is none, of any wall.
+    double ambient_pressure = 0;
     /// How fast the domain gains each variable.
     State gain = {};
     /// What crosses all the boundaries in either direction, without the ambient pressure's push.
@@ -38,6 +52,7 @@ public:
 
 private:
     struct Point {
+        Vec position;
         Vec normal;
         double weight;
         double area;  // The weight times the area vector's length.
@@ -57,11 +72,9 @@ private:
 
     Slots read_slots();
     State value_at(const Slots& slots, const Face& face, int q) const;
-    /// The least mean pressure of any open boundary or, if there is none, of any wall.
     double ambient_pressure(const Slots& traces) const;
     State gain_from(const Vector& rate);
-    void add_boundary(const std::vector<Face>& faces, const Slots& traces, const Slots& fluxes,
-                      double ambient, Budget& budget) const;
+    void add_boundary(size_t boundary, const Slots& traces, const Slots& fluxes, Budget& budget) const;
 
     System& system_;
     Blocks& blocks_;
