@@ -47,6 +47,9 @@ Mesh to_mesh(const NodalMesh& nodal, Connectivity connectivity) {
         mesh.indices.push_back(element);
     for (const NodalMesh::Part& part : nodal.parts)
         mesh.parts.push_back({{part.shape, part.order}, part.first, part.count});
+    for (const auto& [name, role] : nodal.stated.roles) {
+        if (contains(mesh.boundaries, name)) mesh.roles[name] = role;
+    }
     mesh.find_parts();
     mesh.nodes.reserve(nodal.element_nodes.size());
     for (const std::int64_t node : nodal.element_nodes) mesh.nodes.push_back(nodal.points[node]);
@@ -67,11 +70,12 @@ void broadcast_parts(const Communicator& comm, Mesh& mesh) {
     mesh.find_parts();
 }
 
-void broadcast_motions(const Communicator& comm, Mesh& mesh) {
+template <class T>
+void broadcast_named(const Communicator& comm, std::map<std::string, T>& values) {
     Names names;
-    for (const auto& [name, motion] : mesh.motions) names.push_back(name);
+    for (const auto& [name, value] : values) names.push_back(name);
     comm.broadcast(names);
-    for (const std::string& name : names) comm.broadcast(mesh.motions[name]);
+    for (const std::string& name : names) comm.broadcast(values[name]);
 }
 
 // The matrices come from the root, since sines may differ in their last bit between machines.
@@ -101,7 +105,8 @@ Mesh distribute_slices(const Communicator& comm, Mesh whole) {
     comm.broadcast(whole.total);
     comm.broadcast(whole.boundaries);
     whole.early_partitions = comm.concatenate(whole.early_partitions);
-    broadcast_motions(comm, whole);
+    broadcast_named(comm, whole.roles);
+    broadcast_named(comm, whole.motions);
     broadcast_rotations(comm, whole);
     migrate(comm, whole, Slices(whole.total, comm.size()).owners(whole.indices));
     orient_faces(comm, whole);

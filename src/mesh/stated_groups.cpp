@@ -24,6 +24,7 @@ void StatedGroups::rename(const std::map<std::string, std::string>& new_names) {
     for (const std::string& name : labels) {
         if (!new_names.contains(name)) result.labels.insert(name);
     }
+    for (const auto& [name, role] : roles) result.roles.emplace(renamed(name), role);
     *this = std::move(result);
 }
 

@@ -10,6 +10,7 @@
 #include "hexflux/basis/shape.hpp"
 #include "hexflux/core/text.hpp"
 #include "hexflux/core/vec.hpp"
+#include "hexflux/mesh/boundary_role.hpp"
 #include "hexflux/mesh/motion.hpp"
 
 namespace hexflux {
@@ -62,6 +63,7 @@ struct Mesh {
     std::vector<MeshPart> parts;  ///< Every shape of the whole mesh, even if this rank has none.
     std::int64_t total = 0;       ///< Elements on all ranks.
     Names boundaries;
+    BoundaryRoles roles = {};  ///< Of those boundaries that have one.
     /// Each rotates a neighbour's vectors into this side's frame. All ranks have the same list.
     std::vector<Rotation> rotations;
     /// The periodic pairs' motions. A .pyfrm from PyFR or from an earlier release records none.

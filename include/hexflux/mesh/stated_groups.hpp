@@ -5,6 +5,7 @@
 #include <set>
 #include <string>
 
+#include "hexflux/mesh/boundary_role.hpp"
 #include "hexflux/mesh/motion.hpp"
 
 namespace hexflux {
@@ -18,6 +19,8 @@ struct StatedGroups {
     std::set<std::string> walls = {};
     /// The groups that only label faces, in a format that has boundary conditions too.
     std::set<std::string> labels = {};
+    /// With [free-stream], a boundary that has a role needs no section.
+    BoundaryRoles roles = {};
 
     std::optional<Motion> turn(const std::string& from, const std::string& onto) const;
 

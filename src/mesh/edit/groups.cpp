@@ -21,7 +21,16 @@ void gather_unnamed(NodalMesh& mesh) {
 void give_names(NodalMesh& mesh, const std::map<int, std::string>& new_names) {
     std::map<std::string, std::string> by_name;
     for (const auto& [group, name] : new_names) by_name[mesh.groups[group]] = name;
+    const BoundaryRoles roles = mesh.stated.roles;
     mesh.stated.rename(by_name);
+    // Merged groups keep a role only if all had it.
+    for (const std::string& name : mesh.groups) {
+        const auto merged =
+            mesh.stated.roles.find(by_name.contains(name) ? by_name.at(name) : name);
+        if (merged != mesh.stated.roles.end() &&
+            (!roles.contains(name) || roles.at(name) != merged->second))
+            mesh.stated.roles.erase(merged);
+    }
     const Names before = std::exchange(mesh.groups, {});
     std::vector<int> numbers(before.size());
     for (int group = 0; group < std::ssize(before); ++group)

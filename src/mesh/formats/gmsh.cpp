@@ -90,6 +90,12 @@ private:
                 in_.skip<int>(1);
                 mesh_.stated.walls.insert(lower(quoted_name()));
             }
+        } else if (section == "BoundaryRoles") {
+            for (size_t left = in_.count<size_t>("roles"); left > 0; --left) {
+                const std::optional<BoundaryRole> role = role_named(in_.word());
+                const std::string name = lower(quoted_name());
+                if (role) mesh_.stated.roles[name] = *role;
+            }
         } else if (section == "Entities" && version_4_) {
             entities();
         } else if (section == "PartitionedEntities") {

@@ -99,15 +99,20 @@ std::string gmsh_text(const NodalMesh& mesh, const Connectivity& connectivity) {
     }
     text += "$EndElements\n";
 
-    // Gmsh skips these two sections, which it does not know.
+    // Gmsh skips these sections, which it does not know.
     Names axes;
     for (const auto& [name, axis] : mesh.periodic_axes)
         axes.push_back(fmt::format("{} {} {} \"{}\"\n", axis[0], axis[1], axis[2], name));
     Names walls;
     for (const std::string& name : connectivity.thin_walls)
         walls.push_back(fmt::format("{} \"{}\"\n", index_in(names, name) + 2, name));
+    Names roles;
+    for (const auto& [name, role] : mesh.stated.roles) {
+        if (contains(connectivity.boundaries, name))
+            roles.push_back(fmt::format("{} \"{}\"\n", name_of(role), name));
+    }
     return text + gmsh_section("Periodic", links) + gmsh_section("PeriodicAxes", axes) +
-           gmsh_section("ThinWalls", walls);
+           gmsh_section("ThinWalls", walls) + gmsh_section("BoundaryRoles", roles);
 }
 
 }  // namespace hexflux

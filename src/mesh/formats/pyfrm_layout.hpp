@@ -18,6 +18,8 @@ inline constexpr std::int64_t kFirstMeshFormat = 1;
 inline constexpr const char* kPeriodicNames = "hexflux/periodic/names";
 inline constexpr const char* kPeriodicMotions = "hexflux/periodic/motions";
 inline constexpr const char* kFaceRotations = "hexflux/periodic/face-rotations";
+inline constexpr const char* kRoleBoundaries = "hexflux/roles/boundaries";
+inline constexpr const char* kRoleNames = "hexflux/roles/roles";
 inline constexpr size_t kNumbersInMotion = 7;
 inline constexpr int kHighestFileOrder = 10;
 

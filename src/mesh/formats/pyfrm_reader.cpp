@@ -154,6 +154,17 @@ void read_motions(const h5::File& file, Mesh& mesh) {
     mesh.rotations = face_rotations(mesh.motions);
 }
 
+void read_roles(const h5::File& file, Mesh& mesh) {
+    if (!file.has("hexflux") || !file.has("hexflux/roles")) return;
+    const Names names = file.read_texts(kRoleBoundaries);
+    const Names words = file.read_texts(kRoleNames);
+    if (words.size() != names.size())
+        throw InputError("{} is damaged: /{} has the wrong shape", mesh.file, kRoleNames);
+    for (size_t i = 0; i < names.size(); ++i) {
+        if (const auto role = role_named(words[i])) mesh.roles[names[i]] = *role;
+    }
+}
+
 void read_face_rotations(const h5::File& file, Mesh& mesh, std::int64_t first) {
     if (mesh.rotations.empty()) return;
     const hsize_t row = most_faces(mesh.parts);
@@ -199,6 +210,7 @@ Mesh read_pyfrm(const Communicator& comm, const Path& path) {
                            mesh.labels.data());
         read_links(file, mesh);
         read_motions(file, mesh);
+        read_roles(file, mesh);
         read_face_rotations(file, mesh, first);
 
         element_nodes = read_element_nodes(file, mesh, points);

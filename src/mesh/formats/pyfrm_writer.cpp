@@ -25,6 +25,19 @@ void write_motions(h5::File& file, const PeriodicMotions& motions) {
                rows.data());
 }
 
+void write_roles(h5::File& file, const BoundaryRoles& roles, const Names& boundaries) {
+    Names names;
+    Names words;
+    for (const auto& [name, role] : roles) {
+        if (!contains(boundaries, name)) continue;
+        names.push_back(name);
+        words.push_back(name_of(role));
+    }
+    if (names.empty()) return;
+    file.write_texts(kRoleBoundaries, names);
+    file.write_texts(kRoleNames, words);
+}
+
 void write_face_rotations(h5::File& file, const NodalMesh& mesh,
                           const std::vector<FaceLink>& links) {
     const hsize_t row = most_faces(mesh.parts);
@@ -156,6 +169,7 @@ void write_pyfrm(const NodalMesh& mesh, const Connectivity& connectivity, const 
     file.write_texts("codec", codec.entries());
     file.write("hexflux/labels", mesh.labels);
     write_motions(file, connectivity.motions);
+    write_roles(file, mesh.stated.roles, connectivity.boundaries);
     if (has_rotations) write_face_rotations(file, mesh, connectivity.links);
     for (const auto& [name, pairs] : connectivity.periodic) {
         std::vector<FaceRecord> records;

@@ -61,6 +61,7 @@ public:
         }
     }
 
+    std::string_view word();
     /// Passes over the next word if that is `expected`, and returns whether it was.
     bool take(std::string_view expected);
 
@@ -81,7 +82,6 @@ public:
 
 private:
     size_t remaining() const { return content_.size() - at_; }
-    std::string_view word();
     InputError cut_short() const;
     InputError not_a_number(std::string_view text) const;
 

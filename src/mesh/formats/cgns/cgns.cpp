@@ -136,6 +136,13 @@ private:
                 condition.selection.faces.empty() && condition.selection.vertices.empty())
                 warn("{}: the condition '{}' of the zone '{}' is on no faces", mesh_.file,
                      excerpt(condition.name), excerpt(condition.zone->node().name));
+            if (condition.role) mesh_.stated.roles.emplace(condition.name, *condition.role);
+        }
+        // A boundary has a role only if all its conditions agree.
+        for (const Condition& condition : conditions_) {
+            const auto stated = mesh_.stated.roles.find(condition.name);
+            if (stated != mesh_.stated.roles.end() && stated->second != condition.role)
+                mesh_.stated.roles.erase(stated);
         }
     }
 

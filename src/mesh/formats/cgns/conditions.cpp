@@ -1,5 +1,6 @@
 #include "conditions.hpp"
 
+#include <algorithm>
 #include <regex>
 
 namespace hexflux::cgns {
@@ -9,7 +10,14 @@ namespace {
 struct Family {
     std::string boundary;
     std::string type = {};
+    bool has_values = false;
 };
+
+// Values of its own, such as a wall's heat flux, which are not read.
+bool has_own_values(const Node& condition, const std::string& label) {
+    return std::ranges::any_of(condition.children(label),
+                               [](const Node& set) { return !set.children("BCData_t").empty(); });
+}
 
 Family read_family(const Node& base, const std::string& path) {
     // A family in a tree of families goes by its path from the root.
@@ -19,13 +27,16 @@ Family read_family(const Node& base, const std::string& path) {
         node = node->child(steps[i]);
     Family family{path};
     if (!node) return family;
-    for (const Node& condition : node->children("FamilyBC_t")) family.type = condition.text();
+    for (const Node& condition : node->children("FamilyBC_t")) {
+        family.type = condition.text();
+        family.has_values = has_own_values(condition, "FamilyBCDataSet_t");
+    }
     // Gmsh gives each entity a family, which names its physical group. Any other name is a
     // parent's.
     static const std::regex entity("[PLSV]_\\d+");
     if (!std::regex_match(node->name, entity)) return family;
     for (const Node& group : node->children("FamilyName_t")) {
-        if (group.name != "FamilyParent") return {group.text(), family.type};
+        if (group.name != "FamilyParent") return {group.text(), family.type, family.has_values};
     }
     return family;
 }
@@ -33,6 +44,27 @@ Family read_family(const Node& base, const std::string& path) {
 bool bounds_a_flow(const std::string& type) {
     return type.starts_with("BC") && !type.starts_with("BCType") &&
            !type.starts_with("BCDegenerate") && type != "BCGeneral";
+}
+
+// Only these types leave nothing to be guessed, given the free stream.
+std::optional<BoundaryRole> plain_role(const std::string& type, bool has_data) {
+    static const std::map<std::string, BoundaryRole> roles{
+        {"BCWall", BoundaryRole::wall},
+        {"BCWallViscous", BoundaryRole::wall},
+        {"BCWallViscousHeatFlux", BoundaryRole::wall},
+        {"BCWallInviscid", BoundaryRole::slip_wall},
+        {"BCSymmetryPlane", BoundaryRole::symmetry},
+        {"BCFarfield", BoundaryRole::far_field},
+        {"BCInflow", BoundaryRole::inlet},
+        {"BCInflowSubsonic", BoundaryRole::inlet},
+        {"BCInflowSupersonic", BoundaryRole::inlet},
+        {"BCTunnelInflow", BoundaryRole::inlet},
+        {"BCOutflow", BoundaryRole::outlet},
+        {"BCOutflowSubsonic", BoundaryRole::outlet},
+        {"BCTunnelOutflow", BoundaryRole::outlet},
+        {"BCOutflowSupersonic", BoundaryRole::supersonic_outlet}};
+    const auto found = roles.find(type);
+    return found == roles.end() || has_data ? std::nullopt : std::optional(found->second);
 }
 
 }  // namespace
@@ -60,8 +92,10 @@ std::vector<Condition> read_conditions(const Node& base, const Zones& zones) {
         const bool type_counts = is_physical || (path.empty() && !is_degenerate);
         boundaries.emplace_back(name,
                                 type_counts ? type.substr(type.starts_with("BC") ? 2 : 0) : "");
-        conditions.push_back(
-            {"", &zone, is_physical, is_degenerate, !zone.contains(*patch), zone.select(*patch)});
+        conditions.push_back({"", &zone, is_physical, is_degenerate, !zone.contains(*patch),
+                              zone.select(*patch),
+                              plain_role(type, has_own_values(node, "BCDataSet_t") ||
+                                                   (!path.empty() && families[path].has_values))});
     };
     for (const auto& zone : zones) {
         for (const Node& list : zone->node().children("ZoneBC_t")) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "hexflux/mesh/boundary_role.hpp"
 #include "zone.hpp"
 
 namespace hexflux::cgns {
@@ -13,6 +14,7 @@ struct Condition {
     bool is_degenerate;  ///< Whether it is stated to be a line or a point.
     bool is_misplaced;   ///< Whether its range is outside its zone.
     Selection selection;
+    std::optional<BoundaryRole> role;
 };
 
 std::vector<Condition> read_conditions(const Node& base, const Zones& zones);
