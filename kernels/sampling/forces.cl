@@ -1,8 +1,9 @@
 // The terms are the pressure force and its moment, and then the viscous force and its moment.
+// The value, if there is one, is an ambient pressure to leave out.
 INLINE void add_terms(const Flow* flow, real gradient[DIMS][VARS], const real arm[3],
                       const real area[DIMS], const real* values, real mu, real totals[TERMS]) {
     real force[2][3] = {{0}};
-    FOR (c, DIMS) force[0][c] = flow->p * area[c];
+    FOR (c, DIMS) force[0][c] = (flow->p - (VALUES > 0 ? values[0] : 0)) * area[c];
     if (USES_GRADIENT) {
         Diffusion diffusion;
         diffusion_of(flow, gradient, 0, mu, 0, &diffusion);

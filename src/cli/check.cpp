@@ -74,6 +74,26 @@ void report_work(const Communicator& comm, const Case& setup, const StepSurvey& 
          work / speed->values_a_second, ranks, speed->device);
 }
 
+// As an INI file, in which each value that the case did not set is marked.
+void print_understood(const Case& setup) {
+    Faults ignored;
+    Ini written(setup.source_config, "", ignored);
+    Ini understood(setup.resolved_config, "", ignored);
+    const auto is_written = [&](const std::string& section, const std::string& key) {
+        IniSection* found = written.find(section);
+        return found != nullptr && found->find_any_case(key) != nullptr;
+    };
+    note("case      as it was understood; * marks what the file does not set itself");
+    for (const IniSection& section : understood.sections()) {
+        note("          [{}]", section.name);
+        for (const IniEntry& entry : section.entries) {
+            const bool is_own =
+                is_written(section.name, entry.key) || is_written("default", entry.key);
+            note("          {} = {}{}", entry.key, entry.value, is_own ? "" : "  ; *");
+        }
+    }
+}
+
 }  // namespace
 
 void check_verb(const RunOptions& options, int ranks) {
@@ -83,6 +103,7 @@ void check_verb(const RunOptions& options, int ranks) {
     StepSurvey step(setup, setup.time.start);
     comm.together([&] { step.add_all(first_state(setup, nullptr)); });
     step.conclude(comm);
+    print_understood(setup);
     print_case(setup);
     fit_steady_method(setup, true);
     report_quality(comm, setup.mesh, setup.problem.precision);

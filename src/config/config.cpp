@@ -20,6 +20,7 @@ Config::Config(Ini ini, Path folder, Faults& faults)
     : ini_(std::move(ini)), folder_(std::move(folder)), faults_(faults) {
     read_constants();
     translate_other_releases(ini_, scope_with({}), faults_);
+    source_text_ = ini_.text();
 }
 
 Path Config::find_input(const Path& file) const {
@@ -97,6 +98,10 @@ void Config::resolve_constant(std::string_view name, double value) {
     resolved_.set(kConstants, name, fmt::format("{}", value));
 }
 
+void Config::supply_constant(const std::string& name, double value) {
+    if (constants_.emplace(name, value).second) resolve_constant(name, value);
+}
+
 Section Config::open(const SectionSchema& schema) {
     return open(schema.name, schema);
 }
@@ -171,6 +176,16 @@ void Config::report_unused(IniSection& section, const SectionSchema& schema) {
         // Keep an ignored key, since PyFR may need it to restart from our snapshot.
         if (ignored) resolved_.set(section.name, entry.key, entry.value);
         if (entry.used || ignored) continue;
+        // A default must not take the place of a key that is only misspelt.
+        const auto near = key == nullptr ? nearest(entry.key, valid) : std::nullopt;
+        const IniEntry* meant = near ? section.find(*near) : nullptr;
+        if ((meant != nullptr && meant->is_supplied) ||
+            (key == nullptr && schema.refuses_unknown_keys)) {
+            faults_.error(entry.place,
+                          fmt::format("[{}] has no key '{}'{}", section.name, excerpt(entry.key),
+                                      suggestion(entry.key, valid)));
+            continue;
+        }
         faults_.warning(entry.place,
                         key != nullptr
                             ? fmt::format("'{}' has no effect in this case", entry.key)

@@ -76,6 +76,15 @@ bool Section::has(std::string_view key) {
     return entry_for(key) != nullptr;
 }
 
+void Section::supply(std::string_view key, std::string value) {
+    if (has(key)) return;
+    const std::string where = place();
+    config_.ini_.set(name_, key, std::move(value), where);
+    entries_ = config_.ini_.find(name_);
+    IniEntry& entry = *entries_->find(key);
+    entries_->used = entry.used = entry.is_supplied = true;
+}
+
 std::string Section::place(std::string_view key) {
     if (const IniEntry* entry = key.empty() ? nullptr : entry_for(key)) return entry->place;
     return present() ? entries_->place : config_.file();

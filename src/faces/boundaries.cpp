@@ -6,18 +6,17 @@
 
 namespace hexflux {
 
-/// Reads one boundary's traces from the device.
+/// Reads some boundaries' traces from the device.
 class Boundaries::Flow final : public BoundaryFlow {
 public:
-    Flow(Blocks& blocks, size_t boundary) : blocks_(blocks) {
+    Flow(Blocks& blocks, const std::function<bool(size_t boundary)>& is_wanted) : blocks_(blocks) {
         for (Block& block : blocks) {
             const FaceEvaluator evaluate(block.part(), blocks.problem.order,
                                          blocks.problem.at_flux_points());
             const std::vector<ElementFace>& faces = block.layout.boundary_faces;
             for (int i = 0; i < std::ssize(faces); ++i) {
                 const auto [element, face] = faces[i];
-                if (blocks.mesh.link(element, face).boundary != static_cast<int>(boundary))
-                    continue;
+                if (!is_wanted(blocks.mesh.link(element, face).boundary)) continue;
                 const int slot = block.layout.first_trace + i;
                 if (runs_.empty() || runs_.back().block != &block ||
                     runs_.back().slots.end() != slot)
@@ -84,7 +83,12 @@ Boundaries::Boundaries(Blocks& blocks) : blocks_(blocks) {
         const Boundary& boundary = *objects_.emplace_back(condition.make());
         first_parameters_.push_back(static_cast<int>(parameters.size()));
         std::ranges::copy(boundary.parameters(), std::back_inserter(parameters));
-        if (boundary.has_state()) with_state_[number] = std::make_unique<Flow>(blocks, number);
+        if (boundary.has_state())
+            with_state_[number] =
+                std::make_unique<Flow>(blocks, [&](size_t b) { return b == number; });
+        if (boundary.follows_walls() && !walls_)
+            walls_ = std::make_unique<Flow>(
+                blocks, [&](size_t b) { return blocks.problem.boundaries[b].type->is_wall(); });
     }
     parameters_ = blocks.device.upload("boundary parameters", parameters);
     for (Block& block : blocks) {
@@ -100,7 +104,16 @@ void Boundaries::upload_parameters(size_t boundary) {
                          objects_[boundary]->parameters());
 }
 
+void Boundaries::follow_walls() {
+    for (size_t boundary = 0; walls_ && boundary < objects_.size(); ++boundary) {
+        if (!objects_[boundary]->follows_walls()) continue;
+        objects_[boundary]->follow(*walls_);
+        upload_parameters(boundary);
+    }
+}
+
 void Boundaries::prepare(const Stage& stage) {
+    follow_walls();
     for (const auto& [boundary, flow] : with_state_) {
         if (objects_[boundary]->prepare(stage.time, *flow)) upload_parameters(boundary);
     }

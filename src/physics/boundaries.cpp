@@ -13,6 +13,7 @@ namespace hexflux {
 BoundaryType flux_wall_boundary(const std::vector<Key>& velocity);
 BoundaryType mass_flow_boundary(std::vector<Key> free_stream);
 BoundaryType mean_pressure_boundary(std::vector<Key> free_stream);
+BoundaryType vortex_far_field(std::vector<Key> free_stream);
 BoundaryType non_reflecting_end(const std::string& name, std::string help, std::vector<Key> given);
 
 // In boundary_extras.cpp.
@@ -48,8 +49,8 @@ std::vector<Key> wall_velocity() {
     return {keys.begin() + 1, keys.end()};
 }
 
-/// A type of PyFR's that becomes one of ours when its section has a key that PyFR's lacks. The
-/// resolved text names ours, so that PyFR refuses to restart rather than ignore the key.
+/// A type that becomes another when its section has one of that one's keys. The resolved text names
+/// the second, so that PyFR refuses to restart rather than ignore the key.
 struct BoundaryVariant {
     std::string type;
     std::vector<Key> keys;
@@ -60,6 +61,10 @@ struct BoundaryVariant {
 const std::vector<BoundaryVariant>& boundary_variants() {
     static const std::vector<BoundaryVariant> variants{
         {"no-slp-adia-wall", wall_velocity(), "no-slp-flux-wall"},
+        {"far-field",
+         {Key::text("vortex-centre", "Makes this vortex-far-field, with the vortex at this point.")
+              .optional()},
+         std::string(kVortexFarField)},
         {"sub-in-frv",
          {Key::expression("T",
                           "The absolute temperature, in place of rho, which makes this sub-in-ftv.")
@@ -145,17 +150,8 @@ std::vector<BoundaryType> make_types() {
          BoundaryType::kMeanState | BoundaryType::kOwnFlux,
          "A symmetry plane, beyond which the flow is its own mirror image.",
          {}},
+        vortex_far_field(with_velocity(density, false, pressure)),
     };
-}
-
-const SectionSchema& type_schema() {
-    static const SectionSchema schema = [] {
-        Names names;
-        for (const BoundaryType& type : boundary_types()) names.push_back(type.name);
-        return SectionSchema{
-            "", "", {Key::choice("type", names, "The kind of boundary."), Key::ignored("*")}};
-    }();
-    return schema;
 }
 
 BoundaryCondition read_boundary(Config& config, const std::string& name, const Problem& problem,
@@ -164,7 +160,7 @@ BoundaryCondition read_boundary(Config& config, const std::string& name, const P
     const Gas& gas = problem.gas;
     const std::string title = std::string(kBoundaryPrefix) + name;
     const std::string type =
-        type_meant(config, title, config.open(title, type_schema()).choice("type"));
+        type_meant(config, title, config.open(title, boundary_type_schema()).choice("type"));
     BoundaryCondition condition{.name = name, .gas = gas};
     for (size_t i = 0; i < boundary_types().size(); ++i) {
         if (boundary_types()[i].name != type) continue;
@@ -236,6 +232,16 @@ const std::vector<BoundaryType>& boundary_types() {
 
 const BoundaryType& boundary_type(std::string_view name) {
     return *std::ranges::find(boundary_types(), name, &BoundaryType::name);
+}
+
+const SectionSchema& boundary_type_schema() {
+    static const SectionSchema schema = [] {
+        Names names;
+        for (const BoundaryType& type : boundary_types()) names.push_back(type.name);
+        return SectionSchema{
+            "", "", {Key::choice("type", names, "The kind of boundary."), Key::ignored("*")}};
+    }();
+    return schema;
 }
 
 const std::vector<SectionSchema>& boundary_schemas() {

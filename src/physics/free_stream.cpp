@@ -3,6 +3,11 @@
 namespace hexflux {
 
 FreeStream completed(FreeStream given, const Problem& problem) {
+    if (const std::optional<Stream>& stream = problem.stream) {
+        return {given.density.value_or(stream->density), given.speed.value_or(stream->speed),
+                given.pressure.value_or(stream->pressure),
+                given.velocity.value_or(stream->velocity())};
+    }
     std::optional<double> cp_t;
     for (const BoundaryCondition& condition : problem.boundaries) {
         if (condition.type == nullptr || !condition.type->has(BoundaryType::kOpen)) continue;

@@ -86,7 +86,9 @@ struct Schemas {
         "Names for numbers, each of which may use those above it. Add your own freely. Case "
         "matters here.",
         with_temperature_keys(
-            {Key::number("gamma", "The ratio of specific heats.").above(1),
+            {Key::number("gamma", "The ratio of specific heats.")
+                 .above(1)
+                 .needed("without `[free-stream]`"),
              Key::number("mu", "The dynamic viscosity, for navier-stokes.")
                  .needed("with `navier-stokes`")
                  .at_least(0),
@@ -104,11 +106,16 @@ struct Schemas {
     SectionSchema solver{
         "solver", "The equations and the order.",
         with_stabilisation_keys(
-            {Key::choice("system", {"euler", "navier-stokes"}, "The equations.")
-                 .lacks({"ac-euler", "ac-navier-stokes"}),
+            {Key::choice("system", {"euler", "navier-stokes"},
+                         "The equations. By default navier-stokes if the case has a viscosity, and "
+                         "otherwise euler.")
+                 .lacks({"ac-euler", "ac-navier-stokes"})
+                 .optional(),
              Key::integer("order", fmt::format("The degree of the polynomials; at most {} on "
-                                               "shapes other than quads and hexes.",
+                                               "shapes other than quads and hexes. By default 3, "
+                                               "or 2 for a steady flow in 3D.",
                                                kHighestDenseOrder))
+                 .optional()
                  .at_least(1)
                  .at_most(kHighestOrder),
              Key::number("gas-constant",
@@ -117,18 +124,21 @@ struct Schemas {
                  .above(0)
                  .optional(),
              Key::choice("viscosity-correction", {"none", "sutherland"},
-                         "How viscosity depends on temperature.")
+                         "How viscosity depends on temperature. With [free-stream], the default is "
+                         "sutherland.")
                  .defaults_to("none"),
              model_key(), scalars_key()})};
     SectionSchema interfaces{
         "solver-interfaces",
         "The flux between elements.",
         {Key::choice("riemann-solver", riemann_solvers(),
-                     "The inviscid flux. Only central, the split form's own, has no dissipation."),
+                     "The inviscid flux. Only central, the split form's own, has no dissipation. "
+                     "By default roe, or rusanov in a free stream of Mach 3 or more.")
+             .optional(),
          Key::number(
              "ldg-beta",
              "The bias of the viscous flux, for navier-stokes. 0.5 and -0.5 are the fastest.")
-             .needed("with `navier-stokes`"),
+             .defaults_to("0.5"),
          Key::number("ldg-tau",
                      "The penalty on jumps, for navier-stokes. It is a speed, and by default 0.02 "
                      "times the local speed of sound.")
@@ -330,6 +340,7 @@ Problem read_problem(Config& config, const Shapes& shapes, const Names& boundari
     problem.viscous = system == "navier-stokes";
     problem.order = read_order(solver, shapes);
     problem.gas = read_gas(config, solver, problem.viscous);
+    problem.stream = read_stream(config, problem.gas, dims);
     read_scheme(config, solver, system != "euler", problem);
 
     Section interfaces = config.open(schemas().interfaces);
@@ -389,7 +400,8 @@ std::vector<Expression> read_initial_scalars(Config& config, const Problem& prob
 
 std::vector<const SectionSchema*> problem_schemas() {
     const Schemas& s = schemas();
-    std::vector<const SectionSchema*> all{&s.backend, &s.constants, &s.solver, &s.interfaces};
+    std::vector<const SectionSchema*> all{&stream_schema(), &s.backend, &s.constants, &s.solver,
+                                          &s.interfaces};
     for (const PerShape<SectionSchema>* sections : {&s.points.elements, &s.points.faces}) {
         for (const Shape* shape : sections->shapes()) all.push_back(&(*sections)[*shape]);
     }

@@ -45,6 +45,7 @@ public:
           frame_(problem.frame),
           origin_(read_point(section, "morigin", dims_)),
           wind_axes_(read_wind_axes(section, problem)) {
+        if (section.has("ref-pressure")) ambient_.emplace_back(section.number("ref-pressure"));
         if (section.has("ref-density") || section.has("ref-speed") || section.has("ref-area")) {
             reference_force_ = 0.5 * section.number("ref-density") *
                                std::pow(section.number("ref-speed"), 2) *
@@ -58,7 +59,8 @@ public:
         compile_integrals(system, {.file = "sampling/forces.cl",
                                    .terms = kLoads,
                                    .gradients = viscous_ && !is_modelled_,
-                                   .origin = origin_.value_or(Vec())});
+                                   .origin = origin_.value_or(Vec()),
+                                   .expressions = ambient_});
     }
 
     void observe(RunContext& run) override {
@@ -124,6 +126,7 @@ private:
     std::optional<Frame> frame_;
     std::optional<Vec> origin_;
     std::vector<Vec> wind_axes_;
+    std::vector<Expression> ambient_;  // The pressure, if it is given.
     std::optional<double> reference_force_;
     double reference_length_ = 1;
 };
@@ -134,7 +137,8 @@ const PluginType& fluidforce_plugin() {
     static const PluginType type{
         {std::string(kForceSection),
          "The force on a boundary, whose name ends the section's: `[soln-plugin-fluidforce-wall]`. "
-         "Any of the ref- keys adds coefficients, and then needs the others. With [solver-frame], "
+         "Any of ref-density, ref-speed and ref-area adds coefficients, and then needs the others. "
+         "[free-stream] supplies every key from morigin on. With [solver-frame], "
          "the last column is the torque, which is positive if it drives the rotation.",
          BoundaryHistory::with_keys(
              {Key::text("morigin", "A point, such as (0.25, 0), about which to add moments.")
@@ -147,6 +151,10 @@ const PluginType& fluidforce_plugin() {
               Key::text("span",
                         "In 3D, the lift is along span × wind. By default (0, 0, 1); where z is "
                         "up, (0, -1, 0).")
+                  .optional(),
+              Key::number("ref-pressure",
+                          "An ambient pressure, whose push on an open wall is left out.")
+                  .at_least(0)
                   .optional(),
               Key::number("ref-density", "For coefficients.").needed("for coefficients").above(0),
               Key::number("ref-speed", "For coefficients.").needed("for coefficients").above(0),

@@ -26,6 +26,19 @@ void print_for_ranks(const Communicator& comm, const std::string& text) {
     if (texts.size() > kMostRanksListed) note("and {} more ranks", texts.size() - kMostRanksListed);
 }
 
+void print_stream(const Case& setup) {
+    const Problem& problem = setup.problem;
+    const Stream& stream = problem.stream.value();
+    const double viscosity = problem.gas.viscosity(stream.density, stream.pressure);
+    note("stream    Mach {:.6g} along {}, {}; rho {:.6g}, speed {:.6g}, p {:.6g}, T {:.6g}",
+         stream.mach, format_position(stream.direction, problem.dims),
+         viscosity > 0
+             ? fmt::format("Reynolds number {:.6g} on a length of {:.6g}",
+                           stream.density * stream.speed * stream.length / viscosity, stream.length)
+             : "inviscid",
+         stream.density, stream.speed, stream.pressure, stream.temperature);
+}
+
 }  // namespace
 
 void print_case(const Case& setup) {
@@ -37,6 +50,7 @@ void print_case(const Case& setup) {
          name_of(problem.precision), setup.points());
     if (const Names methods = problem.stabilisation.names(); !methods.empty())
         note("with      {}", join(methods));
+    if (problem.stream) print_stream(setup);
     if (problem.model) note("model     {}", problem.model->name);
     Names scalars;
     for (const PassiveScalar& scalar : problem.passive_scalars()) scalars.push_back(scalar.name);

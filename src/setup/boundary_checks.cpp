@@ -15,6 +15,29 @@ constexpr double kLeastCrossing = 1e-6;
 
 }  // namespace
 
+void refuse_misplaced_vortex(Config& config, const Case& setup, const Surroundings& surroundings) {
+    const std::vector<BoundaryCondition>& sides = setup.problem.boundaries;
+    const auto has_type = [](std::string_view name) {
+        return [name](const BoundaryCondition& side) {
+            return side.type != nullptr && side.type->name == name;
+        };
+    };
+    const auto far = std::ranges::find_if(sides, has_type(kVortexFarField));
+    if (far == sides.end()) return;
+    bool is_alone = setup.mesh.motions.empty() && std::ranges::none_of(sides, has_type("symmetry"));
+    for (size_t b = 0; b < surroundings.facings.size(); ++b)
+        is_alone = is_alone && !surroundings.is_scenery(b);
+    const std::string_view need =
+        setup.problem.dims != 2 ? "a 2D flow"
+        : !setup.time.steady    ? "formulation = steady, since the far flow lags a changing lift"
+        : setup.problem.frame   ? "a frame that does not turn"
+        : !is_alone ? "a lone body, without periodic sides, a symmetry plane, a ground or a tunnel"
+                    : "";
+    if (!need.empty())
+        config.faults().error(far->place,
+                              fmt::format("the point vortex at '{}' needs {}", far->name, need));
+}
+
 void check_total_pressures(const Communicator& comm, const Case& setup, Faults& faults) {
     const Problem& problem = setup.problem;
     const auto has_total = [](const BoundaryCondition& end) {

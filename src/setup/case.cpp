@@ -9,6 +9,7 @@
 #include "hexflux/reference/initial_state.hpp"
 #include "hexflux/reference/model_mesh.hpp"
 #include "hexflux/setup/boundary_checks.hpp"
+#include "hexflux/setup/defaults.hpp"
 #include "hexflux/setup/frame_check.hpp"
 #include "hexflux/setup/schemas.hpp"
 #include "hexflux/setup/temperature_check.hpp"
@@ -129,19 +130,22 @@ Case read_case(const Communicator& comm, const RunOptions& options, const Snapsh
     }
 
     const Surroundings surroundings(comm, setup.mesh);
+    supply_defaults(config, surroundings);
     setup.problem = read_problem(config, setup.mesh.shapes(), setup.mesh.boundaries);
     setup.time = read_time_settings(config, setup.problem);
-    if (!setup.problem.scalars.empty())
+    if (!setup.problem.scalars.empty() || setup.problem.stream)
         setup.initial_scalars = read_initial_scalars(config, setup.problem);
     if (restart == nullptr) setup.initial = read_initial_conditions(config, setup.problem);
     config.skip("soln-ics");
     setup.device = read_device_settings(config);
     setup.device.request.needs_double = setup.problem.precision == Precision::float64;
+    supply_references(config, setup.problem, surroundings);
     setup.plugins = read_plugins(config, setup.problem, setup.time);
     if (setup.time.steady) {
         refuse_what_is_unsteady(config, setup.problem);
         blend_far_fields(setup.problem);
     }
+    refuse_misplaced_vortex(config, setup, surroundings);
     setup.question = read_question(config, setup.problem, surroundings);
 
     Names known;

@@ -6,6 +6,7 @@
 #include "hexflux/config/point_values.hpp"
 #include "hexflux/physics/free_stream.hpp"
 #include "hexflux/plugins/registry.hpp"
+#include "hexflux/setup/defaults.hpp"
 
 namespace hexflux {
 
@@ -21,7 +22,7 @@ std::vector<size_t> boundaries_where(const Problem& problem, Test test) {
 }
 
 bool is_far_field(const BoundaryCondition& end) {
-    return end.type->has(BoundaryType::kBlended) || end.type->name == "char-riem-inv";
+    return end.type->is_far_field();
 }
 
 bool is_symmetry_plane(const BoundaryCondition& side) {
@@ -29,12 +30,63 @@ bool is_symmetry_plane(const BoundaryCondition& side) {
 }
 
 // Beside no-slip walls, a slip wall stands for a tunnel's side or a streamline.
-std::vector<size_t> solid_walls(const Problem& problem) {
-    const std::vector<size_t> no_slip = boundaries_where(
-        problem, [](const BoundaryCondition& wall) { return wall.type->has(BoundaryType::kNoSlip); });
-    if (!no_slip.empty()) return no_slip;
-    return boundaries_where(problem,
-                            [](const BoundaryCondition& wall) { return wall.type->is_wall(); });
+std::vector<size_t> solid_walls(const Problem& problem, const Surroundings& surroundings) {
+    std::vector<size_t> walls = boundaries_where(
+        problem, [](const BoundaryCondition& wall) { return wall.type->is_wall(); });
+    std::erase_if(walls, [&](size_t wall) { return surroundings.is_scenery(wall); });
+    const auto slips = [&](size_t wall) {
+        return !problem.boundaries[wall].type->has(BoundaryType::kNoSlip);
+    };
+    if (!std::ranges::all_of(walls, slips)) std::erase_if(walls, slips);
+    return walls;
+}
+
+std::vector<size_t> named_walls(Section& section, const Problem& problem) {
+    const Names names = split(lower(section.text("body")), ',');
+    Names walls;
+    for (const BoundaryCondition& wall : problem.boundaries) {
+        if (wall.type->is_wall()) walls.push_back(wall.name);
+    }
+    for (const std::string& name : names) {
+        if (!contains(walls, name))
+            section.refuse(
+                "body",
+                fmt::format("'{}' is not a wall; the case has {}{}", excerpt(name),
+                            walls.empty() ? "none" : abridged(walls), suggestion(name, walls)));
+    }
+    return boundaries_where(
+        problem, [&](const BoundaryCondition& wall) { return contains(names, wall.name); });
+}
+
+bool is_in_tunnel(const Surroundings& surroundings) {
+    return std::ranges::any_of(surroundings.mesh.roles, [](const auto& entry) {
+        return entry.second == BoundaryRole::tunnel;
+    });
+}
+
+// A duct's walls get coefficients only if the section shows that they are wanted.
+std::optional<Coefficients> from_stream(Config& config, const Problem& problem,
+                                        const Surroundings& surroundings) {
+    Section section = config.open(stream_schema());
+    const auto is_inlet = [](const BoundaryCondition& end) { return end.type->is_inlet(); };
+    const bool is_duct = std::ranges::none_of(problem.boundaries, is_far_field) &&
+                         std::ranges::any_of(problem.boundaries, is_inlet) &&
+                         !is_in_tunnel(surroundings);
+    if (is_duct && !section.has("area") && !section.has("body") && !section.has("alpha"))
+        return std::nullopt;
+    const Stream& stream = problem.stream.value();
+    const double length = stream.length;
+    const std::optional<double> area = reference_area(section, surroundings);
+    return Coefficients{.body = section.has("body") ? named_walls(section, problem)
+                                                    : solid_walls(problem, surroundings),
+                        .dynamic_pressure = stream.dynamic_pressure(),
+                        .pressure = stream.pressure,
+                        .area = area.value_or(length * length),
+                        .is_area_assumed = !area,
+                        .drag = stream.direction,
+                        .lift = stream.lift,
+                        .centre = moment_centre(section, problem.dims),
+                        .length = length};
 }
 
 std::optional<Vec> lift_across(const Vec& span, const Vec& drag) {
@@ -69,14 +121,15 @@ std::optional<Coefficients> from_force_sections(Config& config, const Problem& p
     Vec wind = stream.velocity.value_or(Vec(1, 0, 0));
     if (section.has("wind") && lower(section.text("wind")) != "free-stream")
         wind = read_point(section, "wind", problem.dims).value_or(wind);
-    Coefficients rule{.body = body,
-                      .dynamic_pressure = 0.5 * section.number("ref-density") *
-                                          std::pow(section.number("ref-speed"), 2),
-                      .pressure = stream.pressure,
-                      .area = section.number("ref-area") *
-                              (surroundings.sector ? surroundings.sector->count : 1),
-                      .drag = 1 / norm(wind) * wind,
-                      .centre = read_point(section, "morigin", problem.dims)};
+    Coefficients rule{
+        .body = body,
+        .dynamic_pressure =
+            0.5 * section.number("ref-density") * std::pow(section.number("ref-speed"), 2),
+
+        .pressure = section.has("ref-pressure") ? section.number("ref-pressure") : stream.pressure,
+        .area = section.number("ref-area") * (surroundings.sector ? surroundings.sector->count : 1),
+        .drag = 1 / norm(wind) * wind,
+        .centre = read_point(section, "morigin", problem.dims)};
     if (rule.centre) rule.length = section.number("ref-length");
     rule.lift = problem.dims == 3 && section.has("wind")
                     ? lift_across(read_point(section, "span", 3).value_or(Vec(0, 0, 1)), rule.drag)
@@ -92,7 +145,7 @@ std::optional<Coefficients> from_far_field(const Problem& problem,
     if (!stream.velocity || !stream.density) return std::nullopt;
     const double speed = norm(*stream.velocity);
     const Vec drag = 1 / speed * *stream.velocity;
-    return Coefficients{.body = solid_walls(problem),
+    return Coefficients{.body = solid_walls(problem, surroundings),
                         .dynamic_pressure = 0.5 * *stream.density * speed * speed,
                         .pressure = stream.pressure,
                         .area = 1,
@@ -105,10 +158,18 @@ std::optional<Coefficients> from_far_field(const Problem& problem,
 
 Question read_question(Config& config, const Problem& problem, const Surroundings& surroundings) {
     Question question{.sector = surroundings.sector};
-    if (!config.faults().errors().empty()) return question;
+    if (!config.faults().errors().empty()) {
+        // These keys are not to be reported as having no effect.
+        Section section = config.open(stream_schema());
+        section.number("area");
+        for (const char* key : {"body", "centre"}) section.text(key);
+        return question;
+    }
 
-    std::optional<Coefficients> rule = from_force_sections(config, problem, surroundings);
-    if (!rule) rule = from_far_field(problem, surroundings);
+    std::optional<Coefficients> rule = problem.stream
+                                           ? from_stream(config, problem, surroundings)
+                                           : from_force_sections(config, problem, surroundings);
+    if (!rule && !problem.stream) rule = from_far_field(problem, surroundings);
     // In a plane, the forces on a full circle of sectors cancel.
     if (rule && !rule->body.empty() && !(question.sector && problem.dims == 2)) {
         rule->has_side_force = problem.dims == 3 && surroundings.mesh.motions.empty() &&
@@ -117,7 +178,7 @@ Question read_question(Config& config, const Problem& problem, const Surrounding
     }
 
     const bool is_enclosed = std::ranges::none_of(problem.boundaries, is_far_field);
-    if (is_enclosed || !question.coefficients)
+    if ((is_enclosed && !is_in_tunnel(surroundings)) || !question.coefficients)
         question.inlets = boundaries_where(
             problem, [](const BoundaryCondition& end) { return end.type->is_inlet(); });
     if (is_enclosed)

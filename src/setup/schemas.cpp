@@ -7,7 +7,7 @@ namespace hexflux {
 
 std::vector<const SectionSchema*> fixed_schemas() {
     std::vector<const SectionSchema*> schemas = problem_schemas();
-    schemas.insert(schemas.begin() + 3, &time_schema());
+    schemas.insert(schemas.begin() + 4, &time_schema());
     schemas.push_back(&periodic_schema());
     schemas.push_back(&device_schema());
     for (const PluginType* type : plugin_types()) schemas.push_back(&type->schema);
@@ -21,7 +21,8 @@ std::string ini_reference() {
         "[Input](input.md) describes the syntax and the expressions.\n\n## Sections\n";
     for (const SectionSchema* schema : fixed_schemas()) page += "\n" + markdown(*schema);
     page +=
-        "\n## Boundaries\n\nEach boundary of the mesh needs one section, with its name. "
+        "\n## Boundaries\n\nEach boundary of the mesh needs one section, with its name, unless "
+        "[free-stream](../guides/free-stream.md#boundaries) supplies it. "
         "Expressions are over x, y, z and t.\n";
     for (const SectionSchema& schema : boundary_schemas()) page += "\n" + markdown(schema);
     return page;

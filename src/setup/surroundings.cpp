@@ -11,8 +11,8 @@ namespace {
 std::vector<Facing> facings_of(const Communicator& comm, const Mesh& mesh) {
     const size_t count = mesh.boundaries.size();
     if (mesh.total == 0 || count == 0) return std::vector<Facing>(count);
-    const PerShape<FaceEvaluator> evaluators =
-        face_evaluators(mesh, 2, [](const Shape& face) { return PointSet::collapsed_gauss(face, 3); });
+    const PerShape<FaceEvaluator> evaluators = face_evaluators(
+        mesh, 2, [](const Shape& face) { return PointSet::collapsed_gauss(face, 3); });
     std::vector<ExactSum> areas(4 * count);  // A vector, and then its length.
     std::vector<double> greatest(3 * count);
     for (int element = 0; element < mesh.size(); ++element) {
@@ -53,6 +53,15 @@ Surroundings::Surroundings(const Communicator& comm, const Mesh& mesh)
     }
 }
 
+std::optional<BoundaryRole> Surroundings::role_of(size_t boundary) const {
+    const auto found = mesh.roles.find(mesh.boundaries[boundary]);
+    return found == mesh.roles.end() ? std::nullopt : std::optional(found->second);
+}
+
+bool Surroundings::is_scenery(size_t boundary) const {
+    return role_of(boundary) == BoundaryRole::ground || role_of(boundary) == BoundaryRole::tunnel;
+}
+
 std::optional<double> Surroundings::period_along(int axis) const {
     for (const auto& [name, motion] : mesh.motions) {
         const double length = std::abs(motion.offset[axis]);
@@ -61,7 +70,8 @@ std::optional<double> Surroundings::period_along(int axis) const {
     return std::nullopt;
 }
 
-std::optional<int> Surroundings::axis_across_span(const std::vector<size_t>& symmetry_planes) const {
+std::optional<int> Surroundings::axis_across_span(
+    const std::vector<size_t>& symmetry_planes) const {
     const auto is_span = [&](int axis) {
         return period_along(axis) || std::ranges::any_of(symmetry_planes, [&](size_t plane) {
                    return !facings[plane].runs_along(axis);

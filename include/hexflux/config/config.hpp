@@ -46,6 +46,9 @@ public:
     /// Records in the resolved text a constant that is derived from the file's own.
     void resolve_constant(std::string_view name, double value);
 
+    /// Defines a constant, unless the file has.
+    void supply_constant(const std::string& name, double value);
+
     /// A scope with the case's constants and tables, and these variables. It must not outlive this
     /// object.
     Scope scope_with(Names variables) const;
@@ -54,7 +57,7 @@ public:
     void finish(const Names& known);
 
     /// The file as given, with the command line's changes.
-    std::string source_text() const { return ini_.text(); }
+    std::string source_text() const { return source_text_; }
 
     /// Every value that was read, with defaults filled in and arithmetic done, as PyFR needs it.
     std::string resolved_text() const { return resolved_.text(); }
@@ -74,6 +77,7 @@ private:
     Path find_input(const Path& file) const;
 
     Ini ini_;
+    std::string source_text_;
     Ini resolved_;
     Path folder_;
     Faults& faults_;
@@ -95,6 +99,10 @@ public:
     const SectionSchema& schema() const { return schema_; }
     bool present() const { return entries_ != nullptr; }
     bool has(std::string_view key);
+
+    /// Gives a key the value that the rest of the case implies, unless the file sets it. The source
+    /// text stays as it was written, so a restart derives the value afresh.
+    void supply(std::string_view key, std::string value);
 
     double number(std::string_view key);
     int integer(std::string_view key);

@@ -15,6 +15,7 @@ struct IniEntry {
     std::string value;  ///< Wrapped lines joined, comments dropped, nothing substituted.
     std::string place;  ///< Such as "case.ini:12".
     bool used = false;
+    bool is_supplied = false;  ///< By Section::supply(), and not by the file.
 };
 
 /// Finds a list's items by name, ignoring case.

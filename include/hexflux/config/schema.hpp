@@ -56,6 +56,8 @@ struct SectionSchema {
     std::string name;
     std::string help;
     std::vector<Key> keys;
+    /// For a section whose keys are all optional, so that a misspelt one would go unnoticed.
+    bool refuses_unknown_keys = false;
 
     const Key* find(std::string_view typed) const;
 };

@@ -24,6 +24,7 @@ public:
     void restore(double time, const RunState* saved, bool same_equations) override;
     void save(RunState& state) override;
     void prepare(const Stage& stage) override;
+    void prepare_rate(double /*time*/) override { follow_walls(); }
     /// The host steers some boundaries at each stage, and cannot take that back.
     bool can_rewind() const override { return with_state_.empty(); }
 
@@ -31,6 +32,7 @@ private:
     class Flow;
 
     void upload_parameters(size_t boundary);
+    void follow_walls();
 
     Blocks& blocks_;
     std::vector<std::unique_ptr<Boundary>> objects_;
@@ -38,6 +40,7 @@ private:
     Buffer parameters_;
     std::deque<BoundaryKernels> kernels_;
     std::map<size_t, std::unique_ptr<Flow>> with_state_;
+    std::unique_ptr<Flow> walls_;  // If a boundary follows them.
 };
 
 }  // namespace hexflux

@@ -42,9 +42,13 @@ struct BoundaryType {
 
     bool has(int trait) const { return (traits & trait) != 0; }
     bool is_wall() const { return name.ends_with("-wall"); }
+    /// A far field that is steered stands for an outlet, and is not one.
+    bool is_far_field() const { return has(kBlended) || name == "char-riem-inv"; }
     bool is_inlet() const { return name.find("-in-") != std::string::npos; }
     bool is_outlet() const { return name.find("-out-") != std::string::npos; }
 };
+
+inline constexpr std::string_view kVortexFarField = "vortex-far-field";
 
 const std::vector<BoundaryType>& boundary_types();
 /// The type must exist.
@@ -110,6 +114,8 @@ inline constexpr std::string_view kBoundaryPrefix = "soln-bcs-";
 std::vector<BoundaryCondition> read_boundaries(Config& config, const Names& names,
                                                const Problem& problem, bool viscous);
 
+/// Has the key `type`, and ignores any other.
+const SectionSchema& boundary_type_schema();
 /// One schema for each type of boundary.
 const std::vector<SectionSchema>& boundary_schemas();
 

@@ -46,6 +46,11 @@ public:
     /// Called before each stage, on every rank. Returns whether the parameters have changed.
     virtual bool prepare(double /*time*/, BoundaryFlow& /*flow*/) { return false; }
 
+    /// Whether its parameters depend on the flow at the walls. If so, follow() comes before every
+    /// evaluation of du/dt, on every rank.
+    virtual bool follows_walls() const { return false; }
+    virtual void follow(BoundaryFlow& /*walls*/) {}
+
     virtual void save(RunState& /*state*/) const {}
     virtual void restore(const RunState& /*state*/) {}
 

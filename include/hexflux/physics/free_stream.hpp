@@ -12,7 +12,8 @@ struct FreeStream {
     std::optional<Vec> velocity;  ///< Never zero.
 };
 
-/// Fills in the values that `given` lacks, from the first inflow or outflow that sets each.
+/// Fills in the values that `given` lacks, from [free-stream] or else the first inflow or outflow
+/// that sets each.
 FreeStream completed(FreeStream given, const Problem& problem);
 
 }  // namespace hexflux

@@ -10,6 +10,7 @@
 #include "hexflux/physics/model.hpp"
 #include "hexflux/physics/sources.hpp"
 #include "hexflux/physics/stabilisation.hpp"
+#include "hexflux/physics/stream.hpp"
 
 namespace hexflux {
 
@@ -31,6 +32,7 @@ struct Problem {
     std::vector<PassiveScalar> scalars = {};  ///< The user's, and then the model's variables.
     std::optional<Model> model = {};
     std::optional<Frame> frame = {};
+    std::optional<Stream> stream = {};
     std::string riemann = "rusanov";
     double ldg_beta = 0.5;
     double ldg_tau = 0;

@@ -4,6 +4,9 @@
 
 namespace hexflux {
 
+/// Records a fault for a point vortex in anything but a steady flow round a lone 2D body.
+void refuse_misplaced_vortex(Config& config, const Case& setup, const Surroundings& surroundings);
+
 // These look at the boundaries' values at the first time. Every rank must call them.
 
 /// Warns of an inlet whose total pressure is below the pressure at every exit, with nothing between

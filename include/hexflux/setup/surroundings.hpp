@@ -25,6 +25,10 @@ struct Surroundings {
     /// Collective. The mesh must outlive this.
     Surroundings(const Communicator& comm, const Mesh& mesh);
 
+    std::optional<BoundaryRole> role_of(size_t boundary) const;
+    /// Whether a boundary is the ground or a tunnel's walls.
+    bool is_scenery(size_t boundary) const;
+
     /// The length of the periodic translation along an axis, if there is one.
     std::optional<double> period_along(int axis) const;
     /// In 3D, the one of y and z that is not the span, if these symmetry planes and the periodic
