@@ -3,6 +3,7 @@
 #include "hexflux/cli/verbs.hpp"
 #include "hexflux/core/log.hpp"
 #include "hexflux/mesh/partition.hpp"
+#include "hexflux/report/answer.hpp"
 #include "hexflux/report/report.hpp"
 #include "hexflux/run/distribution.hpp"
 #include "hexflux/run/solver.hpp"
@@ -108,6 +109,7 @@ void check_verb(const RunOptions& options, int ranks) {
     fit_steady_method(setup, true);
     report_quality(comm, setup.mesh, setup.problem.precision);
     report_boundaries(comm, setup.mesh, setup.problem.boundaries);
+    print_question(setup);
     report_faceted_walls(comm, setup.mesh, setup.problem);
     report_crossed_walls(comm, setup);
     report_walls(comm, setup, first_state(setup, nullptr), setup.time.start);

@@ -44,9 +44,10 @@ void add_coefficients(const Case& setup, const Budget& budget, Answer& answer) {
 
     Names names;
     for (const size_t wall : rule.body) names.push_back(setup.problem.boundaries[wall].name);
-    answer.basis.push_back(fmt::format("the forces on {}, over {} of {:.6g}{}", abridged(names),
-                                       dims == 2 ? "a length" : "an area", rule.area,
-                                       rule.is_area_assumed ? ", which the case does not give" : ""));
+    answer.basis.push_back(
+        fmt::format("the forces on {}, over {} of {:.6g}{}", abridged(names),
+                    dims == 2 ? "a length" : "an area", rule.area,
+                    rule.is_area_assumed ? ", which the case does not give" : ""));
     if (sector) return add("cd", rule.drag);
     if (!rule.lift) {
         add("cd", rule.drag);
@@ -90,8 +91,21 @@ void add_rotor(const Case& setup, const Budget::Carried& in, const Budget::Carri
                            {"work", work},
                            {"efficiency", work > 0 ? ideal / work : work / ideal}});
     answer.basis.emplace_back(
-        "work is on each unit of mass, loss is Tt times the entropy's rise over it, and "
-        "efficiency is isentropic, total to total");
+        "work is on unit mass, loss is the share of it that is lost, and efficiency is isentropic");
+}
+
+void add_duct(const Case& setup, const Budget::Carried& in, const Budget::Carried& out,
+              Answer& answer) {
+    const double drop = in[Budget::kTotalPressure] - out[Budget::kTotalPressure];
+    answer.figures.push_back({"pt-drop", drop});
+    answer.figures.push_back({"loss", drop / (in[Budget::kTotalPressure] - in[Budget::kPressure])});
+    answer.basis.emplace_back("loss is the drop in total pressure over the inlet's pt - p");
+    const bool is_cascade =
+        setup.problem.dims == 2 && !setup.question.sector && !setup.mesh.motions.empty();
+    if (is_cascade)
+        answer.figures.push_back(
+            {"exit-angle", std::atan2(out[Budget::kVelocityY], out[Budget::kVelocityX]) * 180 /
+                               std::numbers::pi});
 }
 
 void add_through_flow(const Case& setup, const Budget& budget, Answer& answer) {
@@ -104,18 +118,10 @@ void add_through_flow(const Case& setup, const Budget& budget, Answer& answer) {
 
     const Budget::Carried in = mean_over(question.inlets, budget);
     const Budget::Carried out = mean_over(question.outlets, budget);
-    answer.basis.push_back(
-        fmt::format("means by mass flow, from Mach {:.3g} at the inlet to {:.3g} at the outlet",
-                    in[Budget::kMach], out[Budget::kMach]));
-    if (setup.problem.frame) return add_rotor(setup, in, out, answer);
-    const double drop = in[Budget::kTotalPressure] - out[Budget::kTotalPressure];
-    answer.figures.push_back({"pt-drop", drop});
-    answer.figures.push_back({"loss", drop / (in[Budget::kTotalPressure] - in[Budget::kPressure])});
-    answer.basis.emplace_back("loss is the drop in total pressure over the inlet's pt - p");
-    if (setup.problem.dims == 2 && !question.sector && !setup.mesh.motions.empty())
-        answer.figures.push_back(
-            {"exit-angle",
-             std::atan2(out[Budget::kVelocityY], out[Budget::kVelocityX]) * 180 / std::numbers::pi});
+    answer.basis.emplace_back(
+        "from the inlets to the outlets, by means that are weighted by mass flow");
+    (setup.problem.frame ? add_rotor : add_duct)(setup, in, out, answer);
+    answer.figures.push_back({"inlet-mach", in[Budget::kMach]});
 }
 
 // The torque that the gas puts on the walls that turn, positive if it drives them.
@@ -144,6 +150,16 @@ Answer answer_of(const Case& setup, const Budget& budget) {
     return answer;
 }
 
+void print_question(const Case& setup) {
+    const Answer blank = answer_of(
+        setup, {.boundaries = std::vector<Budget::Side>(setup.problem.boundaries.size())});
+    if (blank.figures.empty()) return;
+    Names names;
+    for (const Answer::Figure& figure : blank.figures) names.push_back(figure.name);
+    note("figures   {}", join(names));
+    for (const std::string& line : blank.basis) note("          {}", line);
+}
+
 void print_answer(const Answer& answer, const RunStatus& status, bool has_converged) {
     if (answer.figures.empty()) return;
     Names basis = answer.basis;
@@ -160,7 +176,11 @@ void print_answer(const Answer& answer, const RunStatus& status, bool has_conver
     Names figures;
     for (const auto& [name, value] : answer.figures)
         figures.push_back(fmt::format("{} {:.6g}", name, value + 0.0));
-    note("{:<10}{}", !status.steady ? "instant" : has_converged ? "answer" : "so far", join(figures));
+    note("{:<10}{}",
+         !status.steady  ? "instant"
+         : has_converged ? "answer"
+                         : "so far",
+         join(figures));
 }
 
 }  // namespace hexflux

@@ -130,7 +130,7 @@ Case read_case(const Communicator& comm, const RunOptions& options, const Snapsh
     }
 
     const Surroundings surroundings(comm, setup.mesh);
-    supply_defaults(config, surroundings);
+    supply_defaults(config, surroundings, restart != nullptr ? restart->fields : Names{});
     setup.problem = read_problem(config, setup.mesh.shapes(), setup.mesh.boundaries);
     setup.time = read_time_settings(config, setup.problem);
     if (!setup.problem.scalars.empty() || setup.problem.stream)

@@ -131,7 +131,7 @@ void supply_shock_capturing(Config& config, Section& solver, const FlowKind& flo
 }
 
 void supply_from_stream(Config& config, Section& section, Section& solver,
-                        const Surroundings& surroundings) {
+                        const Surroundings& surroundings, const Names& restart_fields) {
     Section time = config.open(time_schema());
     if (!time.has("tend") && !time.has("dt") && !time.has("scheme") && !time.has("controller"))
         time.supply("formulation", "steady");
@@ -149,7 +149,12 @@ void supply_from_stream(Config& config, Section& section, Section& solver,
     flow.mach = stream.mach;
     if (flow.viscous) {
         const double reynolds = supply_viscosity(config, section, solver, gas, stream, is_air);
-        if (flow.steady && std::isfinite(reynolds) && reynolds > 0.999999 * kTurbulentReynolds &&
+        // The default length may be far greater than a small mesh.
+        const bool is_fast =
+            std::isfinite(reynolds) && reynolds * std::min(1.0, surroundings.size / stream.length) >
+                                           0.999999 * kTurbulentReynolds;
+        // A steady run's restart in time keeps its model.
+        if (is_fast && (flow.steady || contains(restart_fields, "rho_nu_tilde")) &&
             !solver.has("subgrid-model"))
             solver.supply("turbulence-model", "sa");
     }
@@ -214,10 +219,11 @@ void supply_references(Config& config, const Problem& problem, const Surrounding
     }
 }
 
-void supply_defaults(Config& config, const Surroundings& surroundings) {
+void supply_defaults(Config& config, const Surroundings& surroundings,
+                     const Names& restart_fields) {
     Section solver = open_problem_section(config, "solver");
     if (Section section = config.open(stream_schema()); section.present())
-        return supply_from_stream(config, section, solver, surroundings);
+        return supply_from_stream(config, section, solver, surroundings, restart_fields);
 
     // Nothing is read here that the case has set, so that the resolved text keeps its order.
     if (!solver.has("system")) {

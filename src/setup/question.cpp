@@ -64,15 +64,23 @@ bool is_in_tunnel(const Surroundings& surroundings) {
     });
 }
 
+// Sides that the flow slips along, beside the body's walls, bound a stream and not a duct.
+bool is_duct(const Problem& problem, const Surroundings& surroundings) {
+    const auto is_inlet = [](const BoundaryCondition& end) { return end.type->is_inlet(); };
+    const auto is_side = [](const BoundaryCondition& side) {
+        return !side.type->has(BoundaryType::kOpen);
+    };
+    return std::ranges::none_of(problem.boundaries, is_far_field) &&
+           std::ranges::any_of(problem.boundaries, is_inlet) && problem.stream.value().mach < 1 &&
+           boundaries_where(problem, is_side) == solid_walls(problem, surroundings);
+}
+
 // A duct's walls get coefficients only if the section shows that they are wanted.
 std::optional<Coefficients> from_stream(Config& config, const Problem& problem,
                                         const Surroundings& surroundings) {
     Section section = config.open(stream_schema());
-    const auto is_inlet = [](const BoundaryCondition& end) { return end.type->is_inlet(); };
-    const bool is_duct = std::ranges::none_of(problem.boundaries, is_far_field) &&
-                         std::ranges::any_of(problem.boundaries, is_inlet) &&
-                         !is_in_tunnel(surroundings);
-    if (is_duct && !section.has("area") && !section.has("body") && !section.has("alpha"))
+    if (is_duct(problem, surroundings) && !section.has("area") && !section.has("body") &&
+        !section.has("alpha"))
         return std::nullopt;
     const Stream& stream = problem.stream.value();
     const double length = stream.length;

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "hexflux/geometry/metrics.hpp"
+#include "hexflux/geometry/plane.hpp"
 
 namespace hexflux {
 
@@ -48,6 +49,8 @@ std::vector<Facing> facings_of(const Communicator& comm, const Mesh& mesh) {
 
 Surroundings::Surroundings(const Communicator& comm, const Mesh& mesh)
     : mesh(mesh), facings(facings_of(comm, mesh)) {
+    const Bounds bounds = bounds_of(comm, mesh);
+    size = norm(bounds.high - bounds.low);
     for (const auto& [name, motion] : mesh.motions) {
         if (motion.rotates() && !sector) sector = {motion.axis, 360 / std::abs(motion.degrees)};
     }

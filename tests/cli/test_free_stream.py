@@ -79,6 +79,13 @@ def test_air_in_si_units_has_the_standard_atmospheres_values(here):
     assert float(other["constants"]["mu"]) == pytest.approx(1.716e-5)
 
 
+def test_a_mesh_far_smaller_than_the_default_length_stays_laminar(here):
+    write_case(here, {"speed": 30})
+    for size, model in ((1, "sa"), (0.001, None)):
+        roled_box(here, OUTDOORS, "--lower", 0, "--upper", size)
+        assert understood(here)["solver"].get("turbulence-model") == model
+
+
 def test_whatever_is_written_elsewhere_wins(here):
     roled_box(here, OUTDOORS)
     write_case(

@@ -63,6 +63,7 @@ class Draw:
     precision: str
     model: str = "none"
     launches: str = "apart"  # Only a GPU heeds it.
+    free_stream: bool = False  # Whether that section gives the uniform flow's values.
 
     @property
     def axes(self):
@@ -124,7 +125,22 @@ class Draw:
             "no-slp-isot-wall": wall | {"cpTw": cp_t * (1 + AMPLITUDE * disturbed)},
             "no-slp-flux-wall": wall | {"q": flux},
         }
+        if self.free_stream and not kind.endswith("wall"):
+            return {"type": kind} | (dye if "dye" in keys.get(kind, {}) else {})
         return {"type": kind} | keys.get(kind, {})
+
+    def stream_sections(self, units, disturbed):
+        """These replace the viscosity and the uniform initial state."""
+        stream = {"mach": self.mach, "T": 300, "p": units.pressure / GAMMA, "alpha": 0}
+        stream |= {"length": units.length} | ({"up": "y"} if self.dims == 3 else {})
+        sections = {
+            "free-stream": stream | {"reynolds": self.mach / self.viscosity if self.viscosity else None},
+            "constants": {"mu": None},
+            "solver": {"gas-constant": units.speed**2 / (GAMMA * 300)},
+        }
+        if not self.sutherland:
+            sections["solver"]["viscosity-correction"] = "none"
+        return sections | ({} if disturbed else {"soln-ics": dict.fromkeys(["rho", *"uvwp"])})
 
     def stabilisation_sections(self, units):
         least = {"d-min": 1e-6 * units.density, "p-min": 1e-6 * units.pressure}
@@ -179,6 +195,8 @@ class Draw:
         if self.sutherland:
             options += [{"solver": {"viscosity-correction": "sutherland"}}]
             options += [{"constants": {"cpTref": cp_t, "cpTs": 0.38 * cp_t}}]
+        if self.free_stream:
+            options += [self.stream_sections(units, disturbed)]
         if self.vreman:
             options += [{"solver": {"subgrid-model": "vreman"}}]
         if self.model != "none":
@@ -291,4 +309,5 @@ def draw(seed):
     if steady and not closed and case.stabilisation == "none":
         case.stabilisation = pick(["none", "auto"])
     case.launches = pick(["joined", "joined", "apart"])
+    case.free_stream = mach > 0 and one_in(2)
     return case

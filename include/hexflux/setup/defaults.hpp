@@ -8,8 +8,8 @@
 namespace hexflux {
 
 /// Supplies the equations and the scheme and, from [free-stream], the gas, the initial state and
-/// the boundaries.
-void supply_defaults(Config& config, const Surroundings& surroundings);
+/// the boundaries. `restart_fields` are those of the snapshot that a restart was given.
+void supply_defaults(Config& config, const Surroundings& surroundings, const Names& restart_fields);
 
 /// Gives each fluidforce section the stream's reference values and wind axes.
 void supply_references(Config& config, const Problem& problem, const Surroundings& surroundings);

@@ -38,6 +38,7 @@ struct Surroundings {
     const Mesh& mesh;
     std::vector<Facing> facings;  ///< By boundary.
     std::optional<Sector> sector;
+    double size;  ///< The diagonal of the mesh's bounding box.
 };
 
 }  // namespace hexflux

@@ -1,0 +1,99 @@
+"""The figures that end a run's summary, against exact solutions."""
+
+import numpy as np
+import pytest
+
+from mesh_files import cgns_block, cgns_condition, write_cgns
+from streams import answer_in, roled_box, write_case
+from support import NOT_CONVERGED, TIME, table, thorough
+
+ORDER_2 = {"solver": {"order": 2}}
+AT_ONCE = {TIME: {"tend": 0}}
+
+
+@pytest.mark.parametrize(
+    ("cells", "up"), [((2, 2), "y"), thorough((2, 2, 2), "y"), thorough((2, 2, 2), "z")]
+)
+def test_a_uniform_pressure_under_a_plate_gives_its_normal_force(here, cells, up):
+    """The gas is at rest below the plate, at a pressure coefficient of 0.5."""
+    roles = {"xlo": "far-field", "xhi": "far-field", f"{up}lo": "far-field", f"{up}hi": "wall"}
+    roled_box(here, roles, "--lower", 0, "--upper", 2, cells=cells)
+    at_rest = dict.fromkeys("uvw"[: len(cells)], 0) | {"p": "p_inf + 0.25"}
+    forces = {f"soln-plugin-fluidforce-{up}hi": {"nsteps": 1, "file": "forces.csv"}}
+    stream = {"mach": 0.3, "alpha": 30, "length": 2}
+    write_case(here, stream, ORDER_2 | AT_ONCE | forces | {"soln-ics": at_rest})
+    text = here.run()
+    assert "\nanswer" not in text
+    # It acts at mid-chord, and so pitches the nose down about the quarter chord.
+    exact = {"cl": 0.5 * 0.75**0.5, "cd": 0.25, "cm": -0.125}
+    assert answer_in(text, "instant") == pytest.approx(exact, rel=1e-5)
+    history = table(here / "forces.csv")
+    assert [history["cl"][0], history["cd"][0]] == pytest.approx([exact["cl"], exact["cd"]])
+
+
+def test_a_sectors_mass_flow_is_that_of_the_full_circle(here):
+    """A source of strength 0.01 fills a ring, whose inner and outer arcs are chords."""
+    grid = np.array([1, 1.1, 1.2])[:, None] * np.exp(1j * np.radians(np.linspace(0, 30, 7)))
+    sides = {"in": ((1, 1), (1, 7)), "out": ((3, 1), (3, 7))}
+    sides |= {"periodic_a_l": ((1, 1), (3, 1)), "periodic_a_r": ((1, 7), (3, 7))}
+    conditions = {name: cgns_condition("BCGeneral", *ends) for name, ends in sides.items()}
+    write_cgns(here / "m.cgns", {"z": cgns_block([grid.real, grid.imag], conditions)}, 2)
+    flow = {"rho": 1, "u": "0.01*x/(x^2 + y^2)", "v": "0.01*y/(x^2 + y^2)"}
+    ends = {"soln-bcs-in": {"type": "sub-in-frv"} | flow}
+    ends |= {"soln-bcs-out": {"type": "sub-out-fp", "p": 1}}
+    here.ini(ends | AT_ONCE | {"soln-ics": flow | {"p": 1}}, dims=2)
+    text = here.hexflux("run", "m.cgns", "c.ini")
+    assert "full circle, of 12 sectors" in text
+    assert answer_in(text, "instant")["mass-flow"] == pytest.approx(0.02 * np.pi, rel=1e-3)
+
+
+@pytest.mark.slow
+def test_a_channel_loses_poiseuilles_pressure(here):
+    """It is long, since the open ends carry no shear stress, and disturb the flow beside them."""
+    roles = {"xlo": "inlet", "xhi": "outlet", "ylo": "wall", "yhi": "wall"}
+    roled_box(here, roles, "--lower", 0, "--upper", "100,1", cells=(4, 4))
+    inlet = {"soln-bcs-xlo": {"type": "sub-in-ftv", "u": "6*y*(1 - y)"}}
+    write_case(here, {"mach": 0.02, "reynolds": 500}, ORDER_2 | inlet)
+    text = here.run()
+    # The mean dynamic pressure by mass flow is 54/35 of the bulk speed's.
+    drop = 12 / 500 * 100
+    exact = {"mass-flow": 1, "pt-drop": drop, "loss": drop / (27 / 35), "inlet-mach": 0.02 * 1.2}
+    assert answer_in(text) == pytest.approx(exact, rel=0.01)
+    assert answer_in(here.run("--overwrite", ranks=2)) == answer_in(text)
+    unfinished = here.run("--overwrite", f"--set={TIME}.max-steps=1", code=NOT_CONVERGED)
+    assert "\nanswer" not in unfinished
+    assert answer_in(unfinished, "so far").keys() == exact.keys()
+
+
+def joukowski(here, far):
+    """Writes a symmetric aerofoil of chord 1, and returns its incompressible lift over sin(alpha)."""
+    radius = 1.1
+    chord = 2 + 1.2 + 1 / 1.2
+    rings = radius * (far * chord / radius) ** (np.linspace(0, 1, 17) ** 1.5)
+    circle = rings[:, None] * np.exp(2j * np.pi * (np.arange(49) % 48) / 48) - 0.1
+    z = (circle + 1 / circle - 2) / chord + 1
+    # The map would fold the elements at the cusp.
+    z[1::2] = (z[:-1:2] + z[2::2]) / 2
+    z[:, [1, 47]] = (z[:, [0, 46]] + z[:, [2, 48]]) / 2
+    conditions = {
+        "wing": cgns_condition("BCWall", (1, 1), (1, 49)),
+        "far": cgns_condition("BCFarfield", (17, 1), (17, 49)),
+    }
+    write_cgns(here / "m.cgns", {"z": cgns_block([z.real, z.imag], conditions)}, 2)
+    here.hexflux("import", "m.cgns", "m.pyfrm", "--coarsen", 2)
+    return 8 * np.pi * radius / chord
+
+
+@pytest.mark.slow
+def test_a_point_vortex_gives_the_lift_of_an_unbounded_stream(here):
+    slope = joukowski(here, far=5) / np.sqrt(1 - 0.15**2)
+    write_case(here, {"mach": 0.15, "alpha": 4, "point-vortex": "true"}, ORDER_2)
+
+    def lift(verb, last, *changes):
+        flags = [f"--set=free-stream.{change}" for change in changes]
+        return answer_in(here.hexflux(verb, "m.pyfrm", last, "--overwrite", *flags))["cl"]
+
+    assert lift("run", "c.ini") == pytest.approx(slope * np.sin(np.radians(4)), rel=0.003)
+    turned = lift("restart", "c-steady.pyfrs", "alpha=-2")
+    assert turned == pytest.approx(slope * np.sin(np.radians(-2)), rel=0.003)
+    assert lift("run", "c.ini", "point-vortex=false") < 0.99 * slope * np.sin(np.radians(4))
