@@ -3,6 +3,7 @@ include(GNUInstallDirs)
 # Libraries outside the system's folders, such as conda's or a cluster's, are still found.
 set_target_properties(hexflux PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS hexflux)
+install(PROGRAMS scripts/hexflux-from-foam TYPE BIN)
 set(HEXFLUX_PYTHON_DIR lib/python3/dist-packages CACHE STRING "Where the Python package goes, below the prefix")
 install(DIRECTORY python/hexflux DESTINATION ${HEXFLUX_PYTHON_DIR} PATTERN __pycache__ EXCLUDE)
 install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)

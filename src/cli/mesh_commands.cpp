@@ -5,6 +5,7 @@
 #include "hexflux/mesh/edit/curve.hpp"
 #include "hexflux/mesh/edit/groups.hpp"
 #include "hexflux/mesh/edit/resample.hpp"
+#include "hexflux/mesh/edit/revolve.hpp"
 #include "hexflux/mesh/mesh_file.hpp"
 #include "hexflux/mesh/periodic_axes.hpp"
 #include "hexflux/survey/mesh_report.hpp"
@@ -95,6 +96,7 @@ struct ImportCommand {
     ReadOptions reading;
     double scale = 1;
     std::pair<int, double> extrude{0, 0};
+    std::optional<double> wedge_degrees;
     Names axes;
     Names renamed;
     Names periodic;
@@ -108,12 +110,12 @@ struct ImportCommand {
                                   const std::string& help) {
             return verb.add_option(name, values, help)->allow_extra_args(false)->type_name(form);
         };
-        verb.add_option("in", in, "A mesh of Gmsh, CGNS, Abaqus or HOPR, which may be .gz or .xz")
+        verb.add_option("in", in, "A mesh of Gmsh, CGNS, SU2, Plot3D, Abaqus or HOPR, which may be .gz or .xz")
             ->required();
         verb.add_option("out", out, "The .pyfrm file to write, or a .msh file")->required();
         CLI::Option* split = verb.add_flag("--split", reading.split, kSplitHelp);
         verb.add_option("--coarsen", reading.coarsen,
-                        "Merge N cells each way of a structured CGNS mesh into one curved element")
+                        "Merge N cells each way of a structured grid into one curved element")
             ->check(CLI::Range(1, kHighestMeshOrder));
         verb.add_option("--scale", scale,
                         "Multiply the coordinates, as by 0.001 from millimetres to metres")
@@ -144,14 +146,25 @@ struct ImportCommand {
             ->type_name("LAYERS LENGTH")
             ->delimiter(',')
             ->check(above_zero());
+        verb.add_option("--revolve", wedge_degrees,
+                        "Turn a 2D mesh about the x axis into a periodic wedge, by default of 5 degrees")
+            ->expected(0, 1)
+            ->default_str("5")
+            ->type_name("[DEGREES]")
+            ->check(CLI::Range(0.1, 45.0))
+            ->excludes("--extrude");
     }
 
     int chosen_order(const NodalMesh& mesh) const {
-        if (order == 0) return std::max(mesh.order(), walls.empty() ? 1 : kUsualCurvedOrder);
+        // At these orders, a wedge's arcs are circles to about 1e-7 of their radius.
+        const int for_wedge = !wedge_degrees ? 1 : *wedge_degrees <= 5 ? 2 : 4;
+        if (order == 0)
+            return std::max({mesh.order(), walls.empty() ? 1 : kUsualCurvedOrder, for_wedge});
         if (order < mesh.order())
             throw InputError("--order {} would lose the shape of {}, whose order is {}", order,
                              mesh.file, mesh.order());
-        if (order == 1 && !walls.empty()) throw InputError("--curve needs --order 2 or more");
+        if (order == 1 && (!walls.empty() || wedge_degrees))
+            throw InputError("{} needs --order 2 or more", walls.empty() ? "--revolve" : "--curve");
         return order;
     }
 
@@ -172,6 +185,7 @@ struct ImportCommand {
         if (changes_nodes) mesh = with_order(mesh, new_order);
         if (!walls.empty()) curve_walls(mesh, walls, feature_degrees);
         for (int i = 0; i < refinements; ++i) mesh = refined(mesh);
+        if (wedge_degrees) return revolved(mesh, *wedge_degrees);
         return extrude.first == 0 ? mesh : extruded(mesh, extrude.first, extrude.second);
     }
 };

@@ -5,6 +5,7 @@
 #include "hexflux/hdf5/pyfr_file.hpp"
 #include "hexflux/mesh/assemble.hpp"
 #include "hexflux/mesh/collapsed_cells.hpp"
+#include "hexflux/mesh/edit/even_spacing.hpp"
 #include "hexflux/mesh/formats/gmsh_writer.hpp"
 #include "hexflux/mesh/formats/pyfrm.hpp"
 #include "hexflux/mesh/orientation.hpp"
@@ -150,6 +151,7 @@ void report_inner_groups(const NodalMesh& mesh, const Connectivity& connectivity
 
 NodalMesh read_nodal_mesh(const Path& path, const ReadOptions& options) {
     FileCells cells = read_cells(path, options);
+    if (options.coarsen > 1) unfold_merged_cells(cells);
     reshape_collapsed_cells(cells);
     join_periodic_copies(cells, options.conditioned);
     NodalMesh mesh = assemble(cells, options.split);

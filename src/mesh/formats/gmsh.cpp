@@ -58,7 +58,7 @@ public:
                                  mesh_.file, kHowToConvert);
             throw InputError(
                 "{} is not a mesh: expected a Gmsh .msh file, which has a $MeshFormat, or a file "
-                "of PyFR, CGNS, Abaqus or HOPR",
+                "of PyFR, CGNS, SU2, Plot3D, Abaqus or HOPR",
                 mesh_.file);
         }
         // $MeshFormat says how to read the other sections, which may come in any order.

@@ -16,7 +16,7 @@ struct ReadOptions {
 /// Whether a file is in PyFR's format, which is connected already and which ranks read in slices.
 bool is_pyfr_mesh(const Path& path);
 
-/// Reads the content of a Gmsh or an Abaqus file.
+/// Reads the content of a file of Gmsh, SU2 or Abaqus, or a Plot3D grid that has no map.
 FileCells parse_text_mesh(std::string_view content, const std::string& file);
 
 /// Reads a mesh in any format but PyFR's, as told by its content. The file may be compressed.

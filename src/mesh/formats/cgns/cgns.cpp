@@ -7,6 +7,7 @@
 #include "hexflux/mesh/collapsed_cells.hpp"
 #include "hexflux/mesh/element_map.hpp"
 #include "hexflux/mesh/nodal_mesh.hpp"
+#include "joined_zones.hpp"
 #include "joints.hpp"
 #include "selections.hpp"
 
@@ -59,18 +60,18 @@ void turn_into_xy_plane(FileCells& mesh) {
          "yx"[normal]);
 }
 
-/// Reads the zones of a base, joins those that meet, and names their faces.
-class BaseReader {
+class ZoneJoiner {
 public:
-    BaseReader(const Node& base, const std::string& shown, int coarsen)
-        : mesh_{shown},
-          zones_(read_zones(base, coarsen, mesh_)),
-          connections_(read_connections(base, zones_, shown)),
-          conditions_(read_conditions(base, zones_)),
+    explicit ZoneJoiner(ZonedMesh& zoned)
+        : mesh_(zoned.cells),
+          zones_(zoned.zones),
+          connections_(zoned.connections),
+          conditions_(zoned.conditions),
+          default_names_(zoned.default_names),
           same_(mesh_.points.size()),
           outer_(without_collapsed_edges()) {}
 
-    FileCells read() {
+    FileCells join() {
         find_selected_faces(mesh_, outer_, conditions_, connections_);
         assign_conditions();
         assign_periodic_pairs();
@@ -78,10 +79,11 @@ public:
         join_faces();
         for (const Connection& connection : connections_) pair_or_refuse_unjoined(connection);
         name_joints(sections);
-        for (const auto& [face, name] : sections) {
-            if (!joined_.contains(face) && !periodic_.contains(face) &&
-                names_.emplace(face, name).second)
-                mesh_.stated.labels.insert(name);
+        for (const auto& [face, name] : sections) label(face, name);
+        for (const auto& [name, faces] : default_names_) {
+            for (const Corners& corners : faces) {
+                if (const auto face = outer_.find(corners)) label(*face, name);
+            }
         }
         for (const auto& zone : zones_) place_lost_condition(*zone);
         periodic_.merge(names_);
@@ -114,7 +116,16 @@ private:
         };
         for (Condition& condition : conditions_) follow(condition.selection);
         for (Connection& connection : connections_) std::ranges::for_each(connection.sides, follow);
+        for (auto& [name, faces] : default_names_) {
+            for (Corners& face : faces) same_.apply(face);
+        }
         return mesh_;
+    }
+
+    void label(size_t face, const std::string& name) {
+        if (!joined_.contains(face) && !periodic_.contains(face) &&
+            names_.emplace(face, name).second)
+            mesh_.stated.labels.insert(name);
     }
 
     /// A face is in the first group that takes it.
@@ -135,7 +146,7 @@ private:
             if (condition.is_physical && !condition.is_misplaced &&
                 condition.selection.faces.empty() && condition.selection.vertices.empty())
                 warn("{}: the condition '{}' of the zone '{}' is on no faces", mesh_.file,
-                     excerpt(condition.name), excerpt(condition.zone->node().name));
+                     excerpt(condition.name), excerpt(condition.zone->name()));
             if (condition.role) mesh_.stated.roles.emplace(condition.name, *condition.role);
         }
         // A boundary has a role only if all its conditions agree.
@@ -230,7 +241,7 @@ private:
         if (is_whole && connection.is_one_to_one &&
             apart.size() == connection.sides[1].outer.size())
             return mark_periodic(
-                connection, lower(connection.zone->node().name + "-" + connection.name), false);
+                connection, lower(connection.zone->name() + "-" + connection.name), false);
         // A list of vertices may hold a face of the next boundary by chance.
         const auto is_named = [&](size_t face) { return names_.contains(face); };
         if (!is_whole && own.faces.empty() && std::ranges::all_of(apart, is_named)) return;
@@ -238,7 +249,7 @@ private:
             "{}: the connection '{}' of the zone '{}' has {} that no other face matches, such as "
             "at "
             "{}. Faces must match whole, with no gaps or hanging nodes",
-            mesh_.file, excerpt(connection.name), excerpt(connection.zone->node().name),
+            mesh_.file, excerpt(connection.name), excerpt(connection.zone->name()),
             counted(std::ssize(apart), "face"),
             format_position(mesh_.points[outer_[apart[0]][0]], mesh_.dims()));
     }
@@ -279,7 +290,7 @@ private:
         warn(
             "{}: the range of '{}' is outside the zone '{}', so it is given the {} left there "
             "without a condition",
-            mesh_.file, excerpt(*lost.begin()), excerpt(zone.node().name), counted(count, "face"));
+            mesh_.file, excerpt(*lost.begin()), excerpt(zone.name()), counted(count, "face"));
     }
 
     void find_walls() {
@@ -301,10 +312,11 @@ private:
         }
     }
 
-    FileCells mesh_;
-    Zones zones_;
-    std::vector<Connection> connections_;
-    std::vector<Condition> conditions_;
+    FileCells& mesh_;
+    const Zones& zones_;
+    std::vector<Connection>& connections_;
+    std::vector<Condition>& conditions_;
+    decltype(ZonedMesh::default_names)& default_names_;
     SamePoints same_;
     OuterFaces outer_;
     // These four are by outer face.
@@ -318,6 +330,10 @@ private:
 
 }  // namespace
 
+FileCells join_zones(ZonedMesh mesh) {
+    return ZoneJoiner(mesh).join();
+}
+
 }  // namespace cgns
 
 FileCells read_cgns(const Path& path, const std::string& shown, int coarsen) {
@@ -329,7 +345,11 @@ FileCells read_cgns(const Path& path, const std::string& shown, int coarsen) {
     const cgns::Node& base = *std::ranges::max_element(bases, {}, cgns::cell_dims_of);
     if (std::ranges::count(bases, cgns::cell_dims_of(base), cgns::cell_dims_of) > 1)
         warn("{} has several bases with a mesh, and only '{}' is read", shown, excerpt(base.name));
-    return cgns::BaseReader(base, shown, coarsen).read();
+    cgns::ZonedMesh mesh{{shown}};
+    mesh.zones = cgns::read_zones(base, coarsen, mesh.cells);
+    mesh.connections = cgns::read_connections(base, mesh.zones, shown);
+    mesh.conditions = cgns::read_conditions(base, mesh.zones);
+    return cgns::join_zones(std::move(mesh));
 }
 
 }  // namespace hexflux

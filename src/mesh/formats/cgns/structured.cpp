@@ -38,35 +38,13 @@ class StructuredZone final : public Zone {
 public:
     StructuredZone(const Node& zone, int order, FileCells& mesh)
         : Zone(zone, block_sizes(zone), mesh), file_(mesh.file), order_(order) {
-        const std::vector<std::int64_t> sizes = block_sizes(zone);
-        indices_ = sizes.size();
-        std::ranges::copy(sizes, sizes_.begin());
-        // A plane mesh is often stored as a block that is one point thick.
-        std::vector<int> axes;
-        Index last = {1, 1, 1};
-        for (int axis = 0; axis < 3; ++axis) {
-            if (sizes_[axis] == 1) continue;
-            axes.push_back(axis);
-            last[axis] = sizes_[axis] - order;
-            if ((sizes_[axis] - 1) % order == 0) continue;
-            throw InputError(
-                "{}: the zone '{}' has {} points, so --coarsen {} does not divide its cells",
-                mesh.file, excerpt(zone.name), fmt::join(sizes, " x "), order);
-        }
-        if (axes.size() < 2) throw zone.damaged("has no cells");
-        const CellType& type =
-            complete_cell_type(Shape::tensor(static_cast<int>(axes.size())), order);
-        const std::vector<LatticePoint> steps = type.shape->lattice_steps(order);
-        const std::vector<int> numbers = lattice_numbers(type);
-        std::vector<std::int64_t> nodes(steps.size());
-        each_index({1, 1, 1}, last, order, [&](const Index& corner) {
-            for (size_t i = 0; i < steps.size(); ++i) {
-                Index at = corner;
-                for (size_t k = 0; k < axes.size(); ++k) at[axes[k]] += steps[i][k];
-                nodes[i] = point_at(at);
-            }
-            mesh.add_cell(type, std::ssize(mesh.cells) + 1, nodes, numbers);
-        });
+        add_cells(block_sizes(zone), mesh);
+    }
+
+    StructuredZone(const std::string& name, const std::vector<std::int64_t>& sizes,
+                   std::span<const Vec> points, int order, FileCells& mesh)
+        : Zone(name, points, mesh), file_(mesh.file), order_(order) {
+        add_cells(sizes, mesh);
     }
 
     bool is_structured() const override { return true; }
@@ -86,7 +64,7 @@ public:
                     throw InputError(
                         "{}: '{}' of the zone '{}' does not say which side of the block its faces "
                         "are on. Give it by vertices, or as IFaceCenter or the like",
-                        file_, excerpt(patch.name), excerpt(node().name));
+                        file_, excerpt(patch.name), excerpt(name()));
                 }
                 if (normals.empty()) continue;
                 box = corners_of_faces(box, normals[0], patch.location == "CellCenter");
@@ -109,6 +87,37 @@ public:
     }
 
 private:
+    void add_cells(const std::vector<std::int64_t>& sizes, FileCells& mesh) {
+        indices_ = sizes.size();
+        std::ranges::copy(sizes, sizes_.begin());
+        // A plane mesh is often stored as a block that is one point thick.
+        std::vector<int> axes;
+        Index last = {1, 1, 1};
+        for (int axis = 0; axis < 3; ++axis) {
+            if (sizes_[axis] == 1) continue;
+            axes.push_back(axis);
+            last[axis] = sizes_[axis] - order_;
+            if ((sizes_[axis] - 1) % order_ == 0) continue;
+            throw InputError(
+                "{}: the zone '{}' has {} points, so --coarsen {} does not divide its cells",
+                mesh.file, excerpt(name()), fmt::join(sizes, " x "), order_);
+        }
+        if (axes.size() < 2) throw InputError("{}: the zone '{}' has no cells", file_, excerpt(name()));
+        const CellType& type =
+            complete_cell_type(Shape::tensor(static_cast<int>(axes.size())), order_);
+        const std::vector<LatticePoint> steps = type.shape->lattice_steps(order_);
+        const std::vector<int> numbers = lattice_numbers(type);
+        std::vector<std::int64_t> nodes(steps.size());
+        each_index({1, 1, 1}, last, order_, [&](const Index& corner) {
+            for (size_t i = 0; i < steps.size(); ++i) {
+                Index at = corner;
+                for (size_t k = 0; k < axes.size(); ++k) at[axes[k]] += steps[i][k];
+                nodes[i] = point_at(at);
+            }
+            mesh.add_cell(type, std::ssize(mesh.cells) + 1, nodes, numbers);
+        });
+    }
+
     std::int64_t point_at(const Index& at) const {
         return point(at[0] + sizes_[0] * (at[1] - 1 + sizes_[1] * (at[2] - 1)));
     }
@@ -171,7 +180,7 @@ private:
     void add_faces(Box box, size_t normal, std::vector<Corners>& faces) const {
         if ((box.low[normal] - 1) % order_ != 0) {
             throw InputError("{}: --coarsen {} would lose a surface inside the zone '{}'", file_,
-                             order_, excerpt(node().name));
+                             order_, excerpt(name()));
         }
         std::vector<size_t> along;
         for (size_t axis = 0; axis < 3; ++axis) {
@@ -193,7 +202,7 @@ private:
 
     std::string file_;
     int order_;
-    size_t indices_;
+    size_t indices_ = 0;
     Index sizes_{1, 1, 1};
 };
 
@@ -201,6 +210,12 @@ private:
 
 std::unique_ptr<Zone> read_structured_zone(const Node& zone, int coarsen, FileCells& mesh) {
     return std::make_unique<StructuredZone>(zone, coarsen, mesh);
+}
+
+std::unique_ptr<Zone> structured_zone(const std::string& name,
+                                      const std::vector<std::int64_t>& sizes,
+                                      std::span<const Vec> points, int coarsen, FileCells& mesh) {
+    return std::make_unique<StructuredZone>(name, sizes, points, coarsen, mesh);
 }
 
 }  // namespace hexflux::cgns

@@ -66,7 +66,7 @@ std::optional<Patch> patch_of(const Node& node, const std::string& suffix) {
 }
 
 Zone::Zone(const Node& zone, const std::vector<std::int64_t>& sizes, FileCells& mesh)
-    : node_(zone), first_point_(std::ssize(mesh.points)) {
+    : name_(zone.name), node_(zone), first_point_(std::ssize(mesh.points)) {
     const Node grid = zone.required("GridCoordinates");
     std::array<std::optional<Node>, 3> arrays;
     for (size_t axis = 0; axis < 3; ++axis)
@@ -94,9 +94,16 @@ Zone::Zone(const Node& zone, const std::vector<std::int64_t>& sizes, FileCells& 
     }
 }
 
+Zone::Zone(std::string name, std::span<const Vec> points, FileCells& mesh)
+    : name_(std::move(name)),
+      first_point_(std::ssize(mesh.points)),
+      point_count_(std::ssize(points)) {
+    mesh.points.insert(mesh.points.end(), points.begin(), points.end());
+}
+
 std::int64_t Zone::point(std::int64_t number) const {
     if (number < 1 || number > point_count_)
-        throw node_.damaged(fmt::format("uses point {}, which is missing", number));
+        throw node().damaged(fmt::format("uses point {}, which is missing", number));
     return first_point_ + number - 1;
 }
 

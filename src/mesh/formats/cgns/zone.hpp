@@ -46,19 +46,23 @@ public:
     /// Whether a patch's indices are all within the zone. Those that are not select nothing.
     virtual bool contains(const Patch& /*patch*/) const { return true; }
 
-    const Node& node() const { return node_; }
+    const std::string& name() const { return name_; }
+    /// Only a zone of a CGNS file has one.
+    const Node& node() const { return node_.value(); }
     /// The mesh's index of the first point after the zone's own.
     std::int64_t end_point() const { return first_point_ + point_count_; }
 
 protected:
     /// Adds the zone's points, of which there are `sizes` along each index, and none of its rind.
     Zone(const Node& zone, const std::vector<std::int64_t>& sizes, FileCells& mesh);
+    Zone(std::string name, std::span<const Vec> points, FileCells& mesh);
 
     /// The mesh's index of a point, given its number from 1 in the zone.
     std::int64_t point(std::int64_t number) const;
 
 private:
-    Node node_;
+    std::string name_;
+    std::optional<Node> node_;
     std::int64_t first_point_;
     std::int64_t point_count_ = 0;
 };
@@ -66,6 +70,10 @@ private:
 using Zones = std::vector<std::unique_ptr<Zone>>;
 
 std::unique_ptr<Zone> read_structured_zone(const Node& zone, int coarsen, FileCells& mesh);
+/// A block from another format, with `sizes` points along each index, and the first fastest.
+std::unique_ptr<Zone> structured_zone(const std::string& name,
+                                      const std::vector<std::int64_t>& sizes,
+                                      std::span<const Vec> points, int coarsen, FileCells& mesh);
 /// `dims` is that of the base's cells.
 std::unique_ptr<Zone> read_unstructured_zone(const Node& zone, int dims, FileCells& mesh);
 
