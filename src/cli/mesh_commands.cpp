@@ -110,7 +110,9 @@ struct ImportCommand {
                                   const std::string& help) {
             return verb.add_option(name, values, help)->allow_extra_args(false)->type_name(form);
         };
-        verb.add_option("in", in, "A mesh of Gmsh, CGNS, SU2, Plot3D, Abaqus or HOPR, which may be .gz or .xz")
+        verb.add_option(
+                "in", in,
+                "A mesh of Gmsh, CGNS, SU2, Plot3D, Abaqus or HOPR, which may be .gz or .xz")
             ->required();
         verb.add_option("out", out, "The .pyfrm file to write, or a .msh file")->required();
         CLI::Option* split = verb.add_flag("--split", reading.split, kSplitHelp);
@@ -146,8 +148,9 @@ struct ImportCommand {
             ->type_name("LAYERS LENGTH")
             ->delimiter(',')
             ->check(above_zero());
-        verb.add_option("--revolve", wedge_degrees,
-                        "Turn a 2D mesh about the x axis into a periodic wedge, by default of 5 degrees")
+        verb.add_option(
+                "--revolve", wedge_degrees,
+                "Turn a 2D mesh about the x axis into a periodic wedge, by default of 5 degrees")
             ->expected(0, 1)
             ->default_str("5")
             ->type_name("[DEGREES]")

@@ -1,20 +1,34 @@
 #include "hexflux/cli/result_verbs.hpp"
 #include "hexflux/core/log.hpp"
+#include "hexflux/mesh/formats/plot3d.hpp"
 #include "hexflux/mesh/mesh_file.hpp"
 #include "hexflux/signals/gaps.hpp"
 #include "hexflux/signals/statistics.hpp"
+#include "sweep_plot.hpp"
 
 namespace hexflux {
 namespace {
 
 bool is_mesh_file(const Path& file) {
-    if (contains({".msh", ".gz", ".xz", ".pyfrm", ".cgns", ".inp"}, extension_of(file)))
+    if (contains({".msh", ".gz", ".xz", ".pyfrm", ".cgns", ".inp", ".su2", ".foam", ".cas", ".x",
+                  ".g", ".grd", ".ufmt", ".fmt"},
+                 extension_of(file)) ||
+        extension_of(file).starts_with(".p2d") || extension_of(file).starts_with(".p3d"))
         return true;
-    return h5::File::is_hdf5(file) && h5::File::read(file).has("ElemInfo");
+    if (h5::File::is_hdf5(file)) return h5::File::read(file).has("ElemInfo");
+    // Tables have these names too.
+    return contains({".xyz", ".bin"}, extension_of(file)) && is_plot3d_grid(read_file(file));
 }
 
 void plot_history(const Path& file, const PlotOptions& options, const Path& out) {
     const std::optional<SpectrumOptions>& spectrum = options.spectrum;
+    if (!spectrum && is_regular_file(file) && !h5::File::is_hdf5(file)) {
+        if (const auto table = parse_status_table(read_file(file), file.string())) {
+            LinePlot plot = sweep_plot(*table, options.choice, file);
+            plot.range = options.picture.range;
+            return plot.draw_to(out);
+        }
+    }
     const History history = read_history(file, options.choice);
     if (spectrum) require_increasing(history, file, kFewestSamples);
     LinePlot plot{file.filename().string(),
@@ -42,6 +56,23 @@ void plot_history(const Path& file, const PlotOptions& options, const Path& out)
     plot.draw_to(out);
 }
 
+FlowLines lines_to_draw(const PlotOptions& options, int dims) {
+    const PictureSubject& subject = options.subject;
+    const bool is_seeded = !subject.seeds.empty();
+    if (!options.streamlines && !options.friction_lines && !is_seeded) return FlowLines::none;
+    const bool has_boundary = !subject.boundaries.empty();
+    if (dims == 2 && (options.friction_lines || has_boundary))
+        throw InputError("lines on a wall need a 3D mesh; in 2D, draw -f Cf --boundary NAME");
+    if (!options.picture.plane.empty() && (options.friction_lines || has_boundary))
+        throw InputError("lines on a wall cannot go with --plane");
+    if (options.friction_lines || (has_boundary && !is_seeded && subject.iso.empty()))
+        return FlowLines::on_walls;
+    const bool has_depth = is_seeded || !subject.iso.empty() || !options.picture.view.empty() ||
+                           options.picture.window.size() == 6;
+    return dims == 3 && options.picture.plane.empty() && has_depth ? FlowLines::in_space
+                                                                   : FlowLines::in_plane;
+}
+
 void plot_snapshots(const Path& mesh_file, const Names& snapshots, const PlotOptions& options,
                     const Path& out) {
     if (options.choice.columns.size() > 1)
@@ -52,6 +83,9 @@ void plot_snapshots(const Path& mesh_file, const Names& snapshots, const PlotOpt
     const Mesh mesh = read_mesh_of(snapshots[0], mesh_file);
     PictureSubject subject = options.subject;
     subject.field = join(options.choice.columns);
+    subject.lines = lines_to_draw(options, mesh.dims());
+    subject.line_count =
+        options.streamlines.value_or(options.friction_lines.value_or(subject.line_count));
     if (contains({"cp", "cf"}, lower(subject.field))) {
         const StoredFlow flow(mesh, snapshots[0]);
         if (contains({"Cp", "Cf"}, subject.field) || !flow.scope({}).has_constant(subject.field))
@@ -81,7 +115,8 @@ void plot_verb(Names words, const PlotOptions& options) {
         join_pictures(words, options.picture.frame_rate, out);
     } else if (words.size() > 1) {
         plot_snapshots(first, {words.begin() + 1, words.end()}, options, out);
-    } else if (!options.subject.iso.empty() ||
+    } else if (!options.subject.iso.empty() || options.streamlines || options.friction_lines ||
+               !options.subject.seeds.empty() ||
                (is_mesh_file(first) && !options.choice.columns.empty())) {
         throw InputError("a field needs a snapshot: plot MESH SNAPSHOT {}", out.string());
     } else if (is_mesh_file(first)) {

@@ -113,6 +113,24 @@ void add_plot(CLI::App& app) {
                     "Draw this iso-surface, such as Q=0.5, with the walls");
     add_repeated(verb, "--boundary", given.subject.boundaries,
                  "Draw on this boundary; may be repeated");
+    const auto add_count = [&](const std::string& name, std::optional<int>& count, int usual,
+                               const std::string& help) {
+        return verb.add_option(name, count, help)
+            ->expected(0, 1)
+            ->default_str(std::to_string(usual))
+            ->type_name("[N]")
+            ->check(CLI::Range(std::min(usual, 1), 1000));
+    };
+    const int lines = given.subject.line_count;
+    add_count("--streamlines", given.streamlines, lines,
+              "Draw streamlines in the plane; or in space, with --view, --iso or --through")
+        ->excludes(add_count("--friction-lines", given.friction_lines, lines,
+                             "Draw skin-friction lines on a 3D --boundary; by default the walls"));
+    add_repeated(verb, "--through", given.subject.seeds,
+                 "Draw streamlines only through a point, or points such as '(0, 0), (0, 1), 11'")
+        ->excludes("--friction-lines");
+    add_count("--repeat", given.picture.repeat, 0,
+              "Fill a sector's circle, or draw N copies of a periodic mesh");
     verb.add_flag("--mesh", given.picture.shows_mesh, "Draw the elements' edges over the field");
     verb.add_option("--view", given.picture.view,
                     "The side from which a 3D surface is seen, such as -x or -1,1,2");

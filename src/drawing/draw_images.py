@@ -24,6 +24,7 @@ try:
     from matplotlib.collections import LineCollection
     from matplotlib.colors import LinearSegmentedColormap, Normalize
     from matplotlib.figure import Figure
+    from matplotlib.lines import Line2D
     from matplotlib.patches import Patch
     from matplotlib.ticker import MaxNLocator
     from numpy.typing import NDArray
@@ -78,7 +79,7 @@ class Picture:
     """A figure whose image has one pixel for each of the program's.
 
     The data has five doubles for each line: its ends and its group. Then, in floats, each frame has
-    its values, less the offset, and then any shades.
+    its values, less the offset, and then any shades. Every frame's strokes follow.
     """
 
     def __init__(self, options: argparse.Namespace) -> None:
@@ -86,7 +87,10 @@ class Picture:
         width, height = (int(size) for size in options.size)
         lines = np.fromfile(options.data, count=5 * options.lines).reshape(-1, 5)
         layers = (2 if options.triad else 1, height * options.samples, width * options.samples)
-        self.frames = np.memmap(options.data, np.float32, "r", lines.nbytes).reshape(-1, *layers)
+        floats = np.memmap(options.data, np.float32, "r", lines.nbytes)
+        ends = len(floats) - sum(options.strokes) + np.cumsum([0, *options.strokes[:-1]])
+        values, *self.strokes = np.split(floats, ends)
+        self.frames = values.reshape(-1, *layers)
         self.dpi = max(width, height) / LONGER_SIDE
         self.size = np.array([width, height]) / self.dpi
         self.margin = round(MARGIN * self.dpi) / self.dpi
@@ -103,6 +107,11 @@ class Picture:
             interpolation="nearest",
         )
         self.add_lines(lines)
+        # A white line with dark edges shows on any colour.
+        self.pens = [
+            self.axes.add_line(Line2D([], [], color=colour, linewidth=width, alpha=alpha))
+            for colour, width, alpha in (("black", 1.2, 0.45), ("white", 0.6, 1))
+        ]
         if options.triad:
             self.add_triad()
         else:
@@ -209,6 +218,10 @@ class Picture:
         n = self.options.samples
         colours = sum(colours[i::n, j::n] for i, j in itertools.product(range(n), repeat=2)) / n**2
         self.shown.set_data(np.rint(255 * colours).astype(np.uint8))
+        corners = np.reshape(self.options.edges, (2, 2))
+        points = corners[:, 0] + self.strokes[frame].reshape(-1, 2) * np.diff(corners).T
+        for pen in self.pens:
+            pen.set_data(*points.T)
         self.axes.set_title(self.options.title[frame])
 
     def render(self, frame: int) -> Image.Image:
@@ -273,6 +286,7 @@ def read_options() -> argparse.Namespace:
     for name in ("--mirror", "--beside-run", "--join"):
         parser.add_argument(name, action="store_true")
     parser.add_argument("--label", type=plain)
+    parser.add_argument("--strokes", type=int, action="append")
     parser.add_argument("--axes")
     parser.add_argument("--colours", default="viridis")
     return parser.parse_args()

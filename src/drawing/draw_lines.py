@@ -35,19 +35,28 @@ def spans_decades(values: Numbers) -> bool:
 
 
 def draw_lines(numbers: Numbers, options: argparse.Namespace) -> Figure:
-    """For each line, the numbers are its panel, its length, and then its x and y values."""
+    """For each line, the numbers are its panel, its counts of points and errors, x, y and those."""
     panels = len(options.label) - 1
     columns = 1 + (panels - 1) // 5
     rows = -(-panels // columns)
     figure = Figure(figsize=(3 + 5 * columns, 2.6 + 1.5 * rows), dpi=130, constrained_layout=True)
     grid = figure.subplots(rows, columns, sharex=True, squeeze=False).T.ravel()
     for name in options.line:
-        panel, count = int(numbers[0]), int(numbers[1])
-        x, y, numbers = np.split(numbers[2:], [count, 2 * count])
-        grid[panel].plot(x, y, linewidth=1, label=name, marker="." if count < 30 else "")
+        panel, count, extra = numbers[:3].astype(int)
+        x, y, errors, numbers = np.split(numbers[3:], np.cumsum([count, count, extra]))
+        marker = "o" if options.marks else "." if count < 30 else ""
+        (line,) = grid[panel].plot(x, y, linewidth=1, label=name, marker=marker)
+        if options.marks:
+            line.set_markersize(4)
+        if np.isfinite(errors).any():
+            across, up = np.nan_to_num(errors).reshape(-1, 2).T
+            grid[panel].hlines(y, x - across, x + across, line.get_color(), linewidth=1)
+            grid[panel].vlines(x, y - up, y + up, line.get_color(), linewidth=1)
     for index, axes in enumerate(grid[:panels]):
         axes.set_ylabel(options.label[index + 1])
         axes.grid(alpha=0.3)
+        if options.word:
+            axes.set_xticks(range(len(options.word)), options.word)
         if options.log_x:
             axes.set_xscale("log")
         values = np.concatenate([line.get_ydata() for line in axes.lines])
@@ -83,6 +92,8 @@ def main() -> None:
     parser.add_argument("--label", type=plain, action="append")
     parser.add_argument("--line", type=plain, action="append")
     parser.add_argument("--range", type=lambda text: [float(end) for end in text.split(",")])
+    parser.add_argument("--word", type=plain, action="append")
+    parser.add_argument("--marks", action="store_true")
     parser.add_argument("--log-x", action="store_true")
     parser.add_argument("--log-y", action="store_true")
     options = parser.parse_args()

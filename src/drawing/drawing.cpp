@@ -84,6 +84,8 @@ void LinePlot::draw_to(const Path& picture) const {
     if (!range.empty()) words.push_back(fmt::format("--range={}", fmt::join(range, ",")));
     if (logarithmic_x) words.emplace_back("--log-x");
     if (logarithmic_y) words.emplace_back("--log-y");
+    if (marks_points) words.emplace_back("--marks");
+    for (const std::string& word : x_words) words.push_back("--word=" + word);
     std::set<std::string> quantities;
     for (const Line& line : lines) quantities.insert(line.quantity);
     if (quantities.size() > kMostPanels)
@@ -97,8 +99,10 @@ void LinePlot::draw_to(const Path& picture) const {
         words.push_back("--line=" + line.name);
         numbers.push_back(static_cast<double>(index_in(panels, line.quantity)));
         numbers.push_back(static_cast<double>(line.x.size()));
+        numbers.push_back(static_cast<double>(line.errors.size()));
         numbers.insert(numbers.end(), line.x.begin(), line.x.end());
         numbers.insert(numbers.end(), line.y.begin(), line.y.end());
+        numbers.insert(numbers.end(), line.errors.begin(), line.errors.end());
     }
     Drawing drawing(picture);
     drawing.add_data(numbers);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "hexflux/core/cores.hpp"
+#include "hexflux/drawing/copies.hpp"
 #include "hexflux/extracts/iso_cutter.hpp"
 #include "hexflux/parallel/route.hpp"
 
@@ -34,6 +35,26 @@ struct ViewAxes {
         return point;
     }
 
+    /// The pixels whose centres may be in a box.
+    std::vector<int> pixels_in(const PixelGrid& grid, const Bounds& box) const {
+        const auto range = [&](int axis, double low, double high, int count) {
+            const auto place = [&](double x, int margin) {
+                return static_cast<int>(
+                    std::clamp<double>((x - low) / (high - low) * count + margin, 0, count));
+            };
+            const double bulge = 0.1 * box.size();
+            return std::pair(place(box.low[axis] - bulge, -1), place(box.high[axis] + bulge, 2));
+        };
+        const auto [left, right] = range(across, grid.edges[0], grid.edges[1], grid.width);
+        const auto [bottom, top] = range(up, grid.edges[2], grid.edges[3], grid.height);
+        std::vector<int> pixels;
+        for (int row = bottom; row < top; ++row) {
+            for (int column = left; column < right; ++column)
+                pixels.push_back(row * grid.width + column);
+        }
+        return pixels;
+    }
+
     void add_line(const Vec& from, const Vec& to, int group, Image& image) const {
         const auto& [left, right, bottom, top] = image.grid.edges;
         if (std::max(from[across], to[across]) < left ||
@@ -55,31 +76,41 @@ int pieces_in_edge(const MeshPart& part) {
 
 // Draws one edge of a two-dimensional patch.
 void add_edge(const Mesh& mesh, const NodalBasis& basis, const Patch& patch, int edge, int group,
-              const ViewAxes& axes, Image& image) {
+              const ViewAxes& axes, Image& image, const Motion& copy = {}) {
     const int pieces = pieces_in_edge(mesh.part_of(patch.element));
     const auto position = [&](int step) {
         Vec at = patch.shape_in(mesh).faces[edge].place({2.0 * step / pieces - 1, 0, 0});
         if (patch.face >= 0) at = basis.shape().faces[patch.face].place(at);
-        return map_at(basis, mesh.nodes_of(patch.element), at).position;
+        return moved(copy, map_at(basis, mesh.nodes_of(patch.element), at).position);
     };
     for (int step = 0; step < pieces; ++step)
         axes.add_line(position(step), position(step + 1), group, image);
 }
 
-// `find` takes a pixel, and a hint that it may keep for the next.
+// Adds one copy's places. `find` takes a pixel, and a hint that it may keep for the next.
 template <class Find>
-void locate_pixels(FlatView& view, Find find) {
-    std::vector<std::optional<ReferencePoint>> found(view.blank.grid.size());
+void locate_pixels(FlatView& view, const std::vector<int>& pixels, Find find) {
+    std::vector<std::optional<ReferencePoint>> found(pixels.size());
     in_parallel(found.size(), [&](size_t begin, size_t end) {
         int hint = -1;
-        for (size_t pixel = begin; pixel < end; ++pixel)
-            found[pixel] = find(static_cast<int>(pixel), hint);
+        for (size_t i = begin; i < end; ++i) found[i] = find(pixels[i], hint);
     });
-    for (int pixel = 0; pixel < std::ssize(found); ++pixel) {
-        if (found[pixel]) view.pixels.push_back(pixel);
+    std::vector<size_t> hits;
+    for (size_t i = 0; i < found.size(); ++i) {
+        if (found[i]) hits.push_back(i);
     }
-    std::ranges::stable_sort(view.pixels, {}, [&](int pixel) { return found[pixel]->element; });
-    for (const int pixel : view.pixels) view.places.push_back(*found[pixel]);
+    std::ranges::stable_sort(hits, {}, [&](size_t i) { return found[i]->element; });
+    for (const size_t i : hits) {
+        view.pixels.push_back(pixels[i]);
+        view.places.push_back(*found[i]);
+    }
+    view.copy_ends.push_back(view.places.size());
+}
+
+Bounds bounds_on_all_ranks(const Communicator& comm, const Bounds& own) {
+    const std::vector<double> most =
+        comm.maxima({-own.low[0], -own.low[1], -own.low[2], own.high[0], own.high[1], own.high[2]});
+    return {{-most[0], -most[1], -most[2]}, {most[3], most[4], most[5]}};
 }
 
 // Chooses the view that shows the most of the boundary, from the fluid's side.
@@ -118,63 +149,101 @@ std::optional<Plane> plane_to_draw(const PictureOptions& options, int dims, cons
     return plane;
 }
 
-Image outline_image(const Mesh& mesh, const MeshCut* cut, const std::vector<int>& elements,
-                    const Bounds& bounds, const PictureOptions& options, int axis,
+PlaneSection::PlaneSection(const Communicator& comm, const Mesh& mesh,
+                           const std::vector<int>& elements, const std::optional<Plane>& plane,
+                           const std::vector<Motion>& copies)
+    : mesh(mesh) {
+    if (plane) {
+        axis = plane->axis().value();
+        level =
+            plane->level_in(bounds_on_all_ranks(comm, bounds_of_copies(mesh, elements, copies)));
+    }
+    for (const Motion& copy : copies) {
+        Piece& piece = pieces.emplace_back(Piece{copy, std::nullopt, {}});
+        if (plane) {
+            const MeshCut& cut = piece.cut.emplace(
+                comm, mesh,
+                Plane{copy.inverse_rotation()(plane->normal), level - copy.offset[axis]});
+            std::ranges::set_intersection(elements, cut.elements(),
+                                          std::back_inserter(piece.elements));
+            const Rotation rotation = copy.rotation();
+            for (const Vec& corner :
+                 cut.facets(piece.elements, {.order = mesh.parts[0].order}).positions)
+                bounds.add(rotation(corner) + copy.offset);
+        } else {
+            piece.elements = elements;
+        }
+    }
+    if (!plane) bounds = bounds_of_copies(mesh, elements, copies);
+    bounds = bounds_on_all_ranks(comm, bounds);
+}
+
+Image outline_image(const PlaneSection& section, const PictureOptions& options,
                     const std::function<int(ElementFace)>& group_of) {
-    const ViewAxes axes(axis);
-    Image image = axes.blank(bounds, options);
-    if (cut != nullptr)
-        image.caption =
-            fmt::format(", {} = {:.6g}", "xyz"[axis],
-                        std::abs(cut->level()) < 1e-12 * bounds.size() ? 0 : cut->level());
+    const Mesh& mesh = section.mesh;
+    const ViewAxes axes(section.axis);
+    Image image = axes.blank(section.bounds, options);
+    if (mesh.dims() == 3)
+        image.caption = fmt::format(
+            ", {} = {:.6g}", "xyz"[section.axis],
+            std::abs(section.level) < 1e-12 * section.bounds.size() ? 0 : section.level);
     if (!group_of) return image;
     const PerShape<NodalBasis> bases = node_bases(mesh);
     const PerShape<IsoCutter> cutters(
-        cut != nullptr ? face_shapes_of(mesh.shapes()) : Shapes{},
+        mesh.dims() == 3 ? face_shapes_of(mesh.shapes()) : Shapes{},
         [&](const Shape& face) { return IsoCutter(face, pieces_in_edge(mesh.parts[0])); });
-    for (const int element : elements) {
+    const auto add_face = [&](const PlaneSection::Piece& piece, int element, int face) {
         const Shape& shape = mesh.shape_of(element);
-        for (int face = 0; face < shape.face_count(); ++face) {
-            const int group = group_of({element, face});
-            if (cut == nullptr) {
-                add_edge(mesh, bases[shape], {element}, face, group, axes, image);
-                continue;
-            }
-            const IsoCutter& cutter = cutters[*shape.faces[face].shape];
-            std::vector<Vec> positions;
-            std::vector<double> distances;
-            for (const Vec& at : cutter.lattice().points)
-                distances.push_back(cut->distance(positions.emplace_back(
-                    map_at(bases[shape], mesh.nodes_of(element), shape.faces[face].place(at))
-                        .position)));
-            const auto [corners, ends] = cutter(distances);
-            for (size_t i = 0; i < ends.size(); i += 2)
-                axes.add_line(corners[ends[i]].between(positions),
-                              corners[ends[i + 1]].between(positions), group, image);
+        const int group = group_of({element, face});
+        if (!piece.cut)
+            return add_edge(mesh, bases[shape], {element}, face, group, axes, image, piece.copy);
+        const IsoCutter& cutter = cutters[*shape.faces[face].shape];
+        std::vector<Vec> positions;
+        std::vector<double> distances;
+        for (const Vec& at : cutter.lattice().points)
+            distances.push_back(piece.cut->distance(positions.emplace_back(
+                map_at(bases[shape], mesh.nodes_of(element), shape.faces[face].place(at))
+                    .position)));
+        const auto [corners, ends] = cutter(distances);
+        for (size_t i = 0; i < ends.size(); i += 2)
+            axes.add_line(moved(piece.copy, corners[ends[i]].between(positions)),
+                          moved(piece.copy, corners[ends[i + 1]].between(positions)), group, image);
+    };
+    for (const PlaneSection::Piece& piece : section.pieces) {
+        for (const int element : piece.elements) {
+            for (int face = 0; face < mesh.shape_of(element).face_count(); ++face)
+                add_face(piece, element, face);
         }
     }
     return image;
 }
 
-FlatView FlatView::of_plane(const Mesh& mesh, const MeshCut* cut, const std::vector<int>& elements,
-                            const Bounds& bounds, const PictureOptions& options, int axis) {
+FlatView FlatView::of_plane(const PlaneSection& section, const PictureOptions& options) {
     std::function<int(ElementFace)> group_of;
     if (options.shows_mesh) group_of = [](ElementFace) { return -1; };
-    FlatView view{outline_image(mesh, cut, elements, bounds, options, axis, group_of)};
-    if (elements.empty()) return view;
-    std::vector<Locator::Element> searched;
-    searched.reserve(elements.size());
-    for (const int element : elements)
-        searched.push_back({mesh.part_of(element), mesh.nodes_of(element)});
-    const Locator locator(searched);
-    locate_pixels(view, [&](int pixel, int& hint) {
-        const Location found = locator.find(
-            ViewAxes(axis).position(view.blank.grid, pixel, cut != nullptr ? cut->level() : 0),
-            hint);
-        hint = found.outside == 0 ? found.place->element : -1;
-        return hint < 0 ? std::nullopt
-                        : std::optional(ReferencePoint{elements[hint], found.place->at});
-    });
+    FlatView view{outline_image(section, options, group_of)};
+    const ViewAxes axes(section.axis);
+    const PixelGrid& grid = view.blank.grid;
+    for (const PlaneSection::Piece& piece : section.pieces) {
+        if (piece.elements.empty()) {
+            view.copy_ends.push_back(view.places.size());
+            continue;
+        }
+        std::vector<Locator::Element> searched;
+        searched.reserve(piece.elements.size());
+        for (const int element : piece.elements)
+            searched.push_back({section.mesh.part_of(element), section.mesh.nodes_of(element)});
+        const Locator locator(searched);
+        const Rotation back = piece.copy.inverse_rotation();
+        const Bounds box = bounds_of_copies(section.mesh, piece.elements, {&piece.copy, 1});
+        locate_pixels(view, axes.pixels_in(grid, box), [&](int pixel, int& hint) {
+            const Location found = locator.find(
+                back(axes.position(grid, pixel, section.level) - piece.copy.offset), hint);
+            hint = found.outside == 0 ? found.place->element : -1;
+            return hint < 0 ? std::nullopt
+                            : std::optional(ReferencePoint{piece.elements[hint], found.place->at});
+        });
+    }
     return view;
 }
 
@@ -206,7 +275,7 @@ FlatView FlatView::of_faces(const Mesh& mesh, const std::vector<Patch>& faces,
     view.blank.is_mirrored = (axes.depth == 2) != (side.second > 0);
     const Locator locator(searched);
     const PerShape<NodalBasis> bases = node_bases(mesh);
-    locate_pixels(view, [&](int pixel, int& /*hint*/) {
+    locate_pixels(view, axes.pixels_in(view.blank.grid, bounds), [&](int pixel, int& /*hint*/) {
         std::optional<ReferencePoint> nearest;
         double height = -HUGE_VAL;
         for (const ReferencePoint& hit :
@@ -230,6 +299,12 @@ FlatView FlatView::of_faces(const Mesh& mesh, const std::vector<Patch>& faces,
             add_edge(mesh, bases[mesh.shape_of(face.element)], face, edge, -1, axes, view.blank);
     }
     return view;
+}
+
+Vec FlatView::project(const Vec& v) const {
+    const int across = blank.axes[0] - 'x';
+    const int up = blank.axes[1] - 'x';
+    return {v[across], v[up], v[3 - across - up]};
 }
 
 Image FlatView::paint(const Communicator& comm, const PlaceValues& field) const {

@@ -53,9 +53,12 @@ void ImageWriter::add(const Image& image, const std::string& title) {
                            [&](double value) { return static_cast<float>(value - *offset_); });
     drawing_.add_data(values);
     drawing_.add_data(image.shades);
+    words_.push_back(fmt::format("--strokes={}", image.strokes.size()));
+    strokes_.insert(strokes_.end(), image.strokes.begin(), image.strokes.end());
 }
 
 void ImageWriter::draw(bool is_beside_run) {
+    drawing_.add_data(strokes_);
     if (is_beside_run) words_.emplace_back("--beside-run");
     drawing_.draw(Drawing::Script::images, words_);
 }

@@ -1,3 +1,4 @@
+#include "hexflux/drawing/copies.hpp"
 #include "hexflux/drawing/flat_view.hpp"
 #include "hexflux/drawing/picture.hpp"
 #include "hexflux/drawing/scene.hpp"
@@ -8,8 +9,11 @@ namespace {
 
 /// The boundaries and periodic sides to show.
 struct FaceGroups {
-    FaceGroups(const Mesh& mesh, const Names& wanted) : of_links(mesh.links.size(), -1) {
+    FaceGroups(const Mesh& mesh, const Names& wanted, bool is_repeated)
+        : of_links(mesh.links.size(), -1) {
         auto all = periodic_faces(Communicator::self(), mesh);
+        // Periodic sides are inside a mesh that is repeated.
+        if (is_repeated && wanted.empty()) all.clear();
         for (int b = 0; b < std::ssize(mesh.boundaries); ++b) all[mesh.boundaries[b]];
         for (const auto [element, face] :
              faces_where(mesh, mesh.all_elements(), [](int) { return true; }))
@@ -35,7 +39,8 @@ struct FaceGroups {
 
 Image surface_image(const Mesh& mesh, const FaceGroups& groups, bool from_fluid,
                     const PictureOptions& options) {
-    Scene scene(mesh, options);
+    const std::vector<Motion> copies = copies_to_draw(mesh, options);
+    Scene scene(mesh, options, static_cast<int>(copies.size()));
     const auto colours = [&](const std::vector<ReferencePoint>& places) {
         std::vector<double> numbers;
         numbers.reserve(places.size());
@@ -43,8 +48,12 @@ Image surface_image(const Mesh& mesh, const FaceGroups& groups, bool from_fluid,
             numbers.push_back(groups.of_links[mesh.link_index(place.element, place.face)]);
         return numbers;
     };
-    scene.add_faces(groups.faces, colours, from_fluid);
-    return scene.paint(Communicator::self(), scene.fitted_grid(Communicator::self()), 2);
+    for (const Motion& copy : copies) {
+        scene.move_to(copy);
+        scene.add_faces(groups.faces, colours, from_fluid);
+    }
+    return scene.paint(Communicator::self(), scene.fitted_grid(Communicator::self()), 2,
+                       Scene::Light::full);
 }
 
 Image section_image(const Mesh& mesh, const FaceGroups& groups, const PictureOptions& options) {
@@ -54,13 +63,12 @@ Image section_image(const Mesh& mesh, const FaceGroups& groups, const PictureOpt
     };
     const std::optional<Plane> plane = blaming_flag(
         "--plane", options.plane, [&] { return plane_to_draw(options, mesh.dims(), {}); });
-    Bounds bounds = bounds_of(self, mesh);
+    PlaneSection section(self, mesh, mesh.all_elements(), plane, copies_to_draw(mesh, options));
+    if (section.is_empty())
+        throw InputError("no part of the mesh is in the picture; check --plane");
     // The frame would hide the outer boundaries.
-    bounds.widen(0.015 * bounds.size());
-    if (!plane)
-        return outline_image(mesh, nullptr, mesh.all_elements(), bounds, options, 2, group_of);
-    const MeshCut cut(self, mesh, *plane);
-    return outline_image(mesh, &cut, cut.elements(), bounds, options, *plane->axis(), group_of);
+    section.bounds.widen(0.015 * section.bounds.size());
+    return outline_image(section, options, group_of);
 }
 
 }  // namespace
@@ -68,7 +76,7 @@ Image section_image(const Mesh& mesh, const FaceGroups& groups, const PictureOpt
 void draw_mesh(const Mesh& mesh, const Names& boundaries, PictureOptions options,
                const Path& picture) {
     options.shows_mesh = true;
-    const FaceGroups groups(mesh, boundaries);
+    const FaceGroups groups(mesh, boundaries, options.repeat.has_value());
     const Image image = mesh.dims() == 3 && options.plane.empty()
                             ? surface_image(mesh, groups, boundaries.empty(), options)
                             : section_image(mesh, groups, options);

@@ -16,6 +16,10 @@ constexpr double kLatticePointsToAfford = 4e6;
 constexpr int kFinestLattice = 8;
 constexpr double kBorder = 0.02;
 constexpr float kShadeOfEdge = 0.3F;
+// Soft light keeps this fraction of the shading, and outlines show the shape in its place.
+constexpr float kSoftShading = 0.15F;
+constexpr float kShadeOfOutline = 0.35F;
+constexpr double kTubeRadius = 1.0 / 350;  // Of the picture's longer side.
 
 Vec read_direction(const std::string& text, std::string_view what) {
     Vec direction;
@@ -41,6 +45,21 @@ float shade_of(Vec normal) {
     return static_cast<float>(std::min(1.0, diffuse) + highlight);
 }
 
+// A ribbon that faces the viewer, and is rounded across, looks like a tube.
+void add_ribbon(const std::vector<Scene::Vertex>& line, double radius,
+                std::vector<Scene::Vertex>& vertices, std::vector<Scene::Triangle>& triangles) {
+    for (size_t i = 0; i < line.size(); ++i) {
+        const Vec along =
+            line[std::min(i + 1, line.size() - 1)].position - line[i > 0 ? i - 1 : 0].position;
+        const Vec side = cross({0, 0, 1}, along);
+        const auto own = static_cast<int>(vertices.size());
+        for (const Vec& normal : {-1 / norm(side) * side, Vec(0, 0, 1), 1 / norm(side) * side})
+            vertices.push_back({line[i].position + radius * normal, normal, line[i].value});
+        for (int k = own; i > 0 && k < own + 2; ++k)
+            triangles.insert(triangles.end(), {{{k - 3, k - 2, k}, -1}, {{k - 2, k + 1, k}, -1}});
+    }
+}
+
 /// A depth buffer, which keeps the nearest triangle's value and shade at each sample.
 class Raster {
 public:
@@ -50,7 +69,7 @@ public:
     void add(const std::vector<Scene::Vertex>& vertices,
              const std::vector<Scene::Triangle>& triangles);
     /// Merges the ranks' buffers on the first, and darkens the edges of numbered faces. Collective.
-    Image image(const Communicator& comm);
+    Image image(const Communicator& comm, Scene::Light light, bool has_directions);
 
 private:
     struct Sample {
@@ -58,7 +77,10 @@ private:
         double value = NAN;
         float shade = NAN;
         int face = -1;
+        std::array<float, 2> direction = {NAN, NAN};
     };
+
+    bool is_on_outline(size_t sample) const;
 
     void add(const std::array<const Scene::Vertex*, 3>& corners, int face, int first_row,
              int end_row);
@@ -118,14 +140,31 @@ void Raster::add(const std::array<const Scene::Vertex*, 3>& corners, int face, i
             };
             Sample& sample = samples_[static_cast<size_t>(row) * width_ + column];
             const double depth = blend(&Scene::Vertex::position)[2];
-            if (depth > sample.depth)
-                sample = {depth, blend(&Scene::Vertex::value),
-                          shade_of(blend(&Scene::Vertex::normal)), face};
+            if (!(depth > sample.depth)) continue;
+            const Vec direction = blend(&Scene::Vertex::direction);
+            sample = {depth,
+                      blend(&Scene::Vertex::value),
+                      shade_of(blend(&Scene::Vertex::normal)),
+                      face,
+                      {static_cast<float>(direction[0]), static_cast<float>(direction[1])}};
         }
     }
 }
 
-Image Raster::image(const Communicator& comm) {
+// A surface ends where the depth falls away much faster than on the sample's other side.
+bool Raster::is_on_outline(size_t sample) const {
+    constexpr double kLeastDrop = 6;
+    const double size = (grid_.edges[1] - grid_.edges[0]) / width_;
+    return std::ranges::any_of(
+        std::array<size_t, 2>{1, static_cast<size_t>(width_)}, [&](size_t step) {
+            return sample >= step && sample + step < samples_.size() &&
+                   2 * samples_[sample].depth - samples_[sample - step].depth -
+                           samples_[sample + step].depth >
+                       kLeastDrop * size;
+        });
+}
+
+Image Raster::image(const Communicator& comm, Scene::Light light, bool has_directions) {
     struct Covered {
         size_t place;
         Sample sample;
@@ -144,11 +183,17 @@ Image Raster::image(const Communicator& comm) {
         const auto ends_at = [&](size_t next) {
             return next < samples_.size() && sample.face >= 0 && samples_[next].face != sample.face;
         };
+        float shade = sample.shade;
+        if (light == Scene::Light::soft && std::isfinite(sample.value))
+            shade = is_on_outline(i) ? kShadeOfOutline
+                                     : std::lerp(1.0F, std::min(shade, 1.0F), kSoftShading);
+        if (has_directions)
+            image.directions.emplace_back(sample.direction[0], sample.direction[1], sample.depth);
         image.values.push_back(sample.value);
         image.shades.push_back(ends_at(i + 1) || ends_at(i - 1) || ends_at(i + width_) ||
                                        ends_at(i - width_)
                                    ? kShadeOfEdge
-                                   : sample.shade);
+                                   : shade);
     }
     return image;
 }
@@ -174,13 +219,22 @@ Camera::Camera(const PictureOptions& options)
     window = {{box[0], box[2], box[4]}, {box[1], box[3], box[5]}};
 }
 
-Scene::Scene(const Mesh& mesh, const PictureOptions& options)
-    : mesh_(mesh), camera_(options), pixels_(options.pixels), shows_mesh_(options.shows_mesh) {}
+Scene::Scene(const Mesh& mesh, const PictureOptions& options, int copies)
+    : mesh_(mesh),
+      elements_(static_cast<double>(mesh.total) * copies),
+      camera_(options),
+      pixels_(options.pixels),
+      shows_mesh_(options.shows_mesh) {}
+
+void Scene::move_to(const Motion& copy) {
+    rotation_ = copy.rotation();
+    offset_ = copy.offset;
+}
 
 std::vector<int> Scene::visible(std::vector<int> elements) const {
     std::erase_if(elements, [&](int element) {
         Bounds own;
-        for (const Vec& node : mesh_.nodes_of(element)) own.add(node);
+        for (const Vec& node : mesh_.nodes_of(element)) own.add(placed(node));
         return camera_.window && !camera_.window->holds(0.5 * (own.low + own.high), own.size());
     });
     return elements;
@@ -188,28 +242,28 @@ std::vector<int> Scene::visible(std::vector<int> elements) const {
 
 void Scene::add_iso_surface(const std::vector<int>& elements, int order, const PlaceValues& field,
                             const PlaceValues& colour) {
-    const auto affordable =
-        static_cast<int>(std::cbrt(kLatticePointsToAfford / static_cast<double>(mesh_.total))) - 1;
+    const auto affordable = static_cast<int>(std::cbrt(kLatticePointsToAfford / elements_)) - 1;
     const Facets facets = iso_surface(
         mesh_, elements, field,
         {.order = std::max(order + 1, std::min(affordable, kFinestLattice)), .normals = true});
     const std::vector<double> values = colour(facets.corners);
     const auto first = static_cast<int>(vertices_.size());
     for (size_t i = 0; i < values.size(); ++i)
-        vertices_.push_back(
-            {camera_.project(facets.positions[i]), camera_.project(facets.normals[i]), values[i]});
+        vertices_.push_back({camera_.project(placed(facets.positions[i])),
+                             camera_.project(rotation_(facets.normals[i])), values[i]});
     for (size_t i = 0; i < facets.cells.size(); i += 3) {
         const int* cell = &facets.cells[i];
-        if (camera_.sees(facets.positions[cell[0]]))
+        if (camera_.sees(placed(facets.positions[cell[0]])))
             triangles_.push_back({{first + cell[0], first + cell[1], first + cell[2]}, -1});
     }
 }
 
-void Scene::add_faces(const std::vector<Patch>& faces, const PlaceValues& colour, bool from_fluid) {
+void Scene::add_faces(const std::vector<Patch>& faces, const PlaceValues& colour, bool from_fluid,
+                      const PlaceVectors& directions) {
     const PerShape<NodalBasis> bases = node_bases(mesh_);
-    const bool is_plain = mesh_.parts[0].order == 1 && !camera_.window && !colour;
+    const bool is_plain = mesh_.parts[0].order == 1 && !camera_.window && !colour && !directions;
     const int order =
-        is_plain ? 1 : std::clamp(static_cast<int>(2e6 / mesh_.total), 3, kFinestLattice);
+        is_plain ? 1 : std::clamp(static_cast<int>(2e6 / elements_), 3, kFinestLattice);
     const PerShape<std::vector<VtkCell>> cells(
         face_shapes_of(mesh_.shapes()),
         [&](const Shape& face) { return linear_cells(face, order); });
@@ -223,9 +277,9 @@ void Scene::add_faces(const std::vector<Patch>& faces, const PlaceValues& colour
         for (const ReferencePoint& place :
              lattice_places(shape, PointSet::lattice(own, order), patch.element, patch.face)) {
             const WallLayer layer(mesh_, bases[shape], places.emplace_back(place));
-            vertices_.push_back(
-                {camera_.project(layer.position), camera_.project(layer.normal), std::nan("")});
-            is_seen.push_back(camera_.sees(layer.position) &&
+            vertices_.push_back({camera_.project(placed(layer.position)),
+                                 camera_.project(rotation_(layer.normal)), std::nan("")});
+            is_seen.push_back(camera_.sees(placed(layer.position)) &&
                               (!from_fluid || vertices_.back().normal[2] < 0));
         }
         const auto face =
@@ -240,9 +294,21 @@ void Scene::add_faces(const std::vector<Patch>& faces, const PlaceValues& colour
                      shows_mesh_ ? face : -1});
         }
     }
+    if (directions) {
+        has_directions_ = true;
+        size_t vertex = first_vertex;
+        for (const Vec& direction : directions(places))
+            vertices_[vertex++].direction = camera_.project(direction);
+    }
     if (!colour) return;
     const std::vector<double> values = colour(places);
     for (size_t i = 0; i < values.size(); ++i) vertices_[first_vertex + i].value = values[i];
+}
+
+void Scene::add_tube(const std::vector<Vec>& positions, const std::vector<double>& values) {
+    std::vector<Vertex>& tube = tubes_.emplace_back();
+    for (size_t i = 0; i < positions.size(); ++i)
+        tube.push_back({camera_.project(positions[i]), {}, values[i]});
 }
 
 PixelGrid Scene::fitted_grid(const Communicator& comm) const {
@@ -257,6 +323,9 @@ PixelGrid Scene::fitted_grid(const Communicator& comm) const {
     for (size_t i = 0; i < triangles_.size() && !camera_.window; ++i) {
         for (const int corner : triangles_[i].corners) seen.add(vertices_[corner].position);
     }
+    for (const std::vector<Vertex>& tube : tubes_) {
+        for (const Vertex& vertex : tube) seen.add(vertex.position);
+    }
     const std::vector<double> extent =
         comm.maxima({-seen.low[0], seen.high[0], -seen.low[1], seen.high[1]});
     const double border = kBorder * std::max(extent[0] + extent[1], extent[2] + extent[3]);
@@ -265,10 +334,17 @@ PixelGrid Scene::fitted_grid(const Communicator& comm) const {
             pixels_};
 }
 
-Image Scene::paint(const Communicator& comm, const PixelGrid& grid, int samples) const {
+Image Scene::paint(const Communicator& comm, const PixelGrid& grid, int samples,
+                   Light light) const {
     Raster raster(grid, samples);
     raster.add(vertices_, triangles_);
-    Image image = raster.image(comm);
+    const auto& [left, right, bottom, top] = grid.edges;
+    std::vector<Vertex> vertices;
+    std::vector<Triangle> triangles;
+    for (const std::vector<Vertex>& tube : tubes_)
+        add_ribbon(tube, kTubeRadius * std::max(right - left, top - bottom), vertices, triangles);
+    raster.add(vertices, triangles);
+    Image image = raster.image(comm, light, has_directions_);
     for (int axis = 0; axis < 3; ++axis)
         image.triad.insert(image.triad.end(), {camera_.right[axis], camera_.up[axis]});
     return image;

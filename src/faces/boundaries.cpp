@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "hexflux/geometry/metrics.hpp"
+#include "hexflux/mesh/edit/revolve.hpp"
 
 namespace hexflux {
 
@@ -44,7 +45,7 @@ public:
                 terms(equations.state_at(std::span(traces).subspan(slot * size, values), q), area,
                       weight, sum);
         }
-        return blocks_.comm.sum(sum);
+        return wedges_in_circle(blocks_.mesh.motions) * blocks_.comm.sum(sum);
     }
 
     double area() override {

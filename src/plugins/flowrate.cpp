@@ -1,3 +1,4 @@
+#include "hexflux/mesh/edit/revolve.hpp"
 #include "hexflux/physics/field_table.hpp"
 #include "hexflux/plugins/boundary_history.hpp"
 #include "hexflux/plugins/flow_means.hpp"
@@ -25,6 +26,7 @@ public:
 
     void observe(RunContext& run) override {
         std::vector<double> sums = integrals(run.status.time);
+        for (double& sum : sums) sum *= wedges_in_circle(run.system.blocks().mesh.motions);
         for (const size_t pressure : {2, 3}) sums[pressure] /= sums[4];
         flow_means_.start_row(run.status, sums[0], sums.back());
         sums.pop_back();

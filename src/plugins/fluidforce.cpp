@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "hexflux/io/points.hpp"
+#include "hexflux/mesh/edit/revolve.hpp"
 #include "hexflux/physics/free_stream.hpp"
 #include "hexflux/plugins/boundary_history.hpp"
 #include "hexflux/plugins/registry.hpp"
@@ -70,6 +71,8 @@ public:
                 run.status.time, boundary(), origin_.value_or(Vec()));
             std::ranges::copy(moment, std::ranges::copy(force, &loads[kViscousLoads]).out);
         }
+        if (const double wedges = wedges_in_circle(run.system.blocks().mesh.motions); wedges > 1)
+            fill_circle(wedges, loads);
         std::vector<double> row;
         std::array<double, kViscousLoads> totals{};
         for (int kind = 0; kind < (viscous_ ? 2 : 1); ++kind) {
@@ -87,6 +90,19 @@ public:
     }
 
 private:
+    // Round a body of revolution, only the force along the x axis and the moment about it remain.
+    void fill_circle(double wedges, std::vector<double>& loads) const {
+        const Vec origin = origin_.value_or(Vec());
+        for (const int first : {0, kViscousLoads}) {
+            double* load = &loads[first];
+            const Vec force(wedges * load[0], 0, 0);
+            const double torque =
+                wedges * (load[3] + cross(origin, {load[0], load[1], load[2]})[0]);
+            std::ranges::copy(Vec(torque, 0, 0) - cross(origin, force),
+                              std::ranges::copy(force, load).out);
+        }
+    }
+
     double torque(const Frame& frame, const std::vector<double>& loads) const {
         const auto total = [&](size_t first) {
             Vec sum;

@@ -100,11 +100,11 @@ public:
 
     void survey(const Communicator& comm, const Mesh& mesh) override {
         view_.reset();
-        bounds_ = bounds_of(comm, mesh);
-        elements_ = mesh.all_elements();
-        if (!iso_.empty()) elements_ = Scene(mesh, options_).visible(elements_);
-        if (plane_) elements_ = cut_.emplace(comm, mesh, *plane_).elements();
-        if (!comm.any(!elements_.empty()))
+        elements_ =
+            iso_.empty()
+                ? section_.emplace(comm, mesh, mesh.all_elements(), plane_).pieces[0].elements
+                : Scene(mesh, options_).visible(mesh.all_elements());
+        if (section_ ? section_->is_empty() : !comm.any(!elements_.empty()))
             throw InputError("{}: no part of the mesh is in the picture's {}", place_,
                              plane_ ? "plane" : "window");
     }
@@ -198,9 +198,7 @@ private:
     }
 
     Image paint_plane(RunContext& run) {
-        if (!view_)
-            view_ = FlatView::of_plane(run.system.blocks().mesh, cut_ ? &*cut_ : nullptr, elements_,
-                                       bounds_, options_, plane_ ? plane_->axis().value() : 2);
+        if (!view_) view_ = FlatView::of_plane(*section_, options_);
         return view_->paint(run.comm(), values_of(0));
     }
 
@@ -249,9 +247,8 @@ private:
     std::optional<Plane> plane_;
     std::vector<Expression> expressions_;  // The colour, and then what is zero on an iso-surface.
 
-    Bounds bounds_;
     std::vector<int> elements_;
-    std::optional<MeshCut> cut_;
+    std::optional<PlaneSection> section_;
     std::optional<FlatView> view_;
     std::optional<FieldValues> values_;
     Backups::Reason reason_to_clear_ = Backups::Reason::replaced;

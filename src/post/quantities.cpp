@@ -228,16 +228,21 @@ void Quantities::evaluate(const std::vector<ReferencePoint>& places, std::span<c
         }
     });
     std::vector<double> fields = flow_.at(piece, variables_.need_gradients(wanted));
+    std::vector<SurfacePoint> surface;
+    if (variables_.is_on_surface()) surface = flow_.surface_at(piece);
     for (size_t i = 0; i < chosen.size() && !images.empty(); ++i) {
         const std::optional<Rotation>& back = images[chosen[i]].back;
         if (back && !rotation_) rotation_.emplace(flow_);
         if (back) rotation_->apply(*back, fields, chosen.size(), i);
+        if (!back || surface.empty()) continue;
+        surface[i].normal = (*back)(surface[i].normal);
+        State& sample = surface[i].sample;
+        const Vec momentum = (*back)({sample[1], sample[2], mesh.dims() == 3 ? sample[3] : 0});
+        std::copy_n(momentum.begin(), mesh.dims(), &sample[1]);
     }
-    const FlowVariables::Columns values = variables_.evaluate(
-        wanted,
-        {flow_.mesh(), flow_.header().state.time, positions, fields,
-         [&] { return flow_.resolution_at(piece); },
-         variables_.is_on_surface() ? flow_.surface_at(piece) : std::vector<SurfacePoint>{}});
+    const FlowVariables::Columns values =
+        variables_.evaluate(wanted, {flow_.mesh(), flow_.header().state.time, positions, fields,
+                                     [&] { return flow_.resolution_at(piece); }, surface});
     for (size_t c = 0; c < wanted.size(); ++c) {
         for (size_t i = 0; i < chosen.size(); ++i) samples.columns[c][chosen[i]] = values[c][i];
     }

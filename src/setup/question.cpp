@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "hexflux/config/point_values.hpp"
+#include "hexflux/mesh/edit/revolve.hpp"
 #include "hexflux/physics/free_stream.hpp"
 #include "hexflux/plugins/registry.hpp"
 #include "hexflux/setup/defaults.hpp"
@@ -135,7 +136,9 @@ std::optional<Coefficients> from_force_sections(Config& config, const Problem& p
             0.5 * section.number("ref-density") * std::pow(section.number("ref-speed"), 2),
 
         .pressure = section.has("ref-pressure") ? section.number("ref-pressure") : stream.pressure,
-        .area = section.number("ref-area") * (surroundings.sector ? surroundings.sector->count : 1),
+        .area = section.number("ref-area") *
+                (surroundings.sector ? surroundings.sector->count : 1) /
+                wedges_in_circle(surroundings.mesh.motions),
         .drag = 1 / norm(wind) * wind,
         .centre = read_point(section, "morigin", problem.dims)};
     if (rule.centre) rule.length = section.number("ref-length");

@@ -21,6 +21,8 @@ struct PlotOptions {
     PictureOptions picture;
     HistoryChoice choice;  ///< Its columns are also a snapshot's field.
     std::optional<SpectrumOptions> spectrum;
+    std::optional<int> streamlines;  ///< Their number.
+    std::optional<int> friction_lines;
 };
 
 /// `words` are a mesh and any snapshots, or a history, or pictures; and then the file to draw.

@@ -38,6 +38,7 @@ struct LinePlot {
         std::string name;
         std::vector<double> x;
         std::vector<double> y;
+        std::vector<double> errors = {};  ///< If any: those of x and y at each point, or NaN.
     };
 
     std::string title;
@@ -46,6 +47,8 @@ struct LinePlot {
     std::vector<double> range = {};  ///< The limits of the vertical axes, if given.
     bool logarithmic_x = false;
     bool logarithmic_y = false;  ///< If false, it is chosen for values that span many decades.
+    bool marks_points = false;
+    Names x_words = {};  ///< If any, they stand for x = 0, 1 and so on.
 
     void draw_to(const Path& picture) const;
 };

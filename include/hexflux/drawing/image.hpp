@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "hexflux/core/vec.hpp"
 #include "hexflux/drawing/drawing.hpp"
 
 namespace hexflux {
@@ -20,6 +21,8 @@ struct PictureOptions {
     int pixels = 1200;  ///< Along the longer side.
     bool shows_mesh = false;
     double frame_rate = 10;
+    /// The number of copies of a periodic mesh, or 0 for all that fill a sector's circle.
+    std::optional<int> repeat = {};
 };
 
 /// A rectangle of pixels, in the coordinates of a view.
@@ -39,6 +42,10 @@ struct Image {
     PixelGrid grid;
     std::vector<double> values = {};  ///< NaN where there is no flow.
     std::string caption = {};         ///< Follows the title.
+    /// For lines on a plane or a wall: the flow's direction across and up, and then the depth.
+    std::vector<Vec> directions = {};
+    /// The lines' points, as fractions of the width and the height. Two NaNs end each line.
+    std::vector<float> strokes = {};
 
     // For a view along an axis:
     std::string axes = {};  ///< The letters of the horizontal and vertical axes.
@@ -66,6 +73,7 @@ public:
 private:
     Drawing drawing_;
     Names words_;
+    std::vector<float> strokes_;    // Every frame's, which follow all the values in the file.
     std::optional<double> offset_;  // Taken from the values, which then fit in single precision.
 };
 

@@ -5,6 +5,8 @@
 
 namespace hexflux {
 
+enum class FlowLines { none, in_plane, in_space, on_walls };
+
 /// What to draw of a stored flow.
 struct PictureSubject {
     /// The default is the Mach number, the pressure on a boundary, or an average's first field.
@@ -12,10 +14,13 @@ struct PictureSubject {
     Names boundaries;  ///< If any are named, they are drawn in place of a plane.
     std::string iso;   ///< Such as "Q=0.5". The boundaries are then those to draw beside it.
     FreeStream free_stream;
+    FlowLines lines = FlowLines::none;
+    int line_count = 40;  ///< In space; or across the longer side of a plane or a wall's picture.
+    Names seeds = {};  ///< Points or lines of them. If there are any, streamlines pass just these.
 };
 
 /// Draws one snapshot, or a movie of several in order of time.
-void draw_flow(const Mesh& mesh, const Names& snapshots, const PictureSubject& subject,
+void draw_flow(const Mesh& mesh, const Names& snapshots, PictureSubject subject,
                const PictureOptions& options, const Path& picture);
 
 /// Draws a whole mesh, with a colour for each boundary and periodic side. A 3D mesh is shown by its

@@ -88,7 +88,8 @@ public:
 private:
     std::vector<Vec> lattice_of(const FileCells::Cell& cell, const std::vector<Vec>& points) const {
         std::vector<Vec> nodes(numbers_.size());
-        for (size_t i = 0; i < nodes.size(); ++i) nodes[numbers_[i]] = points[mesh_.nodes_of(cell)[i]];
+        for (size_t i = 0; i < nodes.size(); ++i)
+            nodes[numbers_[i]] = points[mesh_.nodes_of(cell)[i]];
         return nodes;
     }
 
@@ -170,8 +171,10 @@ void unfold_merged_cells(FileCells& mesh) {
             mesh.file, type.order);
     if (best.empty()) return;
     mesh.points = std::move(best);
-    note("{}: jumps in the grid's spacing would fold elements, so their inner nodes are spaced more evenly",
-         mesh.file);
+    note(
+        "{}: jumps in the grid's spacing would fold elements, so their inner nodes are spaced more "
+        "evenly",
+        mesh.file);
 }
 
 }  // namespace hexflux

@@ -9,6 +9,9 @@
 namespace hexflux {
 namespace {
 
+// The name of its periodic pair marks a mesh as a body of revolution.
+constexpr const char* kRevolvedPair = "revolved";
+
 /// A plane element, or half of one, as its lattice of nodes seen from one of its corners.
 struct PlanePiece {
     std::int64_t element;
@@ -28,8 +31,10 @@ public:
                 .periodic_axes = plane.periodic_axes,
                 .stated = plane.stated} {
         for (const int side : {0, 1})
-            sides_[side] = mesh_.group_named(fmt::format("periodic_{}_{}", kRevolvedPair, "lr"[side]));
-        mesh_.stated.turns[{mesh_.groups[sides_[0]], mesh_.groups[sides_[1]]}] = {{1, 0, 0}, degrees};
+            sides_[side] =
+                mesh_.group_named(fmt::format("periodic_{}_{}", kRevolvedPair, "lr"[side]));
+        mesh_.stated.turns[{mesh_.groups[sides_[0]], mesh_.groups[sides_[1]]}] = {{1, 0, 0},
+                                                                                  degrees};
     }
 
     NodalMesh run() && {
@@ -71,7 +76,8 @@ private:
                    second * (b[axis] - origin[axis]);
         };
         const int row = step(1);
-        const int shortening = plane_.part_of(piece.element).shape->is_tensor ? 0 : row * (row - 1) / 2;
+        const int shortening =
+            plane_.part_of(piece.element).shape->is_tensor ? 0 : row * (row - 1) / 2;
         return plane_.nodes_of(piece.element)[row * (order_ + 1) - shortening + step(0)];
     }
 
@@ -174,6 +180,13 @@ NodalMesh revolved(const NodalMesh& plane, double degrees) {
     if (plane.dims() != 2)
         throw InputError("{}: --revolve needs a 2D mesh, and this one is 3D", plane.file);
     return Revolver(plane, degrees).run();
+}
+
+double wedges_in_circle(const PeriodicMotions& motions) {
+    const auto pair = motions.find(kRevolvedPair);
+    return pair != motions.end() && pair->second.rotates_about({1, 0, 0})
+               ? 360 / std::abs(pair->second.degrees)
+               : 1;
 }
 
 }  // namespace hexflux

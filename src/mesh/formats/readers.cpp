@@ -60,7 +60,8 @@ std::string_view without_byte_order_mark(std::string_view content) {
 
 InputError fluent_refusal(const std::string& file) {
     return InputError(
-        "{} is a Fluent mesh, which is not read. Export it as CGNS, from Fluent or from the mesher. "
+        "{} is a Fluent mesh, which is not read. Export it as CGNS, from Fluent or from the "
+        "mesher. "
         "Without those, run OpenFOAM's fluentMeshToFoam and then hexflux-from-foam CASE mesh.su2",
         file);
 }
@@ -122,7 +123,8 @@ FileCells read_cells(const Path& path, const ReadOptions& options) {
     };
     if (is_openfoam_case(path)) throw openfoam_refusal(shown);
     if (extension_of(path) == ".nmf")
-        throw InputError("{} only names a Plot3D grid's boundaries; give the grid beside it", shown);
+        throw InputError("{} only names a Plot3D grid's boundaries; give the grid beside it",
+                         shown);
     // A pipe can be read only once.
     const bool is_piped = !is_regular_file(path);
     const Unpacked start = unpacked(path, is_piped ? std::string::npos : 1);

@@ -40,7 +40,8 @@ std::map<std::int64_t, Su2Type> su2_types() {
     add(Shape::tet(), {{10, 4}, {24, 10}}, {{0, 1}, {1, 2}, {2, 0}, {0, 3}, {1, 3}, {2, 3}}, {});
     add(Shape::pyr(), {{kPyramid, 5}}, {}, {});
     for (const int nodes : {kNodesOnPyramidsEdges, kNodesOnPyramidsEdges + 1}) {
-        Su2Type& own = types[-nodes] = {find_cell_type(Shape::pyr(), nodes), std::vector<int>(nodes)};
+        Su2Type& own =
+            types[-nodes] = {find_cell_type(Shape::pyr(), nodes), std::vector<int>(nodes)};
         std::iota(own.numbers.begin(), own.numbers.end(), 0);
     }
     add(Shape::pri(), {{13, 6}, {26, 15}, {32, 18}},
@@ -100,8 +101,9 @@ private:
 
     std::string_view next_row(std::string_view items) {
         if (!advance())
-            throw InputError("{}: the file ends among its {}. It is truncated: copy or save it again",
-                             mesh_.file, items);
+            throw InputError(
+                "{}: the file ends among its {}. It is truncated: copy or save it again",
+                mesh_.file, items);
         if (line_.find('=') != std::string_view::npos)
             throw fault(fmt::format("there are fewer {} than their count declares", items));
         return line_;
@@ -138,8 +140,9 @@ private:
         } else if (key == "marker_tag") {
             marker_ = lower(value);
             if (marker_ == "send_receive")
-                throw fault("this mesh has a halo, from SU2_MSH or from partitioning; use the mesh "
-                            "that it was made from");
+                throw fault(
+                    "this mesh has a halo, from SU2_MSH or from partitioning; use the mesh "
+                    "that it was made from");
         } else if (key == "marker_elems") {
             if (marker_.empty()) throw fault("MARKER_ELEMS needs a MARKER_TAG before it");
             for (std::int64_t left = count(); left > 0; --left) {
@@ -210,7 +213,8 @@ bool is_su2_mesh(std::string_view content) {
     for (const std::string_view line : split_lines(content.substr(0, kLongestPreamble))) {
         const std::string_view text = without_su2_comment(line);
         if (!text.empty())
-            return contains({"ndime", "nzone", "izone"}, lower(trim(text.substr(0, text.find('=')))));
+            return contains({"ndime", "nzone", "izone"},
+                            lower(trim(text.substr(0, text.find('=')))));
     }
     return false;
 }

@@ -240,8 +240,8 @@ private:
         const bool is_whole = apart.size() == own.outer.size();
         if (is_whole && connection.is_one_to_one &&
             apart.size() == connection.sides[1].outer.size())
-            return mark_periodic(
-                connection, lower(connection.zone->name() + "-" + connection.name), false);
+            return mark_periodic(connection, lower(connection.zone->name() + "-" + connection.name),
+                                 false);
         // A list of vertices may hold a face of the next boundary by chance.
         const auto is_named = [&](size_t face) { return names_.contains(face); };
         if (!is_whole && own.faces.empty() && std::ranges::all_of(apart, is_named)) return;

@@ -102,7 +102,8 @@ private:
                 "{}: the zone '{}' has {} points, so --coarsen {} does not divide its cells",
                 mesh.file, excerpt(name()), fmt::join(sizes, " x "), order_);
         }
-        if (axes.size() < 2) throw InputError("{}: the zone '{}' has no cells", file_, excerpt(name()));
+        if (axes.size() < 2)
+            throw InputError("{}: the zone '{}' has no cells", file_, excerpt(name()));
         const CellType& type =
             complete_cell_type(Shape::tensor(static_cast<int>(axes.size())), order_);
         const std::vector<LatticePoint> steps = type.shape->lattice_steps(order_);

@@ -1,6 +1,6 @@
-// A Plot3D file does not state its form. It may lack the count of blocks, have two or three indices,
-// and have IBLANK; and in binary it has either precision and byte order, with or without Fortran's
-// records. Only the right form accounts for the file's whole length.
+// A Plot3D file does not state its form. It may lack the count of blocks, have two or three
+// indices, and have IBLANK; and in binary it has either precision and byte order, with or without
+// Fortran's records. Only the right form accounts for the file's whole length.
 #include "blocks.hpp"
 
 #include <bit>
@@ -104,8 +104,9 @@ std::optional<std::vector<Block>> blocks_of(const Values& values, const Header& 
     }
     if (blanked == header.points) return std::nullopt;
     if (blanked > 0)
-        throw InputError("{}: IBLANK cuts out {}, as in an overset grid, and faces must match whole",
-                         file, counted(static_cast<std::int64_t>(blanked), "point"));
+        throw InputError(
+            "{}: IBLANK cuts out {}, as in an overset grid, and faces must match whole", file,
+            counted(static_cast<std::int64_t>(blanked), "point"));
     return blocks;
 }
 
@@ -136,7 +137,8 @@ struct Records {
         };
         for (size_t at = 0; at + 2 * marker <= file.size();) {
             const size_t length = length_at(at);
-            if (length > file.size() - at - 2 * marker || length_at(at + marker + length) != length) {
+            if (length > file.size() - at - 2 * marker ||
+                length_at(at + marker + length) != length) {
                 content.clear();
                 return;
             }
@@ -160,7 +162,8 @@ std::vector<Block> binary_blocks(std::string_view content, const std::string& fi
                 values.bytes = records.emplace(values, marker).content;
                 counts_blocks = records->first_length == 4;
             }
-            if (auto blocks = fitting_blocks(values, counts_blocks, file)) return std::move(*blocks);
+            if (auto blocks = fitting_blocks(values, counts_blocks, file))
+                return std::move(*blocks);
         }
     }
     throw InputError(

@@ -130,7 +130,8 @@ private:
 
 }  // namespace
 
-std::vector<MapEntry> read_neutral_map(const NeutralMapText& map, const std::vector<Block>& blocks) {
+std::vector<MapEntry> read_neutral_map(const NeutralMapText& map,
+                                       const std::vector<Block>& blocks) {
     return MapReader(map, blocks).read();
 }
 

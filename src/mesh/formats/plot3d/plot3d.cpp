@@ -27,6 +27,17 @@ void add_sides(size_t block, const std::vector<std::int64_t>& sizes, cgns::Zoned
     }
 }
 
+// Most maps use FUN3D's names.
+std::optional<BoundaryRole> role_of_type(const std::string& type) {
+    static const std::map<std::string, BoundaryRole> roles{
+        {"viscous_solid", BoundaryRole::wall},     {"wall", BoundaryRole::wall},
+        {"tangency", BoundaryRole::slip_wall},     {"farfield_riem", BoundaryRole::far_field},
+        {"farfield_roe", BoundaryRole::far_field}, {"subsonic_inflow_pt", BoundaryRole::inlet},
+        {"back_pressure", BoundaryRole::outlet}};
+    if (type.starts_with("symmetry")) return BoundaryRole::symmetry;
+    return roles.contains(type) ? std::optional(roles.at(type)) : std::nullopt;
+}
+
 void add_entry(const MapEntry& entry, cgns::ZonedMesh& mesh) {
     const Range& range = entry.ranges[0];
     const cgns::Zone* zone = mesh.zones[range.block].get();
@@ -51,7 +62,8 @@ void add_entry(const MapEntry& entry, cgns::ZonedMesh& mesh) {
                                .is_physical = !is_degenerate,
                                .is_degenerate = is_degenerate,
                                .is_misplaced = false,
-                               .selection = faces_in(mesh, range)});
+                               .selection = faces_in(mesh, range),
+                               .role = role_of_type(entry.type)});
 }
 
 void require_whole_faces(const MapEntry& entry, int coarsen, const std::string& file) {
