@@ -285,6 +285,7 @@ std::vector<BoundaryCondition> read_boundaries(Config& config, const Names& name
                 name.starts_with("periodic")
                     ? "; periodic groups are named periodic_NAME_l and periodic_NAME_r"
                 : name == "unnamed" ? "; it has the faces that the mesher left in no physical group"
+                : problem.stream    ? " with a type, since the mesh does not state its role"
                                     : "";
             config.faults().error(
                 config.file(), fmt::format("the mesh's boundary '{0}' needs a section [{1}{0}]{2}",

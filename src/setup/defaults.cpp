@@ -161,8 +161,8 @@ void supply_from_stream(Config& config, Section& section, Section& solver,
     const bool turbulent =
         solver.has("turbulence-model") && solver.choice("turbulence-model") != "none";
     supply_scheme(config, solver, flow, dims);
-    supply_shock_capturing(config, solver, flow, turbulent);
-    supply_state(config, surroundings, gas, stream, {flow.viscous, turbulent});
+    if (supply_state(config, surroundings, gas, stream, {flow.viscous, turbulent}))
+        supply_shock_capturing(config, solver, flow, turbulent);
 }
 
 }  // namespace

@@ -119,6 +119,8 @@ public:
                             format_position(direction, dims_), format_position(sector->axis, 3)));
     }
 
+    bool is_open() const { return has(BoundaryRole::far_field) || has(BoundaryRole::inlet); }
+
 private:
     bool has(BoundaryRole role) const { return std::ranges::count(roles_, role) > 0; }
 
@@ -258,13 +260,14 @@ void supply_up(Config& config, const Surroundings& surroundings) {
     if (up && is_outdoors) section.supply("up", std::string(1, "xyz"[*up]));
 }
 
-void supply_state(Config& config, const Surroundings& surroundings, const Gas& gas,
+bool supply_state(Config& config, const Surroundings& surroundings, const Gas& gas,
                   const Stream& stream, const StreamModel& model) {
     StateSupplier supplier(config, surroundings, gas, stream, model);
     supplier.supply_constants();
     supplier.supply_boundaries();
     supplier.supply_other_sections();
     supplier.refuse_crossed_sides();
+    return supplier.is_open();
 }
 
 }  // namespace hexflux

@@ -23,8 +23,9 @@ struct StreamModel {
 
 /// Supplies `up` in [free-stream], if the mesh shows it.
 void supply_up(Config& config, const Surroundings& surroundings);
-/// Supplies the boundaries' types, and the stream's state wherever a section needs one.
-void supply_state(Config& config, const Surroundings& surroundings, const Gas& gas,
+/// Supplies the boundaries' types, and the stream's state wherever a section needs one. Returns
+/// whether the stream enters by any boundary.
+bool supply_state(Config& config, const Surroundings& surroundings, const Gas& gas,
                   const Stream& stream, const StreamModel& model);
 
 /// These two read [free-stream].
