@@ -34,6 +34,7 @@ struct FlowKind {
     bool viscous = false;
     bool steady = false;
     double mach = 0;
+    Passage passage = Passage::closed;
 };
 
 const SectionSchema& problem_schema(const std::string& name) {
@@ -122,12 +123,14 @@ void supply_scheme(Config& config, Section& solver, const FlowKind& flow, int di
 
 // Newton's method starts a higher order smoothly by itself, which a turbulent flow needs.
 void supply_shock_capturing(Config& config, Section& solver, const FlowKind& flow, bool turbulent) {
-    if (!flow.steady || config.open(time_schema()).choice("method") == "explicit" ||
+    if (!flow.steady || flow.passage == Passage::closed ||
+        config.open(time_schema()).choice("method") == "explicit" ||
         open_problem_section(config, "solver-interfaces").choice("riemann-solver") == "central")
         return;
     const bool starts_roughly =
         turbulent && solver.choice("turbulence-model") == "sa" && solver.integer("order") <= 2;
-    if (flow.mach >= kShockedMach || starts_roughly) solver.supply("shock-capturing", "auto");
+    if (flow.mach >= kShockedMach || flow.passage == Passage::driven_by_pressure || starts_roughly)
+        solver.supply("shock-capturing", "auto");
 }
 
 void supply_from_stream(Config& config, Section& section, Section& solver,
@@ -161,8 +164,8 @@ void supply_from_stream(Config& config, Section& section, Section& solver,
     const bool turbulent =
         solver.has("turbulence-model") && solver.choice("turbulence-model") != "none";
     supply_scheme(config, solver, flow, dims);
-    if (supply_state(config, surroundings, gas, stream, {flow.viscous, turbulent}))
-        supply_shock_capturing(config, solver, flow, turbulent);
+    flow.passage = supply_state(config, surroundings, gas, stream, {flow.viscous, turbulent});
+    supply_shock_capturing(config, solver, flow, turbulent);
 }
 
 }  // namespace
@@ -205,7 +208,7 @@ void supply_references(Config& config, const Problem& problem, const Surrounding
     for (const std::string& name : config.instances_of(schema.name)) {
         Section section = config.open(name, schema);
         const double area = reference_area(given, surroundings).value_or(length * length) /
-                            (surroundings.sector ? surroundings.sector->count : 1);
+                            surroundings.recorded_parts();
         section.supply("ref-density", supplied_text(stream.density));
         section.supply("ref-speed", supplied_text(stream.speed));
         section.supply("ref-pressure", supplied_text(stream.pressure));

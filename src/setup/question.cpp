@@ -136,8 +136,7 @@ std::optional<Coefficients> from_force_sections(Config& config, const Problem& p
             0.5 * section.number("ref-density") * std::pow(section.number("ref-speed"), 2),
 
         .pressure = section.has("ref-pressure") ? section.number("ref-pressure") : stream.pressure,
-        .area = section.number("ref-area") *
-                (surroundings.sector ? surroundings.sector->count : 1) /
+        .area = section.number("ref-area") * surroundings.recorded_parts() /
                 wedges_in_circle(surroundings.mesh.motions),
         .drag = 1 / norm(wind) * wind,
         .centre = read_point(section, "morigin", problem.dims)};

@@ -119,7 +119,11 @@ public:
                             format_position(direction, dims_), format_position(sector->axis, 3)));
     }
 
-    bool is_open() const { return has(BoundaryRole::far_field) || has(BoundaryRole::inlet); }
+    Passage passage() const {
+        if (has(BoundaryRole::far_field)) return Passage::open;
+        if (has_total_inlet_) return Passage::driven_by_pressure;
+        return has(BoundaryRole::inlet) ? Passage::open : Passage::closed;
+    }
 
 private:
     bool has(BoundaryRole role) const { return std::ranges::count(roles_, role) > 0; }
@@ -167,6 +171,7 @@ private:
 
     void supply_boundary(size_t b, const BoundaryType& type) {
         if (!type.has(BoundaryType::kOpen)) return;
+        has_total_inlet_ = has_total_inlet_ || type.has(BoundaryType::kTotalInlet);
         Section section =
             config_.open(title_of(names_[b]), boundary_schemas()[&type - boundary_types().data()]);
         const std::optional<Vec> direction =
@@ -235,6 +240,7 @@ private:
     int dims_;
     std::vector<std::optional<BoundaryRole>> roles_;
     bool has_vortex_ = false;
+    bool has_total_inlet_ = false;
 };
 
 }  // namespace
@@ -260,14 +266,14 @@ void supply_up(Config& config, const Surroundings& surroundings) {
     if (up && is_outdoors) section.supply("up", std::string(1, "xyz"[*up]));
 }
 
-bool supply_state(Config& config, const Surroundings& surroundings, const Gas& gas,
-                  const Stream& stream, const StreamModel& model) {
+Passage supply_state(Config& config, const Surroundings& surroundings, const Gas& gas,
+                     const Stream& stream, const StreamModel& model) {
     StateSupplier supplier(config, surroundings, gas, stream, model);
     supplier.supply_constants();
     supplier.supply_boundaries();
     supplier.supply_other_sections();
     supplier.refuse_crossed_sides();
-    return supplier.is_open();
+    return supplier.passage();
 }
 
 }  // namespace hexflux

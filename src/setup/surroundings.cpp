@@ -4,6 +4,7 @@
 
 #include "hexflux/geometry/metrics.hpp"
 #include "hexflux/geometry/plane.hpp"
+#include "hexflux/mesh/edit/revolve.hpp"
 
 namespace hexflux {
 
@@ -63,6 +64,10 @@ std::optional<BoundaryRole> Surroundings::role_of(size_t boundary) const {
 
 bool Surroundings::is_scenery(size_t boundary) const {
     return role_of(boundary) == BoundaryRole::ground || role_of(boundary) == BoundaryRole::tunnel;
+}
+
+double Surroundings::recorded_parts() const {
+    return sector ? sector->count / wedges_in_circle(mesh.motions) : 1;
 }
 
 std::optional<double> Surroundings::period_along(int axis) const {

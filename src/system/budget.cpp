@@ -36,10 +36,14 @@ Budget::Carried properties_of(const State& primitive, const Gas& gas, int dims) 
     const double sound_squared = gas.gamma * pressure / primitive[0];
     const double mach_squared = dot(velocity, velocity) / sound_squared;
     const double heating = 1 + (gas.gamma - 1) / 2 * mach_squared;
-    return {1, pressure, pressure * std::pow(heating, gas.gamma / (gas.gamma - 1)),
+    return {1,
+            pressure,
+            pressure * std::pow(heating, gas.gamma / (gas.gamma - 1)),
             sound_squared / (gas.gamma - 1) * heating,
             std::log(pressure) / gas.gamma - std::log(primitive[0]),
-            std::sqrt(mach_squared), velocity[0], velocity[1]};
+            std::sqrt(mach_squared),
+            velocity[0],
+            velocity[1]};
 }
 
 }  // namespace
@@ -62,7 +66,8 @@ BudgetMeter::BudgetMeter(System& system)
                 Face{block.number, number, {}});
             auto weight = evaluate.targets(side).weights.begin();
             for (const auto& [position, area] : evaluate(block.mesh.nodes_of(element), side)) {
-                face.points.push_back({position, 1 / norm(area) * area, *weight, *weight * norm(area)});
+                face.points.push_back(
+                    {position, 1 / norm(area) * area, *weight, *weight * norm(area)});
                 ++weight;
             }
         }
@@ -142,7 +147,8 @@ State BudgetMeter::gain_from(const Vector& rate) {
     return gain;
 }
 
-void BudgetMeter::add_boundary(size_t boundary, const Slots& traces, const Slots& fluxes, Budget& budget) const {
+void BudgetMeter::add_boundary(size_t boundary, const Slots& traces, const Slots& fluxes,
+                               Budget& budget) const {
     const Problem& problem = blocks_.problem;
     const int dims = problem.dims;
     const int variables = problem.variables();
@@ -175,9 +181,9 @@ void BudgetMeter::add_boundary(size_t boundary, const Slots& traces, const Slots
                                             : v == energy ? pressure * sound
                                                           : flow[0] * sound);
             }
-            const std::array<Vec, kVectors.size()> terms{
-                force, force - dot(force, normal) * normal, cross(position, force), area * normal,
-                area * cross(position, normal)};
+            const std::array<Vec, kVectors.size()> terms{force, force - dot(force, normal) * normal,
+                                                         cross(position, force), area * normal,
+                                                         area * cross(position, normal)};
             for (size_t i = 0; i < 3 * terms.size(); ++i) sums[vectors + i] += terms[i / 3][i % 3];
             if (!is_open) continue;
             const Budget::Carried properties = properties_of(flow, problem.gas, dims);

@@ -99,7 +99,12 @@ def test_whatever_is_written_elsewhere_wins(here):
             "soln-bcs-ylo": {"type": "no-slp-isot-wall", "T": 150},
             "soln-bcs-xhi": {"type": "sub-out-fp"},
             "soln-bcs-yhi": {"u": 0.9},
-            "soln-plugin-fwh": {"surface": "ylo", "observer-pts": "(0, 9)", "dt": 1, "file": "s.csv"},
+            "soln-plugin-fwh": {
+                "surface": "ylo",
+                "observer-pts": "(0, 9)",
+                "dt": 1,
+                "file": "s.csv",
+            },
         },
     )
     case = understood(here)

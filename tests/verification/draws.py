@@ -134,7 +134,8 @@ class Draw:
         stream = {"mach": self.mach, "T": 300, "p": units.pressure / GAMMA, "alpha": 0}
         stream |= {"length": units.length} | ({"up": "y"} if self.dims == 3 else {})
         sections = {
-            "free-stream": stream | {"reynolds": self.mach / self.viscosity if self.viscosity else None},
+            "free-stream": stream
+            | {"reynolds": self.mach / self.viscosity if self.viscosity else None},
             "constants": {"mu": None},
             "solver": {"gas-constant": units.speed**2 / (GAMMA * 300)},
         }

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from mesh_files import cgns_block, cgns_condition, write_cgns
+from mesh_files import cgns_block, cgns_condition, cgns_grid, write_cgns
 from streams import answer_in, roled_box, write_case
 from support import NOT_CONVERGED, TIME, table, thorough
 
@@ -47,6 +47,19 @@ def test_a_sectors_mass_flow_is_that_of_the_full_circle(here):
     assert answer_in(text, "instant")["mass-flow"] == pytest.approx(0.02 * np.pi, rel=1e-3)
 
 
+@pytest.mark.thorough
+def test_a_revolved_discs_drag_is_that_of_the_full_circle(here):
+    roles = {"xlo": "far-field", "xhi": "wall", "ylo": "symmetry", "yhi": "far-field"}
+    roled_box(here, roles, "--lower", 0, "--upper", 1)
+    here.hexflux("import", "m.msh", "m.pyfrm", "--revolve")
+    at_rest = {"soln-ics": {"u": 0, "p": "p_inf + 0.25"}}
+    forces = {"soln-plugin-fluidforce-xhi": {"nsteps": 1, "file": "forces.csv"}}
+    write_case(here, {"mach": 0.3, "area": "pi"}, ORDER_2 | AT_ONCE | at_rest | forces)
+    figures = answer_in(here.hexflux("run", "m.pyfrm", "c.ini"), "instant")
+    assert figures == pytest.approx({"cd": 0.5}, rel=1e-4)
+    assert table(here / "forces.csv")["cx"][0] == pytest.approx(0.5, rel=1e-4)
+
+
 @pytest.mark.slow
 def test_a_channel_loses_poiseuilles_pressure(here):
     """It is long, since the open ends carry no shear stress, and disturb the flow beside them."""
@@ -63,6 +76,24 @@ def test_a_channel_loses_poiseuilles_pressure(here):
     unfinished = here.run("--overwrite", f"--set={TIME}.max-steps=1", code=NOT_CONVERGED)
     assert "\nanswer" not in unfinished
     assert answer_in(unfinished, "so far").keys() == exact.keys()
+
+
+@pytest.mark.thorough
+def test_a_nozzle_with_a_shock_passes_its_choked_flow(here):
+    x, height = cgns_grid(np.linspace(-6, 6, 49), np.linspace(0, 1, 7))
+    y = height * (1.5 - 0.5 * np.exp(-((x / 2.5) ** 2)))
+    conditions = {
+        "in": cgns_condition("BCInflow", (1, 1), (1, 7)),
+        "out": cgns_condition("BCOutflow", (49, 1), (49, 7)),
+        "axis": cgns_condition("BCSymmetryPlane", (1, 1), (49, 1)),
+        "wall": cgns_condition("BCWall", (1, 7), (49, 7)),
+    }
+    write_cgns(here / "m.cgns", {"z": cgns_block([x, y], conditions)}, 2)
+    here.hexflux("import", "m.cgns", "m.pyfrm", "--coarsen", 2, "--revolve")
+    write_case(here, {"mach": 0.25}, {"soln-bcs-out": {"p": "0.75*p_inf"}})
+    choked = np.pi / 0.25 * ((1 + 0.2 * 0.25**2) / 1.2) ** 3
+    figures = answer_in(here.hexflux("run", "m.pyfrm", "c.ini"))
+    assert figures["mass-flow"] == pytest.approx(choked, rel=0.005)
 
 
 def joukowski(here, far):

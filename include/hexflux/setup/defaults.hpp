@@ -23,10 +23,12 @@ struct StreamModel {
 
 /// Supplies `up` in [free-stream], if the mesh shows it.
 void supply_up(Config& config, const Surroundings& surroundings);
-/// Supplies the boundaries' types, and the stream's state wherever a section needs one. Returns
-/// whether the stream enters by any boundary.
-bool supply_state(Config& config, const Surroundings& surroundings, const Gas& gas,
-                  const Stream& stream, const StreamModel& model);
+/// Where the stream flows. Between total conditions and a back pressure, it may reach any speed.
+enum class Passage { closed, open, driven_by_pressure };
+
+/// Supplies the boundaries' types, and the stream's state wherever a section needs one.
+Passage supply_state(Config& config, const Surroundings& surroundings, const Gas& gas,
+                     const Stream& stream, const StreamModel& model);
 
 /// These two read [free-stream].
 Vec moment_centre(Section& stream, int dims);

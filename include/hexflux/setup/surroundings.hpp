@@ -29,6 +29,9 @@ struct Surroundings {
     /// Whether a boundary is the ground or a tunnel's walls.
     bool is_scenery(size_t boundary) const;
 
+    /// How many times the forces that fluidforce records go into those of the whole body.
+    double recorded_parts() const;
+
     /// The length of the periodic translation along an axis, if there is one.
     std::optional<double> period_along(int axis) const;
     /// In 3D, the one of y and z that is not the span, if these symmetry planes and the periodic

@@ -8,7 +8,15 @@ namespace hexflux {
 struct Budget {
     /// What the gas has as it crosses a boundary. kMass is 1, and kEntropy is over cp.
     enum Property {
-        kMass, kPressure, kTotalPressure, kTotalEnthalpy, kEntropy, kMach, kVelocityX, kVelocityY, kProperties
+        kMass,
+        kPressure,
+        kTotalPressure,
+        kTotalEnthalpy,
+        kEntropy,
+        kMach,
+        kVelocityX,
+        kVelocityY,
+        kProperties
     };
     using Carried = std::array<double, kProperties>;
 
@@ -19,7 +27,7 @@ struct Budget {
         Vec gauge_force = {};
         Vec friction = {};
         double force_scale = 0;  ///< The boundary's pressure times its area.
-        Vec gauge_moment = {};  ///< The gauge force's moment about the origin.
+        Vec gauge_moment = {};   ///< The gauge force's moment about the origin.
         /// The force and the moment that a uniform pressure of 1 would make.
         Vec area = {};
         Vec area_moment = {};
@@ -74,7 +82,8 @@ private:
     State value_at(const Slots& slots, const Face& face, int q) const;
     double ambient_pressure(const Slots& traces) const;
     State gain_from(const Vector& rate);
-    void add_boundary(size_t boundary, const Slots& traces, const Slots& fluxes, Budget& budget) const;
+    void add_boundary(size_t boundary, const Slots& traces, const Slots& fluxes,
+                      Budget& budget) const;
 
     System& system_;
     Blocks& blocks_;
