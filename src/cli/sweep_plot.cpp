@@ -26,10 +26,15 @@ Names figures_in(const StatusTable& table, const std::string& against) {
     return figures;
 }
 
-/// The curve that each row is on. Along a curve, only the abscissa's key varies, or else the last.
+/// The curve that each row is on. Along a curve, only the abscissa's key varies, or else the key
+/// that was swept fastest.
 Names curves_of_rows(const StatusTable& table, const std::string& against) {
     const size_t keys = count_swept_keys(table.header);
-    const size_t varied = std::min(index_in(table.header, against), keys - 1);
+    size_t varied = index_in(table.header, against);
+    if (varied >= keys) {
+        const Names& next = table.rows[std::min<size_t>(1, table.rows.size() - 1)];
+        varied = std::ranges::mismatch(next, table.rows[0]).in1 - next.begin();
+    }
     Names curves;
     for (const Names& row : table.rows) {
         Names settings;

@@ -110,7 +110,7 @@ class Picture:
         # A white line with dark edges shows on any colour.
         self.pens = [
             self.axes.add_line(Line2D([], [], color=colour, linewidth=width, alpha=alpha))
-            for colour, width, alpha in (("black", 1.2, 0.45), ("white", 0.6, 1))
+            for colour, width, alpha in (("black", 1.3, 0.65), ("white", 0.6, 1))
         ]
         if options.triad:
             self.add_triad()

@@ -224,6 +224,7 @@ FlatView FlatView::of_plane(const PlaneSection& section, const PictureOptions& o
     FlatView view{outline_image(section, options, group_of)};
     const ViewAxes axes(section.axis);
     const PixelGrid& grid = view.blank.grid;
+    std::vector<bool> is_taken(grid.size());
     for (const PlaneSection::Piece& piece : section.pieces) {
         if (piece.elements.empty()) {
             view.copy_ends.push_back(view.places.size());
@@ -235,14 +236,24 @@ FlatView FlatView::of_plane(const PlaneSection& section, const PictureOptions& o
             searched.push_back({section.mesh.part_of(element), section.mesh.nodes_of(element)});
         const Locator locator(searched);
         const Rotation back = piece.copy.inverse_rotation();
-        const Bounds box = bounds_of_copies(section.mesh, piece.elements, {&piece.copy, 1});
-        locate_pixels(view, axes.pixels_in(grid, box), [&](int pixel, int& hint) {
-            const Location found = locator.find(
-                back(axes.position(grid, pixel, section.level) - piece.copy.offset), hint);
+        std::vector<int> pixels =
+            axes.pixels_in(grid, bounds_of_copies(section.mesh, piece.elements, {&piece.copy, 1}));
+        std::erase_if(pixels, [&](int pixel) -> bool { return is_taken[pixel]; });
+        // A search is slow to fail beside a thin wedge.
+        const Bounds own = bounds_of_copies(section.mesh, piece.elements, std::array{Motion{}});
+        const Vec bulge =
+            0.1 * (own.high - own.low) + 1e-9 * Vec(own.size(), own.size(), own.size());
+        const Bounds reach{own.low - bulge, own.high + bulge};
+        const size_t known = view.pixels.size();
+        locate_pixels(view, pixels, [&](int pixel, int& hint) -> std::optional<ReferencePoint> {
+            const Vec point = back(axes.position(grid, pixel, section.level) - piece.copy.offset);
+            if (section.pieces.size() > 1 && !reach.holds(point)) return std::nullopt;
+            const Location found = locator.find(point, hint);
             hint = found.outside == 0 ? found.place->element : -1;
             return hint < 0 ? std::nullopt
                             : std::optional(ReferencePoint{piece.elements[hint], found.place->at});
         });
+        for (const int pixel : std::span(view.pixels).subspan(known)) is_taken[pixel] = true;
     }
     return view;
 }

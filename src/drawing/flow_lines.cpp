@@ -23,7 +23,7 @@ public:
           width_(image.grid.width * image.samples),
           height_(image.grid.height * image.samples),
           sample_size_((image.grid.edges[1] - image.grid.edges[0]) / width_),
-          spacing_(std::max(width_, height_) / static_cast<double>(count)),
+          spacing_(std::max(3.0, std::sqrt(1.0 * width_ * height_) / count)),
           columns_(static_cast<int>(width_ / spacing_) + 3),
           cells_(columns_ * (static_cast<size_t>(height_ / spacing_) + 3)) {}
 

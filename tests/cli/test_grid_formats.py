@@ -172,6 +172,10 @@ def test_a_c_grid_is_joined_and_takes_its_names_from_a_map(here):
     here.hexflux("import", "c.p2dfmt.xz", "m.pyfrm", "--coarsen", 2)
     named = {"back_pressure": 4, "viscous_solid": 4, "farfield_riem": 8}
     assert boundaries(here, "m.pyfrm") == named
+    (here / "c.ini").write_text(
+        "[free-stream]\nmach=0.2\nreynolds=100\n[solver-time-integrator]\nformulation = steady\n"
+    )
+    assert re.search(r"viscous_solid]\s+type = no-slp", here.hexflux("check", "m.pyfrm", "c.ini"))
     for old, new, words in [
         ("2   17     5", "2   33     5", "c.nmf:4: block 1 has 2 x 33 x 5 points here"),
         ("5  13", "5  18", "c.nmf:9: j = 18 is outside"),

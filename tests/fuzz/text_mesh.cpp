@@ -1,4 +1,4 @@
-// Any bytes are either a Gmsh or Abaqus mesh that connects, or an InputError.
+// Any bytes are either a Gmsh, SU2, Plot3D or Abaqus mesh that connects, or an InputError.
 #include <cstdint>
 
 #include "hexflux/core/error.hpp"

@@ -15,7 +15,7 @@ struct PictureSubject {
     std::string iso;   ///< Such as "Q=0.5". The boundaries are then those to draw beside it.
     FreeStream free_stream;
     FlowLines lines = FlowLines::none;
-    int line_count = 40;  ///< In space; or across the longer side of a plane or a wall's picture.
+    int line_count = 30;  ///< In space; or else across a square picture.
     Names seeds = {};  ///< Points or lines of them. If there are any, streamlines pass just these.
 };
 
