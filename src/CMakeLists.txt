@@ -40,7 +40,8 @@ hexflux_module(12 tuning hexflux_selftest)
 hexflux_module(13 survey hexflux_setup)
 hexflux_module(14 report hexflux_survey)
 hexflux_module(15 run hexflux_report hexflux_tuning)
-hexflux_module(16 cli hexflux_run CLI11::CLI11)
+hexflux_module(16 studies hexflux_run)
+hexflux_module(17 cli hexflux_studies CLI11::CLI11)
 
 # Eigen's solvers are slow to compile, and should not be rebuilt with the rest of their modules.
 set_source_files_properties(basis/matrix.cpp solvers/subcells.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -64,6 +64,14 @@ def read_outputs(listing: str, folder: Path) -> tuple[dict[str, Table], list[Pat
     return histories, snapshots
 
 
+def as_ini_value(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def with_ranks(launcher: Sequence[str], ranks: int | None) -> Sequence[str]:
+    return launcher if ranks is None else [*(launcher or ["mpirun"]), "-n", str(ranks)]
+
+
 def run(
     mesh: File,
     ini: File,
@@ -86,10 +94,8 @@ def run(
     folder.mkdir(parents=True, exist_ok=True)
     words = ["run", mesh] if restart is None else ["restart", mesh, Path(restart).resolve()]
     words.append(Path(ini).resolve())
-    for key, value in (set or {}).items():
-        words.append(f"--set={key}={str(value).lower() if isinstance(value, bool) else value}")
-    if ranks is not None:
-        launcher = [*(launcher or ["mpirun"]), "-n", str(ranks)]
+    words += [f"--set={key}={as_ini_value(value)}" for key, value in (set or {}).items()]
+    launcher = with_ranks(launcher, ranks)
     with tempfile.NamedTemporaryFile(dir=folder, prefix=".outputs-") as listing:
         words += flags({"list_outputs": listing.name, **options})
         log, code = execute(words, launcher, folder, echo, (0, CHECKPOINTED, NOT_CONVERGED))

@@ -10,6 +10,8 @@
 #include "hexflux/physics/problem.hpp"
 #include "hexflux/run/stop_requests.hpp"
 #include "hexflux/setup/schemas.hpp"
+#include "hexflux/studies/study.hpp"
+#include "hexflux/studies/sweep.hpp"
 
 namespace hexflux {
 
@@ -38,8 +40,6 @@ void add_run_flags(CLI::App& verb, RunOptions& options) {
         ->capture_default_str();
     verb.add_flag("--overwrite", options.overwrite,
                   "Delete earlier results instead of moving them aside");
-    verb.add_option("--list-outputs", options.output_list,
-                    "At the end, list the case's histories and snapshots in this file");
     verb.add_flag("--profile", options.profile, "Time each kernel, transfer and wait");
     verb.add_flag("--debug-kernels", options.debug_kernels,
                   "Check every launch's outputs and guard zones; slow");
@@ -53,6 +53,65 @@ void add_run_flags(CLI::App& verb, RunOptions& options) {
         "Accepted from PyFR's scripts");
     verb.add_option("-P,--pname")
         ->description("Accepted from PyFR's scripts: hexflux partitions at start-up");
+}
+
+void add_single_run_flags(CLI::App& verb, RunOptions& options) {
+    add_run_flags(verb, options);
+    verb.add_option("--list-outputs", options.output_list,
+                    "At the end, list the case's histories and snapshots in this file");
+}
+
+void add_series_flags(CLI::App& verb, SeriesOptions& options) {
+    options.run.table = verb.get_name() + ".csv";
+    verb.add_option("--out", options.run.table,
+                    "The table; the runs' folders go in one of its name")
+        ->capture_default_str();
+    verb.add_option("-f,--field", options.figures.fields,
+                    "Histories' columns to take as figures too, or expressions such as fx=px+vx")
+        ->allow_extra_args(false);
+    verb.add_flag("--last-row", options.figures.takes_last_row,
+                  "Take a history in time at its end, and not its mean");
+    verb.add_flag("--afresh", options.afresh, "Start every run from the initial conditions");
+    verb.add_flag("--resume", options.run.resume,
+                  "Keep the runs that have ended, and go on with the rest");
+    add_run_flags(verb, options.run);
+}
+
+void add_series_commands(CLI::App& app, ExitCode& code) {
+    const auto [sweep, options] = add_verb<SeriesOptions>(
+        app, "sweep", "Run a case over ranges or lists of keys, and write one table",
+        [&code](const SeriesOptions& given) { code = run_sweep(Communicator::world(), given); });
+    sweep.add_option("mesh", options.run.mesh, kMeshHelp)->required();
+    sweep.add_option("ini", options.run.ini, "The case's INI file")->required();
+    add_series_flags(sweep, options);
+    sweep.get_option("--set")->description(
+        "A range such as 0:14:2, a list such as 1e6,3e6, or one value. Commas within brackets or "
+        "double quotes belong to a value");
+
+    struct StudyCommand {
+        SeriesOptions series;
+        Refinement refinement;
+    };
+    const auto [study, command] = add_verb<StudyCommand>(
+        app, "study", "Repeat a case at rising orders or on finer meshes, to estimate its errors",
+        [&code](StudyCommand& given) {
+            std::vector<Path>& files = given.refinement.meshes;
+            given.series.run.ini = files.back();
+            files.pop_back();
+            code = run_study(Communicator::world(), given.series, given.refinement);
+        });
+    study
+        .add_option("meshes-and-ini", command.refinement.meshes,
+                    "MESH... CASE.ini, with the meshes from the coarsest")
+        ->required()
+        ->expected(2, -1);
+    study.add_option("--orders", command.refinement.orders,
+                     "Such as 2:5 or 2,4; by default three about the case's own");
+    study
+        .add_option("--refine", command.refinement.halvings,
+                    "Keep the order, and halve every element up to this many times")
+        ->check(CLI::Range(1, 15));
+    add_series_flags(study, command.series);
 }
 
 // In reverse, as CLI11 takes them. --db has a value only if a number follows it.
@@ -97,15 +156,17 @@ ExitCode run_command(int argc, const char* const* argv) {
     CLI::App* run = case_verb("run", "Run a case from its initial conditions")->callback([&] {
         code = run_verb(options);
     });
-    add_run_flags(*run, options);
+    add_single_run_flags(*run, options);
     run->add_flag("--resume", options.resume,
                   "Go on from the case's latest whole snapshot, if it has one");
     CLI::App* restart =
         case_verb("restart", "Go on from a snapshot")->callback([&] { code = run_verb(options); });
-    add_run_flags(*restart, options);
+    add_single_run_flags(*restart, options);
     restart->add_option(
         "--from-mesh", options.old_mesh,
         "The snapshot's own mesh, to carry its solution to another, or from 2D to 3D");
+
+    add_series_commands(app, code);
 
     int ranks = 0;
     CLI::App* check =

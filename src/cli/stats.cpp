@@ -71,17 +71,23 @@ void print_last_rows(const History& history, size_t width) {
 }
 
 void print_settling(const History& history, size_t width) {
+    bool has_interval = false;
     for (const Signal& signal : history.signals) {
         if (signal.x.size() < kFewestRowsToSettle) continue;
         if (const std::optional<Settled> settled = settling_of(signal)) {
             note("settled   {:<{}} from {} = {:.6g}, with a mean of {:.8g} +- {:.2g} (95%)",
                  signal.name(), width, history.against, settled->from, settled->mean,
                  settled->half_width);
+            has_interval = true;
         } else {
             note("unsettled {:<{}} is still changing in the last quarter of the record",
                  signal.name(), width);
         }
     }
+    if (has_interval)
+        note(
+            "interval  of the sampling alone: it leaves out the discretisation error, which "
+            "hexflux study estimates");
 }
 
 void print_table(const History& history, std::optional<double> reference, size_t width) {

@@ -85,6 +85,7 @@ double Config::constant(const Key& key) {
         faults_.error(place, fmt::format("[constants] needs '{}'{}. {}", key.name, hint, key.help));
         return std::sqrt(2);
     }
+    physical_constants_.push_back(key.name);
     if (!key.admits(found->second) && !contains(faulty_constants_, key.name)) {
         const IniEntry* entry = section != nullptr ? section->find(key.name) : nullptr;
         faults_.error(
@@ -192,6 +193,28 @@ void Config::report_unused(IniSection& section, const SectionSchema& schema) {
                             : fmt::format("nothing reads '{}' in [{}]{}", excerpt(entry.key),
                                           section.name, suggestion(entry.key, valid)));
     }
+}
+
+bool Config::has_effect(std::string_view name) {
+    const size_t dot = name.rfind('.');
+    const std::string_view key = trim(name.substr(dot + 1));
+    IniSection* section = ini_.find(lower(trim(name.substr(0, dot))));
+    const IniEntry* entry = section != nullptr ? section->find(key) : nullptr;
+    // A key of another release has been replaced by its translation.
+    if (entry == nullptr) return true;
+    const bool is_constant = section->name == kConstants;
+    if (is_constant ? contains(physical_constants_, key) : entry->used) return true;
+    const auto is_in_name = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+    const auto names_key = [&](const IniEntry& other) {
+        const std::string text = " " + other.value + " ";
+        for (size_t at = text.find(key); at != std::string::npos; at = text.find(key, at + 1)) {
+            if (!is_in_name(text[at - 1]) && !is_in_name(text[at + key.size()])) return true;
+        }
+        return false;
+    };
+    return is_constant && std::ranges::any_of(ini_.sections(), [&](const IniSection& each) {
+               return std::ranges::any_of(each.entries, names_key);
+           });
 }
 
 void Config::finish(const Names& known) {

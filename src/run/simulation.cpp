@@ -4,7 +4,6 @@
 
 #include "hexflux/core/log.hpp"
 #include "hexflux/mesh/across_faces.hpp"
-#include "hexflux/report/answer.hpp"
 #include "hexflux/report/budget_report.hpp"
 #include "hexflux/report/diagnosis.hpp"
 #include "hexflux/report/progress.hpp"
@@ -97,10 +96,16 @@ void Simulation::load_and_survey() {
 void Simulation::start(Restart* from, bool levels_are_new) {
     std::optional<Integrator::Saved> saved;
     if (from != nullptr)
-        saved.emplace(
-            Integrator::Saved{from->header.state, from->extras, has_same_equations(setup_, *from),
-                              from->header.precision == setup_.problem.precision, levels_are_new});
+        saved.emplace(Integrator::Saved{from->header.state, from->extras,
+                                        has_same_equations(setup_, *from),
+                                        from->header.precision == setup_.problem.precision,
+                                        levels_are_new, from->use == Restart::Use::neighbour});
     solver_->integrator().start(saved);
+    // To its outputs, a run from a guess is a fresh one.
+    if (from != nullptr && from->use != Restart::Use::continued) {
+        from = nullptr;
+        restart_.reset();
+    }
     status_ = solver_->integrator().status();
     context_ = std::make_unique<RunContext>(
         RunContext{solver_->system(), status_, files_, backups_, background_, restart_.has_value(),
@@ -277,7 +282,7 @@ Path Simulation::end_output(bool is_stopped) {
     return path;
 }
 
-ExitCode Simulation::run() {
+Outcome Simulation::run() {
     begin_output();
     comm_.together([&] { device_->finish(); });
     times_ = {.start_up = clock_.seconds()};
@@ -312,18 +317,26 @@ ExitCode Simulation::run() {
     const Budget budget = solver_->budget().measure(status_.time);
     print_budget(setup_.problem, budget, status_.steady);
     const Convergence* convergence = solver_->integrator().convergence();
+    Outcome outcome{.steps = status_.accepted - first.accepted};
     if (stop) {
         note("stopped by {} {}, with a checkpoint in {}; run --resume goes on from it", *stop,
              convergence != nullptr ? "after " + counted(convergence->steps(), "step")
                                     : fmt::format("at t = {:.9g}", status_.time),
              last);
-        return ExitCode::checkpointed;
+        outcome.code = ExitCode::checkpointed;
+        return outcome;
     }
     if (!last.empty()) note("the last state is in {}", last);
     if (convergence != nullptr) print_verdict(setup_, system, solver_->integrator());
     const bool has_ended = convergence == nullptr || is_steady(convergence->verdict());
-    print_answer(answer_of(setup_, budget), status_, has_ended);
-    return has_ended ? ExitCode::success : ExitCode::not_converged;
+    const Answer answer = answer_of(setup_, budget);
+    if (convergence != nullptr) outcome.verdict = convergence->verdict();
+    if (!has_ended) outcome.code = ExitCode::not_converged;
+    if (is_steady(outcome.verdict))
+        outcome.figures = with_errors(setup_, answer, solver_->integrator());
+    print_errors(outcome.figures);
+    print_answer(answer, status_, has_ended);
+    return outcome;
 }
 
 }  // namespace hexflux

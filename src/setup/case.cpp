@@ -91,7 +91,7 @@ void refuse_outputs_over_inputs(const CaseOutputs& outputs, const RunOptions& op
     for (const Path& input : inputs) {
         const auto is_input = [&](const Path& output) { return is_same(input, output); };
         if (std::ranges::any_of(outputs.histories, is_input) || is_input(options.stop_file) ||
-            is_input(options.output_list))
+            is_input(options.output_list) || is_input(options.table))
             refuse(input);
     }
 }
@@ -153,6 +153,11 @@ Case read_case(const Communicator& comm, const RunOptions& options, const Snapsh
     for (const std::string& name : setup.mesh.boundaries)
         known.push_back(std::string(kBoundaryPrefix) + name);
     config.finish(known);
+    for (const std::string& key : options.varied_keys) {
+        if (faults.errors().empty() && !config.has_effect(key))
+            faults.error("--set " + key,
+                         "nothing reads this key, so every point would be the same");
+    }
     // Tables are read by every rank, and one may see files that another does not.
     comm.together([&] {
         refuse_outputs_over_inputs(setup.outputs(), options, config.inputs(), faults);

@@ -12,17 +12,6 @@ namespace hexflux {
 
 namespace {
 
-std::string equation_settings(const std::string& resolved_config) {
-    Faults ignored;
-    Ini ini(resolved_config, "", ignored);
-    std::erase_if(ini.sections(), [](const IniSection& section) {
-        const std::string& name = section.name;
-        const bool of_solver = name.starts_with("solver") && name != time_schema().name;
-        return !of_solver && name != "constants" && !name.starts_with(kBoundaryPrefix);
-    });
-    return ini.text();
-}
-
 // By SECTION.KEY, as --set names them.
 std::map<std::string, std::string> values_in(const std::string& resolved_config) {
     Faults ignored;
@@ -134,6 +123,40 @@ void print_changed_keys(const Case& setup, const Restart& restart) {
         if (earlier == kUnset && (!restart.header.ours || key.starts_with("soln-ics."))) continue;
         if (earlier != value) note("changed   {}: {} -> {}", key, excerpt(earlier), excerpt(value));
     }
+}
+
+void keep_only_guess(const Case& setup, Restart& restart) {
+    SnapshotHeader& header = restart.header;
+    header.state = {.time = setup.time.start, .records = std::move(header.state.records)};
+    restart.extras.clear();
+    const std::optional<StreamScales> stream = stream_scales(setup.problem);
+    const Equations equations = setup.problem.equations();
+    if (!stream || !restart.stream || header.fields != equations.conservative_names()) return;
+    // One boundary's speed need not be the scale of the whole flow, unless it is [free-stream]'s.
+    StreamScales own = *restart.stream;
+    if (!setup.problem.stream) own.speed = stream->speed;
+    if (own == *stream) return;
+    const auto offsets = ElementOffsets::at_points(setup.mesh, header.order, header.fields.size());
+    for (int element = 0; element < setup.mesh.size(); ++element) {
+        const std::span<double> values = offsets.of(restart.values, element);
+        const int points = setup.mesh.shape_of(element).size(header.order);
+        for (int point = 0; point < points; ++point) {
+            const State u = in_other_stream(equations.state_at(values, point), setup.problem,
+                                            *restart.stream, *stream);
+            for (int v = 0; v < equations.variables(); ++v) values[v * points + point] = u[v];
+        }
+    }
+}
+
+std::string equation_settings(const std::string& resolved_config) {
+    Faults ignored;
+    Ini ini(resolved_config, "", ignored);
+    std::erase_if(ini.sections(), [](const IniSection& section) {
+        const std::string& name = section.name;
+        const bool of_solver = name.starts_with("solver") && name != time_schema().name;
+        return !of_solver && name != "constants" && !name.starts_with(kBoundaryPrefix);
+    });
+    return ini.text();
 }
 
 bool has_same_equations(const Case& setup, const Restart& restart) {

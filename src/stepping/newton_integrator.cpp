@@ -14,6 +14,9 @@ constexpr const char* kLowOrderField = "low-order-state";
 // Order 1 has straight sides, and may find a stalled flow where the true one is attached.
 constexpr int kStartingOrder = 2;
 constexpr double kLowOrderTolerance = 1e-5;
+// While its steps go well, the low order goes this much further. Its forces have then settled, and
+// can be compared with the final ones.
+constexpr double kLowOrderMargin = 0.1;
 constexpr int kMostLowOrderSteps = 150;
 // A state that is nearly steady can take long steps at once.
 constexpr double kWarmCfl = 1e3;
@@ -24,6 +27,8 @@ constexpr int kKrylovHistory = 60;
 constexpr double kSettledCfl = 200;
 constexpr double kGreatestSmoothedCfl = 1e4;
 constexpr double kLeastSmoothing = 1e-3;
+// A neighbour's wake and shocks have to cross elements, which they do sooner when smoothed.
+constexpr double kNeighbourSmoothing = Smoothing::kFull / 8;
 // A shock that travels to its place does not lower the residual on the way.
 constexpr double kTravellingSlack = 3;
 
@@ -72,6 +77,7 @@ NewtonIntegrator::NewtonIntegrator(System& system, BudgetMeter& budget,
     low_.emplace(low_system_.emplace(blocks.comm, blocks.device, blocks.mesh, std::move(low),
                                      blocks.tuning, blocks.needs),
                  settings);
+    low_budget_.emplace(*low_system_);
 }
 
 void NewtonIntegrator::agree_between_ranks() {
@@ -111,6 +117,7 @@ bool NewtonIntegrator::resume(const Saved& saved) {
     const auto field = saved.fields.find(kLowOrderField);
     if (!low_ || field == saved.fields.end()) return true;
     low_order_goal_ = (*record)[5];
+    has_low_result_ = low_order_goal_ == 0;
     low_system_->load([&](int element, std::span<double> values) {
         std::ranges::copy(low_system_->blocks().state_offsets.of(field->second.values, element),
                           values.begin());
@@ -128,29 +135,38 @@ void NewtonIntegrator::start(const std::optional<Saved>& saved) {
         convergence_.begin(final_.equations.residual_size() / natural_size_);
         if (mass_integral_) mass_ = mass_integral_->evaluate(status_.time)[0];
         controls_.cfl = settings_.steady->first_cfl.value_or(saved ? kWarmCfl : 1);
-        if (!saved) begin_gently();
+        if (!saved) {
+            begin_gently(Smoothing::kFull);
+        } else if (saved->is_neighbour) {
+            begin_gently(kNeighbourSmoothing);
+        }
     }
     status_.finished = convergence_.verdict() != Verdict::running;
 }
 
-void NewtonIntegrator::begin_gently() {
+void NewtonIntegrator::begin_gently(double smoothing) {
     if (low_) {
         low_system_->load(converted(final_.system, low_system_->problem()));
         evaluate(*low_, false);
-        // A projection may overshoot at a jump, and the residual is then not a number.
-        if (low_->equations.residual_size() > 0)
-            low_order_goal_ = kLowOrderTolerance * low_->equations.residual_size();
+        // A projection may overshoot at a jump, and the residual is then not a number. A neighbour
+        // starts part of the way down from the reference residual.
+        if (low_->equations.residual_size() > 0 && convergence_.residual() > 0)
+            low_order_goal_ =
+                kLowOrderTolerance * low_->equations.residual_size() / convergence_.residual();
     }
     if (!rung().smoothing) return;
-    smoothing_ = Smoothing::kFull;
+    smoothing_ = smoothing;
     evaluate(rung(), false);
 }
 
-void NewtonIntegrator::follow_low_order() {
+void NewtonIntegrator::follow_low_order(const Newton::Step& step) {
     final_.system.load(converted(*low_system_, final_.system.problem()));
     evaluate(final_, true);
     const bool is_slow = convergence_.steps() >= kMostLowOrderSteps;
-    if (smoothing_ > 0 || (low_->equations.residual_size() > low_order_goal_ && !is_slow)) return;
+    const double goal =
+        (step.fraction == 1 && step.left < 1 ? kLowOrderMargin : 1) * low_order_goal_;
+    if (smoothing_ > 0 || (low_->equations.residual_size() > goal && !is_slow)) return;
+    has_low_result_ = low_->equations.residual_size() <= low_order_goal_;
     low_order_goal_ = 0;
     controls_.cfl = std::min(controls_.cfl, kWarmCfl);
 }
@@ -194,16 +210,24 @@ Integrator::Advance NewtonIntegrator::advance(const Outputs& /*outputs*/) {
     }
     ++status_.accepted;
     if (rung().smoothing) fade_smoothing(step);
-    if (is_starting) follow_low_order();
+    if (is_starting) follow_low_order(step);
     if (mass_integral_) keep_mass();
     convergence_.add(
         1, final_.equations.residual_size() / natural_size_,
-        [this] { return Balance(budget_.measure(status_.time), final_.system.problem()); },
+        [this] {
+            last_budgets_ = {last_budgets_[1], budget_.measure(status_.time)};
+            return Balance(last_budgets_[1].value(), final_.system.problem());
+        },
         smoothing_ == 0);
     if (smoothing_ != smoothing_before || (is_starting && smoothing_ == 0))
         convergence_.restart_waits();
     status_.finished = convergence_.verdict() != Verdict::running;
     return {};
+}
+
+Integrator::Approach NewtonIntegrator::approach() {
+    if (!has_low_result_) return {last_budgets_[0]};
+    return {last_budgets_[0], low_budget_.value().measure(status_.time), kStartingOrder};
 }
 
 void NewtonIntegrator::save(RunState& state, ElementFields& fields) {
@@ -216,7 +240,7 @@ void NewtonIntegrator::save(RunState& state, ElementFields& fields) {
     if (rung().smoothing)
         fields[kShockLevelsField] = {
             widths_on(final_.system.blocks().mesh, [](const Shape&) { return 1; }), shock_levels_};
-    if (low_order_goal_ == 0) return;
+    if (low_order_goal_ == 0 && !has_low_result_) return;
     const Blocks& low = low_system_->blocks();
     fields[kLowOrderField] = {
         widths_on(low.mesh, [&](const Shape& shape) { return low.problem.state_width(shape); }),

@@ -56,6 +56,9 @@ public:
     /// Reports the sections and keys that were never read. `known` lists every valid section.
     void finish(const Names& known);
 
+    /// Whether anything has read the entry SECTION.KEY or, if it is a constant, names it.
+    bool has_effect(std::string_view name);
+
     /// The file as given, with the command line's changes.
     std::string source_text() const { return source_text_; }
 
@@ -87,6 +90,7 @@ private:
                      std::shared_ptr<const Table>>
         tables_;
     Names faulty_constants_;
+    Names physical_constants_;
     mutable std::set<Path> inputs_;
     std::map<std::string, const SectionSchema*> opened_;
     std::deque<SectionSchema> extended_schemas_;

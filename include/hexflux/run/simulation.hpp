@@ -3,6 +3,7 @@
 #include "hexflux/core/stopwatch.hpp"
 #include "hexflux/report/report.hpp"
 #include "hexflux/run/distribution.hpp"
+#include "hexflux/run/outcome.hpp"
 #include "hexflux/run/solver.hpp"
 #include "hexflux/setup/restart.hpp"
 
@@ -12,13 +13,13 @@ namespace hexflux {
 class Simulation {
 public:
     /// Partitions the case by the ranks' `weights`, compiles and tests the kernels, and loads the
-    /// state. Only the first rank has `files`, and `clock` started with the program.
+    /// state. Only the first rank has `files`, and `clock` started with the job.
     Simulation(const Communicator& comm, const RunOptions& options, Case& setup,
                const DeviceInfo& device, std::vector<double> weights,
                std::optional<Restart> restart, CaseFiles* files, const Stopwatch& clock);
 
     /// Steps to the end, or to a checkpoint. Throws a BlowUpError if it cannot.
-    ExitCode run();
+    Outcome run();
 
 private:
     /// Returns whether it tested the kernels.

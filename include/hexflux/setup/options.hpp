@@ -27,6 +27,9 @@ struct RunOptions {
     std::optional<double> walltime;
     Path stop_file = "hexflux.stop";
     Path output_list;
+
+    Path table;         ///< Of the sweep or the study that the run is a point of.
+    Names varied_keys;  ///< Overridden keys that it would be pointless for the case to ignore.
 };
 
 }  // namespace hexflux

@@ -1,15 +1,22 @@
 #pragma once
 
 #include "hexflux/setup/case.hpp"
+#include "hexflux/setup/similar_flow.hpp"
 
 namespace hexflux {
 
 /// A snapshot to go on from.
 struct Restart {
+    /// The run goes on from the snapshot's, or is a new one whose first guess is the snapshot's
+    /// flow: one at other conditions, or the same one less finely resolved.
+    enum class Use { continued, neighbour, coarser };
+
     Path path;
     SnapshotHeader header;
     std::vector<double> values = {};  ///< The solution on this rank's elements.
     ElementFields extras = {};
+    Use use = Use::continued;
+    std::optional<StreamScales> stream = {};  ///< A guess's own, from which it is scaled.
 };
 
 /// Reads the header on every rank. Collective, like the rest.
@@ -29,6 +36,12 @@ std::optional<Restart> find_resumable(const Communicator& comm, const Case& setu
 
 /// Lists the INI keys whose values differ from the snapshot's.
 void print_changed_keys(const Case& setup, const Restart& restart);
+
+/// Drops a snapshot's counts and saved fields, and scales its solution to the case's stream.
+void keep_only_guess(const Case& setup, Restart& restart);
+
+/// The sections of a resolved INI file that decide the right-hand side.
+std::string equation_settings(const std::string& resolved_config);
 
 /// Whether the snapshot's run had the case's mesh, and the settings of its right-hand side.
 bool has_same_equations(const Case& setup, const Restart& restart);

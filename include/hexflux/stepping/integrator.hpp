@@ -18,6 +18,7 @@ public:
         bool same_equations = true;  ///< And the same mesh.
         bool same_precision = true;
         bool levels_are_new = false;
+        bool is_neighbour = false;  ///< It is the steady flow at other conditions.
     };
 
     /// What the run's outputs ask of the steps.
@@ -46,6 +47,13 @@ public:
         int stages = 0;
     };
 
+    /// The budgets of states on the way to a steady one, by which to judge that one's figures.
+    struct Approach {
+        std::optional<Budget> before_last_step = {};
+        std::optional<Budget> at_lower_order = {};  ///< If the run converged at one.
+        int lower_order = 0;
+    };
+
     virtual ~Integrator() = default;
 
     /// Completes the construction, once all ranks have succeeded.
@@ -60,6 +68,7 @@ public:
 
     /// Null unless the run is steady.
     virtual const Convergence* convergence() const { return nullptr; }
+    virtual Approach approach() { return {}; }
     /// Levels of multirate stepping that are worth laying the mesh out anew.
     virtual std::optional<Levels> better_levels(const LevelRule& /*rule*/) { return std::nullopt; }
 };

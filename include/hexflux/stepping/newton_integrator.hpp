@@ -7,8 +7,8 @@
 
 namespace hexflux {
 
-/// Drives a system to a steady state by Newton's method. A fresh run at a high order first
-/// converges at a low one, where steps are cheap and the start is robust.
+/// Drives a system to a steady state by Newton's method. A run at a high order first converges at a
+/// low one, where steps are cheap and the start is robust, unless it is a restart.
 class NewtonIntegrator final : public Integrator {
 public:
     NewtonIntegrator(System& system, BudgetMeter& budget, const TimeSettings& settings);
@@ -21,6 +21,7 @@ public:
     void save(RunState& state, ElementFields& fields) override;
     Trouble find_trouble() override { return {final_.equations.squared_residuals()}; }
     const Convergence* convergence() const override { return &convergence_; }
+    Approach approach() override;
 
 private:
     /// The method at one order.
@@ -38,10 +39,10 @@ private:
     Rung& rung() { return low_order_goal_ > 0 ? low_.value() : final_; }
     /// Follows a change to a rung's state, or to the smoothing, that was not its equations' own.
     void evaluate(Rung& rung, bool moves_levels);
-    void begin_gently();
+    void begin_gently(double smoothing);
     bool has_strong_shock() const;
     void fade_smoothing(const Newton::Step& step);
-    void follow_low_order();
+    void follow_low_order(const Newton::Step& step);
     void keep_mass();
 
     BudgetMeter& budget_;
@@ -51,7 +52,10 @@ private:
     Rung final_;
     std::optional<System> low_system_;
     std::optional<Rung> low_;
-    std::optional<VolumeIntegrals> mass_integral_;  // In a closed domain.
+    std::optional<BudgetMeter> low_budget_;
+    bool has_low_result_ = false;  // The low system holds its own steady state.
+    std::array<std::optional<Budget>, 2> last_budgets_;  // Before and after the last step.
+    std::optional<VolumeIntegrals> mass_integral_;       // In a closed domain.
     std::vector<double> scales_;
     Newton::Controls controls_;
     double natural_size_ = 1;
