@@ -149,7 +149,7 @@ private:
     void add(const std::vector<Vec>& line) {
         for (const Vec& point : line) cells_[cell_of(point)].push_back(point);
         stroke(line);
-        const double arrow = std::max(width_, height_) / 150.0;
+        const double arrow = std::max(width_, height_) / 95.0;
         const auto apart =
             std::min(line.size(), static_cast<size_t>(kBetweenArrows * spacing_ / kTracingStep));
         for (size_t i = apart / 2; i > 0 && i < line.size(); i += apart) {

@@ -82,14 +82,14 @@ std::vector<Header> possible_headers(const Values& values, std::optional<bool> c
 }
 
 /// Returns nothing if what should be IBLANK is not.
-std::optional<std::vector<Block>> blocks_of(const Values& values, const Header& header,
-                                            size_t width, bool has_blanks,
-                                            const std::string& file) {
-    std::vector<Block> blocks;
+std::optional<std::vector<GridBlock>> blocks_of(const Values& values, const Header& header,
+                                                size_t width, bool has_blanks,
+                                                const std::string& file) {
+    std::vector<GridBlock> blocks;
     size_t at = header.end;
     size_t blanked = 0;
     for (const std::vector<std::int64_t>& sizes : header.sizes) {
-        Block& block = blocks.emplace_back(sizes);
+        GridBlock& block = blocks.emplace_back(sizes);
         block.points.resize(sizes[0] * sizes[1] * (sizes.size() == 3 ? sizes[2] : 1));
         for (size_t axis = 0; axis < sizes.size(); ++axis) {
             for (Vec& point : block.points)
@@ -110,9 +110,9 @@ std::optional<std::vector<Block>> blocks_of(const Values& values, const Header& 
     return blocks;
 }
 
-std::optional<std::vector<Block>> fitting_blocks(const Values& values,
-                                                 std::optional<bool> counts_blocks,
-                                                 const std::string& file) {
+std::optional<std::vector<GridBlock>> fitting_blocks(const Values& values,
+                                                     std::optional<bool> counts_blocks,
+                                                     const std::string& file) {
     for (const Header& header : possible_headers(values, counts_blocks)) {
         for (const size_t width : values.real_widths()) {
             for (const bool has_blanks : {false, true}) {
@@ -152,7 +152,7 @@ struct Records {
     size_t first_length = 0;
 };
 
-std::vector<Block> binary_blocks(std::string_view content, const std::string& file) {
+std::vector<GridBlock> binary_blocks(std::string_view content, const std::string& file) {
     for (const size_t marker : {4, 8, 0}) {
         for (const bool is_swapped : {false, true}) {
             Values values{.bytes = content, .is_swapped = is_swapped};
@@ -196,7 +196,7 @@ std::vector<std::string_view> first_line_of(std::string_view content) {
     return words_of(start.substr(0, start.find_first_of("\r\n")));
 }
 
-std::vector<Block> text_blocks(std::string_view content, const std::string& file) {
+std::vector<GridBlock> text_blocks(std::string_view content, const std::string& file) {
     const Values values{numbers_in_text(content, file)};
     const bool counts_blocks = first_line_of(content).size() == 1;
     for (const bool counts : {counts_blocks, !counts_blocks}) {
@@ -220,8 +220,8 @@ bool starts_in_binary(std::string_view content) {
 
 }  // namespace
 
-std::vector<Block> read_blocks(std::string_view content, const std::string& file) {
-    std::vector<Block> blocks =
+std::vector<GridBlock> read_blocks(std::string_view content, const std::string& file) {
+    std::vector<GridBlock> blocks =
         starts_in_binary(content) ? binary_blocks(content, file) : text_blocks(content, file);
     for (size_t i = 0; i < blocks.size(); ++i) {
         if (!std::ranges::all_of(blocks[i].points,

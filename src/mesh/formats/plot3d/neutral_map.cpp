@@ -12,13 +12,13 @@ namespace {
 
 class MapReader {
 public:
-    MapReader(const NeutralMapText& map, const std::vector<Block>& blocks)
+    MapReader(const NeutralMapText& map, const std::vector<GridBlock>& blocks)
         : file_(map.file), lines_(split_lines(map.content)), blocks_(blocks) {}
 
     std::vector<MapEntry> read() {
         if (!advance() || take_numbers() != std::vector<std::int64_t>{std::ssize(blocks_)})
             throw fault(fmt::format("expected the grid's count of blocks, {}", blocks_.size()));
-        for (const Block& block : blocks_) read_sizes(block);
+        for (const GridBlock& block : blocks_) read_sizes(block);
         std::vector<MapEntry> entries;
         while (advance()) {
             MapEntry entry = read_entry();
@@ -50,7 +50,7 @@ private:
         return numbers;
     }
 
-    void read_sizes(const Block& block) {
+    void read_sizes(const GridBlock& block) {
         advance();
         std::vector<std::int64_t> sizes = take_numbers();
         if (sizes.size() != 4) throw fault("expected a block's number, IDIM, JDIM and KDIM");
@@ -120,7 +120,7 @@ private:
 
     std::string file_;
     std::vector<std::string_view> lines_;
-    const std::vector<Block>& blocks_;
+    const std::vector<GridBlock>& blocks_;
     size_t next_ = 0;  // Also the number of `line_`, from 1.
     std::string_view line_;
     // For each block: its sizes in the map, and which of their indices the grid lacks.
@@ -131,7 +131,7 @@ private:
 }  // namespace
 
 std::vector<MapEntry> read_neutral_map(const NeutralMapText& map,
-                                       const std::vector<Block>& blocks) {
+                                       const std::vector<GridBlock>& blocks) {
     return MapReader(map, blocks).read();
 }
 

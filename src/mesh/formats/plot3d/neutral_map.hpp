@@ -20,6 +20,7 @@ struct MapEntry {
 };
 
 /// A 2D grid may have the map of its extrusion by one cell, whose two planes are then left out.
-std::vector<MapEntry> read_neutral_map(const NeutralMapText& map, const std::vector<Block>& blocks);
+std::vector<MapEntry> read_neutral_map(const NeutralMapText& map,
+                                       const std::vector<GridBlock>& blocks);
 
 }  // namespace hexflux::plot3d

@@ -82,7 +82,7 @@ void require_whole_faces(const MapEntry& entry, int coarsen, const std::string& 
 FileCells parse_plot3d(std::string_view content, const std::string& file, int coarsen,
                        const std::optional<NeutralMapText>& map) {
     using namespace plot3d;
-    const std::vector<Block> blocks = read_blocks(content, file);
+    const std::vector<GridBlock> blocks = read_blocks(content, file);
     cgns::ZonedMesh mesh{{file}};
     for (size_t i = 0; i < blocks.size(); ++i) {
         mesh.zones.push_back(cgns::structured_zone(fmt::format("block{}", i + 1), blocks[i].sizes,
