@@ -151,15 +151,15 @@ void Raster::add(const std::array<const Scene::Vertex*, 3>& corners, int face, i
     }
 }
 
-// A surface ends where the depth falls away much faster than on the sample's other side.
+// An outline is drawn on what lies behind a surface's edge, so that a thin tube keeps its colour.
 bool Raster::is_on_outline(size_t sample) const {
     constexpr double kLeastDrop = 6;
     const double size = (grid_.edges[1] - grid_.edges[0]) / width_;
     return std::ranges::any_of(
         std::array<size_t, 2>{1, static_cast<size_t>(width_)}, [&](size_t step) {
             return sample >= step && sample + step < samples_.size() &&
-                   2 * samples_[sample].depth - samples_[sample - step].depth -
-                           samples_[sample + step].depth >
+                   samples_[sample - step].depth + samples_[sample + step].depth -
+                           2 * samples_[sample].depth >
                        kLeastDrop * size;
         });
 }
@@ -185,8 +185,9 @@ Image Raster::image(const Communicator& comm, Scene::Light light, bool has_direc
         };
         float shade = sample.shade;
         if (light == Scene::Light::soft && std::isfinite(sample.value))
-            shade = is_on_outline(i) ? kShadeOfOutline
-                                     : std::lerp(1.0F, std::min(shade, 1.0F), kSoftShading);
+            shade = std::lerp(1.0F, std::min(shade, 1.0F), kSoftShading);
+        if (light == Scene::Light::soft && !std::isnan(shade) && is_on_outline(i))
+            shade *= kShadeOfOutline;
         if (has_directions)
             image.directions.emplace_back(sample.direction[0], sample.direction[1], sample.depth);
         image.values.push_back(sample.value);

@@ -161,8 +161,8 @@ private:
         std::string_view row = next_row(items);
         const std::int64_t number = take_whole(row, "an element's type");
         auto found = types_.find(number);
-        if (number == kPyramid && words_of(row).size() > kNodesOnPyramidsEdges)
-            found = types_.find(1 - std::ssize(words_of(row)));
+        if (number == kPyramid && split_words(row).size() > kNodesOnPyramidsEdges)
+            found = types_.find(1 - std::ssize(split_words(row)));
         if (found == types_.end() || found->second.type->dims() != dims)
             throw fault(fmt::format("{} of the type {} are not read where NDIME is {}", items,
                                     number, dims_));
@@ -172,7 +172,7 @@ private:
             last_point_ = std::max(last_point_, std::pair(node, next_));
         }
         // The element's own number may follow.
-        if (words_of(row).size() > 1)
+        if (split_words(row).size() > 1)
             throw fault(fmt::format("the type {} has {} points, and this row has more", number,
                                     nodes_.size()));
         return found->second;
@@ -191,7 +191,7 @@ private:
             point[axis] = parse_number(word).value_or(NAN);
             if (!std::isfinite(point[axis] * point[axis])) throw unexpected(word, "a coordinate");
         }
-        if (words_of(row).size() > 2) throw fault("this row has too many numbers for a point");
+        if (split_words(row).size() > 2) throw fault("this row has too many numbers for a point");
     }
 
     std::map<std::int64_t, Su2Type> types_ = su2_types();

@@ -20,7 +20,7 @@ inline std::string_view take_word(std::string_view& text) {
     return {start, end};
 }
 
-inline std::vector<std::string_view> words_of(std::string_view text) {
+inline std::vector<std::string_view> split_words(std::string_view text) {
     std::vector<std::string_view> words;
     for (std::string_view word; !(word = take_word(text)).empty();) words.push_back(word);
     return words;

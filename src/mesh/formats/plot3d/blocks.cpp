@@ -193,7 +193,7 @@ std::vector<double> numbers_in_text(std::string_view content, const std::string&
 
 std::vector<std::string_view> first_line_of(std::string_view content) {
     const std::string_view start = trim(content.substr(0, 1000));
-    return words_of(start.substr(0, start.find_first_of("\r\n")));
+    return split_words(start.substr(0, start.find_first_of("\r\n")));
 }
 
 std::vector<GridBlock> text_blocks(std::string_view content, const std::string& file) {
