@@ -140,6 +140,7 @@ Case read_case(const Communicator& comm, const RunOptions& options, const Snapsh
     setup.device = read_device_settings(config);
     setup.device.request.needs_double = setup.problem.precision == Precision::float64;
     supply_references(config, setup.problem, surroundings);
+    supply_writer(config, setup.problem, setup.time, setup.ini);
     setup.plugins = read_plugins(config, setup.problem, setup.time);
     if (setup.time.steady) {
         refuse_what_is_unsteady(config, setup.problem);

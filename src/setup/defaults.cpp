@@ -1,10 +1,10 @@
 #include "hexflux/setup/defaults.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "hexflux/config/point_values.hpp"
 #include "hexflux/plugins/registry.hpp"
-#include "hexflux/stepping/settings.hpp"
 
 namespace hexflux {
 
@@ -220,6 +220,22 @@ void supply_references(Config& config, const Problem& problem, const Surrounding
         if (dims == 3)
             section.supply("span", supplied_text(cross(stream.direction, *stream.lift), 3));
     }
+}
+
+void supply_writer(Config& config, const Problem& problem, const TimeSettings& time,
+                   const Path& ini) {
+    const SectionSchema& schema = writer_plugin().schema;
+    if (!problem.stream || time.steady || !(time.end > time.start) ||
+        !config.instances_of(schema.name).empty())
+        return;
+    std::string stem = ini.stem().string();
+    // These would be read as substitutions or comments.
+    std::ranges::replace_if(
+        stem, [](char c) { return std::string_view("{}%$;#").find(c) != std::string_view::npos; },
+        '_');
+    Section section = config.open(schema);
+    section.supply("dt-out", fmt::format("{}", time.end - time.start));
+    section.supply("basename", stem + "-{n}");
 }
 
 void supply_defaults(Config& config, const Surroundings& surroundings,

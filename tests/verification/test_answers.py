@@ -31,6 +31,18 @@ def test_a_uniform_pressure_under_a_plate_gives_its_normal_force(here, cells, up
     assert [history["cl"][0], history["cd"][0]] == pytest.approx([exact["cl"], exact["cd"]])
 
 
+def test_a_run_in_time_keeps_its_last_state_and_restarts_at_another_mach_number(here):
+    roled_box(here, {"xlo": "far-field", "xhi": "far-field", "ylo": "wall", "yhi": "far-field"})
+    write_case(here, {"mach": 0.3}, ORDER_2 | {TIME: {"tend": 0.1}})
+    here.run()
+    assert here.snapshot("c-1").time == 0.1
+    changes = [f"--set={TIME}.tend=0.2", "--set=free-stream.mach=0.15"]
+    text = here.hexflux("restart", "m.msh", "c-1.pyfrs", *changes)
+    assert here.snapshot("c-2").time == 0.2
+    # The unit of pressure has changed, and no blast follows.
+    assert answer_in(text, "instant") == pytest.approx({"cl": 0, "cd": 0, "cm": 0}, abs=1e-9)
+
+
 def test_a_sectors_mass_flow_is_that_of_the_full_circle(here):
     """A source of strength 0.01 fills a ring, whose inner and outer arcs are chords."""
     grid = np.array([1, 1.1, 1.2])[:, None] * np.exp(1j * np.radians(np.linspace(0, 30, 7)))
@@ -97,7 +109,7 @@ def test_a_nozzle_with_a_shock_passes_its_choked_flow(here):
 
 
 def joukowski(here, far):
-    """Writes a symmetric aerofoil of chord 1, and returns its incompressible lift over sin(alpha)."""
+    """Writes a symmetric aerofoil of chord 1. Returns its incompressible cl over sin(alpha)."""
     radius = 1.1
     chord = 2 + 1.2 + 1 / 1.2
     rings = radius * (far * chord / radius) ** (np.linspace(0, 1, 17) ** 1.5)

@@ -2,6 +2,7 @@
 
 #include "hexflux/physics/problem.hpp"
 #include "hexflux/setup/surroundings.hpp"
+#include "hexflux/stepping/settings.hpp"
 
 // What a case leaves out is supplied to its Config before anything else reads that. So every
 // reader, and the resolved text that a snapshot holds, sees a whole case in the usual keys.
@@ -13,6 +14,10 @@ void supply_defaults(Config& config, const Surroundings& surroundings, const Nam
 
 /// Gives each fluidforce section the stream's reference values and wind axes.
 void supply_references(Config& config, const Problem& problem, const Surroundings& surroundings);
+
+/// Gives a free stream's run in time a writer of its first and last states, if it has no writer.
+void supply_writer(Config& config, const Problem& problem, const TimeSettings& time,
+                   const Path& ini);
 
 // The rest are their parts.
 
