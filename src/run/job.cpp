@@ -114,7 +114,8 @@ Outcome run_job(const Communicator& comm, const RunOptions& options, Case& setup
             list_files(restart->path);
             return {};
         }
-        if (restart->use != Restart::Use::continued) keep_only_guess(setup, *restart);
+        (restart->use == Restart::Use::continued ? fit_to_stream : keep_only_guess)(setup,
+                                                                                    *restart);
     } else if (options.resume) {
         note("there is no snapshot to resume from, so the run starts afresh");
     }

@@ -40,6 +40,26 @@ std::optional<Operator> conversion_between(const PointSet& from, const PointSet&
     return NodalBasis(to).conversion_from(NodalBasis(from));
 }
 
+// The fields after the flow's own are densities of scalars, which need not be the case's.
+void scale_solution(const Case& setup, const StreamScales& from, const StreamScales& to,
+                    Restart& restart) {
+    const SnapshotHeader& header = restart.header;
+    const int flow = setup.problem.equations().flow_variables();
+    const auto offsets = ElementOffsets::at_points(setup.mesh, header.order, header.fields.size());
+    for (int element = 0; element < setup.mesh.size(); ++element) {
+        const std::span<double> values = offsets.of(restart.values, element);
+        const int points = setup.mesh.shape_of(element).size(header.order);
+        for (int point = 0; point < points; ++point) {
+            const auto at = [&](int v) -> double& { return values[v * points + point]; };
+            State before{};
+            for (int v = 0; v < flow; ++v) before[v] = at(v);
+            const State after = in_other_stream(before, setup.problem, from, to);
+            for (int v = 0; v < std::ssize(header.fields); ++v)
+                at(v) = v < flow ? after[v] : at(v) * after[0] / before[0];
+        }
+    }
+}
+
 }  // namespace
 
 Restart open_restart(const Communicator& comm, const Path& path) {
@@ -130,22 +150,31 @@ void keep_only_guess(const Case& setup, Restart& restart) {
     header.state = {.time = setup.time.start, .records = std::move(header.state.records)};
     restart.extras.clear();
     const std::optional<StreamScales> stream = stream_scales(setup.problem);
-    const Equations equations = setup.problem.equations();
-    if (!stream || !restart.stream || header.fields != equations.conservative_names()) return;
+    if (!stream || !restart.stream) return;
     // One boundary's speed need not be the scale of the whole flow, unless it is [free-stream]'s.
     StreamScales own = *restart.stream;
     if (!setup.problem.stream) own.speed = stream->speed;
-    if (own == *stream) return;
-    const auto offsets = ElementOffsets::at_points(setup.mesh, header.order, header.fields.size());
-    for (int element = 0; element < setup.mesh.size(); ++element) {
-        const std::span<double> values = offsets.of(restart.values, element);
-        const int points = setup.mesh.shape_of(element).size(header.order);
-        for (int point = 0; point < points; ++point) {
-            const State u = in_other_stream(equations.state_at(values, point), setup.problem,
-                                            *restart.stream, *stream);
-            for (int v = 0; v < equations.variables(); ++v) values[v * points + point] = u[v];
-        }
-    }
+    if (own != *stream) scale_solution(setup, own, *stream, restart);
+}
+
+void fit_to_stream(const Case& setup, Restart& restart) {
+    const Problem& problem = setup.problem;
+    if (!problem.stream) return;
+    Faults ignored;
+    Ini ini(restart.header.resolved_config, "", ignored);
+    const Gas gas{
+        .gamma = parse_number(ini.value("constants", "gamma")).value_or(problem.gas.gamma),
+        .gas_constant = parse_number(ini.value("solver", "gas-constant"))};
+    Config config(std::move(ini), "", ignored);
+    const std::optional<Stream> earlier = read_stream(config, gas, problem.dims);
+    // In time and in the same units, a change of the stream is a real gust.
+    if (!earlier || (!setup.time.steady && gas.gas_constant == problem.gas.gas_constant)) return;
+    const StreamScales from{earlier->density, earlier->speed, earlier->pressure};
+    const StreamScales to = stream_scales(problem).value();
+    if (from == to) return;
+    note("scaled    the snapshot's flow, from its own stream at Mach {:.6g} to this one",
+         earlier->mach);
+    scale_solution(setup, from, to, restart);
 }
 
 std::string equation_settings(const std::string& resolved_config) {

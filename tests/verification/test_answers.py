@@ -85,6 +85,9 @@ def test_a_channel_loses_poiseuilles_pressure(here):
     exact = {"mass-flow": 1, "pt-drop": drop, "loss": drop / (27 / 35), "inlet-mach": 0.02 * 1.2}
     assert answer_in(text) == pytest.approx(exact, rel=0.01)
     assert answer_in(here.run("--overwrite", ranks=2)) == answer_in(text)
+    # Only new kernels are tested.
+    changes = ["--set=free-stream.reynolds=400", "--set=free-stream.alpha=-1"]
+    assert "self-test" not in here.run("--overwrite", *changes)
     unfinished = here.run("--overwrite", f"--set={TIME}.max-steps=1", code=NOT_CONVERGED)
     assert "\nanswer" not in unfinished
     assert answer_in(unfinished, "so far").keys() == exact.keys()

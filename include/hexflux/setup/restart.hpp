@@ -39,6 +39,9 @@ void print_changed_keys(const Case& setup, const Restart& restart);
 
 /// Drops a snapshot's counts and saved fields, and scales its solution to the case's stream.
 void keep_only_guess(const Case& setup, Restart& restart);
+/// Scales the solution of a run that had another [free-stream], whose units may differ from the
+/// case's.
+void fit_to_stream(const Case& setup, Restart& restart);
 
 /// The sections of a resolved INI file that decide the right-hand side.
 std::string equation_settings(const std::string& resolved_config);
