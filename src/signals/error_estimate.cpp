@@ -106,7 +106,7 @@ double remainder_of_convergence(const LastChanges& last, const std::optional<Las
     return std::max(std::min(most, last.natural.remainder_at(rate / 2)), kLeastSafety * algebraic);
 }
 
-std::pair<double, Trend> error_of_last(std::span<const Approximation> values) {
+std::pair<double, Trend> error_of_last(std::span<const Approximation> values, bool has_kinks) {
     const Approximation& last = values.back();
     const Approximation& previous = values[values.size() - 2];
     const double singular = singular_remainder(previous, last);
@@ -123,7 +123,10 @@ std::pair<double, Trend> error_of_last(std::span<const Approximation> values) {
         return {std::max(1.0, singular) * changes.second, changes.trend};
     std::optional<LastChanges> before;
     if (values.size() > 3) before.emplace(values.last<4>().first<3>());
-    return {changes.second * remainder_of_convergence(changes, before), changes.trend};
+    // One more order adds few points, and may leave a kink's error hidden by that of the rest.
+    const double least = has_kinks && changes.by_order ? singular : 0;
+    return {changes.second * std::max(least, remainder_of_convergence(changes, before)),
+            changes.trend};
 }
 
 }  // namespace
@@ -144,9 +147,10 @@ std::string_view basis_of(Trend trend) {
     return "by a guess, since it does not converge yet";
 }
 
-std::optional<ErrorEstimate> estimate_errors(std::span<const Approximation> values) {
+std::optional<ErrorEstimate> estimate_errors(std::span<const Approximation> values,
+                                             bool has_kinks) {
     if (values.size() < 2) return std::nullopt;
-    const auto [error, trend] = error_of_last(values);
+    const auto [error, trend] = error_of_last(values, has_kinks);
     ErrorEstimate estimate{{}, trend};
     for (const Approximation& each : values)
         estimate.errors.push_back(std::abs(each.value - values.back().value) + error +

@@ -19,6 +19,9 @@ constexpr const char* kToleranceRecord = "hexflux/state/steady-force-tolerance";
 constexpr double kSingleRoundOff = 1e-7;
 constexpr double kDoubleRoundOff = 1e-13;
 
+// The fraction of the tolerance to which a run polishes.
+constexpr double kPolish = 0.01;
+
 // Forces also stand still until the first wave reaches the wall, so the residual must have fallen.
 constexpr double kSettledResidual = 1e-2;
 
@@ -178,6 +181,11 @@ std::optional<double> Convergence::open_budget() const {
     return budget_closes() ? std::nullopt : imbalance_;
 }
 
+bool Convergence::is_polishing() const {
+    return settings_.polishes && residual_ > kPolish * settings_.tolerance * reference_ &&
+           steps_ - halved_step_ < patience_.at_round_off && steps_ < settings_.max_steps;
+}
+
 double Convergence::wait_at_round_off() const {
     if (!is_at_round_off()) return 0;
     const std::int64_t last_change = std::max(halved_step_, forces_step_);
@@ -201,7 +209,7 @@ bool Convergence::wants_plain_steps() const {
 Verdict Convergence::verdict() const {
     if (steps_ == 0) return Verdict::running;
     if (budget_closes()) {
-        if (meets_tolerance()) return Verdict::converged;
+        if (meets_tolerance() && !is_polishing()) return Verdict::converged;
         if (wait_at_round_off() >= 1) return Verdict::at_round_off;
         if (wait_with_settled_forces() >= 1) return Verdict::forces_settled;
     }

@@ -200,6 +200,7 @@ void Series::attempt(SeriesPoint& point, const SeriesPoint* neighbour, Restart::
         try {
             // Inputs are found from the folder that the command was given in.
             Case setup = read(point);
+            if (setup.time.steady) setup.time.steady->polishes = start == Restart::Use::coarser;
             take_sizes(setup, point);
             histories = histories_of(setup);
             const std::string digest_with_result = digest_of_case(setup, true);

@@ -8,6 +8,7 @@
 #include "hexflux/mesh/mesh_file.hpp"
 #include "hexflux/report/report.hpp"
 #include "hexflux/signals/error_estimate.hpp"
+#include "hexflux/stepping/steady_settings.hpp"
 #include "hexflux/studies/series_table.hpp"
 #include "hexflux/studies/value_list.hpp"
 
@@ -16,6 +17,11 @@ namespace hexflux {
 namespace {
 
 constexpr double kMostHalvedElements = 1e9;
+
+struct StudiedFlow {
+    int dims;
+    bool has_kinks;  ///< As a shock has, or the edge of a turbulence model's boundary layer.
+};
 
 // Order 1 has straight sides, so it does not converge along with the rest.
 std::vector<int> orders_about(int order) {
@@ -119,7 +125,8 @@ std::vector<SeriesPoint> halved_meshes(const Communicator& comm, const Case& set
 
 /// Replaces each level's own rough errors with those that all the levels give, and returns what
 /// they rest on.
-std::map<std::string, Trend> estimate_all(std::vector<SeriesPoint>& levels, int dims) {
+std::map<std::string, Trend> estimate_all(std::vector<SeriesPoint>& levels,
+                                          const StudiedFlow& flow) {
     std::map<std::string, Trend> trends;
     for (const std::string& name : figure_names(levels)) {
         std::vector<Approximation> values;
@@ -130,10 +137,10 @@ std::map<std::string, Trend> estimate_all(std::vector<SeriesPoint>& levels, int 
             figure->error = NAN;
             figures.push_back(&*figure);
             values.push_back({figure->value, level.order,
-                              std::pow(static_cast<double>(level.elements), 1.0 / dims),
+                              std::pow(static_cast<double>(level.elements), 1.0 / flow.dims),
                               figure->noise});
         }
-        const std::optional<ErrorEstimate> estimate = estimate_errors(values);
+        const std::optional<ErrorEstimate> estimate = estimate_errors(values, flow.has_kinks);
         if (!estimate) continue;
         trends[name] = estimate->trend;
         for (size_t i = 0; i < figures.size(); ++i) figures[i]->error = estimate->errors[i];
@@ -141,8 +148,8 @@ std::map<std::string, Trend> estimate_all(std::vector<SeriesPoint>& levels, int 
     return trends;
 }
 
-void print_conclusions(std::vector<SeriesPoint> levels, int dims) {
-    const std::map<std::string, Trend> trends = estimate_all(levels, dims);
+void print_conclusions(std::vector<SeriesPoint> levels, const StudiedFlow& flow) {
+    const std::map<std::string, Trend> trends = estimate_all(levels, flow);
     std::vector<EstimatedFigure> finest;
     for (const std::string& name : figure_names(levels)) {
         note("\n{:<12}{:>12}{:>10}{:>20}   error", "", "points", "seconds", name);
@@ -182,7 +189,7 @@ ExitCode run_study(const Communicator& comm, const SeriesOptions& options,
         throw InputError("a study takes only one of --orders, --refine and several meshes");
     Series series(comm, options);
     std::vector<SeriesPoint> levels;
-    int dims = 0;
+    StudiedFlow flow{};
     {
         const Case setup = series.read({"", {}, {}, refinement.meshes[0], options.run.split});
         if (histories_of(setup).empty() && !setup.time.steady)
@@ -190,17 +197,17 @@ ExitCode run_study(const Communicator& comm, const SeriesOptions& options,
                 "a study in time takes its figures from histories, and this case writes none; add "
                 "[soln-plugin-fluidforce-WALL] or [soln-plugin-integrate]");
         print_case(setup);
-        dims = setup.mesh.dims();
+        flow = {setup.mesh.dims(), setup.problem.model || captures_shocks(setup.problem)};
         levels = has_meshes                ? given_meshes(series, setup, refinement.meshes)
                  : refinement.halvings > 0 ? halved_meshes(comm, setup, options, refinement)
                                            : rising_orders(setup, refinement);
     }
     const ExitCode code =
         series.run(levels, Restart::Use::coarser, [&](std::vector<SeriesPoint> copies) {
-            estimate_all(copies, dims);
+            estimate_all(copies, flow);
             return series_table({"order", "elements"}, copies, options);
         });
-    print_conclusions(levels, dims);
+    print_conclusions(levels, flow);
     if (code == ExitCode::success && figure_names(levels).empty())
         warn("the case has no figures; give it a history, such as [soln-plugin-integrate]");
     return code;

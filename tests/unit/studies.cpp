@@ -55,6 +55,12 @@ TEST(ErrorEstimate, AllowsForASingularityThatHasNotShownYet) {
     expect_bars(on_meshes({2, 4, 8, 16}, error), Trend::converging, 5);
 }
 
+TEST(ErrorEstimate, DoesNotTrustFastOrdersWhereTheFlowHasKinks) {
+    const auto values = at_orders(2, 4, [](double n) { return std::pow(30, 3 - n) + 1 / (n * n); });
+    EXPECT_LT(estimate_errors(values).value().errors.back(), values.back().value);
+    EXPECT_GT(estimate_errors(values, true).value().errors.back(), values.back().value);
+}
+
 TEST(ErrorEstimate, TwoValuesAreTakenToConvergeAsASingularityLets) {
     expect_bars(on_meshes({4, 5}, [](double size) { return 1 / size; }), Trend::two_values, 1.01);
     expect_bars(at_orders(2, 3, [](double n) { return 1 / (n * n); }), Trend::two_values, 1.01);

@@ -30,7 +30,9 @@ struct ErrorEstimate {
 };
 
 /// The discretisation errors of values at rising orders on one mesh, or on finer meshes at one
-/// order; see docs/guides/studies.md. Returns nothing for fewer than two values.
-std::optional<ErrorEstimate> estimate_errors(std::span<const Approximation> values);
+/// order; see docs/guides/studies.md. Returns nothing for fewer than two values. `has_kinks` says
+/// that the flow is known not to be smooth, however fast its figures seem to converge.
+std::optional<ErrorEstimate> estimate_errors(std::span<const Approximation> values,
+                                             bool has_kinks = false);
 
 }  // namespace hexflux

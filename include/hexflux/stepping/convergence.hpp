@@ -77,6 +77,7 @@ private:
     double wait_with_settled_forces() const;
     double wait_in_stall() const;
     bool meets_tolerance() const { return residual_ <= settings_.tolerance * reference_; }
+    bool is_polishing() const;
     bool budget_closes() const;
     void follow_forces(const Balance& balance);
 

@@ -30,6 +30,8 @@ struct SteadySettings {
     std::optional<int> history = {};
     bool by_newton = false;
     std::optional<double> first_cfl = {};  ///< For Newton's method, if it was given.
+    /// The run goes well past its tolerance while it can, so that small differences can be seen.
+    bool polishes = false;
 };
 
 struct TimeSettings {
