@@ -197,7 +197,8 @@ ExitCode run_study(const Communicator& comm, const SeriesOptions& options,
                 "a study in time takes its figures from histories, and this case writes none; add "
                 "[soln-plugin-fluidforce-WALL] or [soln-plugin-integrate]");
         print_case(setup);
-        flow = {setup.mesh.dims(), setup.problem.model || captures_shocks(setup.problem)};
+        flow = {setup.mesh.dims(), setup.problem.model || captures_shocks(setup.problem) ||
+                                       setup.problem.stabilisation.shock_viscosity};
         levels = has_meshes                ? given_meshes(series, setup, refinement.meshes)
                  : refinement.halvings > 0 ? halved_meshes(comm, setup, options, refinement)
                                            : rising_orders(setup, refinement);
