@@ -20,8 +20,9 @@ constexpr double kGreatestGainOfAnOrder = 32;
 // values that do not converge, as in Eca and Hoekstra's procedure.
 constexpr double kSafety = 3;
 constexpr double kLeastSafety = 1.25;
-// Two rates confirm each other if they differ by less than this fraction.
-constexpr double kRatesAgree = 0.2;
+// A rate that has fallen to less than this part of the one before may be giving way to a
+// singularity's.
+constexpr double kSteadyRate = 0.98;
 
 /// Three places on a scale along which the error falls exponentially.
 struct RefinementSteps {
@@ -97,9 +98,9 @@ double remainder_of_convergence(const LastChanges& last, const std::optional<Las
     double rate = last.rate();
     double most = HUGE_VAL;
     if (before && before->trend == Trend::converging) {
-        const auto [slower, faster] = std::minmax({rate, before->rate()});
-        rate = slower;
-        if (slower > (1 - kRatesAgree) * faster) most = kSafety * last.natural.remainder_at(rate);
+        const bool is_confirmed = rate > kSteadyRate * before->rate();
+        rate = std::min(rate, before->rate());
+        if (is_confirmed) most = kSafety * last.natural.remainder_at(rate);
     }
     const double algebraic =
         last.algebraic.remainder_at(last.algebraic.rate_for(last.second / last.first));
