@@ -54,7 +54,8 @@ double log_points(const Approximation& each) {
 /// The last two changes of a figure, each taken as its noise makes least favourable.
 struct LastChanges {
     explicit LastChanges(std::span<const Approximation, 3> three)
-        : by_order(three[2].order != three[1].order),
+        : order(three[2].order),
+          by_order(three[2].order != three[1].order),
           algebraic{log_points(three[1]) - log_points(three[0]),
                     log_points(three[2]) - log_points(three[1])},
           natural(by_order ? RefinementSteps{1.0 * (three[1].order - three[0].order),
@@ -64,7 +65,7 @@ struct LastChanges {
         const double later = three[2].value - three[1].value;
         const double noise = three[2].noise + three[1].noise;
         // Forces converge at most as h^(2p + 1).
-        const double fastest = by_order ? std::log(kGreatestGainOfAnOrder) : 2 * three[2].order + 1;
+        const double fastest = by_order ? std::log(kGreatestGainOfAnOrder) : 2 * order + 1;
         first = std::max(0.0, std::abs(earlier) - three[1].noise - three[0].noise);
         second = std::max(std::abs(later) + noise, first * natural.ratio_at(fastest));
         const bool reverses = earlier * later < 0;
@@ -77,6 +78,7 @@ struct LastChanges {
 
     double rate() const { return natural.rate_for(second / first); }
 
+    int order;
     bool by_order;
     RefinementSteps algebraic;
     /// Where the flow is smooth, rising orders converge exponentially.
@@ -96,12 +98,13 @@ double singular_remainder(const Approximation& before, const Approximation& last
 // shows only once the fast part has gone.
 double remainder_of_convergence(const LastChanges& last, const std::optional<LastChanges>& before) {
     double rate = last.rate();
-    double most = HUGE_VAL;
+    // A force that converges as h^2p, the scheme's own rate, has no singularity in sight.
+    bool is_confirmed = !last.by_order && rate > 2 * last.order - 0.5;
     if (before && before->trend == Trend::converging) {
-        const bool is_confirmed = rate > kSteadyRate * before->rate();
+        is_confirmed = rate > kSteadyRate * before->rate();
         rate = std::min(rate, before->rate());
-        if (is_confirmed) most = kSafety * last.natural.remainder_at(rate);
     }
+    const double most = is_confirmed ? kSafety * last.natural.remainder_at(rate) : HUGE_VAL;
     const double algebraic =
         last.algebraic.remainder_at(last.algebraic.rate_for(last.second / last.first));
     return std::max(std::min(most, last.natural.remainder_at(rate / 2)), kLeastSafety * algebraic);

@@ -273,6 +273,7 @@ ExitCode Series::run(std::vector<SeriesPoint>& points, Restart::Use start,
     }
     note("points    {}, each with its outputs and its {} in a folder of {}/", points.size(),
          kPointLogFile, options_.folder().string());
+    comm_.on_root([&] { require_writable_folder(options_.folder()); });
     update_table();
     // If this job is resumed, it must not take an earlier one's points for its own.
     comm_.on_root([&] {

@@ -157,6 +157,10 @@ def test_runs_in_time_start_from_their_own_initial_state(here):
     _, swept = sweep(here, "--set=constants.a=1,2", "--resume", "--last-row", *sets(TIME, tend=0.3))
     assert numbers(swept["int-time"]) == pytest.approx([0.3 * area] * 2)
     assert "sampling alone" in here.hexflux("stats", "sweep/a=1/integral.csv")
+    _, swept = sweep(
+        here, *sets(TIME, dt="5,0.01", tend=10), *sets(WRITER, dt_out=10), code=NOT_CONVERGED
+    )
+    assert swept["status"] == ["blew-up", "finished"]
 
     here.ini(dims=2)
     assert "writes none" in series(here, "study", code=BAD_INPUT)[0]

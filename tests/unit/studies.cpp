@@ -41,9 +41,11 @@ TEST(ErrorEstimate, HoldsTheLimitOfAnyPowerOnEvenOrUnevenMeshes) {
     }
 }
 
-TEST(ErrorEstimate, AFourthValueThatConfirmsAFastRateNarrowsTheBar) {
-    const auto error = [](double size) { return std::pow(size, -6); };
-    expect_bars(on_meshes({2, 4, 8}, error), Trend::converging, 9.01);
+TEST(ErrorEstimate, AFastRateNarrowsTheBarOnceItIsConfirmed) {
+    const auto error = [](double size) { return std::pow(size, -5); };
+    EXPECT_GT(estimate_errors(on_meshes({2, 4, 8}, error)).value().errors.back(), 6 * error(8));
+    expect_bars(on_meshes({2, 4, 8}, [](double size) { return std::pow(size, -6); }),
+                Trend::converging, 3.01);
     expect_bars(on_meshes({2, 4, 8, 16}, error), Trend::converging, 3.01);
     expect_bars(at_orders(2, 5, [](double n) { return std::pow(10, -n); }), Trend::converging,
                 3.01);
