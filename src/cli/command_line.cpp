@@ -175,6 +175,7 @@ ExitCode run_command(int argc, const char* const* argv) {
     add_case_flags(*check, options);
     check->add_option("--ranks", ranks, "Estimate memory for this many ranks")->check(above_zero());
 
+    add_shape_commands(app);
     add_mesh_commands(app);
     add_result_commands(app);
 

@@ -35,6 +35,9 @@ inline void on_first_rank(const std::function<void()>& work) {
 /// Adds box and import.
 void add_mesh_commands(CLI::App& app);
 
+/// Adds mesh, which starts from a shape.
+void add_shape_commands(CLI::App& app);
+
 /// Adds export, plot, stats, sample and info.
 void add_result_commands(CLI::App& app);
 

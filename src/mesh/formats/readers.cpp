@@ -108,6 +108,10 @@ FileCells parse_text_mesh(std::string_view content, const std::string& file) {
     return start.starts_with('*') ? parse_abaqus(content, file) : parse_gmsh(content, file);
 }
 
+std::string read_unpacked(const Path& path) {
+    return unpacked(path).content;
+}
+
 bool is_pyfr_mesh(const Path& path) {
     if (path.extension() == ".pyfrm") return true;
     if (!h5::File::is_hdf5(path)) return false;

@@ -13,6 +13,9 @@ struct ReadOptions {
     std::optional<Names> conditioned = {};  ///< See join_periodic_copies().
 };
 
+/// The content of a file that may be compressed by gzip or xz.
+std::string read_unpacked(const Path& path);
+
 /// Whether a file is in PyFR's format, which is connected already and which ranks read in slices.
 bool is_pyfr_mesh(const Path& path);
 

@@ -1,0 +1,196 @@
+#include "hexflux/meshing/aerofoil.hpp"
+
+#include <numbers>
+
+#include "cascade.hpp"
+#include "hexflux/core/error.hpp"
+#include "hexflux/core/log.hpp"
+#include "hexflux/mesh/assemble.hpp"
+#include "hexflux/mesh/edit/resample.hpp"
+
+namespace hexflux {
+namespace {
+
+double X(const char* n, double v) { return environment(n) ? std::stod(*environment(n)) : v; }
+constexpr int kSectionOrder = 4;
+constexpr double kUsualFarField = 500;
+constexpr double kUsualCascadeEnds = 1.5;
+
+// Sizes at the usual fineness. Lengths are in chords.
+const double kLongestWallSide = X("XH", 0.06);
+const double kTurnOfWallSide = X("XA", 0.35);  // In radians.
+const double kSideAtTrailingEdge = X("XE", 1.5e-3);
+const double kSideOverGap = X("XP", 1.5);
+const double kSizeGrowth = X("XG", 0.4);
+const double kSizeGrowthInWake = X("XW", 0.15);
+const double kRefinedWake = X("XL", 5);
+
+class AerofoilMesher {
+public:
+    explicit AerofoilMesher(const AerofoilOptions& options)
+        : options_(options), file_(join(options.shapes)), scale_(options.sizes.scale()) {
+        for (const std::string& shape : options.shapes) {
+            for (const Outline& outline : read_outlines(shape, options.sharp))
+                sections_.emplace_back(outline);
+        }
+        std::ranges::stable_sort(sections_, {}, [](const auto& each) { return each.bounds.low; });
+        for (const AerofoilSection& section : sections_) {
+            bounds_.add(section.bounds.low);
+            bounds_.add(section.bounds.high);
+        }
+        // Published coordinates are fractions of the chord, even where a flap makes them longer.
+        const double extent = bounds_.size();
+        chord_ = options.length.value_or(extent > 0.9 && extent < 1.4 ? 1 : extent);
+    }
+
+    NodalMesh run() {
+        for (const AerofoilSection& section : sections_) {
+            size_wall(section);
+            size_corners(section);
+        }
+        const double far = chord_ * options_.far.value_or(options_.pitch ? kUsualCascadeEnds : kUsualFarField);
+        if (!options_.pitch && far < bounds_.size())
+            throw InputError("--far {:g} would put the far field too near the wall", far / chord_);
+        if (options_.pitch) repeat_sources();
+        const SizeField sizes(sources_, kSizeGrowth * scale_,
+                              options_.pitch ? scale_ * *options_.pitch / 5 : far);
+        std::vector<Polygon> polygons{options_.pitch ? cascade_passage(sections_, *options_.pitch, far, sizes)
+                                                     : far_circle(far, sizes)};
+        Names walls;
+        for (const AerofoilSection& section : sections_) {
+            walls.push_back(sections_.size() == 1 ? "wall" : fmt::format("wall-{}", walls.size() + 1));
+            polygons.push_back(wall_polygon(section, walls.back(), sizes));
+        }
+        require_no_crossing(polygons);
+        NodalMesh mesh = assemble(fill_plane(polygons, sizes, true, file_), false);
+        make_right_handed(mesh);
+        mesh = with_wall_layers(with_order(mesh, kSectionOrder), walls, options_.sizes.layers(chord_), shape_);
+        if (!options_.span) return mesh;
+        const double layers = std::ceil(*options_.span / (scale_ * kLongestWallSide * chord_));
+        if (layers > 1e4) throw InputError("--span {:g} is too long for a chord of {:g}", *options_.span, chord_);
+        return extruded(mesh, std::max(2, static_cast<int>(layers)), *options_.span);
+    }
+
+private:
+    double gap_at(const AerofoilSection& own, const Vec& point) const {
+        double gap = HUGE_VAL;
+        for (const AerofoilSection& other : sections_) {
+            for (const int blade : {0, -1, 1}) {
+                const Vec moved = point + Vec(0, blade * options_.pitch.value_or(0), 0);
+                if (blade == 0 ? &other == &own : !options_.pitch) continue;
+                gap = std::min(gap, other.distance_to(moved));
+                if (gap > 1e-5 * chord_) continue;
+                throw InputError("{} and {} touch or overlap near {}", own.source,
+                                 blade == 0 ? other.source : "the next blade at this --pitch",
+                                 format_position(point, 2));
+            }
+        }
+        return gap;
+    }
+
+    void size_wall(const AerofoilSection& section) {
+        const double longest = kLongestWallSide * std::sqrt(chord_ * section.bounds.size());
+        for (const Spline& arc : section.arcs) {
+            // The curvature is a mean over this much of the arc, since coordinates are rounded.
+            const double reach = std::min(0.5, 1e-3 * section.bounds.size() / arc.length());
+            for (const double parameter : arc.fine_parameters()) {
+                const double middle = std::clamp(parameter, reach, 1 - reach);
+                const double turn = std::abs(turn_between(arc.at(middle) - arc.at(middle - reach),
+                                                           arc.at(middle + reach) - arc.at(middle)));
+                const Vec point = arc.at(parameter);
+                sources_.push_back({point, scale_ * std::min({longest, kTurnOfWallSide * reach * arc.length() / turn,
+                                                              kSideOverGap * gap_at(section, point)})});
+            }
+        }
+    }
+
+    // The flow is singular at a convex corner, and a wake leaves the rearmost.
+    void size_corners(const AerofoilSection& section) {
+        const size_t count = section.arcs.size();
+        const double at_edge = scale_ * scale_ * kSideAtTrailingEdge * std::sqrt(chord_ * section.bounds.size());
+        for (size_t arc = 0; arc < count && section.has_corners; ++arc) {
+            const double shortest = std::min(section.arcs[arc].length(), section.arcs[(arc + count - 1) % count].length());
+            sources_.push_back({section.arcs[arc].at(0),
+                                std::min(section.turn_before(arc) > 1 ? at_edge : 6 * at_edge, scale_ * shortest / 2.5)});
+        }
+        const auto [start, direction] = section.trailing_edge();
+        double size = section.has_corners ? at_edge : scale_ * kLongestWallSide * chord_;
+        for (double along = 0; along < kRefinedWake * chord_;) {
+            // An isolated wake turns back toward the stream within about a chord.
+            const double off = options_.pitch ? along : chord_ * -std::expm1(-along / chord_);
+            sources_.push_back({start + off * direction + Vec(along - off, 0, 0), size});
+            along += size / 4;
+            size += scale_ * kSizeGrowthInWake * size / 4;
+        }
+    }
+
+    void repeat_sources() {
+        for (const SizeField::Source& source : std::vector(sources_)) {
+            for (const int blade : {-2, -1, 1, 2})
+                sources_.push_back({source.position + Vec(0, blade * *options_.pitch, 0), source.size});
+        }
+    }
+
+    Polygon far_circle(double radius, const SizeField& sizes) const {
+        const Vec middle = 0.5 * (bounds_.low + bounds_.high);
+        const double side = sizes.at(middle + Vec(0, radius, 0));
+        const int count = 4 * std::max(4, static_cast<int>(std::numbers::pi * radius / (2 * side) + 0.5));
+        Polygon circle{.boundaries = Names(count, "farfield")};
+        for (int i = 0; i < count; ++i) {
+            const double angle = 2 * std::numbers::pi * i / count;
+            circle.corners.push_back(middle + radius * Vec(std::cos(angle), std::sin(angle), 0));
+        }
+        return circle;
+    }
+
+    Polygon wall_polygon(const AerofoilSection& section, const std::string& name, const SizeField& sizes) {
+        Polygon polygon;
+        for (const Spline& arc : section.arcs) {
+            const std::vector<double> parameters = arc.fine_parameters();
+            std::vector<Vec> fine;
+            for (const double parameter : parameters) fine.push_back(arc.at(parameter));
+            std::vector<double> cuts = sizes.divide(fine, 2);
+            for (double& cut : cuts) {
+                const size_t i = std::min(static_cast<size_t>(cut), parameters.size() - 2);
+                cut = std::lerp(parameters[i], parameters[i + 1], cut - static_cast<double>(i));
+            }
+            for (size_t i = 0; i + 1 < cuts.size(); ++i) {
+                const std::array ends{arc.at(cuts[i]), arc.at(cuts[i + 1])};
+                polygon.add_line(ends, name);
+                for (int step = 1; step < kSectionOrder; ++step) {
+                    const double part = 1.0 * step / kSectionOrder;
+                    shape_.push_back({ends[0] + part * (ends[1] - ends[0]),
+                                      arc.at(std::lerp(cuts[i], cuts[i + 1], part))});
+                }
+            }
+        }
+        note("section   {}: {}, from {} to {}, with {}", name, section.source,
+             format_position(section.bounds.low, 2), format_position(section.bounds.high, 2),
+             counted(section.has_corners ? std::ssize(section.arcs) : 0, "corner"));
+        return polygon;
+    }
+
+    void require_no_crossing(const std::vector<Polygon>& polygons) const {
+        std::vector<std::vector<Vec>> corners;
+        for (const Polygon& polygon : polygons) corners.push_back(polygon.corners);
+        if (const auto place = crossing_of(corners))
+            throw InputError("{}: the mesh's boundaries would cross near {}", file_, format_position(*place, 2));
+    }
+
+    const AerofoilOptions& options_;
+    std::string file_;
+    double scale_;
+    std::vector<AerofoilSection> sections_;
+    Bounds bounds_;
+    double chord_;
+    std::vector<SizeField::Source> sources_;
+    WallShape shape_;
+};
+
+}  // namespace
+
+NodalMesh mesh_aerofoil(const AerofoilOptions& options) {
+    return AerofoilMesher(options).run();
+}
+
+}  // namespace hexflux
