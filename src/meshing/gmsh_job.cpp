@@ -28,7 +28,7 @@ FileCells GmshJob::run(const std::string& script, const std::string& file,
     // The user's own options are dropped, and one thread gives the same mesh every time.
     add_file("job.geo",
              "Delete Options; General.Terminal = 0; General.Verbosity = 2; General.NumThreads = 1;\n"
-             "Geometry.AutoCoherence = 0; Mesh.Binary = 1; Mesh.MshFileVersion = 2.2;\n" +
+             "General.AbortOnError = 4; Geometry.AutoCoherence = 0; Mesh.Binary = 1; Mesh.MshFileVersion = 2.2;\n" +
                  script + "Save \"out.msh\";\n");
     add_file("log", "");
     int code = 0;

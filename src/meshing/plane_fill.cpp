@@ -42,6 +42,18 @@ void Polygon::add_line(std::span<const Vec> line, const std::string& boundary) {
     boundaries.resize(corners.size(), boundary);
 }
 
+bool encloses(const std::vector<Vec>& polygon, const Vec& point, int axis) {
+    const int up = (axis + 2) % 3;
+    bool is_inside = false;
+    for (size_t i = 0; i < polygon.size(); ++i) {
+        const Vec from = polygon[i] - point;
+        const Vec to = polygon[(i + 1) % polygon.size()] - point;
+        if ((from[up] > 0) != (to[up] > 0) && cross(from, to)[axis] * (to[up] - from[up]) > 0)
+            is_inside = !is_inside;
+    }
+    return is_inside;
+}
+
 std::vector<Vec> divided_line(const std::vector<Vec>& points, const SizeField& sizes, int multiple) {
     std::vector<Vec> corners;
     for (const double cut : sizes.divide(points, multiple)) {

@@ -14,6 +14,9 @@ struct Polygon {
     void add_line(std::span<const Vec> line, const std::string& boundary);
 };
 
+/// Whether a point is within a polygon, as seen along an axis.
+bool encloses(const std::vector<Vec>& polygon, const Vec& point, int axis);
+
 /// The corners that divide a line through these points into elements.
 std::vector<Vec> divided_line(const std::vector<Vec>& points, const SizeField& sizes,
                               int multiple = 1);

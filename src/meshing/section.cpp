@@ -3,6 +3,8 @@
 #include <numbers>
 
 #include "hexflux/core/error.hpp"
+#include "nearest_facet.hpp"
+#include "plane_fill.hpp"
 
 namespace hexflux {
 namespace {
@@ -179,15 +181,12 @@ std::pair<Vec, Vec> AerofoilSection::trailing_edge() const {
 
 double AerofoilSection::distance_to(const Vec& point) const {
     double distance = HUGE_VAL;
-    bool is_inside = false;
     for (size_t i = 0; i < polygon.size(); ++i) {
         const Vec from = polygon[i] - point;
         const Vec to = polygon[(i + 1) % polygon.size()] - point;
-        const Vec side = to - from;
-        distance = std::min(distance, norm(from + std::clamp(-dot(from, side) / dot(side, side), 0.0, 1.0) * side));
-        if ((from[1] > 0) != (to[1] > 0) && cross(from, to)[2] * side[1] > 0) is_inside = !is_inside;
+        distance = std::min(distance, norm(from + nearest_fraction(from, to, Vec()) * (to - from)));
     }
-    return is_inside ? -distance : distance;
+    return encloses(polygon, point, 2) ? -distance : distance;
 }
 
 }  // namespace hexflux

@@ -1,0 +1,113 @@
+#include "solid.hpp"
+
+#include "hexflux/core/error.hpp"
+#include "hexflux/mesh/formats/readers.hpp"
+#include "step_file.hpp"
+
+namespace hexflux {
+namespace {
+
+constexpr const char* kFacetSolids = R"(
+    solids() = Volume{:};
+    If (#solids() == 0)
+        Error("it holds no solid");
+        Abort;
+    ElseIf (#solids() > 1)
+        BooleanUnion{Volume{solids(0)}; Delete;}{Volume{solids({1 : #solids() - 1})}; Delete;}
+    EndIf
+    Physical Surface(1) = Abs(CombinedBoundary{Volume{:};});
+    size = General.BoundingBoxSize;
+    Mesh.MeshSizeMin = size / 3000; Mesh.MeshSizeMax = size / 60;
+    Mesh.MeshSizeFromCurvature = 32; Mesh.MeshSizeExtendFromBoundary = 0;
+    Mesh 2; SetOrder 2;
+)";
+
+}  // namespace
+
+Solid::Solid(const Path& path, std::optional<double> unit) : file_(path.string()) {
+    const std::string content = read_unpacked(path);
+    if (StepFile::is_step(content)) {
+        const StepFile model(content, file_);
+        const FileCells cells = model.mesh(unit ? model.metres_per_unit() / *unit : 1, kFacetSolids, "read it");
+        facets_ = Triangulation::of(cells);
+        for (const FileCells::Cell& cell : cells.cells) {
+            const auto nodes = cells.nodes_of(cell);
+            for (int i = 0; i < 3; ++i) {
+                const auto [low, high] = std::minmax(nodes[i], nodes[(i + 1) % 3]);
+                bulges_[{low, high}] = cells.points[nodes[i + 3]] - 0.5 * (cells.points[low] + cells.points[high]);
+            }
+        }
+        whole_.emplace(facets_);
+    } else {
+        facets_ = parse_stl(content, file_);
+        for (Vec& point : facets_.points) point = unit.value_or(1) * point;
+    }
+    if (facets_.triangles.empty()) throw InputError("{} has no surface", file_);
+    facets_.orient();
+    tolerance_ = 1e-5 * facets_.bounds().size();
+}
+
+void Solid::cut_to(const Bounds& box) {
+    box_ = box;
+    const Bounds whole = facets_.bounds();
+    for (int axis = 0; axis < 3; ++axis) {
+        facets_.clip(axis, box.low[axis], 1, tolerance_);
+        facets_.clip(axis, box.high[axis], -1, tolerance_);
+    }
+    if (facets_.triangles.empty()) {
+        throw InputError("{} reaches from {} to {}, so none of it is in the domain", file_,
+                         format_position(whole.low, 3), format_position(whole.high, 3));
+    }
+    require_closed();
+}
+
+void Solid::require_closed() const {
+    const auto on_box = [&](std::int64_t point) { return !box_.holds(facets_.points[point], -tolerance_ / 2); };
+    std::set<std::int64_t> touching;
+    std::set<std::int64_t> on_rims;
+    for (const auto& [edge, triangles] : facets_.edges()) {
+        std::ranges::copy_if(edge, std::inserter(touching, touching.end()), on_box);
+        if (triangles.size() == 1 && std::ranges::all_of(edge, on_box)) {
+            on_rims.insert(edge.begin(), edge.end());
+        } else if (triangles.size() != 2) {
+            throw InputError("{} is not one closed surface: the edge from {} to {} has {}, and needs two", file_,
+                             format_position(facets_.points[edge[0]], 3),
+                             format_position(facets_.points[edge[1]], 3), counted(std::ssize(triangles), "facet"));
+        }
+    }
+    for (const std::int64_t point : touching) {
+        if (on_rims.contains(point)) continue;
+        throw InputError(
+            "{} just touches a side of the domain at {}, which leaves no room for elements. Move "
+            "that side so that it cuts the body, as the road flattens a tyre",
+            file_, format_position(facets_.points[point], 3));
+    }
+}
+
+Vec Solid::on_true_shape(const Vec& on_facets) const {
+    const NearestFacet::Hit hit = whole_->find(on_facets, [](size_t) { return true; }).value();
+    const Triangulation::Triangle& corners = whole_->surface().triangles[hit.triangle];
+    Vec point = on_facets;
+    for (int i = 0; i < 3; ++i) {
+        const auto [low, high] = std::minmax(corners[i], corners[(i + 1) % 3]);
+        point += 4 * hit.weights[i] * hit.weights[(i + 1) % 3] * bulges_.at({low, high});
+    }
+    for (int axis = 0; axis < 3; ++axis) {
+        if (on_facets[axis] == box_.low[axis] || on_facets[axis] == box_.high[axis]) point[axis] = on_facets[axis];
+    }
+    return point;
+}
+
+RemeshedSurface Solid::meshed_surface(const SizeField& sizes) const {
+    RemeshedSurface surface = remeshed(facets_, sizes, order());
+    if (!whole_) return surface;
+    const std::vector<int> corner_nodes = Shape::tri().corner_nodes(order());
+    for (size_t t = 0; t < surface.nodes.size(); ++t) {
+        for (Vec& node : surface.nodes[t]) node = on_true_shape(node);
+        for (int i = 0; i < 3; ++i)
+            surface.straight.points[surface.straight.triangles[t][i]] = surface.nodes[t][corner_nodes[i]];
+    }
+    return surface;
+}
+
+}  // namespace hexflux
