@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "boundary_names.hpp"
 #include "cascade.hpp"
 #include "hexflux/core/error.hpp"
 #include "hexflux/core/log.hpp"
@@ -64,6 +65,7 @@ public:
         require_no_crossing(polygons);
         NodalMesh mesh = assemble(fill_plane(polygons, sizes, true, file_), false);
         make_right_handed(mesh);
+        give_roles(mesh);
         mesh = with_wall_layers(with_order(mesh, kSectionOrder), walls, options_.sizes.layers(chord_), shape_);
         if (!options_.span) return mesh;
         const double layers = std::ceil(*options_.span / (scale_ * kLongestWallSide * chord_));

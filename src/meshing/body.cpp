@@ -1,5 +1,6 @@
 #include "hexflux/meshing/body.hpp"
 
+#include "boundary_names.hpp"
 #include "box_sides.hpp"
 #include "duct_ends.hpp"
 #include "hexflux/core/error.hpp"
@@ -48,6 +49,7 @@ public:
         close_surface(skin.straight, sizes);
         NodalMesh mesh = assemble(filled_volume(sizes), false);
         make_right_handed(mesh);
+        give_roles(mesh);
         Names walls{"wall"};
         if (options_.ground) walls.emplace_back("ground");
         return with_wall_layers(with_order(mesh, solid_.order()), walls,
