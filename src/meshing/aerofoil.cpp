@@ -23,7 +23,9 @@ const double kTurnOfWallSide = X("XA", 0.35);  // In radians.
 const double kSideAtTrailingEdge = X("XE", 1.5e-3);
 const double kSideOverGap = X("XP", 1.5);
 const double kSizeGrowth = X("XG", 0.4);
-const double kSizeGrowthInWake = X("XW", 0.15);
+const double kSizeGrowthInWake = X("XW", 0.09);
+constexpr double kRefinedShearLayer = 0.3;
+constexpr double kWakeFollowsWall = 0.06;
 const double kRefinedWake = X("XL", 5);
 
 class AerofoilMesher {
@@ -116,13 +118,44 @@ private:
                                 std::min(section.turn_before(arc) > 1 ? at_edge : 6 * at_edge, scale_ * shortest / 2.5)});
         }
         const auto [start, direction] = section.trailing_edge();
-        double size = section.has_corners ? at_edge : scale_ * kLongestWallSide * chord_;
-        for (double along = 0; along < kRefinedWake * chord_;) {
+        size_wake(section, start, direction, section.has_corners ? at_edge : scale_ * kLongestWallSide * chord_,
+                  kRefinedWake * chord_);
+        // A shear layer leaves each other one, such as a cove's lip, along the wall that leads to it.
+        for (size_t arc = 0; arc < count && section.has_corners; ++arc) {
+            const Vec corner = section.arcs[arc].at(0);
+            if (X("XC", 1) == 0 || section.turn_before(arc) < 1 || norm(corner - start) < 0.08 * section.bounds.size()) continue;
+            const Vec leaving = std::max(unit_along(corner - section.arcs[arc].at(0.01)),
+                                         unit_along(corner - section.arcs[(arc + count - 1) % count].at(0.99)));
+            size_wake(section, corner, leaving, at_edge, kRefinedShearLayer * chord_);
+        }
+    }
+
+    // The direction downstream along the nearest wall of a later element, if one is near.
+    std::optional<Vec> along_next_wall(const AerofoilSection& own, const Vec& point) const {
+        const AerofoilSection* next = nullptr;
+        double least = kWakeFollowsWall * chord_;
+        for (const AerofoilSection* other = &own + 1; other <= &sections_.back(); ++other) {
+            if (const double gap = other->distance_to(point); gap < least && point[0] < other->bounds.high[0])
+                std::tie(next, least) = std::pair(other, gap);
+        }
+        if (next == nullptr) return {};
+        // Clockwise, which is over its upper side.
+        const double step = 1e-5 * chord_;
+        return unit_along({next->distance_to(point + Vec(0, step, 0)) - least,
+                           least - next->distance_to(point + Vec(step, 0, 0)), 0});
+    }
+
+    void size_wake(const AerofoilSection& own, Vec point, Vec direction, double size, double length) {
+        for (double along = 0; along < length;) {
+            sources_.push_back({point, size});
+            const double step = size / 4;
             // An isolated wake turns back toward the stream within about a chord.
-            const double off = options_.pitch ? along : chord_ * -std::expm1(-along / chord_);
-            sources_.push_back({start + off * direction + Vec(along - off, 0, 0), size});
-            along += size / 4;
-            size += scale_ * kSizeGrowthInWake * size / 4;
+            if (!options_.pitch) direction = unit_along(direction + Vec(step / chord_, 0, 0));
+            if (const auto guided = along_next_wall(own, point); guided && dot(*guided, direction) > 0.5)
+                direction = *guided;
+            point += step * direction;
+            along += step;
+            size += scale_ * kSizeGrowthInWake * step;
         }
     }
 

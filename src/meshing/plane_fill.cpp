@@ -11,6 +11,8 @@ namespace {
 // A quad with an angle above about 155 degrees is worse than its two triangles.
 constexpr double kCosineOfWidestAngle = -0.9;
 
+constexpr int kAttemptsAtQuads = 10;
+
 void split_poor_quads(FileCells& mesh) {
     const CellType& triangle = complete_cell_type(Shape::tri(), 1);
     const std::array in_order{0, 1, 2};
@@ -91,12 +93,16 @@ FileCells fill_plane(const std::vector<Polygon>& polygons, const SizeField& size
     script += sizes.gmsh_script(first);
     // Gmsh's default jitter is relative to the far field, and would scramble the smallest sides.
     script += fmt::format(
-        "Mesh.RandomFactor = 1e-13; Mesh.Algorithm = 6; Mesh.RecombineAll = {:d};\n"
-        "Mesh.Smoothing = 5; Mesh 2;\n",
+        "Mesh.RandomFactor = 1e-13; Mesh.Algorithm = 6; Mesh.RecombineAll = {:d}; Mesh.Smoothing = 5;\n",
         quads);
-    FileCells mesh = GmshJob().run(script, file, "fill the plane round it");
-    split_poor_quads(mesh);
-    return mesh;
+    // A few triangles cost a run as much compiling as the quads, and another size usually has none.
+    for (int attempt = 1;; ++attempt) {
+        FileCells mesh = GmshJob().run(script + fmt::format("Mesh.MeshSizeFactor = {}; Mesh 2;\n", 1 - 0.004 * (attempt - 1)),
+                                       file, "fill the plane round it");
+        split_poor_quads(mesh);
+        const auto is_triangle = [](const FileCells::Cell& cell) { return cell.type->shape == &Shape::tri(); };
+        if (!quads || attempt == kAttemptsAtQuads || std::ranges::none_of(mesh.cells, is_triangle)) return mesh;
+    }
 }
 
 }  // namespace hexflux
