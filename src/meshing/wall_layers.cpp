@@ -73,14 +73,16 @@ public:
 private:
     // A ray that leans must be longer for the same height.
     double first_length(const LayerFront::Ray& ray) const {
-        return sizes_.first_height / std::max(ray.cosine, 0.3);
+        const double thinning = std::clamp(std::pow(ray.goal / usual_goal_, sizes_.thinning), 0.25, 1.0);
+        return thinning * sizes_.first_height / std::max(ray.cosine, 0.3);
     }
 
     void count_layers() {
-        std::vector<double> heights;
-        for (const auto& [node, ray] : front_.rays) heights.push_back(ray.goal / first_length(ray));
-        std::ranges::sort(heights);
-        while (geometric_sum(sizes_.growth, layers_) < heights[3 * heights.size() / 4]) {
+        std::vector<double> goals;
+        for (const auto& [node, ray] : front_.rays) goals.push_back(ray.goal);
+        std::ranges::sort(goals);
+        usual_goal_ = goals[3 * goals.size() / 4];
+        while (sizes_.first_height * geometric_sum(sizes_.growth, layers_) < usual_goal_) {
             if (++layers_ > kMostLayers) {
                 throw InputError("a first height of {:.3g} and a growth of {:.3g} need over {} layers",
                                  sizes_.first_height, sizes_.growth, kMostLayers);
@@ -247,6 +249,7 @@ private:
     std::vector<Vec> curved_;
     LayerFront front_;
     int layers_ = 1;
+    double usual_goal_ = 0;
     std::vector<Vec> moves_;
     std::vector<std::int64_t> columns_;  // For a wall's node, the first of the nodes above it.
     std::set<FaceKey> flattened_faces_;
