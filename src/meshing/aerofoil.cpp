@@ -114,11 +114,14 @@ private:
         const double at_edge = scale_ * scale_ * kSideAtTrailingEdge * std::sqrt(chord_ * section.bounds.size());
         for (size_t arc = 0; arc < count && section.has_corners; ++arc) {
             const double shortest = std::min(section.arcs[arc].length(), section.arcs[(arc + count - 1) % count].length());
-            sources_.push_back({section.arcs[arc].at(0),
-                                std::min(section.turn_before(arc) > 1 ? at_edge : 6 * at_edge, scale_ * shortest / 2.5)});
+            // Small elements in the still air behind a thick base would slow a steady run.
+            const double turn = section.turn_before(arc);
+            const double wanted = turn > 2.2 ? at_edge : turn > 1 ? std::clamp(scale_ * shortest / 8, at_edge, 4 * at_edge) : 6 * at_edge;
+            sources_.push_back({section.arcs[arc].at(0), std::min(wanted, scale_ * shortest / 2.5)});
         }
         const auto [start, direction] = section.trailing_edge();
-        size_wake(section, start, direction, section.has_corners ? at_edge : scale_ * kLongestWallSide * chord_,
+        const double base = std::ranges::min(section.arcs, {}, [&](const Spline& arc) { return norm(arc.at(0.5) - start); }).length();
+        size_wake(section, start, direction, !section.has_corners ? scale_ * kLongestWallSide * chord_ : base < 0.1 * chord_ ? std::max(at_edge, scale_ * base / 8) : at_edge,
                   kRefinedWake * chord_);
         // A shear layer leaves each other one, such as a cove's lip, along the wall that leads to it.
         for (size_t arc = 0; arc < count && section.has_corners; ++arc) {
@@ -126,7 +129,7 @@ private:
             if (X("XC", 1) == 0 || section.turn_before(arc) < 1 || norm(corner - start) < 0.08 * section.bounds.size()) continue;
             const Vec leaving = std::max(unit_along(corner - section.arcs[arc].at(0.01)),
                                          unit_along(corner - section.arcs[(arc + count - 1) % count].at(0.99)));
-            size_wake(section, corner, leaving, at_edge, kRefinedShearLayer * chord_);
+            size_wake(section, corner, leaving, 3 * at_edge, kRefinedShearLayer * chord_);
         }
     }
 
