@@ -8,6 +8,7 @@
 #include "hexflux/mesh/edit/revolve.hpp"
 #include "hexflux/mesh/mesh_file.hpp"
 #include "hexflux/mesh/periodic_axes.hpp"
+#include "hexflux/meshing/wall_layers.hpp"
 #include "hexflux/survey/mesh_report.hpp"
 
 namespace hexflux {
@@ -104,6 +105,8 @@ struct ImportCommand {
     int order = 0;
     double feature_degrees = kUsualFeatureDegrees;
     int refinements = 0;
+    Names layered;
+    LayerSizes layers;
 
     void add_to(CLI::App& verb) {
         const auto repeated = [&](const std::string& name, Names& values, const std::string& form,
@@ -143,6 +146,18 @@ struct ImportCommand {
         verb.add_option("--refine", refinements,
                         "Halve every element this many times, along its curved shape")
             ->check(CLI::Range(0, 15));
+        CLI::Option* layers_option = repeated("--layers", layered, "NAME,...",
+                                              "Insert thin layers of elements on these walls")
+                                         ->delimiter(',');
+        layers_option->needs(verb.add_option("--first-height", layers.first_height,
+                                             "The thickness of the first layer, in the new units")
+                                 ->check(above_zero())
+                                 ->needs(layers_option));
+        verb.add_option("--growth", layers.growth,
+                        "The usual ratio of a layer's thickness to the last's")
+            ->check(CLI::Range(1.05, 4.0))
+            ->capture_default_str()
+            ->needs(layers_option);
         verb.add_option("--extrude", extrude,
                         "Make a 2D mesh 3D and periodic in z; LENGTH is in the new units")
             ->type_name("LAYERS LENGTH")
@@ -179,15 +194,17 @@ struct ImportCommand {
             throw InputError("{} would make over a billion elements",
                              refinements > 0 ? "--refine" : "--extrude");
         for (Vec& point : mesh.points) point = scale * point;
+        mesh.stated.reference_length *= scale;
         rename_groups(mesh, renamed);
         for (const std::string& pair : periodic) make_periodic(mesh, pair);
         mesh.set_periodic_axes(parse_periodic_axes(axes));
         const int new_order = chosen_order(mesh);
-        const bool changes_nodes = new_order > mesh.order() || !walls.empty();
+        const bool changes_nodes = new_order > mesh.order() || !walls.empty() || !layered.empty();
         if (changes_nodes || refinements > 0) mend_periodic_sides(mesh);
         if (changes_nodes) mesh = with_order(mesh, new_order);
         if (!walls.empty()) curve_walls(mesh, walls, feature_degrees);
         for (int i = 0; i < refinements; ++i) mesh = refined(mesh);
+        if (!layered.empty()) mesh = with_wall_layers(std::move(mesh), layered, layers);
         if (wedge_degrees) return revolved(mesh, *wedge_degrees);
         return extrude.first == 0 ? mesh : extruded(mesh, extrude.first, extrude.second);
     }

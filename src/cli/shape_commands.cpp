@@ -24,7 +24,8 @@ void add_size_flags(CLI::App& verb, MeshSizes& sizes) {
 }
 
 // The name is checked first, since meshing may take minutes.
-void write_and_report(const Names& inputs, const Path& out, const std::function<NodalMesh()>& make) {
+void write_and_report(const Names& inputs, const Path& out,
+                      const std::function<NodalMesh()>& make) {
     on_first_rank([&] {
         if (out.extension() != ".pyfrm" && out.extension() != ".msh")
             throw InputError("the last name is the mesh to write, so {} must end in .pyfrm or .msh",
@@ -44,21 +45,26 @@ void add_aerofoil_verb(CLI::App& mesh) {
             write_and_report(given.shapes, out, [&] { return mesh_aerofoil(given); });
         });
     verb.alias("airfoil");
-    verb.add_option("shapes-and-out", options.shapes,
-                    "Files of coordinates, STEP files of curves or names such as naca4412; and then "
-                    "the mesh to write")
+    verb.add_option(
+            "shapes-and-out", options.shapes,
+            "Files of coordinates, STEP files of curves or names such as naca4412; and then "
+            "the mesh to write")
         ->required()
         ->expected(2, CLI::detail::expected_max_vector_size);
     add_size_flags(verb, options.sizes);
-    const auto positive = [&verb = verb](const char* name, std::optional<double>& value, const char* help) {
+    const auto positive = [&verb = verb](const char* name, std::optional<double>& value,
+                                         const char* help) {
         verb.add_option(name, value, help)->check(above_zero());
     };
     positive("--length", options.length,
-             "The reference chord; by default 1 if the sections are about that long, or else their length");
-    positive("--far", options.far, "The far field's distance in chords; by default 500, or 1.5 to a cascade's ends");
+             "The reference chord; by default 1 if the sections are about that long, or else their "
+             "length");
+    positive("--far", options.far,
+             "The far field's distance in chords; by default 500, or 1.5 to a cascade's ends");
     positive("--pitch", options.pitch, "Make a cascade, whose blades are this far apart along y");
     positive("--span", options.span, "Extrude this far along z, with periodic ends");
-    verb.add_flag("--sharp", options.sharp, "Continue a named NACA section to a sharp trailing edge");
+    verb.add_flag("--sharp", options.sharp,
+                  "Continue a named NACA section to a sharp trailing edge");
 }
 
 struct BodyCommand {
@@ -71,7 +77,8 @@ struct BodyCommand {
             const Names sides = split(lower(text), '=');
             const auto place = parse_number(sides.back());
             if ((sides[0] != "y" && sides[0] != "z") || sides.size() != (place ? 2 : 1))
-                throw InputError("{} takes y or z, or a plane such as z=0.05; not '{}'", flag, excerpt(text));
+                throw InputError("{} takes y or z, or a plane such as z=0.05; not '{}'", flag,
+                                 excerpt(text));
             plane = {sides[0][0] - 'x', place};
         };
         return verb.add_option_function<std::string>(flag, read, help)->type_name("AXIS[=PLACE]");
@@ -88,20 +95,26 @@ struct BodyCommand {
                 "Of the file's numbers; by default a STEP file's own, or m. The mesh is in metres")
             ->check(CLI::IsMember(units));
         verb.add_option("--length", options.length,
-                        "The reference length; by default the body's along x, or the inlet's hydraulic diameter")
+                        "The reference length; by default the body's along x, or the inlet's "
+                        "hydraulic diameter")
             ->check(above_zero());
-        CLI::Option* far = verb.add_option("--far", options.far, "The far field's distance in sizes of the body; by default 30")
-                               ->check(CLI::Range(0.5, 1000.0));
+        CLI::Option* far =
+            verb.add_option("--far", options.far,
+                            "The far field's distance in sizes of the body; by default 30")
+                ->check(CLI::Range(0.5, 1000.0));
         CLI::Option* tunnel =
-            verb.add_option("--tunnel", options.tunnel, "Put the body in a wind tunnel with these two corners")
+            verb.add_option("--tunnel", options.tunnel,
+                            "Put the body in a wind tunnel with these two corners")
                 ->type_name("X0,Y0,Z0,X1,Y1,Z1")
                 ->delimiter(',')
                 ->expected(6)
                 ->allow_extra_args(false)
                 ->excludes(far);
-        CLI::Option* ground = add_plane(verb, "--ground", options.ground,
-                                        "Add a ground below this axis; by default at the body's lowest point");
-        add_plane(verb, "--symmetry", options.symmetry, "Mesh one side of this plane; by default it is at 0");
+        CLI::Option* ground =
+            add_plane(verb, "--ground", options.ground,
+                      "Add a ground below this axis; by default at the body's lowest point");
+        add_plane(verb, "--symmetry", options.symmetry,
+                  "Mesh one side of this plane; by default it is at 0");
         verb.add_flag("--inside", options.inside, "Mesh the solid itself, as a duct with flat ends")
             ->excludes(far, tunnel, ground);
     }
@@ -110,7 +123,8 @@ struct BodyCommand {
 void add_body_verb(CLI::App& mesh) {
     const auto [verb, command] = add_verb<BodyCommand>(
         mesh, "body", "Mesh round a solid or within it", [](const BodyCommand& given) {
-            write_and_report({given.options.shape.string()}, given.out, [&] { return mesh_body(given.options); });
+            write_and_report({given.options.shape.string()}, given.out,
+                             [&] { return mesh_body(given.options); });
         });
     command.add_to(verb);
 }
@@ -118,7 +132,8 @@ void add_body_verb(CLI::App& mesh) {
 }  // namespace
 
 void add_shape_commands(CLI::App& app) {
-    CLI::App& mesh = *app.add_subcommand("mesh", "Write a curved mesh with wall layers, from a shape");
+    CLI::App& mesh =
+        *app.add_subcommand("mesh", "Write a curved mesh with wall layers, from a shape");
     mesh.require_subcommand(1);
     add_aerofoil_verb(mesh);
     add_body_verb(mesh);

@@ -12,21 +12,20 @@
 namespace hexflux {
 namespace {
 
-double X(const char* n, double v) { return environment(n) ? std::stod(*environment(n)) : v; }
 constexpr int kSectionOrder = 4;
 constexpr double kUsualFarField = 500;
 constexpr double kUsualCascadeEnds = 1.5;
 
 // Sizes at the usual fineness. Lengths are in chords.
-const double kLongestWallSide = X("XH", 0.06);
-const double kTurnOfWallSide = X("XA", 0.35);  // In radians.
-const double kSideAtTrailingEdge = X("XE", 1.5e-3);
-const double kSideOverGap = X("XP", 1.5);
-const double kSizeGrowth = X("XG", 0.4);
-const double kSizeGrowthInWake = X("XW", 0.09);
+constexpr double kLongestWallSide = 0.06;
+constexpr double kTurnOfWallSide = 0.35;  // In radians.
+constexpr double kSideAtTrailingEdge = 1.5e-3;
+constexpr double kSideOverGap = 1.5;
+constexpr double kSizeGrowth = 0.4;
+constexpr double kSizeGrowthInWake = 0.09;
 constexpr double kRefinedShearLayer = 0.3;
 constexpr double kWakeFollowsWall = 0.06;
-const double kRefinedWake = X("XL", 5);
+constexpr double kRefinedWake = 5;
 
 class AerofoilMesher {
 public:
@@ -51,27 +50,32 @@ public:
             size_wall(section);
             size_corners(section);
         }
-        const double far = chord_ * options_.far.value_or(options_.pitch ? kUsualCascadeEnds : kUsualFarField);
+        const double far =
+            chord_ * options_.far.value_or(options_.pitch ? kUsualCascadeEnds : kUsualFarField);
         if (!options_.pitch && far < bounds_.size())
             throw InputError("--far {:g} would put the far field too near the wall", far / chord_);
         if (options_.pitch) repeat_sources();
         const SizeField sizes(sources_, kSizeGrowth * scale_,
                               options_.pitch ? scale_ * *options_.pitch / 5 : far);
-        std::vector<Polygon> polygons{options_.pitch ? cascade_passage(sections_, *options_.pitch, far, sizes)
-                                                     : far_circle(far, sizes)};
+        std::vector<Polygon> polygons{options_.pitch
+                                          ? cascade_passage(sections_, *options_.pitch, far, sizes)
+                                          : far_circle(far, sizes)};
         Names walls;
         for (const AerofoilSection& section : sections_) {
-            walls.push_back(sections_.size() == 1 ? "wall" : fmt::format("wall-{}", walls.size() + 1));
+            walls.push_back(sections_.size() == 1 ? "wall"
+                                                  : fmt::format("wall-{}", walls.size() + 1));
             polygons.push_back(wall_polygon(section, walls.back(), sizes));
         }
         require_no_crossing(polygons);
         NodalMesh mesh = assemble(fill_plane(polygons, sizes, true, file_), false);
         make_right_handed(mesh);
-        give_roles(mesh);
-        mesh = with_wall_layers(with_order(mesh, kSectionOrder), walls, options_.sizes.layers(chord_), shape_);
+        state_roles_and_length(mesh, chord_);
+        mesh = with_wall_layers(with_order(mesh, kSectionOrder), walls,
+                                options_.sizes.layers(chord_), shape_);
         if (!options_.span) return mesh;
         const double layers = std::ceil(*options_.span / (scale_ * kLongestWallSide * chord_));
-        if (layers > 1e4) throw InputError("--span {:g} is too long for a chord of {:g}", *options_.span, chord_);
+        if (layers > 1e4)
+            throw InputError("--span {:g} is too long for a chord of {:g}", *options_.span, chord_);
         return extruded(mesh, std::max(2, static_cast<int>(layers)), *options_.span);
     }
 
@@ -100,10 +104,12 @@ private:
             for (const double parameter : arc.fine_parameters()) {
                 const double middle = std::clamp(parameter, reach, 1 - reach);
                 const double turn = std::abs(turn_between(arc.at(middle) - arc.at(middle - reach),
-                                                           arc.at(middle + reach) - arc.at(middle)));
+                                                          arc.at(middle + reach) - arc.at(middle)));
                 const Vec point = arc.at(parameter);
-                sources_.push_back({point, scale_ * std::min({longest, kTurnOfWallSide * reach * arc.length() / turn,
-                                                              kSideOverGap * gap_at(section, point)})});
+                sources_.push_back(
+                    {point,
+                     scale_ * std::min({longest, kTurnOfWallSide * reach * arc.length() / turn,
+                                        kSideOverGap * gap_at(section, point)})});
             }
         }
     }
@@ -111,24 +117,38 @@ private:
     // The flow is singular at a convex corner, and a wake leaves the rearmost.
     void size_corners(const AerofoilSection& section) {
         const size_t count = section.arcs.size();
-        const double at_edge = scale_ * scale_ * kSideAtTrailingEdge * std::sqrt(chord_ * section.bounds.size());
+        const double at_edge =
+            scale_ * scale_ * kSideAtTrailingEdge * std::sqrt(chord_ * section.bounds.size());
         for (size_t arc = 0; arc < count && section.has_corners; ++arc) {
-            const double shortest = std::min(section.arcs[arc].length(), section.arcs[(arc + count - 1) % count].length());
+            const double shortest = std::min(section.arcs[arc].length(),
+                                             section.arcs[(arc + count - 1) % count].length());
             // Small elements in the still air behind a thick base would slow a steady run.
             const double turn = section.turn_before(arc);
-            const double wanted = turn > 2.2 ? at_edge : turn > 1 ? std::clamp(scale_ * shortest / 8, at_edge, 4 * at_edge) : 6 * at_edge;
-            sources_.push_back({section.arcs[arc].at(0), std::min(wanted, scale_ * shortest / 2.5)});
+            const double wanted = turn > 2.2 ? at_edge
+                                  : turn > 1
+                                      ? std::clamp(scale_ * shortest / 8, at_edge, 4 * at_edge)
+                                      : 6 * at_edge;
+            sources_.push_back(
+                {section.arcs[arc].at(0), std::min(wanted, scale_ * shortest / 2.5)});
         }
         const auto [start, direction] = section.trailing_edge();
-        const double base = std::ranges::min(section.arcs, {}, [&](const Spline& arc) { return norm(arc.at(0.5) - start); }).length();
-        size_wake(section, start, direction, !section.has_corners ? scale_ * kLongestWallSide * chord_ : base < 0.1 * chord_ ? std::max(at_edge, scale_ * base / 8) : at_edge,
+        const double base = std::ranges::min(section.arcs, {}, [&](const Spline& arc) {
+                                return norm(arc.at(0.5) - start);
+                            }).length();
+        size_wake(section, start, direction,
+                  !section.has_corners  ? scale_ * kLongestWallSide * chord_
+                  : base < 0.1 * chord_ ? std::max(at_edge, scale_ * base / 8)
+                                        : at_edge,
                   kRefinedWake * chord_);
-        // A shear layer leaves each other one, such as a cove's lip, along the wall that leads to it.
+        // A shear layer leaves each other one, such as a cove's lip, along the wall that leads to
+        // it.
         for (size_t arc = 0; arc < count && section.has_corners; ++arc) {
             const Vec corner = section.arcs[arc].at(0);
-            if (X("XC", 1) == 0 || section.turn_before(arc) < 1 || norm(corner - start) < 0.08 * section.bounds.size()) continue;
-            const Vec leaving = std::max(unit_along(corner - section.arcs[arc].at(0.01)),
-                                         unit_along(corner - section.arcs[(arc + count - 1) % count].at(0.99)));
+            if (section.turn_before(arc) < 1 || norm(corner - start) < 0.08 * section.bounds.size())
+                continue;
+            const Vec leaving =
+                std::max(unit_along(corner - section.arcs[arc].at(0.01)),
+                         unit_along(corner - section.arcs[(arc + count - 1) % count].at(0.99)));
             size_wake(section, corner, leaving, 3 * at_edge, kRefinedShearLayer * chord_);
         }
     }
@@ -138,7 +158,8 @@ private:
         const AerofoilSection* next = nullptr;
         double least = kWakeFollowsWall * chord_;
         for (const AerofoilSection* other = &own + 1; other <= &sections_.back(); ++other) {
-            if (const double gap = other->distance_to(point); gap < least && point[0] < other->bounds.high[0])
+            if (const double gap = other->distance_to(point);
+                gap < least && point[0] < other->bounds.high[0])
                 std::tie(next, least) = std::pair(other, gap);
         }
         if (next == nullptr) return {};
@@ -148,13 +169,15 @@ private:
                            least - next->distance_to(point + Vec(step, 0, 0)), 0});
     }
 
-    void size_wake(const AerofoilSection& own, Vec point, Vec direction, double size, double length) {
+    void size_wake(const AerofoilSection& own, Vec point, Vec direction, double size,
+                   double length) {
         for (double along = 0; along < length;) {
             sources_.push_back({point, size});
             const double step = size / 4;
             // An isolated wake turns back toward the stream within about a chord.
             if (!options_.pitch) direction = unit_along(direction + Vec(step / chord_, 0, 0));
-            if (const auto guided = along_next_wall(own, point); guided && dot(*guided, direction) > 0.5)
+            if (const auto guided = along_next_wall(own, point);
+                guided && dot(*guided, direction) > 0.5)
                 direction = *guided;
             point += step * direction;
             along += step;
@@ -165,14 +188,16 @@ private:
     void repeat_sources() {
         for (const SizeField::Source& source : std::vector(sources_)) {
             for (const int blade : {-2, -1, 1, 2})
-                sources_.push_back({source.position + Vec(0, blade * *options_.pitch, 0), source.size});
+                sources_.push_back(
+                    {source.position + Vec(0, blade * *options_.pitch, 0), source.size});
         }
     }
 
     Polygon far_circle(double radius, const SizeField& sizes) const {
         const Vec middle = 0.5 * (bounds_.low + bounds_.high);
         const double side = sizes.at(middle + Vec(0, radius, 0));
-        const int count = 4 * std::max(4, static_cast<int>(std::numbers::pi * radius / (2 * side) + 0.5));
+        const int count =
+            4 * std::max(4, static_cast<int>(std::numbers::pi * radius / (2 * side) + 0.5));
         Polygon circle{.boundaries = Names(count, "farfield")};
         for (int i = 0; i < count; ++i) {
             const double angle = 2 * std::numbers::pi * i / count;
@@ -181,7 +206,8 @@ private:
         return circle;
     }
 
-    Polygon wall_polygon(const AerofoilSection& section, const std::string& name, const SizeField& sizes) {
+    Polygon wall_polygon(const AerofoilSection& section, const std::string& name,
+                         const SizeField& sizes) {
         Polygon polygon;
         for (const Spline& arc : section.arcs) {
             const std::vector<double> parameters = arc.fine_parameters();
@@ -212,7 +238,8 @@ private:
         std::vector<std::vector<Vec>> corners;
         for (const Polygon& polygon : polygons) corners.push_back(polygon.corners);
         if (const auto place = crossing_of(corners))
-            throw InputError("{}: the mesh's boundaries would cross near {}", file_, format_position(*place, 2));
+            throw InputError("{}: the mesh's boundaries would cross near {}", file_,
+                             format_position(*place, 2));
     }
 
     const AerofoilOptions& options_;

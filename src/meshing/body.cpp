@@ -3,29 +3,28 @@
 #include "boundary_names.hpp"
 #include "box_sides.hpp"
 #include "duct_ends.hpp"
+#include "gmsh_job.hpp"
 #include "hexflux/core/error.hpp"
 #include "hexflux/core/log.hpp"
 #include "hexflux/mesh/assemble.hpp"
 #include "hexflux/mesh/edit/resample.hpp"
 #include "hexflux/mesh/element_map.hpp"
-#include "gmsh_job.hpp"
 #include "solid.hpp"
 #include "surface_sizes.hpp"
 
 namespace hexflux {
 namespace {
 
-double Y(const char* n, double v) { return environment(n) ? std::stod(*environment(n)) : v; }
 constexpr double kUsualFarSides = 30;
 
 // Sizes at the usual fineness, in reference lengths.
-const double kLongestBodyFace = Y("XH", 0.07);
-const double kShortestBodyFace = Y("XS", 0.006);
-const double kFaceAtSharpEdge = Y("XE", 0.02);
-const double kTurnOfBodyFace = Y("XA", 0.7);  // In radians.
-const double kLongestDuctFace = 0.35;
-const double kVolumeGrowth = Y("XG", 0.55);
-const double kVolumeGrowthInWake = Y("XW", 0.2);
+constexpr double kLongestBodyFace = 0.07;
+constexpr double kShortestBodyFace = 0.006;
+constexpr double kFaceAtSharpEdge = 0.02;
+constexpr double kTurnOfBodyFace = 0.7;  // In radians.
+constexpr double kLongestDuctFace = 0.35;
+constexpr double kVolumeGrowth = 0.55;
+constexpr double kVolumeGrowthInWake = 0.2;
 
 class BodyMesher {
 public:
@@ -37,19 +36,19 @@ public:
 
     NodalMesh run() {
         const Bounds whole = solid_.facets().bounds();
-        note("body      {}: from {} to {}", file_, format_position(whole.low, 3), format_position(whole.high, 3));
+        note("body      {}: from {} to {}", file_, format_position(whole.low, 3),
+             format_position(whole.high, 3));
         place_domain(whole);
         solid_.cut_to(box_);
         if (options_.inside) find_ends();
         length_ = options_.length.value_or(options_.inside ? 4 * ends_[0].area / ends_[0].perimeter
                                                            : whole.high[0] - whole.low[0]);
-        note("length    {:.6g}", length_);
         const SizeField sizes = size_field();
         const RemeshedSurface skin = solid_.meshed_surface(sizes);
         close_surface(skin.straight, sizes);
         NodalMesh mesh = assemble(filled_volume(sizes), false);
         make_right_handed(mesh);
-        give_roles(mesh);
+        state_roles_and_length(mesh, length_);
         Names walls{"wall"};
         if (options_.ground) walls.emplace_back("ground");
         return with_wall_layers(with_order(mesh, solid_.order()), walls,
@@ -75,7 +74,8 @@ private:
             if (options_.ground && options_.ground->axis == mirror->axis)
                 throw InputError("--ground and --symmetry must be normal to different axes");
             const double place = mirror->place.value_or(0);
-            const bool keeps_low = body.high[mirror->axis] - place < 0.99 * (place - body.low[mirror->axis]);
+            const bool keeps_low =
+                body.high[mirror->axis] - place < 0.99 * (place - body.low[mirror->axis]);
             (keeps_low ? box_.high : box_.low)[mirror->axis] = place;
             side_names_[2 * mirror->axis + (keeps_low ? 1 : 0)] = "symmetry";
         }
@@ -84,11 +84,14 @@ private:
     void find_ends() {
         ends_ = duct_ends(solid_.facets());
         if (ends_.size() < 2) {
-            throw InputError("{}: --inside needs the solid that the fluid fills, with two or more flat ends, and this has {}",
-                             file_, ends_.size());
+            throw InputError(
+                "{}: --inside needs the solid that the fluid fills, with two or more flat ends, "
+                "and this has {}",
+                file_, ends_.size());
         }
         for (size_t end = 0; end < ends_.size(); ++end)
-            note("end       {}: at {}, with an area of {:.6g}", end_name(end), format_position(ends_[end].centre, 3), ends_[end].area);
+            note("end       {}: at {}, with an area of {:.6g}", end_name(end),
+                 format_position(ends_[end].centre, 3), ends_[end].area);
     }
 
     std::string end_name(size_t end) const {
@@ -102,19 +105,21 @@ private:
             double gap = HUGE_VAL;
             for (int axis = 0; axis < 3; ++axis) {
                 if (std::abs(normal[axis]) > 0.7)
-                    gap = std::min({gap, point[axis] - box_.low[axis], box_.high[axis] - point[axis]});
+                    gap = std::min(
+                        {gap, point[axis] - box_.low[axis], box_.high[axis] - point[axis]});
             }
             return scale_ * gap;
         };
-        return {surface_sources(solid_.facets(),
-                                {.longest = longest,
-                                 .shortest = options_.inside ? longest / 10 : size * kShortestBodyFace,
-                                 .turn = scale_ * kTurnOfBodyFace,
-                                 .at_sharp_edge = options_.inside ? longest : size * kFaceAtSharpEdge,
-                                 .wake_growth = options_.inside ? 0 : scale_ * kVolumeGrowthInWake,
-                                 .wake_length = 2 * length_,
-                                 .limit = clearance}),
-                scale_ * kVolumeGrowth, options_.inside ? longest : box_.size() / 4};
+        return {
+            surface_sources(solid_.facets(),
+                            {.longest = longest,
+                             .shortest = options_.inside ? longest / 10 : size * kShortestBodyFace,
+                             .turn = scale_ * kTurnOfBodyFace,
+                             .at_sharp_edge = options_.inside ? longest : size * kFaceAtSharpEdge,
+                             .wake_growth = options_.inside ? 0 : scale_ * kVolumeGrowthInWake,
+                             .wake_length = 2 * length_,
+                             .limit = clearance}),
+            scale_ * kVolumeGrowth, options_.inside ? longest : box_.size() / 4};
     }
 
     WallShape wall_shape(const RemeshedSurface& skin) const {
@@ -122,7 +127,8 @@ private:
         WallShape shape;
         for (size_t t = 0; t < skin.nodes.size(); ++t) {
             const std::vector<Vec> straight = map.positions(skin.straight.corners_of(t));
-            for (size_t i = 0; i < straight.size(); ++i) shape.push_back({straight[i], skin.nodes[t][i]});
+            for (size_t i = 0; i < straight.size(); ++i)
+                shape.push_back({straight[i], skin.nodes[t][i]});
         }
         return shape;
     }
@@ -141,7 +147,8 @@ private:
     }
 
     void close_surface(const Triangulation& skin, const SizeField& sizes) {
-        for (size_t t = 0; t < skin.triangles.size(); ++t) add_triangle(skin.corners_of(t), name_on_skin(skin.corners_of(t)));
+        for (size_t t = 0; t < skin.triangles.size(); ++t)
+            add_triangle(skin.corners_of(t), name_on_skin(skin.corners_of(t)));
         const auto sides = box_sides(box_, skin, options_.inside, sizes, file_);
         for (size_t side = 0; side < sides.size(); ++side) {
             for (const auto& triangle : sides[side]) add_triangle(triangle, side_names_[side]);
@@ -156,7 +163,8 @@ private:
             "Physical Volume(\"fluid\") = {1};\n";
         for (size_t i = 0; i < names_.size(); ++i)
             script += fmt::format("Physical Surface(\"{}\") = {{{}}};\n", names_[i], i + 1);
-        return job.run(script + sizes.gmsh_script(1) + "Mesh.Algorithm3D = " + std::to_string(Y("XV", 1)) + "; Mesh.OptimizeThreshold = 0.4; Mesh 3;\n",
+        return job.run(script + sizes.gmsh_script(1) +
+                           "Mesh.Algorithm3D = 1; Mesh.OptimizeThreshold = 0.4; Mesh 3;\n",
                        file_, "fill the volume; the surface may cross itself");
     }
 

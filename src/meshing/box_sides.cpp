@@ -9,7 +9,8 @@ namespace {
 using Segment = std::array<Vec, 2>;
 
 // The body's open edges, and the parts of the box's edges that the fluid wets.
-std::vector<Segment> rim_segments(const Bounds& box, const Triangulation& body, bool inside, const SizeField& sizes) {
+std::vector<Segment> rim_segments(const Bounds& box, const Triangulation& body, bool inside,
+                                  const SizeField& sizes) {
     std::vector<Segment> segments;
     std::set<Vec> on_rims;
     for (const auto& [edge, triangles] : body.edges()) {
@@ -21,16 +22,19 @@ std::vector<Segment> rim_segments(const Bounds& box, const Triangulation& body, 
         Segment edge;
         for (int axis = 0; axis < 3; ++axis) {
             for (int end = 0; end < 2; ++end)
-                edge[end][axis] = (Shape::hex().corners[ends[end]][axis] < 0 ? box.low : box.high)[axis];
+                edge[end][axis] =
+                    (Shape::hex().corners[ends[end]][axis] < 0 ? box.low : box.high)[axis];
         }
         Bounds line;
         for (const Vec& end : edge) line.add(end);
         std::vector<Vec> stops{line.low};
-        std::ranges::copy_if(on_rims, std::back_inserter(stops), [&](const Vec& at) { return line.holds(at); });
+        std::ranges::copy_if(on_rims, std::back_inserter(stops),
+                             [&](const Vec& at) { return line.holds(at); });
         stops.push_back(line.high);
         for (size_t i = inside ? 1 : 0; i + 1 < stops.size(); i += 2) {
             const std::vector<Vec> corners = divided_line({stops[i], stops[i + 1]}, sizes);
-            for (size_t j = 1; j < corners.size(); ++j) segments.push_back({corners[j - 1], corners[j]});
+            for (size_t j = 1; j < corners.size(); ++j)
+                segments.push_back({corners[j - 1], corners[j]});
         }
     }
     return segments;
@@ -46,8 +50,10 @@ std::vector<Polygon> loops_in_plane(const std::vector<Segment>& segments, int ax
     }
     for (const auto& [point, others] : joined) {
         if (others.size() != 2)
-            throw InputError("{}: its cut by a side of the domain branches or ends at {}; move that side a little",
-                             file, format_position(point, 3));
+            throw InputError(
+                "{}: its cut by a side of the domain branches or ends at {}; move that side a "
+                "little",
+                file, format_position(point, 3));
     }
     std::vector<Polygon> loops;
     while (!joined.empty()) {
@@ -66,7 +72,7 @@ std::vector<Polygon> loops_in_plane(const std::vector<Segment>& segments, int ax
 }  // namespace
 
 std::array<LooseTriangles, 6> box_sides(const Bounds& box, const Triangulation& body, bool inside,
-                                       const SizeField& sizes, const std::string& file) {
+                                        const SizeField& sizes, const std::string& file) {
     const std::vector<Segment> segments = rim_segments(box, body, inside, sizes);
     std::array<LooseTriangles, 6> sides;
     for (int side = 0; side < 6; ++side) {
@@ -78,7 +84,8 @@ std::array<LooseTriangles, 6> box_sides(const Bounds& box, const Triangulation& 
             return &inner != &outer && encloses(outer.corners, inner.corners[0], axis);
         };
         const auto depth = [&](const Polygon& loop) {
-            return std::ranges::count_if(loops, [&](const Polygon& other) { return is_within(loop, other); });
+            return std::ranges::count_if(
+                loops, [&](const Polygon& other) { return is_within(loop, other); });
         };
         for (const Polygon& loop : loops) {
             if (depth(loop) % 2 == 1) continue;

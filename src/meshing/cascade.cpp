@@ -19,7 +19,8 @@ std::optional<double> middle_at(const std::vector<AerofoilSection>& sections, do
     return (cut.low[1] + cut.high[1]) / 2;
 }
 
-// Goes on from the line's end, and turns toward the axis so that the inlet and the outlet are square.
+// Goes on from the line's end, and turns toward the axis so that the inlet and the outlet are
+// square.
 void continue_line(std::vector<Vec>& line, size_t slope_points, double far, double pitch) {
     const Vec end = line.back();
     const Vec last = end - line[line.size() - 1 - slope_points];
@@ -27,7 +28,8 @@ void continue_line(std::vector<Vec>& line, size_t slope_points, double far, doub
         const double along = far * i / kStationsAlongBlade;
         const double reach = std::min(pitch, far) / 2;
         line.push_back(end + Vec(std::copysign(along, last[0]),
-                                 last[1] / std::abs(last[0]) * reach * std::tanh(along / reach), 0));
+                                 last[1] / std::abs(last[0]) * reach * std::tanh(along / reach),
+                                 0));
     }
 }
 

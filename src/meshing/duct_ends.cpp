@@ -9,15 +9,19 @@ constexpr double kFlatTurn = 1e-3;
 constexpr double kLeastTurnAtEnd = 0.6;
 
 // How far a ray from a point of the surface goes before it meets the surface again.
-double depth_along(const Triangulation& surface, const Vec& from, const Vec& direction, double least) {
+double depth_along(const Triangulation& surface, const Vec& from, const Vec& direction,
+                   double least) {
     double depth = HUGE_VAL;
     for (size_t t = 0; t < surface.triangles.size(); ++t) {
         const auto at = surface.corners_of(t);
         const Vec area = surface.area_of(t);
         const double distance = dot(at[0] - from, area) / dot(direction, area);
         const Vec hit = from + distance * direction;
-        const auto is_inside = [&](int i) { return dot(cross(at[(i + 1) % 3] - at[i], hit - at[i]), area) >= 0; };
-        if (distance > least && is_inside(0) && is_inside(1) && is_inside(2)) depth = std::min(depth, distance);
+        const auto is_inside = [&](int i) {
+            return dot(cross(at[(i + 1) % 3] - at[i], hit - at[i]), area) >= 0;
+        };
+        if (distance > least && is_inside(0) && is_inside(1) && is_inside(2))
+            depth = std::min(depth, distance);
     }
     return depth;
 }
@@ -68,7 +72,8 @@ std::map<std::int64_t, FlatPatch> flat_patches(const Triangulation& surface) {
 
 bool DuctEnd::holds(std::span<const Vec> corners) const {
     return std::ranges::all_of(corners, [&](const Vec& at) {
-        return std::abs(dot(at - centre, inward)) < 1e-4 * radius && norm(at - centre) < 1.01 * radius;
+        return std::abs(dot(at - centre, inward)) < 1e-4 * radius &&
+               norm(at - centre) < 1.01 * radius;
     });
 }
 
@@ -83,17 +88,19 @@ std::vector<DuctEnd> duct_ends(const Triangulation& surface) {
         DuctEnd& end = patch.end;
         end.centre = 1 / end.area * patch.moment;
         end.inward = (patch.wall_on_side[1] ? 1 : -1) * unit_along(surface.area_of(patch.largest));
-        for (const Vec& point : patch.rim) end.radius = std::max(end.radius, norm(point - end.centre));
+        for (const Vec& point : patch.rim)
+            end.radius = std::max(end.radius, norm(point - end.centre));
         all.push_back(end);
-        if (depth_along(surface, centre(surface.corners_of(patch.largest)), end.inward, 1e-4 * end.radius) >
-            1.42 * end.radius)
+        if (depth_along(surface, centre(surface.corners_of(patch.largest)), end.inward,
+                        1e-4 * end.radius) > 1.42 * end.radius)
             deep.push_back(end);
         if (std::abs(end.inward[0]) > 0.999) across_x.push_back(end);
     }
     std::vector<DuctEnd> ends = all.size() <= 2 ? all : deep.size() >= 2 ? deep : across_x;
     const double grain = 1e-3 * surface.bounds().size();
     std::ranges::sort(ends, {}, [&](const DuctEnd& end) {
-        return std::array{std::round(end.centre[0] / grain), std::round(end.centre[1] / grain), end.centre[2]};
+        return std::array{std::round(end.centre[0] / grain), std::round(end.centre[1] / grain),
+                          end.centre[2]};
     });
     return ends;
 }

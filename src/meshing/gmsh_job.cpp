@@ -16,7 +16,7 @@ GmshJob::GmshJob() {
 
 GmshJob::~GmshJob() {
     std::error_code ignored;
-    if (!environment("XKEEP")) remove_all(folder_, ignored);
+    remove_all(folder_, ignored);
 }
 
 void GmshJob::add_file(const std::string& name, std::string_view content) const {
@@ -26,10 +26,12 @@ void GmshJob::add_file(const std::string& name, std::string_view content) const 
 FileCells GmshJob::run(const std::string& script, const std::string& file,
                        std::string_view task) const {
     // The user's own options are dropped, and one thread gives the same mesh every time.
-    add_file("job.geo",
-             "Delete Options; General.Terminal = 0; General.Verbosity = 2; General.NumThreads = 1;\n"
-             "General.AbortOnError = 4; Geometry.AutoCoherence = 0; Mesh.Binary = 1; Mesh.MshFileVersion = 2.2;\n" +
-                 script + "Save \"out.msh\";\n");
+    add_file(
+        "job.geo",
+        "Delete Options; General.Terminal = 0; General.Verbosity = 2; General.NumThreads = 1;\n"
+        "General.AbortOnError = 4; Geometry.AutoCoherence = 0; Mesh.Binary = 1; "
+        "Mesh.MshFileVersion = 2.2;\n" +
+            script + "Save \"out.msh\";\n");
     add_file("log", "");
     int code = 0;
     try {

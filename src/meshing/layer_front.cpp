@@ -27,7 +27,8 @@ Vec most_normal(const std::vector<Vec>& normals) {
     double best_cosine = -HUGE_VAL;
     const auto consider = [&](const Vec& candidate) {
         if (!(norm(candidate) > 1e-12)) return;
-        const Vec direction = unit_along(dot(candidate, normals[0]) < 0 ? -1 * candidate : candidate);
+        const Vec direction =
+            unit_along(dot(candidate, normals[0]) < 0 ? -1 * candidate : candidate);
         if (const double cosine = least_cosine(direction, normals); cosine > best_cosine)
             std::tie(best, best_cosine) = std::pair(direction, cosine);
     };
@@ -210,11 +211,10 @@ void LayerFront::set_direction(std::int64_t node, const Vec& direction, double c
 }
 
 void LayerFront::aim_rays(std::span<const Vec> curved) {
-    const PerShape<ElementMap> maps(face_shapes_of(Shape::with_dims(mesh_.dims())),
-                                    [&](const Shape& shape) {
-                                        return ElementMap({&shape, mesh_.order()},
-                                                          PointSet::lattice(shape, 1));
-                                    });
+    const PerShape<ElementMap> maps(
+        face_shapes_of(Shape::with_dims(mesh_.dims())), [&](const Shape& shape) {
+            return ElementMap({&shape, mesh_.order()}, PointSet::lattice(shape, 1));
+        });
     // A layer must be valid over both the true wall and its straight form.
     std::map<std::int64_t, std::vector<Vec>> own;
     for (const Face& face : faces) {
@@ -304,8 +304,8 @@ void LayerFront::set_goals() {
         double width = 0;
         for (const std::int64_t other : ray.neighbours)
             width += norm(mesh_.points[other] - mesh_.points[node]) / std::ssize(ray.neighbours);
-        ray.goal = std::min(width, heights[node].sum / heights[node].count) /
-                   std::max(ray.cosine, 0.7);
+        ray.goal =
+            std::min(width, heights[node].sum / heights[node].count) / std::max(ray.cosine, 0.7);
     }
 }
 

@@ -3,7 +3,6 @@
 #include <set>
 
 #include "hexflux/mesh/connectivity.hpp"
-#include "../mesh/edit/node_lines.hpp"
 
 namespace hexflux {
 

@@ -29,7 +29,8 @@ public:
     }
 
     std::vector<Vec> run() && {
-        for (const auto& [node, ray] : front_.rays) shift(node, kFirstPush * ray.goal * ray.direction);
+        for (const auto& [node, ray] : front_.rays)
+            shift(node, kFirstPush * ray.goal * ray.direction);
         for (int push = 0; push < kPushes; ++push) {
             for (const auto& [node, ray] : front_.rays) {
                 const double left = ray.goal - norm(moves_[node]);
@@ -100,7 +101,8 @@ private:
             const std::vector<Vec> nodes = mesh_.positions_of(element);
             const auto affine =
                 shape == Shape::simplex(dims_) ? affine_tangents(part, nodes, 1e-6) : std::nullopt;
-            const std::vector<Tangents> tangents = affine ? std::vector{*affine} : map.tangents(nodes);
+            const std::vector<Tangents> tangents =
+                affine ? std::vector{*affine} : map.tangents(nodes);
             for (size_t place = 0; place < tangents.size(); ++place) {
                 const Tangents& t = tangents[place];
                 if (!(jacobian(t) > 0)) continue;
@@ -108,10 +110,10 @@ private:
                 each_corner(part, element, [&](std::int64_t node) {
                     const Vec& slope = functions[place][corner++].slope;
                     samples_at_[node].push_back(
-                        {strains_.size(), 1 / jacobian(t) *
-                                              (slope[0] * cross(t[1], t[2]) +
-                                               slope[1] * cross(t[2], t[0]) +
-                                               slope[2] * cross(t[0], t[1]))});
+                        {strains_.size(),
+                         1 / jacobian(t) *
+                             (slope[0] * cross(t[1], t[2]) + slope[1] * cross(t[2], t[0]) +
+                              slope[2] * cross(t[0], t[1]))});
                 });
                 strains_.push_back(Rotation{}.rows);
             }

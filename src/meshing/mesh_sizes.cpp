@@ -13,7 +13,8 @@ LayerSizes MeshSizes::layers(double length) const {
     const double friction = 0.027 / std::pow(*reynolds, 1.0 / 7);
     const double turbulent = 1 / (kFirstGaussPoint * *reynolds * std::sqrt(friction / 2));
     const double laminar = 0.3 / std::sqrt(*reynolds);
-    return {length * yplus.value_or(scale()) * std::min(turbulent, laminar), std::pow(2.0, scale()), 0.5};
+    return {length * yplus.value_or(scale()) * std::min(turbulent, laminar), std::pow(2.0, scale()),
+            0.5};
 }
 
 }  // namespace hexflux

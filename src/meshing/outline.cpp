@@ -60,8 +60,9 @@ std::vector<Outline> listed_outlines(std::string_view text, const std::string& f
     auto columns = table.columns;
     std::erase_if(columns, std::not_fn(varies));
     if (columns.size() != 2) {
-        throw InputError("{}: a section needs two columns of numbers that vary, x and y, and this has {}",
-                         file, columns.size());
+        throw InputError(
+            "{}: a section needs two columns of numbers that vary, x and y, and this has {}", file,
+            columns.size());
     }
     std::vector<Vec> rows;
     for (size_t i = 0; i < columns[0].size(); ++i) {
@@ -110,7 +111,8 @@ std::vector<Outline> drawn_outlines(const StepFile& model, const std::string& fi
             Physical Curve(i + 1) = {curves(i)};
         EndFor
         Mesh 1;
-    )", "read its curves");
+    )",
+                                       "read its curves");
     std::map<int, std::vector<Vec>> curves;
     for (const FileCells::Cell& cell : cells.cells) {
         std::vector<Vec>& curve = curves[cell.group];

@@ -11,7 +11,7 @@ namespace {
 // A quad with an angle above about 155 degrees is worse than its two triangles.
 constexpr double kCosineOfWidestAngle = -0.9;
 
-constexpr int kAttemptsAtQuads = 10;
+constexpr int kAttemptsAtQuads = 5;
 
 void split_poor_quads(FileCells& mesh) {
     const CellType& triangle = complete_cell_type(Shape::tri(), 1);
@@ -56,7 +56,8 @@ bool encloses(const std::vector<Vec>& polygon, const Vec& point, int axis) {
     return is_inside;
 }
 
-std::vector<Vec> divided_line(const std::vector<Vec>& points, const SizeField& sizes, int multiple) {
+std::vector<Vec> divided_line(const std::vector<Vec>& points, const SizeField& sizes,
+                              int multiple) {
     std::vector<Vec> corners;
     for (const double cut : sizes.divide(points, multiple)) {
         const auto i = static_cast<size_t>(cut);
@@ -79,29 +80,36 @@ FileCells fill_plane(const std::vector<Polygon>& polygons, const SizeField& size
             script += fmt::format("Point({}) = {{{}, {}, {}}};\n", first + i, corners[i][0],
                                   corners[i][1], corners[i][2]);
         for (size_t i = 0; i < count; ++i) {
-            script += fmt::format("Line({0}) = {{{0}, {1}}};\n", first + i, first + (i + 1) % count);
+            script +=
+                fmt::format("Line({0}) = {{{0}, {1}}};\n", first + i, first + (i + 1) % count);
             sides[boundaries[i]].push_back(first + i);
         }
         script += fmt::format("Curve Loop({}) = {{{}:{}}};\n", ++loops, first, first + count - 1);
         first += count;
     }
     script += fmt::format(
-        "Plane Surface(1) = {{1:{}}}; Transfinite Curve{{:}} = 2; Physical Surface(\"fluid\") = {{1}};\n",
+        "Plane Surface(1) = {{1:{}}}; Transfinite Curve{{:}} = 2; Physical Surface(\"fluid\") = "
+        "{{1}};\n",
         loops);
     for (const auto& [name, lines] : sides)
         script += fmt::format("Physical Curve(\"{}\") = {{{}}};\n", name, fmt::join(lines, ", "));
     script += sizes.gmsh_script(first);
     // Gmsh's default jitter is relative to the far field, and would scramble the smallest sides.
     script += fmt::format(
-        "Mesh.RandomFactor = 1e-13; Mesh.Algorithm = 6; Mesh.RecombineAll = {:d}; Mesh.Smoothing = 5;\n",
+        "Mesh.RandomFactor = 1e-13; Mesh.Algorithm = 6; Mesh.RecombineAll = {:d}; Mesh.Smoothing = "
+        "5;\n",
         quads);
     // A few triangles cost a run as much compiling as the quads, and another size usually has none.
     for (int attempt = 1;; ++attempt) {
-        FileCells mesh = GmshJob().run(script + fmt::format("Mesh.MeshSizeFactor = {}; Mesh 2;\n", 1 - 0.004 * (attempt - 1)),
-                                       file, "fill the plane round it");
+        FileCells mesh = GmshJob().run(
+            script + fmt::format("Mesh.MeshSizeFactor = {}; Mesh 2;\n", 1 - 0.004 * (attempt - 1)),
+            file, "fill the plane round it");
         split_poor_quads(mesh);
-        const auto is_triangle = [](const FileCells::Cell& cell) { return cell.type->shape == &Shape::tri(); };
-        if (!quads || attempt == kAttemptsAtQuads || std::ranges::none_of(mesh.cells, is_triangle)) return mesh;
+        const auto is_triangle = [](const FileCells::Cell& cell) {
+            return cell.type->shape == &Shape::tri();
+        };
+        if (!quads || attempt == kAttemptsAtQuads || std::ranges::none_of(mesh.cells, is_triangle))
+            return mesh;
     }
 }
 

@@ -35,7 +35,8 @@ public:
             flip_edges();
             for (std::int64_t vertex = 0; vertex < std::ssize(vertices_); ++vertex) smooth(vertex);
             for (Face& face : faces_) {
-                if (!face.is_gone) face.up = ups_[on_patch(centre(corners_of(face.corners)), face).triangle];
+                if (!face.is_gone)
+                    face.up = ups_[on_patch(centre(corners_of(face.corners)), face).triangle];
             }
         }
         flip_edges();
@@ -54,7 +55,8 @@ private:
         Vec position;
         double size;
         std::vector<size_t> faces = {};
-        std::map<std::int64_t, std::int64_t> creases = {};  ///< The crease that leads to a neighbour.
+        std::map<std::int64_t, std::int64_t> creases =
+            {};  ///< The crease that leads to a neighbour.
         bool is_corner = false;
     };
 
@@ -66,8 +68,12 @@ private:
     };
 
     const Vec& at(std::int64_t vertex) const { return vertices_[vertex].position; }
-    std::array<Vec, 3> corners_of(const Triangle& t) const { return {at(t[0]), at(t[1]), at(t[2])}; }
-    Vec normal_of(const Triangle& t) const { return cross(at(t[1]) - at(t[0]), at(t[2]) - at(t[0])); }
+    std::array<Vec, 3> corners_of(const Triangle& t) const {
+        return {at(t[0]), at(t[1]), at(t[2])};
+    }
+    Vec normal_of(const Triangle& t) const {
+        return cross(at(t[1]) - at(t[0]), at(t[2]) - at(t[0]));
+    }
 
     static Triangle replaced(Triangle corners, std::int64_t from, std::int64_t to) {
         std::ranges::replace(corners, from, to);
@@ -83,7 +89,8 @@ private:
     }
 
     double length_in_sizes(const Edge& edge) const {
-        return norm(at(edge[0]) - at(edge[1])) / std::sqrt(vertices_[edge[0]].size * vertices_[edge[1]].size);
+        return norm(at(edge[0]) - at(edge[1])) /
+               std::sqrt(vertices_[edge[0]].size * vertices_[edge[1]].size);
     }
 
     std::vector<size_t> faces_on(const Edge& edge) const {
@@ -98,7 +105,8 @@ private:
         std::vector<std::int64_t> found;
         for (const size_t face : vertices_[vertex].faces) {
             for (const std::int64_t other : faces_[face].corners) {
-                if (other != vertex && std::ranges::count(found, other) == 0) found.push_back(other);
+                if (other != vertex && std::ranges::count(found, other) == 0)
+                    found.push_back(other);
             }
         }
         return found;
@@ -124,7 +132,8 @@ private:
     }
 
     void add(const Face& face) {
-        for (const std::int64_t corner : face.corners) vertices_[corner].faces.push_back(faces_.size());
+        for (const std::int64_t corner : face.corners)
+            vertices_[corner].faces.push_back(faces_.size());
         faces_.push_back(face);
     }
 
@@ -150,7 +159,8 @@ private:
         if (sides.size() != 2 || vertices_[edge[0]].creases.contains(edge[1])) return {};
         const Edge across{opposite(faces_[sides[0]], edge), opposite(faces_[sides[1]], edge)};
         if (across[0] == across[1] || !faces_on(across).empty()) return {};
-        return std::array{with(faces_[sides[0]], edge[0], across[1]), with(faces_[sides[1]], edge[1], across[0])};
+        return std::array{with(faces_[sides[0]], edge[0], across[1]),
+                          with(faces_[sides[1]], edge[1], across[0])};
     }
 
     void flip(const Edge& edge, const std::array<Face, 2>& faces) {
@@ -160,7 +170,8 @@ private:
 
     // A facet whose corners are in line has no normal, and would hide a sharp edge or invent one.
     void remove_flat_facets(double tolerance) {
-        for (size_t face = 0, count = faces_.size(); face < std::min(faces_.size(), 2 * count); ++face) {
+        for (size_t face = 0, count = faces_.size(); face < std::min(faces_.size(), 2 * count);
+             ++face) {
             const Triangle t = faces_[face].corners;
             const auto length = [&](int i) { return norm(at(t[i]) - at(t[(i + 1) % 3])); };
             const int longest = std::ranges::max({0, 1, 2}, {}, length);
@@ -172,7 +183,8 @@ private:
 
     bool is_sharp(const Edge& edge) const {
         const std::vector<size_t> sides = faces_on(edge);
-        return sides.size() != 2 || angle_between(faces_[sides[0]].up, faces_[sides[1]].up) > kSharpTurn;
+        return sides.size() != 2 ||
+               angle_between(faces_[sides[0]].up, faces_[sides[1]].up) > kSharpTurn;
     }
 
     void find_patches() {
@@ -205,7 +217,8 @@ private:
             const auto [before, first] = *vertex.creases.begin();
             const auto [after, second] = *vertex.creases.rbegin();
             vertex.is_corner = vertex.creases.size() != 2 ||
-                               angle_between(vertex.position - at(before), at(after) - vertex.position) > kTurnAtCorner;
+                               angle_between(vertex.position - at(before),
+                                             at(after) - vertex.position) > kTurnAtCorner;
             if (!vertex.is_corner) same.join(first, second);
         }
         for (size_t i = 0; i < segments.triangles.size(); ++i) {
@@ -217,11 +230,17 @@ private:
 
     // The normal tells the two sides of a thin wing apart.
     NearestFacet::Hit on_patch(const Vec& point, const Face& face) const {
-        return facets_->find(point, [&](size_t t) { return patches_[t] == face.patch && dot(ups_[t], face.up) >= 0; }).value();
+        return facets_
+            ->find(
+                point,
+                [&](size_t t) { return patches_[t] == face.patch && dot(ups_[t], face.up) >= 0; })
+            .value();
     }
 
     Vec on_crease(const Vec& point, std::int64_t crease) const {
-        return segments_->find(point, [&](size_t segment) { return creases_[segment] == crease; }).value().position;
+        return segments_->find(point, [&](size_t segment) { return creases_[segment] == crease; })
+            .value()
+            .position;
     }
 
     Vec along_edge(const Edge& edge, double part) const {
@@ -237,7 +256,8 @@ private:
         const auto consider = [&](const Edge& edge) {
             const double length = norm(at(edge[0]) - at(edge[1]));
             // The size may be far smaller between the ends than at them.
-            if (length_in_sizes(edge) > kSplitAbove || length > 1.2 * kSplitAbove * sizes_.at(0.5 * (at(edge[0]) + at(edge[1]))))
+            if (length_in_sizes(edge) > kSplitAbove ||
+                length > 1.2 * kSplitAbove * sizes_.at(0.5 * (at(edge[0]) + at(edge[1]))))
                 pending.emplace(length, edge);
         };
         for (const Edge& edge : all_edges()) consider(edge);
@@ -261,13 +281,15 @@ private:
 
     bool can_collapse(std::int64_t from, std::int64_t to) const {
         const Vertex& vertex = vertices_[from];
-        if (vertex.is_corner || (!vertex.creases.empty() && !vertex.creases.contains(to))) return false;
+        if (vertex.is_corner || (!vertex.creases.empty() && !vertex.creases.contains(to)))
+            return false;
         size_t shared = 0;
         for (const std::int64_t other : neighbours_of(from)) {
             if (other == to) continue;
             if (!faces_on({other, to}).empty()) {
                 ++shared;
-                if (vertex.creases.contains(other) && vertices_[to].creases.contains(other)) return false;
+                if (vertex.creases.contains(other) && vertices_[to].creases.contains(other))
+                    return false;
             } else if (length_in_sizes({other, to}) > kSplitAbove) {
                 return false;
             }
@@ -295,7 +317,8 @@ private:
         for (bool has_changed = true; std::exchange(has_changed, false);) {
             std::vector<std::pair<double, Edge>> edges;
             for (const Edge& edge : all_edges()) {
-                if (length_in_sizes(edge) < kCollapseBelow) edges.emplace_back(length_in_sizes(edge), edge);
+                if (length_in_sizes(edge) < kCollapseBelow)
+                    edges.emplace_back(length_in_sizes(edge), edge);
             }
             std::ranges::sort(edges);
             for (const auto& [length, edge] : edges) {
@@ -322,8 +345,9 @@ private:
                 before = std::min(before, facing(faces_[side]));
             }
             const double after = std::min(facing((*faces)[0]), facing((*faces)[1]));
-            if (before < kLeastFacingCosine ? after > before
-                                            : angles > 1.001 * std::numbers::pi && after >= kLeastFacingCosine)
+            if (before < kLeastFacingCosine
+                    ? after > before
+                    : angles > 1.001 * std::numbers::pi && after >= kLeastFacingCosine)
                 flip(edge, *faces);
         }
     }
@@ -336,7 +360,8 @@ private:
             move += weight * (toward - vertex.position);
             weights += weight;
         };
-        for (const auto& entry : vertex.creases) pull(at(entry.first), 1 / (vertex.size + vertices_[entry.first].size));
+        for (const auto& entry : vertex.creases)
+            pull(at(entry.first), 1 / (vertex.size + vertices_[entry.first].size));
         if (!vertex.creases.empty())
             return on_crease(vertex.position + 1 / weights * move, vertex.creases.begin()->second);
         for (const size_t face : vertex.faces) {
@@ -358,8 +383,9 @@ private:
         const double needed = std::min(kLeastFacingCosine, least_facing());
         const Vec before = std::exchange(vertex.position, smoothed(number));
         if (least_facing() < needed) {
-            vertex.position = vertex.creases.empty() ? on_patch(before, faces_[vertex.faces[0]]).position
-                                                     : on_crease(before, vertex.creases.begin()->second);
+            vertex.position = vertex.creases.empty()
+                                  ? on_patch(before, faces_[vertex.faces[0]]).position
+                                  : on_crease(before, vertex.creases.begin()->second);
         }
         vertex.size = sizes_.at(vertex.position);
     }
@@ -370,10 +396,12 @@ private:
         for (const auto& [i, j, unused] : Shape::tri().lattice_steps(order)) {
             const double u = 1.0 * i / order;
             const double v = 1.0 * j / order;
-            nodes.push_back(j == 0           ? along_edge({a, b}, u)
-                            : i == 0         ? along_edge({a, c}, v)
-                            : i + j == order ? along_edge({b, c}, v)
-                                             : on_patch(at(a) + u * (at(b) - at(a)) + v * (at(c) - at(a)), face).position);
+            nodes.push_back(
+                j == 0   ? along_edge({a, b}, u)
+                : i == 0 ? along_edge({a, c}, v)
+                : i + j == order
+                    ? along_edge({b, c}, v)
+                    : on_patch(at(a) + u * (at(b) - at(a)) + v * (at(c) - at(a)), face).position);
         }
         const std::vector<int> corner_nodes = Shape::tri().corner_nodes(order);
         for (int i = 0; i < 3; ++i) nodes[corner_nodes[i]] = at(face.corners[i]);

@@ -32,11 +32,14 @@ std::vector<Vec> distinct_points(const std::vector<Vec>& given) {
 std::vector<size_t> corners_among(const std::vector<Vec>& points) {
     const size_t count = points.size();
     const auto side = [&](size_t i) { return points[(i + 1) % count] - points[i % count]; };
-    const auto turn = [&](size_t i) { return std::abs(turn_between(side(i + count - 1), side(i))); };
+    const auto turn = [&](size_t i) {
+        return std::abs(turn_between(side(i + count - 1), side(i)));
+    };
     std::vector<size_t> corners;
     for (size_t i = 0; i < count; ++i) {
         const auto [less, more] = std::minmax({turn(i + count - 1), turn(i + 1)});
-        if (count < 8 || turn(i) > 100 * kOneDegree || turn(i) > std::max(30 * kOneDegree, 6 * less) ||
+        if (count < 8 || turn(i) > 100 * kOneDegree ||
+            turn(i) > std::max(30 * kOneDegree, 6 * less) ||
             turn(i) > std::max(5 * kOneDegree, 30 * more))
             corners.push_back(i);
     }
@@ -69,15 +72,18 @@ std::optional<Vec> crossing_of(const std::vector<std::vector<Vec>>& polygons) {
 }
 
 // The ends are parabolas, and the tridiagonal system is solved by elimination.
-Spline::Spline(std::vector<Vec> points) : points_(std::move(points)), knots_{0}, bends_(points_.size()) {
+Spline::Spline(std::vector<Vec> points)
+    : points_(std::move(points)), knots_{0}, bends_(points_.size()) {
     const size_t last = points_.size() - 1;
-    for (size_t i = 0; i < last; ++i) knots_.push_back(knots_[i] + norm(points_[i + 1] - points_[i]));
+    for (size_t i = 0; i < last; ++i)
+        knots_.push_back(knots_[i] + norm(points_[i + 1] - points_[i]));
     if (last < 2) return;
     std::vector<double> next(last, -1);
     for (size_t i = 1; i < last; ++i) {
         const double before = knots_[i] - knots_[i - 1];
         const double after = knots_[i + 1] - knots_[i];
-        const Vec kink = 6 / after * (points_[i + 1] - points_[i]) - 6 / before * (points_[i] - points_[i - 1]);
+        const Vec kink =
+            6 / after * (points_[i + 1] - points_[i]) - 6 / before * (points_[i] - points_[i - 1]);
         const double pivot = 2 * (before + after) - before * next[i - 1];
         next[i] = after / pivot;
         bends_[i] = 1 / pivot * (kink - before * bends_[i - 1]);
@@ -102,7 +108,8 @@ std::vector<double> Spline::fine_parameters() const {
     std::vector<double> parameters;
     for (size_t i = 0; i + 1 < knots_.size(); ++i) {
         const double share = (knots_[i + 1] - knots_[i]) / length();
-        const int pieces = 1 + static_cast<int>(kPieces * std::max(share, 1.0 / std::ssize(knots_)));
+        const int pieces =
+            1 + static_cast<int>(kPieces * std::max(share, 1.0 / std::ssize(knots_)));
         for (int piece = 0; piece < pieces; ++piece)
             parameters.push_back(knots_[i] / length() + share * piece / pieces);
     }
@@ -118,14 +125,17 @@ AerofoilSection::AerofoilSection(const Outline& outline) : source(outline.source
         bounds.add(points[i]);
     }
     if (const auto place = crossing_of({points})) {
-        throw InputError("{}: the outline crosses itself near {}. Its points must go round it in order",
-                         source, format_position(*place, 2));
+        throw InputError(
+            "{}: the outline crosses itself near {}. Its points must go round it in order", source,
+            format_position(*place, 2));
     }
     if (points.size() < 3 || !(std::abs(area) > 1e-6 * bounds.size() * bounds.size()))
         throw InputError("{}: the outline has no thickness", source);
-    if (norm(outline.points.back() - outline.points[0]) > 0.5 * bounds.size() && points.size() >= 8) {
-        throw InputError("{}: the outline starts at {} and ends at {}, so a part of it is missing", source,
-                         format_position(outline.points[0], 2), format_position(outline.points.back(), 2));
+    if (norm(outline.points.back() - outline.points[0]) > 0.5 * bounds.size() &&
+        points.size() >= 8) {
+        throw InputError("{}: the outline starts at {} and ends at {}, so a part of it is missing",
+                         source, format_position(outline.points[0], 2),
+                         format_position(outline.points.back(), 2));
     }
     if (area < 0) std::ranges::reverse(points);
     // The same section then gives the same mesh, wherever its file starts.

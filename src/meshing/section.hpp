@@ -2,7 +2,6 @@
 
 #include "hexflux/geometry/box_tree.hpp"
 #include "outline.hpp"
-#include "../mesh/edit/node_lines.hpp"
 
 namespace hexflux {
 

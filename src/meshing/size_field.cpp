@@ -38,7 +38,8 @@ double SizeField::at(const Vec& position) const {
     for (const Class& each : classes_) {
         if (each.size >= size) break;
         const double distance = norm(each.points[each.tree.nearest(position)[0]] - position);
-        size = std::min(size, each.size + growth_ * std::max(0.0, distance - kSourceRadius * each.size));
+        size = std::min(size,
+                        each.size + growth_ * std::max(0.0, distance - kSourceRadius * each.size));
     }
     return size;
 }
@@ -91,8 +92,9 @@ std::string SizeField::gmsh_script(size_t first_point) const {
             radius + (2 * greatest_ - each.size) / growth_);
     }
     if (fields.empty()) return text;
-    return text + fmt::format("Field[1] = Min; Field[1].FieldsList = {{{}}}; Background Field = 1;\n",
-                              fmt::join(fields, ", "));
+    return text +
+           fmt::format("Field[1] = Min; Field[1].FieldsList = {{{}}}; Background Field = 1;\n",
+                       fmt::join(fields, ", "));
 }
 
 }  // namespace hexflux

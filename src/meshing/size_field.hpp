@@ -4,7 +4,6 @@
 #include <string>
 
 #include "hexflux/mesh/point_tree.hpp"
-#include "../mesh/edit/node_lines.hpp"
 
 namespace hexflux {
 

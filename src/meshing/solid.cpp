@@ -18,9 +18,30 @@ constexpr const char* kFacetSolids = R"(
     Physical Surface(1) = Abs(CombinedBoundary{Volume{:};});
     size = General.BoundingBoxSize;
     Mesh.MeshSizeMin = size / 3000; Mesh.MeshSizeMax = size / 60;
-    Mesh.MeshSizeFromCurvature = 32; Mesh.MeshSizeExtendFromBoundary = 0;
-    Mesh 2; SetOrder 2;
+    Mesh.MeshSizeFromCurvature = 48; Mesh.MeshSizeExtendFromBoundary = 0;
+    Mesh.LcIntegrationPrecision = 1e-4; Mesh 2;
 )";
+
+// How far each edge's middle is from the smooth surface. Gmsh could give that, but takes a minute.
+std::map<Triangulation::Edge, Vec> edge_bulges(const Triangulation& facets) {
+    const auto normals = facets.smooth_normals(kSharpTurn);
+    std::map<Triangulation::Edge, Vec> bulges;
+    for (const auto& [edge, sides] : facets.edges()) {
+        const Vec along = facets.points[edge[1]] - facets.points[edge[0]];
+        // At a sharp edge, each side gives the part that is normal to it.
+        const bool is_sharp =
+            angle_between(facets.area_of(sides[0]), facets.area_of(sides.back())) > kSharpTurn;
+        Vec& bulge = bulges[edge];
+        for (const size_t t : sides) {
+            for (int end = 0; end < 2; ++end) {
+                const Vec& normal = normals[t][std::ranges::find(facets.triangles[t], edge[end]) -
+                                               facets.triangles[t].begin()];
+                bulge += (end == 0 ? -1 : 1) * dot(along, normal) / (is_sharp ? 8 : 16) * normal;
+            }
+        }
+    }
+    return bulges;
+}
 
 }  // namespace
 
@@ -28,22 +49,17 @@ Solid::Solid(const Path& path, std::optional<double> unit) : file_(path.string()
     const std::string content = read_unpacked(path);
     if (StepFile::is_step(content)) {
         const StepFile model(content, file_);
-        const FileCells cells = model.mesh(unit ? model.metres_per_unit() / *unit : 1, kFacetSolids, "read it");
-        facets_ = Triangulation::of(cells);
-        for (const FileCells::Cell& cell : cells.cells) {
-            const auto nodes = cells.nodes_of(cell);
-            for (int i = 0; i < 3; ++i) {
-                const auto [low, high] = std::minmax(nodes[i], nodes[(i + 1) % 3]);
-                bulges_[{low, high}] = cells.points[nodes[i + 3]] - 0.5 * (cells.points[low] + cells.points[high]);
-            }
-        }
+        facets_ = Triangulation::of(
+            model.mesh(unit ? model.metres_per_unit() / *unit : 1, kFacetSolids, "read it"));
+        facets_.orient();
+        bulges_ = edge_bulges(facets_);
         whole_.emplace(facets_);
     } else {
         facets_ = parse_stl(content, file_);
         for (Vec& point : facets_.points) point = unit.value_or(1) * point;
+        facets_.orient();
     }
     if (facets_.triangles.empty()) throw InputError("{} has no surface", file_);
-    facets_.orient();
     tolerance_ = 1e-5 * facets_.bounds().size();
 }
 
@@ -62,7 +78,9 @@ void Solid::cut_to(const Bounds& box) {
 }
 
 void Solid::require_closed() const {
-    const auto on_box = [&](std::int64_t point) { return !box_.holds(facets_.points[point], -tolerance_ / 2); };
+    const auto on_box = [&](std::int64_t point) {
+        return !box_.holds(facets_.points[point], -tolerance_ / 2);
+    };
     std::set<std::int64_t> touching;
     std::set<std::int64_t> on_rims;
     for (const auto& [edge, triangles] : facets_.edges()) {
@@ -70,9 +88,11 @@ void Solid::require_closed() const {
         if (triangles.size() == 1 && std::ranges::all_of(edge, on_box)) {
             on_rims.insert(edge.begin(), edge.end());
         } else if (triangles.size() != 2) {
-            throw InputError("{} is not one closed surface: the edge from {} to {} has {}, and needs two", file_,
-                             format_position(facets_.points[edge[0]], 3),
-                             format_position(facets_.points[edge[1]], 3), counted(std::ssize(triangles), "facet"));
+            throw InputError(
+                "{} is not one closed surface: the edge from {} to {} has {}, and needs two", file_,
+                format_position(facets_.points[edge[0]], 3),
+                format_position(facets_.points[edge[1]], 3),
+                counted(std::ssize(triangles), "facet"));
         }
     }
     for (const std::int64_t point : touching) {
@@ -93,7 +113,8 @@ Vec Solid::on_true_shape(const Vec& on_facets) const {
         point += 4 * hit.weights[i] * hit.weights[(i + 1) % 3] * bulges_.at({low, high});
     }
     for (int axis = 0; axis < 3; ++axis) {
-        if (on_facets[axis] == box_.low[axis] || on_facets[axis] == box_.high[axis]) point[axis] = on_facets[axis];
+        if (on_facets[axis] == box_.low[axis] || on_facets[axis] == box_.high[axis])
+            point[axis] = on_facets[axis];
     }
     return point;
 }
@@ -105,7 +126,8 @@ RemeshedSurface Solid::meshed_surface(const SizeField& sizes) const {
     for (size_t t = 0; t < surface.nodes.size(); ++t) {
         for (Vec& node : surface.nodes[t]) node = on_true_shape(node);
         for (int i = 0; i < 3; ++i)
-            surface.straight.points[surface.straight.triangles[t][i]] = surface.nodes[t][corner_nodes[i]];
+            surface.straight.points[surface.straight.triangles[t][i]] =
+                surface.nodes[t][corner_nodes[i]];
     }
     return surface;
 }

@@ -33,7 +33,8 @@ private:
     Bounds box_;
     double tolerance_;
 
-    // A STEP file's uncut facets, and how far the middle of each one's sides is from the true shape.
+    // A STEP file's uncut facets, and how far the middle of each one's sides is from the true
+    // shape.
     std::optional<NearestFacet> whole_;
     std::map<Triangulation::Edge, Vec> bulges_;
 };

@@ -19,7 +19,8 @@ std::vector<Vec> binary_corners(std::string_view content, const std::string& fil
     for (size_t facet = 0; facet < count; ++facet) {
         std::array<float, 12> numbers{};
         std::memcpy(numbers.data(), &content[kStlHeader + facet * kStlFacet], sizeof numbers);
-        for (int i = 3; i < 12; i += 3) corners.emplace_back(numbers[i], numbers[i + 1], numbers[i + 2]);
+        for (int i = 3; i < 12; i += 3)
+            corners.emplace_back(numbers[i], numbers[i + 1], numbers[i + 2]);
     }
     return corners;
 }
@@ -50,9 +51,12 @@ std::vector<Vec> text_corners(std::string_view content, const std::string& file)
 
 Triangulation parse_stl(std::string_view content, const std::string& file) {
     // A binary file may start with "solid" too, but the count of its facets has a zero byte.
-    const bool is_text = content.substr(0, kStlHeader + kStlFacet).find('\0') == std::string_view::npos;
-    const std::vector<Vec> corners = is_text ? text_corners(content, file) : binary_corners(content, file);
-    if (corners.empty()) throw InputError("{} is neither STEP nor STL, or else it has no facets", file);
+    const bool is_text =
+        content.substr(0, kStlHeader + kStlFacet).find('\0') == std::string_view::npos;
+    const std::vector<Vec> corners =
+        is_text ? text_corners(content, file) : binary_corners(content, file);
+    if (corners.empty())
+        throw InputError("{} is neither STEP nor STL, or else it has no facets", file);
     if (!std::ranges::all_of(corners, [](const Vec& at) { return std::isfinite(norm(at)); }))
         throw InputError("{}: a coordinate is not finite", file);
     return Triangulation::welded(corners, 2e-7);

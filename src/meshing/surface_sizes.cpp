@@ -10,29 +10,18 @@ constexpr double kCurvedTurn = 0.7;
 
 // The greatest rate at which the smooth surface's normal turns along a side of each triangle.
 std::vector<double> facet_curvatures(const Triangulation& surface) {
-    std::vector<std::vector<Vec>> normals_at(surface.points.size());  // Weighted by their angles.
-    for (size_t t = 0; t < surface.triangles.size(); ++t) {
-        const auto at = surface.corners_of(t);
-        for (int i = 0; i < 3 && norm(surface.area_of(t)) > 0; ++i)
-            normals_at[surface.triangles[t][i]].push_back(
-                angle_between(at[(i + 1) % 3] - at[i], at[(i + 2) % 3] - at[i]) * unit_along(surface.area_of(t)));
-    }
+    const auto normals = surface.smooth_normals(kCurvedTurn);
     std::vector<double> curvatures(surface.triangles.size());
     for (size_t t = 0; t < surface.triangles.size(); ++t) {
-        const Vec own = surface.area_of(t);
-        if (!(norm(own) > 0)) continue;
-        std::array<Vec, 3> smooth;
-        for (int i = 0; i < 3; ++i) {
-            for (const Vec& normal : normals_at[surface.triangles[t][i]]) {
-                if (angle_between(normal, own) < kCurvedTurn) smooth[i] += normal;
-            }
-        }
+        const std::array<Vec, 3>& smooth = normals[t];
         const auto at = surface.corners_of(t);
-        const double longest = std::max({norm(at[1] - at[0]), norm(at[2] - at[1]), norm(at[0] - at[2])});
+        const double longest =
+            std::max({norm(at[1] - at[0]), norm(at[2] - at[1]), norm(at[0] - at[2])});
         for (int i = 0; i < 3; ++i) {
             // Across a side that is far shorter than the others, the normals are mostly noise.
             const double side = std::max(norm(at[(i + 1) % 3] - at[i]), 1e-3 * longest);
-            curvatures[t] = std::max(curvatures[t], angle_between(smooth[i], smooth[(i + 1) % 3]) / side);
+            curvatures[t] =
+                std::max(curvatures[t], angle_between(smooth[i], smooth[(i + 1) % 3]) / side);
         }
     }
     return curvatures;
@@ -46,14 +35,16 @@ void each_along(const Vec& from, const Vec& to, double spacing, Visit visit) {
 
 }  // namespace
 
-std::vector<SizeField::Source> surface_sources(const Triangulation& surface, const SurfaceSizes& sizes) {
+std::vector<SizeField::Source> surface_sources(const Triangulation& surface,
+                                               const SurfaceSizes& sizes) {
     std::vector<SizeField::Source> sources;
     const auto add = [&](const Vec& point, double wanted, bool has_wake) {
         const double size = std::clamp(wanted, sizes.shortest, sizes.longest);
         sources.push_back({point, size});
         if (!has_wake || sizes.wake_growth == 0) return;
         const double start = std::max(size, sizes.at_sharp_edge);
-        for (double along = start; along < sizes.wake_length; along += start + sizes.wake_growth * along)
+        for (double along = start; along < sizes.wake_length;
+             along += start + sizes.wake_growth * along)
             sources.push_back({point + Vec(along, 0, 0), start + sizes.wake_growth * along});
     };
     const std::vector<double> curvatures = facet_curvatures(surface);
@@ -74,7 +65,8 @@ std::vector<SizeField::Source> surface_sources(const Triangulation& surface, con
         });
     }
     for (const auto& [edge, sides] : surface.edges()) {
-        if (sides.size() == 2 && angle_between(surface.area_of(sides[0]), surface.area_of(sides[1])) > kSharpTurn)
+        if (sides.size() == 2 &&
+            angle_between(surface.area_of(sides[0]), surface.area_of(sides[1])) > kSharpTurn)
             each_along(surface.points[edge[0]], surface.points[edge[1]], sizes.at_sharp_edge / 2,
                        [&](const Vec& point) { add(point, sizes.at_sharp_edge, true); });
     }

@@ -29,7 +29,8 @@ Triangulation Triangulation::welded(const std::vector<Vec>& corners, double tole
     for (size_t first = 0; first + 2 < corners.size(); first += 3) {
         Triangle t;
         for (size_t i = 0; i < 3; ++i)
-            t[i] = same.root(std::ranges::lower_bound(surface.points, corners[first + i]) - surface.points.begin());
+            t[i] = same.root(std::ranges::lower_bound(surface.points, corners[first + i]) -
+                             surface.points.begin());
         if (t[0] != t[1] && t[1] != t[2] && t[2] != t[0]) surface.triangles.push_back(t);
     }
     return surface;
@@ -39,7 +40,8 @@ Triangulation Triangulation::of(const FileCells& cells) {
     Triangulation surface{cells.points};
     for (const FileCells::Cell& cell : cells.cells) {
         const auto nodes = cells.nodes_of(cell);
-        if (cell.type->shape == &Shape::tri()) surface.triangles.push_back({nodes[0], nodes[1], nodes[2]});
+        if (cell.type->shape == &Shape::tri())
+            surface.triangles.push_back({nodes[0], nodes[1], nodes[2]});
     }
     return surface;
 }
@@ -73,6 +75,29 @@ std::map<Triangulation::Edge, std::vector<size_t>> Triangulation::edges() const 
     return all;
 }
 
+// Max's weights (J. Graphics Tools 4, 1999), which are exact on a sphere.
+std::vector<std::array<Vec, 3>> Triangulation::smooth_normals(double angle) const {
+    std::vector<std::vector<Vec>> weighted(points.size());
+    for (size_t t = 0; t < triangles.size(); ++t) {
+        const auto at = corners_of(t);
+        for (int i = 0; i < 3 && norm(area_of(t)) > 0; ++i)
+            weighted[triangles[t][i]].push_back(
+                std::pow(norm(at[(i + 1) % 3] - at[i]) * norm(at[(i + 2) % 3] - at[i]), -2) *
+                area_of(t));
+    }
+    std::vector<std::array<Vec, 3>> normals(triangles.size());
+    for (size_t t = 0; t < triangles.size(); ++t) {
+        const Vec own = area_of(t);
+        for (int i = 0; i < 3 && norm(own) > 0; ++i) {
+            for (const Vec& normal : weighted[triangles[t][i]]) {
+                if (angle_between(normal, own) < angle) normals[t][i] += normal;
+            }
+            normals[t][i] = unit_along(normals[t][i]);
+        }
+    }
+    return normals;
+}
+
 void Triangulation::orient() {
     const auto sharing = edges();
     std::vector<bool> reached(triangles.size());
@@ -87,7 +112,8 @@ void Triangulation::orient() {
                 for (const size_t other : sharing.at({std::min(from, to), std::max(from, to)})) {
                     if (reached[other]) continue;
                     reached[other] = true;
-                    if (runs_along(triangles[other], from, to)) std::ranges::reverse(triangles[other]);
+                    if (runs_along(triangles[other], from, to))
+                        std::ranges::reverse(triangles[other]);
                     pending.push_back(other);
                 }
             }
@@ -102,27 +128,32 @@ void Triangulation::clip(int axis, double place, int sign, double tolerance) {
     const auto height = [&](std::int64_t point) { return sign * (points[point][axis] - place); };
     std::map<Edge, std::int64_t> cuts;
     const auto cut = [&](std::int64_t a, std::int64_t b) {
-        const auto [found, is_new] = cuts.try_emplace({std::min(a, b), std::max(a, b)}, std::ssize(points));
+        const auto [found, is_new] =
+            cuts.try_emplace({std::min(a, b), std::max(a, b)}, std::ssize(points));
         if (is_new) {
-            points.push_back(points[a] + height(a) / (height(a) - height(b)) * (points[b] - points[a]));
+            points.push_back(points[a] +
+                             height(a) / (height(a) - height(b)) * (points[b] - points[a]));
             points.back()[axis] = place;
         }
         return found->second;
     };
     for (const Triangle& triangle : std::exchange(triangles, {})) {
-        if (std::ranges::none_of(triangle, [&](std::int64_t point) { return height(point) > 0; })) continue;
+        if (std::ranges::none_of(triangle, [&](std::int64_t point) { return height(point) > 0; }))
+            continue;
         Corners kept;
         for (int i = 0; i < 3; ++i) {
             const auto [from, to] = std::pair(triangle[i], triangle[(i + 1) % 3]);
             if (height(from) >= 0) kept.push_back(from);
             if (height(from) * height(to) < 0) kept.push_back(cut(from, to));
         }
-        for (size_t i = 2; i < kept.size(); ++i) triangles.push_back({kept[0], kept[i - 1], kept[i]});
+        for (size_t i = 2; i < kept.size(); ++i)
+            triangles.push_back({kept[0], kept[i - 1], kept[i]});
     }
 }
 
 std::string Triangulation::gmsh_text(const std::vector<int>& labels) const {
-    std::string text = fmt::format("$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$Nodes\n{}\n", points.size());
+    std::string text =
+        fmt::format("$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$Nodes\n{}\n", points.size());
     for (size_t i = 0; i < points.size(); ++i)
         text += fmt::format("{} {} {} {}\n", i + 1, points[i][0], points[i][1], points[i][2]);
     text += fmt::format("$EndNodes\n$Elements\n{}\n", triangles.size());

@@ -4,7 +4,6 @@
 
 #include "hexflux/geometry/box_tree.hpp"
 #include "hexflux/mesh/formats/file_cells.hpp"
-#include "../mesh/edit/node_lines.hpp"
 
 namespace hexflux {
 
@@ -28,10 +27,14 @@ struct Triangulation {
     /// The triangles on each edge.
     std::map<Edge, std::vector<size_t>> edges() const;
 
+    /// At each triangle's corners, the unit normal of the smooth surface through the facets there
+    /// that turn from it by less than this angle.
+    std::vector<std::array<Vec, 3>> smooth_normals(double angle) const;
+
     /// Turns triangles so that neighbours' normals are on the same side.
     void orient();
-    /// Keeps what is on the side of a plane to which `sign` points. Points within `tolerance` of the
-    /// plane are put on it, and triangles that lie in it are dropped.
+    /// Keeps what is on the side of a plane to which `sign` points. Points within `tolerance` of
+    /// the plane are put on it, and triangles that lie in it are dropped.
     void clip(int axis, double place, int sign, double tolerance);
 
     /// A Gmsh file, in which each triangle is on the surface numbered one above its label.

@@ -73,7 +73,8 @@ public:
 private:
     // A ray that leans must be longer for the same height.
     double first_length(const LayerFront::Ray& ray) const {
-        const double thinning = std::clamp(std::pow(ray.goal / usual_goal_, sizes_.thinning), 0.25, 1.0);
+        const double thinning =
+            std::clamp(std::pow(ray.goal / usual_goal_, sizes_.thinning), 0.25, 1.0);
         return thinning * sizes_.first_height / std::max(ray.cosine, 0.3);
     }
 
@@ -84,12 +85,14 @@ private:
         usual_goal_ = goals[3 * goals.size() / 4];
         while (sizes_.first_height * geometric_sum(sizes_.growth, layers_) < usual_goal_) {
             if (++layers_ > kMostLayers) {
-                throw InputError("a first height of {:.3g} and a growth of {:.3g} need over {} layers",
-                                 sizes_.first_height, sizes_.growth, kMostLayers);
+                throw InputError(
+                    "a first height of {:.3g} and a growth of {:.3g} need over {} layers",
+                    sizes_.first_height, sizes_.growth, kMostLayers);
             }
         }
         const double most = geometric_sum(kGrowthAllowance * sizes_.growth, layers_);
-        for (auto& [node, ray] : front_.rays) ray.goal = std::min(ray.goal, most * first_length(ray));
+        for (auto& [node, ray] : front_.rays)
+            ray.goal = std::min(ray.goal, most * first_length(ray));
     }
 
     Vec top_of(std::int64_t node) const { return mesh_.points[node] + moves_[node]; }
@@ -104,8 +107,9 @@ private:
             }
             return map.jacobians(nodes);
         };
-        return std::ranges::equal(jacobians(curved_), jacobians(mesh_.points),
-                                  [](double bent, double straight) { return bent / straight > 0.1; });
+        return std::ranges::equal(
+            jacobians(curved_), jacobians(mesh_.points),
+            [](double bent, double straight) { return bent / straight > 0.1; });
     }
 
     // Where the layer is thinner than the wall's bulge, the wall gives way.
@@ -120,8 +124,11 @@ private:
         for (int pass = 1; pass <= kPasses; ++pass) {
             std::set<std::int64_t> flattened;
             for (const LayerFront::Face& face : front_.faces) {
-                const auto changed = [&](std::int64_t node) { return flattened_in[node] == pass - 1; };
-                if (std::ranges::none_of(face.nodes, changed) || is_valid_over(face, maps[*face.shape]))
+                const auto changed = [&](std::int64_t node) {
+                    return flattened_in[node] == pass - 1;
+                };
+                if (std::ranges::none_of(face.nodes, changed) ||
+                    is_valid_over(face, maps[*face.shape]))
                     continue;
                 flattened.insert(face.nodes.begin(), face.nodes.end());
                 flattened_faces_.emplace(face_key(face.corners));
@@ -171,8 +178,9 @@ private:
                         log += weights[*face.shape][i][corner] * logs[face.corners[corner]][layer];
                     const double above = std::exp(log);
                     for (int step = 1; step <= order_; ++step)
-                        points.push_back(curved_[node] + std::lerp(below, above, 1.0 * step / order_) *
-                                                             (top_of(node) - curved_[node]));
+                        points.push_back(curved_[node] +
+                                         std::lerp(below, above, 1.0 * step / order_) *
+                                             (top_of(node) - curved_[node]));
                     below = above;
                 }
             }
@@ -235,8 +243,9 @@ private:
              counted(std::ssize(front_.faces), "face"), abridged(names),
              std::ranges::min(thicknesses_), std::ranges::max(thicknesses_));
         if (layers_ > 1)
-            note("          the first is at most {:.3g} thick, and each up to {:.2g} times the last",
-                 sizes_.first_height, std::ranges::max(ratios_));
+            note(
+                "          the first is at most {:.3g} thick, and each up to {:.2g} times the last",
+                sizes_.first_height, std::ranges::max(ratios_));
         if (flattened_faces_.empty()) return;
         warn("to keep its layers valid, the wall is flatter than the shape on {}, such as at {}",
              counted(std::ssize(flattened_faces_), "face"),

@@ -50,7 +50,9 @@ const SectionSchema& stream_schema() {
                  .above(0)
                  .optional()
                  .alias("Re"),
-             Key::number("length", "The reference chord, in the mesh's units.")
+             Key::number("length",
+                         "The reference chord, in the mesh's units. A mesh from hexflux mesh "
+                         "brings its own.")
                  .above(0)
                  .defaults_to("1"),
              Key::number("T", "In kelvin. By default 288.15 in SI units, and otherwise 300.")

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "hexflux/mesh/edit/revolve.hpp"
 #include "hexflux/plugins/registry.hpp"
 #include "hexflux/setup/defaults.hpp"
 
@@ -131,8 +132,9 @@ private:
     std::string default_type(BoundaryRole role, Section& section) const {
         switch (role) {
             case BoundaryRole::wall:
-            case BoundaryRole::ground:
                 return model_.viscous ? "no-slp-adia-wall" : "slp-adia-wall";
+            case BoundaryRole::ground:
+                return model_.viscous ? "no-slp-flux-wall" : "slp-adia-wall";
             case BoundaryRole::slip_wall:
             case BoundaryRole::tunnel:
                 return "slp-adia-wall";
@@ -170,10 +172,12 @@ private:
     }
 
     void supply_boundary(size_t b, const BoundaryType& type) {
-        if (!type.has(BoundaryType::kOpen)) return;
+        const bool is_road = roles_[b] == BoundaryRole::ground && type.has(BoundaryType::kNoSlip);
+        if (!type.has(BoundaryType::kOpen) && !is_road) return;
         has_total_inlet_ = has_total_inlet_ || type.has(BoundaryType::kTotalInlet);
         Section section =
             config_.open(title_of(names_[b]), boundary_schemas()[&type - boundary_types().data()]);
+        if (is_road) return supply_road(section);
         const std::optional<Vec> direction =
             type.is_inlet() ? inflow_direction(b) : stream_.direction;
         if (type.is_inlet() &&
@@ -191,6 +195,15 @@ private:
             return;
         section.supply("vortex-centre", supplied_text(moment_centre(section_, dims_), 2));
         has_vortex_ = true;
+    }
+
+    // A fixed ground would grow a boundary layer whose thickness depends on the domain's size.
+    void supply_road(Section& section) const {
+        if (section.schema().find("u") == nullptr || sets(section, "u") || sets(section, "v") ||
+            sets(section, "w"))
+            return;
+        for (int axis = 0; axis < dims_; ++axis)
+            section.supply(std::string(1, "uvw"[axis]), supplied_text(stream_.velocity()[axis]));
     }
 
     void supply_values(Section& section, const Vec& direction) const {
@@ -248,6 +261,11 @@ private:
 void supply_up(Config& config, const Surroundings& surroundings) {
     if (surroundings.mesh.dims() == 2) return;
     Section section = config.open(stream_schema());
+    for (const char* angle : {"alpha", "beta"}) {
+        if (wedges_in_circle(surroundings.mesh.motions) > 1 && section.has(angle) &&
+            section.number(angle) != 0)
+            section.refuse(angle, "a revolved mesh needs a stream along its axis");
+    }
     std::vector<size_t> planes;
     bool is_outdoors = false;
     for (size_t b = 0; b < surroundings.facings.size(); ++b) {

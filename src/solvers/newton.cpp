@@ -9,6 +9,7 @@ constexpr double kLinearTolerance = 0.05;
 // step.
 constexpr double kSlowSolve = 0.2;
 constexpr double kPoorSolve = 0.5;
+constexpr int kUsualIterations = 60;  // A solve that takes a third of these calls for fewer sweeps.
 constexpr int kFewestSweeps = 8;
 constexpr int kMostSweeps = 32;
 
@@ -42,7 +43,7 @@ Newton::Step Newton::step(PseudoTransient& equations, Controls& controls, double
            !(equations.try_change(change_, fraction) < slack * before))
         fraction /= 2;
     if (solved.reached > kSlowSolve) sweeps *= 2;
-    if (3 * solved.iterations < most_iterations_) sweeps /= 2;
+    if (3 * solved.iterations < std::min(kUsualIterations, most_iterations_)) sweeps /= 2;
     if (!(fraction >= kLeastFraction)) {
         cfl /= kCflFallOnRejection;
         return {solved.iterations, 0};

@@ -25,6 +25,11 @@ constexpr double kPolish = 0.01;
 // Forces also stand still until the first wave reaches the wall, so the residual must have fallen.
 constexpr double kSettledResidual = 1e-2;
 
+// The still air in a cove may hold Newton's residual just above the tolerance, long after the
+// forces have stopped moving.
+constexpr double kNearTolerance = 100;
+constexpr std::int64_t kPatienceNearTolerance = 30;
+
 // The budget must close to this, or to the residual's tolerance if that is looser. The entropy
 // filter changes the state at every stage, so with it no one state's fluxes balance as closely.
 constexpr double kMostImbalance = 1e-3;
@@ -89,9 +94,19 @@ Convergence::Convergence(const SteadySettings& settings, const Problem& problem)
       most_imbalance_(std::max(settings.tolerance, problem.stabilisation.entropy_filter
                                                        ? kMostFilteredImbalance
                                                        : kMostImbalance)),
-      may_end_by_forces_(captures_shocks(problem) && settings.force_tolerance > 0 &&
-                         std::ranges::any_of(problem.boundaries, &BoundaryType::is_wall,
-                                             &BoundaryCondition::type)) {}
+      has_forces_(settings.force_tolerance > 0 &&
+                  std::ranges::any_of(problem.boundaries, &BoundaryType::is_wall,
+                                      &BoundaryCondition::type)),
+      captures_shocks_(captures_shocks(problem)) {}
+
+std::optional<std::int64_t> Convergence::settling_patience() const {
+    if (!has_forces_) return {};
+    if (settings_.by_newton &&
+        residual() <= std::min(kSettledResidual, kNearTolerance * settings_.tolerance))
+        return kPatienceNearTolerance;
+    if (captures_shocks_ && residual() <= kSettledResidual) return patience_.settling;
+    return {};
+}
 
 bool Convergence::restore(const RunState& saved, bool same_equations) {
     const auto* residual = saved.find(kResidualRecord, 3);
@@ -160,8 +175,7 @@ void Convergence::add(int steps, double residual, const std::function<Balance()>
         halved_residual_ = residual;
         halved_step_ = steps_;
     }
-    const bool is_near = meets_tolerance() || is_at_round_off() ||
-                         (may_end_by_forces_ && this->residual() <= kSettledResidual);
+    const bool is_near = meets_tolerance() || is_at_round_off() || settling_patience();
     const Balance balance = is_near || settings_.by_newton ? measure() : Balance{};
     if (settings_.by_newton) total_force_ = balance.total_force;
     imbalance_ = is_near && may_end ? std::optional(balance.imbalance) : std::nullopt;
@@ -194,8 +208,8 @@ double Convergence::wait_at_round_off() const {
 }
 
 double Convergence::wait_with_settled_forces() const {
-    if (!may_end_by_forces_ || !(residual() <= kSettledResidual)) return 0;
-    return fraction(steps_ - forces_step_, std::max(patience_.settling, forces_step_ / 2));
+    const std::optional<std::int64_t> patience = settling_patience();
+    return patience ? fraction(steps_ - forces_step_, std::max(*patience, forces_step_ / 2)) : 0;
 }
 
 double Convergence::wait_in_stall() const {

@@ -8,6 +8,7 @@ namespace {
 
 constexpr const char* kNewtonRecord = "hexflux/state/newton";
 constexpr const char* kScalesRecord = "hexflux/state/newton-scales";
+constexpr const char* kLeastResidualRecord = "hexflux/state/newton-least-residual";
 constexpr const char* kShockLevelsField = "shock-levels";
 constexpr const char* kLowOrderField = "low-order-state";
 
@@ -21,7 +22,9 @@ constexpr int kMostLowOrderSteps = 150;
 // A state that is nearly steady can take long steps at once.
 constexpr double kWarmCfl = 1e3;
 constexpr double kLeastCfl = 1e-5;
-constexpr int kKrylovHistory = 60;
+// The still air in a cove or behind a base takes many iterations, for which 2D has the memory.
+constexpr int kKrylovHistory2D = 180;
+constexpr int kKrylovHistory3D = 60;
 
 // The smoothing is halved after each whole step from this CFL number.
 constexpr double kSettledCfl = 200;
@@ -31,6 +34,10 @@ constexpr double kLeastSmoothing = 1e-3;
 constexpr double kNeighbourSmoothing = Smoothing::kFull / 8;
 // A shock that travels to its place does not lower the residual on the way.
 constexpr double kTravellingSlack = 3;
+// The edge of a turbulent wake has kinks, at which a line search that must always descend stalls.
+// So the residual may rise to this many times its least (Grippo et al., SIAM J. Numer. Anal. 23,
+// 1986).
+constexpr double kTurbulentSlack = 3;
 
 ElementValues converted(System& from, const Problem& to) {
     const Blocks& blocks = from.blocks();
@@ -51,7 +58,9 @@ ElementValues converted(System& from, const Problem& to) {
 NewtonIntegrator::Rung::Rung(System& system, const TimeSettings& settings)
     : system(system),
       equations(system, settings.start),
-      newton(system.blocks(), settings.steady->history.value_or(kKrylovHistory)) {
+      newton(system.blocks(),
+             settings.steady->history.value_or(system.problem().dims == 2 ? kKrylovHistory2D
+                                                                          : kKrylovHistory3D)) {
     if (system.problem().stabilisation.shock_viscosity) smoothing.emplace(system);
 }
 
@@ -111,6 +120,8 @@ bool NewtonIntegrator::resume(const Saved& saved) {
     natural_size_ = (*record)[2];
     mass_ = (*record)[3];
     smoothing_ = (*record)[4];
+    if (const auto* least = saved.state.find(kLeastResidualRecord, 1))
+        least_residual_ = (*least)[0];
     if (saved.fields.contains(kShockLevelsField))
         shock_levels_ = saved.fields.at(kShockLevelsField).values;
     evaluate(final_, false);
@@ -168,6 +179,7 @@ void NewtonIntegrator::follow_low_order(const Newton::Step& step) {
     if (smoothing_ > 0 || (low_->equations.residual_size() > goal && !is_slow)) return;
     has_low_result_ = low_->equations.residual_size() <= low_order_goal_;
     low_order_goal_ = 0;
+    least_residual_ = HUGE_VAL;
     controls_.cfl = std::min(controls_.cfl, kWarmCfl);
 }
 
@@ -191,14 +203,21 @@ void NewtonIntegrator::keep_mass() {
     final_.equations.evaluate();
 }
 
+double NewtonIntegrator::line_search_slack() {
+    if (smoothing_ > 0)
+        return smoothing_ == Smoothing::kFull && has_strong_shock() ? kTravellingSlack : 1;
+    const double residual = rung().equations.residual_size();
+    if (!final_.system.problem().model || !(residual > 0)) return 1;
+    least_residual_ = std::min(least_residual_, residual);
+    return std::max(1.0, kTurbulentSlack * least_residual_ / residual);
+}
+
 Integrator::Advance NewtonIntegrator::advance(const Outputs& /*outputs*/) {
     const bool is_starting = low_order_goal_ > 0;
     const double smoothing_before = smoothing_;
     Newton::Step step{};
     for (;; ++status_.rejected) {
-        step = rung().newton.step(
-            rung().equations, controls_,
-            smoothing_ == Smoothing::kFull && has_strong_shock() ? kTravellingSlack : 1);
+        step = rung().newton.step(rung().equations, controls_, line_search_slack());
         status_.right_hand_sides += step.iterations + 1;
         if (step.fraction > 0) break;
         // At round-off no step can lower the residual.
@@ -237,6 +256,7 @@ void NewtonIntegrator::save(RunState& state, ElementFields& fields) {
                                     natural_size_, mass_,
                                     smoothing_,    low_order_goal_};
     if (status_.finished) return;
+    if (least_residual_ < HUGE_VAL) state.records[kLeastResidualRecord] = {least_residual_};
     if (rung().smoothing)
         fields[kShockLevelsField] = {
             widths_on(final_.system.blocks().mesh, [](const Shape&) { return 1; }), shock_levels_};

@@ -47,7 +47,8 @@ std::vector<Key> with_steady_keys(std::vector<Key> keys) {
              .defaults_to("1e-8"),
          Key::number(
              "force-tolerance",
-             "For steady, with shock capturing: the run also ends once the forces on the "
+             "For steady, with shock capturing or near the tolerance: the run also ends once the "
+             "forces on the "
              "walls, less the ambient pressure's, stay within this fraction of their size. 0 "
              "waits for the residual.")
              .at_least(0)
@@ -56,12 +57,12 @@ std::vector<Key> with_steady_keys(std::vector<Key> keys) {
          Key::integer("max-steps", "For steady: the steps after which the run gives up.")
              .at_least(1)
              .defaults_to("1000000"),
-         Key::integer(
-             "history",
-             "For steady: the most iterations of GMRES in a step of Newton's method, by "
-             "default 60, each of which takes the memory of half a state. For explicit steps, "
-             "the cycles that Anderson's method combines, by default 20, each of which "
-             "takes that of two.")
+         Key::integer("history",
+                      "For steady: the most iterations of GMRES in a step of Newton's method, by "
+                      "default 180 in 2D and 60 in 3D, each of which takes the memory of half a "
+                      "state. For explicit steps, "
+                      "the cycles that Anderson's method combines, by default 20, each of which "
+                      "takes that of two.")
              .at_least(1)
              .at_most(500)
              .optional(),

@@ -42,6 +42,14 @@ inline Vec cross(const Vec& a, const Vec& b) {
     return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
 }
 
+inline Vec unit_along(const Vec& v) {
+    return 1 / norm(v) * v;
+}
+
+inline double angle_between(const Vec& a, const Vec& b) {
+    return std::atan2(norm(cross(a, b)), dot(a, b));
+}
+
 /// A rotation matrix, by rows.
 struct Rotation {
     std::array<Vec, 3> rows{Vec(1, 0, 0), Vec(0, 1, 0), Vec(0, 0, 1)};

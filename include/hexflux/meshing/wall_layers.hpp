@@ -8,8 +8,8 @@ struct LayerSizes {
     /// The thickness of the element at the wall. With HUGE_VAL there is one layer.
     double first_height = HUGE_VAL;
     double growth = 2;  ///< The usual ratio of one layer's thickness to that of the one below.
-    /// Where the faces are small, the first height falls by this power of their size. On a shape they
-    /// are small at a nose, whose boundary layer is the thinnest.
+    /// Where the faces are small, the first height falls by this power of their size. On a shape
+    /// they are small at a nose, whose boundary layer is the thinnest.
     double thinning = 0;
 };
 

@@ -89,11 +89,15 @@ private:
         std::int64_t stalling;
     };
 
+    /// The steps for which still forces would end the run at this residual, if they may.
+    std::optional<std::int64_t> settling_patience() const;
+
     SteadySettings settings_;
     Patience patience_;
     double round_off_;
     double most_imbalance_;
-    bool may_end_by_forces_;
+    bool has_forces_;
+    bool captures_shocks_;
     std::int64_t steps_ = 0;
     double reference_ = 0;
     double residual_ = 0;

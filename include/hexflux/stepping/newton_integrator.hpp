@@ -43,6 +43,7 @@ private:
     bool has_strong_shock() const;
     void fade_smoothing(const Newton::Step& step);
     void follow_low_order(const Newton::Step& step);
+    double line_search_slack();
     void keep_mass();
 
     BudgetMeter& budget_;
@@ -59,6 +60,7 @@ private:
     std::vector<double> scales_;
     Newton::Controls controls_;
     double natural_size_ = 1;
+    double least_residual_ = HUGE_VAL;  // At this order, since the smoothing ended.
     double mass_ = 0;
     double smoothing_ = 0;  // The level that is added everywhere, as a run with shocks starts.
     std::vector<double> shock_levels_;  // By element.

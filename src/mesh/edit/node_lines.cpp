@@ -2,14 +2,6 @@
 
 namespace hexflux {
 
-Vec unit_along(const Vec& v) {
-    return 1 / norm(v) * v;
-}
-
-double angle_between(const Vec& a, const Vec& b) {
-    return std::atan2(norm(cross(a, b)), dot(a, b));
-}
-
 bool is_flat_beside(double bend, double turn) {
     constexpr double kFlatFraction = 0.01;
     return bend <= std::max(kNoTurn, kFlatFraction * turn);

@@ -9,9 +9,6 @@ namespace hexflux {
 /// An angle, in radians, that only round-off explains.
 inline constexpr double kNoTurn = 1e-6;
 
-Vec unit_along(const Vec& v);
-double angle_between(const Vec& a, const Vec& b);
-
 /// Whether a wall that turns by `bend` counts as flat beside a place where it turns by `turn`. The
 /// limit is relative because files round their coordinates.
 bool is_flat_beside(double bend, double turn);

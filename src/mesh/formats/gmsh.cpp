@@ -90,6 +90,9 @@ private:
                 in_.skip<int>(1);
                 mesh_.stated.walls.insert(lower(quoted_name()));
             }
+        } else if (section == "ReferenceLength") {
+            in_.word();
+            mesh_.stated.reference_length = parse_number(in_.word()).value_or(0);
         } else if (section == "BoundaryRoles") {
             for (size_t left = in_.count<size_t>("roles"); left > 0; --left) {
                 const std::optional<BoundaryRole> role = role_named(in_.word());

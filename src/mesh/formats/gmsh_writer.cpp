@@ -106,13 +106,17 @@ std::string gmsh_text(const NodalMesh& mesh, const Connectivity& connectivity) {
     Names walls;
     for (const std::string& name : connectivity.thin_walls)
         walls.push_back(fmt::format("{} \"{}\"\n", index_in(names, name) + 2, name));
+    Names lengths;
+    if (mesh.stated.reference_length > 0)
+        lengths = {fmt::format("{}\n", mesh.stated.reference_length)};
     Names roles;
     for (const auto& [name, role] : mesh.stated.roles) {
         if (contains(connectivity.boundaries, name))
             roles.push_back(fmt::format("{} \"{}\"\n", name_of(role), name));
     }
     return text + gmsh_section("Periodic", links) + gmsh_section("PeriodicAxes", axes) +
-           gmsh_section("ThinWalls", walls) + gmsh_section("BoundaryRoles", roles);
+           gmsh_section("ThinWalls", walls) + gmsh_section("BoundaryRoles", roles) +
+           gmsh_section("ReferenceLength", lengths);
 }
 
 }  // namespace hexflux

@@ -19,6 +19,7 @@ inline constexpr const char* kPeriodicNames = "hexflux/periodic/names";
 inline constexpr const char* kPeriodicMotions = "hexflux/periodic/motions";
 inline constexpr const char* kFaceRotations = "hexflux/periodic/face-rotations";
 inline constexpr const char* kRoleBoundaries = "hexflux/roles/boundaries";
+inline constexpr const char* kReferenceLength = "hexflux/reference-length";
 inline constexpr const char* kRoleNames = "hexflux/roles/roles";
 inline constexpr size_t kNumbersInMotion = 7;
 inline constexpr int kHighestFileOrder = 10;

@@ -211,6 +211,8 @@ Mesh read_pyfrm(const Communicator& comm, const Path& path) {
         read_links(file, mesh);
         read_motions(file, mesh);
         read_roles(file, mesh);
+        if (file.has("hexflux") && file.has(kReferenceLength))
+            mesh.reference_length = file.read_scalar<double>(kReferenceLength);
         read_face_rotations(file, mesh, first);
 
         element_nodes = read_element_nodes(file, mesh, points);
