@@ -26,6 +26,16 @@ constexpr double kLongestDuctFace = 0.35;
 constexpr double kVolumeGrowth = 0.55;
 constexpr double kVolumeGrowthInWake = 0.2;
 
+// Facets cut inside a round shape, so a length that is measured on them is a little short. This is
+// the number of fewest digits that exceeds it by at most such a part.
+double rounded_up(double length, double part) {
+    for (double unit = std::pow(10, std::floor(std::log10(length))); unit > 1e-9 * length; unit /= 10) {
+        const double rounded = unit * std::ceil((1 - 1e-6) * length / unit);
+        if (rounded <= (1 + part) * length) return rounded;
+    }
+    return length;
+}
+
 class BodyMesher {
 public:
     explicit BodyMesher(const BodyOptions& options)
@@ -41,8 +51,9 @@ public:
         place_domain(whole);
         solid_.cut_to(box_);
         if (options_.inside) find_ends();
-        length_ = options_.length.value_or(options_.inside ? 4 * ends_[0].area / ends_[0].perimeter
-                                                           : whole.high[0] - whole.low[0]);
+        length_ = options_.length.value_or(
+            options_.inside ? rounded_up(4 * ends_[0].area / ends_[0].perimeter, 2.5e-3)
+                            : rounded_up(whole.high[0] - whole.low[0], 5e-4));
         const SizeField sizes = size_field();
         const RemeshedSurface skin = solid_.meshed_surface(sizes);
         close_surface(skin.straight, sizes);
@@ -90,7 +101,7 @@ private:
                 file_, ends_.size());
         }
         for (size_t end = 0; end < ends_.size(); ++end)
-            note("end       {}: at {}, with an area of {:.6g}", end_name(end),
+            note("end       {}: at {}, with an area of about {:.2g}", end_name(end),
                  format_position(ends_[end].centre, 3), ends_[end].area);
     }
 
@@ -142,7 +153,7 @@ private:
 
     void add_triangle(const std::array<Vec, 3>& corners, const std::string& name) {
         if (!contains(names_, name)) names_.push_back(name);
-        labels_.push_back(static_cast<int>(index_in(names_, name)));
+        labels_.push_back(static_cast<int>(index_in(names_, name)) + 1);
         corners_.insert(corners_.end(), corners.begin(), corners.end());
     }
 
@@ -157,7 +168,9 @@ private:
 
     FileCells filled_volume(const SizeField& sizes) const {
         const GmshJob job;
-        job.add_file("surface.msh", Triangulation::welded(corners_, 0).gmsh_text(labels_));
+        Triangulation closed = Triangulation::welded(corners_, 0);
+        closed.labels = labels_;
+        job.add_file("surface.msh", closed.gmsh_text());
         std::string script =
             "Merge \"surface.msh\"; Surface Loop(1) = Surface{:}; Volume(1) = {1};\n"
             "Physical Volume(\"fluid\") = {1};\n";
@@ -177,7 +190,7 @@ private:
     std::array<std::string, 6> side_names_;
     std::vector<DuctEnd> ends_;
 
-    // The closed surface of the fluid: three corners and an index into the names for each triangle.
+    // The fluid's closed surface: each triangle's corners, and its name's number from 1.
     std::vector<Vec> corners_;
     std::vector<int> labels_;
     Names names_;

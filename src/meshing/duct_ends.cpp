@@ -58,8 +58,8 @@ std::map<std::int64_t, FlatPatch> flat_patches(const Triangulation& surface) {
             FlatPatch& patch = patches[same.root(sides[own])];
             const Vec& start = surface.points[edge[0]];
             patch.rim.insert(patch.rim.end(), {start, surface.points[edge[1]]});
-            patch.end.perimeter += norm(patch.rim.back() - start);
             if (sides.size() == 1) continue;
+            patch.end.perimeter += norm(patch.rim.back() - start);
             patch.is_sharp = patch.is_sharp && turn(sides) > kLeastTurnAtEnd;
             const Vec beyond = centre(surface.corners_of(sides[1 - own])) - start;
             patch.wall_on_side[dot(beyond, surface.area_of(patch.largest)) > 0 ? 1 : 0] = true;

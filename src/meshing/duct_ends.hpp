@@ -9,7 +9,7 @@ struct DuctEnd {
     Vec centre;
     Vec inward;  ///< The unit normal.
     double area;
-    double perimeter;
+    double perimeter;  ///< Along the wall, and not along a plane of symmetry.
     double radius;  ///< Its greatest distance from the centre.
 
     /// Whether a triangle with these corners lies on it.

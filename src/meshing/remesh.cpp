@@ -20,10 +20,17 @@ class Remesher {
 public:
     Remesher(const Triangulation& surface, const SizeField& sizes) : sizes_(sizes) {
         for (const Vec& point : surface.points) vertices_.push_back({point, sizes.at(point)});
-        for (const Triangle& corners : surface.triangles) add({corners});
+        for (size_t t = 0; t < surface.triangles.size(); ++t) add({surface.triangles[t], surface.labels[t]});
         remove_flat_facets(1e-6 * surface.bounds().size());
-        find_patches();
-        find_creases();
+        Triangulation given = current();
+        const auto sharing = given.edges();
+        find_patches(given, sharing);
+        find_creases(given, sharing);
+        find_tips();
+        facets_.emplace(std::move(given));
+        for (Vertex& vertex : vertices_) {
+            if (!vertex.faces.empty()) vertex.up = faces_[vertex.faces[0]].up;
+        }
     }
 
     RemeshedSurface run(int order) {
@@ -58,6 +65,7 @@ private:
         std::map<std::int64_t, std::int64_t> creases =
             {};  ///< The crease that leads to a neighbour.
         bool is_corner = false;
+        Vec up = {};  ///< The given surface's unit normal, unless it is a corner or on a crease.
     };
 
     struct Face {
@@ -83,9 +91,17 @@ private:
         return face.corners[0] + face.corners[1] + face.corners[2] - edge[0] - edge[1];
     }
 
+    // How nearly a triangle's normal is the surface's. The normals at its corners keep it from
+    // spanning a bend that is too tight for the wanted size.
     double facing(const Face& face) const {
-        const Vec normal = normal_of(face.corners);
-        return norm(normal) > 0 ? dot(unit_along(normal), face.up) : -1;
+        if (!(norm(normal_of(face.corners)) > 0)) return -1;
+        const Vec normal = unit_along(normal_of(face.corners));
+        double least = dot(normal, face.up);
+        for (const std::int64_t corner : face.corners) {
+            const Vertex& vertex = vertices_[corner];
+            if (!vertex.is_corner && vertex.creases.empty()) least = std::min(least, dot(normal, vertex.up));
+        }
+        return least;
     }
 
     double length_in_sizes(const Edge& edge) const {
@@ -126,7 +142,9 @@ private:
         Triangulation surface;
         for (const Vertex& vertex : vertices_) surface.points.push_back(vertex.position);
         for (const Face& face : faces_) {
-            if (!face.is_gone) surface.triangles.push_back(face.corners);
+            if (face.is_gone) continue;
+            surface.triangles.push_back(face.corners);
+            surface.labels.push_back(static_cast<int>(face.patch));
         }
         return surface;
     }
@@ -168,7 +186,7 @@ private:
         for (const Face& face : faces) add(face);
     }
 
-    // A facet whose corners are in line has no normal, and would hide a sharp edge or invent one.
+    // A facet whose corners are in line has no true normal, and would hide a sharp edge or invent one.
     void remove_flat_facets(double tolerance) {
         for (size_t face = 0, count = faces_.size(); face < std::min(faces_.size(), 2 * count);
              ++face) {
@@ -176,38 +194,53 @@ private:
             const auto length = [&](int i) { return norm(at(t[i]) - at(t[(i + 1) % 3])); };
             const int longest = std::ranges::max({0, 1, 2}, {}, length);
             if (faces_[face].is_gone || norm(normal_of(t)) > tolerance * length(longest)) continue;
+            const auto lies_with = [&](int i) {
+                return std::ranges::any_of(faces_on({t[i], t[(i + 1) % 3]}), [&](size_t other) {
+                    const Vec normal = normal_of(faces_[other].corners);
+                    return other != face && dot(normal, normal_of(t)) > 0.99 * norm(normal) * norm(normal_of(t));
+                });
+            };
+            if (lies_with(0) || lies_with(1) || lies_with(2)) continue;
             const Edge edge{t[longest], t[(longest + 1) % 3]};
             if (const auto faces = flipped(edge)) flip(edge, *faces);
         }
     }
 
-    bool is_sharp(const Edge& edge) const {
-        const std::vector<size_t> sides = faces_on(edge);
-        return sides.size() != 2 ||
-               angle_between(faces_[sides[0]].up, faces_[sides[1]].up) > kSharpTurn;
+    using Sharing = std::map<Edge, std::vector<size_t>>;
+
+    // A patch is the facets between sharp edges.
+    void find_patches(const Triangulation& given, const Sharing& sharing) {
+        SamePoints same(given.triangles.size());
+        for (const auto& [edge, sides] : sharing) {
+            if (!given.meet_sharply(sides[0], sides.back())) same.join(sides[0], sides.back());
+        }
+        for (Face& face : faces_) {
+            if (face.is_gone) continue;
+            if (norm(normal_of(face.corners)) > 0) face.up = unit_along(normal_of(face.corners));
+            patches_.push_back(face.patch = same.root(std::ssize(patches_)));
+            ups_.push_back(face.up);
+        }
     }
 
-    void find_patches() {
-        for (Face& face : faces_) {
-            if (norm(normal_of(face.corners)) > 0) face.up = unit_along(normal_of(face.corners));
+    // The tip of a cone is a corner, though it may be on no sharp edge.
+    void find_tips() {
+        for (std::int64_t number = 0; number < std::ssize(vertices_); ++number) {
+            double angles = 0;
+            for (const size_t face : vertices_[number].faces) {
+                Triangle t = faces_[face].corners;
+                std::ranges::rotate(t, std::ranges::find(t, number));
+                angles += angle_between(at(t[1]) - at(t[0]), at(t[2]) - at(t[0]));
+            }
+            if (vertices_[number].creases.empty() && angles < 2 * std::numbers::pi - kTurnAtCorner)
+                vertices_[number].is_corner = true;
         }
-        SamePoints same(faces_.size());
-        for (const Edge& edge : all_edges()) {
-            if (!is_sharp(edge)) same.join(faces_on(edge)[0], faces_on(edge)[1]);
-        }
-        for (size_t face = 0; face < faces_.size(); ++face) {
-            if (faces_[face].is_gone) continue;
-            patches_.push_back(faces_[face].patch = same.root(face));
-            ups_.push_back(faces_[face].up);
-        }
-        facets_.emplace(current());
     }
 
     // A crease is a chain of sharp edges from one corner to the next.
-    void find_creases() {
-        Triangulation segments{current().points};
-        for (const Edge& edge : all_edges()) {
-            if (!is_sharp(edge)) continue;
+    void find_creases(const Triangulation& given, const Sharing& sharing) {
+        Triangulation segments{given.points};
+        for (const auto& [edge, sides] : sharing) {
+            if (sides.size() == 2 && !given.meet_sharply(sides[0], sides[1])) continue;
             set_crease(edge, std::ssize(segments.triangles));
             segments.triangles.push_back({edge[0], edge[1], edge[1]});
         }
@@ -266,7 +299,7 @@ private:
             pending.pop();
             const Vec position = at(edge[0]) + 0.5 * (at(edge[1]) - at(edge[0]));
             const std::int64_t middle = std::ssize(vertices_);
-            vertices_.push_back({position, sizes_.at(position)});
+            vertices_.push_back({.position = position, .size = sizes_.at(position), .up = faces_[faces_on(edge)[0]].up});
             for (const size_t number : faces_on(edge)) {
                 const Face face = take(number);
                 for (const std::int64_t end : edge) add(with(face, end, middle));
@@ -362,14 +395,13 @@ private:
         };
         for (const auto& entry : vertex.creases)
             pull(at(entry.first), 1 / (vertex.size + vertices_[entry.first].size));
-        if (!vertex.creases.empty())
-            return on_crease(vertex.position + 1 / weights * move, vertex.creases.begin()->second);
+        if (!vertex.creases.empty()) return vertex.position + 1 / weights * move;
         for (const size_t face : vertex.faces) {
             const Triangle& t = faces_[face].corners;
             const double size = vertices_[t[0]].size + vertices_[t[1]].size + vertices_[t[2]].size;
             pull(centre(corners_of(t)), (norm(normal_of(t)) / (size * size) + 1e-9) / size);
         }
-        return on_patch(vertex.position + 1 / weights * move, faces_[vertex.faces[0]]).position;
+        return vertex.position + 1 / weights * move;
     }
 
     void smooth(std::int64_t number) {
@@ -381,11 +413,15 @@ private:
             return least;
         };
         const double needed = std::min(kLeastFacingCosine, least_facing());
-        const Vec before = std::exchange(vertex.position, smoothed(number));
-        if (least_facing() < needed) {
-            vertex.position = vertex.creases.empty()
-                                  ? on_patch(before, faces_[vertex.faces[0]]).position
-                                  : on_crease(before, vertex.creases.begin()->second);
+        for (const Vec& place : {smoothed(number), vertex.position}) {
+            if (vertex.creases.empty()) {
+                const NearestFacet::Hit hit = on_patch(place, faces_[vertex.faces[0]]);
+                vertex.position = hit.position;
+                vertex.up = ups_[hit.triangle];
+            } else {
+                vertex.position = on_crease(place, vertex.creases.begin()->second);
+            }
+            if (least_facing() >= needed) break;
         }
         vertex.size = sizes_.at(vertex.position);
     }

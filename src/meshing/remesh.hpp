@@ -5,9 +5,6 @@
 
 namespace hexflux {
 
-/// Facets that turn by more than this, in radians, meet at a sharp edge.
-inline constexpr double kSharpTurn = 0.35;
-
 struct RemeshedSurface {
     Triangulation straight;
     /// For each triangle, the points of the given surface that are nearest to its lattice's nodes.

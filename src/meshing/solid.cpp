@@ -15,7 +15,10 @@ constexpr const char* kFacetSolids = R"(
     ElseIf (#solids() > 1)
         BooleanUnion{Volume{solids(0)}; Delete;}{Volume{solids({1 : #solids() - 1})}; Delete;}
     EndIf
-    Physical Surface(1) = Abs(CombinedBoundary{Volume{:};});
+    faces() = Abs(CombinedBoundary{Volume{:};});
+    For i In {0 : #faces() - 1}
+        Physical Surface(i + 1) = {faces(i)};
+    EndFor
     size = General.BoundingBoxSize;
     Mesh.MeshSizeMin = size / 3000; Mesh.MeshSizeMax = size / 60;
     Mesh.MeshSizeFromCurvature = 48; Mesh.MeshSizeExtendFromBoundary = 0;
@@ -30,7 +33,7 @@ std::map<Triangulation::Edge, Vec> edge_bulges(const Triangulation& facets) {
         const Vec along = facets.points[edge[1]] - facets.points[edge[0]];
         // At a sharp edge, each side gives the part that is normal to it.
         const bool is_sharp =
-            angle_between(facets.area_of(sides[0]), facets.area_of(sides.back())) > kSharpTurn;
+            facets.meet_sharply(sides[0], sides.back());
         Vec& bulge = bulges[edge];
         for (const size_t t : sides) {
             for (int end = 0; end < 2; ++end) {

@@ -33,6 +33,7 @@ Triangulation Triangulation::welded(const std::vector<Vec>& corners, double tole
                              surface.points.begin());
         if (t[0] != t[1] && t[1] != t[2] && t[2] != t[0]) surface.triangles.push_back(t);
     }
+    surface.labels.resize(surface.triangles.size());
     return surface;
 }
 
@@ -40,8 +41,9 @@ Triangulation Triangulation::of(const FileCells& cells) {
     Triangulation surface{cells.points};
     for (const FileCells::Cell& cell : cells.cells) {
         const auto nodes = cells.nodes_of(cell);
-        if (cell.type->shape == &Shape::tri())
-            surface.triangles.push_back({nodes[0], nodes[1], nodes[2]});
+        if (cell.type->shape != &Shape::tri()) continue;
+        surface.triangles.push_back({nodes[0], nodes[1], nodes[2]});
+        surface.labels.push_back(cell.group);
     }
     return surface;
 }
@@ -54,6 +56,11 @@ std::array<Vec, 3> Triangulation::corners_of(size_t triangle) const {
 Vec Triangulation::area_of(size_t triangle) const {
     const auto [a, b, c] = corners_of(triangle);
     return 0.5 * cross(b - a, c - a);
+}
+
+bool Triangulation::meet_sharply(size_t first, size_t second) const {
+    return (labels[first] == 0 || labels[first] != labels[second]) &&
+           angle_between(area_of(first), area_of(second)) > kSharpTurn;
 }
 
 Bounds Triangulation::bounds() const {
@@ -75,15 +82,14 @@ std::map<Triangulation::Edge, std::vector<size_t>> Triangulation::edges() const 
     return all;
 }
 
-// Max's weights (J. Graphics Tools 4, 1999), which are exact on a sphere.
+// Facets are weighted by their angles, so it does not matter how a face was cut into slivers.
 std::vector<std::array<Vec, 3>> Triangulation::smooth_normals(double angle) const {
     std::vector<std::vector<Vec>> weighted(points.size());
     for (size_t t = 0; t < triangles.size(); ++t) {
         const auto at = corners_of(t);
         for (int i = 0; i < 3 && norm(area_of(t)) > 0; ++i)
             weighted[triangles[t][i]].push_back(
-                std::pow(norm(at[(i + 1) % 3] - at[i]) * norm(at[(i + 2) % 3] - at[i]), -2) *
-                area_of(t));
+                angle_between(at[(i + 1) % 3] - at[i], at[(i + 2) % 3] - at[i]) * unit_along(area_of(t)));
     }
     std::vector<std::array<Vec, 3>> normals(triangles.size());
     for (size_t t = 0; t < triangles.size(); ++t) {
@@ -137,7 +143,10 @@ void Triangulation::clip(int axis, double place, int sign, double tolerance) {
         }
         return found->second;
     };
+    const std::vector<int> labels_before = std::exchange(labels, {});
+    auto next_label = labels_before.begin();
     for (const Triangle& triangle : std::exchange(triangles, {})) {
+        const int label = *next_label++;
         if (std::ranges::none_of(triangle, [&](std::int64_t point) { return height(point) > 0; }))
             continue;
         Corners kept;
@@ -148,10 +157,11 @@ void Triangulation::clip(int axis, double place, int sign, double tolerance) {
         }
         for (size_t i = 2; i < kept.size(); ++i)
             triangles.push_back({kept[0], kept[i - 1], kept[i]});
+        labels.resize(triangles.size(), label);
     }
 }
 
-std::string Triangulation::gmsh_text(const std::vector<int>& labels) const {
+std::string Triangulation::gmsh_text() const {
     std::string text =
         fmt::format("$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$Nodes\n{}\n", points.size());
     for (size_t i = 0; i < points.size(); ++i)
@@ -159,7 +169,7 @@ std::string Triangulation::gmsh_text(const std::vector<int>& labels) const {
     text += fmt::format("$EndNodes\n$Elements\n{}\n", triangles.size());
     for (size_t i = 0; i < triangles.size(); ++i) {
         const auto& [a, b, c] = triangles[i];
-        text += fmt::format("{} 2 2 0 {} {} {} {}\n", i + 1, labels[i] + 1, a + 1, b + 1, c + 1);
+        text += fmt::format("{} 2 2 0 {} {} {} {}\n", i + 1, labels[i], a + 1, b + 1, c + 1);
     }
     return text + "$EndElements\n";
 }

@@ -7,6 +7,9 @@
 
 namespace hexflux {
 
+/// Facets that turn by more than this, in radians, meet at a sharp edge.
+inline constexpr double kSharpTurn = 0.35;
+
 /// A surface of straight triangles over shared points.
 struct Triangulation {
     using Triangle = std::array<std::int64_t, 3>;
@@ -14,15 +17,19 @@ struct Triangulation {
 
     std::vector<Vec> points = {};
     std::vector<Triangle> triangles = {};
+    /// For each triangle, the number of the smooth face that it is on; or 0 if that is not known.
+    std::vector<int> labels = {};
 
     /// Joins the corners, three to a triangle, that are nearer than this part of their extent.
     static Triangulation welded(const std::vector<Vec>& corners, double tolerance);
-    /// The triangles among these cells, without their curvature.
+    /// The triangles among these cells, labelled with their groups.
     static Triangulation of(const FileCells& cells);
 
     std::array<Vec, 3> corners_of(size_t triangle) const;
     /// The normal, whose length is the area.
     Vec area_of(size_t triangle) const;
+    /// Whether the flow may separate where two triangles meet, so that a mesh must keep that edge.
+    bool meet_sharply(size_t first, size_t second) const;
     Bounds bounds() const;
     /// The triangles on each edge.
     std::map<Edge, std::vector<size_t>> edges() const;
@@ -37,8 +44,8 @@ struct Triangulation {
     /// the plane are put on it, and triangles that lie in it are dropped.
     void clip(int axis, double place, int sign, double tolerance);
 
-    /// A Gmsh file, in which each triangle is on the surface numbered one above its label.
-    std::string gmsh_text(const std::vector<int>& labels) const;
+    /// A Gmsh file, with a surface for each label.
+    std::string gmsh_text() const;
 };
 
 /// Reads STL, in text or binary form.

@@ -45,10 +45,10 @@ void print_errors(const std::vector<EstimatedFigure>& figures) {
     }
     if (parts.empty())
         return note(
-            "error     of the discretisation is not known, since this run has converged at no "
+            "estimate  of the discretisation's error is not known, since this run has converged at no "
             "lower order; hexflux study estimates it");
-    note("error     {}", join(parts));
-    note("{:<10}of the discretisation, from two orders, and often far too wide; see hexflux study",
+    note("estimate  {}", join(parts));
+    note("{:<10}of the discretisation's error, from two orders, and often far too wide; see hexflux study",
          "");
 }
 

@@ -214,10 +214,10 @@ def test_a_runs_summary_estimates_its_error_from_order_two(here):
         return float(re.search(rf"^{line} .*cd (?:\+- )?([^,\s]+)", text, re.M)[1])
 
     text = at_any_speed(here).run()
-    assert "error     of the discretisation is not known" in text
+    assert "estimate  of the discretisation's error is not known" in text
     lower = drag("answer")
     text = here.run("--set=solver.order=3")
-    assert drag("error") == pytest.approx(9 / 7 * abs(drag("answer") - lower), rel=0.1)
+    assert drag("estimate") == pytest.approx(9 / 7 * abs(drag("answer") - lower), rel=0.1)
 
 
 @pytest.mark.usefixtures("_in_folder")
