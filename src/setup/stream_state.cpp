@@ -132,9 +132,8 @@ private:
     std::string default_type(BoundaryRole role, Section& section) const {
         switch (role) {
             case BoundaryRole::wall:
-                return model_.viscous ? "no-slp-adia-wall" : "slp-adia-wall";
             case BoundaryRole::ground:
-                return model_.viscous ? "no-slp-flux-wall" : "slp-adia-wall";
+                return model_.viscous ? "no-slp-adia-wall" : "slp-adia-wall";
             case BoundaryRole::slip_wall:
             case BoundaryRole::tunnel:
                 return "slp-adia-wall";
@@ -199,8 +198,8 @@ private:
 
     // A fixed ground would grow a boundary layer whose thickness depends on the domain's size.
     void supply_road(Section& section) const {
-        if (section.schema().find("u") == nullptr || sets(section, "u") || sets(section, "v") ||
-            sets(section, "w"))
+        if (section.schema().find("u") == nullptr || section.has("u") || section.has("v") ||
+            (dims_ == 3 && section.has("w")))
             return;
         for (int axis = 0; axis < dims_; ++axis)
             section.supply(std::string(1, "uvw"[axis]), supplied_text(stream_.velocity()[axis]));
