@@ -10,7 +10,7 @@ struct DuctEnd {
     Vec inward;  ///< The unit normal.
     double area;
     double perimeter;  ///< Along the wall, and not along a plane of symmetry.
-    double radius;  ///< Its greatest distance from the centre.
+    double radius;     ///< Its greatest distance from the centre.
 
     /// Whether a triangle with these corners lies on it.
     bool holds(std::span<const Vec> corners) const;

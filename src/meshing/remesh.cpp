@@ -20,7 +20,8 @@ class Remesher {
 public:
     Remesher(const Triangulation& surface, const SizeField& sizes) : sizes_(sizes) {
         for (const Vec& point : surface.points) vertices_.push_back({point, sizes.at(point)});
-        for (size_t t = 0; t < surface.triangles.size(); ++t) add({surface.triangles[t], surface.labels[t]});
+        for (size_t t = 0; t < surface.triangles.size(); ++t)
+            add({surface.triangles[t], surface.labels[t]});
         remove_flat_facets(1e-6 * surface.bounds().size());
         Triangulation given = current();
         const auto sharing = given.edges();
@@ -99,7 +100,8 @@ private:
         double least = dot(normal, face.up);
         for (const std::int64_t corner : face.corners) {
             const Vertex& vertex = vertices_[corner];
-            if (!vertex.is_corner && vertex.creases.empty()) least = std::min(least, dot(normal, vertex.up));
+            if (!vertex.is_corner && vertex.creases.empty())
+                least = std::min(least, dot(normal, vertex.up));
         }
         return least;
     }
@@ -186,7 +188,8 @@ private:
         for (const Face& face : faces) add(face);
     }
 
-    // A facet whose corners are in line has no true normal, and would hide a sharp edge or invent one.
+    // A facet whose corners are in line has no true normal, and would hide a sharp edge or invent
+    // one.
     void remove_flat_facets(double tolerance) {
         for (size_t face = 0, count = faces_.size(); face < std::min(faces_.size(), 2 * count);
              ++face) {
@@ -197,7 +200,8 @@ private:
             const auto lies_with = [&](int i) {
                 return std::ranges::any_of(faces_on({t[i], t[(i + 1) % 3]}), [&](size_t other) {
                     const Vec normal = normal_of(faces_[other].corners);
-                    return other != face && dot(normal, normal_of(t)) > 0.99 * norm(normal) * norm(normal_of(t));
+                    return other != face &&
+                           dot(normal, normal_of(t)) > 0.99 * norm(normal) * norm(normal_of(t));
                 });
             };
             if (lies_with(0) || lies_with(1) || lies_with(2)) continue;
@@ -231,8 +235,25 @@ private:
                 std::ranges::rotate(t, std::ranges::find(t, number));
                 angles += angle_between(at(t[1]) - at(t[0]), at(t[2]) - at(t[0]));
             }
-            if (vertices_[number].creases.empty() && angles < 2 * std::numbers::pi - kTurnAtCorner)
+            if (vertices_[number].creases.empty() && angles < 1.5 * std::numbers::pi)
                 vertices_[number].is_corner = true;
+        }
+    }
+
+    // Where an edge fades, the facets make it sharp by fits and starts. Each piece that ends freely
+    // and is shorter than an element would pin two corners.
+    void drop_short_crease(std::int64_t start) {
+        if (vertices_[start].creases.size() != 1) return;
+        std::vector chain{start, vertices_[start].creases.begin()->first};
+        double length = length_in_sizes({chain[0], chain[1]});
+        while (length < 1 && vertices_[chain.back()].creases.size() == 2) {
+            const auto& both = vertices_[chain.back()].creases;
+            chain.push_back(both.begin()->first + both.rbegin()->first - chain.end()[-2]);
+            length += length_in_sizes({chain.end()[-2], chain.back()});
+        }
+        for (size_t i = 1; i < chain.size() && length < 1; ++i) {
+            vertices_[chain[i - 1]].creases.erase(chain[i]);
+            vertices_[chain[i]].creases.erase(chain[i - 1]);
         }
     }
 
@@ -240,7 +261,12 @@ private:
     void find_creases(const Triangulation& given, const Sharing& sharing) {
         Triangulation segments{given.points};
         for (const auto& [edge, sides] : sharing) {
-            if (sides.size() == 2 && !given.meet_sharply(sides[0], sides[1])) continue;
+            if (sides.size() != 2 || given.meet_sharply(sides[0], sides[1])) set_crease(edge, 0);
+        }
+        for (std::int64_t vertex = 0; vertex < std::ssize(vertices_); ++vertex)
+            drop_short_crease(vertex);
+        for (const auto& [edge, sides] : sharing) {
+            if (!vertices_[edge[0]].creases.contains(edge[1])) continue;
             set_crease(edge, std::ssize(segments.triangles));
             segments.triangles.push_back({edge[0], edge[1], edge[1]});
         }
@@ -299,7 +325,9 @@ private:
             pending.pop();
             const Vec position = at(edge[0]) + 0.5 * (at(edge[1]) - at(edge[0]));
             const std::int64_t middle = std::ssize(vertices_);
-            vertices_.push_back({.position = position, .size = sizes_.at(position), .up = faces_[faces_on(edge)[0]].up});
+            vertices_.push_back({.position = position,
+                                 .size = sizes_.at(position),
+                                 .up = faces_[faces_on(edge)[0]].up});
             for (const size_t number : faces_on(edge)) {
                 const Face face = take(number);
                 for (const std::int64_t end : edge) add(with(face, end, middle));
@@ -328,10 +356,12 @@ private:
             }
         }
         if (shared == 0 || shared != faces_on({from, to}).size()) return false;
+        // A tiny edge does more harm than a poor fit, since the layers above it must be as thin.
+        const double needed = length_in_sizes({from, to}) < 0.3 ? 0.2 : kLeastFacingCosine;
         return std::ranges::all_of(vertex.faces, [&](size_t number) {
             const Face& face = faces_[number];
             return std::ranges::count(face.corners, to) > 0 ||
-                   facing(with(face, from, to)) >= std::min(kLeastFacingCosine, facing(face));
+                   facing(with(face, from, to)) >= std::min(needed, facing(face));
         });
     }
 

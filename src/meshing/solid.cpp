@@ -32,8 +32,7 @@ std::map<Triangulation::Edge, Vec> edge_bulges(const Triangulation& facets) {
     for (const auto& [edge, sides] : facets.edges()) {
         const Vec along = facets.points[edge[1]] - facets.points[edge[0]];
         // At a sharp edge, each side gives the part that is normal to it.
-        const bool is_sharp =
-            facets.meet_sharply(sides[0], sides.back());
+        const bool is_sharp = facets.meet_sharply(sides[0], sides.back());
         Vec& bulge = bulges[edge];
         for (const size_t t : sides) {
             for (int end = 0; end < 2; ++end) {

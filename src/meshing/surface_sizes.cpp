@@ -63,8 +63,7 @@ std::vector<SizeField::Source> surface_sources(const Triangulation& surface,
         });
     }
     for (const auto& [edge, sides] : surface.edges()) {
-        if (sides.size() == 2 &&
-            surface.meet_sharply(sides[0], sides[1]))
+        if (sides.size() == 2 && surface.meet_sharply(sides[0], sides[1]))
             each_along(surface.points[edge[0]], surface.points[edge[1]], sizes.at_sharp_edge / 2,
                        [&](const Vec& point) { add(point, sizes.at_sharp_edge, true); });
     }

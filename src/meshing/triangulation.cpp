@@ -89,7 +89,8 @@ std::vector<std::array<Vec, 3>> Triangulation::smooth_normals(double angle) cons
         const auto at = corners_of(t);
         for (int i = 0; i < 3 && norm(area_of(t)) > 0; ++i)
             weighted[triangles[t][i]].push_back(
-                angle_between(at[(i + 1) % 3] - at[i], at[(i + 2) % 3] - at[i]) * unit_along(area_of(t)));
+                angle_between(at[(i + 1) % 3] - at[i], at[(i + 2) % 3] - at[i]) *
+                unit_along(area_of(t)));
     }
     std::vector<std::array<Vec, 3>> normals(triangles.size());
     for (size_t t = 0; t < triangles.size(); ++t) {

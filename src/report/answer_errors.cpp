@@ -45,11 +45,14 @@ void print_errors(const std::vector<EstimatedFigure>& figures) {
     }
     if (parts.empty())
         return note(
-            "estimate  of the discretisation's error is not known, since this run has converged at no "
+            "estimate  of the discretisation's error is not known, since this run has converged at "
+            "no "
             "lower order; hexflux study estimates it");
     note("estimate  {}", join(parts));
-    note("{:<10}of the discretisation's error, from two orders, and often far too wide; see hexflux study",
-         "");
+    note(
+        "{:<10}of the discretisation's error, from two orders, and often far too wide; see hexflux "
+        "study",
+        "");
 }
 
 }  // namespace hexflux
