@@ -197,7 +197,7 @@ private:
         const Vec middle = 0.5 * (bounds_.low + bounds_.high);
         const double side = sizes.at(middle + Vec(0, radius, 0));
         const int count =
-            4 * std::max(4, static_cast<int>(std::numbers::pi * radius / (2 * side) + 0.5));
+            4 * std::max(4, static_cast<int>(std::lround(std::numbers::pi * radius / (2 * side))));
         Polygon circle{.boundaries = Names(count, "farfield")};
         for (int i = 0; i < count; ++i) {
             const double angle = 2 * std::numbers::pi * i / count;
@@ -212,6 +212,7 @@ private:
         for (const Spline& arc : section.arcs) {
             const std::vector<double> parameters = arc.fine_parameters();
             std::vector<Vec> fine;
+            fine.reserve(parameters.size());
             for (const double parameter : parameters) fine.push_back(arc.at(parameter));
             std::vector<double> cuts = sizes.divide(fine, 2);
             for (double& cut : cuts) {
@@ -236,6 +237,7 @@ private:
 
     void require_no_crossing(const std::vector<Polygon>& polygons) const {
         std::vector<std::vector<Vec>> corners;
+        corners.reserve(polygons.size());
         for (const Polygon& polygon : polygons) corners.push_back(polygon.corners);
         if (const auto place = crossing_of(corners))
             throw InputError("{}: the mesh's boundaries would cross near {}", file_,

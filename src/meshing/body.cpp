@@ -29,8 +29,8 @@ constexpr double kVolumeGrowthInWake = 0.2;
 // Facets cut inside a round shape, so a length that is measured on them is a little short. This is
 // the number of fewest digits that exceeds it by at most such a part.
 double rounded_up(double length, double part) {
-    for (double unit = std::pow(10, std::floor(std::log10(length))); unit > 1e-9 * length;
-         unit /= 10) {
+    for (int digits = 0; digits < 9; ++digits) {
+        const double unit = std::pow(10, std::floor(std::log10(length)) - digits);
         const double rounded = unit * std::ceil((1 - 1e-6) * length / unit);
         if (rounded <= (1 + part) * length) return rounded;
     }

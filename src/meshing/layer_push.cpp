@@ -95,6 +95,7 @@ private:
         const ElementMap map(part, places);
         const NodalBasis linear(NodeSet{&shape, 1});
         std::vector<std::vector<Shape::Mode>> functions;
+        functions.reserve(places.points.size());
         for (const Vec& at : places.points) functions.push_back(linear.slopes_at(at));
         for (std::int64_t element = part.first; element < part.end(); ++element) {
             if (nearest_ring(part, element) > kMovingRings) continue;

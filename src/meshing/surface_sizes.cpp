@@ -41,9 +41,10 @@ std::vector<SizeField::Source> surface_sources(const Triangulation& surface,
         sources.push_back({point, size});
         if (!has_wake || sizes.wake_growth == 0) return;
         const double start = std::max(size, sizes.at_sharp_edge);
-        for (double along = start; along < sizes.wake_length;
-             along += start + sizes.wake_growth * along)
+        for (double along = start; along < sizes.wake_length;) {
             sources.push_back({point + Vec(along, 0, 0), start + sizes.wake_growth * along});
+            along += sources.back().size;
+        }
     };
     const std::vector<double> curvatures = facet_curvatures(surface);
     for (size_t t = 0; t < surface.triangles.size(); ++t) {

@@ -80,6 +80,7 @@ private:
 
     void count_layers() {
         std::vector<double> goals;
+        goals.reserve(front_.rays.size());
         for (const auto& [node, ray] : front_.rays) goals.push_back(ray.goal);
         std::ranges::sort(goals);
         usual_goal_ = goals[3 * goals.size() / 4];

@@ -127,8 +127,8 @@ std::pair<double, Trend> error_of_last(std::span<const Approximation> values, bo
         return {std::max(1.0, singular) * changes.second, changes.trend};
     std::optional<LastChanges> before;
     if (values.size() > 3) before.emplace(values.last<4>().first<3>());
-    // One more order adds few points, and may leave a kink's error hidden by that of the rest.
-    const double least = has_kinks && changes.by_order ? singular : 0;
+    // A kink's error may be hidden by that of the rest, which goes sooner.
+    const double least = has_kinks ? singular : 0;
     return {changes.second * std::max(least, remainder_of_convergence(changes, before)),
             changes.trend};
 }

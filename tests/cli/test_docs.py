@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from support import ENVIRONMENT, PROGRAM, ROOT, WRITER
+from support import ENVIRONMENT, PROGRAM, ROOT, WRITER, table, thorough
 
 DOCS = ROOT / "docs"
 
@@ -24,7 +24,8 @@ def test_every_flag_is_in_the_manual(here):
     assert {"run", "export"} <= set(verbs)
     for verb in verbs:
         assert f"| `{verb}" in manual
-        for flag in set(re.findall(r"--[a-z-]+", here.hexflux(verb, "--help"))):
+    for verb in [*verbs, "mesh aerofoil", "mesh body"]:
+        for flag in set(re.findall(r"--[a-z-]+", here.hexflux(*verb.split(), "--help"))):
             assert flag in manual, f"{verb} {flag}"
 
 
@@ -39,19 +40,22 @@ def test_the_snippet_reads_a_snapshot(here):
 
 
 @pytest.mark.slow
-def test_the_tutorial_gives_the_drag_that_it_says(here):
+@pytest.mark.parametrize("is_whole", [False, thorough(True)])
+def test_the_tutorial_gives_the_forces_that_it_says(here, is_whole):
     page = (DOCS / "starting/tutorial.md").read_text()
+    script = "".join(re.findall(r"```sh\n(.*?)```", page.split("## 4.")[0], re.S))
+    script = script.replace("0:14:2", "8,10")
+    if not is_whole:
+        script = script.replace("--sharp", "--sharp --fineness 1")
     path = os.pathsep.join([os.path.dirname(PROGRAM), os.environ["PATH"]])
-    printed = subprocess.check_output(
-        ["sh", "-ec", "".join(re.findall(r"```sh\n(.*?)```", page, re.S))],
-        cwd=here.path,
-        env=os.environ | ENVIRONMENT | {"PATH": path},
-        text=True,
-    )
-    drag = float(re.search(r"^cx +(\S+)", printed, re.M)[1])
-    assert f"is about {drag:.2f}" in page
-    assert here.names("wake.png")
-    assert here.names("flow.vtu")
+    environment = os.environ | ENVIRONMENT | {"PATH": path}
+    subprocess.check_call(["sh", "-ec", script], cwd=here.path, env=environment)
+    polar = table(here / "sweep.csv")
+    lift, drag = polar["cl"][-1], polar["cd"][-1]
+    assert lift == pytest.approx(1.0910, rel=0.005 if is_whole else 0.015)
+    assert drag == pytest.approx(0.012272, abs=2e-4 if is_whole else 8e-4)
+    assert not is_whole or f"{lift:.3f} and `cd` is {drag:.4f}" in page
+    assert here.names("*.png") == ["flow.png", "polar.png"]
 
 
 def test_the_version_names_the_commit_and_the_libraries(here):

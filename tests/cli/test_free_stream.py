@@ -211,6 +211,10 @@ def test_up_is_taken_from_the_mesh_or_asked_for(here):
     roled_box(here, sides | {"ylo": "ground"})
     assert understood(here, "--set=free-stream.alpha=0")["free-stream"]["up"] == "y"
     assert "turn the body" in refusal(here)
+    level = ["--set=free-stream.alpha=0", "--set=free-stream.reynolds=100"]
+    assert numbers(understood(here, *level)["soln-bcs-ylo"], "u v w") == [1, 0, 0]
+    fixed = understood(here, *level, "--set=soln-bcs-ylo.u=0")
+    assert numbers(fixed["soln-bcs-ylo"], "u v w") == [0, 0, 0]
 
 
 def test_gas_enters_a_duct_along_its_end_and_a_tunnel_at_the_streams_speed(here):

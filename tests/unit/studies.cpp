@@ -63,6 +63,12 @@ TEST(ErrorEstimate, DoesNotTrustFastOrdersWhereTheFlowHasKinks) {
     EXPECT_GT(estimate_errors(values, true).value().errors.back(), values.back().value);
 }
 
+TEST(ErrorEstimate, DoesNotTrustFastMeshesWhereTheFlowHasKinks) {
+    const auto values =
+        on_meshes({10, 13, 17}, [](double n) { return 1e8 * std::pow(n, -8) + 1 / n; });
+    EXPECT_GT(estimate_errors(values, true).value().errors.back(), values.back().value);
+}
+
 TEST(ErrorEstimate, TwoValuesAreTakenToConvergeAsASingularityLets) {
     expect_bars(on_meshes({4, 5}, [](double size) { return 1 / size; }), Trend::two_values, 1.01);
     expect_bars(at_orders(2, 3, [](double n) { return 1 / (n * n); }), Trend::two_values, 1.01);
