@@ -147,7 +147,8 @@ struct ImportCommand {
                         "Halve every element this many times, along its curved shape")
             ->check(CLI::Range(0, 15));
         CLI::Option* layers_option = repeated("--layers", layered, "NAME,...",
-                                              "Insert thin layers of elements on these walls")
+                                              "Insert thin layers of elements on these walls, and "
+                                              "on boundaries that continue them")
                                          ->delimiter(',');
         layers_option->needs(verb.add_option("--first-height", layers.first_height,
                                              "The thickness of the first layer, in the new units")
@@ -194,7 +195,7 @@ struct ImportCommand {
             throw InputError("{} would make over a billion elements",
                              refinements > 0 ? "--refine" : "--extrude");
         for (Vec& point : mesh.points) point = scale * point;
-        mesh.stated.reference_length *= scale;
+        if (auto& chord = mesh.stated.chord) chord = {scale * chord->length, scale * chord->centre};
         rename_groups(mesh, renamed);
         for (const std::string& pair : periodic) make_periodic(mesh, pair);
         mesh.set_periodic_axes(parse_periodic_axes(axes));

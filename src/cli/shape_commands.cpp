@@ -92,7 +92,8 @@ struct BodyCommand {
         add_size_flags(verb, options.sizes);
         verb.add_option_function<std::string>(
                 "--units", [this](const std::string& name) { options.unit = units.at(name); },
-                "Of the file's numbers; by default a STEP file's own, or m. The mesh is in metres")
+                "Of the file's numbers; by default a STEP file's own, or m. The mesh and the other "
+                "flags are in metres")
             ->check(CLI::IsMember(units));
         verb.add_option("--length", options.length,
                         "The reference length; by default the body's along x, or the inlet's "

@@ -48,7 +48,7 @@ Mesh to_mesh(const NodalMesh& nodal, Connectivity connectivity) {
         mesh.indices.push_back(element);
     for (const NodalMesh::Part& part : nodal.parts)
         mesh.parts.push_back({{part.shape, part.order}, part.first, part.count});
-    mesh.reference_length = nodal.stated.reference_length;
+    mesh.chord = nodal.stated.chord;
     for (const auto& [name, role] : nodal.stated.roles) {
         if (contains(mesh.boundaries, name)) mesh.roles[name] = role;
     }
@@ -107,7 +107,7 @@ Mesh distribute_slices(const Communicator& comm, Mesh whole) {
     comm.broadcast(whole.total);
     comm.broadcast(whole.boundaries);
     whole.early_partitions = comm.concatenate(whole.early_partitions);
-    comm.broadcast(whole.reference_length);
+    comm.broadcast(whole.chord);
     broadcast_named(comm, whole.roles);
     broadcast_named(comm, whole.motions);
     broadcast_rotations(comm, whole);

@@ -42,7 +42,10 @@ public:
         }
         // Published coordinates are fractions of the chord, even where a flap makes them longer.
         const double extent = bounds_.size();
-        chord_ = options.length.value_or(extent > 0.9 && extent < 1.4 ? 1 : extent);
+        chord_ = options.length.value_or(
+            (sections_.size() > 1 ? extent > 0.9 && extent < 1.4 : std::abs(extent - 1) < 0.03)
+                ? 1
+                : extent);
     }
 
     NodalMesh run() {
@@ -69,7 +72,8 @@ public:
         require_no_crossing(polygons);
         NodalMesh mesh = assemble(fill_plane(polygons, sizes, true, file_), false);
         make_right_handed(mesh);
-        state_roles_and_length(mesh, chord_);
+        state_roles(mesh);
+        mesh.stated.chord = {chord_, quarter_chord()};
         mesh = with_wall_layers(with_order(mesh, kSectionOrder), walls,
                                 options_.sizes.layers(chord_), shape_);
         if (!options_.span) return mesh;
@@ -80,6 +84,14 @@ public:
     }
 
 private:
+    // Published coordinates have the nose at the origin, or that of the section with its slat in.
+    Vec quarter_chord() const {
+        const Vec nose = std::ranges::min(sections_[0].polygon);
+        const bool is_at_origin = norm(nose) < (sections_.size() > 1 ? 0.2 : 0.03) * chord_;
+        if (is_at_origin && !options_.pitch) return {chord_ / 4, 0, 0};
+        return nose + chord_ / 4 * unit_along(sections_.back().trailing_edge().first - nose);
+    }
+
     double gap_at(const AerofoilSection& own, const Vec& point) const {
         double gap = HUGE_VAL;
         for (const AerofoilSection& other : sections_) {

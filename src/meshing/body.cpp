@@ -60,7 +60,8 @@ public:
         close_surface(skin.straight, sizes);
         NodalMesh mesh = assemble(filled_volume(sizes), false);
         make_right_handed(mesh);
-        state_roles_and_length(mesh, length_);
+        state_roles(mesh);
+        mesh.stated.chord = {length_, quarter_length(whole)};
         Names walls{"wall"};
         if (options_.ground) walls.emplace_back("ground");
         return with_wall_layers(with_order(mesh, solid_.order()), walls,
@@ -68,6 +69,15 @@ public:
     }
 
 private:
+    // On the x axis, if that runs through or along the body.
+    Vec quarter_length(const Bounds& body) const {
+        Vec centre(body.low[0] + length_ / 4, 0, 0);
+        if (!body.holds({body.low[0], 0, 0}, 1e-3 * length_)) {
+            for (const int axis : {1, 2}) centre[axis] = (body.low[axis] + body.high[axis]) / 2;
+        }
+        return centre;
+    }
+
     void place_domain(const Bounds& body) {
         box_ = body;
         box_.widen(options_.far.value_or(kUsualFarSides) * body.size());
@@ -179,7 +189,7 @@ private:
             script += fmt::format("Physical Surface(\"{}\") = {{{}}};\n", names_[i], i + 1);
         return job.run(script + sizes.gmsh_script(1) +
                            "Mesh.Algorithm3D = 1; Mesh.OptimizeThreshold = 0.4; Mesh 3;\n",
-                       file_, "fill the volume; the surface may cross itself");
+                       file_, "fill the volume, perhaps since two parts of it overlap or touch");
     }
 
     const BodyOptions& options_;

@@ -48,7 +48,7 @@ Polygon cascade_passage(const std::vector<AerofoilSection>& sections, double pit
     const size_t slope_points = line.size() / 10;
     for (int end = 0; end < 2; ++end) {
         std::ranges::reverse(line);
-        continue_line(line, slope_points, far, pitch);
+        continue_line(line, slope_points, far + 0.5 * (back - front) / kStationsAlongBlade, pitch);
     }
     const std::vector<Vec> lower = divided_line(line, sizes);
     std::vector<Vec> upper(lower.rbegin(), lower.rend());

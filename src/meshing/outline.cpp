@@ -3,6 +3,7 @@
 #include <regex>
 
 #include "hexflux/core/error.hpp"
+#include "hexflux/core/log.hpp"
 #include "hexflux/core/number_table.hpp"
 #include "hexflux/geometry/box_tree.hpp"
 #include "hexflux/mesh/formats/readers.hpp"
@@ -17,17 +18,38 @@ double extent_of(const std::vector<Vec>& points) {
     return bounds.size();
 }
 
-// A section's title often holds numbers, which a table would take for a faulty row.
-std::string without_title(std::string_view text) {
+/// A file's rows of numbers, with its other lines left blank so that messages count them.
+struct NumberLines {
+    std::string text = {};
+    std::vector<size_t> headings = {};  ///< The lines that start with a word, from 1.
+};
+
+// A section's title often holds numbers, which a table would take for a faulty row. In MSES's form
+// the four bounds of a domain follow it.
+NumberLines number_lines(std::string_view text) {
     static const std::regex numbers(R"([-+.,;"\s\d]*(\d\.?[eEdD][-+]?\d[-+.,;"\s\d]*)*)");
-    std::string rest;
-    bool is_first = true;
+    static const std::regex bounds(R"(-\S+\s+[^-\s]\S*\s+-\S+\s+[^-\s]\S*)");
+    static const std::regex word(R"("?[A-Za-z](?![.,]\d).*)");
+    NumberLines kept;
+    size_t number = 0;
+    int filled = 0;
     for (const std::string_view line : split_lines(text)) {
-        if (!is_first || std::regex_match(std::string(line.substr(0, 200)), numbers)) rest += line;
-        rest += '\n';
-        is_first = is_first && trim(line).empty();
+        const std::string start(trim(line).substr(0, 200));
+        ++number;
+        filled += start.empty() ? 0 : 1;
+        if (std::regex_match(start, word)) {
+            kept.headings.push_back(number);
+        } else if (!(filled == 1 && !std::regex_match(start, numbers)) &&
+                   !(filled == 2 && std::regex_match(start, bounds))) {
+            kept.text += line;
+        }
+        kept.text += '\n';
     }
-    return rest;
+    return kept;
+}
+
+bool is_loop(const std::vector<Vec>& points) {
+    return points.size() >= 3 && norm(points.back() - points[0]) < 0.5 * extent_of(points);
 }
 
 // Lednicer's form starts with each side's count of points. Files get those wrong, so they are not
@@ -53,7 +75,8 @@ void join_sides(std::vector<Vec>& points) {
 
 std::vector<Outline> listed_outlines(std::string_view text, const std::string& file) {
     constexpr double kBetweenElements = 999;  // As in MSES's files.
-    const NumberTable table = parse_number_table(without_title(text), file);
+    const NumberLines lines = number_lines(text);
+    const NumberTable table = parse_number_table(lines.text, file);
     const auto varies = [](const std::vector<double>& column) {
         return std::ranges::min(column) < std::ranges::max(column);
     };
@@ -70,13 +93,32 @@ std::vector<Outline> listed_outlines(std::string_view text, const std::string& f
         if (!std::isfinite(norm(rows.back())))
             throw InputError("{}:{}: a coordinate is not finite", file, table.lines[i]);
     }
-    if (starts_with_counts(rows)) rows.erase(rows.begin());
     std::vector<Outline> outlines{{file, {}}};
-    for (const Vec& row : rows) {
-        if (row[0] == kBetweenElements && row[1] == kBetweenElements) {
+    for (size_t i = starts_with_counts(rows) ? 1 : 0; i < rows.size(); ++i) {
+        const bool is_mark = rows[i] == Vec(kBetweenElements, kBetweenElements, 0);
+        const auto heading =
+            std::ranges::upper_bound(lines.headings, i == 0 ? 0 : table.lines[i - 1]);
+        const bool follows_heading = heading != lines.headings.end() && *heading < table.lines[i];
+        if (follows_heading && is_loop(outlines.back().points)) {
+            // A line that does not close, below a heading of its own, is a camber line or a chord.
+            const auto next = std::ranges::upper_bound(lines.headings, table.lines[i]);
+            const size_t last =
+                next == lines.headings.end()
+                    ? rows.size()
+                    : std::ranges::lower_bound(table.lines, *next) - table.lines.begin();
+            std::vector block(rows.begin() + i, rows.begin() + last);
+            join_sides(block);
+            if (!is_loop(block)) {
+                note("section   {}:{}: the rows from here do not close, so they are no wall", file,
+                     table.lines[i]);
+                break;
+            }
+            outlines.push_back({file, {}});
+        }
+        if (is_mark) {
             outlines.push_back({file, {}});
         } else {
-            outlines.back().points.push_back(row);
+            outlines.back().points.push_back(rows[i]);
         }
     }
     for (Outline& outline : outlines) join_sides(outline.points);

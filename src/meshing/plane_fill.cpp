@@ -94,11 +94,12 @@ FileCells fill_plane(const std::vector<Polygon>& polygons, const SizeField& size
     for (const auto& [name, lines] : sides)
         script += fmt::format("Physical Curve(\"{}\") = {{{}}};\n", name, fmt::join(lines, ", "));
     script += sizes.gmsh_script(first);
-    // Gmsh's default jitter is relative to the far field, and would scramble the smallest sides.
+    // Gmsh's default jitter is relative to the far field, and would scramble an aerofoil's smallest
+    // sides.
     script += fmt::format(
-        "Mesh.RandomFactor = 1e-13; Mesh.Algorithm = 6; Mesh.RecombineAll = {:d}; Mesh.Smoothing = "
+        "Mesh.RandomFactor = {}; Mesh.Algorithm = 6; Mesh.RecombineAll = {:d}; Mesh.Smoothing = "
         "5;\n",
-        quads);
+        quads ? 1e-13 : 1e-9, quads);
     // A few triangles cost a run as much compiling as the quads, and another size usually has none.
     for (int attempt = 1;; ++attempt) {
         FileCells mesh = GmshJob().run(

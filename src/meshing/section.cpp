@@ -24,6 +24,12 @@ std::vector<Vec> distinct_points(const std::vector<Vec>& given) {
         points[0] = 0.5 * (points[0] + points.back());
         points.pop_back();
     }
+    // With few digits, the two sides of a thin tail may end in the same points.
+    std::ranges::rotate(points, std::ranges::max_element(points));
+    while (points.size() > 4 && norm(points[1] - points.back()) < 5e-5 * bounds.size()) {
+        points.erase(points.begin());
+        points.pop_back();
+    }
     return points;
 }
 
@@ -35,10 +41,27 @@ std::vector<size_t> corners_among(const std::vector<Vec>& points) {
     const auto turn = [&](size_t i) {
         return std::abs(turn_between(side(i + count - 1), side(i)));
     };
+    double perimeter = 0;
+    for (size_t i = 0; i < count; ++i) perimeter += norm(side(i));
+    const auto curvature = [&](size_t i) {
+        return turn(i) / (norm(side(i + count - 1)) + norm(side(i)));
+    };
+    // A flat beside a rounded end is often given by its two ends alone, and a spline would bulge
+    // there.
+    const auto is_flat = [&](size_t i) {
+        return (norm(side(i)) > 4 * norm(side(i + 1)) && curvature(i + 2) > 8 * curvature(i + 1)) ||
+               (norm(side(i)) > 4 * norm(side(i + count - 1)) &&
+                curvature(i + count - 1) > 8 * curvature(i));
+    };
+    const auto ends_flat = [&](size_t i) {
+        const double least = 0.04 * perimeter;
+        return (norm(side(i)) > least && is_flat(i)) ||
+               (norm(side(i + count - 1)) > least && is_flat(i + count - 1));
+    };
     std::vector<size_t> corners;
     for (size_t i = 0; i < count; ++i) {
         const auto [less, more] = std::minmax({turn(i + count - 1), turn(i + 1)});
-        if (count < 8 || turn(i) > 100 * kOneDegree ||
+        if (count < 8 || ends_flat(i) || turn(i) > 100 * kOneDegree ||
             turn(i) > std::max(30 * kOneDegree, 6 * less) ||
             turn(i) > std::max(5 * kOneDegree, 30 * more))
             corners.push_back(i);
@@ -133,9 +156,11 @@ AerofoilSection::AerofoilSection(const Outline& outline) : source(outline.source
         throw InputError("{}: the outline has no thickness", source);
     if (norm(outline.points.back() - outline.points[0]) > 0.5 * bounds.size() &&
         points.size() >= 8) {
-        throw InputError("{}: the outline starts at {} and ends at {}, so a part of it is missing",
-                         source, format_position(outline.points[0], 2),
-                         format_position(outline.points.back(), 2));
+        throw InputError(
+            "{}: the outline starts at {} and ends at {}, so a part of it is missing. To close it "
+            "with a straight side, repeat its first point",
+            source, format_position(outline.points[0], 2),
+            format_position(outline.points.back(), 2));
     }
     if (area < 0) std::ranges::reverse(points);
     // The same section then gives the same mesh, wherever its file starts.
@@ -153,6 +178,7 @@ AerofoilSection::AerofoilSection(const Outline& outline) : source(outline.source
             if (parameter < 1) polygon.push_back(arcs.back().at(parameter));
         }
     }
+    for (const Vec& point : polygon) bounds.add(point);
 }
 
 double AerofoilSection::turn_before(size_t arc) const {

@@ -25,6 +25,35 @@ constexpr const char* kFacetSolids = R"(
     Mesh.LcIntegrationPrecision = 1e-4; Mesh 2;
 )";
 
+// Two triangles on the same corners enclose nothing. Gmsh leaves some at the tip of a cone.
+Triangulation without_flaps(const Triangulation& facets) {
+    const auto sorted = [](Triangulation::Triangle corners) {
+        std::ranges::sort(corners);
+        return corners;
+    };
+    std::map<Triangulation::Triangle, int> counts;
+    for (const Triangulation::Triangle& corners : facets.triangles) ++counts[sorted(corners)];
+    Triangulation kept{facets.points};
+    for (size_t t = 0; t < facets.triangles.size(); ++t) {
+        if (counts[sorted(facets.triangles[t])] > 1) continue;
+        kept.triangles.push_back(facets.triangles[t]);
+        kept.labels.push_back(facets.labels[t]);
+    }
+    return kept;
+}
+
+// Gmsh's second method may take many minutes, so it is allowed only if the first leaves a gap.
+Triangulation facets_of(const StepFile& model, double unit) {
+    const auto attempt = [&](bool may_switch) {
+        return without_flaps(Triangulation::of(model.mesh(
+            unit, fmt::format("Mesh.AlgorithmSwitchOnFailure = {:d};{}", may_switch, kFacetSolids),
+            "read it")));
+    };
+    Triangulation facets = attempt(false);
+    const auto is_shared = [](const auto& edge) { return edge.second.size() == 2; };
+    return std::ranges::all_of(facets.edges(), is_shared) ? facets : attempt(true);
+}
+
 // How far each edge's middle is from the smooth surface. Gmsh could give that, but takes a minute.
 std::map<Triangulation::Edge, Vec> edge_bulges(const Triangulation& facets) {
     const auto normals = facets.smooth_normals(kSharpTurn);
@@ -51,8 +80,7 @@ Solid::Solid(const Path& path, std::optional<double> unit) : file_(path.string()
     const std::string content = read_unpacked(path);
     if (StepFile::is_step(content)) {
         const StepFile model(content, file_);
-        facets_ = Triangulation::of(
-            model.mesh(unit ? model.metres_per_unit() / *unit : 1, kFacetSolids, "read it"));
+        facets_ = facets_of(model, unit ? model.metres_per_unit() / *unit : 1);
         facets_.orient();
         bulges_ = edge_bulges(facets_);
         whole_.emplace(facets_);

@@ -35,11 +35,16 @@ const Shape& shape_above(const Shape& face) {
     return face.is_tensor ? Shape::tensor(face.dims + 1) : Shape::pri();
 }
 
-std::vector<Vec> with_true_walls(std::vector<Vec> points, const WallShape& shape) {
+std::vector<Vec> with_true_walls(const std::vector<Vec>& points, const WallShape& shape) {
     if (shape.empty()) return points;
     const PointTree tree(points);
-    for (const auto& [from, to] : shape) points[tree.nearest(from)[0]] = to;
-    return points;
+    std::vector<Vec> moved = points;
+    for (const auto& [from, to] : shape) {
+        // The walls of a closed cavity are in the shape, but not in the mesh.
+        const std::vector<size_t> near = tree.nearest(from, 2);
+        if (norm(points[near[0]] - from) < 1e-4 * norm(points[near[1]] - from)) moved[near[0]] = to;
+    }
+    return moved;
 }
 
 class Layerer {

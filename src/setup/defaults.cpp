@@ -146,8 +146,10 @@ void supply_from_stream(Config& config, Section& section, Section& solver,
                   .steady = time.choice("formulation") == "steady"};
 
     const Gas gas = supply_gas(config, section, solver);
-    if (const double length = surroundings.mesh.reference_length; length > 0)
-        section.supply("length", supplied_text(length));
+    if (const auto& chord = surroundings.mesh.chord) {
+        section.supply("length", supplied_text(chord->length));
+        section.supply("centre", supplied_text(chord->centre, surroundings.mesh.dims()));
+    }
     supply_up(config, surroundings);
     const int dims = surroundings.mesh.dims();
     const Stream stream = read_stream(config, gas, dims).value();

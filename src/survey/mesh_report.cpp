@@ -40,9 +40,9 @@ void print_mesh(const Mesh& mesh) {
          describe_elements(mesh.per_shape([](const MeshPart& part) { return part.total; })),
          highest_order(mesh));
     print_periodic_motions(mesh.motions, mesh.dims());
-    if (mesh.reference_length > 0)
-        note("length    {:.6g}, for the Reynolds number and the coefficients",
-             mesh.reference_length);
+    if (mesh.chord)
+        note("length    {:.6g}, with moments about {}", mesh.chord->length,
+             format_position(mesh.chord->centre, mesh.dims()));
 }
 
 void report_extent(const Communicator& comm, const Mesh& mesh) {

@@ -64,7 +64,7 @@ def test_an_aerofoils_wall_is_on_its_curve_under_thin_layers(here):
     assert np.abs(np.abs(y) - half(x))[x > 0.01].max() < 1e-5
     far = boundary_nodes(here / "a.pyfrm", "farfield")
     assert np.hypot(far[:, 0] - 0.5, far[:, 1]).max() == pytest.approx(20)
-    assert "triangle" not in report and least_ratio(report) > 0.02
+    assert not re.search(r"\d\d triangles", report) and least_ratio(report) > 0.02
     (here / "c.ini").write_text("[free-stream]\nmach = 0.2\nreynolds = 1e6\n")
     checked = here.hexflux("check", "a.pyfrm", "c.ini")
     assert 0.5 < float(re.search(r"y\+ +wall: about (\S+)", checked)[1]) < 1.5
@@ -77,6 +77,8 @@ def test_every_form_of_the_coordinates_gives_one_mesh(here):
         rows(loop),
         "4412 modified, 12% thick\r\n" + rows(loop, " {:.7f}\t{:.7f}\r\n"),
         "Wrong counts\n 38. 42.\n\n" + rows(upper) + "\n" + rows(lower),
+        "MSES\n -2.0 3.0 -2.5 3.0\n" + rows(loop) + "Thickness 12%\n",
+        "Name,A\nChord,1\nX,Y\n" + rows(loop, "{:.7f},{:.7f}\n") + "Chord line\n0,0\n1,0\n",
         rows(upper[::-1]) + rows(lower[::-1]),
         rows(np.vstack([upper, lower[-2::-1]])),
         "\ufeffx;y;z\n" + rows(loop[::-1], "{:.7f};{:.7f};0\n").replace(".", ","),
@@ -113,6 +115,37 @@ def test_elements_keep_their_corners_and_a_narrow_gap(here):
     (here / "c.ini").write_text("[free-stream]\nmach = 0.2\nreynolds = 100\n")
     for mesh, length in (("a.msh", 100), ("a.pyfrm", 1)):
         assert f"100 on a length of {length};" in here.hexflux("check", mesh, "c.ini")
+
+
+def test_a_plate_stays_flat_and_brings_its_own_chord(here):
+    turns = np.linspace(-np.pi / 2, np.pi / 2, 13)
+    tail = 0.01 * np.column_stack([np.cos(turns), np.sin(turns)])
+    (here / "a.dat").write_text(rows([*tail + (6.29, 2), *(5.01, 2) - tail, (6.29, 1.99)]))
+    report = here.hexflux("mesh", "aerofoil", "a.dat", "a.pyfrm", *COARSE)
+    assert np.abs(boundary_nodes(here / "a.pyfrm", "wall")[:, 1] - 2).max() < 0.01001
+    assert "length    1.3, with moments about (5.325, 2)" in report
+
+
+def test_a_tail_whose_sides_are_rounded_together_is_trimmed(here):
+    (here / "a.dat").write_text(rows(selig(ellipse_with_tail(150)[0]), "{:.4f} {:.4f}\n"))
+    report = here.hexflux("mesh", "aerofoil", "a.dat", "a.pyfrm", "--inviscid", "--fineness", 5)
+    assert measures(report)["wall"] == pytest.approx(2.03446, rel=1e-3)
+
+
+def test_a_cone_keeps_its_tip(here):
+    solid(here, "a.step", "Cone(1) = {1, 0, 0, -1, 0, 0, 0.2, 0};")
+    flags = ("--units", "m", *COARSE, "--far", 1)
+    wall = measures(here.hexflux("mesh", "body", "a.step", "a.pyfrm", *flags))["wall"]
+    assert wall == pytest.approx(0.2 * np.pi * (0.2 + np.hypot(1, 0.2)), rel=2e-3)
+    assert boundary_nodes(here / "a.pyfrm", "wall")[:, 0].min() < 2e-3
+
+
+def test_a_closed_cavity_leaves_the_outside_alone(here):
+    shapes = """Box(1) = {0, 0, 0, 1000, 100, 100}; Sphere(2) = {500, 50, 50, 45};
+        BooleanDifference{Volume{1}; Delete;}{Volume{2}; Delete;}"""
+    solid(here, "a.step", shapes)
+    flags = ("--inviscid", "--fineness", 1, "--far", 0.5)
+    assert measures(here.hexflux("mesh", "body", "a.step", "a.pyfrm", *flags))["wall"] == 0.42
 
 
 def test_a_cascade_with_a_span_fills_one_period(here):

@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "hexflux/core/vec.hpp"
+
 namespace hexflux {
 
 /// What a mesh's maker says that a boundary is. A name alone never gives it a role.
@@ -23,6 +25,12 @@ enum class BoundaryRole : std::uint8_t {
 
 /// By the boundary's name.
 using BoundaryRoles = std::map<std::string, BoundaryRole>;
+
+/// What a mesh's maker says the defaults of `length` and `centre` in [free-stream] are.
+struct ReferenceChord {
+    double length;
+    Vec centre;
+};
 
 /// As files spell it, such as "far-field".
 std::string name_of(BoundaryRole role);

@@ -63,8 +63,8 @@ struct Mesh {
     std::vector<MeshPart> parts;  ///< Every shape of the whole mesh, even if this rank has none.
     std::int64_t total = 0;       ///< Elements on all ranks.
     Names boundaries;
-    BoundaryRoles roles = {};     ///< Of those boundaries that have one.
-    double reference_length = 0;  ///< If its maker states one.
+    BoundaryRoles roles = {};  ///< Of those boundaries that have one.
+    std::optional<ReferenceChord> chord = {};
     /// Each rotates a neighbour's vectors into this side's frame. All ranks have the same list.
     std::vector<Rotation> rotations;
     /// The periodic pairs' motions. A .pyfrm from PyFR or from an earlier release records none.

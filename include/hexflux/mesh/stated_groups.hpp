@@ -21,8 +21,7 @@ struct StatedGroups {
     std::set<std::string> labels = {};
     /// With [free-stream], a boundary that has a role needs no section.
     BoundaryRoles roles = {};
-    /// The length that the walls were meshed for, which is the default of [free-stream]; or 0.
-    double reference_length = 0;
+    std::optional<ReferenceChord> chord = {};
 
     std::optional<Motion> turn(const std::string& from, const std::string& onto) const;
 

@@ -90,9 +90,11 @@ private:
                 in_.skip<int>(1);
                 mesh_.stated.walls.insert(lower(quoted_name()));
             }
-        } else if (section == "ReferenceLength") {
-            in_.word();
-            mesh_.stated.reference_length = parse_number(in_.word()).value_or(0);
+        } else if (section == "ReferenceChord") {
+            in_.skip<size_t>(1);
+            mesh_.stated.chord = {
+                in_.number<double>(),
+                {in_.number<double>(), in_.number<double>(), in_.number<double>()}};
         } else if (section == "BoundaryRoles") {
             for (size_t left = in_.count<size_t>("roles"); left > 0; --left) {
                 const std::optional<BoundaryRole> role = role_named(in_.word());

@@ -106,9 +106,10 @@ std::string gmsh_text(const NodalMesh& mesh, const Connectivity& connectivity) {
     Names walls;
     for (const std::string& name : connectivity.thin_walls)
         walls.push_back(fmt::format("{} \"{}\"\n", index_in(names, name) + 2, name));
-    Names lengths;
-    if (mesh.stated.reference_length > 0)
-        lengths = {fmt::format("{}\n", mesh.stated.reference_length)};
+    Names chords;
+    if (const auto& chord = mesh.stated.chord)
+        chords = {fmt::format("{} {} {} {}\n", chord->length, chord->centre[0], chord->centre[1],
+                              chord->centre[2])};
     Names roles;
     for (const auto& [name, role] : mesh.stated.roles) {
         if (contains(connectivity.boundaries, name))
@@ -116,7 +117,7 @@ std::string gmsh_text(const NodalMesh& mesh, const Connectivity& connectivity) {
     }
     return text + gmsh_section("Periodic", links) + gmsh_section("PeriodicAxes", axes) +
            gmsh_section("ThinWalls", walls) + gmsh_section("BoundaryRoles", roles) +
-           gmsh_section("ReferenceLength", lengths);
+           gmsh_section("ReferenceChord", chords);
 }
 
 }  // namespace hexflux

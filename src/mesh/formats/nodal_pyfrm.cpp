@@ -63,7 +63,7 @@ NodalMesh read_nodal_pyfrm(const Path& path) {
     const h5::File file = h5::read_pyfr(path);
     NodalMesh nodal{.file = mesh.file, .groups = mesh.boundaries};
     nodal.stated.roles = mesh.roles;
-    nodal.stated.reference_length = mesh.reference_length;
+    nodal.stated.chord = mesh.chord;
     read_shared_nodes(file, mesh, nodal);
     for (int boundary = 0; boundary < std::ssize(mesh.boundaries); ++boundary) {
         nodal.stated.walls.insert(mesh.boundaries[boundary]);

@@ -154,6 +154,14 @@ void read_motions(const h5::File& file, Mesh& mesh) {
     mesh.rotations = face_rotations(mesh.motions);
 }
 
+void read_chord(const h5::File& file, Mesh& mesh) {
+    if (!file.has("hexflux") || !file.has(kReferenceChord)) return;
+    const std::vector<double> numbers = file.read_numbers(kReferenceChord);
+    if (numbers.size() != 4)
+        throw InputError("{} is damaged: /{} has the wrong shape", mesh.file, kReferenceChord);
+    mesh.chord = {numbers[0], {numbers[1], numbers[2], numbers[3]}};
+}
+
 void read_roles(const h5::File& file, Mesh& mesh) {
     if (!file.has("hexflux") || !file.has("hexflux/roles")) return;
     const Names names = file.read_texts(kRoleBoundaries);
@@ -211,8 +219,7 @@ Mesh read_pyfrm(const Communicator& comm, const Path& path) {
         read_links(file, mesh);
         read_motions(file, mesh);
         read_roles(file, mesh);
-        if (file.has("hexflux") && file.has(kReferenceLength))
-            mesh.reference_length = file.read_scalar<double>(kReferenceLength);
+        read_chord(file, mesh);
         read_face_rotations(file, mesh, first);
 
         element_nodes = read_element_nodes(file, mesh, points);

@@ -169,8 +169,9 @@ void write_pyfrm(const NodalMesh& mesh, const Connectivity& connectivity, const 
     file.write_texts("codec", codec.entries());
     file.write("hexflux/labels", mesh.labels);
     write_motions(file, connectivity.motions);
-    if (mesh.stated.reference_length > 0)
-        file.write_scalar(kReferenceLength, mesh.stated.reference_length);
+    if (const auto& chord = mesh.stated.chord)
+        file.write(kReferenceChord, std::vector{chord->length, chord->centre[0], chord->centre[1],
+                                                chord->centre[2]});
     write_roles(file, mesh.stated.roles, connectivity.boundaries);
     if (has_rotations) write_face_rotations(file, mesh, connectivity.links);
     for (const auto& [name, pairs] : connectivity.periodic) {
