@@ -9,6 +9,7 @@ namespace {
 constexpr const char* kNewtonRecord = "hexflux/state/newton";
 constexpr const char* kScalesRecord = "hexflux/state/newton-scales";
 constexpr const char* kLeastResidualRecord = "hexflux/state/newton-least-residual";
+constexpr const char* kReturnRecord = "hexflux/state/newton-has-returned";
 constexpr const char* kShockLevelsField = "shock-levels";
 constexpr const char* kLowOrderField = "low-order-state";
 
@@ -21,6 +22,7 @@ constexpr double kLowOrderMargin = 0.1;
 constexpr int kMostLowOrderSteps = 150;
 // A state that is nearly steady can take long steps at once.
 constexpr double kWarmCfl = 1e3;
+constexpr double kBoldCfl = 1e5;
 constexpr double kLeastCfl = 1e-5;
 // The still air in a cove or behind a base takes many iterations, for which 2D has the memory.
 constexpr int kKrylovHistory2D = 180;
@@ -120,6 +122,7 @@ bool NewtonIntegrator::resume(const Saved& saved) {
     natural_size_ = (*record)[2];
     mass_ = (*record)[3];
     smoothing_ = (*record)[4];
+    has_returned_ = saved.state.records.contains(kReturnRecord);
     if (const auto* least = saved.state.find(kLeastResidualRecord, 1))
         least_residual_ = (*least)[0];
     if (saved.fields.contains(kShockLevelsField))
@@ -203,6 +206,16 @@ void NewtonIntegrator::keep_mass() {
     final_.equations.evaluate();
 }
 
+// Short steps follow any instability of a thin element at a corner, which long ones damp.
+void NewtonIntegrator::return_to_low_result() {
+    final_.system.load(converted(*low_system_, final_.system.problem()));
+    evaluate(final_, true);
+    controls_ = {kBoldCfl};
+    least_residual_ = HUGE_VAL;
+    has_returned_ = true;
+    convergence_.restart_waits();
+}
+
 double NewtonIntegrator::line_search_slack() {
     if (smoothing_ > 0)
         return smoothing_ == Smoothing::kFull && has_strong_shock() ? kTravellingSlack : 1;
@@ -225,6 +238,7 @@ Integrator::Advance NewtonIntegrator::advance(const Outputs& /*outputs*/) {
             controls_.cfl = std::max(controls_.cfl, 1.0);
             break;
         }
+        if (controls_.cfl < 1 && has_low_result_ && !has_returned_) return_to_low_result();
         if (controls_.cfl < kLeastCfl) return {.failed = true};
     }
     ++status_.accepted;
@@ -256,6 +270,7 @@ void NewtonIntegrator::save(RunState& state, ElementFields& fields) {
                                     natural_size_, mass_,
                                     smoothing_,    low_order_goal_};
     if (status_.finished) return;
+    if (has_returned_) state.records[kReturnRecord] = {1};
     if (least_residual_ < HUGE_VAL) state.records[kLeastResidualRecord] = {least_residual_};
     if (rung().smoothing)
         fields[kShockLevelsField] = {

@@ -43,6 +43,7 @@ private:
     bool has_strong_shock() const;
     void fade_smoothing(const Newton::Step& step);
     void follow_low_order(const Newton::Step& step);
+    void return_to_low_result();
     double line_search_slack();
     void keep_mass();
 
@@ -55,6 +56,7 @@ private:
     std::optional<Rung> low_;
     std::optional<BudgetMeter> low_budget_;
     bool has_low_result_ = false;  // The low system holds its own steady state.
+    bool has_returned_ = false;    // The final order has failed, and started from that again.
     std::array<std::optional<Budget>, 2> last_budgets_;  // Before and after the last step.
     std::optional<VolumeIntegrals> mass_integral_;       // In a closed domain.
     std::vector<double> scales_;
