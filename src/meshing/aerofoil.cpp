@@ -25,6 +25,7 @@ constexpr double kSizeGrowth = 0.4;
 constexpr double kSizeGrowthInWake = 0.09;
 constexpr double kRefinedShearLayer = 0.3;
 constexpr double kWakeFollowsWall = 0.06;
+constexpr double kThickBase = 0.01;
 constexpr double kRefinedWake = 5;
 
 class AerofoilMesher {
@@ -131,22 +132,24 @@ private:
         const size_t count = section.arcs.size();
         const double at_edge =
             scale_ * scale_ * kSideAtTrailingEdge * std::sqrt(chord_ * section.bounds.size());
-        for (size_t arc = 0; arc < count && section.has_corners; ++arc) {
-            const double shortest = std::min(section.arcs[arc].length(),
-                                             section.arcs[(arc + count - 1) % count].length());
-            // Small elements in the still air behind a thick base would slow a steady run.
-            const double turn = section.turn_before(arc);
-            const double wanted = turn > 2.2 ? at_edge
-                                  : turn > 1
-                                      ? std::clamp(scale_ * shortest / 8, at_edge, 4 * at_edge)
-                                      : 6 * at_edge;
-            sources_.push_back(
-                {section.arcs[arc].at(0), std::min(wanted, scale_ * shortest / 2.5)});
-        }
         const auto [start, direction] = section.trailing_edge();
         const double base = std::ranges::min(section.arcs, {}, [&](const Spline& arc) {
                                 return norm(arc.at(0.5) - start);
                             }).length();
+        const bool has_thick_base = base > kThickBase * chord_ && base < 0.1 * chord_;
+        for (size_t arc = 0; arc < count && section.has_corners; ++arc) {
+            const double shortest = std::min(section.arcs[arc].length(),
+                                             section.arcs[(arc + count - 1) % count].length());
+            const Vec corner = section.arcs[arc].at(0);
+            const double turn = section.turn_before(arc);
+            // The strong shear from a thick base's corner makes a long, thin element unstable.
+            const double wanted = turn > 2.2  ? at_edge
+                                  : turn <= 1 ? 6 * at_edge
+                                  : has_thick_base && norm(corner - start) < base
+                                      ? 0.15 * at_edge
+                                      : std::clamp(scale_ * shortest / 8, at_edge, 4 * at_edge);
+            sources_.push_back({corner, std::min(wanted, scale_ * shortest / 2.5)});
+        }
         size_wake(section, start, direction,
                   !section.has_corners  ? scale_ * kLongestWallSide * chord_
                   : base < 0.1 * chord_ ? std::max(at_edge, scale_ * base / 8)

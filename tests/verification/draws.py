@@ -64,6 +64,7 @@ class Draw:
     model: str = "none"
     launches: str = "apart"  # Only a GPU heeds it.
     free_stream: bool = False  # Whether that section gives the uniform flow's values.
+    layers: bool = False  # Whether import adds wall layers at xlo.
 
     @property
     def axes(self):
@@ -85,6 +86,13 @@ class Draw:
         }[self.mesh]
         flags += ["--shape", self.shape, "--periodic", periodic or "none", "--seed", self.seed]
         return [*self.cells, "--lower", 0, "--upper", upper, *flags]
+
+    def make_mesh(self, here, units):
+        here.box(*self.box(units))
+        if self.layers:
+            (here / "m.msh").replace(here / "box.msh")
+            layers = ("--layers", "xlo", "--first-height", 0.01 * units.length)
+            here.hexflux("import", "box.msh", "m.msh", *layers)
 
     def state(self, units, disturbance=0):
         """The uniform flow, with a smooth and periodic disturbance of this size."""
@@ -311,4 +319,5 @@ def draw(seed):
         case.stabilisation = pick(["none", "auto"])
     case.launches = pick(["joined", "joined", "apart"])
     case.free_stream = mach > 0 and one_in(2)
+    case.layers = closed and not steady and case.stabilisation != "modal" and one_in(2)
     return case

@@ -24,7 +24,7 @@ class Result:
     """One run of a draw, in the draw's own units."""
 
     def __init__(self, here, case, units, disturbed, tend, *flags):
-        here.box(*case.box(units))
+        case.make_mesh(here, units)
         totals = integrals(10, mass="rho", **({"dye": "rho*dye"} if case.scalar else {}))
         here.ini(case.sections(units, disturbed, tend) | totals, dims=case.dims)
         process = here.start("run", "m.msh", "c.ini", "--overwrite", *flags)
@@ -52,7 +52,7 @@ def uniform_flow(case):
 
 
 def stable_step(here, case):
-    here.box(*case.box(UNIT))
+    case.make_mesh(here, UNIT)
     here.ini(case.sections(UNIT, True, 1), dims=case.dims)
     return float(re.search(r"up to about (\S+) at", here.hexflux("check", "m.msh", "c.ini"))[1])
 

@@ -1,5 +1,7 @@
 """The turbulence models, against exact solutions and NASA's converged values."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -186,3 +188,16 @@ def test_a_wall_that_is_too_coarse_for_its_treatment_is_named(here):
 def test_what_a_model_cannot_serve_is_refused_by_name(here, change, cause):
     plate(here, "sa", cells=(2, 2))
     assert cause in here.hexflux("check", "m.msh", "c.ini", f"--set={change}", code=BAD_INPUT)
+
+
+@pytest.mark.slow
+@pytest.mark.thorough
+def test_the_wake_of_a_thick_base_converges(here):
+    x = (1 - np.cos(np.linspace(-np.pi, np.pi, 101))) / 2
+    y = np.sign(np.linspace(1, -1, 101)) * (0.15 * np.sqrt(x) * (1 - x) + 0.02 * x)
+    np.savetxt(here / "a.dat", np.column_stack([x, y]))
+    here.hexflux("mesh", "aerofoil", "a.dat", "a.pyfrm", "--reynolds", 3e6, "--fineness", 1)
+    (here / "c.ini").write_text("[free-stream]\nmach = 0.15\nreynolds = 3e6\nalpha = 4\n")
+    text = here.hexflux("run", "a.pyfrm", "c.ini", f"--set={TIME}.max-steps=200")
+    # Thin-aerofoil theory gives 0.44, and thickness adds to that.
+    assert 0.44 < float(re.search(r"^answer +cl (\S+),", text, re.M)[1]) < 0.56
