@@ -64,7 +64,8 @@ def test_an_aerofoils_wall_is_on_its_curve_under_thin_layers(here):
     assert np.abs(np.abs(y) - half(x))[x > 0.01].max() < 1e-5
     far = boundary_nodes(here / "a.pyfrm", "farfield")
     assert np.hypot(far[:, 0] - 0.5, far[:, 1]).max() == pytest.approx(20)
-    assert not re.search(r"\d\d triangles", report) and least_ratio(report) > 0.02
+    assert not re.search(r"\d\d triangles", report)
+    assert least_ratio(report) > 0.02
     (here / "c.ini").write_text("[free-stream]\nmach = 0.2\nreynolds = 1e6\n")
     checked = here.hexflux("check", "a.pyfrm", "c.ini")
     assert 0.5 < float(re.search(r"y\+ +wall: about (\S+)", checked)[1]) < 1.5
@@ -91,7 +92,7 @@ def test_every_form_of_the_coordinates_gives_one_mesh(here):
 
 
 @pytest.mark.parametrize(
-    "name, camber, crest", [("naca4412", 0.04, 0.4), ("NACA 23012", 0.0184, 0.15)]
+    ("name", "camber", "crest"), [("naca4412", 0.04, 0.4), ("NACA 23012", 0.0184, 0.15)]
 )
 def test_a_named_section_has_its_camber_and_thickness(here, name, camber, crest):
     report = here.hexflux("mesh", "aerofoil", name, "a.pyfrm", "--inviscid", "--far", 2)
@@ -167,7 +168,7 @@ def test_a_step_files_curves_are_chained_into_sections(here):
 
 
 @pytest.mark.parametrize(
-    "points, flags, cause",
+    ("points", "flags", "cause"),
     [
         ([(0, 0), (1, 0.1), (1, -0.1), (0, 0.1)], (), "crosses itself"),
         ([(0, 0), (0.5, 0.5), (1, 1)], (), "no thickness"),
@@ -209,14 +210,15 @@ def test_a_block_is_cut_by_the_ground_and_the_plane_of_symmetry(here, is_binary)
 
 
 @pytest.mark.parametrize(
-    "shapes, expected",
+    ("shapes", "expected"),
     [
         (
             "Box(1) = {0, 0, 0, 3000, 1000, 500}; Box(2) = {2200, 0, 0, 800, 3000, 500};",
             {"inlet": 0.5, "outlet": 0.4, "volume": 2.3},
         ),
         (
-            "Cylinder(1) = {0, 0, 0, 0, 0, 2000, 500}; Cylinder(2) = {0, 0, 2000, 0, 0, 3000, 1000};",
+            "Cylinder(1) = {0, 0, 0, 0, 0, 2000, 500};"
+            "Cylinder(2) = {0, 0, 2000, 0, 0, 3000, 1000};",
             {"inlet": np.pi / 4, "outlet": np.pi, "volume": 3.5 * np.pi},
         ),
     ],
@@ -249,7 +251,8 @@ def test_layers_keep_a_mesh_whole_at_any_thinness(here, shape):
     before = measures(here.hexflux("info", "m.msh"))
     here.hexflux("import", "m.msh", "a.pyfrm", "--layers", "ylo,yhi", "--first-height", 1e-8)
     report = here.hexflux("info", "a.pyfrm")
-    assert measures(report) == pytest.approx(before) and least_ratio(report) > 0.05
+    assert measures(report) == pytest.approx(before)
+    assert least_ratio(report) > 0.05
     with h5py.File(here / "a.pyfrm") as file:
         heights = np.pi - np.abs(file["nodes"]["location"][:, 1])
     assert heights[heights > 1e-12].min() == pytest.approx(1e-8, rel=0.02)
