@@ -114,6 +114,28 @@ void add_series_commands(CLI::App& app, ExitCode& code) {
     add_series_flags(study, command.series);
 }
 
+void add_devices_verb(CLI::App& app, DevicesOptions& devices) {
+    CLI::App* devices_command =
+        app.add_subcommand("devices", "List the OpenCL devices")->callback([&] {
+            on_first_rank([&] { devices_verb(devices); });
+        });
+    CLI::Option* benchmark = devices_command->add_flag(
+        "--benchmark", devices.benchmark,
+        "Measure each device, remember its best shape of the kernels, and recommend one");
+    devices_command
+        ->add_option("--order", devices.orders, "Orders besides 3 at which to find that shape")
+        ->delimiter(',')
+        ->check(CLI::Range(1, kHighestOrder))
+        ->needs(benchmark);
+    devices_command->add_flag("--selftest", devices.selftest, "Test every kernel on each device");
+    devices_command->add_option(
+        "--device", devices.choice,
+        "Measure or test only this one: an index, a type or part of a name");
+    devices_command->add_option(
+        "--write-kernels", devices.kernel_folder,
+        "Write the kernels for AMD's and Intel's GPUs to this folder, for scripts/kernel-report");
+}
+
 // In reverse, as CLI11 takes them. --db has a value only if a number follows it.
 Names reversed_arguments(int argc, const char* const* argv) {
     Names words(argv + 1, argv + argc);
@@ -180,25 +202,7 @@ ExitCode run_command(int argc, const char* const* argv) {
     add_result_commands(app);
 
     DevicesOptions devices;
-    CLI::App* devices_command =
-        app.add_subcommand("devices", "List the OpenCL devices")->callback([&] {
-            on_first_rank([&] { devices_verb(devices); });
-        });
-    CLI::Option* benchmark = devices_command->add_flag(
-        "--benchmark", devices.benchmark,
-        "Measure each device, remember its best shape of the kernels, and recommend one");
-    devices_command
-        ->add_option("--order", devices.orders, "Orders besides 3 at which to find that shape")
-        ->delimiter(',')
-        ->check(CLI::Range(1, kHighestOrder))
-        ->needs(benchmark);
-    devices_command->add_flag("--selftest", devices.selftest, "Test every kernel on each device");
-    devices_command->add_option(
-        "--device", devices.choice,
-        "Measure or test only this one: an index, a type or part of a name");
-    devices_command->add_option(
-        "--write-kernels", devices.kernel_folder,
-        "Write the kernels for AMD's and Intel's GPUs to this folder, for scripts/kernel-report");
+    add_devices_verb(app, devices);
 
     std::string example;
     Path folder;
