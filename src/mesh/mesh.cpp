@@ -27,19 +27,17 @@ void Mesh::find_parts() {
         part.first_link = next_link;
         std::ranges::copy(part.shape->corner_nodes(part.order), part.corner_nodes.begin());
         next_node += static_cast<size_t>(part.count) * part.nodes();
-        next_link += part.count * part.shape->faces.size();
+        next_link += part.count * part.shape->faces.size() * links_per_face;
     }
 }
 
 std::vector<ElementFace> Mesh::faces_on(int boundary) const {
     std::vector<ElementFace> found;
-    auto beyond = links.begin();
-    for (const MeshPart& part : parts) {
-        for (int element = part.first; element < part.end(); ++element) {
-            for (int face = 0; face < part.shape->face_count(); ++face, ++beyond) {
-                if (beyond->is_boundary() && beyond->boundary == boundary)
-                    found.push_back({element, face});
-            }
+    for (int element = 0; element < size(); ++element) {
+        const std::span<const FaceLink> beyond = links_of(element);
+        for (int face = 0; face < std::ssize(beyond); ++face) {
+            if (beyond[face].is_boundary() && beyond[face].boundary == boundary)
+                found.push_back({element, face});
         }
     }
     return found;
@@ -97,9 +95,23 @@ ElementExtent Mesh::extent(size_t element, int face) const {
     return {longest, depth, std::min(depth, shortest)};
 }
 
-std::int64_t Mesh::total_points(int order) const {
+std::vector<ElementKind> Mesh::kinds(int highest) const {
+    std::vector<ElementKind> all;
+    for (const MeshPart& part : parts) {
+        if (part.of_order.empty()) all.push_back({part.shape, highest});
+        for (int order = 0; order < std::ssize(part.of_order); ++order) {
+            if (part.of_order[order] > 0) all.push_back({part.shape, order});
+        }
+    }
+    return all;
+}
+
+std::int64_t Mesh::total_points(int highest) const {
     std::int64_t points = 0;
-    for (const MeshPart& part : parts) points += part.total * part.shape->size(order);
+    for (const ElementKind& kind : kinds(highest)) {
+        const MeshPart& its = part(*kind.shape);
+        points += (its.of_order.empty() ? its.total : its.of_order[kind.order]) * kind.points();
+    }
     return points;
 }
 

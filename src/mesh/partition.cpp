@@ -110,7 +110,7 @@ std::vector<int> owners_by_scotch(const Communicator& comm, const Mesh& slice,
     std::vector<SCOTCH_Num> starts{0};
     std::vector<SCOTCH_Num> neighbours;
     for (int element = 0; element < slice.size(); ++element) {
-        for (const FaceLink& link : slice.links_of(element)) {
+        for (const FaceLink& link : slice.all_links_of(element)) {
             const std::int64_t other = link.element;
             const bool listed = std::find(neighbours.begin() + starts.back(), neighbours.end(),
                                           other) != neighbours.end();
@@ -223,8 +223,11 @@ void migrate(const Communicator& comm, Mesh& mesh, const std::vector<int>& owner
     mesh.labels = route.forward(mesh.labels);
     mesh.nodes = sent_to_owners(comm, mesh, owners, mesh.nodes,
                                 [](const MeshPart& part) { return part.nodes(); });
-    mesh.links = sent_to_owners(comm, mesh, owners, mesh.links,
-                                [](const MeshPart& part) { return part.shape->face_count(); });
+    mesh.links = sent_to_owners(comm, mesh, owners, mesh.links, [&](const MeshPart& part) {
+        return part.shape->face_count() * mesh.links_per_face;
+    });
+    if (mesh.has_orders()) mesh.orders = route.forward(mesh.orders);
+    if (mesh.is_refined) mesh.leaves = route.forward(mesh.leaves);
     if (mesh.level_count > 1) mesh.levels = route.forward(mesh.levels);
     mesh.find_parts();
 }
@@ -254,7 +257,10 @@ Mesh to_slices(const Communicator& comm, Mesh mesh) {
     mesh.labels = access.store(mesh.labels, one);
     mesh.nodes =
         access.store(mesh.nodes, [&](const Shape& shape) { return mesh.part(shape).nodes(); });
-    mesh.links = access.store(mesh.links, [](const Shape& shape) { return shape.face_count(); });
+    mesh.links = access.store(
+        mesh.links, [&](const Shape& shape) { return shape.face_count() * mesh.links_per_face; });
+    if (mesh.has_orders()) mesh.orders = access.store(mesh.orders, one);
+    if (mesh.is_refined) mesh.leaves = access.store(mesh.leaves, one);
     if (mesh.level_count > 1) mesh.levels = access.store(mesh.levels, one);
     mesh.find_parts();
     return mesh;

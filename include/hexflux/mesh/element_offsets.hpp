@@ -5,7 +5,8 @@
 namespace hexflux {
 
 /// Locates each element's values in an array that holds a rank's elements one after another. The
-/// number of values depends on the element's shape alone.
+/// room for an element depends on its shape alone, so one of a lower order uses the start of its
+/// room, and leaves zeros in the rest.
 class ElementOffsets {
 public:
     ElementOffsets() = default;
@@ -22,12 +23,17 @@ public:
 
     /// The offsets for `rows` values at each solution point, stored row by row in each element.
     static ElementOffsets at_points(const Mesh& mesh, int order, size_t rows) {
-        return {mesh, [&](const Shape& shape) { return rows * shape.size(order); }};
+        ElementOffsets offsets(mesh, [&](const Shape& shape) { return rows * shape.size(order); });
+        for (int element = 0; element < std::ssize(mesh.orders); ++element)
+            offsets.used_.push_back(rows * mesh.kind_of(element, order).points());
+        return offsets;
     }
 
     /// The length of the whole array.
     size_t size() const { return size_; }
-    size_t width(int element) const { return range_of(element).width; }
+    size_t width(int element) const {
+        return used_.empty() ? range_of(element).width : used_[element];
+    }
 
     size_t offset(int element) const {
         const Range& range = range_of(element);
@@ -53,6 +59,7 @@ private:
     }
 
     std::vector<Range> ranges_;
+    std::vector<size_t> used_;  // Each element's width, if the mesh has orders.
     size_t size_ = 0;
 };
 

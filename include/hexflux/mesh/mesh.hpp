@@ -15,8 +15,10 @@
 
 namespace hexflux {
 
-/// What lies beyond a face.
+/// What lies beyond a face or, if smaller faces hang on it, beyond one piece of it.
 struct FaceLink {
+    enum class Size : std::int8_t { same, larger, smaller };
+
     std::int64_t element = -1;    ///< The neighbour's index, or -1 at a boundary.
     std::int32_t rank = 0;        ///< The rank that holds the neighbour.
     std::int16_t boundary = -1;   ///< An index into Mesh::boundaries.
@@ -28,9 +30,38 @@ struct FaceLink {
     /// 1 if the neighbour is next toward the thin end of a stack of elements, and -1 if it is next
     /// toward the other end; see find_lines().
     std::int8_t toward_wall = 0;
-    bool in_line = false;  ///< The preconditioner's lines cross this face.
+    bool in_line = false;    ///< The preconditioner's lines cross this face.
+    std::int8_t order = 0;   ///< The neighbour's, if the mesh has orders.
+    Size size = Size::same;  ///< Of the neighbour's face, beside this one.
+    /// Where the smaller face lies along each of the larger face's own axes: in its lower half
+    /// (-1), in its upper half (1) or along all of it (0). Both sides have the same values, and
+    /// `orientation` is between the smaller face and that piece.
+    std::array<std::int8_t, 2> halves = {};
 
+    /// This holds for a link that is not in use too, whose `boundary` is -1.
     bool is_boundary() const { return element < 0; }
+    bool hangs() const { return size != Size::same; }
+    /// How many links the larger face has.
+    int pieces() const { return (halves[0] != 0 ? 2 : 1) * (halves[1] != 0 ? 2 : 1); }
+};
+
+/// Where an element of a refined mesh lies in an element of the user's mesh, which is its root.
+struct Leaf {
+    std::int64_t root = 0;
+    /// Along each reference axis, it is number `place` of 2^`halvings` equal parts.
+    std::array<std::int32_t, 3> halvings = {};
+    std::array<std::int32_t, 3> place = {};
+
+    bool operator==(const Leaf&) const = default;
+};
+
+/// The elements that have one block's kernels.
+struct ElementKind {
+    const Shape* shape;
+    int order;
+
+    int points() const { return shape->size(order); }
+    bool operator==(const ElementKind&) const = default;
 };
 
 struct ElementFace {
@@ -42,6 +73,8 @@ struct ElementFace {
 struct MeshPart : NodeSet {
     std::int64_t first_index = 0;
     std::int64_t total = 0;  ///< On all ranks; at least 1.
+    /// How many of them have each order of the solution, if the mesh has orders.
+    std::vector<std::int64_t> of_order = {};
 
     // These locate this rank's elements of the shape. Mesh::find_parts() sets them.
     int first = 0;
@@ -81,7 +114,16 @@ struct Mesh {
     std::vector<std::int64_t> indices;  ///< Each element's index in the whole mesh, increasing.
     std::vector<std::int64_t> labels;   ///< Each element's number in the file, for messages.
     std::vector<Vec> nodes;             ///< Each element's in turn, as Shape::lattice() has them.
-    std::vector<FaceLink> links;        ///< Each element's in turn, one for each of its faces.
+    /// Each element's in turn: one for each of its faces, and that `links_per_face` times over.
+    /// Only a face with several pieces uses more than its first.
+    std::vector<FaceLink> links;
+    int links_per_face = 1;  ///< The most pieces that a face has, on any rank.
+    /// Each element's order of the solution, where they may be below the problem's; see
+    /// set_orders().
+    std::vector<std::int8_t> orders = {};
+    /// Each element's place in the user's mesh, whose file and uuid a refined mesh keeps.
+    std::vector<Leaf> leaves = {};
+    bool is_refined = false;  ///< Otherwise there are no leaves, on any rank.
     /// Each element's level in multirate stepping, from 0 for the shortest step; or none.
     std::vector<std::int8_t> levels;
     int level_count = 1;  ///< On all ranks.
@@ -94,6 +136,18 @@ struct Mesh {
     bool sides_face_walls = false;
 
     int level_of(size_t element) const { return levels.empty() ? 0 : levels[element]; }
+
+    bool has_orders() const { return !parts.front().of_order.empty(); }
+    bool has_hanging_faces() const { return links_per_face > 1; }
+    /// These take the problem's order, which every element has unless the mesh has orders.
+    int order_of(size_t element, int highest) const {
+        return orders.empty() ? highest : orders[element];
+    }
+    ElementKind kind_of(size_t element, int highest) const {
+        return {&shape_of(element), order_of(element, highest)};
+    }
+    /// Those of all ranks, by shape and then by order.
+    std::vector<ElementKind> kinds(int highest) const;
 
     int dims() const { return parts.front().shape->dims; }
     int size() const { return static_cast<int>(indices.size()); }
@@ -134,17 +188,31 @@ struct Mesh {
         return std::span(nodes).subspan(part.first_node + (element - part.first) * count, count);
     }
 
-    size_t link_index(size_t element, int face) const {
+    size_t link_index(size_t element, int face, int piece = 0) const {
         const MeshPart& part = part_of(element);
-        return part.first_link + (element - part.first) * part.shape->faces.size() + face;
+        return part.first_link +
+               ((element - part.first) * links_per_face + piece) * part.shape->faces.size() + face;
     }
 
-    const FaceLink& link(size_t element, int face) const {
-        return links[link_index(element, face)];
+    const FaceLink& link(size_t element, int face, int piece = 0) const {
+        return links[link_index(element, face, piece)];
     }
 
+    /// How many links a face uses.
+    int pieces_of(size_t element, int face) const {
+        const FaceLink& first = link(element, face);
+        return first.size == FaceLink::Size::smaller ? first.pieces() : 1;
+    }
+
+    /// The first link of each face.
     std::span<const FaceLink> links_of(size_t element) const {
         return std::span(links).subspan(link_index(element, 0), shape_of(element).faces.size());
+    }
+
+    /// These include the other pieces' links, and those that are not in use.
+    std::span<const FaceLink> all_links_of(size_t element) const {
+        return std::span(links).subspan(link_index(element, 0),
+                                        links_per_face * shape_of(element).faces.size());
     }
 
     const Shape& face_shape(ElementFace side) const {
@@ -154,7 +222,7 @@ struct Mesh {
     /// The faces on the boundary with this number, in the order of `links`.
     std::vector<ElementFace> faces_on(int boundary) const;
 
-    /// The index of the element beyond each inner face, in the order of `links`.
+    /// The index of the element beyond each inner face or piece, in the order of `links`.
     std::vector<std::int64_t> neighbours() const;
 
     /// The left side of an inner face has the earlier shape, then the lower face number in mesh
@@ -173,8 +241,8 @@ struct Mesh {
     std::vector<double> edge_lengths(size_t element) const;
     ElementExtent extent(size_t element, int face) const;
 
-    /// The number of solution points on all ranks, at this order.
-    std::int64_t total_points(int order) const;
+    /// The number of solution points on all ranks, given the problem's order.
+    std::int64_t total_points(int highest) const;
 };
 
 }  // namespace hexflux
