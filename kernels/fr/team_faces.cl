@@ -16,6 +16,16 @@
 #define JOINT_FLUX
 #endif
 
+#if HAS_JOINTS && MORTARS
+#define JOINT_PROJECTION pass_projection(JOINT_ARGUMENTS, entry >> 1, q)
+#define BOUNDARY_PROJECTION
+#define PROJECT_MORTARS(base) \
+    FACE_BARRIER;             \
+    ON_TEAM_FACES(base, PROJECTION)
+#else
+#define PROJECT_MORTARS(base)
+#endif
+
 #if JOINS_BOUNDARIES
 #define BOUNDARY_TRACE write_boundary_state(BOUNDARY_ARGUMENTS, entry >> 1, q)
 #define BOUNDARY_FLUX write_boundary_flux(accepted, BOUNDARY_ARGUMENTS, entry >> 1, q)
@@ -25,7 +35,7 @@
 #endif
 
 // Each team has a row of `team_faces`, which is filled up with -1. An entry is twice a joint's
-// slot, or one more than twice a boundary face's number. Without `does_faces`, the team leaves
+// number, or one more than twice a boundary face's number. Without `does_faces`, the team leaves
 // them to other kernels, as the self-test needs.
 #if HAS_JOINTS || JOINS_BOUNDARIES
 // A form may look well before it needs the answer, to hide the load.
@@ -45,10 +55,11 @@
 #define BEFORE_RESIDUAL(base)  \
     ON_TEAM_FACES(base, TRACE) \
     FACE_BARRIER
-#define AFTER_RESIDUAL(base) \
-    EXCHANGE_ENTROPY(base);  \
-    FACE_BARRIER;            \
-    ON_TEAM_FACES(base, FLUX)
+#define AFTER_RESIDUAL(base)  \
+    EXCHANGE_ENTROPY(base);   \
+    FACE_BARRIER;             \
+    ON_TEAM_FACES(base, FLUX) \
+    PROJECT_MORTARS(base)
 #else
 #define LOOK_AT_FACES(base)
 #define FETCH_FACES(base)

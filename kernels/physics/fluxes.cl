@@ -5,6 +5,17 @@ INLINE void subtract_swept(const T u[VARS], const T area[AREA_SIZE], T flux[VARS
         FOR (v, VARS) flux[v] -= SWEEP(area) * u[v];
 }
 
+// Subtracts the inviscid flux of one state through an area.
+INLINE void subtract_own_flux(const T u[VARS], const T n[AREA_SIZE], T flux[VARS]) {
+    Flow flow;
+    T own[VARS];
+    flow_of(u, &flow);
+    inviscid_flux(u, &flow, n, own);
+    FOR (s, SCALARS) own[SCALAR(s)] = own[0] * flow.scalars[s];
+    subtract_swept(u, n, own);
+    FOR (v, VARS) flux[v] -= own[v];
+}
+
 // The flux at a point along each of DIMS directions, which may have any length. With a split form
 // it is only the viscous flux. `slopes` and `metric` are as for diffusion_of().
 INLINE void volume_flux(const T u[VARS], T slopes[DIMS][VARS], const Metric* metric,

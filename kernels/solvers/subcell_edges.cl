@@ -1,15 +1,3 @@
-// The flux through a subcell's face is less the flux of the subcell's own state. Then a uniform
-// change has no effect, even where the area vectors of a thin, curved subcell do not quite close.
-INLINE void subtract_own_flux(const T u[VARS], const T n[AREA_SIZE], T flux[VARS]) {
-    Flow flow;
-    T own[VARS];
-    flow_of(u, &flow);
-    inviscid_flux(u, &flow, n, own);
-    FOR (s, SCALARS) own[SCALAR(s)] = own[0] * flow.scalars[s];
-    subtract_swept(u, n, own);
-    FOR (v, VARS) flux[v] -= own[v];
-}
-
 INLINE void mean_closure(const T left[RECORD_SIZE], const T right[RECORD_SIZE], real mu,
                          Closure* out) {
 #define MEAN(i) (REAL(0.5) * (left[VARS + (i)] + right[VARS + (i)]))

@@ -19,6 +19,7 @@ INLINE void edge_flux(const T own[VARS], const T given[VARS], T turn[DIMS][DIMS]
     if (HAS_ROTATIONS)
         FOR (c, DIMS) other[c + 1] = inner(turn[c], given + 1);
     jump_flux(own, other, n, flux);
+    // So a uniform change has no effect, even where a thin, curved subcell does not quite close.
     subtract_own_flux(own, n, flux);
     if (!VISCOUS) return;
     FOR (v, VARS) mean[v] = REAL(0.5) * (own[v] + other[v]);

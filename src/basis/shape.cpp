@@ -101,13 +101,18 @@ bool Shape::mirrors(int orientation) const {
     return (dims == 1 ? side(1)[0] : cross(side(1), side(2))[2]) < 0;
 }
 
-std::vector<int> Shape::oriented(std::span<const Vec> points, int orientation) const {
+Vec Shape::oriented(const Vec& point, int orientation) const {
     const std::vector<int>& to = orientations[orientation];
+    Vec image = corners[to[0]];
+    for (int axis = 0; axis < dims; ++axis)
+        image += (point[axis] + 1) / 2 * (corners[to[axis + 1]] - corners[to[0]]);
+    return image;
+}
+
+std::vector<int> Shape::oriented(std::span<const Vec> points, int orientation) const {
     std::vector<int> numbers;
     for (const Vec& point : points) {
-        Vec image = corners[to[0]];
-        for (int axis = 0; axis < dims; ++axis)
-            image += (point[axis] + 1) / 2 * (corners[to[axis + 1]] - corners[to[0]]);
+        const Vec image = oriented(point, orientation);
         numbers.push_back(nearest_of(points, image));
         if (norm(points[numbers.back()] - image) > 1e-10)
             throw InternalError("the points on a {} are not symmetric", noun);

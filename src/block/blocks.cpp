@@ -37,35 +37,55 @@ Blocks::Blocks(const Communicator& comm, Device& device, const Mesh& mesh, Probl
       tuning(tuning),
       needs(needs),
       state_offsets(
-          ElementOffsets::at_points(mesh, this->problem.order, this->problem.variables())) {
+          ElementOffsets::at_points(mesh, this->problem.order, this->problem.variables())),
+      kinds_(mesh.kinds(this->problem.order)) {
     const std::vector<KernelPlan> plans = plan_blocks(device.info(), this->problem, mesh, tuning);
+    const int cuts = plans.front().blocks;
     std::vector<Layout> layouts;
-    layouts.reserve(plans.size());
-    for (int number = 0; number < std::ssize(plans); ++number)
-        layouts.emplace_back(mesh, this->problem, plans[number], BlockAddress{comm.rank(), number});
+    layouts.reserve(plans.size() * cuts);
+    for (size_t kind = 0; kind < plans.size(); ++kind) {
+        const auto [shape, order] = kinds_[kind];
+        const Problem& its = at_orders_.emplace(order, this->problem.at_order(order)).first->second;
+        for (int cut = 0; cut < cuts; ++cut)
+            layouts.emplace_back(mesh, its, *shape, plans[kind],
+                                 BlockAddress{comm.rank(), cut, this->problem.order});
+    }
     slots_.emplace(mesh, this->problem, comm.rank(), layouts);
 
-    const size_t slot_values = slots_->count * slots_->size;
+    const size_t slot_values = slots_->values;
     require_memory(device.info(), this->problem, needs, layouts, slot_values);
     Buffer faces = device.reals("faces", slot_values);
     // Joints carry whole rows, of which a small face leaves some unwritten.
-    if (face_shapes_of(this->problem.shapes).size() > 1) device.clear(faces);
-    for (int number = 0; number < std::ssize(plans); ++number)
-        blocks_.emplace_back(device, mesh, this->problem, plans[number], needs, number,
-                             std::move(layouts[number]), faces);
+    if (face_shapes_of(this->problem.shapes).size() > 1 || mesh.has_mortars()) device.clear(faces);
+    for (int number = 0; number < std::ssize(layouts); ++number)
+        blocks_.emplace_back(device, mesh, at_orders_.at(kinds_[number / cuts].order),
+                             plans[number / cuts], needs, number, std::move(layouts[number]),
+                             faces);
 }
 
 Block& Blocks::block_of(int element) {
-    return blocks_[blocks_.front().plan.block_of(mesh, mesh.indices[element])];
+    const KernelPlan& plan = blocks_.front().plan;
+    const auto kind = std::ranges::find(kinds_, mesh.kind_of(element, problem.order));
+    return blocks_[(kind - kinds_.begin()) * plan.blocks + plan.cut_of(mesh.indices[element])];
 }
 
 std::string Blocks::describe_plan() const {
-    if (mesh.parts.size() == 1) return blocks_.front().plan.describe();
+    if (kinds_.size() == 1) return blocks_.front().plan.describe();
     Names plans;
-    for (int number = 0; number < size(); number += blocks_.front().plan.blocks)
-        plans.push_back(
-            fmt::format("{}: {}", blocks_[number].shape.name, blocks_[number].plan.describe()));
+    for (int number = 0; number < size(); number += blocks_.front().plan.blocks) {
+        const Block& block = blocks_[number];
+        // The highest order stands for its shape.
+        const int next = number + block.plan.blocks;
+        if (next < size() && blocks_[next].shape == block.shape) continue;
+        plans.push_back(fmt::format("{}: {}", block.shape.name, block.plan.describe()));
+    }
     return fmt::format("{}", fmt::join(plans, "; "));
+}
+
+size_t Blocks::own_points() const {
+    size_t points = 0;
+    for (const Block& block : blocks_) points += block.layout.elements.size() * block.layout.points;
+    return points;
 }
 
 void Blocks::sense_shocks(const StageWork& stage) {

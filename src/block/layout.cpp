@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "hexflux/core/error.hpp"
 #include "hexflux/geometry/metrics.hpp"
 
 namespace hexflux {
@@ -29,12 +30,20 @@ void place_elements(Layout& layout, const Mesh& mesh, const Problem& problem,
     unsigned extruded = ~0U;
     const MeshPart& part = mesh.part(layout.shape);
     for (int element = part.first; element < part.end(); ++element) {
-        if (plan.block_of(mesh, mesh.indices[element]) != address.number) continue;
+        if (mesh.order_of(element, address.highest) != layout.order ||
+            plan.cut_of(mesh.indices[element]) != address.cut)
+            continue;
         layout.elements.push_back(element);
-        bool halo = false;
+        const bool halo = std::ranges::any_of(
+            mesh.all_links_of(element),
+            [&](const FaceLink& link) { return is_remote(link, address.rank); });
         for (int face = 0; face < layout.shape.face_count(); ++face) {
-            halo = halo || is_remote(mesh.link(element, face), address.rank);
-            patterns[element] |= (owns_slot(mesh, problem, {element, face}) ? 1 : 0) << face;
+            const FaceLink& link = mesh.link(element, face);
+            const bool owns =
+                link.is_boundary()
+                    ? problem.viscous
+                    : FaceRoles(mesh, problem, address.highest, {element, face}, link).owns;
+            patterns[element] |= (owns ? 1 : 0) << face;
         }
         const bool curved = !affine_tangents(mesh, element, problem.precision, problem.frame);
         if (curved && extruded != 0)
@@ -79,22 +88,25 @@ bool is_remote(const FaceLink& link, int rank) {
     return !link.is_boundary() && (link.rank != rank || link.is_sent);
 }
 
-bool owns_slot(const Mesh& mesh, const Problem& problem, ElementFace side) {
-    const FaceLink& link = mesh.link(side.element, side.face);
-    if (link.is_boundary()) return problem.viscous;
-    if (link.level != mesh.level_of(side.element)) return link.level > mesh.level_of(side.element);
-    return problem.face_weight(mesh.is_left(side.element, side.face)) != 0;
+// The side with the finer level must find the flux, as its neighbour is often idle. Levels are
+// chosen so that a mortar's owner is never of the coarser one.
+FaceRoles::FaceRoles(const Mesh& mesh, const Problem& problem, int highest, ElementFace side,
+                     const FaceLink& link) {
+    const int mortar = mesh.mortar_side(side.element, link, highest);
+    const int finer = link.level - mesh.level_of(side.element);
+    if (mortar * finer < 0) throw InternalError("a mortar's owner has the coarser level");
+    const int lead = mortar + finer;
+    const bool is_left = lead == 0 && mesh.is_left(side.element, side.face);
+    is_mortar = mortar != 0;
+    takes_all = lead > 0;
+    owns = lead == 0 ? problem.face_weight(is_left) != 0 : lead > 0;
+    lends = lead == 0 ? problem.face_weight(!is_left) != 0 : lead < 0;
 }
 
-bool lends_slot(const Mesh& mesh, const Problem& problem, ElementFace side) {
-    const FaceLink& link = mesh.link(side.element, side.face);
-    if (link.level != mesh.level_of(side.element)) return link.level < mesh.level_of(side.element);
-    return problem.face_weight(!mesh.is_left(side.element, side.face)) != 0;
-}
-
-Layout::Layout(const Mesh& mesh, const Problem& problem, const KernelPlan& plan,
+Layout::Layout(const Mesh& mesh, const Problem& problem, const Shape& shape, const KernelPlan& plan,
                BlockAddress address)
-    : shape(*mesh.parts[address.number / plan.blocks].shape),
+    : shape(shape),
+      order(problem.order),
       points(shape.size(problem.order)),
       face_points(largest_face(problem)),
       variable_count(problem.variables()),

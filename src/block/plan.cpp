@@ -8,6 +8,7 @@
 #include "hexflux/core/error.hpp"
 #include "hexflux/core/hash.hpp"
 #include "hexflux/device/kernel.hpp"
+#include "hexflux/reference/per_kind.hpp"
 
 namespace hexflux {
 
@@ -55,10 +56,10 @@ int largest_group(const DeviceInfo& device, const Tuning& tuning) {
 }
 
 void shape_groups(KernelPlan& plan, const DeviceInfo& device, const Lattice& lattice,
-                  const Tuning& tuning, int largest) {
+                  const Tuning& tuning, int largest, bool among_orders) {
     const int items = std::max(lattice.points(), lattice.dims * lattice.face_points());
     // Memory limits the 2D kernels, and smaller groups overlap its waits better.
-    const bool halved = lattice.dims == 2 && kWantedGroup / 2 % items == 0;
+    const bool halved = lattice.dims == 2 && !among_orders && kWantedGroup / 2 % items == 0;
     plan.group_elements =
         tuning.group_elements > 0
             ? tuning.group_elements
@@ -163,19 +164,15 @@ void spread_tiles(KernelPlan& plan, const Problem& problem, const Shape& shape, 
 // The values that this rank evaluates in a stage, or at the average tick.
 double active_values(const Mesh& mesh, const Problem& problem) {
     double values = 0;
-    for (const MeshPart& part : mesh.parts) {
-        const auto width = static_cast<double>(problem.state_width(*part.shape));
-        for (int element = part.first; element < part.end(); ++element)
-            values += width / (1 << mesh.level_of(element));
-    }
+    for (int element = 0; element < mesh.size(); ++element)
+        values += std::ldexp(state_width(mesh, problem, element), -mesh.level_of(element));
     return values;
 }
 
 }  // namespace
 
-int KernelPlan::block_of(const Mesh& mesh, std::int64_t index) const {
-    const auto part = static_cast<int>(&mesh.part_with_index(index) - mesh.parts.data());
-    return part * blocks + (blocks == 1 ? 0 : static_cast<int>(hash_bytes({}, index) % blocks));
+int KernelPlan::cut_of(std::int64_t index) const {
+    return blocks == 1 ? 0 : static_cast<int>(hash_bytes({}, index) % blocks);
 }
 
 std::string KernelPlan::describe() const {
@@ -185,7 +182,7 @@ std::string KernelPlan::describe() const {
 }
 
 KernelPlan plan_kernels(const DeviceInfo& device, const Problem& problem, const Shape& shape,
-                        const Tuning& tuning) {
+                        const Tuning& tuning, bool among_orders) {
     const int largest = largest_group(device, tuning);
     KernelPlan plan{.blocks = std::max(1, tuning.blocks), .shares_halo = tuning.shares_halo};
     plan.small_group = std::min(device.type == DeviceType::cpu ? 16 : kWantedGroup, largest);
@@ -206,7 +203,8 @@ KernelPlan plan_kernels(const DeviceInfo& device, const Problem& problem, const 
                         : nvidia ? kNvidiaLocalMemory
                                  : device.local_memory;
     if (shape.is_tensor) {
-        shape_groups(plan, device, {problem.dims, problem.order + 1}, tuning, largest);
+        shape_groups(plan, device, {problem.dims, problem.order + 1}, tuning, largest,
+                     among_orders);
     } else {
         shape_tiles(plan, device, problem, shape, tuning, largest);
     }
@@ -221,12 +219,13 @@ KernelPlan plan_kernels(const DeviceInfo& device, const Problem& problem, const 
 std::vector<KernelPlan> plan_blocks(const DeviceInfo& device, const Problem& problem,
                                     const Mesh& mesh, const Tuning& tuning) {
     std::vector<KernelPlan> plans;
-    plans.reserve(mesh.parts.size());
+    const std::vector<ElementKind> kinds = mesh.kinds(problem.order);
+    plans.reserve(kinds.size());
     int tensor_group = 0;
-    for (const MeshPart& part : mesh.parts) {
-        const KernelPlan& plan =
-            plans.emplace_back(plan_kernels(device, problem, *part.shape, tuning));
-        if (part.shape->is_tensor) tensor_group = plan.group_size;
+    for (const auto [shape, order] : kinds) {
+        const KernelPlan& plan = plans.emplace_back(
+            plan_kernels(device, problem.at_order(order), *shape, tuning, mesh.has_orders()));
+        if (shape->is_tensor && tensor_group == 0) tensor_group = plan.group_size;
     }
     const bool is_short = mesh.level_count > 1 || mesh.total_points(problem.order) < kFewPoints;
     const bool joins = !plans[0].across_lanes &&
@@ -237,21 +236,19 @@ std::vector<KernelPlan> plan_blocks(const DeviceInfo& device, const Problem& pro
                          most % kItemsTogether == 0 && most <= largest_group(device, tuning) &&
                          active_values(mesh, problem) < kFewValues * device.compute_units;
     int common_group = tensor_group;
-    for (size_t part = 0; part < plans.size() && spreads; ++part) {
-        const Shape& shape = *mesh.parts[part].shape;
-        if (shape.is_tensor) continue;
-        spread_tiles(plans[part], problem, shape, most);
-        if (plans[part].tensor_cores == 0)
-            common_group = std::max(common_group, plans[part].group_size);
+    for (size_t kind = 0; kind < plans.size() && spreads; ++kind) {
+        const auto [shape, order] = kinds[kind];
+        if (shape->is_tensor) continue;
+        spread_tiles(plans[kind], problem.at_order(order), *shape, most);
+        if (plans[kind].tensor_cores == 0)
+            common_group = std::max(common_group, plans[kind].group_size);
     }
-
-    std::vector<KernelPlan> of_blocks;
-    for (KernelPlan& plan : plans) {
-        plan.joins_launches = joins;
-        if (spreads && plan.tensor_cores == 0) plan.group_size = common_group;
-        of_blocks.insert(of_blocks.end(), plan.blocks, plan);
+    for (size_t kind = 0; kind < plans.size(); ++kind) {
+        plans[kind].joins_launches = joins;
+        if (spreads && plans[kind].tensor_cores == 0 && !kinds[kind].shape->is_tensor)
+            plans[kind].group_size = common_group;
     }
-    return of_blocks;
+    return plans;
 }
 
 const SectionSchema& device_schema() {

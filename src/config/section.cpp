@@ -215,6 +215,26 @@ Path Section::path(std::string_view key) {
     return home && (value == "~" || value.starts_with("~/")) ? *home + value.substr(1) : value;
 }
 
+std::optional<Expression> Section::of_position(std::string_view key) {
+    if (!has(key)) return std::nullopt;
+    std::optional<Expression> value;
+    read(key, declared(key).type, [&](const std::string& text) {
+        Scope scope = config_.scope_with({"x", "y", "z"});
+        scope.noise = true;
+        try {
+            value = parse_expression(text, scope);
+        } catch (const InputError&) {
+            return text;  // Reading it as a number reports this.
+        }
+        const auto is_number = [](const Expression::Term& term) {
+            return term.kind == Expression::Term::Kind::number;
+        };
+        if (std::ranges::all_of(value->terms(), is_number)) value.reset();
+        return text;
+    });
+    return value;
+}
+
 void Section::warn_of_hidden(std::string_view key, std::string_view text, const Scope& scope) {
     for (const std::string& name : scope.hidden_in(text))
         warn(key, fmt::format("in [{}], '{}' means the constant of that name, not the field", name_,

@@ -12,8 +12,8 @@ class Boundaries::Flow final : public BoundaryFlow {
 public:
     Flow(Blocks& blocks, const std::function<bool(size_t boundary)>& is_wanted) : blocks_(blocks) {
         for (Block& block : blocks) {
-            const FaceEvaluator evaluate(block.part(), blocks.problem.order,
-                                         blocks.problem.at_flux_points());
+            const FaceEvaluator evaluate(block.part(), block.problem.order,
+                                         block.problem.at_flux_points());
             const std::vector<ElementFace>& faces = block.layout.boundary_faces;
             for (int i = 0; i < std::ssize(faces); ++i) {
                 const auto [element, face] = faces[i];

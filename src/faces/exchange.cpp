@@ -27,18 +27,20 @@ struct SharedPort {
 
 Exchange::Side::Side(const Blocks& blocks, bool owned) {
     const Slots& slots = blocks.slots();
-    const size_t slot_bytes = slots.size * bytes_of(blocks.problem.precision);
-    first_byte = (owned ? slots.halo_owned : slots.halo_lent).first * slot_bytes;
     for (const Slots::Port& port : slots.ports) {
-        const size_t count = (owned ? port.owned : port.lent).count;
+        const size_t slot_bytes = slots.sizes[port.order] * bytes_of(blocks.problem.precision);
+        const Run run = owned ? port.owned : port.lent;
+        if (&port == slots.ports.data()) first_byte = run.first * slot_bytes;
+        const size_t port_start = run.first * slot_bytes - first_byte;
+        const size_t count = run.count;
         const size_t cuts =
             std::min(groups_for(count * slot_bytes, kPieceBytes), kMostPiecesInPort);
         for (size_t cut = 0; cut < cuts; ++cut) {
             const size_t start = count * cut / cuts * slot_bytes;
             const size_t end = count * (cut + 1) / cuts * slot_bytes;
-            pieces.push_back({&port, bytes + start, end - start, start});
+            pieces.push_back({&port, port_start + start, end - start, start});
         }
-        bytes += count * slot_bytes;
+        bytes = port_start + count * slot_bytes;
     }
 }
 
@@ -116,7 +118,7 @@ bool Exchange::is_shared(const Slots::Port& port) const {
 
 // The tags 0 and 1 are for word that an outbox is free. A port's pieces arrive in order.
 int Exchange::tag_of(const Slots::Port& port) const {
-    return 2 * (1 + port.level_sum) + (traces_ ? 0 : 1);
+    return 2 * (port.order + kHighestOrder * port.level_sum) + (traces_ ? 0 : 1);
 }
 
 std::byte* Exchange::current_half(int rank) const {

@@ -60,6 +60,29 @@ Frame about_centre(const Frame& frame, std::span<const Vec> nodes) {
     return {frame.rotation, frame.origin - centre(nodes)};
 }
 
+/// The lowest Raviart-Thomas field of a face, at some points. Each component is linear in its own
+/// coordinate, so a sum of these fields whose fluxes cancel has no divergence.
+std::vector<Vec> face_field(const Shape& shape, int face, std::span<const Vec> points) {
+    Matrix normal(6, 6);
+    Matrix right(6, 1);
+    for (int other = 0; other < shape.face_count(); ++other) {
+        const Vec& n = shape.faces[other].normal;
+        for (const int corner : shape.faces[other].corners) {
+            const Vec& at = shape.corners[corner];
+            const Matrix row(1, 6, {n[0], n[1], n[2], n[0] * at[0], n[1] * at[1], n[2] * at[2]});
+            normal = normal + transposed(row) * row;
+            if (other == face) right = right + transposed(row);
+        }
+    }
+    const Matrix terms = inverse(normal) * right;
+    std::vector<Vec> field(points.size());
+    for (size_t i = 0; i < points.size(); ++i) {
+        for (int axis = 0; axis < 3; ++axis)
+            field[i][axis] = terms(axis, 0) + terms(3 + axis, 0) * points[i][axis];
+    }
+    return field;
+}
+
 }  // namespace
 
 Metric affine_metric(const Tangents& t) {
@@ -80,6 +103,23 @@ MetricEvaluator::MetricEvaluator(const NodeSet& nodes, int order, const PointSet
     for (int axis = 0; axis < dims_; ++axis)
         derivatives_.push_back(basis.derivative(axis, basis.nodes()));
     to_targets_ = basis.interpolation(targets);
+    if (!nodes.has_exact_areas || dims_ < 3) return;
+    faces_.emplace(nodes, order, [](const Shape& face) { return PointSet::lattice(face, 1); });
+    for (int face = 0; face < nodes.shape->face_count(); ++face)
+        face_fields_.push_back(face_field(*nodes.shape, face, targets.points));
+}
+
+void MetricEvaluator::add_shortfalls(std::span<const Vec> nodes,
+                                     std::vector<Metric>& metrics) const {
+    for (int face = 0; face < std::ssize(face_fields_); ++face) {
+        const Area shortfall = faces_.value().shortfall(nodes, face, frame_);
+        for (size_t i = 0; i < metrics.size(); ++i) {
+            for (int axis = 0; axis < dims_; ++axis) {
+                metrics[i].areas[axis] += face_fields_[face][i][axis] * shortfall.vector;
+                metrics[i].sweeps[axis] += face_fields_[face][i][axis] * shortfall.sweep;
+            }
+        }
+    }
 }
 
 std::vector<Metric> MetricEvaluator::operator()(std::span<const Vec> nodes) const {
@@ -121,11 +161,12 @@ std::vector<Metric> MetricEvaluator::operator()(std::span<const Vec> nodes) cons
             about_centre(*frame_, nodes), x, {&tangents[j], &tangents[k]}, {along(j), along(k)}));
         for (size_t i = 0; i < metrics.size(); ++i) metrics[i].sweeps[axis] = sweeps[i];
     }
+    add_shortfalls(nodes, metrics);
     return metrics;
 }
 
 FaceEvaluator::FaceEvaluator(const NodeSet& nodes, int order, const PointsOf& targets)
-    : shape_(nodes.shape) {
+    : shape_(nodes.shape), corrects_(nodes.has_exact_areas && shape_->dims == 3) {
     for (int index = 0; index < shape_->face_count(); ++index) {
         const Shape& shape = *shape_->faces[index].shape;
         const NodalBasis given(NodeSet{&shape, nodes.order});
@@ -137,6 +178,11 @@ FaceEvaluator::FaceEvaluator(const NodeSet& nodes, int order, const PointsOf& ta
         for (int axis = 0; axis < shape.dims; ++axis)
             face.derivatives.push_back(lattice.derivative(axis, lattice.nodes()));
         face.to_targets = lattice.interpolation(face.targets);
+        if (!corrects_) continue;
+        const PointSet rule = PointSet::collapsed_gauss(shape, 3 * nodes.order);
+        face.integrals = lattice.integrals();
+        face.rule_weights = rule.weights;
+        face.at_rule.emplace(NodeSet{&shape, nodes.order}, rule);
     }
 }
 
@@ -146,20 +192,57 @@ std::vector<Vec> FaceEvaluator::nodes_on(std::span<const Vec> nodes, int face) c
     return on_face;
 }
 
+std::vector<Vec> FaceEvaluator::lattice_areas(const std::vector<Vec>& on_face, int face) const {
+    const std::vector<Vec> x = faces_[face].to_lattice(centred(on_face));
+    const std::vector<Operator>& slope = faces_[face].derivatives;
+    return shape_->dims == 3 ? curl_form(x, slope[0](x), slope[1](x), slope[0], slope[1])
+                             : crossed(slope[0](x), std::vector(x.size(), Vec(0, 0, 1)));
+}
+
+std::vector<double> FaceEvaluator::lattice_sweeps(const std::vector<Vec>& on_face, int face,
+                                                  const Frame& frame) const {
+    const Face& own = faces_[face];
+    const std::vector<Vec> x = own.to_lattice(centred(on_face));
+    const Operator* second = shape_->dims == 3 ? &own.derivatives[1] : nullptr;
+    const std::array tangents{own.derivatives[0](x), second != nullptr
+                                                         ? (*second)(x)
+                                                         : std::vector(x.size(), Vec(0, 0, 1))};
+    return swept(about_centre(frame, on_face), x, {tangents.data(), &tangents[1]},
+                 {own.derivatives.data(), second});
+}
+
+Area FaceEvaluator::shortfall(std::span<const Vec> nodes, int face,
+                              const std::optional<Frame>& frame) const {
+    const Face& own = faces_[face];
+    const std::vector<Vec> on_face = nodes_on(nodes, face);
+    const std::vector<Tangents> tangents = own.at_rule.value().tangents(centred(on_face));
+    const std::vector<Vec> positions = own.at_rule.value().positions(on_face);
+    Area sum;
+    for (size_t q = 0; q < tangents.size(); ++q)
+        sum = sum + own.rule_weights[q] *
+                        Area(cross(tangents[q][0], tangents[q][1]), frame, positions[q]);
+    const std::vector<Vec> areas = lattice_areas(on_face, face);
+    const std::vector<double> sweeps =
+        frame ? lattice_sweeps(on_face, face, *frame) : std::vector<double>(areas.size());
+    for (size_t i = 0; i < areas.size(); ++i)
+        sum = sum + -own.integrals[i] * Area(areas[i], sweeps[i]);
+    const Shape::Face& side = shape_->faces[face];
+    return (side.right_handed ? 1 : -1) / side.shape->volume * sum;
+}
+
 std::vector<FaceEvaluator::Point> FaceEvaluator::operator()(std::span<const Vec> nodes,
                                                             int face) const {
     const Face& own = faces_[face];
     const std::vector<Vec> on_face = nodes_on(nodes, face);
-    const std::vector<Vec> x = own.to_lattice(centred(on_face));
-    const std::vector<Operator>& slope = own.derivatives;
-    const std::vector<Vec> areas = own.to_targets(
-        shape_->dims == 3 ? curl_form(x, slope[0](x), slope[1](x), slope[0], slope[1])
-                          : crossed(slope[0](x), std::vector(x.size(), Vec(0, 0, 1))));
+    const std::vector<Vec> areas = own.to_targets(lattice_areas(on_face, face));
     const std::vector<Vec> positions = own.positions(on_face);
 
     const double outward = shape_->faces[face].right_handed ? 1 : -1;
     std::vector<Point> points(areas.size());
     for (size_t i = 0; i < points.size(); ++i) points[i] = {positions[i], outward * areas[i]};
+    if (!corrects_) return points;
+    const Vec missing = shortfall(nodes, face, {}).vector;
+    for (Point& point : points) point.area += missing;
     return points;
 }
 
@@ -168,18 +251,13 @@ std::vector<Area> FaceEvaluator::areas(std::span<const Vec> nodes, int face,
     std::vector<Area> areas;
     std::ranges::transform((*this)(nodes, face), std::back_inserter(areas), &Point::area);
     if (!frame) return areas;
-    const Face& own = faces_[face];
-    const std::vector<Vec> on_face = nodes_on(nodes, face);
-    const std::vector<Vec> x = own.to_lattice(centred(on_face));
-    const Operator* second = shape_->dims == 3 ? &own.derivatives[1] : nullptr;
-    const std::array tangents{own.derivatives[0](x), second != nullptr
-                                                         ? (*second)(x)
-                                                         : std::vector(x.size(), Vec(0, 0, 1))};
     const std::vector<double> sweeps =
-        own.to_targets(swept(about_centre(*frame, on_face), x, {tangents.data(), &tangents[1]},
-                             {own.derivatives.data(), second}));
+        faces_[face].to_targets(lattice_sweeps(nodes_on(nodes, face), face, *frame));
     for (size_t i = 0; i < areas.size(); ++i)
         areas[i].sweep = shape_->faces[face].right_handed ? sweeps[i] : -sweeps[i];
+    if (!corrects_) return areas;
+    const double missing = shortfall(nodes, face, frame).sweep;
+    for (Area& area : areas) area.sweep += missing;
     return areas;
 }
 

@@ -5,6 +5,32 @@
 
 namespace hexflux {
 
+Vec FaceLink::beyond(const Shape& face, Vec point) const {
+    for (int axis = 0; axis < 2 && size == Size::smaller; ++axis) {
+        if (halves[axis] != 0) point[axis] = 2 * point[axis] - halves[axis];
+    }
+    point = face.oriented(point, orientation);
+    for (int axis = 0; axis < 2 && size == Size::larger; ++axis) {
+        if (halves[axis] != 0) point[axis] = (point[axis] + halves[axis]) / 2;
+    }
+    return point;
+}
+
+const FaceLink& Mesh::link_at(ElementFace side, const Vec& point) const {
+    int piece = pieces_of(side.element, side.face) - 1;
+    const auto holds = [&](const FaceLink& its) {
+        return its.halves[0] * point[0] >= 0 && its.halves[1] * point[1] >= 0;
+    };
+    while (piece > 0 && !holds(link(side.element, side.face, piece))) --piece;
+    return link(side.element, side.face, piece);
+}
+
+int Mesh::mortar_side(size_t element, const FaceLink& link, int highest) const {
+    if (link.hangs()) return link.size == FaceLink::Size::larger ? 1 : -1;
+    if (link.is_boundary()) return 0;
+    return std::clamp(order_of(element, highest) - order_beyond(link, highest), -1, 1);
+}
+
 std::vector<int> Mesh::all_elements() const {
     std::vector<int> all(size());
     std::iota(all.begin(), all.end(), 0);
@@ -95,12 +121,20 @@ ElementExtent Mesh::extent(size_t element, int face) const {
     return {longest, depth, std::min(depth, shortest)};
 }
 
+std::int64_t Mesh::total_of(const ElementKind& kind, int highest) const {
+    const MeshPart& its = part(*kind.shape);
+    std::int64_t count = its.of_order.empty() && kind.order == highest ? its.total : 0;
+    for (int order = 0; order < std::ssize(its.of_order); ++order)
+        count += std::min(order, highest) == kind.order ? its.of_order[order] : 0;
+    return count;
+}
+
 std::vector<ElementKind> Mesh::kinds(int highest) const {
     std::vector<ElementKind> all;
     for (const MeshPart& part : parts) {
-        if (part.of_order.empty()) all.push_back({part.shape, highest});
-        for (int order = 0; order < std::ssize(part.of_order); ++order) {
-            if (part.of_order[order] > 0) all.push_back({part.shape, order});
+        for (int order = 0; order <= highest; ++order) {
+            if (!has_orders() ? order == highest : total_of({part.shape, order}, highest) > 0)
+                all.push_back({part.shape, order});
         }
     }
     return all;
@@ -108,10 +142,8 @@ std::vector<ElementKind> Mesh::kinds(int highest) const {
 
 std::int64_t Mesh::total_points(int highest) const {
     std::int64_t points = 0;
-    for (const ElementKind& kind : kinds(highest)) {
-        const MeshPart& its = part(*kind.shape);
-        points += (its.of_order.empty() ? its.total : its.of_order[kind.order]) * kind.points();
-    }
+    for (const ElementKind& kind : kinds(highest))
+        points += total_of(kind, highest) * kind.points();
     return points;
 }
 

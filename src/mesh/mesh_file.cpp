@@ -66,7 +66,9 @@ void broadcast_parts(const Communicator& comm, Mesh& mesh) {
     for (MeshPart& part : mesh.parts) {
         int number = comm.is_root() ? part.shape->number : 0;
         comm.broadcast(number);
-        comm.broadcast(part);
+        comm.broadcast(part.order);
+        comm.broadcast(part.first_index);
+        comm.broadcast(part.total);
         part.shape = Shape::all()[number];
     }
     mesh.find_parts();

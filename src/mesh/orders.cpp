@@ -1,5 +1,7 @@
 #include "hexflux/mesh/orders.hpp"
 
+#include <fmt/ranges.h>
+
 #include "hexflux/parallel/route.hpp"
 
 namespace hexflux {
@@ -34,6 +36,7 @@ void set_orders(const Communicator& comm, Mesh& slice, std::vector<std::int8_t> 
     const bool differ = comm.any(std::ranges::count(orders, highest) != std::ssize(orders));
     for (MeshPart& part : slice.parts) {
         part.of_order.assign(differ ? highest + 1 : 0, 0);
+        part.has_exact_areas = differ || slice.has_hanging_faces();
         if (!differ) continue;
         for (int element = part.first; element < part.end(); ++element)
             ++part.of_order[orders[element]];
@@ -43,6 +46,17 @@ void set_orders(const Communicator& comm, Mesh& slice, std::vector<std::int8_t> 
     for (FaceLink& link : slice.links) {
         if (!differ) link.order = 0;
     }
+}
+
+std::string describe_orders(const Mesh& mesh, int highest) {
+    const std::vector<ElementKind> kinds = mesh.kinds(highest);
+    const auto [least, most] = std::ranges::minmax(kinds, {}, &ElementKind::order);
+    if (least.order == most.order) return fmt::format("order {}", most.order);
+    std::vector<std::int64_t> counts(most.order - least.order + 1);
+    for (const ElementKind& kind : kinds)
+        counts[kind.order - least.order] += mesh.total_of(kind, highest);
+    return fmt::format("orders {} to {} in {} elements", least.order, most.order,
+                       fmt::join(counts, ", "));
 }
 
 }  // namespace hexflux

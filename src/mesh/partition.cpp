@@ -48,6 +48,14 @@ PerShape<int> shape_loads(const Mesh& mesh) {
     return mesh.per_shape([&](const MeshPart& part) { return shape_cost(*part.shape) / unit; });
 }
 
+// In proportion to the points too, if the elements differ in order. The unit is 4 of them in 3D.
+int load_of(const Mesh& mesh, const PerShape<int>& of_shapes, int element) {
+    const int load = of_shapes[mesh.shape_of(element)];
+    if (!mesh.has_orders()) return load;
+    return load * Shape::tensor(mesh.dims()).size(mesh.orders[element]) /
+           (mesh.dims() == 3 ? 4 : 1);
+}
+
 std::vector<int> owners_in_file_order(const Mesh& slice, const std::vector<double>& weights) {
     const RankPortions portions(weights);
     const PerShape<int> loads = shape_loads(slice);
@@ -74,7 +82,7 @@ std::vector<SCOTCH_Num> element_loads(const Mesh& slice) {
     const int finest_shift = std::min(kWidestShift, slice.level_count - 1);
     std::vector<SCOTCH_Num> loads(slice.size());
     for (int element = 0; element < slice.size(); ++element)
-        loads[element] = of_shapes[slice.shape_of(element)]
+        loads[element] = load_of(slice, of_shapes, element)
                          << std::max(0, finest_shift - slice.level_of(element));
     return loads;
 }
@@ -121,7 +129,7 @@ std::vector<int> owners_by_scotch(const Communicator& comm, const Mesh& slice,
     }
     neighbours.push_back(0);  // Scotch refuses a null pointer, which an empty list would give.
 
-    const bool is_uneven = slice.level_count > 1 || slice.parts.size() > 1;
+    const bool is_uneven = slice.level_count > 1 || slice.parts.size() > 1 || slice.has_orders();
     const auto part_count = static_cast<SCOTCH_Num>(weights.size());
     const std::vector<SCOTCH_Num> portions = integer_weights(weights);
     SCOTCH_Dgraph graph;
@@ -172,7 +180,7 @@ std::vector<int> owners_level_by_level(const Communicator& comm, const Mesh& sli
     std::vector<std::int64_t> counts(slice.level_count * pieces);
     const PerShape<int> loads = shape_loads(slice);
     for (int element = 0; element < slice.size(); ++element)
-        counts[bin_of(element)] += loads[slice.shape_of(element)];
+        counts[bin_of(element)] += load_of(slice, loads, element);
     std::vector<std::int64_t> next = comm.sums_before(counts);
     counts = comm.sums(counts);
     std::vector<std::int64_t> in_level(slice.level_count);
@@ -182,7 +190,7 @@ std::vector<int> owners_level_by_level(const Communicator& comm, const Mesh& sli
     }
     const RankPortions portions(weights);
     for (int element = 0; element < slice.size(); ++element) {
-        const int load = loads[slice.shape_of(element)];
+        const int load = load_of(slice, loads, element);
         std::int64_t& before = next[bin_of(element)];
         owners[element] = portions.owner(before, load, in_level[slice.levels[element]]);
         before += load;

@@ -75,14 +75,14 @@ struct RuleChoice {
     RuleSize size;
 };
 
-/// The rules of these families that have the degree or the number of points asked, smallest first.
-std::vector<RuleChoice> matching_rules(const RuleRequest& asked, const Names& families) {
-    const int degree = asked.degree >= 0 ? asked.degree : default_degree(asked.shape, asked.order);
+/// The rules of these families that have so many points or, for 0, this degree; smallest first.
+std::vector<RuleChoice> matching_rules(const Shape& shape, const Names& families, int degree,
+                                       int points) {
     std::vector<RuleChoice> found;
     for (const std::string& family : families) {
-        const std::vector<RuleSize> sizes = rule_sizes(asked.shape, family);
+        const std::vector<RuleSize> sizes = rule_sizes(shape, family);
         const auto first = std::ranges::find_if(sizes, [&](const RuleSize& size) {
-            return asked.points > 0 ? size.points == asked.points : size.degree >= degree;
+            return points > 0 ? size.points == points : size.degree >= degree;
         });
         if (first != sizes.end()) found.push_back({family, *first});
     }
@@ -121,6 +121,15 @@ bool integrates_squares(const PointSet& rule, int order) {
     });
 }
 
+std::optional<PointSet> first_exact(const Shape& shape, const std::vector<RuleChoice>& choices,
+                                    int order) {
+    for (const auto& [family, size] : choices) {
+        std::optional<PointSet> rule = rule_of_size(shape, family, size.points);
+        if (integrates_squares(rule.value(), order)) return rule;
+    }
+    return std::nullopt;
+}
+
 std::optional<PointSet> dense_rule(const RuleRequest& asked, const Names& families) {
     const Shape& shape = asked.shape;
     if (asked.points == 0 && asked.degree > kHighestDenseDegree) {
@@ -131,11 +140,11 @@ std::optional<PointSet> dense_rule(const RuleRequest& asked, const Names& famili
     const auto collapsed = [&](int degree) {
         return PointSet::collapsed_gauss(shape, std::max(degree, 2 * asked.order));
     };
-    if (shape.is_rational && asked.points == 0)
-        return collapsed(asked.degree >= 0 ? asked.degree : default_degree(shape, asked.order));
+    const int wanted = asked.degree >= 0 ? asked.degree : default_degree(shape, asked.order);
+    if (shape.is_rational && asked.points == 0) return collapsed(wanted);
 
-    const std::vector<RuleChoice> choices =
-        matching_rules(asked, asked.family.empty() ? families : Names{asked.family});
+    const std::vector<RuleChoice> choices = matching_rules(
+        shape, asked.family.empty() ? families : Names{asked.family}, wanted, asked.points);
     if (choices.empty()) {
         refuse_missing_rule(asked);
         return std::nullopt;
@@ -146,10 +155,7 @@ std::optional<PointSet> dense_rule(const RuleRequest& asked, const Names& famili
         return std::nullopt;
     }
     if (shape.is_rational) return collapsed(degree);
-    for (const auto& [family, size] : choices) {
-        std::optional<PointSet> rule = rule_of_size(shape, family, size.points);
-        if (integrates_squares(*rule, asked.order)) return rule;
-    }
+    if (std::optional<PointSet> rule = first_exact(shape, choices, asked.order)) return rule;
     asked.section.warn(
         asked.family.empty() ? asked.key() : "quad-pts",
         fmt::format("the {} rule of degree {} does not integrate the mass matrix of {} at order "
@@ -203,6 +209,20 @@ std::optional<PointSet> read_anti_alias_rule(Section& section, const Shape& shap
     if (rule) return rule;
     const RuleRequest usual{section, shape, order, "", -1, 0};
     return shape.is_tensor ? product_rule(usual) : dense_rule(usual, families);
+}
+
+PointSet lowered_anti_alias_rule(const PointSet& rule, bool on_faces, int from, int to) {
+    const Shape& shape = *rule.shape;
+    if (shape.is_tensor)
+        return PointSet::product(shape.dims,
+                                 quadrature(rule.line.points[0] > -1 ? PointFamily::gauss_legendre
+                                                                     : PointFamily::gauss_lobatto,
+                                            static_cast<int>(rule.line.points.size()) - from + to));
+    const int degree = default_degree(shape, to);
+    if (shape.is_rational) return PointSet::collapsed_gauss(shape, degree);
+    return first_exact(shape,
+                       matching_rules(shape, anti_alias_families(shape, on_faces), degree, 0), to)
+        .value_or(rule);
 }
 
 }  // namespace hexflux

@@ -111,13 +111,19 @@ struct Schemas {
                          "otherwise euler.")
                  .lacks({"ac-euler", "ac-navier-stokes"})
                  .optional(),
-             Key::integer("order", fmt::format("The degree of the polynomials; at most {} on "
-                                               "shapes other than quads and hexes. By default 3, "
-                                               "or 2 for a steady flow in 3D.",
-                                               kHighestDenseOrder))
+             Key::integer("order",
+                          fmt::format("The degree of the polynomials; at most {} on "
+                                      "shapes other than quads and hexes. By default 3, "
+                                      "or 2 for a steady flow in 3D. An expression of x, y and z "
+                                      "is rounded at each element's centre.",
+                                      kHighestDenseOrder))
                  .optional()
                  .at_least(1)
                  .at_most(kHighestOrder),
+             Key::expression("refinement",
+                             "How often to halve quads and hexes along each axis: an expression of "
+                             "x, y and z, which is rounded at each element's centre.")
+                 .optional(),
              Key::number("gas-constant",
                          "The specific gas constant R, such as 287.05 for air in SI units. It "
                          "makes the temperature T a field, and lets it be given.")
@@ -182,7 +188,8 @@ const Shape* first_dense(const Shapes& shapes) {
     return found == shapes.end() ? nullptr : *found;
 }
 
-int read_order(Section& solver, const Shapes& shapes) {
+int read_order(Section& solver, const Shapes& shapes, int highest) {
+    if (solver.of_position("order")) return highest;
     const int order = solver.integer("order");
     const Shape* dense = first_dense(shapes);
     if (dense == nullptr || order <= kHighestDenseOrder) return order;
@@ -308,6 +315,22 @@ void Problem::set_solution_family(const Shape& shape, const std::string& family)
     }
 }
 
+Problem Problem::at_order(int lower) const {
+    Problem lowered = *this;
+    if (lower == order) return lowered;
+    lowered.order = lower;
+    Stabilisation& chosen = lowered.stabilisation;
+    for (const bool on_faces : {false, true}) {
+        PerShape<PointSet>& rules = on_faces ? chosen.face_rules : chosen.volume_rules;
+        for (const Shape* shape : rules.shapes())
+            rules[*shape] = lowered_anti_alias_rule(rules[*shape], on_faces, order, lower);
+    }
+    // The sensor's threshold is in proportion to 1/p^4.
+    if (chosen.artificial_viscosity)
+        chosen.artificial_viscosity->threshold += 4 * std::log10(1.0 * order / lower);
+    return lowered;
+}
+
 const PointSet& Problem::solution_points(const Shape& shape) const {
     return nodal_points(shape, solution_family(shape), order);
 }
@@ -331,14 +354,18 @@ const Names& riemann_solvers() {
     return names;
 }
 
-Problem read_problem(Config& config, const Shapes& shapes, const Names& boundaries) {
+int highest_order_of(const Shapes& shapes) {
+    return first_dense(shapes) == nullptr ? kHighestOrder : kHighestDenseOrder;
+}
+
+Problem read_problem(Config& config, const Shapes& shapes, const Names& boundaries, int highest) {
     const int dims = shapes.at(0)->dims;
     Problem problem{.dims = dims, .shapes = shapes};
     problem.precision = precision_named(config.open(schemas().backend).choice("precision"));
     Section solver = config.open(schemas().solver);
     const std::string system = solver.choice("system");
     problem.viscous = system == "navier-stokes";
-    problem.order = read_order(solver, shapes);
+    problem.order = read_order(solver, shapes, highest);
     problem.gas = read_gas(config, solver, problem.viscous);
     problem.stream = read_stream(config, problem.gas, dims);
     read_scheme(config, solver, system != "euler", problem);

@@ -14,4 +14,9 @@ std::optional<PointSet> read_anti_alias_rule(Section& section, const Shape& shap
 /// As read_volume_rules(), for an L2 projection.
 PerShape<PointSet> read_projection_rules(Section& section, const Problem& problem);
 
+/// The rule for an element of order `to`, in a case whose highest order `from` has `rule`. A
+/// product of lines keeps its excess of points, and any other shape takes the default for that
+/// order.
+PointSet lowered_anti_alias_rule(const PointSet& rule, bool on_faces, int from, int to);
+
 }  // namespace hexflux

@@ -179,12 +179,14 @@ private:
     Snapshot results(RunContext& run) {
         const Mesh& mesh = run.system.blocks().mesh;
         std::vector<std::optional<size_t>> first_points(mesh.size());
+        size_t room = 0;
         std::uint64_t own_points = 0;
         for (const int element : series_.elements()) {
-            first_points[element] = own_points;
+            first_points[element] = room;
+            room += widths_[mesh.shape_of(element)] / sums_->rows();
             own_points += sums_->offsets().width(element) / sums_->rows();
         }
-        std::vector<double> values = large_array(fields() * own_points);
+        std::vector<double> values = large_array(fields() * room);
         std::vector<Spread> spreads(keys_.size() * mesh.size());
         sums_->visit([&](int element, std::span<const double> sums) {
             if (!first_points[element]) return;

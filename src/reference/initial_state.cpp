@@ -6,6 +6,7 @@
 #include "hexflux/geometry/metrics.hpp"
 #include "hexflux/physics/point_physics.hpp"
 #include "hexflux/physics/scalars.hpp"
+#include "hexflux/reference/per_kind.hpp"
 
 namespace hexflux {
 
@@ -20,25 +21,24 @@ public:
           initial_(initial),
           time_(time),
           physics_(point_physics(problem)),
-          maps_(element_maps(mesh, [&](const Shape& shape) {
-              return initial.projection.find(shape).value_or(problem.solution_points(shape));
-          })) {
-        for (const Shape* shape : initial.projection.shapes())
-            projectors_.emplace(
-                *shape,
-                NodalBasis(problem.solution_points(*shape)).projection(initial.projection[*shape]));
-    }
+          kinds_(mesh, problem, [&](const Problem& its, const MeshPart& part) {
+              const PointSet& nodes = its.solution_points(*part.shape);
+              const std::optional<PointSet>& rule = initial.projection.find(*part.shape);
+              return OnKind{
+                  {part, rule.value_or(nodes)},
+                  rule ? std::optional(NodalBasis(nodes).projection(*rule)) : std::nullopt};
+          }) {}
 
     void operator()(int element, std::span<double> values) const {
-        const Shape& shape = mesh_.shape_of(element);
-        if (!projectors_.has(shape)) {
+        const std::optional<Operator>& projection = kinds_[element].projection;
+        if (!projection) {
             std::ranges::copy(sample(element), values.begin());
             return;
         }
-        std::ranges::copy(projectors_[shape](sample(element)), values.begin());
+        std::ranges::copy((*projection)(sample(element)), values.begin());
         // The element's mean is physical, so the entropy filter can mend any bad points.
         if (problem_.stabilisation.entropy_filter) return;
-        for (int point = 0; point < shape.size(problem_.order); ++point) {
+        for (int point = 0; point < std::ssize(values) / problem_.variables(); ++point) {
             if (const auto fault =
                     why_unphysical(problem_.equations().state_at(values, point), problem_)) {
                 throw InputError(
@@ -51,9 +51,13 @@ public:
     }
 
 private:
+    struct OnKind {
+        ElementMap map;
+        std::optional<Operator> projection;
+    };
+
     std::vector<double> sample(int element) const {
-        const std::vector<Vec> points =
-            maps_[mesh_.shape_of(element)].positions(mesh_.nodes_of(element));
+        const std::vector<Vec> points = kinds_[element].map.positions(mesh_.nodes_of(element));
         const std::vector<double> variables = variables_at(points, time_);
         std::vector<double> values;
         values.reserve(problem_.variables() * points.size());
@@ -92,8 +96,7 @@ private:
     InitialConditions initial_;
     double time_;
     std::shared_ptr<PointPhysics> physics_;
-    PerShape<ElementMap> maps_;
-    PerShape<Operator> projectors_;
+    PerKind<OnKind> kinds_;
 };
 
 }  // namespace
@@ -104,7 +107,7 @@ ElementValues initial_state(const Mesh& mesh, const Problem& problem,
 }
 
 std::vector<std::vector<Vec>> boundary_points(const Mesh& mesh, const Problem& problem) {
-    const auto evaluators = face_evaluators(mesh, problem.order, problem.at_flux_points());
+    const PerKind evaluators = flux_point_evaluators(mesh, problem);
     std::vector<std::vector<Vec>> points(problem.boundaries.size());
     for (int element = 0; element < mesh.size(); ++element) {
         const std::span<const FaceLink> links = mesh.links_of(element);
@@ -112,8 +115,7 @@ std::vector<std::vector<Vec>> boundary_points(const Mesh& mesh, const Problem& p
             if (!links[face].is_boundary()) continue;
             const BoundaryCondition& condition = problem.boundaries[links[face].boundary];
             if (condition.given.empty() && condition.given_scalars == 0) continue;
-            for (const auto& point :
-                 evaluators[mesh.shape_of(element)](mesh.nodes_of(element), face))
+            for (const auto& point : evaluators[element](mesh.nodes_of(element), face))
                 points[links[face].boundary].push_back(point.position);
         }
     }

@@ -106,8 +106,11 @@ std::vector<int> points_beside_face(const Problem& problem, const Shape& shape, 
     return nearest;
 }
 
-StiffnessEstimator::OnShape::OnShape(const Mesh& mesh, const Problem& problem, const MeshPart& part)
-    : metrics(part, problem.order, problem.solution_points(*part.shape), problem.frame),
+StiffnessEstimator::OnKind::OnKind(const Mesh& mesh, const Problem& problem, const MeshPart& part)
+    : order(problem.order),
+      radii(problem),
+      physics(point_physics(problem)),
+      metrics(part, problem.order, problem.solution_points(*part.shape), problem.frame),
       face_points(part, problem.order, problem.at_face_rules()),
       map(part, problem.solution_points(*part.shape)),
       directions(problem, *part.shape) {
@@ -118,13 +121,14 @@ StiffnessEstimator::OnShape::OnShape(const Mesh& mesh, const Problem& problem, c
 }
 
 StiffnessEstimator::StiffnessEstimator(const Mesh& mesh, const Problem& problem)
-    : mesh_(mesh), problem_(problem), radii_(problem), physics_(point_physics(problem)) {
-    for (const MeshPart& part : mesh.parts) shapes_.emplace(*part.shape, mesh, problem, part);
-}
+    : mesh_(mesh),
+      problem_(problem),
+      kinds_(mesh, problem,
+             [&](const Problem& its, const MeshPart& part) { return OnKind(mesh, its, part); }) {}
 
-StiffnessEstimator::Estimate StiffnessEstimator::at_point(const RateDirections& directions,
-                                                          const State& u, const Metric& metric,
-                                                          double eddy) const {
+StiffnessEstimator::Estimate StiffnessEstimator::at_point(const OnKind& kind, const State& u,
+                                                          const Metric& metric, double eddy) const {
+    const RateDirections& directions = kind.directions;
     const size_t dims = problem_.dims;
     Estimate sum;
     for (size_t first = 0; first < directions.vectors.size(); first += dims) {
@@ -134,10 +138,10 @@ StiffnessEstimator::Estimate StiffnessEstimator::at_point(const RateDirections& 
                 wavenumbers[i] = wavenumbers[i] + directions.vectors[first + i][axis] /
                                                       metric.jacobian * metric.area(axis);
         }
-        const StepRates rates = physics_->rates(u, wavenumbers, eddy);
-        sum.convective += radii_.advection * (rates.waves + rates.penalty);
-        sum.viscous += radii_.diffusion * directions.diffusion_weight * rates.diffusion;
-        sum.cfl_rate += rates.waves * (problem_.order + 0.5);
+        const StepRates rates = kind.physics->rates(u, wavenumbers, eddy);
+        sum.convective += kind.radii.advection * (rates.waves + rates.penalty);
+        sum.viscous += kind.radii.diffusion * directions.diffusion_weight * rates.diffusion;
+        sum.cfl_rate += rates.waves * (kind.order + 0.5);
     }
     return sum;
 }
@@ -146,22 +150,23 @@ StiffnessEstimator::Estimate StiffnessEstimator::at_point(const RateDirections& 
 std::vector<std::array<double, 2>> StiffnessEstimator::eddy_stiffness(
     int element, std::span<const double> state) const {
     const Shape& shape = mesh_.shape_of(element);
-    std::vector<std::array<double, 2>> eddies(shape.size(problem_.order));
+    std::vector<std::array<double, 2>> eddies(shape.size(on(element).order));
     const std::optional<Reference>& reference = on(element).reference;
     if (!reference) return eddies;
     const std::vector<Metric> metrics = reference->metrics(element);
-    const double coefficient = problem_.model ? 0 : subgrid_coefficient(problem_, shape, metrics);
+    const double coefficient =
+        problem_.model ? 0 : subgrid_coefficient(kinds_.problem_of(element), shape, metrics);
     std::vector<double> distances(eddies.size(), 1);
     if (problem_.model)
         distances =
             off_the_wall(mesh_.wall_distances(on(element).map.positions(mesh_.nodes_of(element))),
-                         problem_.order);
+                         on(element).order);
     const auto gradient = reference->gradient(
         {state.begin(), state.end()}, std::vector<Reference::Face>(shape.face_count()), metrics);
     for (int point = 0; point < std::ssize(eddies); ++point)
-        eddies[point] = physics_->eddy_stiffness(problem_.equations().state_at(state, point),
-                                                 gradient_at(gradient, problem_.equations(), point),
-                                                 {0, coefficient, distances[point]});
+        eddies[point] = on(element).physics->eddy_stiffness(
+            problem_.equations().state_at(state, point),
+            gradient_at(gradient, problem_.equations(), point), {0, coefficient, distances[point]});
     return eddies;
 }
 
@@ -197,10 +202,9 @@ StiffnessEstimator::Estimate StiffnessEstimator::at_boundary(int element, int fa
         const BoundaryInputs inputs =
             condition.kernel_inputs(*object, points[q].position, normal, time, extent);
         const State u = problem_.equations().state_at(state, point);
-        const auto surface = physics_->boundary(condition, inputs, u, {},
-                                                {normal, problem_.frame, points[q].position});
-        Estimate here =
-            at_point(on(element).directions, surface.state, metrics[point % metrics.size()], 0);
+        const auto surface = on(element).physics->boundary(
+            condition, inputs, u, {}, {normal, problem_.frame, points[q].position});
+        Estimate here = at_point(on(element), surface.state, metrics[point % metrics.size()], 0);
         here.convective *= surface.stiffening;
         if (here.total() > worst.total()) worst = here;
     }
@@ -217,10 +221,9 @@ StiffnessEstimator::Estimate StiffnessEstimator::operator()(int element,
     require_positive_jacobian(mesh_, element, metrics);
     const auto eddies = eddy_stiffness(element, state);
     const std::vector<double> sources = source_rates(element, state, time);
-    const RateDirections& directions = on(element).directions;
     Estimate worst;
     for (int point = 0; point < std::ssize(eddies); ++point) {
-        Estimate here = at_point(directions, problem_.equations().state_at(state, point),
+        Estimate here = at_point(on(element), problem_.equations().state_at(state, point),
                                  metrics[affine ? 0 : point], eddies[point][0]);
         here.sources = sources[point] + kReactionMargin * eddies[point][1];
         if (here.total() > worst.total()) worst = here;

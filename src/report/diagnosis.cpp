@@ -47,20 +47,23 @@ Suspect find_suspect(const Blocks& blocks, const std::vector<double>& old,
                      const Integrator::Trouble& failure, double time) {
     const bool unphysical = failure.unphysical;
     const StiffnessEstimator stiffness(blocks.mesh, blocks.problem);
-    const PerShape<ElementMap> maps =
-        element_maps(blocks.mesh, blocks.problem.at_solution_points());
-    const PerShape<Reference> schemes = references(blocks.mesh, blocks.problem);
+    const PerKind maps = solution_point_maps(blocks.mesh, blocks.problem);
+    const PerKind schemes(blocks.mesh, blocks.problem,
+                          [&](const Problem& its, const MeshPart& part) {
+                              return Reference(blocks.mesh, its, *part.shape);
+                          });
     Suspect worst;
     for (int element = 0; element < blocks.mesh.size(); ++element) {
         const Shape& shape = blocks.mesh.shape_of(element);
         const auto values = blocks.state_offsets.of(failure.values, element);
         const auto before = blocks.state_offsets.of(old, element);
-        for (int point = 0; point < shape.size(blocks.problem.order); ++point) {
+        for (int point = 0; point < std::ssize(values) / blocks.problem.variables(); ++point) {
             const State u = blocks.problem.equations().state_at(values, point);
             if (unphysical && !why_unphysical(u, blocks.problem)) continue;
-            const auto on_face = unphysical ? fault_on_faces(schemes[shape], blocks.problem, shape,
-                                                             {before.begin(), before.end()})
-                                            : std::nullopt;
+            const auto on_face = unphysical
+                                     ? fault_on_faces(schemes[element], schemes.problem_of(element),
+                                                      shape, {before.begin(), before.end()})
+                                     : std::nullopt;
             const double score = on_face            ? HUGE_VAL
                                  : unphysical       ? stiffness(element, before, time).total()
                                  : std::isnan(u[0]) ? HUGE_VAL
@@ -69,7 +72,7 @@ Suspect find_suspect(const Blocks& blocks, const std::vector<double>& old,
             if (score > worst.score)
                 worst = {score,
                          blocks.mesh.labels[element],
-                         maps[shape].positions(nodes)[point],
+                         maps[element].positions(nodes)[point],
                          u,
                          stiffness(element, before, time),
                          norm(nodes.back() - nodes.front()),
@@ -105,9 +108,10 @@ double pressure_ratio(const Blocks& blocks, const std::vector<double>& old) {
     const Problem& problem = blocks.problem;
     double least = HUGE_VAL;
     double greatest = 0;
+    const PerKind bases = solution_bases(blocks.mesh, problem);
     for (int element = 0; element < blocks.mesh.size(); ++element) {
         const Shape& shape = blocks.mesh.shape_of(element);
-        const std::vector<double>& weights = problem.solution_points(shape).weights;
+        const std::vector<double>& weights = bases[element].nodes().weights;
         const std::span<const double> values = blocks.state_offsets.of(old, element);
         State mean{};
         for (size_t i = 0; i < values.size(); ++i)

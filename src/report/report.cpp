@@ -8,6 +8,7 @@
 
 #include "hexflux/core/log.hpp"
 #include "hexflux/core/version.hpp"
+#include "hexflux/mesh/orders.hpp"
 #include "hexflux/report/steady_report.hpp"
 #include "hexflux/survey/mesh_report.hpp"
 #include "hexflux/survey/resolution_survey.hpp"
@@ -45,9 +46,9 @@ void print_case(const Case& setup) {
     const Problem& problem = setup.problem;
     note("hexflux {}", version());
     print_mesh(setup.mesh);
-    note("solver    {} with {}, order {}, {} precision, {} points",
-         problem.viscous ? "navier-stokes" : "euler", problem.riemann, problem.order,
-         name_of(problem.precision), setup.points());
+    note("solver    {} with {}, {}, {} precision, {} points",
+         problem.viscous ? "navier-stokes" : "euler", problem.riemann,
+         describe_orders(setup.mesh, problem.order), name_of(problem.precision), setup.points());
     if (const Names methods = problem.stabilisation.names(); !methods.empty())
         note("with      {}", join(methods));
     if (problem.stream) print_stream(setup);
@@ -71,8 +72,7 @@ void print_case(const Case& setup) {
 
 void print_ranks(const Blocks& blocks) {
     const auto bytes = static_cast<double>(blocks.device.allocated_bytes());
-    const double points =
-        static_cast<double>(blocks.state_offsets.size()) / blocks.problem.variables();
+    const auto points = static_cast<double>(blocks.own_points());
     print_for_ranks(
         blocks.comm,
         fmt::format("{}: {}, {}{}; {}", summary_of(blocks.device.info()),

@@ -2,6 +2,7 @@
 
 #include "hexflux/expr/opencl_function.hpp"
 #include "hexflux/geometry/metrics.hpp"
+#include "hexflux/reference/per_kind.hpp"
 #include "hexflux/sampling/field_kernel.hpp"
 
 namespace hexflux {
@@ -9,10 +10,11 @@ namespace hexflux {
 BoundaryIntegrals::BoundaryIntegrals(const SampledFlow& flow, const Settings& settings)
     : blocks_(flow.blocks), terms_(settings.terms) {
     const Mesh& mesh = blocks_.mesh;
-    const int order = blocks_.problem.order;
-    const PerShape<FaceEvaluator> evaluators = face_evaluators(mesh, order, [&](const Shape& face) {
-        return settings.rules.has(face) ? settings.rules[face]
-                                        : PointSet::collapsed_gauss(face, 2 * order + 3);
+    const PerKind evaluators(mesh, blocks_.problem, [&](const Problem& its, const MeshPart& part) {
+        return FaceEvaluator(part, its.order, [&](const Shape& face) {
+            return settings.rules.has(face) ? settings.rules[face]
+                                            : PointSet::collapsed_gauss(face, 2 * its.order + 3);
+        });
     });
     std::vector<ReferencePoint> places;
     std::vector<std::int32_t> starts{0};
@@ -20,10 +22,10 @@ BoundaryIntegrals::BoundaryIntegrals(const SampledFlow& flow, const Settings& se
     std::vector<Vec> positions;
     for (const auto [element, face] : mesh.faces_on(static_cast<int>(settings.boundary))) {
         const Shape& shape = mesh.shape_of(element);
-        const PointSet& rule = evaluators[shape].targets(face);
-        const auto points = evaluators[shape](mesh.nodes_of(element), face);
+        const PointSet& rule = evaluators[element].targets(face);
+        const auto points = evaluators[element](mesh.nodes_of(element), face);
         const auto areas =
-            evaluators[shape].areas(mesh.nodes_of(element), face, blocks_.problem.frame);
+            evaluators[element].areas(mesh.nodes_of(element), face, blocks_.problem.frame);
         for (size_t q = 0; q < points.size(); ++q) {
             positions.push_back(points[q].position);
             places.push_back({element, shape.faces[face].place(rule.points[q]), face});

@@ -40,7 +40,8 @@ Kernel& bind_state(Kernel& kernel, const Block& block, Register state) {
 }
 
 FieldFunction::FieldFunction(const SampledFlow& flow, const std::vector<Expression>& expressions,
-                             std::string_view name, const PointsOf& points)
+                             std::string_view name,
+                             const std::function<PointSet(const Block&)>& points)
     : blocks_(flow.blocks), needs_(FieldNeeds::of(blocks_.problem, expressions)) {
     const OpenclFunction printed(name, expressions);
     text_ = printed.source;
@@ -48,7 +49,7 @@ FieldFunction::FieldFunction(const SampledFlow& flow, const std::vector<Expressi
     for (Block& block : blocks_) {
         if (!needs_.distance) break;
         const PointSet targets =
-            points ? points(block.shape) : block.problem.solution_points(block.shape);
+            points ? points(block) : block.problem.solution_points(block.shape);
         const ElementMap map(block.part(), targets);
         Buffer& distances = distances_.emplace_back(
             block.device.reals("wall distances", targets.points.size() * block.layout.positions()));

@@ -12,9 +12,7 @@ FieldValues::FieldValues(const SampledFlow& flow, const std::vector<int>& elemen
       function_(flow, expressions, "field_values"),
       gather_(flow, elements, function_.needs().gradient),
       kernels_(blocks_.size()),
-      bases_(
-          blocks_.mesh.shapes(),
-          [&](const Shape& shape) { return NodalBasis(blocks_.problem.solution_points(shape)); }),
+      bases_(solution_bases(blocks_.mesh, blocks_.problem)),
       starts_(blocks_.mesh.size()) {
     size_t size = 0;
     size_t most_in_batch = 0;
@@ -54,7 +52,7 @@ void FieldValues::update(double time) {
 }
 
 std::span<const double> FieldValues::in_element(size_t expression, int element) const {
-    const size_t points = bases_[blocks_.mesh.shape_of(element)].size();
+    const size_t points = bases_[element].size();
     return std::span(values_).subspan(starts_[element] + expression * points, points);
 }
 
@@ -68,7 +66,7 @@ std::vector<double> FieldValues::at(size_t expression,
             std::vector<Vec> points;
             for (; last < end && places[last].element == element; ++last)
                 points.push_back(places[last].at);
-            interpolate.aim(bases_[blocks_.mesh.shape_of(element)], std::move(points));
+            interpolate.aim(bases_[element], std::move(points));
             interpolate(in_element(expression, element),
                         std::span(found).subspan(first, last - first));
         }

@@ -33,8 +33,8 @@ FieldGather::FieldGather(const SampledFlow& flow, const std::vector<int>& elemen
     for (const Block& block : flow.blocks) {
         Part& part = parts_[block.number];
         if (part.elements.empty()) continue;
-        part.batch = std::min(part.elements.size(), batch_size ? batch_size(block.shape)
-                                                               : modest_batch(block.layout.points));
+        part.batch = std::min(part.elements.size(),
+                              batch_size ? batch_size(block) : modest_batch(block.layout.points));
         part.positions =
             block.device.upload("gathered elements", block.layout.positions_of(part.elements));
         part.kernel.emplace(block.device, gather_program(block, gradients), "gather_fields");

@@ -27,7 +27,7 @@ Probes::Probes(const SampledFlow& flow, const std::vector<ReferencePoint>& point
                size_t spare)
     : device_(flow.blocks.device),
       gather_(flow, hosts_of(points), gradients,
-              [](const Shape&) { return std::numeric_limits<size_t>::max(); }),
+              [](const Block&) { return std::numeric_limits<size_t>::max(); }),
       parts_(flow.blocks.size()),
       samples_(flow.blocks.device.reals("samples", (points.size() + spare) * rows())) {
     for (const ReferencePoint& point : points) elements_.push_back(point.element);

@@ -24,23 +24,19 @@ PointSet VolumeIntegrals::Settings::rule(const Problem& problem, const Shape& sh
 
 VolumeIntegrals::VolumeIntegrals(const SampledFlow& flow, Settings settings)
     : flow_(flow), settings_(std::move(settings)), parts_(flow.blocks.size()) {
-    const Problem& problem = flow.blocks.problem;
-    const Shapes shapes = flow.blocks.mesh.shapes();
-    for (const Shape* shape : shapes) {
-        const PointSet rule = settings_.rule(problem, *shape);
-        if (settings_.elements || !rule.matches(problem.solution_points(*shape)))
-            rules_.emplace(*shape, rule);
-    }
     for (const Block& block : flow.blocks) {
+        const PointSet rule = settings_.rule(block.problem, block.shape);
+        if (settings_.elements || !rule.matches(block.problem.solution_points(block.shape)))
+            rules_.emplace(block.number, rule);
         const size_t terms = static_cast<size_t>(block.layout.positions()) * count();
-        terms_.push_back(is_gathered(block.shape)
+        terms_.push_back(is_gathered(block)
                              ? block.device.upload("integrands", std::vector<double>(terms))
                              : block.device.reals("integrands", terms * block.layout.points));
     }
     if (!rules_.empty()) compile_rules();
-    if (rules_.shapes() != shapes) {
+    if (std::ssize(rules_) < flow.blocks.size()) {
         const auto unless_gathered = [this](const Block& block) {
-            return is_gathered(block.shape) ? std::nullopt : std::optional(prelude(block));
+            return is_gathered(block) ? std::nullopt : std::optional(prelude(block));
         };
         at_solution_points_.emplace(flow, unless_gathered, settings_.integrands, "integrand_values",
                                     "sampling/integrate.cl", "integrands");
@@ -60,21 +56,21 @@ ProgramSource VolumeIntegrals::prelude(const Block& block) const {
 void VolumeIntegrals::compile_rules() {
     Blocks& blocks = flow_.blocks;
     std::vector<int> elements = settings_.elements.value_or(blocks.mesh.all_elements());
-    std::erase_if(elements,
-                  [&](int element) { return !is_gathered(blocks.mesh.shape_of(element)); });
+    std::erase_if(elements, [&](int element) { return !is_gathered(blocks.block_of(element)); });
 
-    const auto most_points = [&](const Shape& shape) -> size_t {
-        return std::max(rules_[shape].size(), shape.size(blocks.problem.order));
+    const auto most_points = [&](const Block& block) -> size_t {
+        return std::max(rules_.at(block.number).size(), block.layout.points);
     };
-    function_.emplace(flow_, settings_.integrands, "integrand_values",
-                      [&](const Shape& shape) { return settings_.rule(blocks.problem, shape); });
+    function_.emplace(flow_, settings_.integrands, "integrand_values", [&](const Block& block) {
+        return settings_.rule(block.problem, block.shape);
+    });
     gather_.emplace(flow_, elements, function_->needs().gradient,
-                    [&](const Shape& shape) { return modest_batch(most_points(shape)); });
+                    [&](const Block& block) { return modest_batch(most_points(block)); });
     std::array<size_t, 2> sizes{};
     for (const Block& block : blocks) {
         if (gather_->chosen_in(block).empty()) continue;
         const Part& part = parts_[block.number].emplace(part_for(block));
-        const size_t size = gather_->batch_in(block) * gather_->rows() * most_points(block.shape);
+        const size_t size = gather_->batch_in(block) * gather_->rows() * most_points(block);
         for (int pass = 0; pass < part.passes; ++pass)
             sizes[pass % 2] = std::max(sizes[pass % 2], size);
     }
@@ -84,7 +80,7 @@ void VolumeIntegrals::compile_rules() {
 }
 
 VolumeIntegrals::Part VolumeIntegrals::part_for(const Block& block) const {
-    const PointSet& rule = rules_[block.shape];
+    const PointSet& rule = rules_.at(block.number);
     const PointSet& nodes = block.problem.solution_points(block.shape);
     const bool along_axes = rule.is_product() && nodes.is_product();
     const Matrix to_rule = along_axes ? interpolation(nodes.line.points, rule.line.points)
@@ -106,7 +102,7 @@ VolumeIntegrals::Part VolumeIntegrals::part_for(const Block& block) const {
 }
 
 std::vector<double> VolumeIntegrals::rule_geometry(const Block& block) const {
-    const PointSet& rule = rules_[block.shape];
+    const PointSet& rule = rules_.at(block.number);
     const MetricEvaluator metrics(block.part(), block.problem.order, rule);
     const ElementMap map(block.part(), rule);
     std::vector<double> values;
@@ -166,7 +162,7 @@ std::vector<double> VolumeIntegrals::evaluate(double time) {
     for (int i = 0; i < count(); ++i) {
         const auto row = [&](Block& block) {
             return FieldRow{terms_[block.number], count(), i,
-                            is_gathered(block.shape) ? 1 : block.layout.points};
+                            is_gathered(block) ? 1 : block.layout.points};
         };
         if (std::isinf(settings_.exponent)) {
             results[i] = flow_.blocks.max(row);

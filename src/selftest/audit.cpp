@@ -175,7 +175,7 @@ std::vector<Reference::Face> Audit::read_faces(int element) {
         if (link < 0) continue;
         face.boundary = Layout::flags_of(link) == Layout::kBoundary;
         face.weight =
-            face.boundary || Layout::flags_of(link) == Layout::kFinerSide
+            face.boundary || Layout::flags_of(link) == Layout::kWholeFlux
                 ? 1
                 : block_.problem.face_weight(Layout::flags_of(link) != Layout::kRightSide);
         face.owned = read_slots(index, Layout::slot_of(link));

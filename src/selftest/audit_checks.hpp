@@ -55,6 +55,7 @@ private:
                            const Values& rate);
     void check_residual();
     void check_team_faces();
+    void fill_mortars();
     /// What a side has left for its neighbour, or a boundary for that side.
     Values passed_flux(int element, int face);
     void check_update();

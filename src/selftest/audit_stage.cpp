@@ -108,6 +108,7 @@ void Audit::check_team_faces() {
     const auto results = [&, first_noise = next_noise_](const auto& launch) {
         next_noise_ = first_noise;
         fill(fields_.faces, layout_.face_points);
+        fill_mortars();
         launch();
         std::map<int, std::vector<Values>> found;
         for (const int element : elements_) {
@@ -138,13 +139,32 @@ void Audit::check_team_faces() {
     }
 }
 
+// The slots that mortars are lent have rows of another length.
+void Audit::fill_mortars() {
+    const Blocks& blocks = system_.blocks();
+    const Slots& slots = blocks.slots();
+    for (const Slots::Joint& joint : slots.joints) {
+        const auto [element, face] = joint.side;
+        if (!joint.is_mortar || !elements_.contains(element)) continue;
+        const size_t size = slots.sizes[blocks.mesh.order_beyond(blocks.mesh.link(element, face),
+                                                                 blocks.problem.order)];
+        Values values(size);
+        for (size_t i = 0; i < size; ++i)
+            values[i] =
+                noise_[i % noise_.size()][i * layout_.slot_rows / size % layout_.variables()];
+        block_.device.write(fields_.faces, joint.lent * size, values);
+    }
+}
+
 Audit::Values Audit::passed_flux(int element, int face) {
     if (block_.mesh.link(element, face).is_boundary()) return read_other(element, face);
     const int link = layout_.own_link(layout_.position_of[element], face);
     if (link < 0) return {};
-    const int slot = Layout::slot_of(link);
-    const Run& local = system_.blocks().slots().local_joints;
-    return read_slots(face, slot >= local.first && slot < local.end() ? slot - local.count : slot);
+    // A mortar's own slot has the flux before its projection.
+    const Slots& slots = system_.blocks().slots();
+    const std::optional<int> number = slots.changing_joint(layout_.order, link);
+    const bool is_lent = number && !slots.joints[*number].is_mortar;
+    return read_slots(face, is_lent ? slots.joints[*number].lent : Layout::slot_of(link));
 }
 
 void Audit::check_update() {

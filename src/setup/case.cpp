@@ -5,11 +5,13 @@
 #include "hexflux/core/log.hpp"
 #include "hexflux/mesh/lines.hpp"
 #include "hexflux/mesh/mesh_file.hpp"
+#include "hexflux/mesh/orders.hpp"
 #include "hexflux/mesh/periodic_axes.hpp"
 #include "hexflux/reference/initial_state.hpp"
 #include "hexflux/reference/model_mesh.hpp"
 #include "hexflux/setup/boundary_checks.hpp"
 #include "hexflux/setup/defaults.hpp"
+#include "hexflux/setup/element_keys.hpp"
 #include "hexflux/setup/frame_check.hpp"
 #include "hexflux/setup/schemas.hpp"
 #include "hexflux/setup/temperature_check.hpp"
@@ -131,7 +133,16 @@ Case read_case(const Communicator& comm, const RunOptions& options, const Snapsh
 
     const Surroundings surroundings(comm, setup.mesh);
     supply_defaults(config, surroundings, restart != nullptr ? restart->fields : Names{});
-    setup.problem = read_problem(config, setup.mesh.shapes(), setup.mesh.boundaries);
+    refine_as_asked(comm, config, setup);
+    const std::optional<AskedOrders> orders = read_orders(comm, config, setup.mesh);
+    setup.problem = read_problem(config, setup.mesh.shapes(), setup.mesh.boundaries,
+                                 orders ? orders->highest : 1);
+    if (orders || setup.mesh.has_hanging_faces())
+        set_orders(comm, setup.mesh,
+                   orders ? orders->of_elements
+                          : std::vector<std::int8_t>(setup.mesh.size(),
+                                                     static_cast<std::int8_t>(setup.problem.order)),
+                   setup.problem.order);
     setup.time = read_time_settings(config, setup.problem);
     if (!setup.problem.scalars.empty() || setup.problem.stream)
         setup.initial_scalars = read_initial_scalars(config, setup.problem);
@@ -164,11 +175,7 @@ Case read_case(const Communicator& comm, const RunOptions& options, const Snapsh
         refuse_outputs_over_inputs(setup.outputs(), options, config.inputs(), faults);
         faults.report();
     });
-    if (setup.problem.model) {
-        prepare_for_model(comm, setup.mesh, setup.problem, setup.time.by_newton());
-    } else if (setup.time.by_newton()) {
-        find_lines(comm, setup.mesh, true);
-    }
+    prepare_mesh(comm, setup);
     if (restart == nullptr) check_values(comm, setup, faults);
     if (restart == nullptr && faults.errors().empty()) check_temperatures(comm, setup, faults);
     if (faults.errors().empty()) check_total_pressures(comm, setup, faults);
@@ -178,6 +185,14 @@ Case read_case(const Communicator& comm, const RunOptions& options, const Snapsh
     setup.source_config = config.source_text();
     setup.resolved_config = config.resolved_text();
     return setup;
+}
+
+void prepare_mesh(const Communicator& comm, Case& setup) {
+    if (setup.problem.model) {
+        prepare_for_model(comm, setup.mesh, setup.problem, setup.time.by_newton());
+    } else if (setup.time.by_newton()) {
+        find_lines(comm, setup.mesh, true);
+    }
 }
 
 void fit_steady_method(Case& setup, bool has_double) {

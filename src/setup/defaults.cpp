@@ -127,8 +127,8 @@ void supply_shock_capturing(Config& config, Section& solver, const FlowKind& flo
         config.open(time_schema()).choice("method") == "explicit" ||
         open_problem_section(config, "solver-interfaces").choice("riemann-solver") == "central")
         return;
-    const bool starts_roughly =
-        turbulent && solver.choice("turbulence-model") == "sa" && solver.integer("order") <= 2;
+    const bool starts_roughly = turbulent && solver.choice("turbulence-model") == "sa" &&
+                                !solver.of_position("order") && solver.integer("order") <= 2;
     if (flow.mach >= kShockedMach || flow.passage == Passage::driven_by_pressure || starts_roughly)
         solver.supply("shock-capturing", "auto");
 }

@@ -89,18 +89,20 @@ bool flatten(const Problem& problem, const Operator& to_checked_points, const Ex
 
 }  // namespace
 
-Smoothing::Smoothing(System& system) : system_(system) {
+Smoothing::Smoothing(System& system)
+    : system_(system),
+      to_checked_points_(system.blocks().mesh, system.problem(),
+                         [](const Problem& its, const MeshPart& part) {
+                             const Shape& shape = *part.shape;
+                             return NodalBasis(its.solution_points(shape))
+                                 .interpolation(ClosureRows(its, shape).sites(its, shape));
+                         }) {
     for (const Block& block : system.blocks()) {
         ProgramSource source = block.diffusion_program("smoothing");
         source.define("GROUP_SIZE", block.plan.small_group).include("solvers/smoothing.cl");
         parts_.push_back({{block.device, block.device.build(source), "set_smoothing"},
                           block.device.reals("smoothing", block.layout.positions())});
     }
-    const Problem& problem = system.problem();
-    for (const Shape* shape : system.blocks().mesh.shapes())
-        to_checked_points_.emplace(
-            *shape, NodalBasis(problem.solution_points(*shape))
-                        .interpolation(ClosureRows(problem, *shape).sites(problem, *shape)));
 }
 
 void Smoothing::follow(std::vector<double>& levels, bool flattens) {
@@ -119,8 +121,8 @@ void Smoothing::follow(std::vector<double>& levels, bool flattens) {
         const double wanted = kFull * around[element].shock_strength();
         levels[element] = std::max(wanted, std::midpoint(wanted, levels[element]));
         if (flattens && around[element].mach > kStrongMach &&
-            flatten(blocks.problem, to_checked_points_[blocks.mesh.shape_of(element)],
-                    around[element], blocks.state_offsets.of(state, element)))
+            flatten(blocks.problem, to_checked_points_[element], around[element],
+                    blocks.state_offsets.of(state, element)))
             is_changed = true;
     }
     if (!blocks.comm.any(is_changed)) return;

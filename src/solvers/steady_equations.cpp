@@ -22,8 +22,9 @@ SteadyEquations::SteadyEquations(System& system, double time)
       trial_(blocks_, "trial state"),
       unsteady_(blocks_, "trial residual"),
       residual_(blocks_, "residual"),
-      subcells_(blocks_.mesh.shapes(),
-                [&](const Shape& shape) { return Subcells(blocks_.problem, shape); }) {
+      subcells_(blocks_.mesh, blocks_.problem, [](const Problem& its, const MeshPart& part) {
+          return Subcells(its, *part.shape);
+      }) {
     const std::optional<Model>& model = blocks_.problem.model;
     std::vector<double> caution{0};
     for (int m = 0; m < blocks_.problem.model_variables(); ++m)
@@ -31,7 +32,7 @@ SteadyEquations::SteadyEquations(System& system, double time)
     for (const Block& block : blocks_) {
         ProgramSource source =
             with_vector_rows(block.diffusion_program("Newton", block.plan.width()), block);
-        source.table("SUBCELL_VOLUMES", subcells_[block.shape].volumes)
+        source.table("SUBCELL_VOLUMES", subcells_[block.kind()].volumes)
             .table("MODEL_CAUTION", caution);
         const Program program = block.device.build(source.include("solvers/steady_equations.cl"));
         kernels_.push_back({{block.device, program, "choose_pseudo_steps"},

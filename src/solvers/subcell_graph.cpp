@@ -14,7 +14,7 @@ constexpr int kFirstOuterSlot = 3;
 
 class GraphBuilder {
 public:
-    GraphBuilder(SubcellGraph& graph, Blocks& blocks, const PerShape<Subcells>& subcells)
+    GraphBuilder(SubcellGraph& graph, Blocks& blocks, const PerKind<Subcells>& subcells)
         : graph_(graph),
           comm_(blocks.comm),
           mesh_(blocks.mesh),
@@ -23,19 +23,20 @@ public:
           flux_points_(
               mesh_,
               [&](const Shape& shape) { return shape.face_count() * largest_face(problem_); }),
-          metrics_(mesh_.per_shape([&](const MeshPart& part) {
-              return MetricEvaluator(part, problem_.order, problem_.solution_points(*part.shape),
-                                     problem_.frame);
-          })),
-          faces_(face_evaluators(mesh_, problem_.order, problem_.at_flux_points())),
+          metrics_(mesh_, problem_,
+                   [](const Problem& its, const MeshPart& part) {
+                       return MetricEvaluator(part, its.order, its.solution_points(*part.shape),
+                                              its.frame);
+                   }),
+          faces_(flux_point_evaluators(mesh_, problem_)),
           ends_(flux_points_.size()),
           colours_(graph.points.size()),
           lower_(colours_.size(), -1),
           upper_(colours_.size(), -1) {
-        for (const Shape* face : face_shapes_of(mesh_.shapes())) {
-            auto& numbers = oriented_.emplace(*face);
-            for (int orientation = 0; orientation < std::ssize(face->orientations); ++orientation)
-                numbers.push_back(face->oriented(problem_.flux_points(*face).points, orientation));
+        for (const Block& block : blocks) {
+            for (const Shape* face : block.shape.face_shapes())
+                flux_places_[block.problem.order].emplace(*face,
+                                                          block.problem.flux_points(*face).points);
         }
     }
 
@@ -67,11 +68,20 @@ private:
                face * flux_points_.width(element) / shape.face_count() + q;
     }
     const std::vector<Subcells::FacePoint>& attached(int element, int face) const {
-        return subcells_[mesh_.shape_of(element)].at_flux_points[face];
+        return subcells_[element].at_flux_points[face];
     }
-    int facing(ElementFace side, int q) const {
-        return oriented_[mesh_.face_shape(side)][mesh_.link(side.element, side.face).orientation]
-                        [q];
+    const Vec& place_of(ElementFace side, int q) const {
+        return flux_places_[mesh_.order_of(side.element, problem_.order)][mesh_.face_shape(side)]
+                           [q];
+    }
+    /// The neighbour's flux point that coincides with this one or, at a mortar, is nearest to it.
+    int facing(ElementFace side, int q, const FaceLink& link) const {
+        const Shape& face = mesh_.face_shape(side);
+        const Vec image = link.beyond(face, place_of(side, q));
+        const std::vector<Vec>& theirs =
+            flux_places_[mesh_.order_beyond(link, problem_.order)][face];
+        const auto distance = [&](const Vec& place) { return dot(place - image, place - image); };
+        return static_cast<int>(std::ranges::min_element(theirs, {}, distance) - theirs.begin());
     }
 
     /// Calls `use(side, q, link)` for each flux point of each inner face.
@@ -79,9 +89,11 @@ private:
     void each_inner_point(int element, Use use) const {
         const std::span<const FaceLink> links = mesh_.links_of(element);
         for (int face = 0; face < std::ssize(links); ++face) {
+            const ElementFace side{element, face};
             for (int q = 0; q < std::ssize(attached(element, face)) && !links[face].is_boundary();
                  ++q)
-                use(ElementFace{element, face}, q, links[face]);
+                use(side, q,
+                    links[face].hangs() ? mesh_.link_at(side, place_of(side, q)) : links[face]);
         }
     }
 
@@ -92,11 +104,11 @@ private:
     Communicator comm_;
     const Mesh& mesh_;
     const Problem& problem_;
-    const PerShape<Subcells>& subcells_;
+    const PerKind<Subcells>& subcells_;
     ElementOffsets flux_points_;
-    PerShape<MetricEvaluator> metrics_;
-    PerShape<FaceEvaluator> faces_;
-    PerShape<std::vector<std::vector<int>>> oriented_;
+    PerKind<MetricEvaluator> metrics_;
+    PerKind<FaceEvaluator> faces_;
+    std::array<PerShape<std::vector<Vec>>, kHighestOrder + 1> flux_places_;  // By order.
     std::vector<End> ends_;  // Beyond each flux point.
     // By point: the colour of its line, and its neighbours there.
     std::vector<std::int8_t> colours_;
@@ -116,7 +128,7 @@ void GraphBuilder::join_lines() {
         const auto [low, high] = end_faces(shape, axis);
         const bool is_reversed = axis >= 0 && (mesh_.link(element, low).toward_wall < 0 ||
                                                mesh_.link(element, high).toward_wall > 0);
-        const Subcells::Lines& lines = subcells_[shape].lines_along(axis);
+        const Subcells::Lines& lines = subcells_[element].lines_along(axis);
         for (size_t number = 0; number < lines.points.size(); ++number) {
             std::vector<int> line = lines.points[number];
             if (is_reversed) std::ranges::reverse(line);
@@ -132,7 +144,7 @@ void GraphBuilder::join_lines() {
             if (!link.in_line || link.toward_wall > 0 || link.rank != comm_.rank()) return;
             const int other = mesh_.local(link.element);
             join(point_index(element, attached(element, side.face)[q].point),
-                 point_index(other, attached(other, link.face)[facing(side, q)].point));
+                 point_index(other, attached(other, link.face)[facing(side, q, link)].point));
         });
     }
 }
@@ -166,12 +178,12 @@ void GraphBuilder::pack_lines() {
 
 void GraphBuilder::describe_own_ends(int element, std::vector<End>& own) const {
     const Shape& shape = mesh_.shape_of(element);
-    const std::vector<Metric> metrics = metrics_[shape](mesh_.nodes_of(element));
+    const std::vector<Metric> metrics = metrics_[element](mesh_.nodes_of(element));
     for (int face = 0; face < shape.face_count(); ++face) {
         const std::vector<Subcells::FacePoint>& points = attached(element, face);
-        const auto on_face = faces_[shape](mesh_.nodes_of(element), face);
+        const auto on_face = faces_[element](mesh_.nodes_of(element), face);
         const std::vector<double> inverses =
-            subcells_[shape].inverse_gaps(points, on_face, metrics);
+            subcells_[element].inverse_gaps(points, on_face, metrics);
         for (int q = 0; q < std::ssize(points); ++q) {
             const int point = points[q].point;
             own[flux_index(element, face, q)] = {graph_.node_of[point_index(element, point)],
@@ -200,7 +212,7 @@ void GraphBuilder::meet_neighbours() {
     std::vector<size_t> askers;
     for (int element = 0; element < mesh_.size(); ++element) {
         each_inner_point(element, [&](ElementFace side, int q, const FaceLink& link) {
-            const Request request{link.element, link.face, facing(side, q)};
+            const Request request{link.element, link.face, facing(side, q, link)};
             if (link.rank == comm_.rank()) {
                 ends_[flux_index(element, side.face, q)] = answer(request);
                 return;
@@ -224,10 +236,10 @@ void GraphBuilder::meet_neighbours() {
 
 void GraphBuilder::write_element(int element) {
     const Shape& shape = mesh_.shape_of(element);
-    const std::vector<Metric> metrics = metrics_[shape](mesh_.nodes_of(element));
+    const std::vector<Metric> metrics = metrics_[element](mesh_.nodes_of(element));
     std::vector<std::vector<Edge>> edges(metrics.size());
     for (int point = 0; point < std::ssize(metrics); ++point) {
-        for (const auto& [to, reference, length] : subcells_[shape].edges[point]) {
+        for (const auto& [to, reference, length] : subcells_[element].edges[point]) {
             Area area{};
             for (int axis = 0; axis < shape.dims; ++axis)
                 area = area +
@@ -241,7 +253,8 @@ void GraphBuilder::write_element(int element) {
     }
     std::vector<Area> areas;
     each_inner_point(element, [&](ElementFace side, int q, const FaceLink& link) {
-        if (q == 0) areas = faces_[shape].areas(mesh_.nodes_of(element), side.face, problem_.frame);
+        if (q == 0)
+            areas = faces_[element].areas(mesh_.nodes_of(element), side.face, problem_.frame);
         const auto [point, weight] = attached(element, side.face)[q];
         const End& beyond = ends_[flux_index(element, side.face, q)];
         edges[point].push_back({beyond, weight * areas[q], 1 / beyond.gap, link.rotation});
@@ -279,7 +292,7 @@ void GraphBuilder::write_slots() {
     std::vector<int> outer_slots(graph_.rows());
     for (int element = 0; element < mesh_.size(); ++element) {
         std::vector<int> counts;
-        for (const auto& inner : subcells_[mesh_.shape_of(element)].edges)
+        for (const auto& inner : subcells_[element].edges)
             counts.push_back(static_cast<int>(inner.size()));
         each_inner_point(element, [&](ElementFace side, int q, const FaceLink& /*link*/) {
             ++counts[attached(element, side.face)[q].point];
@@ -307,7 +320,7 @@ void GraphBuilder::write_slots() {
 
 }  // namespace
 
-SubcellGraph::SubcellGraph(Blocks& blocks, const PerShape<Subcells>& subcells, int pack)
+SubcellGraph::SubcellGraph(Blocks& blocks, const PerKind<Subcells>& subcells, int pack)
     : pack(pack), points(ElementOffsets::at_points(blocks.mesh, blocks.problem.order, 1)) {
     GraphBuilder builder(*this, blocks, subcells);
     builder.join_lines();

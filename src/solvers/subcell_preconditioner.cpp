@@ -24,7 +24,7 @@ int matrix_width(const Block& block) {
 
 }  // namespace
 
-SubcellPreconditioner::SubcellPreconditioner(System& system, const PerShape<Subcells>& subcells,
+SubcellPreconditioner::SubcellPreconditioner(System& system, const PerKind<Subcells>& subcells,
                                              const Vector& steps, const Buffer& scales)
     : system_(system),
       blocks_(system.blocks()),
@@ -130,7 +130,7 @@ void SubcellPreconditioner::add_blocks(const SubcellGraph& graph) {
 }
 
 void SubcellPreconditioner::add_boundaries(const SubcellGraph& graph,
-                                           const PerShape<Subcells>& subcells) {
+                                           const PerKind<Subcells>& subcells) {
     struct Edge {
         int side;
         int face;
@@ -139,10 +139,10 @@ void SubcellPreconditioner::add_boundaries(const SubcellGraph& graph,
         double inverse_length;
     };
     Device& device = blocks_.device;
-    const Problem& problem = blocks_.problem;
     for (BoundaryKernels& boundaries : system_.boundaries().kernels()) {
         const Block& block = boundaries.block();
-        const Subcells& cells = subcells[block.shape];
+        const Problem& problem = block.problem;
+        const Subcells& cells = subcells[block.kind()];
         const MetricEvaluator metrics_of(block.part(), problem.order,
                                          problem.solution_points(block.shape));
         const FaceEvaluator evaluate(block.part(), problem.order, problem.at_face_rules());

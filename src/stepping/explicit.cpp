@@ -15,7 +15,7 @@ int longest_batch(const Blocks& blocks) {
     const DeviceInfo& device = blocks.device.info();
     if (2 * blocks.device.allocated_bytes() >= device.memory) return 1;
     const double points = device.type == DeviceType::cpu ? 5e5 : 4e7;
-    const size_t own = blocks.state_offsets.size() / blocks.problem.variables();
+    const size_t own = blocks.own_points();
     const double steps = points / static_cast<double>(std::max<size_t>(1, own));
     return static_cast<int>(std::clamp(steps, 1.0, 256.0));
 }

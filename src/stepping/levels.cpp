@@ -18,17 +18,18 @@ constexpr double kLeastSaving = 0.03;
 // group of like elements into a coarser level.
 constexpr int kOffsets = 12;
 
-// Raises the stiffness until no element has less than half of a neighbour's.
-void grade(const Communicator& comm, const Mesh& mesh, std::vector<double>& stiffness) {
+// Raises the stiffness until no element has less than half of a neighbour's, and no mortar's owner
+// has less than the other side.
+void grade(const Communicator& comm, const Mesh& mesh, int order, std::vector<double>& stiffness) {
     const SliceAccess own(comm, mesh.total, mesh.indices);
     const SliceAccess neighbours(comm, mesh.total, mesh.neighbours());
     for (bool changed = true; comm.any(std::exchange(changed, false));) {
         const std::vector<double> theirs = neighbours.fetch(own.store(stiffness));
         auto next = theirs.begin();
         for (int element = 0; element < mesh.size(); ++element) {
-            for (const FaceLink& link : mesh.links_of(element)) {
+            for (const FaceLink& link : mesh.all_links_of(element)) {
                 if (link.is_boundary()) continue;
-                const double least = *next++ / 2;
+                const double least = *next++ / (mesh.mortar_side(element, link, order) > 0 ? 1 : 2);
                 changed = changed || stiffness[element] < least;
                 stiffness[element] = std::max(stiffness[element], least);
             }
@@ -84,12 +85,9 @@ LevelSizes level_sizes(const Communicator& comm, const Mesh& mesh, int order,
                        const std::vector<std::int8_t>& levels) {
     std::vector<std::int64_t> elements(Multirate::kMostLevels);
     std::vector<std::int64_t> work(elements.size());
-    for (const MeshPart& part : mesh.parts) {
-        const std::int64_t each = element_work(*part.shape, order);
-        for (int element = part.first; element < part.end(); ++element) {
-            ++elements.at(levels[element]);
-            work[levels[element]] += each;
-        }
+    for (int element = 0; element < mesh.size(); ++element) {
+        ++elements.at(levels[element]);
+        work[levels[element]] += element_work(mesh.kind_of(element, order), order);
     }
     const LevelSizes sizes{comm.sums(elements), comm.sums(work)};
     int count = sizes.count();
@@ -102,8 +100,8 @@ Levels choose_levels(const Communicator& comm, const Mesh& mesh, const LevelRule
     const double greatest = comm.max(stiffness.empty() ? 0 : std::ranges::max(stiffness));
     std::vector<double> graded = stiffness;
     for (double& value : graded) value = std::max(value, std::ldexp(greatest, -rule.most_levels));
-    if (comm.any(!graded.empty() && std::ranges::min(graded) <= greatest / 2))
-        grade(comm, mesh, graded);
+    if (mesh.has_mortars() || comm.any(!graded.empty() && std::ranges::min(graded) <= greatest / 2))
+        grade(comm, mesh, rule.order, graded);
 
     const auto sizes_with = [&](double finest, int count) {
         return level_sizes(comm, mesh, rule.order, levels_below(finest, graded, count));

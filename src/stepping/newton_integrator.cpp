@@ -43,15 +43,18 @@ constexpr double kTurbulentSlack = 3;
 
 ElementValues converted(System& from, const Problem& to) {
     const Blocks& blocks = from.blocks();
-    const auto conversions = blocks.mesh.per_shape([&](const MeshPart& part) {
-        return NodalBasis(to.solution_points(*part.shape))
-            .conversion_from(NodalBasis(blocks.problem.solution_points(*part.shape)));
-    });
+    const bool raises = to.order > blocks.problem.order;
+    const PerKind conversions(
+        blocks.mesh, raises ? to : blocks.problem, [&](const Problem& high, const MeshPart& part) {
+            const NodalBasis above(high.solution_points(*part.shape));
+            const NodalBasis below(
+                high.at_order(std::min(high.order, kStartingOrder)).solution_points(*part.shape));
+            return raises ? above.conversion_from(below) : below.conversion_from(above);
+        });
     return [&blocks, conversions, values = from.state().read()](int element,
                                                                 std::span<double> result) {
-        std::ranges::copy(
-            conversions[blocks.mesh.shape_of(element)](blocks.state_offsets.of(values, element)),
-            result.begin());
+        std::ranges::copy(conversions[element](blocks.state_offsets.of(values, element)),
+                          result.begin());
     };
 }
 

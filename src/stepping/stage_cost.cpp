@@ -20,9 +20,14 @@ constexpr double kDenseInSingle = 1.45;
 // For the joints, and the faces that the finer side has to itself.
 constexpr double kAcrossLevels = 1.1;
 
+// Of one value. A low order has more of them on its faces.
+double cost_of_order(int order) {
+    return order == 1 ? 1.5 : order == 2 ? 1.25 : 1;
+}
+
 double cost_of_methods(const Problem& problem, double dense) {
     const Stabilisation& chosen = problem.stabilisation;
-    double cost = problem.order == 1 ? 1.5 : problem.order == 2 ? 1.25 : 1;
+    double cost = cost_of_order(problem.order);
     cost *= static_cast<double>(problem.variables()) / Equations{problem.dims}.variables();
     if (!problem.viscous) cost *= 0.8;
     if (!chosen.volume_rules.empty()) cost *= std::lerp(2.0, 1.6, dense);
@@ -36,10 +41,11 @@ double cost_of_methods(const Problem& problem, double dense) {
 
 }  // namespace
 
-std::int64_t element_work(const Shape& shape, int order) {
-    const Shape& tensor = Shape::tensor(shape.dims);
-    const int values = Equations{shape.dims}.variables() * tensor.size(order);
-    return values * shape_cost(shape) / shape_cost(tensor);
+std::int64_t element_work(const ElementKind& kind, int highest) {
+    const Shape& tensor = Shape::tensor(kind.shape->dims);
+    const int values = Equations{tensor.dims}.variables() * tensor.size(kind.order);
+    const int work = values * shape_cost(*kind.shape) / shape_cost(tensor);
+    return std::lround(work * cost_of_order(kind.order) / cost_of_order(highest));
 }
 
 StageCost StageCost::of(const Communicator& comm, const Mesh& mesh, const Problem& problem,
@@ -47,12 +53,15 @@ StageCost StageCost::of(const Communicator& comm, const Mesh& mesh, const Proble
     std::int64_t whole = 0;
     std::int64_t dense = 0;
     std::int64_t curved = 0;
-    for (const MeshPart& part : mesh.parts) {
-        const std::int64_t each = element_work(*part.shape, problem.order);
-        whole += each * part.total;
-        dense += part.shape->is_tensor ? 0 : each * part.total;
-        for (int element = part.first; element < part.end(); ++element)
-            curved += affine_tangents(mesh, element, problem.precision, problem.frame) ? 0 : each;
+    for (const ElementKind& kind : mesh.kinds(problem.order)) {
+        const std::int64_t work =
+            element_work(kind, problem.order) * mesh.total_of(kind, problem.order);
+        whole += work;
+        dense += kind.shape->is_tensor ? 0 : work;
+    }
+    for (int element = 0; element < mesh.size(); ++element) {
+        if (!affine_tangents(mesh, element, problem.precision, problem.frame))
+            curved += element_work(mesh.kind_of(element, problem.order), problem.order);
     }
     const auto part_of_whole = [&](std::int64_t work) {
         return static_cast<double>(work) / static_cast<double>(whole);
@@ -67,9 +76,11 @@ StageCost StageCost::of(const Communicator& comm, const Mesh& mesh, const Proble
     const Stabilisation& chosen = problem.stabilisation;
     const bool has_own_launches =
         !mesh.boundaries.empty() && !(on_gpu && chosen.face_rules.empty());
-    const int for_each_shape = (on_gpu ? 0 : 2) + (has_own_launches ? 2 : 0) +
-                               (chosen.entropy_filter || chosen.artificial_viscosity ? 1 : 0);
-    cost.launches = (on_gpu ? 2 : 0) + for_each_shape * static_cast<int>(mesh.parts.size());
+    const int for_each_kind = (on_gpu ? 0 : 2) + (has_own_launches ? 2 : 0) +
+                              (chosen.entropy_filter || chosen.artificial_viscosity ? 1 : 0);
+    cost.launches = (on_gpu ? 2 : 0) +
+                    for_each_kind * static_cast<int>(mesh.kinds(problem.order).size()) +
+                    (mesh.has_hanging_faces() ? 2 : 0);
     return cost;
 }
 

@@ -24,12 +24,13 @@ std::vector<int> beside_faces_table(const Block& block) {
 
 }  // namespace
 
-StiffnessKernel::StiffnessKernel(System& system) : system_(system), radii_(system.problem()) {
+StiffnessKernel::StiffnessKernel(System& system) : system_(system) {
+    for (const Block& block : system.blocks()) radii_.emplace_back(block.problem);
     Device& device = system.blocks().device;
     const Problem& problem = system.problem();
     const Sources& sources = problem.sources;
-    const auto kernel = [&](ProgramSource source, const std::string& name) {
-        source.define("ADVECTION_RADIUS", radii_.advection)
+    const auto kernel = [&](const Block& block, ProgramSource source, const std::string& name) {
+        source.define("ADVECTION_RADIUS", radii_[block.number].advection)
             .include("common/points.cl")
             .include("fr/point_slopes.cl")
             .include("physics/stiffness.cl")
@@ -53,14 +54,15 @@ StiffnessKernel::StiffnessKernel(System& system) : system_(system), radii_(syste
             .define("DISTURBANCE", kDisturbance)
             .append(damping.source)
             .append(reactions.source);
-        elements_.emplace_back(&block, kernel(source, "stiffness"));
+        elements_.emplace_back(&block, kernel(block, source, "stiffness"));
     }
 
     if (std::ranges::any_of(problem.boundaries, &BoundaryCondition::imposes_state)) {
         for (BoundaryKernels& kernels : system.boundaries().kernels()) {
             ProgramSource source = kernels.prelude();
             source.table("BESIDE_FACES", beside_faces_table(kernels.block()));
-            boundaries_.emplace_back(&kernels, kernel(source, "boundary_stiffness"));
+            boundaries_.emplace_back(&kernels,
+                                     kernel(kernels.block(), source, "boundary_stiffness"));
         }
     }
     system.blocks().compile_vector_kernels();
@@ -74,7 +76,8 @@ void StiffnessKernel::evaluate(double time, Weights weights) {
             .input("geometry", block.fields.geometry)
             .output("estimates", system_.scratch()[block])
             .bind("curved_start", block.layout.curved_start())
-            .bind("diffusion_radius", block.device.real(weights.diffusion * radii_.diffusion));
+            .bind("diffusion_radius",
+                  block.device.real(weights.diffusion * radii_[block.number].diffusion));
     };
     if (stabilisation.vreman || blocks.problem.model) system_.flow().prepare_gradients(time);
     for (auto& [block, kernel] : elements_) {

@@ -4,6 +4,7 @@
 
 #include "hexflux/core/hash.hpp"
 #include "hexflux/core/log.hpp"
+#include "hexflux/reference/per_kind.hpp"
 #include "hexflux/reference/resolution.hpp"
 
 namespace hexflux {
@@ -34,8 +35,8 @@ bool is_sampled(std::int64_t index, double fraction) {
 void report_resolution(const Communicator& comm, const Case& setup, const ElementValues& state) {
     const Mesh& mesh = setup.mesh;
     const Problem& problem = setup.problem;
-    const auto gauges = mesh.per_shape([&](const MeshPart& part) {
-        return ResolutionGauge(NodalBasis(problem.solution_points(*part.shape)), problem.gas);
+    const PerKind gauges(mesh, problem, [](const Problem& its, const MeshPart& part) {
+        return ResolutionGauge(NodalBasis(its.solution_points(*part.shape)), its.gas);
     });
     // For each boundary and then for the whole flow: the elements surveyed, and the poor ones.
     const size_t whole = problem.boundaries.size();
@@ -45,10 +46,9 @@ void report_resolution(const Communicator& comm, const Case& setup, const Elemen
         for (int element = 0; element < mesh.size(); ++element) {
             if (!is_sampled(mesh.indices[element], kMostSurveyed / static_cast<double>(mesh.total)))
                 continue;
-            const Shape& shape = mesh.shape_of(element);
-            std::vector<double> values(problem.state_width(shape));
+            std::vector<double> values(state_width(mesh, problem, element));
             state(element, values);
-            const double digits = gauges[shape].of_state(values);
+            const double digits = gauges[element].of_state(values);
             const auto count_in = [&](size_t group) {
                 ++counts[2 * group];
                 if (digits < kPoorResolution) ++counts[2 * group + 1];

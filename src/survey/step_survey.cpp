@@ -60,7 +60,7 @@ void StepSurvey::add_all(const ElementValues& state) {
     in_parallel(setup_.mesh.size(), [&](size_t begin, size_t end) {
         std::vector<double> values;
         for (auto element = static_cast<int>(begin); element < static_cast<int>(end); ++element) {
-            values.resize(setup_.problem.state_width(setup_.mesh.shape_of(element)));
+            values.resize(state_width(setup_.mesh, setup_.problem, element));
             state(element, values);
             add(element, values);
         }

@@ -6,6 +6,7 @@
 #include "hexflux/core/log.hpp"
 #include "hexflux/geometry/wall_layer.hpp"
 #include "hexflux/physics/point_physics.hpp"
+#include "hexflux/reference/per_kind.hpp"
 
 namespace hexflux {
 
@@ -36,9 +37,7 @@ public:
           time_(time),
           physics_(point_physics(problem_)),
           node_bases_(node_bases(mesh_)),
-          bases_(mesh_.per_shape([&](const MeshPart& part) {
-              return NodalBasis(problem_.solution_points(*part.shape));
-          })) {}
+          bases_(solution_bases(mesh_, problem_)) {}
 
     /// At the middle of a face.
     void add(ElementFace side, const BoundaryCondition& wall, Totals& totals) const {
@@ -46,9 +45,9 @@ public:
         const Shape::Face& face = shape.faces[side.face];
         const WallLayer layer(mesh_, node_bases_[shape],
                               {side.element, face.place(face.shape->centroid()), side.face});
-        std::vector<double> values(problem_.state_width(shape));
+        std::vector<double> values(state_width(mesh_, problem_, side.element));
         state_(side.element, values);
-        const std::vector<double> weights = bases_[shape].values_at(layer.top.at);
+        const std::vector<double> weights = bases_[side.element].values_at(layer.top.at);
         State top{};
         for (size_t i = 0; i < values.size(); ++i)
             top[i / weights.size()] += weights[i % weights.size()] * values[i];
@@ -61,8 +60,8 @@ public:
                 .y_plus;
         // Beside a shock, the polynomial may be unphysical there.
         if (!std::isfinite(y_plus)) return;
-        const double first =
-            y_plus * first_gap(bases_[shape].nodes(), side.face) / depth_of(shape, side.face);
+        const double first = y_plus * first_gap(bases_[side.element].nodes(), side.face) /
+                             depth_of(shape, side.face);
         totals.faces.add(1);
         totals.first.add(first);
         totals.greatest = std::max(totals.greatest, first);
@@ -78,7 +77,7 @@ private:
     double time_;
     std::unique_ptr<PointPhysics> physics_;
     PerShape<NodalBasis> node_bases_;
-    PerShape<NodalBasis> bases_;
+    PerKind<NodalBasis> bases_;
 };
 
 }  // namespace

@@ -56,10 +56,10 @@ double Budget::remainder(int variable) const {
 
 BudgetMeter::BudgetMeter(System& system)
     : system_(system), blocks_(system.blocks()), faces_(blocks_.problem.boundaries.size()) {
-    const Problem& problem = blocks_.problem;
     Device& device = blocks_.device;
     for (const Block& block : blocks_) {
-        const FaceEvaluator evaluate(block.part(), problem.order, problem.at_flux_points());
+        const FaceEvaluator evaluate(block.part(), block.problem.order,
+                                     block.problem.at_flux_points());
         for (int number = 0; number < std::ssize(block.layout.boundary_faces); ++number) {
             const auto [element, side] = block.layout.boundary_faces[number];
             Face& face = faces_[block.mesh.link(element, side).boundary].emplace_back(
@@ -76,7 +76,7 @@ BudgetMeter::BudgetMeter(System& system)
                                                  .include("fr/element_totals.cl"));
         parts_.push_back(
             {{device, program, "element_totals"},
-             device.upload("point weights", problem.solution_points(block.shape).weights),
+             device.upload("point weights", block.problem.solution_points(block.shape).weights),
              device.reals("element totals", block.layout.register_size() / block.layout.points)});
     }
 }

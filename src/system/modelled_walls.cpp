@@ -31,13 +31,14 @@ std::vector<ModelledWalls::Point> wall_points_in(const Block& block, const WallS
 // A held flux is unstable if it can drain the layer below its sample meanwhile. In the viscous
 // sublayer, where it drains soonest, that takes over five times p^2 of the layer's steps. A sample
 // that the user has placed may be much lower.
-int held_steps(const Problem& problem) {
+int held_steps(const Blocks& blocks) {
+    const Problem& problem = blocks.problem;
+    const int order =
+        std::ranges::min(blocks.mesh.kinds(problem.order), {}, &ElementKind::order).order;
     const bool is_placed = std::ranges::any_of(problem.boundaries, [](const auto& wall) {
         return wall.wall_model && wall.wall_model->sample_height;
     });
-    return is_placed ? 1
-                     : static_cast<int>(
-                           std::bit_floor(static_cast<unsigned>(problem.order * problem.order)));
+    return is_placed ? 1 : static_cast<int>(std::bit_floor(static_cast<unsigned>(order * order)));
 }
 
 }  // namespace
@@ -46,7 +47,7 @@ ModelledWalls::ModelledWalls(const SampledFlow& flow, Boundaries& boundaries, Wa
     : blocks_(flow.blocks),
       samples_(std::move(samples)),
       probes_(flow, samples_.places, false, samples_.imported),
-      held_ticks_(Multirate::kBeats * held_steps(blocks_.problem) << samples_.finest_level) {
+      held_ticks_(Multirate::kBeats * held_steps(blocks_) << samples_.finest_level) {
     Device& device = blocks_.device;
     for (BoundaryKernels& kernels : boundaries.kernels()) {
         std::vector<Point> points = wall_points_in(kernels.block(), samples_);

@@ -43,7 +43,8 @@ std::vector<std::int32_t> team_face_table(const TeamKind& kind, const Slots& slo
     for (int first = 0; first < layout.positions(); first += unit) {
         for (int side = 0; side < unit * faces; ++side) {
             const int link = layout.own_link(first + side / faces, side % faces);
-            if (slots.changes_values(link)) table.push_back(2 * Layout::slot_of(link));
+            if (const auto joint = slots.changing_joint(layout.order, link))
+                table.push_back(2 * *joint);
         }
         for (int side = 0; side < unit * faces && kind.boundaries != nullptr; ++side) {
             const int face =
@@ -231,6 +232,7 @@ StageKernels::StageKernels(Blocks& blocks, Boundaries& boundaries, Joints* joint
     }
     for (std::vector<TeamKind>& kinds : sets)
         launches_.push_back(std::make_unique<Launch>(blocks, joints, std::move(kinds)));
+    if (!blocks.slots().large_faces.empty()) large_faces_.emplace(blocks);
 }
 
 StageKernels::~StageKernels() = default;
@@ -247,22 +249,29 @@ void StageKernels::residual(const Span& span, const StageWork& stage) {
     for (const auto& launch : launches_) launch->residual(span, stage);
 }
 
-void StageKernels::update(Region region, const StageWork& stage) {
+void StageKernels::update(Region region, const StageWork& stage,
+                          const std::function<void(EntropyFilterKernels&)>& filter) {
+    const int coarsest = stage.coarsest_active_level();
+    if (large_faces_) large_faces_->gather_fluxes(region, coarsest);
     for (const auto& launch : launches_) launch->update(region, stage);
     for (Block& block : blocks_) {
-        if (block.entropy_filter() && stage.advances)
-            block.entropy_filter()->apply(region, !stage.settles, stage.update.watches(),
-                                          stage.coarsest_active_level());
+        if (block.entropy_filter()) filter(*block.entropy_filter());
     }
+    if (large_faces_) large_faces_->spread_traces(region, coarsest);
+}
+
+void StageKernels::update(Region region, const StageWork& stage) {
+    update(region, stage, [&](EntropyFilterKernels& filter) {
+        if (stage.advances)
+            filter.apply(region, !stage.settles, stage.update.watches(),
+                         stage.coarsest_active_level());
+    });
 }
 
 void StageKernels::write_traces() {
-    for (const Region region : {Region::interior, Region::halo}) {
-        update(region, {.update = StageWork::traces(), .advances = false});
-        for (Block& block : blocks_) {
-            if (block.entropy_filter()) block.entropy_filter()->apply(region, false, false);
-        }
-    }
+    for (const Region region : {Region::interior, Region::halo})
+        update(region, {.update = StageWork::traces(), .advances = false},
+               [&](EntropyFilterKernels& filter) { filter.apply(region, false, false); });
 }
 
 void StageKernels::bare_residual(const Block& block, const StageWork& stage) {

@@ -35,6 +35,7 @@ System::System(const Communicator& comm, Device& device, const Mesh& mesh, Probl
 
 void System::agree_between_ranks() {
     blocks_.agree_on_buffer_size();
+    if (joints_) joints_->agree_between_ranks();
     traces_.connect();
     fluxes_.connect();
     for (const Turbulence& plane : blocks_.problem.sources.turbulence) {

@@ -4,6 +4,7 @@
 
 #include "hexflux/core/cores.hpp"
 #include "hexflux/core/log.hpp"
+#include "hexflux/reference/per_kind.hpp"
 
 namespace hexflux {
 
@@ -45,13 +46,14 @@ void report_samples_outside(const Communicator& comm, const Problem& problem,
 
 WallSamples::WallSamples(const Communicator& comm, const Mesh& mesh, const Problem& problem) {
     const PerShape<NodalBasis> bases = node_bases(mesh);
+    const PerKind kinds = solution_bases(mesh, problem);
     std::vector<Search> searches;
     for (int b = 0; b < std::ssize(problem.boundaries); ++b) {
         const std::optional<WallModel>& model = problem.boundaries[b].wall_model;
         if (!model) continue;
         for (const ElementFace side : mesh.faces_on(b)) {
             const Shape& shape = mesh.shape_of(side.element);
-            const PointSet& rule = problem.face_rule(mesh.face_shape(side));
+            const PointSet& rule = kinds.problem_of(side.element).face_rule(mesh.face_shape(side));
             finest_level = std::min(finest_level, mesh.level_of(side.element));
             int q = 0;
             for (const ReferencePoint& place :

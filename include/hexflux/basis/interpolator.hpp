@@ -9,7 +9,10 @@ class Interpolator {
 public:
     /// Sets the target points. The weights are tabulated again only if the points have changed.
     void aim(const NodalBasis& basis, std::vector<Vec> points) {
-        if (&basis.shape() == targets_.shape && points == targets_.points) return;
+        if (&basis.shape() == targets_.shape && basis.order() == order_ &&
+            points == targets_.points)
+            return;
+        order_ = basis.order();
         targets_ = {&basis.shape(), std::move(points)};
         if (const auto& line = basis.line()) {
             by_axes_.emplace(*line, basis.shape().dims, targets_.points);
@@ -26,6 +29,7 @@ public:
 
 private:
     PointSet targets_;
+    int order_ = 0;
     std::optional<PointInterpolator> by_axes_;
     Operator dense_;
 };

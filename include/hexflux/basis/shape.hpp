@@ -113,6 +113,8 @@ public:
 
     /// Whether an orientation reverses the face's handedness.
     bool mirrors(int orientation) const;
+    /// The neighbour's coordinates of a point on this side's face.
+    Vec oriented(const Vec& point, int orientation) const;
     /// The neighbour's number for each of this side's points, which must be symmetric.
     std::vector<int> oriented(std::span<const Vec> points, int orientation) const;
 
@@ -161,6 +163,8 @@ Shapes face_shapes_of(const Shapes& shapes);
 struct NodeSet {
     const Shape* shape = nullptr;
     int order = 1;
+    /// Whether the metrics of any order give a face its exact vector area, as mortars need.
+    bool has_exact_areas = false;
 
     int nodes() const { return shape->size(order); }
 };

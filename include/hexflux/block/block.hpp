@@ -30,6 +30,7 @@ public:
     const ShapeTables tables;
     Fields fields;
 
+    ElementKind kind() const { return {&shape, problem.order}; }
     /// Values in an element's state.
     size_t state_width() const { return static_cast<size_t>(layout.variables()) * layout.points; }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 #include <limits>
+#include <map>
 
 #include "hexflux/block/block.hpp"
 #include "hexflux/block/slots.hpp"
@@ -12,7 +13,7 @@
 namespace hexflux {
 
 /// A rank's blocks, and what is done to all of them alike. Every rank has the same blocks, in order
-/// of shape, though some may be empty. Only the methods that say so
+/// of shape and then of order, though some may be empty. Only the methods that say so
 /// communicate. The device and the mesh must outlive it.
 class Blocks {
 public:
@@ -24,7 +25,7 @@ public:
     Communicator comm;
     Device& device;
     const Mesh& mesh;
-    const Problem problem;
+    const Problem problem;  ///< At the highest order. Each block has it at its own.
     const Tuning tuning;
     const RegisterNeeds needs;
     /// Where each of the rank's elements has its values in what Vector::read() returns.
@@ -39,6 +40,7 @@ public:
     Buffer& faces() { return blocks_.front().fields.faces; }
     /// The solution points of all ranks.
     double total_points() const { return static_cast<double>(mesh.total_points(problem.order)); }
+    size_t own_points() const;
     /// The block that holds this element of the rank's mesh.
     Block& block_of(int element);
 
@@ -75,6 +77,8 @@ public:
     size_t sets_in_buffer(size_t rows) const { return std::max<size_t>(1, most_rows_ / rows); }
 
 private:
+    std::vector<ElementKind> kinds_;
+    std::map<int, Problem> at_orders_;
     std::optional<Slots> slots_;
     std::deque<Block> blocks_;
     size_t most_rows_ = std::numeric_limits<int>::max();

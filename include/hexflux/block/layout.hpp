@@ -21,10 +21,11 @@ struct Run {
     int end() const { return first + count; }
 };
 
-/// Names a block among those of all ranks.
+/// Names a block among those of its kind, on all ranks.
 struct BlockAddress {
     int rank = 0;
-    int number = 0;
+    int cut = 0;      ///< As in KernelPlan::cut_of().
+    int highest = 1;  ///< The order of the whole problem, which may be above the block's.
 };
 
 /// The flux points on the largest face of any of the mesh's shapes.
@@ -32,10 +33,19 @@ int largest_face(const Problem& problem);
 
 /// Whether a face is in the halo of this rank.
 bool is_remote(const FaceLink& link, int rank);
-/// Whether a side finds a share of its face's flux, and so owns a slot.
-bool owns_slot(const Mesh& mesh, const Problem& problem, ElementFace side);
-/// Whether its neighbour does, to which it then gives its trace.
-bool lends_slot(const Mesh& mesh, const Problem& problem, ElementFace side);
+
+/// How the two sides of an inner face, or of one piece of it, divide the work of its flux.
+struct FaceRoles {
+    /// `problem` gives the LDG weights, and `highest` is the whole problem's order.
+    FaceRoles(const Mesh& mesh, const Problem& problem, int highest, ElementFace side,
+              const FaceLink& link);
+
+    bool is_mortar;
+    /// This side finds the whole flux: it can hold the other's trace, or else has the finer level.
+    bool takes_all;
+    bool owns;   ///< It finds a share of the flux, and so owns a slot.
+    bool lends;  ///< Its neighbour does, to which it then gives its trace.
+};
 
 /// Where a block's elements and faces lie on the device; kernels/common/layout.cl is the other
 /// side. Elements go by their number in the rank's mesh.
@@ -49,12 +59,14 @@ struct Layout {
     static constexpr int kNoSlot = -1;
     static constexpr int kRightSide = 1;  ///< The flags of an own link.
     static constexpr int kBoundary = 2;
-    /// This side finds the whole flux, as its neighbour is often idle.
-    static constexpr int kFinerSide = 3;
+    static constexpr int kWholeFlux = 3;  ///< As FaceRoles::takes_all.
 
-    Layout(const Mesh& mesh, const Problem& problem, const KernelPlan& plan, BlockAddress address);
+    /// `problem` is at the block's own order.
+    Layout(const Mesh& mesh, const Problem& problem, const Shape& shape, const KernelPlan& plan,
+           BlockAddress address);
 
     const Shape& shape;
+    int order;
     int points;       ///< An element's solution points.
     int face_points;  ///< The length of a slot's rows. A smaller face leaves their ends unused.
     int variable_count;

@@ -47,11 +47,11 @@ struct KernelPlan {
     /// Teams of several kinds share a launch if their groups are alike, and do their boundaries'
     /// work too. That takes longer to compile, so it is for stages that are short.
     bool joins_launches = false;
-    int blocks = 1;           ///< How many blocks each shape is cut into.
+    int blocks = 1;           ///< How many blocks each kind is cut into.
     bool shares_halo = true;  ///< Ranks of one node read each other's halo, with no message.
 
-    /// The number of the block that has the element with this index, on whichever rank.
-    int block_of(const Mesh& mesh, std::int64_t index) const;
+    /// Which of its kind's blocks has the element with this index, on whichever rank.
+    int cut_of(std::int64_t index) const;
 
     /// The lanes of the type T in the fused kernels.
     int width() const { return across_lanes ? lanes : 1; }
@@ -63,10 +63,11 @@ struct KernelPlan {
     std::string describe() const;
 };
 
+/// With `among_orders`, its groups are of the size that the other orders have.
 KernelPlan plan_kernels(const DeviceInfo& device, const Problem& problem, const Shape& shape,
-                        const Tuning& tuning);
+                        const Tuning& tuning, bool among_orders = false);
 
-/// The plan of each of a rank's blocks. Where a stage has few elements, the shapes with dense
+/// The plan of each of Mesh::kinds(). Where a stage has few elements, the shapes with dense
 /// matrices give each more work-items, in groups of one size. That changes no result.
 std::vector<KernelPlan> plan_blocks(const DeviceInfo& device, const Problem& problem,
                                     const Mesh& mesh, const Tuning& tuning);

@@ -123,6 +123,8 @@ public:
     /// The definitions are written out in the resolved text, since PyFR does not know them.
     Expression expression_with(const Definitions& definitions, std::string_view key,
                                const Names& variables, bool allow_noise = false);
+    /// Reads a numeric key as an expression of x, y and z, if the file makes it one.
+    std::optional<Expression> of_position(std::string_view key);
     /// Warns of each field that a key's text names, but which a constant hides.
     void warn_of_hidden(std::string_view key, std::string_view text, const Scope& scope);
 

@@ -45,7 +45,7 @@ private:
     struct Side {
         Side(const Blocks& blocks, bool owned);
 
-        size_t first_byte;  ///< Among the rank's slots.
+        size_t first_byte = 0;  ///< Among the rank's slots.
         size_t bytes = 0;
         std::vector<Piece> pieces;
     };

@@ -19,27 +19,6 @@ struct Metric {
 
 Metric affine_metric(const Tangents& tangents);
 
-/// The metric terms of elements of one shape, as polynomials of the solution's degree in the
-/// invariant curl form (Kopriva, 2006), which keeps a uniform flow uniform on any mesh. A rational
-/// shape has the true metrics of its map of that order instead. A frame's sweeps are the curl of
-/// its potential in the same way, so they keep a gas at rest.
-class MetricEvaluator {
-public:
-    MetricEvaluator(const NodeSet& nodes, int order, const PointSet& targets,
-                    const std::optional<Frame>& frame = {});
-
-    /// Returns the metric terms at the target points.
-    std::vector<Metric> operator()(std::span<const Vec> nodes) const;
-
-private:
-    int dims_;
-    ElementMap sampler_;
-    std::vector<Operator> derivatives_;
-    Operator to_targets_;
-    std::optional<ElementMap> true_map_;
-    std::optional<Frame> frame_;
-};
-
 /// Evaluates positions, from the exact mapping, and area vectors at points on the faces of elements
 /// of one shape. The area vectors depend on the face's nodes alone, so both sides agree on them.
 class FaceEvaluator {
@@ -60,6 +39,10 @@ public:
     /// The area vectors at a face's target points, with their sweeps.
     std::vector<Area> areas(std::span<const Vec> nodes, int face,
                             const std::optional<Frame>& frame) const;
+    /// With NodeSet::has_exact_areas, what is added at every point of a face so that the vector
+    /// area of the whole is exact. The curl form's own depends on how each order samples curved
+    /// edges.
+    Area shortfall(std::span<const Vec> nodes, int face, const std::optional<Frame>& frame) const;
 
 private:
     struct Face {
@@ -69,12 +52,48 @@ private:
         Operator to_lattice;  // From the face's nodes to its lattice of the solution's order.
         std::vector<Operator> derivatives;
         Operator to_targets;
+        // For shortfall(): the lattice's weights, and the exact map at a rule.
+        std::vector<double> integrals;
+        std::vector<double> rule_weights;
+        std::optional<ElementMap> at_rule;
     };
 
     std::vector<Vec> nodes_on(std::span<const Vec> nodes, int face) const;
+    /// At the lattice, along the face's own normal.
+    std::vector<Vec> lattice_areas(const std::vector<Vec>& on_face, int face) const;
+    std::vector<double> lattice_sweeps(const std::vector<Vec>& on_face, int face,
+                                       const Frame& frame) const;
 
     const Shape* shape_;
+    bool corrects_;
     std::vector<Face> faces_;
+};
+
+/// The metric terms of elements of one shape, as polynomials of the solution's degree in the
+/// invariant curl form (Kopriva, 2006), which keeps a uniform flow uniform on any mesh. A rational
+/// shape has the true metrics of its map of that order instead. A frame's sweeps are the curl of
+/// its potential in the same way, so they keep a gas at rest.
+class MetricEvaluator {
+public:
+    MetricEvaluator(const NodeSet& nodes, int order, const PointSet& targets,
+                    const std::optional<Frame>& frame = {});
+
+    /// Returns the metric terms at the target points.
+    std::vector<Metric> operator()(std::span<const Vec> nodes) const;
+
+private:
+    void add_shortfalls(std::span<const Vec> nodes, std::vector<Metric>& metrics) const;
+
+    int dims_;
+    ElementMap sampler_;
+    std::vector<Operator> derivatives_;
+    Operator to_targets_;
+    std::optional<ElementMap> true_map_;
+    std::optional<Frame> frame_;
+    // For NodeSet::has_exact_areas. Each face has a field, at the targets, with a unit flux through
+    // that face and none through the others.
+    std::optional<FaceEvaluator> faces_;
+    std::vector<std::vector<Vec>> face_fields_;
 };
 
 /// These make an evaluator for each shape of a mesh.

@@ -43,6 +43,8 @@ struct FaceLink {
     bool hangs() const { return size != Size::same; }
     /// How many links the larger face has.
     int pieces() const { return (halves[0] != 0 ? 2 : 1) * (halves[1] != 0 ? 2 : 1); }
+    /// The neighbour's coordinates of a point of this side's face, whose shape is `face`.
+    Vec beyond(const Shape& face, Vec point) const;
 };
 
 /// Where an element of a refined mesh lies in an element of the user's mesh, which is its root.
@@ -139,15 +141,24 @@ struct Mesh {
 
     bool has_orders() const { return !parts.front().of_order.empty(); }
     bool has_hanging_faces() const { return links_per_face > 1; }
-    /// These take the problem's order, which every element has unless the mesh has orders.
+    bool has_mortars() const { return has_orders() || has_hanging_faces(); }
+    /// These take the problem's order, which no element exceeds, and which all have unless the mesh
+    /// has orders.
     int order_of(size_t element, int highest) const {
-        return orders.empty() ? highest : orders[element];
+        return orders.empty() ? highest : std::min<int>(orders[element], highest);
     }
     ElementKind kind_of(size_t element, int highest) const {
         return {&shape_of(element), order_of(element, highest)};
     }
     /// Those of all ranks, by shape and then by order.
     std::vector<ElementKind> kinds(int highest) const;
+    std::int64_t total_of(const ElementKind& kind, int highest) const;
+    int order_beyond(const FaceLink& link, int highest) const {
+        return has_orders() ? std::min<int>(link.order, highest) : highest;
+    }
+    /// A mortar joins unlike sides. This is 1 if the element's side can hold the other's trace, as
+    /// it has the smaller face or else the higher order, -1 for the other side, and otherwise 0.
+    int mortar_side(size_t element, const FaceLink& link, int highest) const;
 
     int dims() const { return parts.front().shape->dims; }
     int size() const { return static_cast<int>(indices.size()); }
@@ -221,6 +232,9 @@ struct Mesh {
 
     /// The faces on the boundary with this number, in the order of `links`.
     std::vector<ElementFace> faces_on(int boundary) const;
+
+    /// The link of the piece of a face that holds a point, in the face's own coordinates.
+    const FaceLink& link_at(ElementFace side, const Vec& point) const;
 
     /// The index of the element beyond each inner face or piece, in the order of `links`.
     std::vector<std::int64_t> neighbours() const;

@@ -11,4 +11,7 @@ namespace hexflux {
 void set_orders(const Communicator& comm, Mesh& slice, std::vector<std::int8_t> orders,
                 int highest);
 
+/// Such as "order 3", or "orders 1 to 3 in 20, 0, 400 elements".
+std::string describe_orders(const Mesh& mesh, int highest);
+
 }  // namespace hexflux

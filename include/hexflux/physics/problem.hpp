@@ -19,7 +19,7 @@ inline constexpr int kHighestOrder = 8;
 /// The equations, their data, and how they are discretised in space.
 struct Problem {
     int dims = 3;
-    int order = 1;
+    int order = 1;  ///< The highest, if the mesh has orders.
     /// The family of solution points in quads and hexes, and of flux points on lines and quads.
     PointFamily points = PointFamily::gauss_legendre;
     /// The families that are chosen for the other shapes; see nodal_families().
@@ -43,6 +43,9 @@ struct Problem {
     Stabilisation stabilisation = {};
     /// The shapes of the mesh's elements.
     Shapes shapes = {};
+
+    /// The same problem, as it is discretised in an element of a lower order.
+    Problem at_order(int lower) const;
 
     Names boundary_names() const;
     /// Whether a source term or a boundary's value is a function of t.
@@ -125,8 +128,12 @@ struct InitialConditions {
 /// The names of the Riemann solvers, each of which is a file in kernels/riemann.
 const Names& riemann_solvers();
 
-/// `shapes` are those of the mesh's elements.
-Problem read_problem(Config& config, const Shapes& shapes, const Names& boundaries);
+/// `shapes` are those of the mesh's elements. Where `order` is an expression of position, the
+/// problem has the order `highest`.
+Problem read_problem(Config& config, const Shapes& shapes, const Names& boundaries,
+                     int highest = 1);
+/// The highest order that elements of these shapes may have.
+int highest_order_of(const Shapes& shapes);
 InitialConditions read_initial_conditions(Config& config, const Problem& problem);
 /// Reads only the scalars' initial conditions, for a restart from a snapshot that lacks some.
 std::vector<Expression> read_initial_scalars(Config& config, const Problem& problem);

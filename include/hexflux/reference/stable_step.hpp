@@ -2,6 +2,7 @@
 
 #include "hexflux/geometry/metrics.hpp"
 #include "hexflux/physics/point_physics.hpp"
+#include "hexflux/reference/per_kind.hpp"
 #include "hexflux/reference/reference.hpp"
 
 namespace hexflux {
@@ -56,9 +57,12 @@ public:
     Estimate operator()(int element, std::span<const double> state, double time) const;
 
 private:
-    struct OnShape {
-        OnShape(const Mesh& mesh, const Problem& problem, const MeshPart& part);
+    struct OnKind {
+        OnKind(const Mesh& mesh, const Problem& problem, const MeshPart& part);
 
+        int order;
+        LineRadii radii;
+        std::unique_ptr<PointPhysics> physics;
         MetricEvaluator metrics;
         FaceEvaluator face_points;
         ElementMap map;
@@ -67,9 +71,8 @@ private:
         std::optional<Reference> reference;  // Only for an eddy viscosity.
     };
 
-    const OnShape& on(int element) const { return shapes_[mesh_.shape_of(element)]; }
-    Estimate at_point(const RateDirections& directions, const State& u, const Metric& metric,
-                      double eddy) const;
+    const OnKind& on(int element) const { return kinds_[element]; }
+    Estimate at_point(const OnKind& kind, const State& u, const Metric& metric, double eddy) const;
     std::vector<std::array<double, 2>> eddy_stiffness(int element,
                                                       std::span<const double> state) const;
     std::vector<double> source_rates(int element, std::span<const double> state, double time) const;
@@ -78,9 +81,7 @@ private:
 
     const Mesh& mesh_;
     const Problem& problem_;
-    LineRadii radii_;
-    PerShape<OnShape> shapes_;
-    std::unique_ptr<PointPhysics> physics_;
+    PerKind<OnKind> kinds_;
 };
 
 /// The eigenvalues of the 1D scheme for a wave of unit speed with an upwind flux, at all

@@ -29,7 +29,7 @@ class FieldFunction {
 public:
     /// `points` are where it will be evaluated, if not at the solution points.
     FieldFunction(const SampledFlow& flow, const std::vector<Expression>& expressions,
-                  std::string_view name, const PointsOf& points = {});
+                  std::string_view name, const std::function<PointSet(const Block&)>& points = {});
 
     const FieldNeeds& needs() const { return needs_; }
     /// Adds field.cl and the function to a physics program.

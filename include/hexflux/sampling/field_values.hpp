@@ -1,7 +1,7 @@
 #pragma once
 
-#include "hexflux/basis/nodal_basis.hpp"
 #include "hexflux/geometry/locate.hpp"
+#include "hexflux/reference/per_kind.hpp"
 #include "hexflux/sampling/field_kernel.hpp"
 #include "hexflux/sampling/gather.hpp"
 
@@ -29,7 +29,7 @@ private:
     FieldGather gather_;
     std::vector<std::optional<Kernel>> kernels_;  // By block.
     Buffer results_;
-    PerShape<NodalBasis> bases_;
+    PerKind<NodalBasis> bases_;
     std::vector<size_t> starts_;  // In `values_`, by element of the mesh.
     std::vector<double> values_;
 };

@@ -18,8 +18,8 @@ constexpr size_t modest_batch(size_t points) {
 /// the device, a block at a time; see kernels/sampling/gather.cl.
 class FieldGather {
 public:
-    /// The most elements of a shape that are gathered at once.
-    using BatchSize = std::function<size_t(const Shape&)>;
+    /// The most elements of a block that are gathered at once.
+    using BatchSize = std::function<size_t(const Block&)>;
     /// Takes a range of chosen_in(block), and its fields by element, then row, then point.
     using BatchUse = std::function<void(const Block& block, const Buffer& fields, Run elements)>;
 

@@ -40,7 +40,7 @@ private:
     };
 
     int count() const { return static_cast<int>(settings_.integrands.size()); }
-    bool is_gathered(const Shape& shape) const { return rules_.has(shape); }
+    bool is_gathered(const Block& block) const { return rules_.contains(block.number); }
     ProgramSource prelude(const Block& block) const;
     void compile_rules();
     Part part_for(const Block& block) const;
@@ -52,7 +52,7 @@ private:
     std::vector<Buffer> terms_;  // By block.
     std::optional<FieldKernel> at_solution_points_;
 
-    PerShape<PointSet> rules_;  // Of the shapes that are gathered.
+    std::map<int, PointSet> rules_;  // Of the blocks that are gathered.
     std::optional<FieldFunction> function_;
     std::optional<FieldGather> gather_;
     std::vector<std::optional<Part>> parts_;  // By block.

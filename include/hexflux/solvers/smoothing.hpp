@@ -1,5 +1,6 @@
 #pragma once
 
+#include "hexflux/reference/per_kind.hpp"
 #include "hexflux/system/system.hpp"
 
 namespace hexflux {
@@ -29,7 +30,7 @@ private:
     };
 
     System& system_;
-    PerShape<Operator> to_checked_points_;
+    PerKind<Operator> to_checked_points_;
     std::vector<Part> parts_;  // By block.
 };
 

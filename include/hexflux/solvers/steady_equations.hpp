@@ -61,7 +61,7 @@ private:
     Vector trial_;
     Vector unsteady_;
     Vector residual_;
-    PerShape<Subcells> subcells_;
+    PerKind<Subcells> subcells_;
     double residual_size_ = 0;
     std::vector<Kernels> kernels_;  // By block.
     std::optional<SubcellPreconditioner> preconditioner_;

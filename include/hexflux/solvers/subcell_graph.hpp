@@ -3,6 +3,7 @@
 #include "hexflux/block/blocks.hpp"
 #include "hexflux/mesh/element_offsets.hpp"
 #include "hexflux/parallel/route.hpp"
+#include "hexflux/reference/per_kind.hpp"
 #include "hexflux/solvers/subcells.hpp"
 
 namespace hexflux {
@@ -12,7 +13,7 @@ namespace hexflux {
 /// element to the next. Lines, colours and the order of a node's edges depend on the mesh alone.
 struct SubcellGraph {
     /// Collective. `pack` is the number of lines that are stored side by side.
-    SubcellGraph(Blocks& blocks, const PerShape<Subcells>& subcells, int pack);
+    SubcellGraph(Blocks& blocks, const PerKind<Subcells>& subcells, int pack);
 
     int pack;
     ElementOffsets points;

@@ -11,7 +11,7 @@ namespace hexflux {
 class SubcellPreconditioner {
 public:
     /// `steps` and `scales` are those of kernels/solvers/steady_equations.cl, and must outlive it.
-    SubcellPreconditioner(System& system, const PerShape<Subcells>& subcells, const Vector& steps,
+    SubcellPreconditioner(System& system, const PerKind<Subcells>& subcells, const Vector& steps,
                           const Buffer& scales);
 
     /// Builds the matrix about the accepted state.
@@ -35,7 +35,7 @@ private:
 
     ProgramSource& with_layout(ProgramSource& source, int width) const;
     void add_blocks(const SubcellGraph& graph);
-    void add_boundaries(const SubcellGraph& graph, const PerShape<Subcells>& subcells);
+    void add_boundaries(const SubcellGraph& graph, const PerKind<Subcells>& subcells);
     void upload(const SubcellGraph& graph);
     void launch_on_lanes(Kernel& kernel, int count, double bytes);
     /// Fills in the copies of other ranks' nodes, each of `size` values, in the array from `first`.

@@ -22,7 +22,7 @@ struct StageCost {
     double operator()(double work, bool has_levels) const;
 };
 
-/// An element's part in LevelSizes::work.
-std::int64_t element_work(const Shape& shape, int order);
+/// An element's part in LevelSizes::work, in a problem whose order is `highest`.
+std::int64_t element_work(const ElementKind& kind, int highest);
 
 }  // namespace hexflux

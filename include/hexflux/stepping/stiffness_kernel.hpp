@@ -29,7 +29,7 @@ private:
     void evaluate(double time, Weights weights);
 
     System& system_;
-    LineRadii radii_;
+    std::vector<LineRadii> radii_;  // By block.
     bool uses_position_;
     Buffer tables_;
     std::vector<std::pair<Block*, Kernel>> elements_;

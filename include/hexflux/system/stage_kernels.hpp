@@ -2,6 +2,7 @@
 
 #include "hexflux/faces/boundaries.hpp"
 #include "hexflux/faces/joints.hpp"
+#include "hexflux/faces/large_faces.hpp"
 
 namespace hexflux {
 
@@ -42,9 +43,14 @@ public:
 private:
     class Launch;
 
+    /// `filter` applies a block's entropy filter.
+    void update(Region region, const StageWork& stage,
+                const std::function<void(EntropyFilterKernels&)>& filter);
+
     Blocks& blocks_;
     std::vector<BoundaryKernels*> apart_;  // The boundaries that have launches of their own.
     std::vector<std::unique_ptr<Launch>> launches_;
+    std::optional<LargeFaces> large_faces_;
 };
 
 }  // namespace hexflux
