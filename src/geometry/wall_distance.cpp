@@ -240,17 +240,13 @@ std::vector<Motion> neighbouring_images(const Communicator& comm, const Mesh& me
             }))
             known.push_back(motion);
     };
-    const auto centre_of = [&](ElementFace side) {
-        const std::array<Vec, 4> corners = mesh.face_corners(side.element, side.face);
-        return centre(std::span(corners).first(mesh.face_shape(side).corners.size()));
-    };
     // In the order of the faces, so that the same face gives each motion on any ranks.
     std::map<size_t, Motion> of_faces;
-    look_across_faces(comm, mesh, centre_of, [&](ElementFace side, const Vec& other) {
+    compare_middles(comm, mesh, [&](ElementFace side, const Vec& centre, const Vec& other) {
         const int rotation = mesh.link(side.element, side.face).rotation;
         const Rotation turn = rotation < 0 ? Rotation() : mesh.rotations[rotation];
         Motion motion = turn_of(turn);
-        motion.offset = centre_of(side) - turn(other);
+        motion.offset = centre - turn(other);
         if (rotation >= 0 || norm(motion.offset) > tolerance)
             of_faces[mesh.link_index(side.element, side.face)] = motion;
     });

@@ -1,22 +1,31 @@
 #include "hexflux/mesh/across_faces.hpp"
 
 #include "hexflux/mesh/element_map.hpp"
+#include "hexflux/mesh/pieces.hpp"
 
 namespace hexflux {
+
+void compare_middles(const Communicator& comm, const Mesh& mesh,
+                     const std::function<void(ElementFace, const Vec&, const Vec&)>& use) {
+    const auto middle_of = [&](ElementFace side, const FaceLink& link) {
+        const auto corners = corners_of_piece(mesh, side, link.halves);
+        return centre(std::span(corners).first(mesh.face_shape(side).corners.size()));
+    };
+    look_across_links(comm, mesh, middle_of,
+                      [&](ElementFace side, const FaceLink& link, const Vec& other) {
+                          if (link.size != FaceLink::Size::smaller || piece_number(link) == 0)
+                              use(side, middle_of(side, link), other);
+                      });
+}
 
 std::map<std::string, std::vector<ElementFace>> periodic_faces(const Communicator& comm,
                                                                const Mesh& mesh) {
     constexpr double kSamePlace = 0.01;  // As a fraction of the face's size.
-    const auto middle_of = [&](ElementFace side) {
-        const auto corners = mesh.face_corners(side.element, side.face);
-        return centre(std::span(corners).first(mesh.face_shape(side).corners.size()));
-    };
     std::map<std::string, std::vector<ElementFace>> faces;
     for (const auto& [name, motion] : mesh.motions) {
         for (const char end : {'l', 'r'}) faces[fmt::format("periodic_{}_{}", name, end)];
     }
-    look_across_faces(comm, mesh, middle_of, [&](ElementFace side, const Vec& other) {
-        const Vec own = middle_of(side);
+    compare_middles(comm, mesh, [&](ElementFace side, const Vec& own, const Vec& other) {
         const double tolerance =
             kSamePlace * norm(mesh.face_corners(side.element, side.face)[0] - own);
         if (norm(other - own) <= tolerance) return;

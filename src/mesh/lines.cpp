@@ -42,12 +42,12 @@ std::vector<StackEnd> next_in_stacks(const Communicator& comm, const Mesh& slice
     for (int element = 0; element < slice.size(); ++element) {
         for (const int end : {0, 1})
             ends.push_back({2 * slice.indices[element] + end, 0, true, thicknesses[element]});
-        const std::span<const FaceLink> links = slice.links_of(element);
+        const std::span<const FaceLink> links = slice.all_links_of(element);
         for (int face = 0; face < std::ssize(links); ++face) {
             const FaceLink& link = links[face];
             if (link.is_boundary()) continue;
             const std::array<int, 2>& other = *next++;
-            if (std::ranges::count(faces[element], face) == 0 ||
+            if (link.hangs() || std::ranges::count(faces[element], face) == 0 ||
                 std::ranges::count(other, link.face) == 0 || link.rotation >= 0)
                 continue;
             ends[2 * element + (face == faces[element][0] ? 0 : 1)] = {
