@@ -34,8 +34,19 @@ const SnapshotPart* SnapshotHeader::part(const Shape& shape) const {
     return found != parts.end() ? &*found : nullptr;
 }
 
-std::string SnapshotHeader::dataset(const Shape& shape) const {
-    return fmt::format("{}/p{}-{}", kind, order, shape.name);
+std::string SnapshotHeader::dataset(ElementKind of) const {
+    return fmt::format("{}/p{}-{}", kind, of.order, of.shape->name);
+}
+
+const PointSet& SnapshotHeader::points(ElementKind of) const {
+    const SnapshotPart& highest = *part(*of.shape);
+    if (of.order == order) return highest.points;
+    const std::optional<std::string> family = highest.family(order);
+    if (!family)
+        throw InputError(
+            "hexflux has no family of points like those in a snapshot's {} of order {}",
+            of.shape->plural, order);
+    return nodal_points(*of.shape, *family, of.order);
 }
 
 Widths SnapshotHeader::widths() const {

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "hexflux/config/ini.hpp"
 #include "hexflux/core/log.hpp"
@@ -15,20 +14,6 @@ namespace hexflux {
 using namespace pyfrs;
 
 namespace {
-
-InputError damaged(const Path& path, std::string_view part) {
-    return InputError(
-        "{} is damaged: {} does not match its checksum. If you changed it on purpose, delete /{} "
-        "from it",
-        path.string(), part, kChecksums);
-}
-
-std::optional<std::uint64_t> stored_checksum(const h5::File& file, int which) {
-    if (!file.has(kChecksums)) return std::nullopt;
-    std::uint64_t value = 0;
-    file.read_rows(kChecksums, h5::Type::of<std::uint64_t>(), which, 1, &value);
-    return value;
-}
 
 void read_statistics(const std::string& text, const Path& path, SnapshotHeader& header) {
     Faults ignored;
@@ -53,44 +38,122 @@ std::string stored_uuid(const h5::File& file) {
     return file.read_text(is_early_snapshot(file) ? "mesh_uuid" : "mesh-uuid");
 }
 
-void require_same_mesh(const SnapshotHeader& header, const Mesh& mesh, const Path& path) {
-    const auto is_of_mesh = [&](const SnapshotPart& part) {
-        const auto found = std::ranges::find(mesh.parts, &part.shape(), &MeshPart::shape);
-        return found != mesh.parts.end() && (header.partial || part.elements == found->total);
-    };
-    if (header.mesh_uuid == mesh.uuid && std::ranges::all_of(header.parts, is_of_mesh)) return;
-    throw InputError(
-        "{} belongs to another mesh: it has {} with the uuid {}, and {} has {} with {}{}",
-        path.string(), counted(header.elements(), "element"), excerpt(header.mesh_uuid), mesh.file,
-        mesh.total, mesh.uuid,
-        header.ours || mesh.file.ends_with(".pyfrm")
-            ? ""
-            : ". PyFR reorders elements when it imports a mesh, so its snapshots need its "
-              ".pyfrm file");
-}
-
 /// A dataset that has a row for each element of one shape.
-struct ElementDataset {
+struct ExtraDataset {
+    std::string name;
     std::string path;
     size_t width;
-    std::string extra = {};  ///< Its name among the extras; empty for the solution.
 };
 
-std::vector<ElementDataset> element_datasets(const h5::File& file, const SnapshotHeader& header,
-                                             const Shape& shape, const Path& path) {
-    std::vector<ElementDataset> datasets{{header.dataset(shape), header.width(shape)}};
+std::vector<ExtraDataset> extra_datasets(const h5::File& file, const SnapshotHeader& header,
+                                         const Shape& shape, const Path& path) {
+    std::vector<ExtraDataset> datasets;
     for (const std::string& name : file.has(kExtras) ? file.children(kExtras) : Names{}) {
         const h5::Shape sizes = file.shape(extra_path(header, name, shape));
         if (sizes.size() != 2 || sizes[1] == 0) throw damaged(path, name);
-        datasets.push_back({extra_path(header, name, shape), sizes[1], name});
+        datasets.push_back({name, extra_path(header, name, shape), sizes[1]});
     }
     return datasets;
 }
 
-std::vector<std::int64_t> counted_from(std::int64_t first, std::int64_t count) {
-    std::vector<std::int64_t> numbers(count);
-    std::iota(numbers.begin(), numbers.end(), first);
-    return numbers;
+/// Some rows of one dataset of the solution, and the place of each among the elements being read.
+struct WantedRows {
+    std::vector<hsize_t> rows = {};
+    std::vector<size_t> places = {};
+
+    /// Puts each row of `width` values at the start of its element's `room` in `padded`.
+    void read(const h5::File& file, const StoredSolution& solution, size_t width, size_t room,
+              std::span<double> padded) const {
+        if (rows.size() * width == padded.size()) return solution.read(file, rows, padded.data());
+        std::vector<double> values(rows.size() * width);
+        solution.read(file, rows, values.data());
+        for (size_t i = 0; i < rows.size(); ++i)
+            std::copy_n(&values[i * width], width, &padded[places[i] * room]);
+    }
+};
+
+/// The elements of one shape in a rank's slice of the mesh.
+struct SlicePart {
+    const MeshPart* part;
+    std::vector<std::int64_t> indices;
+    std::vector<std::int8_t> orders;
+    std::map<int, WantedRows> by_order = {};
+};
+
+// A dataset's rows are in order of index, so a rank's follow those of the ranks before it.
+SlicePart slice_part(const Communicator& comm, const Mesh& mesh, const MeshPart& part,
+                     const SnapshotHeader& header, const Path& path) {
+    const Slices slices(mesh.total, comm.size());
+    const auto start_of = [&](int rank) {
+        return std::clamp(slices.begin(rank), part.first_index, part.first_index + part.total);
+    };
+    const std::int64_t first = start_of(comm.rank());
+    const std::int64_t count = start_of(comm.rank() + 1) - first;
+    SlicePart slice{&part, counted_from(first, count),
+                    std::vector(count, static_cast<std::int8_t>(header.order))};
+    if (header.is_adapted)
+        comm.together(
+            [&] { slice.orders = read_adaptation(h5::read_pyfr(path), slice.indices).orders; });
+    std::vector<std::int64_t> counts(header.order + 1);
+    for (int order = 0; order <= header.order; ++order)
+        counts[order] = std::ranges::count(slice.orders, order);
+    std::vector<std::int64_t> next_rows = comm.sums_before(counts);
+    counts = comm.sums(counts);
+    for (const auto& [order, rows] : header.part(*part.shape)->of_order) {
+        if (counts[order] != rows)
+            throw InputError("{} is damaged: its orders do not match its solution", path.string());
+    }
+    for (size_t i = 0; i < slice.orders.size(); ++i) {
+        WantedRows& wanted = slice.by_order[slice.orders[i]];
+        wanted.rows.push_back(next_rows[slice.orders[i]]++);
+        wanted.places.push_back(i);
+    }
+    return slice;
+}
+
+// Appends room for a slice's elements to a field, and returns it.
+std::span<double> extend(ElementField& field, const SlicePart& slice, size_t width) {
+    field.widths.emplace(*slice.part->shape, width);
+    field.values.resize(field.values.size() + slice.indices.size() * width);
+    return std::span(field.values).last(slice.indices.size() * width);
+}
+
+// These append a slice's values, and return their checksum.
+std::uint64_t read_solution_of(const SlicePart& slice, const h5::File& file, const Mesh& mesh,
+                               const SnapshotHeader& header, ElementField& field) {
+    const Shape& shape = *slice.part->shape;
+    const size_t room = header.width(shape);
+    const std::span<double> padded = extend(field, slice, room);
+    for (const auto& [order, wanted] : slice.by_order) {
+        const ElementKind kind{&shape, order};
+        wanted.read(file, *StoredSolution::open(file, header, kind, mesh), header.width(kind), room,
+                    padded);
+    }
+    return checksum(padded, slice.indices,
+                    [&](size_t i) { return header.width({&shape, slice.orders[i]}); });
+}
+
+std::uint64_t read_extra_of(const SlicePart& slice, const h5::File& file,
+                            const ExtraDataset& dataset, ElementField& field) {
+    const std::span<double> rows = extend(field, slice, dataset.width);
+    if (rows.empty()) return 0;
+    file.read_rows(dataset.path, h5::Type::of<double>(), slice.indices[0] - slice.part->first_index,
+                   slice.indices.size(), rows.data());
+    return checksum(rows, slice.indices);
+}
+
+std::uint64_t checksum_in_pieces(const h5::File& file, const std::string& dataset, size_t width,
+                                 std::span<const std::int64_t> indices) {
+    constexpr size_t kValuesInPiece = size_t{1} << 20;
+    const size_t most = 1 + kValuesInPiece / width;
+    std::uint64_t sum = 0;
+    for (size_t first = 0; first < indices.size(); first += most) {
+        const size_t count = std::min(most, indices.size() - first);
+        std::vector<double> values(count * width);
+        file.read_rows(dataset, h5::Type::of<double>(), first, count, values.data());
+        sum += checksum(values, indices.subspan(first, count));
+    }
+    return sum;
 }
 
 }  // namespace
@@ -129,7 +192,7 @@ SnapshotHeader read_snapshot_header(const Path& path) {
             }
         }
     }
-    if (const auto stored = stored_checksum(file, 0);
+    if (const auto stored = stored_checksum(file, Checksum::header);
         stored && *stored != checksum(header, statistics))
         throw damaged(path, "its header");
     return header;
@@ -138,40 +201,24 @@ SnapshotHeader read_snapshot_header(const Path& path) {
 std::vector<double> read_snapshot_values(const Communicator& comm, const Mesh& mesh,
                                          const SnapshotHeader& header, const Path& path,
                                          ElementFields& extras) {
-    require_same_mesh(header, mesh, path);
+    comm.together([&] { require_same_mesh(header, mesh, path); });
     if (header.elements() != mesh.total)
         throw InputError("{} holds only a region of the mesh, so a run cannot restart from it",
                          path.string());
-    const Slices slices(mesh.total, comm.size());
-    ElementFields fields;
+    std::vector<SlicePart> slices;
+    slices.reserve(mesh.parts.size());
+    for (const MeshPart& part : mesh.parts)
+        slices.push_back(slice_part(comm, mesh, part, header, path));
+    ElementFields fields;  // The solution is the one without a name.
     std::optional<std::uint64_t> stored;
     std::uint64_t found = 0;
     comm.together([&] {
         const h5::File file = h5::read_pyfr(path);
-        stored = stored_checksum(file, 1);
-        for (const MeshPart& part : mesh.parts) {
-            const auto row_of = [&](int rank) {
-                return std::clamp<std::int64_t>(slices.begin(rank) - part.first_index, 0,
-                                                part.total);
-            };
-            const std::int64_t first = row_of(comm.rank());
-            const std::int64_t count = row_of(comm.rank() + 1) - first;
-            for (const ElementDataset& dataset :
-                 element_datasets(file, header, *part.shape, path)) {
-                ElementField& field = fields[dataset.extra];
-                field.widths.emplace(*part.shape, dataset.width);
-                field.values.resize(field.values.size() + count * dataset.width);
-                const auto rows = std::span(field.values).last(count * dataset.width);
-                if (dataset.extra.empty()) {
-                    std::vector<hsize_t> numbers(count);
-                    std::iota(numbers.begin(), numbers.end(), first);
-                    StoredSolution::open(file, header, *part.shape, mesh)
-                        ->read(file, numbers, rows.data());
-                } else {
-                    file.read_rows(dataset.path, h5::Type::of<double>(), first, count, rows.data());
-                }
-                found += checksum(rows, counted_from(part.first_index + first, count));
-            }
+        stored = stored_checksum(file, Checksum::values);
+        for (const SlicePart& slice : slices) {
+            found += read_solution_of(slice, file, mesh, header, fields[""]);
+            for (const ExtraDataset& extra : extra_datasets(file, header, *slice.part->shape, path))
+                found += read_extra_of(slice, file, extra, fields[extra.name]);
         }
     });
     found = comm.sum(found);
@@ -190,69 +237,89 @@ std::vector<double> read_snapshot_values(const Communicator& comm, const Mesh& m
 SnapshotReader::SnapshotReader(const Path& path, const Mesh& mesh)
     : header_(read_snapshot_header(path)), file_(h5::read_pyfr(path)) {
     require_same_mesh(header_, mesh, path);
-    for (const SnapshotPart& part : header_.parts)
-        rows_.emplace(part.shape(), find_rows(part, mesh, path));
-    if (const auto stored = stored_checksum(file_, 1)) verify(*stored, path);
+    for (const SnapshotPart& part : header_.parts) {
+        for (const auto& [order, count] : part.of_order)
+            rows_.push_back(find_rows({&part.shape(), order}, count, mesh, path));
+    }
+    if (const auto stored = stored_checksum(file_, Checksum::values)) verify(*stored, path);
+    for (int element = 0; header_.is_adapted && element < mesh.size(); ++element) {
+        const std::optional<int> order = order_of(mesh.shape_of(element), mesh.indices[element]);
+        if (order ? *order != mesh.order_of(element, header_.order) : !header_.partial)
+            throw InputError("{} is damaged: its orders do not match its solution", path.string());
+    }
 }
 
-SnapshotReader::Rows SnapshotReader::find_rows(const SnapshotPart& part, const Mesh& mesh,
-                                               const Path& path) const {
-    const MeshPart& of_mesh = mesh.part(part.shape());
-    Rows rows{StoredSolution::open(file_, header_, part.shape(), mesh), of_mesh.first_index,
-              part.elements};
-    if (part.elements == of_mesh.total) return rows;
+std::vector<std::int64_t> SnapshotReader::Rows::indices() const {
+    return listed.empty() ? counted_from(first_index, count) : listed;
+}
+
+std::optional<hsize_t> SnapshotReader::Rows::row_of(std::int64_t index) const {
+    if (listed.empty()) return index - first_index;
+    const auto found = std::ranges::lower_bound(listed, index);
+    if (found == listed.end() || *found != index) return std::nullopt;
+    return found - listed.begin();
+}
+
+SnapshotReader::Rows SnapshotReader::find_rows(ElementKind kind, std::int64_t count,
+                                               const Mesh& mesh, const Path& path) const {
+    const MeshPart& of_mesh = mesh.part(*kind.shape);
+    Rows rows{kind, StoredSolution::open(file_, header_, kind, mesh), of_mesh.first_index, count};
+    if (count == of_mesh.total) return rows;
     rows.listed = rows.solution->listed_elements(file_);
-    if (std::ssize(rows.listed) != part.elements)
+    if (std::ssize(rows.listed) != count)
         throw InputError("{} is damaged: its list of {} has the wrong size", path.string(),
-                         part.shape().plural);
+                         kind.shape->plural);
     if (!std::ranges::is_sorted(rows.listed))
         throw InputError("{} is damaged: its elements are out of order", path.string());
     if (rows.listed.front() < 0 || rows.listed.back() >= of_mesh.total)
         throw InputError("{} is damaged: it lists {} that its mesh lacks", path.string(),
-                         part.shape().plural);
+                         kind.shape->plural);
     for (std::int64_t& number : rows.listed) number += rows.first_index;
     return rows;
 }
 
 void SnapshotReader::verify(std::uint64_t stored, const Path& path) const {
-    constexpr size_t kValuesInPiece = size_t{1} << 20;
     std::uint64_t found = 0;
-    for (const Shape* shape : rows_.shapes()) {
-        const Rows& rows = rows_[*shape];
-        for (const ElementDataset& dataset : element_datasets(file_, header_, *shape, path)) {
-            const auto piece = static_cast<std::int64_t>(1 + kValuesInPiece / dataset.width);
-            for (std::int64_t first = 0; first < rows.count; first += piece) {
-                std::vector<std::int64_t> indices =
-                    counted_from(first, std::min(piece, rows.count - first));
-                for (std::int64_t& index : indices) index = rows.index_of(index);
-                std::vector<double> values(indices.size() * dataset.width);
-                file_.read_rows(dataset.path, h5::Type::of<double>(), first, indices.size(),
-                                values.data());
-                found += checksum(values, indices);
-            }
+    for (const SnapshotPart& part : header_.parts) {
+        std::vector<std::int64_t> of_shape;
+        for (const Rows& rows : rows_) {
+            if (*rows.kind.shape != part.shape()) continue;
+            const std::vector<std::int64_t> indices = rows.indices();
+            found += checksum_in_pieces(file_, header_.dataset(rows.kind), header_.width(rows.kind),
+                                        indices);
+            std::ranges::inplace_merge(
+                of_shape, of_shape.insert(of_shape.end(), indices.begin(), indices.end()));
         }
+        for (const ExtraDataset& extra : extra_datasets(file_, header_, part.shape(), path))
+            found += checksum_in_pieces(file_, extra.path, extra.width, of_shape);
     }
     if (stored != found) throw damaged(path, "its solution");
 }
 
-bool SnapshotReader::holds(const Shape& shape, std::int64_t index) const {
-    return rows_.has(shape) &&
-           (rows_[shape].listed.empty() || std::ranges::binary_search(rows_[shape].listed, index));
+std::optional<int> SnapshotReader::order_of(const Shape& shape, std::int64_t index) const {
+    for (const Rows& rows : rows_) {
+        if (*rows.kind.shape == shape && rows.row_of(index)) return rows.kind.order;
+    }
+    return std::nullopt;
 }
 
 std::vector<double> SnapshotReader::read(const Shape& shape,
                                          const std::vector<std::int64_t>& indices) const {
-    if (indices.empty()) return {};
-    const Rows& held = rows_[shape];
-    std::vector<hsize_t> rows;
-    rows.reserve(indices.size());
-    for (const std::int64_t index : indices)
-        rows.push_back(held.listed.empty()
-                           ? index - held.first_index
-                           : std::ranges::lower_bound(held.listed, index) - held.listed.begin());
-    std::vector<double> values(rows.size() * header_.width(shape));
-    held.solution->read(file_, rows, values.data());
-    return values;
+    const size_t room = header_.width(shape);
+    std::vector<double> padded(indices.size() * room);
+    for (const Rows& held : rows_) {
+        if (*held.kind.shape != shape) continue;
+        WantedRows wanted;
+        for (size_t i = 0; i < indices.size(); ++i) {
+            const std::optional<hsize_t> row = held.row_of(indices[i]);
+            if (!row) continue;
+            wanted.rows.push_back(*row);
+            wanted.places.push_back(i);
+        }
+        if (!wanted.rows.empty())
+            wanted.read(file_, *held.solution, header_.width(held.kind), room, padded);
+    }
+    return padded;
 }
 
 }  // namespace hexflux

@@ -59,20 +59,72 @@ private:
     std::vector<size_t> order_;
 };
 
-/// The rows of one shape that this rank writes.
-struct PartRows {
-    struct Dataset {
-        size_t width;
-        std::vector<double> values;
-    };
-
-    const SnapshotPart* part;
+/// This rank's rows of one dataset of real numbers.
+struct RealRows {
+    std::string name;
     hsize_t first;
-    hsize_t total;                      ///< On all ranks.
+    hsize_t total;  ///< On all ranks.
+    size_t width;
+    std::vector<double> values;
+    std::uint64_t checksum = 0;  ///< Of all ranks' rows.
+};
+
+struct KindRows {
+    ElementKind kind;
+    RealRows solution;
     std::vector<std::int64_t> numbers;  ///< Within the shape.
     std::vector<std::int32_t> ranks;
-    std::map<std::string, Dataset> datasets = {};
-    std::uint64_t checksum = 0;
+};
+
+/// The rows of one shape that this rank writes.
+struct PartRows {
+    const SnapshotPart* part;
+    std::vector<KindRows> kinds = {};
+    std::vector<RealRows> extras = {};
+};
+
+/// Some of a rank's elements of one shape, on their way to the ranks that write them.
+class RoutedElements {
+public:
+    RoutedElements(const Communicator& comm, const std::vector<std::int64_t>& numbers,
+                   const SnapshotPart& part, std::int64_t first_index)
+        : comm_(comm),
+          order_(comm, numbers, part.elements),
+          numbers_(order_(numbers)),
+          ranks_(order_(std::vector<std::int32_t>(numbers.size(), comm.rank()))),
+          first_index_(first_index) {}
+
+    bool empty() const { return order_.rows == 0; }
+
+    RealRows rows(std::string name, std::vector<double> values, size_t width,
+                  Precision precision) const {
+        values = order_(std::move(values), width);
+        if (precision == Precision::float32) {
+            in_parallel(values.size() / width, [&](size_t begin, size_t end) {
+                for (double& value :
+                     std::span(values).subspan(begin * width, (end - begin) * width))
+                    value = static_cast<float>(value);
+            });
+        }
+        std::vector<std::int64_t> indices = numbers_;
+        for (std::int64_t& index : indices) index += first_index_;
+        const std::uint64_t sum = comm_.sum(checksum(values, indices));
+        return {std::move(name), order_.first, order_.rows, width, std::move(values), sum};
+    }
+
+    KindRows solution(const SnapshotHeader& header, ElementKind kind,
+                      std::vector<double> values) const {
+        return {kind,
+                rows(header.dataset(kind), std::move(values), header.width(kind), header.precision),
+                numbers_, ranks_};
+    }
+
+private:
+    Communicator comm_;
+    RowOrder order_;
+    std::vector<std::int64_t> numbers_;
+    std::vector<std::int32_t> ranks_;
+    std::int64_t first_index_;
 };
 
 // Removes and returns the last values. If they are all of them, as with one shape, none is copied.
@@ -81,6 +133,32 @@ std::vector<double> take_last(std::vector<double>& values, size_t count) {
     std::vector<double> last(values.end() - static_cast<std::ptrdiff_t>(count), values.end());
     values.resize(values.size() - count);
     return last;
+}
+
+// Sorts the padded values of a shape's elements by their orders, and drops the padding.
+std::vector<KindRows> rows_by_order(const Communicator& comm, const Snapshot& snapshot,
+                                    const SnapshotPart& part, std::int64_t first_index,
+                                    const std::vector<std::int64_t>& numbers,
+                                    std::span<const double> padded) {
+    const SnapshotHeader& header = snapshot.header;
+    const Adaptation& all = snapshot.adaptation;
+    std::vector<std::vector<std::int64_t>> numbers_of(header.order + 1);
+    std::vector<std::vector<double>> values_of(header.order + 1);
+    for (size_t i = 0; i < numbers.size(); ++i) {
+        const auto found = std::ranges::lower_bound(all.indices, first_index + numbers[i]);
+        const ElementKind kind{&part.shape(), all.orders[found - all.indices.begin()]};
+        const auto own = padded.subspan(i * header.width(part.shape()), header.width(kind));
+        numbers_of[kind.order].push_back(numbers[i]);
+        values_of[kind.order].insert(values_of[kind.order].end(), own.begin(), own.end());
+    }
+    std::vector<KindRows> kinds;
+    for (int order = 0; order <= header.order; ++order) {
+        const RoutedElements routed(comm, numbers_of[order], part, first_index);
+        if (routed.empty()) continue;
+        kinds.push_back(
+            routed.solution(header, {&part.shape(), order}, std::move(values_of[order])));
+    }
+    return kinds;
 }
 
 // Takes the snapshot's last elements, which are those of this part, and routes them to their rows.
@@ -92,34 +170,79 @@ PartRows take_part(const Communicator& comm, Snapshot& snapshot, const SnapshotP
     snapshot.indices.erase(start, snapshot.indices.end());
     for (std::int64_t& number : numbers) number -= first_index;
 
-    const RowOrder order(comm, numbers, part.elements);
-    PartRows rows{&part, order.first, order.rows, order(numbers),
-                  order(std::vector<std::int32_t>(numbers.size(), comm.rank()))};
-    std::vector<std::int64_t> indices = rows.numbers;
-    for (std::int64_t& index : indices) index += first_index;
-    const auto take = [&](const std::string& name, std::vector<double>& all, size_t width) {
-        std::vector<double> values = order(take_last(all, numbers.size() * width), width);
-        if (header.precision == Precision::float32) {
-            in_parallel(values.size() / width, [&](size_t begin, size_t end) {
-                for (double& value :
-                     std::span(values).subspan(begin * width, (end - begin) * width))
-                    value = static_cast<float>(value);
-            });
-        }
-        rows.checksum += comm.sum(checksum(values, indices));
-        rows.datasets[name] = {width, std::move(values)};
-    };
+    PartRows rows{&part};
+    const RoutedElements routed(comm, numbers, part, first_index);
+    if (routed.empty()) return rows;
     const Shape& shape = part.shape();
-    take(header.dataset(shape), snapshot.values, header.width(shape));
-    for (auto& [name, field] : snapshot.extras)
-        take(extra_path(header, name, shape), field.values, field.widths[shape]);
+    std::vector<double> values = take_last(snapshot.values, numbers.size() * header.width(shape));
+    if (header.is_adapted) {
+        rows.kinds = rows_by_order(comm, snapshot, part, first_index, numbers, values);
+    } else {
+        rows.kinds.push_back(routed.solution(header, {&shape, header.order}, std::move(values)));
+    }
+    for (auto& [name, field] : snapshot.extras) {
+        const size_t width = field.widths[shape];
+        rows.extras.push_back(routed.rows(extra_path(header, name, shape),
+                                          take_last(field.values, numbers.size() * width), width,
+                                          header.precision));
+    }
     return rows;
+}
+
+/// This rank's slice of the whole mesh's orders and leaves.
+struct AdaptationRows {
+    Adaptation slice;
+    hsize_t first;
+    hsize_t total;
+    std::uint64_t checksum;
+};
+
+AdaptationRows adaptation_rows(const Communicator& comm, const Snapshot& snapshot) {
+    const Adaptation& own = snapshot.adaptation;
+    const RowOrder order(comm, own.indices, snapshot.header.elements());
+    AdaptationRows rows{
+        {order(own.indices), order(own.orders)}, order.first, order.rows, comm.sum(checksum(own))};
+    if (snapshot.header.is_refined) rows.slice.leaves = order(own.leaves);
+    return rows;
+}
+
+h5::Type real_type(Precision precision) {
+    return precision == Precision::float32 ? h5::Type::of<float>() : h5::Type::of<double>();
+}
+
+h5::Shape sizes_of(const PointSet& points) {
+    return {static_cast<hsize_t>(points.size()), static_cast<hsize_t>(points.shape->dims)};
+}
+
+bool lists_elements(const SnapshotHeader& header) {
+    return header.partial || header.is_adapted;
+}
+
+void allocate_part(h5::File& file, const SnapshotHeader& header, const PartRows& rows) {
+    const h5::Type real = real_type(header.precision);
+    for (const KindRows& of_kind : rows.kinds) {
+        const PointSet& points = header.points(of_kind.kind);
+        const std::string& name = of_kind.solution.name;
+        const hsize_t total = of_kind.solution.total;
+        if (lists_elements(header))
+            file.allocate(name + "-idxs", h5::Type::of<std::int64_t>(), {total});
+        file.allocate(name + "-parts", h5::Type::of<std::int32_t>(), {total});
+        file.allocate(name, real, {total, header.fields.size(), points.points.size()});
+        file.write_attribute(name, "pts", h5::Type::of<double>(), sizes_of(points),
+                             points.coordinates().data());
+    }
+    for (const RealRows& extra : rows.extras)
+        file.allocate(extra.name, real, {extra.total, extra.width});
+    if (const PointSet& points = rows.part->points; header.is_adapted)
+        file.write(highest_points_path(*points.shape), h5::Type::of<double>(), sizes_of(points),
+                   points.coordinates().data());
 }
 
 // Writes everything but the rows, and allocates the space for those.
 void write_skeleton(h5::File& file, const SnapshotHeader& header, const std::vector<PartRows>& all,
-                    const h5::Type& real) {
-    h5::write_provenance(file, header.mesh_uuid, header.is_tensor() ? kTensorFormat : kFormat);
+                    const std::optional<AdaptationRows>& adaptation) {
+    const std::int64_t uniform_format = header.is_tensor() ? kTensorFormat : kUniformFormat;
+    h5::write_provenance(file, header.mesh_uuid, adaptation ? kFormat : uniform_format);
     const std::string statistics = statistics_of(header);
     file.write_text("stats", statistics);
     file.write_text("config", header.resolved_config);
@@ -127,50 +250,53 @@ void write_skeleton(h5::File& file, const SnapshotHeader& header, const std::vec
     file.write_text("hexflux/config", header.source_config);
     file.write_text("hexflux/config-file", header.config_file);
     for (const auto& [name, values] : header.state.records) file.write(name, values);
-    std::uint64_t data_checksum = 0;
-    for (const PartRows& rows : all) data_checksum += rows.checksum;
-    file.write(kChecksums, std::vector{checksum(header, statistics), data_checksum});
-
+    std::uint64_t of_values = 0;
     for (const PartRows& rows : all) {
-        const PointSet& points = rows.part->points;
-        const auto count = static_cast<hsize_t>(points.size());
-        const std::string name = header.dataset(*points.shape);
-        if (header.partial)
-            file.allocate(name + "-idxs", h5::Type::of<std::int64_t>(), {rows.total});
-        file.allocate(name + "-parts", h5::Type::of<std::int32_t>(), {rows.total});
-        file.allocate(name, real, {rows.total, header.fields.size(), count});
-        file.write_attribute(name, "pts", h5::Type::of<double>(),
-                             {count, static_cast<hsize_t>(header.dims())},
-                             points.coordinates().data());
-        for (const auto& [other, dataset] : rows.datasets) {
-            if (other != name) file.allocate(other, real, {rows.total, dataset.width});
-        }
+        for (const KindRows& of_kind : rows.kinds) of_values += of_kind.solution.checksum;
+        for (const RealRows& extra : rows.extras) of_values += extra.checksum;
+    }
+    std::vector checksums{checksum(header, statistics), of_values};
+    if (adaptation) checksums.push_back(adaptation->checksum);
+    file.write(kChecksums, checksums);
+
+    for (const PartRows& rows : all) allocate_part(file, header, rows);
+    if (!adaptation) return;
+    file.write_scalar(kHighestOrder, static_cast<std::uint8_t>(header.order));
+    file.allocate(kOrders, h5::Type::of<std::int8_t>(), {adaptation->total});
+    if (header.is_refined) file.allocate(kLeaves, leaf_type(), {adaptation->total});
+}
+
+void write_reals(h5::File& file, const RealRows& rows, Precision precision) {
+    const h5::Type real = real_type(precision);
+    const size_t count = rows.values.size() / rows.width;
+    if (precision == Precision::float64)
+        return file.write_rows(rows.name, real, rows.first, count, rows.values.data());
+    const size_t most = 1 + kValuesNarrowedAtOnce / rows.width;
+    for (size_t done = 0; done < count; done += most) {
+        const size_t piece = std::min(most, count - done);
+        const double* wide = &rows.values[done * rows.width];
+        const std::vector<float> narrow(wide, wide + piece * rows.width);
+        file.write_rows(rows.name, real, rows.first + done, piece, narrow.data());
     }
 }
 
-void write_part(h5::File& file, const SnapshotHeader& header, const PartRows& rows,
-                const h5::Type& real) {
-    const bool single = header.precision == Precision::float32;
-    const size_t count = rows.numbers.size();
-    for (const auto& [name, dataset] : rows.datasets) {
-        if (!single) {
-            file.write_rows(name, real, rows.first, count, dataset.values.data());
-            continue;
-        }
-        const size_t most = 1 + kValuesNarrowedAtOnce / dataset.width;
-        for (size_t done = 0; done < count; done += most) {
-            const size_t piece = std::min(most, count - done);
-            const double* wide = &dataset.values[done * dataset.width];
-            const std::vector<float> narrow(wide, wide + piece * dataset.width);
-            file.write_rows(name, real, rows.first + done, piece, narrow.data());
-        }
+void write_part(h5::File& file, const SnapshotHeader& header, const PartRows& rows) {
+    for (const RealRows& extra : rows.extras) write_reals(file, extra, header.precision);
+    for (const auto& [kind, solution, numbers, ranks] : rows.kinds) {
+        write_reals(file, solution, header.precision);
+        file.write_rows(solution.name + "-parts", h5::Type::of<std::int32_t>(), solution.first,
+                        ranks.size(), ranks.data());
+        if (lists_elements(header))
+            file.write_rows(solution.name + "-idxs", h5::Type::of<std::int64_t>(), solution.first,
+                            numbers.size(), numbers.data());
     }
-    const std::string name = header.dataset(rows.part->shape());
-    file.write_rows(name + "-parts", h5::Type::of<std::int32_t>(), rows.first, count,
-                    rows.ranks.data());
-    if (header.partial)
-        file.write_rows(name + "-idxs", h5::Type::of<std::int64_t>(), rows.first, count,
-                        rows.numbers.data());
+}
+
+void write_adaptation(h5::File& file, const SnapshotHeader& header, const AdaptationRows& rows) {
+    const auto& [indices, orders, leaves] = rows.slice;
+    file.write_rows(kOrders, h5::Type::of<std::int8_t>(), rows.first, orders.size(), orders.data());
+    if (header.is_refined)
+        file.write_rows(kLeaves, leaf_type(), rows.first, leaves.size(), leaves.data());
 }
 
 }  // namespace
@@ -184,19 +310,21 @@ void write_snapshot(const Communicator& comm, Snapshot snapshot, const Path& pat
         throw BlowUpError("the solution is not finite at t = {}, so {} was not written",
                           header.state.time, path.string());
     }
+    std::optional<AdaptationRows> adaptation;
+    if (header.is_adapted) adaptation = adaptation_rows(comm, snapshot);
     std::vector<PartRows> all;
     std::int64_t first_index = header.elements();
     for (size_t i = header.parts.size(); i-- > 0;) {
         SnapshotPart& part = header.parts[i];
         first_index -= part.elements;
         PartRows rows = take_part(comm, snapshot, part, first_index);
-        const auto held = static_cast<std::int64_t>(rows.total);
+        std::int64_t held = 0;
+        for (const KindRows& of_kind : rows.kinds)
+            held += static_cast<std::int64_t>(of_kind.solution.total);
         header.partial = header.partial || held < part.elements;
         part.elements = held;
         if (held > 0) all.push_back(std::move(rows));
     }
-    const h5::Type real =
-        header.precision == Precision::float32 ? h5::Type::of<float>() : h5::Type::of<double>();
 
     // One rank creates the file and reserves its space, so that a full disk fails there, where the
     // error can be reported, and not inside a collective call.
@@ -205,7 +333,7 @@ void write_snapshot(const Communicator& comm, Snapshot snapshot, const Path& pat
     comm.on_root([&] {
         temporary = pending.emplace(path, mark).path().string();
         h5::File file = h5::File::create(temporary, path);
-        write_skeleton(file, header, all, real);
+        write_skeleton(file, header, all, adaptation);
         file.close();
         pending->reserve();
     });
@@ -213,7 +341,8 @@ void write_snapshot(const Communicator& comm, Snapshot snapshot, const Path& pat
 
     h5::File file = h5::File::open_parallel(temporary, path, comm);
     comm.together([&] {
-        for (const PartRows& rows : all) write_part(file, header, rows, real);
+        for (const PartRows& rows : all) write_part(file, header, rows);
+        if (adaptation) write_adaptation(file, header, *adaptation);
     });
     file.flush();
     comm.together([&] { file.close(); });

@@ -1,8 +1,10 @@
 #include "hexflux/io/stored_solution.hpp"
 
 #include <regex>
+#include <set>
 
 #include "early_snapshot.hpp"
+#include "snapshot_layout.hpp"
 
 namespace hexflux {
 namespace {
@@ -59,12 +61,25 @@ private:
     size_t points_;
 };
 
-void add_part(const h5::File& file, const Path& path, const Shape& shape, SnapshotHeader& header) {
-    const std::string name = header.dataset(shape);
+PointSet stored_points(const std::vector<double>& coordinates, ElementKind kind,
+                       const std::string& name, const Path& path) {
+    const Shape& shape = *kind.shape;
+    if (std::ssize(coordinates) != std::int64_t{kind.points()} * shape.dims)
+        throw InputError("{} is damaged: {} has the wrong shape", path.string(), name);
+    PointSet set = PointSet::from_coordinates(shape, coordinates);
+    if (shape.is_tensor && !set.is_product())
+        throw InputError("{} is damaged: the points of {} are not a tensor product", path.string(),
+                         name);
+    return set;
+}
+
+// Checks a dataset, takes the header's fields and precision from it, and returns its rows' count.
+std::int64_t describe_dataset(const h5::File& file, const Path& path, ElementKind kind,
+                              SnapshotHeader& header) {
+    const std::string name = header.dataset(kind);
     const h5::Shape sizes = file.shape(name);
     const h5::Type stored = file.stored_type(name);
-    const std::vector<double> coordinates = file.read_attribute(name, "pts");
-    const auto points = static_cast<hsize_t>(shape.size(header.order));
+    const auto points = static_cast<hsize_t>(kind.points());
     const hsize_t rows = sizes.empty() ? 0 : sizes[0];
     size_t value_bytes = stored.bytes();
     h5::Shape expected{rows, header.fields.size(), points};
@@ -74,23 +89,44 @@ void add_part(const h5::File& file, const Path& path, const Shape& shape, Snapsh
         const h5::Type group = stored.field(groups_of_fields(stored)[0]);
         value_bytes = group.bytes() / points / std::max<size_t>(1, group.fields().size());
     }
-    if (sizes != expected || rows == 0 || coordinates.size() != points * shape.dims)
+    if (sizes != expected || rows == 0)
         throw InputError("{} is damaged: {} has the wrong shape", path.string(), name);
-    PointSet set = PointSet::from_coordinates(shape, coordinates);
-    if (shape.is_tensor && !set.is_product())
-        throw InputError("{} is damaged: the points of {} are not a tensor product", path.string(),
-                         name);
-    header.parts.push_back({std::move(set), static_cast<std::int64_t>(rows)});
     header.precision = value_bytes == sizeof(float) ? Precision::float32 : Precision::float64;
+    return static_cast<std::int64_t>(rows);
+}
+
+void add_part(const h5::File& file, const Path& path, const Shape& shape,
+              const std::set<int>& orders, SnapshotHeader& header) {
+    SnapshotPart part;
+    for (const int order : orders) {
+        part.of_order[order] = describe_dataset(file, path, {&shape, order}, header);
+        part.elements += part.of_order[order];
+    }
+    const ElementKind highest{&shape, header.order};
+    const std::string name =
+        header.is_adapted ? pyfrs::highest_points_path(shape) : header.dataset(highest);
+    part.points = stored_points(
+        header.is_adapted ? file.read_values<double>(name) : file.read_attribute(name, "pts"),
+        highest, name, path);
+    header.parts.push_back(std::move(part));
+}
+
+void describe_adaptation(const h5::File& file, const Path& path, SnapshotHeader& header) {
+    const h5::Shape sizes = file.shape(pyfrs::kOrders);
+    header.is_refined = file.has(pyfrs::kLeaves);
+    if (sizes.size() != 1 || std::cmp_less(sizes[0], header.elements()) ||
+        (header.is_refined && file.shape(pyfrs::kLeaves) != sizes))
+        throw InputError("{} is damaged: its orders or leaves have the wrong shape", path.string());
+    header.partial = std::cmp_greater(sizes[0], header.elements());
 }
 
 }  // namespace
 
 std::unique_ptr<StoredSolution> StoredSolution::open(const h5::File& file,
-                                                     const SnapshotHeader& header,
-                                                     const Shape& shape, const Mesh& mesh) {
-    if (is_early_snapshot(file)) return open_early_solution(file, header, shape, mesh);
-    return std::make_unique<OneDataset>(header.dataset(shape), shape.size(header.order));
+                                                     const SnapshotHeader& header, ElementKind kind,
+                                                     const Mesh& mesh) {
+    if (is_early_snapshot(file)) return open_early_solution(file, header, *kind.shape, mesh);
+    return std::make_unique<OneDataset>(header.dataset(kind), kind.points());
 }
 
 bool is_early_snapshot(const h5::File& file) {
@@ -98,9 +134,13 @@ bool is_early_snapshot(const h5::File& file) {
 }
 
 void describe_stored_solution(const h5::File& file, const Path& path, SnapshotHeader& header) {
-    if (is_early_snapshot(file)) return describe_early_solution(file, path, header);
+    if (is_early_snapshot(file)) {
+        describe_early_solution(file, path, header);
+        for (SnapshotPart& part : header.parts) part.of_order = {{header.order, part.elements}};
+        return;
+    }
     static const std::regex whole(R"(p(\d\d?)-([a-z]+)(-parts|-idxs)?)");
-    PerShape<int> orders;
+    PerShape<std::set<int>> orders;
     for (const std::string& name : file.children(header.kind)) {
         std::smatch match;
         const Shape* shape =
@@ -108,16 +148,23 @@ void describe_stored_solution(const h5::File& file, const Path& path, SnapshotHe
         if (shape == nullptr || shape->dims < 2)
             throw InputError("{} holds '{}': it is not of a shape of element that hexflux knows",
                              path.string(), excerpt(name));
-        header.order = orders.emplace(*shape, std::stoi(match[1]));
+        header.order = std::stoi(match[1]);
+        if (!orders.has(*shape)) orders.emplace(*shape);
+        orders[*shape].insert(header.order);
         header.partial = header.partial || match[3] == "-idxs";
     }
     if (orders.empty()) throw InputError("{} is damaged: it holds no elements", path.string());
+    header.is_adapted = file.has(pyfrs::kOrders);
+    if (header.is_adapted) header.order = file.read_scalar<std::uint8_t>(pyfrs::kHighestOrder);
+    const int lowest = header.is_adapted ? 1 : header.order;
     for (const Shape* shape : orders.shapes()) {
-        if (orders[*shape] != header.order || shape->dims != orders.shapes()[0]->dims)
+        if (*orders[*shape].begin() < lowest || *orders[*shape].rbegin() > header.order ||
+            shape->dims != orders.shapes()[0]->dims)
             throw InputError("{} is damaged: its elements differ in order or in dimension",
                              path.string());
-        add_part(file, path, *shape, header);
+        add_part(file, path, *shape, orders[*shape], header);
     }
+    if (header.is_adapted) describe_adaptation(file, path, header);
 }
 
 }  // namespace hexflux

@@ -37,8 +37,7 @@ void NumberedFiles::write(RunContext& run, const std::function<Snapshot()>& make
     ++count_;
     const Mesh& mesh = run.system.blocks().mesh;
     const auto snapshot = std::make_shared<Snapshot>(make());
-    snapshot->indices.clear();
-    for (const int element : elements_) snapshot->indices.push_back(mesh.indices[element]);
+    snapshot->describe_elements(mesh, elements_);
     run.background.start(
         [=, mark = names_->mark()](const Communicator& own) {
             write_snapshot(own, std::move(*snapshot), path, mark);

@@ -148,7 +148,8 @@ SnapshotHeader Simulation::snapshot_header() const {
 
 Snapshot Simulation::snapshot() {
     background_.finish();
-    Snapshot snapshot{.header = snapshot_header(), .indices = setup_.mesh.indices};
+    Snapshot snapshot{.header = snapshot_header()};
+    snapshot.describe_elements(setup_.mesh);
     // Each of these may communicate, and so must not follow a failure on some ranks.
     comm_.together([&] { solver_->integrator().save(snapshot.header.state, snapshot.extras); });
     for (const auto& plugin : setup_.plugins)

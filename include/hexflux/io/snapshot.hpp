@@ -14,8 +14,10 @@ namespace hexflux {
 
 /// A snapshot's elements of one shape.
 struct SnapshotPart {
-    PointSet points;
+    PointSet points;            ///< Of the header's order.
     std::int64_t elements = 0;  ///< The count in the mesh or, after reading, in the file.
+    /// After reading: how many of them have each order that occurs.
+    std::map<int, std::int64_t> of_order = {};
 
     const Shape& shape() const { return *points.shape; }
     /// The name of the points, if they are among nodal_families().
@@ -29,7 +31,7 @@ std::vector<SnapshotPart> snapshot_parts(const Mesh& mesh, const PointsOf& point
 struct SnapshotHeader {
     std::string mesh_uuid;
     Names fields;
-    int order = 0;
+    int order = 0;  ///< The highest that an element may have.
     /// In alphabetical order. A file of a region may lack some of its mesh's shapes.
     std::vector<SnapshotPart> parts;
     Precision precision = Precision::float64;
@@ -41,6 +43,10 @@ struct SnapshotHeader {
     std::string config_file;
     std::string kind = "soln";    ///< Or "tavg".
     std::string more_statistics;  ///< Sections to add to /stats.
+
+    // These are set by reading a file, and by Snapshot::describe_elements().
+    bool is_adapted = false;  ///< Whether its mesh has orders or refinement.
+    bool is_refined = false;
 
     // These are set only by reading a file.
     bool ours = false;
@@ -55,9 +61,13 @@ struct SnapshotHeader {
     const SnapshotPart* part(const Shape& shape) const;
     /// Whether the file holds quads or hexes alone.
     bool is_tensor() const { return parts.size() == 1 && parts[0].shape().is_tensor; }
-    std::string dataset(const Shape& shape) const;
+    std::string dataset(ElementKind of) const;
+    /// The solution points of a shape in the file. Every order has the same family.
+    const PointSet& points(ElementKind of) const;
     /// The number of values in an element.
-    size_t width(const Shape& shape) const { return fields.size() * shape.size(order); }
+    size_t width(ElementKind of) const { return fields.size() * of.points(); }
+    /// The room for an element's values in memory; see ElementOffsets.
+    size_t width(const Shape& shape) const { return width({&shape, order}); }
     Widths widths() const;
     /// The case's INI file, and a name for it in messages about the snapshot at `path`.
     const std::string& config() const { return ours ? source_config : resolved_config; }
@@ -66,12 +76,27 @@ struct SnapshotHeader {
     }
 };
 
+/// The order of each of some elements and, on a refined mesh, its leaf.
+struct Adaptation {
+    std::vector<std::int64_t> indices = {};
+    std::vector<std::int8_t> orders = {};
+    std::vector<Leaf> leaves = {};
+};
+
 /// One rank's part of a .pyfrs file.
 struct Snapshot {
     SnapshotHeader header;
-    std::vector<double> values = {};  ///< Ordered by element, then field, then point.
+    /// Ordered by element, then field, then point, and padded as ElementOffsets describes.
+    std::vector<double> values = {};
     ElementFields extras = {};
     std::vector<std::int64_t> indices = {};  ///< The elements' indices in the whole mesh.
+    /// Of all the rank's elements, since even a region needs the whole mesh to be made again.
+    Adaptation adaptation = {};
+
+    /// Says that the values are of these elements of the run's mesh. The header must have its
+    /// order.
+    void describe_elements(const Mesh& mesh, const std::vector<int>& elements);
+    void describe_elements(const Mesh& mesh) { describe_elements(mesh, mesh.all_elements()); }
 };
 
 /// Writes the file atomically, and refuses a solution that holds a non-finite value. `mark` is the
@@ -91,7 +116,16 @@ SnapshotLabel read_snapshot_label(const Path& path);
 /// Refuses a file whose header is damaged. Does not communicate.
 SnapshotHeader read_snapshot_header(const Path& path);
 
-/// Reads the local elements' fields. Refuses a damaged file, or one of another mesh. Collective.
+/// The user's mesh, refined and with orders as the snapshot has it. Both meshes are in slices.
+/// Refuses a damaged file, or one of another mesh. Collective.
+Mesh mesh_as_in_snapshot(const Communicator& comm, const Mesh& roots, const SnapshotHeader& header,
+                         const Path& path);
+
+/// Whether this rank's elements have the snapshot's orders and leaves. Does not communicate.
+bool is_adapted_as(const Mesh& mesh, const SnapshotHeader& header, const Path& path);
+
+/// Reads the local elements' fields, padded. Refuses a damaged file, or one of another mesh than
+/// mesh_as_in_snapshot() gives. Collective.
 std::vector<double> read_snapshot_values(const Communicator& comm, const Mesh& mesh,
                                          const SnapshotHeader& header, const Path& path,
                                          ElementFields& extras);
@@ -103,29 +137,34 @@ public:
     SnapshotReader(const Path& path, const Mesh& mesh);
 
     const SnapshotHeader& header() const { return header_; }
-    bool holds(const Shape& shape, std::int64_t index) const;
-    /// Reads these elements of one shape, which must be in the file and in increasing order.
+    /// The order of an element, or nothing if the file does not hold it.
+    std::optional<int> order_of(const Shape& shape, std::int64_t index) const;
+    bool holds(const Shape& shape, std::int64_t index) const {
+        return order_of(shape, index).has_value();
+    }
+    /// Reads these elements of one shape, which must be in the file and in increasing order. The
+    /// values are padded.
     std::vector<double> read(const Shape& shape, const std::vector<std::int64_t>& indices) const;
 
 private:
     /// The elements in one dataset, by their indices in the whole mesh.
     struct Rows {
+        ElementKind kind;
         std::shared_ptr<const StoredSolution> solution;
         std::int64_t first_index = 0;
         std::int64_t count = 0;
         std::vector<std::int64_t> listed = {};  ///< Empty if it has every element of its shape.
 
-        std::int64_t index_of(std::int64_t row) const {
-            return listed.empty() ? first_index + row : listed[row];
-        }
+        std::vector<std::int64_t> indices() const;
+        std::optional<hsize_t> row_of(std::int64_t index) const;
     };
 
-    Rows find_rows(const SnapshotPart& part, const Mesh& mesh, const Path& path) const;
+    Rows find_rows(ElementKind kind, std::int64_t count, const Mesh& mesh, const Path& path) const;
     void verify(std::uint64_t stored, const Path& path) const;
 
     SnapshotHeader header_;
     h5::File file_;
-    PerShape<Rows> rows_;
+    std::vector<Rows> rows_;
 };
 
 }  // namespace hexflux
