@@ -1,5 +1,7 @@
 """Writes small meshes in other programs' formats, and reads the nodes of ours."""
 
+from itertools import product
+
 import h5py
 import numpy as np
 
@@ -20,6 +22,35 @@ def write_gmsh(path, points, cells, groups):
         numbers = " ".join(str(node + 1) for node in nodes)
         lines.append(f"{i + 1} {GMSH_TYPES[dim, len(nodes)]} 2 {tag} {tag} {numbers}")
     path.write_text("\n".join(map(str, [*lines, "$EndElements", ""])))
+
+
+def write_hanging_gmsh(path, dims, periodic="xyz", parts=None, move=lambda x: x):
+    """Three cells each way from -pi to pi, with sides named as `box` names them. `parts` says into
+    how many parts some cells are divided along each axis. By default the first is halved along all,
+    so periodic faces hang too, and the middle one along x. `move` maps each node's position."""
+    parts = parts or {(0,) * dims: (2,) * dims, (1,) * dims: (2, 1, 1)[:dims]}
+    corners = np.array([(x, y, z) for z in (0, 1) for x, y in ((0, 0), (1, 0), (1, 1), (0, 1))])
+    corners = corners[: 2**dims, :dims]
+    steps = 12  # In a cell, so that halves, thirds and quarters have whole numbers.
+    numbers, cells, groups = {}, [], {}
+
+    def nodes(places):
+        return [numbers.setdefault(tuple(place), len(numbers)) for place in places]
+
+    for cell in product(range(3), repeat=dims):
+        counts = parts.get(cell, (1,) * dims)
+        for part in product(*map(range, counts)):
+            places = steps * np.array(cell) + steps * (corners + part) // counts
+            cells.append(nodes(places))
+            for (axis, letter), end in product(enumerate("xyz"[:dims]), (0, 1)):
+                face = places[places[:, axis] == 3 * steps * end]
+                if len(face) == 0:
+                    continue
+                name = letter + ("lo", "hi")[end]
+                name = f"periodic_{letter}_{'lr'[end]}" if letter in periodic else name
+                groups.setdefault(name, []).append(nodes(face))
+    points = [move(np.pi * (np.array(place) / (1.5 * steps) - 1)) for place in numbers]
+    write_gmsh(path, points, cells, groups)
 
 
 def write_layers(path, outline, scales, triangles=False):

@@ -1,7 +1,6 @@
 #include "hexflux/mesh/across_faces.hpp"
 
 #include "hexflux/mesh/element_map.hpp"
-#include "hexflux/mesh/pieces.hpp"
 
 namespace hexflux {
 

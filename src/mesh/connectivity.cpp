@@ -4,16 +4,18 @@
 #include <limits>
 #include <numeric>
 #include <set>
+#include <utility>
 
 #include "hexflux/core/cores.hpp"
 #include "hexflux/core/error.hpp"
-#include "hexflux/mesh/hanging_nodes.hpp"
+#include "hexflux/mesh/pieces.hpp"
 
 namespace hexflux {
 
 namespace {
 
 constexpr int kNoGroup = -1;
+constexpr int kPeriodicPriority = 2;
 
 // Finds faces by their corners. They are bucketed by their lowest node, so the cost is linear.
 class FaceIndex {
@@ -72,7 +74,9 @@ public:
         group_of_.resize(result_.links.size(), kNoGroup);
         const std::set<std::string> wanted(preferred.begin(), preferred.end());
         for (const std::string& group : mesh.groups)
-            priority_.push_back(periodic_name(group) ? 2 : wanted.contains(group) ? 1 : 0);
+            priority_.push_back(periodic_name(group)     ? kPeriodicPriority
+                                : wanted.contains(group) ? 1
+                                                         : 0);
     }
 
     Connectivity connect() {
@@ -81,12 +85,12 @@ public:
                 join_neighbour(static_cast<std::int64_t>(face));
         });
         assign_groups();
+        join_hanging_faces();
         std::vector<std::vector<std::int64_t>> members(mesh_.groups.size());
         for (std::int64_t face = 0; face < std::ssize(group_of_); ++face) {
             if (group_of_[face] != kNoGroup) members[group_of_[face]].push_back(face);
         }
         name_boundaries(members);
-        refuse_unmatched_faces();
         gather_unnamed_faces();
         join_periodic();
         return std::move(result_);
@@ -95,7 +99,8 @@ public:
 private:
     void link(std::int64_t from, std::int64_t to) {
         const auto [element, face] = mesh_.side_of(to);
-        result_.links[from] = {.element = element, .face = static_cast<std::int8_t>(face)};
+        result_.links[from].element = element;
+        result_.links[from].face = static_cast<std::int8_t>(face);
     }
 
     void join_neighbour(std::int64_t face) {
@@ -134,16 +139,19 @@ private:
         }
         for (const auto& [key, group] : named) {
             const auto sharing = index_.with_key(key);
-            const std::string& name = mesh_.groups[group];
-            if (sharing.size() != 2 || group_of_[sharing[0]] != kNoGroup ||
-                result_.inner_groups.contains(name))
-                continue;
-            result_.inner_groups[name] = fmt::format(
-                "{}: the boundary '{}' holds {}, which has elements on both sides. A thin wall "
-                "needs its own nodes on each side",
-                mesh_.file, name, describe_face(mesh_, sharing[0]));
-            if (priority_[group] > 0) throw InputError("{}", result_.inner_groups[name]);
+            if (sharing.size() == 2 && group_of_[sharing[0]] == kNoGroup)
+                note_inner_face(sharing[0], group);
         }
+    }
+
+    void note_inner_face(std::int64_t face, int group) {
+        const std::string& name = mesh_.groups[group];
+        if (result_.inner_groups.contains(name) || mesh_.stated.joints.contains(name)) return;
+        result_.inner_groups[name] = fmt::format(
+            "{}: the boundary '{}' holds {}, which has elements on both sides. A thin wall needs "
+            "its own nodes on each side",
+            mesh_.file, name, describe_face(mesh_, face));
+        if (priority_[group] > 0) throw InputError("{}", result_.inner_groups[name]);
     }
 
     void give_face(std::int64_t face, int group) {
@@ -173,20 +181,59 @@ private:
         }
     }
 
-    void refuse_unmatched_faces() {
-        std::vector<std::int64_t> unnamed;
-        std::vector<std::int64_t> named;
+    UnjoinedFaces unjoined_faces() const {
+        const StatedGroups& stated = mesh_.stated;
+        UnjoinedFaces faces;
         for (std::int64_t face = 0; face < std::ssize(group_of_); ++face) {
             const int group = group_of_[face];
             if (!result_.links[face].is_boundary()) continue;
-            if (group == kNoGroup || mesh_.stated.labels.contains(mesh_.groups[group])) {
-                unnamed.push_back(face);
-            } else if (result_.links[face].boundary >= 0) {
-                named.push_back(face);
+            if (group == kNoGroup) {
+                faces.unnamed.push_back(face);
+            } else if (priority_[group] < kPeriodicPriority) {
+                const std::string& name = mesh_.groups[group];
+                (stated.labels.contains(name) || stated.joints.contains(name) ? faces.unnamed
+                 : stated.walls.contains(name)                                ? faces.walls
+                                                                              : faces.named)
+                    .push_back(face);
             }
         }
-        refuse_halved_faces(unnamed);
-        refuse_hanging_nodes(mesh_, unnamed, named);
+        return faces;
+    }
+
+    void link_hanging(const HangingFace& face) {
+        const auto join = [&](std::int64_t from, std::int64_t to, FaceLink::Size size) {
+            link(from, to);
+            result_.links[from].size = size;
+            result_.links[from].halves = face.halves;
+        };
+        join(face.small, face.large, FaceLink::Size::larger);
+        if (piece_number(result_.links[face.small]) == 0)
+            join(face.large, face.small, FaceLink::Size::smaller);
+        result_.hanging.push_back(face);
+    }
+
+    void join_hanging_faces() {
+        const UnjoinedFaces faces = unjoined_faces();
+        refuse_halved_faces(faces.unnamed);
+        const FacesInContact contacts = find_hanging_faces(mesh_, faces);
+        for (const std::int64_t face : contacts.thin_walls)
+            result_.thin_walls.insert(mesh_.groups[group_of_[face]]);
+        for (const HangingFace& hanging : contacts.hanging) {
+            link_hanging(hanging);
+            for (const std::int64_t face : {hanging.small, hanging.large}) {
+                const int group = std::exchange(group_of_[face], kNoGroup);
+                if (group != kNoGroup && !mesh_.stated.labels.contains(mesh_.groups[group]))
+                    note_inner_face(face, group);
+            }
+        }
+        for (const std::int64_t face : faces.unnamed) {
+            const int group = group_of_[face];
+            if (group == kNoGroup || !mesh_.stated.joints.contains(mesh_.groups[group])) continue;
+            throw InputError(
+                "{}: {} is in {}, but no other face matches it. Faces must meet one to one, one to "
+                "two or one to four, with no gaps",
+                mesh_.file, describe_face(mesh_, face), mesh_.groups[group]);
+        }
     }
 
     void gather_unnamed_faces() {
@@ -241,7 +288,7 @@ private:
         std::int16_t next_rotation = 0;  // This counts in the order of face_rotations().
         for (const auto& [name, groups] : periodic_) {
             const auto axis = mesh_.periodic_axes.find(name);
-            const auto [pairs, motion] = match_periodic(
+            const auto [pairs, motion, hanging] = match_periodic(
                 mesh_, groups,
                 axis == mesh_.periodic_axes.end() ? std::nullopt : std::optional(axis->second));
             for (int side = 0; side < 2; ++side) {
@@ -251,6 +298,7 @@ private:
                     result_.links[pair[side]].rotation = rotation;
                 }
             }
+            for (const HangingFace& face : hanging) link_hanging(face);
             result_.periodic[name] = pairs;
             result_.motions[name] = motion;
         }
@@ -269,6 +317,13 @@ private:
 
 Connectivity connect(const NodalMesh& mesh, const std::optional<Names>& conditioned) {
     return Connector(mesh, conditioned).connect();
+}
+
+void refuse_hanging_faces(const NodalMesh& mesh, const Connectivity& connectivity,
+                          std::string_view option) {
+    if (connectivity.hanging.empty()) return;
+    throw InputError("{}: {} cannot be used on a mesh with hanging nodes, as on {}", mesh.file,
+                     option, describe_face(mesh, connectivity.hanging[0].large));
 }
 
 }  // namespace hexflux

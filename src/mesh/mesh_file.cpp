@@ -11,7 +11,9 @@
 #include "hexflux/mesh/orientation.hpp"
 #include "hexflux/mesh/partition.hpp"
 #include "hexflux/mesh/periodic_copies.hpp"
+#include "hexflux/mesh/pieces.hpp"
 #include "hexflux/mesh/rounded_periodic.hpp"
+#include "watertight.hpp"
 
 namespace hexflux {
 
@@ -55,6 +57,7 @@ Mesh to_mesh(const NodalMesh& nodal, Connectivity connectivity) {
     mesh.find_parts();
     mesh.nodes.reserve(nodal.element_nodes.size());
     for (const std::int64_t node : nodal.element_nodes) mesh.nodes.push_back(nodal.points[node]);
+    if (!connectivity.hanging.empty()) link_large_faces(Communicator::self(), mesh);
     return mesh;
 }
 
@@ -105,6 +108,7 @@ void require_stored_axes(const Mesh& mesh, const PeriodicAxes& axes) {
 Mesh distribute_slices(const Communicator& comm, Mesh whole) {
     comm.broadcast(whole.file);
     comm.broadcast(whole.uuid);
+    comm.broadcast(whole.links_per_face);
     broadcast_parts(comm, whole);
     comm.broadcast(whole.total);
     comm.broadcast(whole.boundaries);
@@ -123,10 +127,11 @@ struct Connected {
     Mesh mesh;
 };
 
-// Only a mesh that fails is mended, since moving a node changes the uuid.
+// Only a mesh that fails or has hanging faces is mended, since moving a node changes the uuid.
 Connected connected(NodalMesh& nodal, const std::optional<Names>& conditioned) {
     const auto attempt = [&] {
         Connected result{connect(nodal, conditioned), {}};
+        if (!result.connectivity.hanging.empty()) snap_hanging_nodes(nodal, result.connectivity);
         result.mesh = to_mesh(nodal, result.connectivity);
         if (!result.connectivity.periodic.empty()) orient_faces(Communicator::self(), result.mesh);
         return result;
@@ -164,7 +169,13 @@ NodalMesh read_nodal_mesh(const Path& path, const ReadOptions& options) {
 }
 
 void mend_periodic_sides(NodalMesh& mesh) {
-    connected(mesh, std::nullopt);
+    const Connectivity connectivity = connected(mesh, std::nullopt).connectivity;
+    // Once refined, hanging faces no longer share their corners, and could pass for a thin wall.
+    if (connectivity.hanging.empty()) return;
+    for (const auto& [name, message] : connectivity.inner_groups) {
+        if (contains(connectivity.boundaries, name)) throw InputError("{}", message);
+        mesh.stated.labels.insert(name);
+    }
 }
 
 Mesh whole_mesh(NodalMesh nodal, const std::optional<Names>& conditioned) {

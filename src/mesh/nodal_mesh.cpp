@@ -102,6 +102,11 @@ NodalMesh::Side NodalMesh::side_of(std::int64_t face) const {
             static_cast<int>((face - part.first_face) % faces)};
 }
 
+std::int64_t NodalMesh::face_of(const Side& side) const {
+    const Part& part = part_of(side.element);
+    return part.first_face + (side.element - part.first) * part.shape->face_count() + side.face;
+}
+
 FaceKey NodalMesh::key_of(std::int64_t element, int face) const {
     const Part& part = part_of(element);
     const auto nodes = nodes_of(element);

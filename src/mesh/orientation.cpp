@@ -5,6 +5,7 @@
 
 #include "hexflux/core/cores.hpp"
 #include "hexflux/mesh/element_map.hpp"
+#include "hexflux/mesh/pieces.hpp"
 #include "hexflux/parallel/route.hpp"
 
 namespace hexflux {
@@ -18,23 +19,27 @@ constexpr double kCornerTolerance = 2e-2;
 struct FaceView {
     std::int64_t to_element;
     std::int64_t from_element;
-    int to_face;
-    int from_face;
+    std::int8_t to_face;
+    std::int8_t from_face;
+    std::int8_t to_piece;
+    std::array<std::int8_t, 2> halves;
     std::int64_t label;
     FaceCorners corners;
 };
 
 void orient(Mesh& mesh, int element, const FaceView& other) {
     const Shape::Face& face = mesh.shape_of(element).faces[other.to_face];
-    const FaceCorners own = mesh.face_corners(element, other.to_face);
+    const FaceCorners own = corners_of_piece(mesh, {element, other.to_face}, other.halves);
     const auto refuse = [&](std::string_view fault) {
         const Vec middle = centre(std::span(own).first(face.corners.size()));
         throw InputError("{}: elements {} and {} {} at {}", mesh.file, mesh.labels[element],
                          other.label, fault, format_position(middle, mesh.dims()));
     };
 
-    FaceLink& link = mesh.links[mesh.link_index(element, other.to_face)];
-    if (link.element != other.from_element || link.face != other.from_face)
+    const int piece = std::min<int>(other.to_piece, mesh.pieces_of(element, other.to_face) - 1);
+    FaceLink& link = mesh.links[mesh.link_index(element, other.to_face, piece)];
+    if (link.element != other.from_element || link.face != other.from_face ||
+        link.halves != other.halves)
         refuse("disagree about being neighbours");
     const Shape::Face& other_face = mesh.part_with_index(link.element).shape->faces[link.face];
     if (face.shape != other_face.shape) refuse("join a triangle to a quadrilateral");
@@ -78,6 +83,13 @@ CornerMatch match_corners(const Shape& face, const FaceCorners& own, const FaceC
     return {best, std::sqrt(least_miss) <= kCornerTolerance * edge};
 }
 
+std::vector<std::vector<int>> oriented_nodes(const NodeSet& face) {
+    std::vector<std::vector<int>> numbers(face.shape->orientations.size());
+    for (int orientation = 0; orientation < std::ssize(numbers); ++orientation)
+        numbers[orientation] = face.shape->oriented(face.shape->lattice(face.order), orientation);
+    return numbers;
+}
+
 bool normals_oppose(const Shape::Face& face, const Shape::Face& other, int orientation) {
     return face.shape->mirrors(orientation) == (face.right_handed == other.right_handed);
 }
@@ -88,32 +100,35 @@ void orient_faces(const Communicator& comm, Mesh& slice) {
     const auto receive = [&](const FaceView& view) {
         orient(slice, static_cast<int>(view.to_element - first), view);
     };
-    const auto view_of = [&](size_t element, int face) {
-        const FaceLink& link = slice.link(element, face);
-        return FaceView{
-            link.element,          first + static_cast<std::int64_t>(element), link.face, face,
-            slice.labels[element], slice.face_corners(element, face)};
+    const auto view_of = [&](ElementFace side, const FaceLink& link) {
+        return FaceView{link.element,
+                        first + side.element,
+                        link.face,
+                        static_cast<std::int8_t>(side.face),
+                        static_cast<std::int8_t>(piece_number(link)),
+                        link.halves,
+                        slice.labels[side.element],
+                        corners_of_piece(slice, side, link.halves)};
     };
+    for (FaceLink& link : slice.links) {
+        if (!link.is_boundary()) link.rank = slices.owner(link.element);
+    }
     std::vector<FaceView> views;
     std::vector<int> destinations;
-    for (int element = 0; element < slice.size(); ++element) {
-        for (int face = 0; face < slice.shape_of(element).face_count(); ++face) {
-            FaceLink& link = slice.links[slice.link_index(element, face)];
-            if (link.is_boundary()) continue;
-            link.rank = slices.owner(link.element);
-            if (link.rank == comm.rank()) continue;
-            views.push_back(view_of(element, face));
+    for (int element = 0; element < slice.size() && comm.size() > 1; ++element) {
+        each_inner_link(slice, element, [&](ElementFace side, const FaceLink& link) {
+            if (link.rank == comm.rank()) return;
+            views.push_back(view_of(side, link));
             destinations.push_back(link.rank);
-        }
+        });
     }
     comm.together([&] {
         in_parallel(slice.size(), [&](size_t begin, size_t end) {
             for (size_t element = begin; element < end; ++element) {
-                for (int face = 0; face < slice.shape_of(element).face_count(); ++face) {
-                    const FaceLink& link = slice.link(element, face);
-                    if (!link.is_boundary() && link.rank == comm.rank())
-                        receive(view_of(element, face));
-                }
+                each_inner_link(slice, static_cast<int>(element),
+                                [&](ElementFace side, const FaceLink& link) {
+                                    if (link.rank == comm.rank()) receive(view_of(side, link));
+                                });
             }
         });
     });

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <regex>
 
+#include "hanging_periodic.hpp"
 #include "hexflux/core/error.hpp"
 #include "hexflux/core/log.hpp"
 #include "hexflux/mesh/rotation_search.hpp"
@@ -174,8 +175,13 @@ std::optional<PeriodicName> periodic_name(const std::string& group) {
 PeriodicMatch match_periodic(const NodalMesh& mesh, const PeriodicGroups& groups,
                              const std::optional<Vec>& axis) {
     const PeriodicMatcher matcher(mesh, groups);
-    const SideMatch match =
-        axis ? matcher.by_rotation_about(*axis) : matcher.by_stated_or_any_motion();
+    SideMatch match;
+    try {
+        match = axis ? matcher.by_rotation_about(*axis) : matcher.by_stated_or_any_motion();
+    } catch (const InputError&) {
+        if (auto hanging = match_hanging_periodic(mesh, groups, axis)) return *hanging;
+        throw;
+    }
     PeriodicMatch result{.motion = match.motion};
     for (size_t face = 0; face < match.partners.size(); ++face)
         result.pairs.push_back({groups.faces[0][face], groups.faces[1][match.partners[face]]});

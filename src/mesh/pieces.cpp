@@ -63,6 +63,25 @@ std::array<Vec, 4> corners_of_piece(const Mesh& mesh, ElementFace side,
     return corners;
 }
 
+void link_large_faces(const Communicator& comm, Mesh& slice) {
+    std::vector<PlacedLink> links;
+    for (int element = 0; element < slice.size(); ++element) {
+        each_inner_link(slice, element, [&](ElementFace side, const FaceLink& link) {
+            if (link.size != FaceLink::Size::larger) return;
+            // The two directions of a rotation are neighbours in the list; see face_rotations().
+            const int rotation = link.rotation < 0 ? -1 : link.rotation ^ 1;
+            links.push_back({link.element,
+                             link.face,
+                             {.element = slice.indices[element],
+                              .face = static_cast<std::int8_t>(side.face),
+                              .rotation = static_cast<std::int16_t>(rotation),
+                              .size = FaceLink::Size::smaller,
+                              .halves = link.halves}});
+        });
+    }
+    place_links(comm, slice, std::move(links));
+}
+
 void place_links(const Communicator& comm, Mesh& slice, std::vector<PlacedLink> links) {
     const Slices slices(slice.total, comm.size());
     int most_pieces = 1;

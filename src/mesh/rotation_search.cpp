@@ -35,11 +35,8 @@ RotationSearch::RotationSearch(const NodalMesh& mesh, const PeriodicSide& from,
     std::iota(every_face_.begin(), every_face_.end(), 0);
     for (size_t face = 0; face < from.size(); face += 1 + from.size() / kSampledFaces)
         sample_.push_back(face);
-    for (const Shape* shape : Shape::with_dims(dims_ - 1)) {
-        auto& numbers = oriented_nodes_.emplace(*shape);
-        for (int orientation = 0; orientation < std::ssize(shape->orientations); ++orientation)
-            numbers.push_back(shape->oriented(shape->lattice(mesh.order()), orientation));
-    }
+    for (const Shape* shape : Shape::with_dims(dims_ - 1))
+        oriented_nodes_.emplace(*shape, oriented_nodes({shape, mesh.order()}));
 }
 
 bool RotationSearch::is_allowed(const Motion& motion) const {

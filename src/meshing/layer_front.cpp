@@ -74,6 +74,7 @@ Vec LayerFront::Face::normal_at(int corner, std::span<const Vec> at) const {
 LayerFront::LayerFront(const NodalMesh& mesh, std::span<const Vec> curved, std::set<int> groups)
     : groups(std::move(groups)), mesh_(mesh) {
     const Connectivity connectivity = connect(mesh);
+    refuse_hanging_faces(mesh, connectivity, "--layers");
     if (!connectivity.thin_walls.empty()) {
         throw InputError("{}: layers cannot be added beside the thin wall '{}'", mesh.file,
                          *connectivity.thin_walls.begin());

@@ -17,6 +17,19 @@ int highest_order(const Mesh& mesh) {
     return std::ranges::max(mesh.parts, {}, &MeshPart::order).order;
 }
 
+void report_hanging_faces(const Communicator& comm, const Mesh& mesh) {
+    std::vector<std::int64_t> by_pieces(5);
+    for (int element = 0; element < mesh.size(); ++element) {
+        for (int face = 0; face < mesh.shape_of(element).face_count(); ++face)
+            ++by_pieces[mesh.pieces_of(element, face)];
+    }
+    by_pieces = comm.sums(by_pieces);
+    Names kinds;
+    if (by_pieces[2] > 0) kinds.push_back(counted(by_pieces[2], "face") + " in halves");
+    if (by_pieces[4] > 0) kinds.push_back(counted(by_pieces[4], "face") + " in quarters");
+    note("hanging   {}", join(kinds));
+}
+
 }  // namespace
 
 std::string describe_elements(const PerShape<std::int64_t>& counts) {
@@ -97,6 +110,7 @@ void report_quality(const Communicator& comm, const Mesh& mesh, Precision precis
     if (distortion.value >= 0)
         warn("{}: {} is flat or folded at its edge, which costs accuracy there", mesh.file,
              distortion.place(mesh.dims()));
+    if (mesh.has_hanging_faces()) report_hanging_faces(comm, mesh);
 }
 
 void report_boundaries(const Communicator& comm, const Mesh& mesh,

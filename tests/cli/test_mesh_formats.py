@@ -148,12 +148,12 @@ def test_a_mixed_section_with_a_periodic_connection(here):
         assert words in text
 
 
-def write_hopr(path, neighbour=0):
+def write_hopr(path):
     """One element of order 2 whose top bulges, periodic in x."""
     z, y, x = np.mgrid[0:1:3j, 0:1:3j, 0:1:3j].reshape(3, -1)
     with h5py.File(path, "w") as file:
         file["ElemInfo"] = np.int32([[208, 1, 0, 6, 0, 27]])
-        file["SideInfo"] = np.int32([[24, 1, neighbour, 0, bc] for bc in (1, 1, 4, 1, 3, 2)])
+        file["SideInfo"] = np.int32([[24, 1, 0, 0, bc] for bc in (1, 1, 4, 1, 3, 2)])
         file["NodeCoords"] = np.stack([x, y, z * (1 + y * (1 - y))], axis=1)
         file["GlobalNodeIDs"] = np.arange(1, 28, dtype=np.int32)
         file["BCNames"] = np.array([n.ljust(255) for n in ("Wall", "Top", "a", "b")], "S255")
@@ -161,13 +161,11 @@ def write_hopr(path, neighbour=0):
 
 
 @pytest.mark.sanitize
-def test_hopr_is_read_without_its_mortars(here):
+def test_hopr_is_read(here):
     write_hopr(here / "m_mesh.h5")
     text = here.hexflux("info", "m_mesh.h5")
     for words in ("volume 1.16667", "translation by (1, 0, 0)", "top: 1 face", "wall: 3 faces"):
         assert words in text
-    write_hopr(here / "m_mesh.h5", neighbour=-1)
-    assert "hanging nodes" in here.hexflux("info", "m_mesh.h5", code=BAD_INPUT)
 
 
 @pytest.mark.parametrize("name", ["m.cgns", "adf.cgns", "m_mesh.h5", "m.inp"])

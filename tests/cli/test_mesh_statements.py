@@ -209,26 +209,46 @@ def test_a_thin_wall_may_have_other_faces_on_each_side(here):
     assert faces_in(info(here, zones, 2))["w"] == 6
 
 
-@pytest.mark.parametrize("x", [(0, 0.5, 1, 2, 3), (0, 0.7, 1.9, 3), (0.2, 1.5, 2.7)])
+@pytest.mark.parametrize("x", [(0, 0.3, 1, 2, 3), (0, 0.7, 1.9, 3), (0.2, 1.5, 2.7)])
 def test_blocks_that_do_not_match_are_refused(here, x):
-    assert "hanging nodes" in info(here, stacked(x=x), 2, BAD_INPUT)
+    assert "equal halves or quarters" in info(here, stacked(x=x), 2, BAD_INPUT)
 
 
-@pytest.mark.parametrize("groups", [sanitized({}), {"interior": [(1, 2), (1, 4), (4, 2)]}])
-def test_hanging_nodes_are_refused_in_any_format(here, groups):
-    points = [(0, 0), (1, 0), (1, 1), (0, 1), (1, 0.5), (2, 0), (2, 0.5), (2, 1)]
-    write_gmsh(here / "m.msh", points, [(0, 1, 2, 3), (1, 5, 6, 4), (4, 6, 7, 2)], groups)
-    assert "hanging nodes" in here.hexflux("info", "m.msh", code=BAD_INPUT)
+@pytest.mark.parametrize("x", [(0, 0.5, 1, 2, 3), (0, 0.48, 1, 2, 3)])
+def test_blocks_may_meet_one_to_two_unless_they_are_walls_or_apart(here, x):
+    text = info(here, stacked(x=x), 2)
+    assert "hanging   1 face in halves" in text
+    assert faces_in(text) == {"unnamed": 11}
+    top, bottom = (cgns_condition("BCWall", [1, j], [i, j]) for i, j in ((2, 2), (3, 1)))
+    assert faces_in(info(here, stacked({"w": top}, {"w": bottom}, x=x), 2))["w"] == 3
+    assert faces_in(info(here, stacked(x=x, gap=0.02), 2)) == {"unnamed": 18}
 
 
-def test_hanging_nodes_on_a_curved_face_are_refused(here):
+@pytest.mark.sanitize
+def test_an_abutting_connection_may_have_hanging_nodes_but_no_gap(here):
+    patch = {
+        "GridConnectivityType": ("GridConnectivityType_t", "Abutting"),
+        "PointRange": ("IndexRange_t", [[1, 2], [4, 2]]),
+    }
+    link = {"c": ("GridConnectivity_t", "b", patch)}
+    x = np.linspace(0, 3, 7)
+    assert "3 faces in halves" in info(here, stacked(connections=link, x=x), 2)
+    assert "warning: m.cgns: the faces of" not in here.hexflux("import", "m.cgns", "m.pyfrm")
+    text = info(here, stacked(connections=link, x=x, gap=0.2), 2, BAD_INPUT)
+    assert "is in the connection 'c' of the zone 'a', but no other face matches it" in text
+
+
+def test_hanging_nodes_are_put_on_a_curved_face(here):
     zones = {}
     for name, radii, count in (("a", [1, 1.5, 2], 3), ("b", [2, 2.5, 3], 5)):
         r, angle = cgns_grid(radii, np.linspace(0, 0.5, count))
         zones[name] = cgns_block([r * np.cos(angle), r * np.sin(angle)])
     write_cgns(here / "m.cgns", zones, 2)
-    text = here.hexflux("import", "m.cgns", "m.pyfrm", "--coarsen", 2, code=BAD_INPUT)
-    assert "hanging nodes" in text
+    here.hexflux("import", "m.cgns", "m.pyfrm", "--coarsen", 2)
+    with h5py.File(here / "m.pyfrm") as file:
+        points = file["nodes"]["location"] @ [1, 1j]
+    on_parabola = 2 * np.exp([0, 0.25j, 0.5j]) @ [3 / 8, 3 / 4, -1 / 8]
+    assert abs(points - on_parabola).min() < 1e-14
 
 
 @pytest.mark.sanitize

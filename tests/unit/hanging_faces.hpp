@@ -120,10 +120,10 @@ inline void expect_part_of(const Mesh& part, const Mesh& whole) {
     ASSERT_EQ(part.total, whole.total);
     for (int element = 0; element < part.size(); ++element) {
         const std::int64_t index = part.indices[element];
-        EXPECT_EQ(part.labels[element], whole.labels[index]);
-        EXPECT_TRUE(!whole.is_refined || part.leaves[element] == whole.leaves[index]);
-        EXPECT_TRUE(std::ranges::equal(part.nodes_of(element), whole.nodes_of(index)));
-        EXPECT_TRUE(std::ranges::equal(part.all_links_of(element), whole.all_links_of(index), {},
+        ASSERT_EQ(part.labels[element], whole.labels[index]);
+        ASSERT_TRUE(!whole.is_refined || part.leaves[element] == whole.leaves[index]);
+        ASSERT_TRUE(std::ranges::equal(part.nodes_of(element), whole.nodes_of(index)));
+        ASSERT_TRUE(std::ranges::equal(part.all_links_of(element), whole.all_links_of(index), {},
                                        fields, fields));
     }
 }

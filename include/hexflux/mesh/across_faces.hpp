@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "hexflux/mesh/mesh.hpp"
+#include "hexflux/mesh/pieces.hpp"
 #include "hexflux/parallel/route.hpp"
 
 namespace hexflux {
@@ -18,19 +18,15 @@ void look_across_links(const Communicator& comm, const Mesh& mesh, ValueOf value
         return value_of(ElementFace{mesh.local(link.element), link.face}, link);
     };
     for (int element = 0; element < mesh.size(); ++element) {
-        for (int face = 0; face < mesh.shape_of(element).face_count(); ++face) {
-            for (int piece = 0; piece < mesh.pieces_of(element, face); ++piece) {
-                const FaceLink& link = mesh.link(element, face, piece);
-                if (link.is_boundary()) continue;
-                if (link.rank == comm.rank()) {
-                    use(ElementFace{element, face}, link, value_at(link));
-                    continue;
-                }
-                remote.push_back({element, face});
-                requests.push_back(link);
-                ranks.push_back(link.rank);
+        each_inner_link(mesh, element, [&](ElementFace side, const FaceLink& link) {
+            if (link.rank == comm.rank()) {
+                use(side, link, value_at(link));
+                return;
             }
-        }
+            remote.push_back(side);
+            requests.push_back(link);
+            ranks.push_back(link.rank);
+        });
     }
     const Route route(comm, ranks);
     std::vector<decltype(value_at({}))> values;

@@ -9,7 +9,10 @@
 namespace hexflux {
 
 struct Connectivity {
-    std::vector<FaceLink> links;  ///< Their ranks and orientations are not set yet.
+    /// One for each face, so a large face has only its first. Their ranks and orientations are not
+    /// set yet.
+    std::vector<FaceLink> links;
+    std::vector<HangingFace> hanging;
     Names boundaries;
     std::map<std::string, FacePairs> periodic;
     PeriodicMotions motions;
@@ -22,9 +25,14 @@ struct Connectivity {
 
 inline constexpr std::string_view kUnnamedBoundary = "unnamed";
 
-/// Joins elements by their shared faces and by the groups periodic_NAME_l and periodic_NAME_r.
-/// Faces in no group form kUnnamedBoundary. `conditioned` names the boundaries that a case has
-/// conditions for: it must then include that one, and it decides the owner of a face in two groups.
+/// Joins elements by their shared faces, their hanging faces, and the groups periodic_NAME_l and
+/// periodic_NAME_r. Faces in no group form kUnnamedBoundary. `conditioned` names the boundaries
+/// that a case has conditions for: it must then include that one, and it decides the owner of a
+/// face in two groups.
 Connectivity connect(const NodalMesh& mesh, const std::optional<Names>& conditioned = {});
+
+/// For an edit that would part the two sides of a hanging face.
+void refuse_hanging_faces(const NodalMesh& mesh, const Connectivity& connectivity,
+                          std::string_view option);
 
 }  // namespace hexflux

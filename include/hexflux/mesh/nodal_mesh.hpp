@@ -81,6 +81,7 @@ struct NodalMesh {
     PerShape<std::vector<std::vector<int>>> face_nodes() const;
 
     Side side_of(std::int64_t face) const;
+    std::int64_t face_of(const Side& side) const;
 
     FaceKey key_of(std::int64_t element, int face) const;
     FaceKey key_of(std::int64_t face) const;

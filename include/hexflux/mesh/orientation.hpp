@@ -18,6 +18,9 @@ struct CornerMatch {
 /// Compares two faces' corners, after translating one face's centre onto the other's.
 CornerMatch match_corners(const Shape& face, const FaceCorners& own, const FaceCorners& other);
 
+/// For each orientation of a face, the neighbour's number for each of its nodes.
+std::vector<std::vector<int>> oriented_nodes(const NodeSet& face);
+
 /// Whether two faces that are joined in this orientation have opposite outward normals, as
 /// neighbours must. Half of the orientations do.
 bool normals_oppose(const Shape::Face& face, const Shape::Face& other, int orientation);

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "hexflux/mesh/hanging_nodes.hpp"
 #include "hexflux/mesh/motion.hpp"
-#include "hexflux/mesh/nodal_mesh.hpp"
 
 namespace hexflux {
 
@@ -25,11 +25,13 @@ std::optional<PeriodicName> periodic_name(const std::string& group);
 struct PeriodicMatch {
     FacePairs pairs;
     Motion motion;  ///< It takes the first face of each pair onto the second.
+    std::vector<HangingFace> hanging = {};  ///< Each is among the pairs too.
 };
 
 /// Pairs the faces of two groups by the motion that their file states. If it states none, a
 /// translation is tried, and then the smallest rotation. A given axis overrules both: unless the
-/// stated rotation is about that axis, the smallest rotation about it is taken.
+/// stated rotation is about that axis, the smallest rotation about it is taken. Faces
+/// may meet one to two or one to four, if no motion takes them onto each other whole.
 PeriodicMatch match_periodic(const NodalMesh& mesh, const PeriodicGroups& groups,
                              const std::optional<Vec>& axis);
 

@@ -19,6 +19,8 @@ struct StatedGroups {
     std::set<std::string> walls = {};
     /// The groups that only label faces, in a format that has boundary conditions too.
     std::set<std::string> labels = {};
+    /// The groups whose faces must all meet others. Each has a name that fits in a message.
+    std::set<std::string> joints = {};
     /// With [free-stream], a boundary that has a role needs no section.
     BoundaryRoles roles = {};
     std::optional<ReferenceChord> chord = {};

@@ -28,6 +28,7 @@ public:
           straight_(mesh.points),
           connectivity_(connect(mesh)),
           elements_at_(mesh.points.size()) {
+        refuse_hanging_faces(mesh, connectivity_, "--curve");
         for (const NodalMesh::Part& part : mesh.parts) {
             const Shape& shape = *part.shape;
             const NodalBasis linear(NodeSet{&shape, 1});

@@ -53,10 +53,17 @@ std::string gmsh_text(const NodalMesh& mesh, const Connectivity& connectivity) {
     for (const auto& [name, pairs] : connectivity.periodic) {
         // The nodes alone might suggest another motion than the one that was stated.
         if (const Motion& motion = connectivity.motions.at(name);
-            motion.rotates() && !mesh.stated.turns.empty())
-            links.push_back(gmsh_link(mesh, pairs, motion, names.size() + 2));
+            motion.rotates() && !mesh.stated.turns.empty()) {
+            FacePairs whole = pairs;
+            std::erase_if(whole,
+                          [&](const auto& pair) { return connectivity.links[pair[0]].hangs(); });
+            links.push_back(gmsh_link(mesh, whole, motion, names.size() + 2));
+        }
         for (int side = 0; side < 2; ++side) {
-            for (const auto& pair : pairs) faces.emplace_back(pair[side], names.size());
+            std::set<std::int64_t> listed;  // A large face is in several pairs.
+            for (const auto& pair : pairs) {
+                if (listed.insert(pair[side]).second) faces.emplace_back(pair[side], names.size());
+            }
             names.push_back(fmt::format("periodic_{}_{}", name, "lr"[side]));
         }
     }

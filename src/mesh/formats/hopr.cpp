@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "hexflux/mesh/periodic.hpp"
+
 namespace hexflux {
 
 namespace {
@@ -12,6 +14,7 @@ enum { element_type, element_zone, sides_before, last_side, nodes_before, last_n
 enum { side_type, side_number, side_neighbour, side_flip, side_boundary };
 enum { boundary_kind, boundary_curve, boundary_state, boundary_pair };
 constexpr std::int64_t kPeriodicKind = 1;
+constexpr std::int64_t kMortarOfQuarters = -1;
 constexpr std::array kInnerKinds{0, 100};  // These only mark sides, as for analysis.
 
 /// A whole dataset of one dimension or two.
@@ -98,7 +101,13 @@ FileCells read_hopr(const h5::File& file, const std::string& shown) {
     const HoprTable<double> positions(file, shown, "NodeCoords", 3);
 
     FileCells mesh{shown};
-    const Names boundaries = hopr_boundaries(file, mesh);
+    Names boundaries = hopr_boundaries(file, mesh);
+    boundaries.emplace_back("a mortar");
+    mesh.stated.joints = {boundaries.back()};
+    const auto is_inner = [&](std::int64_t boundary) {
+        return boundary < 0 || !(periodic_name(boundaries[boundary]) ||
+                                 mesh.stated.walls.contains(lower(boundaries[boundary])));
+    };
     std::unordered_map<std::int64_t, std::int64_t> indices;
     std::map<const CellType*, std::vector<int>> orders;
     std::vector<std::vector<Corners>> faces(boundaries.size());
@@ -122,21 +131,22 @@ FileCells read_hopr(const h5::File& file, const std::string& shown) {
         std::array<size_t, 2> seen{};  // Triangles and quads.
         for (std::int64_t side = elements(element, sides_before);
              side < elements(element, last_side); ++side) {
-            if (sides(side, side_neighbour) < 0 || sides(side, side_type) < 0) {
-                throw InputError(
-                    "{}: element {} at {} has hanging nodes, or a mortar, and faces must match "
-                    "whole",
-                    shown, element + 1, format_position(mesh.points[nodes[0]], 3));
-            }
-            const size_t corners = sides(side, side_type) % 10 == 3 ? 3 : 4;
+            const std::int64_t type_code = sides(side, side_type);
+            const std::int64_t neighbour = sides(side, side_neighbour);
+            const size_t corners = std::abs(type_code) % 10 == 3 ? 3 : 4;
             const size_t which = seen[corners - 3]++;
             const std::int64_t boundary = std::int64_t{sides(side, side_boundary)} - 1;
-            if (boundary < 0) continue;
+            // A mortar's small sides have a negative type. Its large side has its kind as a
+            // negative neighbour, and is followed by a row for each piece.
+            const bool hangs = type_code < 0 || neighbour < 0;
+            if (neighbour < 0) side += neighbour == kMortarOfQuarters ? 4 : 2;
+            if (boundary < 0 && !hangs) continue;
             const CornerLists lists = hopr_sides(*type.shape, corners);
-            if (which >= lists.size() || boundary >= std::ssize(boundaries))
+            if (which >= lists.size() || boundary + 1 >= std::ssize(boundaries))
                 throw InputError("{} is damaged: the sides of element {} are wrong", shown,
                                  element + 1);
-            Corners& face = faces[boundary].emplace_back();
+            Corners& face =
+                (hangs && is_inner(boundary) ? faces.back() : faces[boundary]).emplace_back();
             for (const int corner : lists[which])
                 face.push_back(mesh.nodes_of(mesh.cells.back())[corner]);
         }

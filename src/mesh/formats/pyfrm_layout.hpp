@@ -10,14 +10,16 @@
 namespace hexflux {
 
 // A mesh has the earliest format that holds it, so that earlier releases open what they can. Format
-// 2 added rotations, which a reader of format 1 could take for translations, and format 3 the
-// shapes other than quads and hexes.
-inline constexpr std::int64_t kMeshFormat = 3;
+// 2 added rotations, which a reader of format 1 could take for translations, format 3 the
+// shapes other than quads and hexes, and format 4 hanging faces.
+inline constexpr std::int64_t kMeshFormat = 4;
+inline constexpr std::int64_t kFormatWithShapes = 3;
 inline constexpr std::int64_t kFormatWithRotations = 2;
 inline constexpr std::int64_t kFirstMeshFormat = 1;
 inline constexpr const char* kPeriodicNames = "hexflux/periodic/names";
 inline constexpr const char* kPeriodicMotions = "hexflux/periodic/motions";
 inline constexpr const char* kFaceRotations = "hexflux/periodic/face-rotations";
+inline constexpr const char* kFaceHalves = "hexflux/face-halves";
 inline constexpr const char* kRoleBoundaries = "hexflux/roles/boundaries";
 inline constexpr const char* kReferenceChord = "hexflux/reference-chord";
 inline constexpr const char* kRoleNames = "hexflux/roles/roles";
@@ -51,12 +53,17 @@ inline std::string later_face_code(const Shape& shape, int face) {
     return fmt::format("{}/face/{}", elements_path(shape), shape.faces[face].file_number);
 }
 
-// The length of a row of the faces' rotations.
+// The length of a row of the faces' rotations or halves.
 template <class Part>
 hsize_t most_faces(const std::vector<Part>& parts) {
     size_t most = 0;
     for (const Part& part : parts) most = std::max(most, part.shape->faces.size());
     return most;
+}
+
+// A table of element by face, with a third dimension if a face has several numbers.
+inline h5::Shape face_table_shape(hsize_t elements, hsize_t faces, hsize_t width) {
+    return width == 1 ? h5::Shape{elements, faces} : h5::Shape{elements, faces, width};
 }
 
 }  // namespace hexflux

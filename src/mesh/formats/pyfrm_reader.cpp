@@ -4,6 +4,7 @@
 #include "hexflux/hdf5/provenance.hpp"
 #include "hexflux/hdf5/pyfr_file.hpp"
 #include "hexflux/mesh/formats/pyfrm.hpp"
+#include "hexflux/mesh/pieces.hpp"
 #include "hexflux/parallel/route.hpp"
 #include "pyfrm_layout.hpp"
 
@@ -173,21 +174,62 @@ void read_roles(const h5::File& file, Mesh& mesh) {
     }
 }
 
-void read_face_rotations(const h5::File& file, Mesh& mesh, std::int64_t first) {
-    if (mesh.rotations.empty()) return;
+/// Calls `take(link, numbers)` for each of this rank's faces. It returns whether the numbers
+/// are valid, and `fault` says what is wrong otherwise.
+template <class Take>
+void read_face_table(const h5::File& file, Mesh& mesh, const std::string& name, size_t width,
+                     std::string_view fault, Take take) {
     const hsize_t row = most_faces(mesh.parts);
-    if (file.shape(kFaceRotations) != h5::Shape{static_cast<hsize_t>(mesh.total), row})
-        throw InputError("{} is damaged: /{} has the wrong shape", mesh.file, kFaceRotations);
-    std::vector<std::int16_t> stored(mesh.size() * row);
-    file.read_rows(kFaceRotations, h5::Type::of<std::int16_t>(), first, mesh.size(), stored.data());
+    if (file.shape(name) != face_table_shape(mesh.total, row, width))
+        throw InputError("{} is damaged: /{} has the wrong shape", mesh.file, name);
+    if (mesh.size() == 0) return;
+    std::vector<std::int16_t> stored(mesh.size() * row * width);
+    file.read_rows(name, h5::Type::of<std::int16_t>(), mesh.indices[0], mesh.size(), stored.data());
     auto next = mesh.links.begin();
     for (int element = 0; element < mesh.size(); ++element) {
         for (const Shape::Face& face : mesh.shape_of(element).faces) {
-            FaceLink& link = *next++;
-            link.rotation = stored[element * row + face.file_number];
-            if (link.rotation < -1 ||
-                link.rotation >= (link.is_boundary() ? 0 : std::ssize(mesh.rotations))) {
-                throw InputError("{} is damaged: a face of element {} has an unknown rotation",
+            if (take(*next++, &stored[(element * row + face.file_number) * width])) continue;
+            throw InputError("{} is damaged: a face of element {} {}", mesh.file,
+                             mesh.labels[element], fault);
+        }
+    }
+}
+
+void read_face_rotations(const h5::File& file, Mesh& mesh) {
+    if (mesh.rotations.empty()) return;
+    read_face_table(file, mesh, kFaceRotations, 1, "has an unknown rotation",
+                    [&](FaceLink& link, const std::int16_t* number) {
+                        link.rotation = *number;
+                        return link.rotation >= -1 &&
+                               link.rotation <
+                                   (link.is_boundary() ? 0 : std::ssize(mesh.rotations));
+                    });
+}
+
+void read_face_halves(const h5::File& file, Mesh& mesh) {
+    const auto take = [&](FaceLink& link, const std::int16_t* halves) {
+        if (halves[0] == 0 && halves[1] == 0) return true;
+        if (link.is_boundary()) return false;
+        link.size = FaceLink::Size::larger;
+        link.halves = {static_cast<std::int8_t>(halves[0]), static_cast<std::int8_t>(halves[1])};
+        const Shape& large = *mesh.part_with_index(link.element).shape->faces[link.face].shape;
+        return large.is_tensor && std::abs(halves[0]) <= 1 && std::abs(halves[1]) < large.dims;
+    };
+    read_face_table(file, mesh, kFaceHalves, 2, "hangs on no piece of another", take);
+}
+
+void require_every_piece(const Mesh& mesh) {
+    for (int element = 0; element < mesh.size(); ++element) {
+        for (int face = 0; face < mesh.shape_of(element).face_count(); ++face) {
+            const FaceLink& first = mesh.link(element, face);
+            for (int piece = 1; piece < mesh.links_per_face; ++piece) {
+                const FaceLink& link = mesh.link(element, face, piece);
+                if (piece < mesh.pieces_of(element, face)
+                        ? link.pieces() == first.pieces() &&
+                              (link.halves[0] == 0) == (first.halves[0] == 0)
+                        : link.is_boundary())
+                    continue;
+                throw InputError("{} is damaged: the faces that hang on element {} do not cover it",
                                  mesh.file, mesh.labels[element]);
             }
         }
@@ -201,6 +243,7 @@ Mesh read_pyfrm(const Communicator& comm, const Path& path) {
     std::vector<std::int64_t> element_nodes;
     std::vector<double> locations;
     std::int64_t points = 0;
+    bool hangs = false;
     comm.together([&] {
         const h5::File file = h5::read_pyfr(path);
         read_parts(file, mesh);
@@ -220,7 +263,9 @@ Mesh read_pyfrm(const Communicator& comm, const Path& path) {
         read_motions(file, mesh);
         read_roles(file, mesh);
         read_chord(file, mesh);
-        read_face_rotations(file, mesh, first);
+        read_face_rotations(file, mesh);
+        hangs = file.has("hexflux") && file.has(kFaceHalves);
+        if (hangs) read_face_halves(file, mesh);
 
         element_nodes = read_element_nodes(file, mesh, points);
         const Slices point_slices(points, comm.size());
@@ -248,6 +293,10 @@ Mesh read_pyfrm(const Communicator& comm, const Path& path) {
     mesh.boundaries = kept;
     for (FaceLink& link : mesh.links) {
         if (link.is_boundary()) link.boundary = renumbered[link.boundary];
+    }
+    if (hangs) {
+        link_large_faces(comm, mesh);
+        comm.together([&] { require_every_piece(mesh); });
     }
     return mesh;
 }

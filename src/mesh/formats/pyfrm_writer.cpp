@@ -38,17 +38,19 @@ void write_roles(h5::File& file, const BoundaryRoles& roles, const Names& bounda
     file.write_texts(kRoleNames, words);
 }
 
-void write_face_rotations(h5::File& file, const NodalMesh& mesh,
-                          const std::vector<FaceLink>& links) {
+/// `value_of` gives an array of 16-bit numbers for a link, and for a blank one.
+template <class ValueOf>
+void write_face_table(h5::File& file, const std::string& name, const NodalMesh& mesh,
+                      const std::vector<FaceLink>& links, ValueOf value_of) {
     const hsize_t row = most_faces(mesh.parts);
-    std::vector<std::int16_t> stored(mesh.size() * row, -1);
+    std::vector stored(mesh.size() * row, value_of(FaceLink{}));
     auto link = links.begin();
     for (std::int64_t element = 0; element < mesh.size(); ++element) {
         for (const Shape::Face& face : mesh.part_of(element).shape->faces)
-            stored[element * row + face.file_number] = link++->rotation;
+            stored[element * row + face.file_number] = value_of(*link++);
     }
-    file.write(kFaceRotations, h5::Type::of<std::int16_t>(), {mesh.labels.size(), row},
-               stored.data());
+    file.write(name, h5::Type::of<std::int16_t>(),
+               face_table_shape(mesh.size(), row, stored[0].size()), stored.data());
 }
 
 template <class T>
@@ -149,8 +151,9 @@ void write_one_partition(h5::File& file, const NodalMesh& mesh) {
                          {1, regions.size()}, regions.data());
 }
 
-std::int64_t format_of(const NodalMesh& mesh, bool has_rotations) {
-    if (mesh.parts.size() > 1 || !mesh.parts[0].shape->is_tensor) return kMeshFormat;
+std::int64_t format_of(const NodalMesh& mesh, bool has_rotations, bool hangs) {
+    if (hangs) return kMeshFormat;
+    if (mesh.parts.size() > 1 || !mesh.parts[0].shape->is_tensor) return kFormatWithShapes;
     return has_rotations ? kFormatWithRotations : kFirstMeshFormat;
 }
 
@@ -161,7 +164,8 @@ void write_pyfrm(const NodalMesh& mesh, const Connectivity& connectivity, const 
     PendingFile pending(path);
     h5::File file = h5::File::create(pending.path(), path);
     const bool has_rotations = !face_rotations(connectivity.motions).empty();
-    h5::write_provenance(file, uuid, format_of(mesh, has_rotations));
+    const bool hangs = !connectivity.hanging.empty();
+    h5::write_provenance(file, uuid, format_of(mesh, has_rotations, hangs));
     write_nodes(file, mesh);
     const Codec codec(mesh, connectivity.boundaries);
     for (const NodalMesh::Part& part : mesh.parts)
@@ -173,7 +177,17 @@ void write_pyfrm(const NodalMesh& mesh, const Connectivity& connectivity, const 
         file.write(kReferenceChord, std::vector{chord->length, chord->centre[0], chord->centre[1],
                                                 chord->centre[2]});
     write_roles(file, mesh.stated.roles, connectivity.boundaries);
-    if (has_rotations) write_face_rotations(file, mesh, connectivity.links);
+    if (has_rotations) {
+        write_face_table(file, kFaceRotations, mesh, connectivity.links,
+                         [](const FaceLink& link) { return std::array{link.rotation}; });
+    }
+    if (hangs) {
+        write_face_table(file, kFaceHalves, mesh, connectivity.links, [](const FaceLink& link) {
+            using Halves = std::array<std::int16_t, 2>;
+            return link.size == FaceLink::Size::larger ? Halves{link.halves[0], link.halves[1]}
+                                                       : Halves{};
+        });
+    }
     for (const auto& [name, pairs] : connectivity.periodic) {
         std::vector<FaceRecord> records;
         for (const auto& pair : pairs) {
@@ -182,7 +196,8 @@ void write_pyfrm(const NodalMesh& mesh, const Connectivity& connectivity, const 
         }
         file.write("periodic/" + name, face_type(), {pairs.size(), 2}, records.data());
     }
-    write_one_partition(file, mesh);
+    // PyFR would take hanging faces for whole ones, so it is not invited to run them.
+    if (!hangs) write_one_partition(file, mesh);
     file.close();
     pending.commit();
 }

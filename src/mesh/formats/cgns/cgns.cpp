@@ -245,13 +245,21 @@ private:
         // A list of vertices may hold a face of the next boundary by chance.
         const auto is_named = [&](size_t face) { return names_.contains(face); };
         if (!is_whole && own.faces.empty() && std::ranges::all_of(apart, is_named)) return;
-        throw InputError(
-            "{}: the connection '{}' of the zone '{}' has {} that no other face matches, such as "
-            "at "
-            "{}. Faces must match whole, with no gaps or hanging nodes",
-            mesh_.file, excerpt(connection.name), excerpt(connection.zone->name()),
-            counted(std::ssize(apart), "face"),
-            format_position(mesh_.points[outer_[apart[0]][0]], mesh_.dims()));
+        const std::string name =
+            fmt::format("the connection '{}' of the zone '{}'", excerpt(connection.name),
+                        excerpt(connection.zone->name()));
+        if (connection.is_one_to_one) {
+            throw InputError(
+                "{}: {} has {} that no other face matches, such as at {}. Its faces must match one "
+                "to one, with no gaps",
+                mesh_.file, name, counted(std::ssize(apart), "face"),
+                format_position(mesh_.points[outer_[apart[0]][0]], mesh_.dims()));
+        }
+        // They may yet meet one to two or one to four.
+        if (own.faces.empty() && !std::ranges::all_of(apart, is_named))
+            std::erase_if(apart, is_named);
+        for (const size_t face : apart) names_[face] = lower(name);
+        mesh_.stated.joints.insert(lower(name));
     }
 
     // Joined faces keep their name unless a connection is stated, so that a case which makes them a
