@@ -34,6 +34,16 @@ void launch_region(TeamProgram& program, Kernel& kernel, const Block& block, Reg
                      bind);
 }
 
+TeamProgram shell_program(Block& block) {
+    const NodalBasis basis(block.problem.solution_points(block.shape));
+    const double unit = basis.to_modes()(std::vector<double>(basis.size(), 1))[0];
+    const size_t fields = block.layout.variables();
+    return modal_program(
+        block,
+        block.gas_program("shells", block.plan.width()).define("MODE_WEIGHT", 1 / (unit * unit)),
+        "filters/shells.cl", fields, fields, 0);
+}
+
 TeamProgram entropy_program(Block& block, const EntropyFilter& settings) {
     ProgramSource source = block.gas_program("filter", block.plan.width());
     source.define("LEAST_DENSITY", settings.least_density)
@@ -112,6 +122,33 @@ void ShockSensor::sense(const Buffer& state, int coarsest) {
                               .output("closures", block_.fields.closures)
                               .input("geometry", block_.fields.geometry);
                       });
+}
+
+ShellGauge::ShellGauge(Block& block)
+    : block_(block),
+      program_(shell_program(block)),
+      kernel_(program_.kernel("shell_energies")),
+      energies_(block.device.reals("modal energies",
+                                   size_t{1} * block.problem.order * block.layout.positions())) {}
+
+void ShellGauge::measure(const Buffer& state, const Buffer& scales, const ElementOffsets& places,
+                         std::span<double> energies) {
+    const Layout& layout = block_.layout;
+    launch_teams(program_, kernel_, block_, {0, layout.positions()},
+                 static_cast<double>(block_.state_width()), [&](Kernel& kernel) {
+                     kernel.input("state", state)
+                         .input("scales", scales)
+                         .input("geometry", block_.fields.geometry)
+                         .output("energies", energies_);
+                 });
+    const std::vector<double> found = block_.device.read(energies_);
+    for (const int element : layout.elements) {
+        const size_t position = layout.position_of[element];
+        const size_t lane = position % layout.lanes;
+        for (size_t shell = 0; std::cmp_less(shell, layout.order); ++shell)
+            places.of(energies, element)[shell] =
+                found[(position - lane) * layout.order + shell * layout.lanes + lane];
+    }
 }
 
 }  // namespace hexflux

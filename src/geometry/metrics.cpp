@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 
 #include "hexflux/basis/lattice.hpp"
 #include "hexflux/core/error.hpp"
@@ -103,10 +104,22 @@ MetricEvaluator::MetricEvaluator(const NodeSet& nodes, int order, const PointSet
     for (int axis = 0; axis < dims_; ++axis)
         derivatives_.push_back(basis.derivative(axis, basis.nodes()));
     to_targets_ = basis.interpolation(targets);
-    if (!nodes.has_exact_areas || dims_ < 3) return;
+    if (!nodes.has_exact_areas) return;
+    volume_rule_ = PointSet::collapsed_gauss(*nodes.shape, dims_ * nodes.order - 1);
+    at_volume_rule_.emplace(nodes, volume_rule_);
+    lattice_weights_ = basis.integrals();
+    if (dims_ < 3) return;
     faces_.emplace(nodes, order, [](const Shape& face) { return PointSet::lattice(face, 1); });
     for (int face = 0; face < nodes.shape->face_count(); ++face)
         face_fields_.push_back(face_field(*nodes.shape, face, targets.points));
+}
+
+double MetricEvaluator::volume_shortfall(std::span<const Vec> nodes,
+                                         std::span<const double> jacobians) const {
+    const std::vector<double> exact = at_volume_rule_.value().jacobians(centred(nodes));
+    return (std::inner_product(exact.begin(), exact.end(), volume_rule_.weights.begin(), 0.0) -
+            std::inner_product(jacobians.begin(), jacobians.end(), lattice_weights_.begin(), 0.0)) /
+           volume_rule_.shape->volume;
 }
 
 void MetricEvaluator::add_shortfalls(std::span<const Vec> nodes,
@@ -144,6 +157,10 @@ std::vector<Metric> MetricEvaluator::operator()(std::span<const Vec> nodes) cons
     std::vector<double> jacobians(x.size());
     for (size_t i = 0; i < x.size(); ++i)
         jacobians[i] = jacobian({tangents[0][i], tangents[1][i], tangents[2][i]});
+    if (at_volume_rule_) {
+        const double shortfall = volume_shortfall(nodes, jacobians);
+        for (double& value : jacobians) value += shortfall;
+    }
     jacobians = to_targets_(jacobians);
     std::vector<Metric> metrics(jacobians.size());
     for (size_t i = 0; i < metrics.size(); ++i) metrics[i].jacobian = jacobians[i];

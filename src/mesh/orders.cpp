@@ -36,7 +36,7 @@ void set_orders(const Communicator& comm, Mesh& slice, std::vector<std::int8_t> 
     const bool differ = comm.any(std::ranges::count(orders, highest) != std::ssize(orders));
     for (MeshPart& part : slice.parts) {
         part.of_order.assign(differ ? highest + 1 : 0, 0);
-        part.has_exact_areas = differ || slice.has_hanging_faces();
+        part.has_exact_areas = part.has_exact_areas || differ || slice.has_hanging_faces();
         if (!differ) continue;
         for (int element = part.first; element < part.end(); ++element)
             ++part.of_order[orders[element]];

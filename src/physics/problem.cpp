@@ -112,10 +112,10 @@ struct Schemas {
                  .lacks({"ac-euler", "ac-navier-stokes"})
                  .optional(),
              Key::integer("order",
-                          fmt::format("The degree of the polynomials; at most {} on "
-                                      "shapes other than quads and hexes. By default 3, "
-                                      "or 2 for a steady flow in 3D. An expression of x, y and z "
-                                      "is rounded at each element's centre.",
+                          fmt::format("The degree of the polynomials; at most {} on shapes other "
+                                      "than quads and hexes. By default 3, or 2 for a steady flow "
+                                      "in 3D, and one more with [solver-adapt]. An expression of "
+                                      "x, y and z is rounded at each element's centre.",
                                       kHighestDenseOrder))
                  .optional()
                  .at_least(1)
@@ -317,6 +317,7 @@ void Problem::set_solution_family(const Shape& shape, const std::string& family)
 
 Problem Problem::at_order(int lower) const {
     Problem lowered = *this;
+    lowered.has_lower_orders = false;
     if (lower == order) return lowered;
     lowered.order = lower;
     Stabilisation& chosen = lowered.stabilisation;

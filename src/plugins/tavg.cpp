@@ -4,10 +4,12 @@
 
 #include <fmt/ranges.h>
 
+#include "hexflux/core/cores.hpp"
 #include "hexflux/core/hash.hpp"
 #include "hexflux/core/large_array.hpp"
 #include "hexflux/core/log.hpp"
 #include "hexflux/expr/opencl_function.hpp"
+#include "hexflux/io/order_conversions.hpp"
 #include "hexflux/plugins/numbered_files.hpp"
 #include "hexflux/plugins/registry.hpp"
 #include "hexflux/sampling/running_sums.hpp"
@@ -91,7 +93,7 @@ public:
         const auto field = run.saved_fields.find(section_);
         if (record != nullptr && field != run.saved_fields.end() && (*record)[1] == signature_ &&
             field->second.has_widths(widths_)) {
-            sums_->restore(field->second.values, (*record)[2], (*record)[3]);
+            restore(run, field->second.values, *record);
         } else if (run.restarted && due(run.status)) {
             if (field != run.saved_fields.end())
                 warn(
@@ -105,8 +107,7 @@ public:
     void resume(RunContext& run, const RunState& saved) override {
         const auto field = run.saved_fields.find(section_);
         if (field == run.saved_fields.end()) return;
-        const std::vector<double>& record = saved.records.at(record_name());
-        sums_->restore(field->second.values, record[2], record[3]);
+        restore(run, field->second.values, saved.records.at(record_name()));
     }
 
     bool due(const RunStatus& status) const override {
@@ -136,6 +137,24 @@ private:
         double greatest = 0;
         double total = 0;
     };
+
+    // The sums follow each element to its present order.
+    void restore(RunContext& run, std::vector<double>& sums, const std::vector<double>& record) {
+        const Blocks& blocks = run.system.blocks();
+        const OrderConversions convert(run.snapshot_header());
+        in_parallel(blocks.mesh.size(), [&](size_t begin, size_t end) {
+            for (auto element = static_cast<int>(begin); std::cmp_less(element, end); ++element) {
+                const ElementKind now = blocks.mesh.kind_of(element, blocks.problem.order);
+                const ElementKind before{now.shape, run.saved_order(element)};
+                if (before == now) continue;
+                const auto room = std::span(sums).subspan(sums_->offsets().offset(element));
+                std::ranges::copy(
+                    convert(before, now.order, room.first(sums_->rows() * before.points())),
+                    room.begin());
+            }
+        });
+        sums_->restore(sums, record[2], record[3]);
+    }
 
     std::string record_name() const { return "hexflux/state/" + section_; }
     size_t fields() const { return keys_.size() * (writes_deviations_ ? 2 : 1); }

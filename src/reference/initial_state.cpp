@@ -1,6 +1,7 @@
 #include "hexflux/reference/initial_state.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "hexflux/core/error.hpp"
 #include "hexflux/geometry/metrics.hpp"
@@ -160,6 +161,25 @@ std::optional<std::string> why_unphysical(const State& u, const Problem& problem
     const double pressure = problem.gas.primitive(u, problem.dims)[problem.dims + 1];
     return pressure > 0 ? std::nullopt
                         : std::optional(fmt::format("the pressure is {:.4g}", pressure));
+}
+
+void keep_physical(const Problem& problem, std::span<double> values) {
+    constexpr int kMostHalvings = 10;
+    const size_t points = values.size() / problem.variables();
+    const auto is_physical = [&] {
+        for (int point = 0; std::cmp_less(point, points); ++point) {
+            if (why_unphysical(problem.equations().state_at(values, point), problem)) return false;
+        }
+        return true;
+    };
+    for (int halving = 0; halving < kMostHalvings && !is_physical(); ++halving) {
+        for (size_t first = 0; first < values.size(); first += points) {
+            const std::span<double> row = values.subspan(first, points);
+            const double mean =
+                std::accumulate(row.begin(), row.end(), 0.0) / static_cast<double>(points);
+            for (double& value : row) value = std::midpoint(mean, value);
+        }
+    }
 }
 
 }  // namespace hexflux

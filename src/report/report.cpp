@@ -85,8 +85,6 @@ void print_summary(const Case& setup, System& system, const RunStatus& first, co
                    const RunTimes& times) {
     const Communicator& comm = system.blocks().comm;
     const auto evaluations = last.right_hand_sides - first.right_hand_sides;
-    const double work = static_cast<double>(setup.points()) * setup.problem.variables() *
-                        static_cast<double>(evaluations);
     const auto accepted_state = [&](int element, std::span<double> values) {
         Block& block = system.blocks().block_of(element);
         std::ranges::copy(block.fields.read(system.state()[block], values.size(), element),
@@ -98,6 +96,9 @@ void print_summary(const Case& setup, System& system, const RunStatus& first, co
          last.rejected - first.rejected, evaluations);
     note("seconds   start-up {:.2f}, stepping {:.3f}, snapshots {:.2f}", times.start_up,
          times.stepping, times.snapshots);
+    if (setup.adapt && times.layouts > 0)
+        note("layouts   {:.2f} seconds of that stepping went on new orders and levels",
+             times.layouts);
     const std::vector<double> waits = comm.gather(system.waited_seconds());
     if (comm.size() > 1) note("waiting   {:.2f} seconds, by rank", fmt::join(waits, ", "));
     rusage usage{};
@@ -106,7 +107,7 @@ void print_summary(const Case& setup, System& system, const RunStatus& first, co
          format_bytes(comm.max(1024.0 * static_cast<double>(usage.ru_maxrss))));
     // A batch system often keeps the two streams in separate files.
     if (warnings_printed() > 0) note("warnings  {}, on the standard error", warnings_printed());
-    note("speed     {:.4g} GDoF/s", evaluations > 0 ? work / times.stepping / 1e9 : 0.0);
+    note("speed     {:.4g} GDoF/s", evaluations > 0 ? times.values / times.stepping / 1e9 : 0.0);
 }
 
 void print_profile(System& system, const Profile& before, const RunTimes& times) {

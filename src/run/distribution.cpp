@@ -6,6 +6,7 @@
 
 #include "hexflux/core/log.hpp"
 #include "hexflux/mesh/element_access.hpp"
+#include "hexflux/mesh/orders.hpp"
 #include "hexflux/mesh/partition.hpp"
 #include "hexflux/survey/step_survey.hpp"
 
@@ -105,15 +106,36 @@ bool Distribution::distribute(Restart* restart) {
     return levels_are_new;
 }
 
-void Distribution::redistribute(Levels levels, Restart& state) {
+void Distribution::return_to_slices(Restart& state, std::vector<std::int8_t>& of_elements) {
     if (comm_.size() > 1) {
         const ElementAccess access(comm_, setup_.mesh);
-        levels.of_elements = access.store(levels.of_elements, one_value);
+        of_elements = access.store(of_elements, one_value);
         state.values = access.store(state.values, width_in(state.header.widths()));
+        if (comm_.any(!state.orders.empty())) state.orders = access.store(state.orders, one_value);
         for (auto& [name, field] : state.extras)
             field.values = access.store(field.values, width_in(field.widths));
     }
     setup_.mesh = to_slices(comm_, std::move(setup_.mesh));
+}
+
+void Distribution::change_orders(std::vector<std::int8_t> orders, Restart& state) {
+    state.extras.erase(kLevelsField);
+    return_to_slices(state, orders);
+    set_case_orders(comm_, setup_, std::move(orders));
+    note("orders    from t = {:.6g}: {}, {} points", state.header.state.time,
+         describe_orders(setup_.mesh, setup_.problem.order), setup_.points());
+    rule_ = level_rule(comm_, setup_, rule_.on_gpu);
+    if (setup_.time.most_levels > 0) {
+        StepSurvey survey(setup_, state.header.state.time);
+        comm_.together([&] { survey.add_all(restart_state(setup_, state)); });
+        survey.conclude(comm_);
+        use_levels(survey.levels(comm_, rule_).of_elements);
+    }
+    partition_with(&state);
+}
+
+void Distribution::redistribute(Levels levels, Restart& state) {
+    return_to_slices(state, levels.of_elements);
     use_levels(std::move(levels.of_elements));
     partition_with(&state);
 }
@@ -123,6 +145,8 @@ void Distribution::partition_with(Restart* restart) {
     if (restart == nullptr || comm_.size() == 1) return;
     const ElementAccess access(comm_, setup_.mesh);
     restart->values = access.fetch(restart->values, width_in(restart->header.widths()));
+    if (comm_.any(!restart->orders.empty()))
+        restart->orders = access.fetch(restart->orders, one_value);
     for (auto& [name, field] : restart->extras)
         field.values = access.fetch(field.values, width_in(field.widths));
 }

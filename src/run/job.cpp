@@ -21,6 +21,7 @@ bool is_complete(const Communicator& comm, const Case& setup, const Restart& res
     if (!setup.time.steady) return stepper.status().finished;
     // Only --resume gives files. A steady restart always has a result to write.
     return comm.any(files_to_complete != nullptr) && has_same_equations(setup, restart) &&
+           (!setup.adapt || SteadyAdaptation::had_ended(saved)) &&
            restart.header.precision == setup.problem.precision &&
            Convergence(*setup.time.steady, setup.problem).was_reached(saved);
 }
@@ -45,7 +46,7 @@ void list_outputs(const Case& setup, CaseFiles& files, const Path& complete, con
 
 // A point's folder may still hold the snapshots of an earlier series, with other settings.
 std::optional<Restart> own_snapshot(const Communicator& comm, const RunOptions& options,
-                                    const Case& setup, CaseFiles* files) {
+                                    Case& setup, CaseFiles* files) {
     std::optional<Restart> own = find_resumable(comm, setup, files);
     if (own && !options.table.empty() && !has_same_equations(setup, *own)) own.reset();
     return own;

@@ -56,7 +56,14 @@ Simulation::Simulation(const Communicator& comm, const RunOptions& options, Case
     });
     load_and_survey();
     if (restart_) restart_->values = std::vector<double>();
-    start(from, levels_are_new);
+    if (setup.adapt && setup.time.steady) {
+        adaptation_.emplace(comm, setup);
+        if (from != nullptr && from->use == Restart::Use::continued &&
+            has_same_equations(setup, *from)) {
+            adaptation_->restore(from->header.state);
+        }
+    }
+    start(from, levels_are_new ? Change::levels : Change::none);
 }
 
 bool Simulation::load(const ElementValues& state, double time) {
@@ -93,14 +100,16 @@ void Simulation::load_and_survey() {
         note("hint      scheme = multirate, with no dt, would have {}", describe(levels));
 }
 
-void Simulation::start(Restart* from, bool levels_are_new) {
+void Simulation::start(Restart* from, Change change) {
     std::optional<Integrator::Saved> saved;
     if (from != nullptr)
-        saved.emplace(Integrator::Saved{from->header.state, from->extras,
-                                        has_same_equations(setup_, *from),
-                                        from->header.precision == setup_.problem.precision,
-                                        levels_are_new, from->use == Restart::Use::neighbour});
+        saved.emplace(Integrator::Saved{
+            from->header.state, from->extras, has_same_equations(setup_, *from),
+            from->header.precision == setup_.problem.precision, change != Change::none,
+            from->use == Restart::Use::neighbour, change == Change::orders});
     solver_->integrator().start(saved);
+    if (std::optional<OrderControl>& control = solver_->order_control())
+        control->start(solver_->integrator().status(), saved);
     // To its outputs, a run from a guess is a fresh one.
     if (from != nullptr && from->use != Restart::Use::continued) {
         from = nullptr;
@@ -110,27 +119,69 @@ void Simulation::start(Restart* from, bool levels_are_new) {
     context_ = std::make_unique<RunContext>(
         RunContext{solver_->system(), status_, files_, backups_, background_, restart_.has_value(),
                    from != nullptr ? std::move(from->extras) : ElementFields{},
+                   [orders = from != nullptr ? from->orders : std::vector<std::int8_t>{},
+                    highest = setup_.problem.order](int element) {
+                       return orders.empty() ? highest : orders[element];
+                   },
                    [this] { return snapshot_header(); }, [this] { return snapshot(); },
                    [this](const Path& path) { return claim(path); }});
 }
 
-// New levels need a new layout and partition, so the run restarts from a snapshot in memory. This
-// follows the outputs of a cycle, so that a restart from one of those does the same.
-void Simulation::review_levels() {
-    const bool seen = std::exchange(reviewed_at_, status_.accepted) == status_.accepted;
-    if (seen || setup_.time.most_levels < 2) return;
+Restart Simulation::set_aside() {
+    Snapshot now = snapshot();
+    solver_.reset();
+    return {"the state at a change of layout", now.header, std::move(now.values),
+            std::move(now.extras), setup_.mesh.orders};
+}
+
+void Simulation::take_up(Restart& state, Change change) {
+    load(restart_state(setup_, state), state.header.state.time);
+    start(&state, change);
+    for (const auto& plugin : setup_.plugins) plugin->resume(*context_, state.header.state);
+    context_->saved_fields.clear();
+}
+
+// New orders or levels need a new layout and partition, so the run restarts from a snapshot in
+// memory. This follows the outputs of a cycle, so that a restart from one of those does the same.
+void Simulation::review_layout() {
+    if (std::exchange(reviewed_at_, status_.accepted) == status_.accepted) return;
+    std::optional<OrderControl>& control = solver_->order_control();
+    if (auto orders = control ? control->review(status_, distribution_.rule()) : std::nullopt) {
+        const Timed timed(times_.layouts);
+        Restart state = set_aside();
+        distribution_.change_orders(std::move(*orders), state);
+        return take_up(state, Change::orders);
+    }
+    if (setup_.time.most_levels < 2) return;
     std::optional<Levels> levels = solver_->integrator().better_levels(distribution_.rule());
     if (!levels) return;
     note("levels    from t = {:.6g}: {}", status_.time, describe(*levels));
-    Snapshot now = snapshot();
-    Restart state{"the state at a change of levels", now.header, std::move(now.values),
-                  std::move(now.extras)};
-    solver_.reset();
+    const Timed timed(times_.layouts);
+    Restart state = set_aside();
     distribution_.redistribute(std::move(*levels), state);
-    load(restart_state(setup_, state), state.header.state.time);
-    start(&state, true);
-    for (const auto& plugin : setup_.plugins) plugin->resume(*context_, state.header.state);
-    context_->saved_fields.clear();
+    take_up(state, Change::levels);
+}
+
+std::optional<FinerMesh> Simulation::review_errors() {
+    if (!adaptation_ || !status_.finished ||
+        !is_steady(solver_->integrator().convergence()->verdict()))
+        return std::nullopt;
+    std::optional<FinerMesh> finer = adaptation_->review(*solver_, [this] { return must_stop(); });
+    status_.finished = adaptation_->has_ended();
+    return finer;
+}
+
+void Simulation::move_to(FinerMesh finer) {
+    Restart state = set_aside();
+    setup_.mesh = std::move(finer.mesh);
+    prepare_mesh(comm_, setup_);
+    setup_.time.steady.value().may_start_low = false;
+    state.header.is_adapted = true;
+    state.values = std::move(finer.values);
+    state.orders = setup_.mesh.orders;
+    state.extras.clear();
+    distribution_.distribute(&state);
+    take_up(state, Change::orders);
 }
 
 SnapshotHeader Simulation::snapshot_header() const {
@@ -152,6 +203,9 @@ Snapshot Simulation::snapshot() {
     snapshot.describe_elements(setup_.mesh);
     // Each of these may communicate, and so must not follow a failure on some ranks.
     comm_.together([&] { solver_->integrator().save(snapshot.header.state, snapshot.extras); });
+    if (const auto& control = solver_->order_control())
+        control->save(snapshot.header.state, snapshot.extras);
+    if (adaptation_) adaptation_->save(snapshot.header.state);
     for (const auto& plugin : setup_.plugins)
         comm_.together([&] { plugin->save(snapshot.header.state, snapshot.extras); });
     comm_.together([&] {
@@ -249,23 +303,36 @@ void Simulation::blow_up() {
 }
 
 void Simulation::advance() {
-    review_levels();
+    review_layout();
+    const std::optional<OrderControl>& control = solver_->order_control();
     const auto next_stop = [&](double time) {
-        double stop = setup_.time.end;
+        double stop = std::min(setup_.time.end, control ? control->next_stop() : HUGE_VAL);
         for (const auto& plugin : setup_.plugins) stop = std::min(stop, plugin->next_stop(time));
         return stop;
     };
     const auto due = [&](const RunStatus& ahead) {
-        return std::ranges::any_of(setup_.plugins,
+        return (control && control->is_due(ahead)) ||
+               std::ranges::any_of(setup_.plugins,
                                    [&](const auto& plugin) { return is_due(*plugin, ahead); });
     };
     const Integrator::Advance taken = solver_->integrator().advance({next_stop, due});
     const RunStatus before = std::exchange(status_, solver_->integrator().status());
+    times_.values += static_cast<double>(setup_.points() * setup_.problem.variables()) *
+                     static_cast<double>(status_.right_hand_sides - before.right_hand_sides);
     if (taken.failed) blow_up();
     for (const Attempt& attempt : taken.attempts) {
         for (const auto& plugin : setup_.plugins) plugin->after_attempt(*context_, attempt);
     }
+    std::optional<FinerMesh> finer = review_errors();
     if (status_.accepted > before.accepted) observe();
+    if (finer) move_to(std::move(*finer));
+}
+
+bool Simulation::must_stop() {
+    if (!stop_)
+        stop_ =
+            requests_.value().poll(comm_, 2 * (longest_snapshot_ + background_.longest_seconds()));
+    return stop_.has_value();
 }
 
 Path Simulation::end_output(bool is_stopped) {
@@ -290,28 +357,23 @@ Outcome Simulation::run() {
     const Profile before = device_->profile();
     const RunStatus first = status_;
     const auto progress_state = [&] {
-        const auto values = static_cast<double>(setup_.points() * setup_.problem.variables());
-        return ProgressState{
-            status_.time, status_.accepted, status_.dt / status_.stride,
-            values * static_cast<double>(status_.right_hand_sides - first.right_hand_sides),
-            solver_->integrator().convergence()};
+        return ProgressState{status_.time, status_.accepted, status_.dt / status_.stride,
+                             times_.values, solver_->integrator().convergence()};
     };
 
     Progress progress(setup_.time.start, first.time, setup_.time.end);
-    StopRequests requests(options_, clock_);
-    std::optional<std::string> stop;
-    while (!status_.finished && !stop) {
+    requests_.emplace(options_, clock_);
+    while (!status_.finished && !stop_) {
         const std::int64_t accepted = status_.accepted;
         advance();
-        if (status_.accepted > accepted && !status_.finished)
-            stop = requests.poll(comm_, 2 * (longest_snapshot_ + background_.longest_seconds()));
-        if (!stop) background_.poll();
+        const bool may_stop = status_.accepted > accepted && !status_.finished;
+        if (!may_stop || !must_stop()) background_.poll();
         if (!status_.finished) progress.update(progress_state());
     }
     times_.stepping = clock_.seconds() - times_.start_up - times_.snapshots;
     progress.update(progress_state(), true);
 
-    const std::string last = end_output(stop.has_value()).string();
+    const std::string last = end_output(stop_.has_value()).string();
     System& system = solver_->system();
     print_summary(setup_, system, first, status_, times_);
     if (options_.profile) print_profile(system, before, times_);
@@ -319,8 +381,8 @@ Outcome Simulation::run() {
     print_budget(setup_.problem, budget, status_.steady);
     const Convergence* convergence = solver_->integrator().convergence();
     Outcome outcome{.steps = status_.accepted - first.accepted};
-    if (stop) {
-        note("stopped by {} {}, with a checkpoint in {}; run --resume goes on from it", *stop,
+    if (stop_) {
+        note("stopped by {} {}, with a checkpoint in {}; run --resume goes on from it", *stop_,
              convergence != nullptr ? "after " + counted(convergence->steps(), "step")
                                     : fmt::format("at t = {:.9g}", status_.time),
              last);
@@ -333,9 +395,13 @@ Outcome Simulation::run() {
     const Answer answer = answer_of(setup_, budget);
     if (convergence != nullptr) outcome.verdict = convergence->verdict();
     if (!has_ended) outcome.code = ExitCode::not_converged;
-    if (is_steady(outcome.verdict))
+    if (is_steady(outcome.verdict) && adaptation_) {
+        outcome.figures = adaptation_->figures();
+        adaptation_->print_verdict();
+    } else if (is_steady(outcome.verdict)) {
         outcome.figures = with_errors(setup_, answer, solver_->integrator());
-    print_errors(outcome.figures);
+        print_errors(outcome.figures);
+    }
     print_answer(answer, status_, has_ended);
     return outcome;
 }

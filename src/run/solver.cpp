@@ -11,6 +11,7 @@ Solver::Solver(const Communicator& comm, Device& device, const Case& setup, cons
     comm.together([&] {
         for (const auto& plugin : setup.plugins) plugin->compile(*system_);
         integrator_ = make_integrator(*system_, budget_.emplace(*system_), setup.time);
+        if (setup.adapt && !setup.time.steady) order_control_.emplace(*system_, *setup.adapt);
     });
     integrator_->agree_between_ranks();
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "hexflux/adapt/order_control.hpp"
 #include "hexflux/core/log.hpp"
 #include "hexflux/mesh/lines.hpp"
 #include "hexflux/mesh/mesh_file.hpp"
@@ -98,6 +99,33 @@ void refuse_outputs_over_inputs(const CaseOutputs& outputs, const RunOptions& op
     }
 }
 
+// A steady run adapts until the figures of its answer are accurate.
+void refuse_steady_adaptation_without_figures(Config& config, const Case& setup) {
+    const Question& question = setup.question;
+    if (setup.adapt && setup.time.steady && setup.mesh.total > 0 && !question.coefficients &&
+        question.inlets.empty() && question.rotor.empty())
+        config.refuse(adapt_schema().name,
+                      "needs a force coefficient, a mass flow or a torque to judge a steady flow "
+                      "by, and this case has none");
+}
+
+void give_orders(const Communicator& comm, Case& setup, const std::optional<AskedOrders>& asked) {
+    Mesh& mesh = setup.mesh;
+    const Problem& problem = setup.problem;
+    if (!problem.has_lower_orders && !mesh.has_hanging_faces()) return;
+    if (!setup.roots && problem.has_lower_orders) setup.roots = mesh;
+    const auto highest = static_cast<std::int8_t>(problem.order);
+    set_case_orders(comm, setup,
+                    asked         ? asked->of_elements
+                    : setup.adapt ? first_orders(comm, mesh, problem, *setup.adapt,
+                                                 setup.starts_low(setup.time.start))
+                                  : std::vector(mesh.size(), highest));
+    if (setup.adapt && static_cast<double>(setup.points()) > setup.adapt->most_points)
+        throw InputError(
+            "[{}] has max-points = {}, but {} has {} at the lowest orders that it can take",
+            adapt_schema().name, setup.adapt->most_points, mesh.file, setup.points());
+}
+
 }  // namespace
 
 std::int64_t Case::snapshots() const {
@@ -137,13 +165,12 @@ Case read_case(const Communicator& comm, const RunOptions& options, const Snapsh
     const std::optional<AskedOrders> orders = read_orders(comm, config, setup.mesh);
     setup.problem = read_problem(config, setup.mesh.shapes(), setup.mesh.boundaries,
                                  orders ? orders->highest : 1);
-    if (orders || setup.mesh.has_hanging_faces())
-        set_orders(comm, setup.mesh,
-                   orders ? orders->of_elements
-                          : std::vector<std::int8_t>(setup.mesh.size(),
-                                                     static_cast<std::int8_t>(setup.problem.order)),
-                   setup.problem.order);
+    setup.problem.has_lower_orders = orders || config.open(adapt_schema()).present();
     setup.time = read_time_settings(config, setup.problem);
+    setup.adapt = read_adapt_settings(config, setup.problem, setup.time);
+    if (orders && setup.adapt)
+        open_problem_section(config, "solver")
+            .refuse("order", "with [solver-adapt] it is the highest order, and must be a number");
     if (!setup.problem.scalars.empty() || setup.problem.stream)
         setup.initial_scalars = read_initial_scalars(config, setup.problem);
     if (restart == nullptr) setup.initial = read_initial_conditions(config, setup.problem);
@@ -160,6 +187,8 @@ Case read_case(const Communicator& comm, const RunOptions& options, const Snapsh
     refuse_misplaced_vortex(config, setup, surroundings);
     setup.question = read_question(config, setup.problem, surroundings);
 
+    refuse_steady_adaptation_without_figures(config, setup);
+
     Names known;
     for (const SectionSchema* schema : fixed_schemas()) known.push_back(schema->name);
     for (const std::string& name : setup.mesh.boundaries)
@@ -175,6 +204,7 @@ Case read_case(const Communicator& comm, const RunOptions& options, const Snapsh
         refuse_outputs_over_inputs(setup.outputs(), options, config.inputs(), faults);
         faults.report();
     });
+    give_orders(comm, setup, orders);
     prepare_mesh(comm, setup);
     if (restart == nullptr) check_values(comm, setup, faults);
     if (restart == nullptr && faults.errors().empty()) check_temperatures(comm, setup, faults);
@@ -193,6 +223,12 @@ void prepare_mesh(const Communicator& comm, Case& setup) {
     } else if (setup.time.by_newton()) {
         find_lines(comm, setup.mesh, true);
     }
+}
+
+void set_case_orders(const Communicator& comm, Case& setup, std::vector<std::int8_t> orders) {
+    // So an element keeps its volume, and its mass, when its order changes.
+    for (MeshPart& part : setup.mesh.parts) part.has_exact_areas = setup.adapt.has_value();
+    set_orders(comm, setup.mesh, std::move(orders), setup.problem.order);
 }
 
 void fit_steady_method(Case& setup, bool has_double) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "hexflux/adapt/settings.hpp"
 #include "hexflux/config/point_values.hpp"
 #include "hexflux/plugins/registry.hpp"
 
@@ -114,7 +115,8 @@ bool names_viscous_terms(Config& config, Section& solver) {
 
 void supply_scheme(Config& config, Section& solver, const FlowKind& flow, int dims) {
     // At order 3, Newton's method needs over twice the memory of order 2 in 3D.
-    solver.supply("order", flow.steady && dims == 3 ? "2" : "3");
+    const int order = flow.steady && dims == 3 ? 2 : 3;
+    solver.supply("order", std::to_string(order + (config.open(adapt_schema()).present() ? 1 : 0)));
     Section interfaces = open_problem_section(config, "solver-interfaces");
     interfaces.supply("riemann-solver", flow.mach >= kHypersonicMach ? "rusanov" : "roe");
     // Supplied, so that a misspelling of it is refused.

@@ -2,11 +2,14 @@
 
 #include <algorithm>
 
+#include "hexflux/adapt/least_orders.hpp"
+#include "hexflux/adapt/order_control.hpp"
 #include "hexflux/core/log.hpp"
 #include "hexflux/mesh/element_offsets.hpp"
 #include "hexflux/mesh/partition.hpp"
 #include "hexflux/post/transfer.hpp"
 #include "hexflux/reference/initial_state.hpp"
+#include "hexflux/setup/state_conversion.hpp"
 
 namespace hexflux {
 
@@ -33,13 +36,6 @@ std::int64_t steps_in(const std::string& snapshot) {
     }
 }
 
-// Returns nothing for the same points. PyFR's differ from ours in their last bits.
-std::optional<Operator> conversion_between(const PointSet& from, const PointSet& to) {
-    const auto is_same = [](double a, double b) { return std::abs(a - b) < 1e-14; };
-    if (std::ranges::equal(from.coordinates(), to.coordinates(), is_same)) return std::nullopt;
-    return NodalBasis(to).conversion_from(NodalBasis(from));
-}
-
 // The fields after the flow's own are densities of scalars, which need not be the case's.
 void scale_solution(const Case& setup, const StreamScales& from, const StreamScales& to,
                     Restart& restart) {
@@ -47,8 +43,8 @@ void scale_solution(const Case& setup, const StreamScales& from, const StreamSca
     const int flow = setup.problem.equations().flow_variables();
     const auto offsets = ElementOffsets::at_points(setup.mesh, header.order, header.fields.size());
     for (int element = 0; element < setup.mesh.size(); ++element) {
-        const std::span<double> values = offsets.of(restart.values, element);
-        const int points = setup.mesh.shape_of(element).size(header.order);
+        const std::span<double> values = Restart::rows_of(restart, setup.mesh, offsets, element);
+        const int points = setup.mesh.shape_of(element).size(restart.order_of(element));
         for (int point = 0; point < points; ++point) {
             const auto at = [&](int v) -> double& { return values[v * points + point]; };
             State before{};
@@ -58,6 +54,47 @@ void scale_solution(const Case& setup, const StreamScales& from, const StreamSca
                 at(v) = v < flow ? after[v] : at(v) * after[0] / before[0];
         }
     }
+}
+
+// `old` is in slices, and is as the snapshot has it.
+void transfer_from(const Communicator& comm, const Case& setup, Mesh old, Restart& restart) {
+    old = partition(comm, std::move(old), std::vector<double>(comm.size(), 1));
+    std::optional<StoredFlow> flow;
+    comm.together([&] { flow.emplace(old, restart.path); });
+    Transferred result = transfer_solution(comm, *flow, setup.mesh, setup.problem);
+    const auto outside = static_cast<std::int64_t>(comm.sum(result.outside));
+    if (outside == setup.points())
+        throw InputError("no part of {} is within {}", setup.mesh.file, old.file);
+    if (outside > 0)
+        warn("{} of {} points are outside {}, and take the values at its edge", outside,
+             setup.points(), old.file);
+    restart.values = std::move(result.values);
+    restart.header.fields = std::move(result.fields);
+    restart.orders = setup.mesh.orders;
+    restart.extras.clear();
+    restart.header.order = setup.problem.order;
+    restart.header.parts = snapshot_parts(setup.mesh, setup.problem.at_solution_points());
+    // The step that suited the old mesh may not suit this one.
+    std::erase_if(restart.header.state.records,
+                  [](const auto& record) { return record.first.starts_with("intg/"); });
+}
+
+// The order of a spin-up that did not adapt says nothing of what the flow needs.
+void take_up_mesh(const Communicator& comm, Case& setup, Mesh stored, const Restart& restart) {
+    const Problem& problem = setup.problem;
+    const RunState& saved = restart.header.state;
+    if (restart.header.is_refined) {
+        setup.mesh = std::move(stored);
+        prepare_mesh(comm, setup);
+    }
+    std::vector<std::int8_t> orders = least_orders(setup.mesh, problem);
+    for (int element = 0; element < setup.mesh.size(); ++element)
+        orders[element] = static_cast<std::int8_t>(
+            std::clamp<int>(restart.order_of(element), orders[element], problem.order));
+    if (!setup.time.steady && !OrderControl::has_record(saved))
+        orders = first_orders(comm, setup.mesh, problem, setup.adapt.value(),
+                              setup.starts_low(saved.time));
+    set_case_orders(comm, setup, std::move(orders));
 }
 
 }  // namespace
@@ -74,9 +111,22 @@ Restart open_restart(const Communicator& comm, const Path& path) {
     return restart;
 }
 
-void read_solution(const Communicator& comm, const Case& setup, Restart& restart) {
-    restart.values =
-        read_snapshot_values(comm, setup.mesh, restart.header, restart.path, restart.extras);
+void read_solution(const Communicator& comm, Case& setup, Restart& restart) {
+    const SnapshotHeader& header = restart.header;
+    if (!header.is_adapted && !setup.roots) {
+        restart.values =
+            read_snapshot_values(comm, setup.mesh, header, restart.path, restart.extras);
+    } else {
+        Mesh stored = mesh_as_in_snapshot(comm, setup.roots ? *setup.roots : setup.mesh, header,
+                                          restart.path);
+        const bool takes_up = setup.adapt && restart.use == Restart::Use::continued &&
+                              (header.is_refined || !setup.mesh.is_refined);
+        if (!takes_up && comm.any(stored.leaves != setup.mesh.leaves))
+            return transfer_from(comm, setup, std::move(stored), restart);
+        restart.values = read_snapshot_values(comm, stored, header, restart.path, restart.extras);
+        restart.orders = stored.orders;
+        if (takes_up) take_up_mesh(comm, setup, std::move(stored), restart);
+    }
     const Names wanted = Equations{setup.problem.dims}.conservative_names();
     const Names& fields = restart.header.fields;
     if (fields.size() < wanted.size() ||
@@ -88,28 +138,10 @@ void read_solution(const Communicator& comm, const Case& setup, Restart& restart
 
 void transfer_solution(const Communicator& comm, const Case& setup, const Path& old_mesh,
                        Restart& restart) {
-    const Mesh old = partition(comm, read_mesh_of(restart.path, old_mesh, comm),
-                               std::vector<double>(comm.size(), 1));
-    std::optional<StoredFlow> flow;
-    comm.together([&] { flow.emplace(old, restart.path); });
-    Transferred result = transfer_solution(comm, *flow, setup.mesh, setup.problem);
-    const auto outside = static_cast<std::int64_t>(comm.sum(result.outside));
-    if (outside == setup.points())
-        throw InputError("no part of {} is within {}", setup.mesh.file, old_mesh.string());
-    if (outside > 0)
-        warn("{} of {} points are outside {}, and take the values at its edge", outside,
-             setup.points(), old_mesh.string());
-    restart.values = std::move(result.values);
-    restart.header.fields = std::move(result.fields);
-    restart.header.order = setup.problem.order;
-    restart.header.parts = snapshot_parts(setup.mesh, setup.problem.at_solution_points());
-    // The step that suited the old mesh may not suit this one.
-    std::erase_if(restart.header.state.records,
-                  [](const auto& record) { return record.first.starts_with("intg/"); });
+    transfer_from(comm, setup, read_mesh_of(restart.path, old_mesh, comm), restart);
 }
 
-std::optional<Restart> find_resumable(const Communicator& comm, const Case& setup,
-                                      CaseFiles* files) {
+std::optional<Restart> find_resumable(const Communicator& comm, Case& setup, CaseFiles* files) {
     Names candidates;
     comm.on_root([&] {
         for (const Path& path : files->resumable(setup.mesh.file))
@@ -198,42 +230,35 @@ ElementValues restart_state(const Case& setup, const Restart& restart) {
     const Problem& problem = setup.problem;
     const SnapshotHeader& header = restart.header;
     const auto offsets = ElementOffsets::at_points(setup.mesh, header.order, header.fields.size());
-    const auto conversions = setup.mesh.per_shape([&](const MeshPart& part) {
-        return conversion_between(header.part(*part.shape)->points,
-                                  problem.solution_points(*part.shape));
-    });
+    const auto conversion = std::make_shared<StateConversion>(setup.mesh, header, problem);
     const Names names = problem.equations().conservative_names();
-    const PerShape<ElementMap> maps = element_maps(setup.mesh, problem.at_solution_points());
+    const PerKind maps = solution_point_maps(setup.mesh, problem);
     const bool adds_model = problem.model && !contains(header.fields, names.back());
     const std::shared_ptr<PointPhysics> physics = point_physics(problem);
 
     return [=, &setup, &restart, &problem](int element, std::span<double> values) {
-        const Shape& shape = setup.mesh.shape_of(element);
-        const std::optional<Operator>& conversion = conversions[shape];
-        const bool same = !conversion;
-        const size_t stored_points = shape.size(restart.header.order);
-        const size_t points = shape.size(problem.order);
+        const size_t points = values.size() / names.size();
+        const std::span<const double> stored =
+            Restart::rows_of(restart, setup.mesh, offsets, element);
+        const std::optional<std::vector<double>> converted =
+            (*conversion)(element, restart.order_of(element), stored);
+        const bool same = !converted;
         for (size_t v = 0; v < names.size(); ++v) {
             const auto row = values.subspan(v * points, points);
             if (!contains(restart.header.fields, names[v]) ||
                 (adds_model && v + problem.model_variables() >= names.size())) {
                 const std::vector<double> scalar =
                     setup.initial_scalars.at(v - problem.equations().flow_variables())
-                        .evaluate(variables_at(maps[shape].positions(setup.mesh.nodes_of(element)),
-                                               restart.header.state.time),
-                                  points);
+                        .evaluate(
+                            variables_at(maps[element].positions(setup.mesh.nodes_of(element)),
+                                         restart.header.state.time),
+                            points);
                 std::ranges::transform(scalar, values, row.begin(), std::multiplies{});
                 continue;
             }
-            const auto stored =
-                offsets.of(restart.values, element)
-                    .subspan(index_in(restart.header.fields, names[v]) * stored_points,
-                             stored_points);
-            if (conversion) {
-                std::ranges::copy((*conversion)(stored), row.begin());
-            } else {
-                std::ranges::copy(stored, row.begin());
-            }
+            std::copy_n((same ? stored.data() : converted->data()) +
+                            index_in(restart.header.fields, names[v]) * points,
+                        points, row.begin());
         }
         for (size_t point = 0; point < points && adds_model; ++point) {
             const State u = physics->with_inflow_turbulence(
@@ -241,7 +266,8 @@ ElementValues restart_state(const Case& setup, const Restart& restart) {
             for (size_t v = 0; v < names.size(); ++v) values[v * points + point] = u[v];
         }
         if (!same && problem.stabilisation.entropy_filter) return;  // It removes the overshoots.
-        for (int point = 0; point < shape.size(problem.order); ++point) {
+        if (!same && setup.adapt) keep_physical(problem, values);
+        for (int point = 0; std::cmp_less(point, points); ++point) {
             if (const auto fault =
                     why_unphysical(problem.equations().state_at(values, point), problem)) {
                 throw InputError(

@@ -1,5 +1,6 @@
 #include "hexflux/setup/schemas.hpp"
 
+#include "hexflux/adapt/settings.hpp"
 #include "hexflux/mesh/periodic_axes.hpp"
 #include "hexflux/plugins/registry.hpp"
 
@@ -7,7 +8,7 @@ namespace hexflux {
 
 std::vector<const SectionSchema*> fixed_schemas() {
     std::vector<const SectionSchema*> schemas = problem_schemas();
-    schemas.insert(schemas.begin() + 4, &time_schema());
+    schemas.insert(schemas.begin() + 4, {&time_schema(), &adapt_schema()});
     schemas.push_back(&periodic_schema());
     schemas.push_back(&device_schema());
     for (const PluginType* type : plugin_types()) schemas.push_back(&type->schema);

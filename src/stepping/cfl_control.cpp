@@ -32,6 +32,7 @@ constexpr int kUrgentLooks = 20;
 constexpr double kMostUnderestimate = 4;
 
 constexpr const char* kLevelsRecord = "hexflux/state/levels-chosen";
+constexpr const char* kOriginRecord = "hexflux/state/levels-origin";
 
 double margin_for(const Problem& problem) {
     const bool upwind = problem.riemann != "central" && !problem.is_split();
@@ -76,26 +77,35 @@ StepOutcome CflControl::outcome() {
 }
 
 void CflControl::start(Stepper& stepper, const RunState* saved, bool levels_are_new) {
+    const auto* origin = saved != nullptr ? saved->find(kOriginRecord, 1) : nullptr;
+    if (origin != nullptr) origin_ = std::max(origin_, static_cast<std::int64_t>((*origin)[0]));
+    const std::int64_t steps = since_origin(stepper.status()).accepted;
     const bool goes_on = saved != nullptr && !levels_are_new;
     if (goes_on) gauge_.restore(*saved);
     if (saved != nullptr) noise_.restore(*saved, goes_on);
-    choose_step(stepper, stepper.status().accepted == 0 || levels_are_new);
+    choose_step(stepper, steps == 0 || levels_are_new);
     const auto* chosen = goes_on ? saved->find(kLevelsRecord, 2) : nullptr;
-    levels_chosen_ =
-        chosen != nullptr ? static_cast<std::int64_t>((*chosen)[0]) : stepper.status().accepted;
+    levels_chosen_ = chosen != nullptr ? static_cast<std::int64_t>((*chosen)[0]) : steps;
     chosen_excess_ = chosen != nullptr ? (*chosen)[1] : excess_;
 }
 
 void CflControl::follow(Stepper& stepper) {
-    choose_step(stepper,
-                stepper.status().passed_multiple(measurement_interval(), kFirstMeasurement));
+    choose_step(
+        stepper,
+        since_origin(stepper.status()).passed_multiple(measurement_interval(), kFirstMeasurement));
 }
 
 void CflControl::save(RunState& state) const {
     gauge_.save(state);
     noise_.save(state);
+    if (origin_ > 0) state.records[kOriginRecord] = {static_cast<double>(origin_)};
     if (settings_.most_levels > 0)
         state.records[kLevelsRecord] = {static_cast<double>(levels_chosen_), chosen_excess_};
+}
+
+RunStatus CflControl::since_origin(RunStatus status) const {
+    status.accepted -= origin_;
+    return status;
 }
 
 std::int64_t CflControl::measurement_interval() const {
@@ -219,7 +229,8 @@ Levels CflControl::best_levels(double time, const LevelRule& rule) {
     return choose();
 }
 
-std::optional<Levels> CflControl::better_levels(const RunStatus& status, const LevelRule& rule) {
+std::optional<Levels> CflControl::better_levels(const RunStatus& now, const LevelRule& rule) {
+    const RunStatus status = since_origin(now);
     // Routine changes come ever more seldom, so that two choices cannot keep taking turns. So do
     // the looks themselves, if they need measurements.
     const std::int64_t interval = measurement_interval();

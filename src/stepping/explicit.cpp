@@ -37,6 +37,7 @@ void ExplicitIntegrator::start(const std::optional<Saved>& saved) {
     const bool same_equations = saved && saved->same_equations;
     if (saved) stepper_.restore(*state);
     system_.restore(status().time, state, same_equations);
+    if (cfl_control_ && saved && saved->orders_are_new) cfl_control_->count_from(status().accepted);
     if (cfl_control_)
         cfl_control_->start(stepper_, same_equations ? state : nullptr,
                             saved && saved->levels_are_new);

@@ -81,7 +81,7 @@ NewtonIntegrator::NewtonIntegrator(System& system, BudgetMeter& budget,
     if (is_closed(blocks.problem))
         mass_integral_.emplace(
             system.flow(), VolumeIntegrals::Settings{{Expression::variable(kFirstFieldVariable)}});
-    if (blocks.problem.order <= kStartingOrder) return;
+    if (blocks.problem.order <= kStartingOrder || !settings.steady->may_start_low) return;
     Problem low = blocks.problem;
     low.order = kStartingOrder;
     low.stabilisation.volume_rules = low.stabilisation.face_rules = {};

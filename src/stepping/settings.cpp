@@ -130,7 +130,10 @@ double default_cfl(const Scheme& scheme, const Problem& problem) {
     const Stabilisation& stabilisation = problem.stabilisation;
     const bool smooth = !stabilisation.entropy_filter && !stabilisation.artificial_viscosity &&
                         problem.riemann != "central";
-    const double waves = scheme.longest_step(upwind_spectrum(problem)) / scheme.stability_limit();
+    double waves = HUGE_VAL;
+    for (int order = problem.has_lower_orders ? 1 : problem.order; order <= problem.order; ++order)
+        waves = std::min(waves, scheme.longest_step(upwind_spectrum(problem.at_order(order))) /
+                                    scheme.stability_limit());
     // The multirate scheme reaches far along the real axis, but only within a narrow strip.
     const double most = scheme.name == "multirate" ? Multirate::kWavesAcrossLevels * waves : 1;
     return std::floor(100 *

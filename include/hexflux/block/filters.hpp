@@ -55,4 +55,20 @@ private:
     Kernel kernel_;
 };
 
+/// Measures the energy in each element's modes of each order; see kernels/filters/shells.cl.
+class ShellGauge {
+public:
+    explicit ShellGauge(Block& block);
+
+    /// Puts the energies of the block's elements in their places.
+    void measure(const Buffer& state, const Buffer& scales, const ElementOffsets& places,
+                 std::span<double> energies);
+
+private:
+    Block& block_;
+    TeamProgram program_;
+    Kernel kernel_;
+    Buffer energies_;
+};
+
 }  // namespace hexflux

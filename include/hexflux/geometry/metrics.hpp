@@ -83,6 +83,8 @@ public:
 
 private:
     void add_shortfalls(std::span<const Vec> nodes, std::vector<Metric>& metrics) const;
+    /// What the Jacobians at the lattice lack, on average, of the element's true volume.
+    double volume_shortfall(std::span<const Vec> nodes, std::span<const double> jacobians) const;
 
     int dims_;
     ElementMap sampler_;
@@ -94,6 +96,9 @@ private:
     // that face and none through the others.
     std::optional<FaceEvaluator> faces_;
     std::vector<std::vector<Vec>> face_fields_;
+    PointSet volume_rule_;
+    std::optional<ElementMap> at_volume_rule_;
+    std::vector<double> lattice_weights_;
 };
 
 /// These make an evaluator for each shape of a mesh.

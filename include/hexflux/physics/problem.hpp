@@ -19,7 +19,8 @@ inline constexpr int kHighestOrder = 8;
 /// The equations, their data, and how they are discretised in space.
 struct Problem {
     int dims = 3;
-    int order = 1;  ///< The highest, if the mesh has orders.
+    int order = 1;                  ///< The highest, if the mesh has orders.
+    bool has_lower_orders = false;  ///< Some elements may have them, at some time.
     /// The family of solution points in quads and hexes, and of flux points on lines and quads.
     PointFamily points = PointFamily::gauss_legendre;
     /// The families that are chosen for the other shapes; see nodal_families().

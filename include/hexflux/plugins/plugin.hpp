@@ -24,6 +24,8 @@ struct RunContext {
     Background& background;  ///< For writing files while the run goes on.
     bool restarted;
     ElementFields saved_fields;  ///< From a restart's snapshot, until the plugins have started.
+    /// The order that an element had when those fields were saved.
+    std::function<int(int element)> saved_order;
     /// Describes the accepted state, without the records that a restart needs.
     std::function<SnapshotHeader()> snapshot_header;
     /// The accepted state, with all that a restart needs. Collective.

@@ -26,4 +26,7 @@ void check_boundary_values(const Mesh& mesh, const Problem& problem, double time
 /// What is wrong with a conservative state, such as "the pressure is -2"; nothing if it is a flow.
 std::optional<std::string> why_unphysical(const State& u, const Problem& problem);
 
+/// Draws an element's state towards the mean of its points, until it is a flow at all of them.
+void keep_physical(const Problem& problem, std::span<double> values);
+
 }  // namespace hexflux

@@ -10,6 +10,8 @@ struct RunTimes {
     double stepping = 0;  ///< With the plugins, but not the snapshots.
     double plugins = 0;
     double snapshots = 0;
+    double layouts = 0;  ///< The part of the stepping that went on new orders and levels.
+    double values = 0;   ///< How many were evaluated meanwhile, on all ranks.
 };
 
 /// The mesh, the equations and the schemes.

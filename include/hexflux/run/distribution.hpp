@@ -20,12 +20,17 @@ public:
     /// Moves a partitioned case, and a state of it, to new levels and so to new ranks.
     void redistribute(Levels levels, Restart& state);
 
+    /// Moves a partitioned case, and a state of it, to new orders. It then has the levels that the
+    /// estimate of the stable step gives.
+    void change_orders(std::vector<std::int8_t> orders, Restart& state);
+
     /// Adds the levels, so that a restart has them.
     void save(ElementFields& fields) const;
 
 private:
     std::optional<std::vector<std::int8_t>> saved_levels(const Restart& restart) const;
     void use_levels(std::vector<std::int8_t> levels);
+    void return_to_slices(Restart& state, std::vector<std::int8_t>& of_elements);
     void partition_with(Restart* restart);
 
     Communicator comm_;

@@ -5,6 +5,8 @@
 #include "hexflux/run/distribution.hpp"
 #include "hexflux/run/outcome.hpp"
 #include "hexflux/run/solver.hpp"
+#include "hexflux/run/steady_adaptation.hpp"
+#include "hexflux/run/stop_requests.hpp"
 #include "hexflux/setup/restart.hpp"
 
 namespace hexflux {
@@ -24,9 +26,19 @@ public:
 private:
     /// Returns whether it tested the kernels.
     bool load(const ElementValues& state, double time);
-    void start(Restart* from, bool levels_are_new);
+    /// What has changed since a restart was saved, besides its case.
+    enum class Change { none, levels, orders };
+    void start(Restart* from, Change change);
     void load_and_survey();
-    void review_levels();
+    /// Releases the solver, and returns all that it held.
+    Restart set_aside();
+    /// Takes up the run from a state that suits the case's mesh, as that now is.
+    void take_up(Restart& state, Change change);
+    void review_layout();
+    /// Follows a steady run's convergence. Returns the next round's mesh, if there is to be one.
+    std::optional<FinerMesh> review_errors();
+    void move_to(FinerMesh finer);
+    bool must_stop();
     void begin_output();
     void observe();
     void observe(Plugin& plugin);
@@ -59,6 +71,9 @@ private:
     RunTimes times_;
     double longest_snapshot_ = 0;
     std::int64_t reviewed_at_ = -1;
+    std::optional<SteadyAdaptation> adaptation_;
+    std::optional<StopRequests> requests_;
+    std::optional<std::string> stop_;
 };
 
 }  // namespace hexflux

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "hexflux/adapt/order_control.hpp"
 #include "hexflux/setup/case.hpp"
 
 namespace hexflux {
@@ -14,11 +15,14 @@ public:
     System& system() { return *system_; }
     BudgetMeter& budget() { return *budget_; }
     Integrator& integrator() { return *integrator_; }
+    /// Only an adaptive run in time has one.
+    std::optional<OrderControl>& order_control() { return order_control_; }
 
 private:
     std::optional<System> system_;
     std::optional<BudgetMeter> budget_;
     std::unique_ptr<Integrator> integrator_;
+    std::optional<OrderControl> order_control_;
 };
 
 }  // namespace hexflux

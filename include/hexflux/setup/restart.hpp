@@ -1,5 +1,6 @@
 #pragma once
 
+#include "hexflux/mesh/element_offsets.hpp"
 #include "hexflux/setup/case.hpp"
 #include "hexflux/setup/similar_flow.hpp"
 
@@ -15,15 +16,28 @@ struct Restart {
     SnapshotHeader header;
     std::vector<double> values = {};  ///< The solution on this rank's elements.
     ElementFields extras = {};
+    /// The order at which each element's values are, unless all are at the header's.
+    std::vector<std::int8_t> orders = {};
     Use use = Use::continued;
     std::optional<StreamScales> stream = {};  ///< A guess's own, from which it is scaled.
+
+    int order_of(int element) const { return orders.empty() ? header.order : orders[element]; }
+    /// An element's rows. `offsets` are for the header's fields and order.
+    template <class Self>
+    static auto rows_of(Self& restart, const Mesh& mesh, const ElementOffsets& offsets,
+                        int element) {
+        return std::span(restart.values)
+            .subspan(offsets.offset(element),
+                     restart.header.width({&mesh.shape_of(element), restart.order_of(element)}));
+    }
 };
 
 /// Reads the header on every rank. Collective, like the rest.
 Restart open_restart(const Communicator& comm, const Path& path);
 
-/// Reads the solution for this rank's elements.
-void read_solution(const Communicator& comm, const Case& setup, Restart& restart);
+/// Reads the solution for this rank's elements. A case that adapts, and continues the snapshot's
+/// run, takes up its orders and its refinement. Any other keeps its own.
+void read_solution(const Communicator& comm, Case& setup, Restart& restart);
 
 /// Interpolates a snapshot of another mesh. Each rank holds the whole of that mesh meanwhile.
 void transfer_solution(const Communicator& comm, const Case& setup, const Path& old_mesh,
@@ -31,8 +45,7 @@ void transfer_solution(const Communicator& comm, const Case& setup, const Path& 
 
 /// The case's latest snapshot that is whole, with its solution; warns of those passed over.
 /// Only the first rank has `files`.
-std::optional<Restart> find_resumable(const Communicator& comm, const Case& setup,
-                                      CaseFiles* files);
+std::optional<Restart> find_resumable(const Communicator& comm, Case& setup, CaseFiles* files);
 
 /// Lists the INI keys whose values differ from the snapshot's.
 void print_changed_keys(const Case& setup, const Restart& restart);

@@ -16,6 +16,9 @@ class CflControl {
 public:
     CflControl(System& system, TimeSettings settings);
 
+    /// Before start(): times the measurements as if the run began at this step, with estimated
+    /// levels.
+    void count_from(std::int64_t step) { origin_ = step; }
     /// `saved` is a restart's state, if its equations are the same.
     void start(Stepper& stepper, const RunState* saved, bool levels_are_new);
     /// Chooses the step that follows an accepted one.
@@ -29,11 +32,12 @@ public:
 
     /// At times that depend only on the flow, chooses the levels again. It returns them if they are
     /// so much cheaper that laying the mesh out anew will pay.
-    std::optional<Levels> better_levels(const RunStatus& status, const LevelRule& rule);
+    std::optional<Levels> better_levels(const RunStatus& now, const LevelRule& rule);
 
     void save(RunState& state) const;
 
 private:
+    RunStatus since_origin(RunStatus status) const;
     std::int64_t measurement_interval() const;
     std::vector<double> estimate(double time);
     void measure(const RunStatus& status, const std::vector<double>& estimated);
@@ -64,7 +68,8 @@ private:
     // The spectral radius that has set the finest level's step, and what it would be without noise.
     double radius_ = 0;
     double estimated_radius_ = 0;
-    std::int64_t levels_chosen_ = 0;  // The count of steps when they were.
+    std::int64_t origin_ = 0;
+    std::int64_t levels_chosen_ = 0;  // The count of steps from the origin when they were.
     // How much a coarser level shortens the finest one's step: now, and just after that choice.
     double excess_ = 1;
     double chosen_excess_ = 1;

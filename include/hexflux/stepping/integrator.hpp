@@ -19,6 +19,7 @@ public:
         bool same_precision = true;
         bool levels_are_new = false;
         bool is_neighbour = false;  ///< It is the steady flow at other conditions.
+        bool orders_are_new = false;
     };
 
     /// What the run's outputs ask of the steps.

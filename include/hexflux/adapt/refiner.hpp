@@ -1,0 +1,22 @@
+#pragma once
+
+#include "hexflux/adapt/enrichment.hpp"
+#include "hexflux/adapt/settings.hpp"
+
+namespace hexflux {
+
+/// A finer mesh in slices, with its orders, and a flow on it as Vector::read() would have it.
+struct FinerMesh {
+    Mesh mesh;
+    std::vector<double> values;
+};
+
+/// Raises the orders of the elements with the greatest errors where their flow is smooth, and
+/// halves them where it is not. `mesh` is partitioned, and is `roots` or a refinement of it. The
+/// flow is taken from `richer`. Returns nothing if the settings leave no room for more points.
+/// Collective.
+std::optional<FinerMesh> refine_by_errors(const Communicator& comm, const Mesh& roots,
+                                          const Mesh& mesh, const Problem& problem,
+                                          const AdaptSettings& settings, Enrichment& richer);
+
+}  // namespace hexflux

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "hexflux/adapt/refiner.hpp"
+#include "hexflux/report/answer_errors.hpp"
+#include "hexflux/run/solver.hpp"
+
+namespace hexflux {
+
+/// The rounds of an adaptive steady run: each time that the flow has converged, it estimates the
+/// figures' errors, and refines the mesh if they are too great. Collective throughout.
+class SteadyAdaptation {
+public:
+    SteadyAdaptation(const Communicator& comm, const Case& setup) : comm_(comm), setup_(setup) {}
+
+    /// Whether the run that saved this state had ended its rounds.
+    static bool had_ended(const RunState& saved);
+    void restore(const RunState& saved);
+    void save(RunState& state) const;
+
+    /// Returns the mesh for the next round, if there is to be one. If `must_stop` says so between
+    /// the estimate's steps, it returns nothing and the rounds have not ended.
+    std::optional<FinerMesh> review(Solver& solver, const std::function<bool()>& must_stop);
+    bool has_ended() const { return has_ended_; }
+
+    /// Of the last round.
+    const std::vector<EstimatedFigure>& figures() const { return figures_; }
+    void print_verdict() const;
+
+private:
+    void estimate(const Answer& answer, const std::optional<Answer>& richer);
+    Names figures_beyond_tolerance() const;
+
+    Communicator comm_;
+    const Case& setup_;
+    int rounds_ = 0;
+    bool has_ended_ = false;
+    int failed_estimates_ = 0;            // In a row.
+    std::vector<double> richer_figures_;  // At one order more, in the last round that has them.
+    std::vector<EstimatedFigure> figures_;
+};
+
+}  // namespace hexflux
