@@ -71,6 +71,13 @@ class Snapshot:
         )
 
 
+def solution_in(path, group="soln"):
+    """A row for each variable, at every point of every shape and order."""
+    with h5py.File(path) as file:
+        parts = [data[...] for data in file[group].values() if data.ndim == 3]
+    return np.hstack([part.swapaxes(0, 1).reshape(part.shape[1], -1) for part in parts])
+
+
 class Folder:
     def __init__(self, path):
         self.path = path

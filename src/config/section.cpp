@@ -221,11 +221,7 @@ std::optional<Expression> Section::of_position(std::string_view key) {
     read(key, declared(key).type, [&](const std::string& text) {
         Scope scope = config_.scope_with({"x", "y", "z"});
         scope.noise = true;
-        try {
-            value = parse_expression(text, scope);
-        } catch (const InputError&) {
-            return text;  // Reading it as a number reports this.
-        }
+        value = parse_expression(text, scope);
         const auto is_number = [](const Expression::Term& term) {
             return term.kind == Expression::Term::Kind::number;
         };

@@ -6,6 +6,7 @@
 #include "hexflux/plugins/norm.hpp"
 #include "hexflux/plugins/region.hpp"
 #include "hexflux/plugins/registry.hpp"
+#include "hexflux/reference/per_kind.hpp"
 #include "hexflux/sampling/volume_integrals.hpp"
 
 namespace hexflux {
@@ -17,6 +18,7 @@ class Integrate final : public PeriodicHistory {
 public:
     Integrate(Section& section, const Problem& problem, const TimeSettings& /*time*/)
         : PeriodicHistory(section, read_csv_settings(section)),
+          problem_(problem),
           names_(section.keys_matching("int-*")),
           region_(section, problem),
           settings_{.exponent = read_norm(section, true),
@@ -25,8 +27,6 @@ public:
             section.refuse("nsteps", fmt::format("[{}] needs from 1 to {} keys int-NAME",
                                                  section.name(), kMostIntegrands));
         settings_.integrands = read_field_expressions(section, names_, problem);
-        settings_.rules = PerShape<PointSet>(
-            problem.shapes, [&](const Shape& shape) { return settings_.rule(problem, shape); });
     }
 
     void survey(const Communicator& comm, const Mesh& mesh) override {
@@ -36,13 +36,13 @@ public:
             elements = region_.elements(comm, mesh);
         } else {
             settings_.within = [this](const Vec& point) { return region_.holds(point); };
-            for (const MeshPart& part : mesh.parts) {
-                const ElementMap map(part, settings_.rules[*part.shape]);
-                for (int element = part.first; element < part.end(); ++element) {
-                    if (std::ranges::any_of(map.positions(mesh.nodes_of(element)),
-                                            settings_.within))
-                        elements.push_back(element);
-                }
+            const PerKind maps(mesh, problem_, [&](const Problem& its, const MeshPart& part) {
+                return ElementMap(part, settings_.rule(its, *part.shape));
+            });
+            for (int element = 0; element < mesh.size(); ++element) {
+                if (std::ranges::any_of(maps[element].positions(mesh.nodes_of(element)),
+                                        settings_.within))
+                    elements.push_back(element);
             }
         }
         region_.require_some(comm, elements);
@@ -77,6 +77,7 @@ private:
         return all;
     }
 
+    Problem problem_;
     Names names_;
     MeshRegion region_;
     VolumeIntegrals::Settings settings_;

@@ -4,12 +4,17 @@
 #include <numbers>
 #include <numeric>
 
+#include "hexflux/mesh/mesh_file.hpp"
+#include "hexflux/mesh/orders.hpp"
+#include "hexflux/mesh/partition.hpp"
+#include "hexflux/mesh/refinement.hpp"
 #include "hexflux/reference/eddies.hpp"
 #include "hexflux/reference/initial_state.hpp"
 #include "hexflux/reference/stable_step.hpp"
 #include "hexflux/sampling/boundary_integrals.hpp"
 #include "hexflux/sampling/running_sums.hpp"
 #include "hexflux/sampling/volume_integrals.hpp"
+#include "hexflux/selftest/audit.hpp"
 #include "hexflux/selftest/sample_flow.hpp"
 #include "hexflux/stepping/explicit.hpp"
 #include "hexflux/stepping/power_iteration.hpp"
@@ -150,6 +155,31 @@ void audit_watch_kernels(Device& device, const Tuning& tuning) {
                        estimate.weights[1] * changes[estimate.stages[1]]) *
                   kExcess / (1 + kExcess),
               1e-3);
+}
+
+void audit_mortar_kernels(Device& device, const Tuning& tuning) {
+    constexpr int kOrder = 2;
+    const Communicator self = Communicator::self();
+    const Mesh roots =
+        whole_mesh(make_box({.cells = {3, 2, 2}, .curve = 0.1, .order = 2, .shuffle = true}));
+    std::vector<std::uint8_t> axes(roots.size());
+    axes.front() = 0b011;
+    Mesh mesh = halved(self, roots, roots, axes, 1).mesh;
+    std::vector<std::int8_t> orders(mesh.size(), kOrder);
+    for (size_t element = 0; element < orders.size(); element += 3) --orders[element];
+    set_orders(self, mesh, orders, kOrder);
+    Sample sample(device, partition(self, std::move(mesh), {1}),
+                  sample_problem(3, kOrder, device.precision()), tuning);
+    System& system = sample.system();
+    const double volume = std::pow(2 * std::numbers::pi, 3);
+    const State gain = BudgetMeter(system).measure(0).gain;
+    for (int v = 0; v < system.problem().variables(); ++v)
+        expect_of(device, "pass_fluxes", volume + gain[v], volume);
+
+    const Expression one(1);
+    system.load(initial_state(system.blocks().mesh, system.problem(), {std::vector(5, one)}, 0));
+    expect_of(device, "pass_traces", 1 + std::ranges::max(sample.rate(0)), 1);
+    audit_kernels(system, sample.typical(), 0, system.blocks().mesh.size());
 }
 
 // In a gas at rest, du/dt is the source term alone.

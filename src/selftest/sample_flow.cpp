@@ -53,7 +53,12 @@ void take_one_step(Integrator& integrator) {
 
 Sample::Sample(Device& device, const NodalMesh& box, Problem problem, const Tuning& tuning,
                const RegisterNeeds& needs, const std::vector<std::int8_t>& levels)
-    : mesh_(with_levels(prepared_for(problem, whole_mesh(box)), levels)),
+    : Sample(device, with_levels(prepared_for(problem, whole_mesh(box)), levels), problem, tuning,
+             needs) {}
+
+Sample::Sample(Device& device, Mesh whole, Problem problem, const Tuning& tuning,
+               const RegisterNeeds& needs)
+    : mesh_(std::move(whole)),
       system_(Communicator::self(), device, mesh_, fitted(std::move(problem), mesh_), tuning,
               needs) {
     system_.agree_between_ranks();

@@ -118,6 +118,8 @@ void full_selftest(const DeviceInfo& device, Precision precision, const Tuning& 
     note("  ok  {}, synthetic turbulence", name_of(precision));
     audit_level_kernels(guarded, tuning);
     note("  ok  {}, a multirate cycle", name_of(precision));
+    audit_mortar_kernels(guarded, tuning);
+    note("  ok  {}, mortars between orders and sizes", name_of(precision));
     audit_step_kernels(guarded, tuning);
     audit_watch_kernels(guarded, tuning);
     note("  ok  {}, the stable step, the noise and the budget", name_of(precision));

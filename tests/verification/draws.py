@@ -65,6 +65,8 @@ class Draw:
     launches: str = "apart"  # Only a GPU heeds it.
     free_stream: bool = False  # Whether that section gives the uniform flow's values.
     layers: bool = False  # Whether import adds wall layers at xlo.
+    orders: str = "equal"  # Or "random" or "adapted", up to `order`.
+    refined: bool = False  # Whether some quads or hexes are halved.
 
     @property
     def axes(self):
@@ -73,6 +75,11 @@ class Draw:
     @property
     def steady(self):
         return self.scheme == "steady"
+
+    @property
+    def lowest_order(self):
+        """Each order has kernels of its own to compile."""
+        return max(1, self.order - (2 if self.dims == 2 else 1))
 
     def box(self, units):
         """The arguments of hexflux box."""
@@ -151,6 +158,12 @@ class Draw:
             sections["solver"]["viscosity-correction"] = "none"
         return sections | ({} if disturbed else {"soln-ics": dict.fromkeys(["rho", *"uvwp"])})
 
+    def scattered(self, units, least, most):
+        """An expression that rounds to any whole number between these, whatever the units."""
+        terms = [f"{rate}*{axis}" for rate, axis in zip((37, 91, 53), self.axes)]
+        phase = f"({' + '.join(terms)})/{units.length} + {self.seed}"
+        return f"{(least + most) / 2} + {(most - least + 0.9) / 2}*sin({phase})"
+
     def stabilisation_sections(self, units):
         least = {"d-min": 1e-6 * units.density, "p-min": 1e-6 * units.pressure}
         least["e-tol"] = 1e-6 * units.pressure / units.density**GAMMA
@@ -201,6 +214,12 @@ class Draw:
             "soln-ics": self.state(units, AMPLITUDE * disturbed),
         }
         options = [self.stabilisation_sections(units)]
+        if self.orders == "random":
+            options += [{"solver": {"order": self.scattered(units, self.lowest_order, self.order)}}]
+        if self.orders == "adapted":
+            options += [{"solver-adapt": {"tolerance": 1e-3}}]
+        if self.refined:
+            options += [{"solver": {"refinement": self.scattered(units, 0, 1)}}]
         if self.sutherland:
             options += [{"solver": {"viscosity-correction": "sutherland"}}]
             options += [{"constants": {"cpTref": cp_t, "cpTs": 0.38 * cp_t}}]
@@ -320,4 +339,7 @@ def draw(seed):
     case.launches = pick(["joined", "joined", "apart"])
     case.free_stream = mach > 0 and one_in(2)
     case.layers = closed and not steady and case.stabilisation != "modal" and one_in(2)
+    if case.order > 1:
+        case.orders = pick(["equal", "equal", "random", "equal" if steady else "adapted"])
+    case.refined = is_tensor and not case.layers and one_in(3)
     return case

@@ -6,12 +6,11 @@ HEXFLUX_DRAWS sets how many cases scripts/test --thorough draws.
 import os
 import re
 
-import h5py
 import numpy as np
 import pytest
 
 from draws import AMPLITUDE, GAMMA, SI, Units, draw
-from support import NOT_CONVERGED, TIME, budget_in, integrals, thorough
+from support import NOT_CONVERGED, TIME, budget_in, integrals, solution_in, thorough
 
 QUICK_DRAWS = 3
 DRAWS = int(os.environ.get("HEXFLUX_DRAWS", 40))
@@ -35,11 +34,8 @@ class Result:
         self.totals = here.rows()[:, 1 : 2 + case.scalar]
         scales = [1, *[units.speed] * case.dims, units.speed**2, *[1] * case.scalar]
         last = max(here.path.glob("out*.pyfrs"), key=lambda path: path.stat().st_mtime_ns)
-        with h5py.File(last) as file:
-            parts = [data[...] for name, data in file["soln"].items() if "-parts" not in name]
         # A turbulence model's variables come last, and show in the flow.
-        parts = [part.swapaxes(0, 1)[: len(scales)] for part in parts]
-        self.flow = np.hstack([part.reshape(len(scales), -1) for part in parts])
+        self.flow = solution_in(last)[: len(scales)]
         self.flow = self.flow / (units.density * np.array(scales)[:, None])
 
     def distance(self, other):
@@ -85,8 +81,8 @@ def test_a_drawn_case_is_conservative_stable_and_free_of_units(here, seed):
             assert abs(budget[side][0]) < round_off / 10
             assert not case.scalar or abs(budget[side][-1]) < round_off / 10
 
-    if case.stabilisation == "entropy-filter":
-        # Where it switches on depends on the step and on round-off, so the flow is only bounded.
+    if case.stabilisation == "entropy-filter" or case.orders == "adapted":
+        # Where these switch depends on the step and on round-off, so the flow is only bounded.
         assert abs(result.flow - uniform_flow(case)).max() < 20 * AMPLITUDE
         return
     in_si = Result(here, case, SI, True, tend)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from gallery_figures import sod_density
-from support import ADAPTIVE, BLOW_UP, TIME, WRITER, integrals
+from support import ADAPTIVE, BLOW_UP, TIME, WRITER, integrals, solution_in
 
 MIXED = ("--shape", "mixed")
 AUTOMATIC = {"controller": None, "dt": None}
@@ -17,10 +17,7 @@ WALLS = {f"soln-bcs-{side}": {"type": "no-slp-adia-wall"} for side in ("ylo", "y
 
 
 def values(here, name, group="soln"):
-    """Each variable at every point of every shape."""
-    with h5py.File(here / f"{name}.pyfrs") as file:
-        arrays = [array[...] for key, array in file[group].items() if not key.endswith("-parts")]
-    return np.hstack([array.swapaxes(0, 1).reshape(array.shape[1], -1) for array in arrays])
+    return solution_in(here / f"{name}.pyfrs", group)
 
 
 def steps_in(text):
