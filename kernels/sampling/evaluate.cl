@@ -10,7 +10,8 @@ kernel GROUP void evaluate_gathered(global const real* restrict fields,
     gathered_state(fields + which * GATHERED_ROWS * POINTS + point, POINTS, u, gradient);
     position_at(positions, chosen[first + which], point, variables);
     flow_variables(u, gradient, time, resolutions + chosen[first + which],
-                   distances + index_of(chosen[first + which], 1, 0, POINTS, point), variables);
+                   distances + index_of(chosen[first + which], 1, 0, POINTS, point),
+                   adaptations + 2 * chosen[first + which], variables);
     field_values(variables, tables, values);
     FOR (i, EXPRESSIONS) results[(which * EXPRESSIONS + i) * POINTS + point] = values[i];
 }

@@ -1,8 +1,8 @@
 // The variables of a plugin's expressions at one point, in the order of field_variable_names(): x,
-// y, z, t, the primitives, each primitive's gradient, the element's resolution, and the distance to
-// a wall.
+// y, z, t, the primitives, each primitive's gradient, the element's resolution, the distance to
+// a wall, and the element's order and refinement.
 #define RESOLUTION_VARIABLE (4 + VARS * (1 + DIMS))
-#define FIELD_VARIABLES (RESOLUTION_VARIABLE + 2)
+#define FIELD_VARIABLES (RESOLUTION_VARIABLE + 4)
 
 // The rows that gather.cl writes: the conservative variables and, with USES_GRADIENT, their
 // gradients.
@@ -15,7 +15,7 @@
 // FieldFunction::bind() gives these.
 #define FUNCTION_PARAMETERS                                                      \
     global const real* restrict tables, global const real* restrict resolutions, \
-        global const real* restrict distances, real time
+        global const real* restrict distances, global const real* restrict adaptations, real time
 
 // Finds the conservative variables and, with USES_GRADIENT, their gradients at a solution point.
 INLINE void state_at(STATE_PARAMETERS(), int element, int point, real u[VARS],
@@ -40,10 +40,12 @@ INLINE void gathered_state(global const real* rows, int stride, real u[VARS],
 // Fills in every variable but the position.
 INLINE void flow_variables(const real u[VARS], real gradient[DIMS][VARS], real time,
                            global const real* resolution, global const real* distance,
-                           real variables[FIELD_VARIABLES]) {
+                           global const real* adaptation, real variables[FIELD_VARIABLES]) {
     variables[3] = time;
     if (USES_RESOLUTION) variables[RESOLUTION_VARIABLE] = *resolution;
     if (USES_DISTANCE) variables[RESOLUTION_VARIABLE + 1] = *distance;
+    if (USES_ADAPTATION)
+        FOR (k, 2) variables[RESOLUTION_VARIABLE + 2 + k] = adaptation[k];
     real* primitives = variables + 4;
     Flow flow;
     flow_of(u, &flow);

@@ -96,6 +96,11 @@ class Flow:
         call("plot", *self._files, picture, field=field, **options)
         return Path(picture)
 
+    def uniform(self, snapshot: File, order: int | None = None) -> Flow:
+        """Writes it at one order on the unrefined mesh, as PyFR needs, and opens that file."""
+        call("export", "uniform", *self._files, snapshot, order=order)
+        return open(self.mesh, snapshot)
+
 
 def open(mesh: File, snapshot: File) -> Flow:
     """Nothing but the time is read until it is asked for."""

@@ -5,6 +5,7 @@
 #include "hexflux/core/log.hpp"
 #include "hexflux/io/table_file.hpp"
 #include "hexflux/io/vtk.hpp"
+#include "hexflux/post/uniform_snapshot.hpp"
 
 namespace hexflux {
 namespace {
@@ -57,10 +58,11 @@ ExportSeries series_to_export(const Names& snapshots, const Path& out) {
 // Gives up, and returns false, at a snapshot that needs the whole mesh.
 bool export_slices(const Communicator& comm, const Path& mesh_file, const ExportSeries& series,
                    const ExportOptions& options) {
-    const Mesh slice = read_mesh_of(std::get<1>(series[0]), mesh_file, comm);
+    SeriesMeshes meshes(mesh_file, comm);
     for (size_t i = 0; i < series.size(); ++i) {
+        const std::shared_ptr<const Mesh> slice = meshes.of(std::get<1>(series[i]));
         std::optional<StoredFlow> flow;
-        comm.together([&] { flow.emplace(slice, std::get<1>(series[i])); });
+        comm.together([&] { flow.emplace(*slice, std::get<1>(series[i])); });
         if (needs_whole_mesh(*flow, options)) return false;
         if (i == 0 && options.on_boundaries)
             report_free_stream(completed(options.free_stream, flow->problem()));
@@ -72,11 +74,11 @@ bool export_slices(const Communicator& comm, const Path& mesh_file, const Export
 void export_whole_snapshots(const Communicator& comm, const Path& mesh_file,
                             const ExportSeries& series, const ExportOptions& options) {
     comm.together([&] {
-        if (comm.rank() >= std::ssize(series)) return;
-        const Mesh mesh = read_mesh_of(std::get<1>(series[0]), mesh_file);
+        SeriesMeshes meshes(mesh_file);
         for (size_t i = comm.rank(); i < series.size(); i += comm.size()) {
             const auto& [time, snapshot, file] = series[i];
-            StoredFlow flow(mesh, snapshot);
+            const std::shared_ptr<const Mesh> mesh = meshes.of(snapshot);
+            StoredFlow flow(*mesh, snapshot);
             if (i == 0 && options.on_boundaries)
                 report_free_stream(completed(options.free_stream, flow.problem()));
             export_flow(Communicator::self(), flow, options, file);
@@ -104,6 +106,19 @@ void export_history(const Path& file, const Names& fields, const std::string& da
     note("wrote {}", out.string());
 }
 
+void export_uniform(const Names& words, int order) {
+    if (words.size() != 3 || extension_of(words[2]) != ".pyfrs")
+        throw InputError("export uniform needs MESH SNAPSHOT OUT.pyfrs");
+    const Path out = words[2];
+    for (const std::string& input : std::span(words).first(2)) require_distinct(input, out);
+    // A pattern that matches two snapshots would otherwise destroy the second.
+    if (h5::File::is_hdf5(out) && read_snapshot_header(out).is_adapted)
+        throw InputError("{} is an adapted snapshot, so it is not replaced", out.string());
+    require_writable_folder(folder_of(out));
+    write_snapshot(Communicator::self(), uniform_snapshot(words[1], words[0], order), out);
+    note("wrote {}", out.string());
+}
+
 void export_verb(Names words, ExportOptions options) {
     options.on_boundaries =
         words[0] == "boundary" || (words[0] != "volume" && !options.boundaries.empty());
@@ -112,7 +127,7 @@ void export_verb(Names words, ExportOptions options) {
     if (last == words.end() || last - words.begin() < 2)
         throw InputError(
             "export needs [volume|boundary] MESH SNAPSHOT... OUT, where OUT ends in .vtu, .pvd, "
-            ".csv or .npy");
+            ".csv or .npy; or uniform MESH SNAPSHOT OUT.pyfrs");
     options.boundaries.insert(options.boundaries.end(), last + 1, words.end());
     if (!options.on_boundaries && !options.boundaries.empty())
         throw InputError("'{}' would name a boundary, which is for export boundary",

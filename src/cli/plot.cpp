@@ -80,18 +80,19 @@ void plot_snapshots(const Path& mesh_file, const Names& snapshots, const PlotOpt
     if (snapshots.size() > 1 && !is_movie_name(out))
         throw InputError("{} snapshots make a movie, so {} must end in .gif or .mp4",
                          snapshots.size(), out.string());
-    const Mesh mesh = read_mesh_of(snapshots[0], mesh_file);
+    SeriesMeshes meshes(mesh_file);
     PictureSubject subject = options.subject;
     subject.field = join(options.choice.columns);
-    subject.lines = lines_to_draw(options, mesh.dims());
+    subject.lines = lines_to_draw(options, read_snapshot_header(snapshots[0]).dims());
     subject.line_count =
         options.streamlines.value_or(options.friction_lines.value_or(subject.line_count));
     if (contains({"cp", "cf"}, lower(subject.field))) {
-        const StoredFlow flow(mesh, snapshots[0]);
+        const std::shared_ptr<const Mesh> mesh = meshes.of(snapshots[0]);
+        const StoredFlow flow(*mesh, snapshots[0]);
         if (contains({"Cp", "Cf"}, subject.field) || !flow.scope({}).has_constant(subject.field))
             report_free_stream(completed(subject.free_stream, flow.problem()));
     }
-    draw_flow(mesh, snapshots, subject, options.picture, out);
+    draw_flow(meshes, snapshots, subject, options.picture, out);
 }
 
 }  // namespace

@@ -45,6 +45,14 @@ void add_spectrum_flags(CLI::App& verb, SpectrumOptions& options) {
     verb.add_flag("--bands", options.bands, "Sum the spectrum over third octaves");
 }
 
+void require_only_order(const CLI::App& verb) {
+    for (const CLI::Option* option : verb.get_options()) {
+        if (option->count() > 0 && option->nonpositional() && option->get_name() != "--order")
+            throw InputError("{} is not for export uniform, which takes only --order",
+                             option->get_name());
+    }
+}
+
 void add_export(CLI::App& app) {
     struct Given {
         Names words;
@@ -52,6 +60,7 @@ void add_export(CLI::App& app) {
         int divisions = 0;
         std::string precision;
         std::string dataset;
+        const CLI::App* verb = nullptr;
     };
     const auto [verb, given] = add_verb<Given>(
         app, "export", "Write snapshots, averages or histories as VTK, CSV or NumPy files",
@@ -59,14 +68,21 @@ void add_export(CLI::App& app) {
             if (g.words[0] == "history" && g.words.size() == 3)
                 return on_first_rank(
                     [&] { export_history(g.words[1], g.options.fields, g.dataset, g.words[2]); });
+            if (g.words[0] == "uniform") {
+                require_only_order(*g.verb);
+                return on_first_rank(
+                    [&] { export_uniform({g.words.begin() + 1, g.words.end()}, g.options.order); });
+            }
             g.options.linear = g.divisions > 0;
             g.options.order = std::max(g.options.order, g.divisions);
             if (!g.precision.empty()) g.options.precision = precision_named(g.precision);
             export_verb(g.words, g.options);
         });
+    given.verb = &verb;
     verb.add_option("files", given.words,
                     "[volume|boundary] MESH SNAPSHOT... OUT, where OUT ends in .vtu, .pvd, .csv or "
-                    ".npy; or history FILE OUT")
+                    ".npy; history FILE OUT; or uniform MESH SNAPSHOT OUT.pyfrs, for one order on "
+                    "the unrefined mesh")
         ->required();
     add_repeated(verb, "-f,--field", given.options.fields, kFieldHelp);
     add_repeated(verb, "--boundary", given.options.boundaries,
@@ -81,7 +97,8 @@ void add_export(CLI::App& app) {
                     "Write linear cells, this many along each edge of an element")
         ->check(CLI::Range(1, 32))
         ->excludes(verb.add_option("--order", given.options.order,
-                                   "Of the Lagrange cells; by default the solution's or the mesh's")
+                                   "Of the Lagrange cells, or of a uniform snapshot; by default "
+                                   "the solution's or the mesh's")
                        ->check(CLI::Range(1, 15)));
     verb.add_option("--precision", given.precision, "Of a VTK file; by default the snapshot's")
         ->check(CLI::IsMember({"single", "double"}));
@@ -131,7 +148,9 @@ void add_plot(CLI::App& app) {
         ->excludes("--friction-lines");
     add_count("--repeat", given.picture.repeat, 0,
               "Fill a sector's circle, or draw N copies of a periodic mesh");
-    verb.add_flag("--mesh", given.picture.shows_mesh, "Draw the elements' edges over the field");
+    verb.add_flag("--mesh", given.picture.shows_mesh,
+                  "Draw the elements' edges over the field, which for an adapted snapshot is by "
+                  "default the order");
     verb.add_option("--view", given.picture.view,
                     "The side from which a 3D surface is seen, such as -x or -1,1,2");
     verb.add_option("--up", given.picture.up, "The upward axis of a shaded view; by default y");

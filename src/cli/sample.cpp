@@ -45,34 +45,51 @@ std::vector<PeriodicImage> images_in(const Mesh& mesh, const Locator& locator,
     return chosen;
 }
 
+/// The points that were asked for, on one mesh.
+struct LocatedPoints {
+    std::shared_ptr<const Mesh> mesh;
+    std::vector<PeriodicImage> images = {};
+    std::vector<ReferencePoint> places = {};
+};
+
+LocatedPoints locate_on(std::shared_ptr<const Mesh> shared, const std::vector<Vec>& asked,
+                        bool warns) {
+    const Mesh& mesh = *shared;
+    const Locator locator(mesh);
+    std::vector<PeriodicImage> images = images_in(mesh, locator, asked);
+    std::vector<Vec> points(images.size());
+    std::ranges::transform(images, points.begin(), &PeriodicImage::point);
+    std::vector<ReferencePoint> places;
+    for (const Location& found : locate_samples(
+             Communicator::self(), mesh, locator, points, mesh.file,
+             warns ? print_warning : +[](std::string_view) {}))
+        places.push_back(found.place.value());
+    // A point that is just outside the mesh has been moved onto it.
+    for (size_t i = 0; i < points.size(); ++i)
+        images[i].original += images[i].back.value_or(Rotation())(points[i] - images[i].point);
+    return {std::move(shared), std::move(images), std::move(places)};
+}
+
 }  // namespace
 
 void sample_verb(const SampleOptions& options) {
     for (const Path& input : options.snapshots) require_distinct(input, options.out);
     for (const Path& input : {options.mesh, options.file}) require_distinct(input, options.out);
-    const Mesh mesh = read_mesh_of(options.snapshots[0], options.mesh);
-    const std::string axes("xyz", mesh.dims());
-    const Locator locator(mesh);
-    std::vector<PeriodicImage> images =
-        images_in(mesh, locator, points_asked(options, mesh.dims()));
-    std::vector<Vec> points(images.size());
-    std::ranges::transform(images, points.begin(), &PeriodicImage::point);
-    std::vector<ReferencePoint> places;
-    for (const Location& found :
-         locate_samples(Communicator::self(), mesh, locator, points, mesh.file, print_warning))
-        places.push_back(found.place.value());
-    // A point that is just outside the mesh has been moved onto it.
-    for (size_t i = 0; i < points.size(); ++i)
-        images[i].original += images[i].back.value_or(Rotation())(points[i] - images[i].point);
-
+    SeriesMeshes meshes(options.mesh);
+    const std::vector<Vec> asked = points_asked(options, meshes.of(options.snapshots[0])->dims());
+    LocatedPoints located;
     std::string header;
     std::string rows;
     for (const Path& snapshot : options.snapshots) {
-        StoredFlow flow(mesh, snapshot);
+        if (auto own = meshes.of(snapshot); own != located.mesh)
+            located = locate_on(std::move(own), asked, !located.mesh);
+        const auto& [mesh, images, places] = located;
+        const std::string axes("xyz", mesh->dims());
+        StoredFlow flow(*mesh, snapshot);
         for (size_t i = 0; i < places.size(); ++i) {
             if (!flow.holds(places[i].element))
                 throw InputError("sample point {}, {}, is outside the region of {}", i + 1,
-                                 format_position(images[i].original, mesh.dims()),
+                                 format_position(images[i].original, mesh->dims()),
                                  snapshot.string());
         }
         Quantities quantities(flow, std::nullopt);

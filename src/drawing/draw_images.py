@@ -22,7 +22,7 @@ try:
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.cm import ScalarMappable
     from matplotlib.collections import LineCollection
-    from matplotlib.colors import LinearSegmentedColormap, Normalize
+    from matplotlib.colors import LinearSegmentedColormap, ListedColormap, Normalize
     from matplotlib.figure import Figure
     from matplotlib.lines import Line2D
     from matplotlib.patches import Patch
@@ -34,7 +34,7 @@ except ImportError:
 
 Numbers = NDArray[np.float64]
 SOLID_GREY, WALL_GREY = 0.85, 0.8
-COLOUR_LEVELS = 2048
+COLOUR_LEVELS, MOST_COUNTS = 2048, 32
 # Pillow has moved the name of this way to choose a palette, but kept its number.
 MAXIMUM_COVERAGE = 1
 # In inches.
@@ -58,6 +58,15 @@ def colour_range(values: Numbers) -> tuple[float, float]:
     return float(low), float(high)
 
 
+def counts_among(values: Numbers, options: argparse.Namespace) -> Numbers:
+    """The whole numbers in range, if the field is one that counts, and so has a colour for each."""
+    is_whole = values.size > 0 and np.abs(values - np.rint(values)).max() < 1e-3
+    if options.label not in ("order", "refinement") or not is_whole:
+        return np.zeros(0)
+    low, high = np.rint(options.range or [values.min(), values.max()])
+    return np.arange(low, high + 1) if high - low < MOST_COUNTS else np.zeros(0)
+
+
 def tick_labels(ticks: Numbers) -> list[str]:
     """With the fewest digits that tell them apart."""
     step = ticks[1] - ticks[0] if len(ticks) > 1 else 1
@@ -78,16 +87,18 @@ def group_colours(groups: Numbers) -> Numbers:
 class Picture:
     """A figure whose image has one pixel for each of the program's.
 
-    The data has five doubles for each line: its ends and its group. Then, in floats, each frame has
-    its values, less the offset, and then any shades. Every frame's strokes follow.
+    In floats, the data has each frame's values, less the offset, and then any shades. Every frame's
+    strokes follow. Last come five doubles for each line: its ends and its group.
     """
 
     def __init__(self, options: argparse.Namespace) -> None:
         self.options = options
         width, height = (int(size) for size in options.size)
-        lines = np.fromfile(options.data, count=5 * options.lines).reshape(-1, 5)
+        data = np.memmap(options.data, np.uint8, "r")
+        first_line = len(data) - 5 * 8 * int(options.lines[-1][1])
+        self.lines = np.frombuffer(data[first_line:].tobytes()).reshape(-1, 5)
         layers = (2 if options.triad else 1, height * options.samples, width * options.samples)
-        floats = np.memmap(options.data, np.float32, "r", lines.nbytes)
+        floats = data[:first_line].view(np.float32)
         ends = len(floats) - sum(options.strokes) + np.cumsum([0, *options.strokes[:-1]])
         values, *self.strokes = np.split(floats, ends)
         self.frames = values.reshape(-1, *layers)
@@ -106,7 +117,11 @@ class Picture:
             aspect="auto",
             interpolation="nearest",
         )
-        self.add_lines(lines)
+        self.edges = LineCollection([], colors="0.15", linewidths=0.3, alpha=0.7)
+        self.boundaries = LineCollection([], linewidths=3, zorder=3)
+        self.shown_lines: list[float] = []
+        for collection in (self.edges, self.boundaries):
+            self.axes.add_collection(collection, autolim=False)
         # A white line with dark edges shows on any colour.
         self.pens = [
             self.axes.add_line(Line2D([], [], color=colour, linewidth=width, alpha=alpha))
@@ -129,16 +144,16 @@ class Picture:
         inches = np.array([[self.margin + x, self.margin + y], [width, height]])
         return tuple((inches / (self.size + 2 * self.margin)).ravel())
 
-    def add_lines(self, lines: Numbers) -> None:
+    def show_lines(self, span: list[float]) -> None:
+        if span == self.shown_lines:
+            return
+        self.shown_lines = span
+        lines = self.lines[int(span[0]) : int(span[1])]
         ends, groups = lines[:, :4].reshape(-1, 2, 2), lines[:, 4]
         inner = groups < 0
-        for collection in (
-            LineCollection(list(ends[inner]), colors="0.15", linewidths=0.3, alpha=0.7),
-            LineCollection(
-                list(ends[~inner]), colors=group_colours(groups[~inner]), linewidths=3, zorder=3
-            ),
-        ):
-            self.axes.add_collection(collection, autolim=False)
+        self.edges.set_segments(list(ends[inner]))
+        self.boundaries.set_segments(list(ends[~inner]))
+        self.boundaries.set_color(list(group_colours(groups[~inner])))
 
     def add_triad(self) -> None:
         self.axes.set_axis_off()
@@ -163,9 +178,13 @@ class Picture:
         values = np.concatenate([frame[0].ravel()[::every] for frame in self.frames])
         values = values[np.isfinite(values)].astype(float) + self.options.offset
         low, high = self.options.range or colour_range(values if values.size else np.zeros(1))
+        colours = colormaps[self.options.colours]
+        counts = counts_among(values, self.options)
+        if counts.size:
+            low, high = counts[0] - 0.5, counts[-1] + 0.5
+            colours = ListedColormap(colours(np.linspace(0.15, 1, counts.size)))
         if low == high:
             low, high = low - 1e-3 * (abs(low) or 1), high + 1e-3 * (abs(high) or 1)
-        colours = colormaps[self.options.colours]
         # A map of a few colours is meant to have steps.
         if colours.N >= 256:
             anchors = colours(np.arange(colours.N))
@@ -187,6 +206,9 @@ class Picture:
             extend=["neither", "min", "max", "both"][beyond],
             orientation="horizontal" if is_wide else "vertical",
         )
+        if counts.size:
+            bar.set_ticks(list(counts))
+            return scale
         for most in range(7, 0, -1):
             ticks = np.asarray(MaxNLocator(most, steps=[1, 2, 5, 10]).tick_values(low, high))
             ticks = ticks[np.abs(ticks - (low + high) / 2) <= 0.500001 * (high - low)]
@@ -222,6 +244,7 @@ class Picture:
         points = corners[:, 0] + self.strokes[frame].reshape(-1, 2) * np.diff(corners).T
         for pen in self.pens:
             pen.set_data(*points.T)
+        self.show_lines(self.options.lines[frame])
         self.axes.set_title(self.options.title[frame])
 
     def render(self, frame: int) -> Image.Image:
@@ -279,8 +302,8 @@ def read_options() -> argparse.Namespace:
         parser.add_argument(name, type=numbers_in)
     for name in ("--title", "--group"):
         parser.add_argument(name, type=plain, action="append")
-    for name in ("--lines", "--samples"):
-        parser.add_argument(name, type=int)
+    parser.add_argument("--lines", type=numbers_in, action="append")
+    parser.add_argument("--samples", type=int)
     for name in ("--offset", "--fps"):
         parser.add_argument(name, type=float)
     for name in ("--mirror", "--beside-run", "--join"):

@@ -114,14 +114,15 @@ Vec scattered_point(const Bounds& box, int number) {
 
 FlowPainter::FlowPainter(const Mesh& mesh, const PictureSubject& subject, PictureOptions options,
                          bool is_movie)
-    : mesh_(mesh),
-      subject_(subject),
+    : subject_(subject),
       options_(std::move(options)),
       samples_(is_movie ? 1 : 2),
       copies_(copies_to_draw(mesh, options_)),
       seeds_(read_seeds(subject.seeds, mesh.dims())) {}
 
-Image FlowPainter::paint(StoredFlow& flow, Quantities& quantities) {
+Image FlowPainter::paint(const std::shared_ptr<const Mesh>& mesh, StoredFlow& flow,
+                         Quantities& quantities) {
+    if (std::exchange(mesh_, mesh) != mesh) view_.reset();
     const bool is_along_axis = std::regex_match(options_.view, std::regex("([-+]?[xyz])?"));
     const bool is_shaded = !subject_.iso.empty() || subject_.lines == FlowLines::in_space ||
                            (!subject_.boundaries.empty() && (!is_along_axis || options_.repeat));
@@ -131,13 +132,13 @@ Image FlowPainter::paint(StoredFlow& flow, Quantities& quantities) {
 void FlowPainter::choose_flat_view(const StoredFlow& flow) {
     if (subject_.boundaries.empty()) {
         const std::optional<Plane> plane = blaming_flag("--plane", options_.plane, [&] {
-            return plane_to_draw(options_, mesh_.dims(), flow.scope({}));
+            return plane_to_draw(options_, mesh_->dims(), flow.scope({}));
         });
-        const PlaneSection section(Communicator::self(), mesh_, held_, plane, copies_);
+        const PlaneSection section(Communicator::self(), *mesh_, held_, plane, copies_);
         view_.reset();
         if (!section.is_empty()) view_ = FlatView::of_plane(section, options_);
     } else {
-        view_ = FlatView::of_faces(mesh_, boundary_patches(flow, subject_.boundaries), options_);
+        view_ = FlatView::of_faces(*mesh_, boundary_patches(flow, subject_.boundaries), options_);
     }
     if (!view_ || view_->places.empty())
         throw InputError("no part of the flow is in the picture; check --plane and --window");
@@ -181,7 +182,7 @@ Image FlowPainter::paint_flat(StoredFlow& flow, Quantities& quantities) {
             face < 0
                 ? 0
                 : view.project(
-                      map_at(flow.node_basis(element), mesh_.nodes_of(element), at).position)[2];
+                      map_at(flow.node_basis(element), mesh_->nodes_of(element), at).position)[2];
     }
     std::vector<Vec> seeds = seeds_;
     for (Vec& seed : seeds) seed = view.project(seed);
@@ -192,13 +193,13 @@ Image FlowPainter::paint_flat(StoredFlow& flow, Quantities& quantities) {
 }
 
 Image FlowPainter::paint_scene(StoredFlow& flow, Quantities& quantities) {
-    Scene scene(mesh_, options_, static_cast<int>(copies_.size()));
+    Scene scene(*mesh_, options_, static_cast<int>(copies_.size()));
     const std::vector<int> elements = flow.elements();
     const bool has_iso = !subject_.iso.empty();
     const bool has_grey_walls = has_iso || subject_.lines == FlowLines::in_space;
     const std::vector<Patch> walls =
         subject_.boundaries.empty()
-            ? wall_patches(mesh_, flow.problem(),
+            ? wall_patches(*mesh_, flow.problem(),
                            options_.repeat ? elements : scene.visible(elements))
             : boundary_patches(flow, subject_.boundaries);
     std::optional<LineDirections> friction;
@@ -227,11 +228,11 @@ void FlowPainter::add_streamlines(StoredFlow& flow, Quantities& quantities,
                                   const std::vector<Patch>& walls, Scene& scene) const {
     constexpr int kTriesForEachSeed = 500;
     // Lines start round the walls, and go on for half their size.
-    const Bounds whole = bounds_of_copies(mesh_, flow.elements(), copies_);
+    const Bounds whole = bounds_of_copies(*mesh_, flow.elements(), copies_);
     Bounds source;
     for (const Motion& copy : copies_) {
         for (const Patch& wall : walls) {
-            for (const Vec& node : nodes_of(wall, mesh_)) source.add(moved(copy, node));
+            for (const Vec& node : nodes_of(wall, *mesh_)) source.add(moved(copy, node));
         }
     }
     if (walls.empty()) source = whole;

@@ -12,8 +12,9 @@ public:
     FlowPainter(const Mesh& mesh, const PictureSubject& subject, PictureOptions options,
                 bool is_movie);
 
-    /// The first of the quantities gives the colour.
-    Image paint(StoredFlow& flow, Quantities& quantities);
+    /// The first of the quantities gives the colour. `mesh` is the flow's, and may be refined
+    /// otherwise than the last.
+    Image paint(const std::shared_ptr<const Mesh>& mesh, StoredFlow& flow, Quantities& quantities);
 
 private:
     Image paint_flat(StoredFlow& flow, Quantities& quantities);
@@ -22,7 +23,7 @@ private:
     void add_streamlines(StoredFlow& flow, Quantities& quantities, const std::vector<Patch>& walls,
                          Scene& scene) const;
 
-    const Mesh& mesh_;
+    std::shared_ptr<const Mesh> mesh_;
     const PictureSubject& subject_;
     PictureOptions options_;
     int samples_;

@@ -41,12 +41,16 @@ void ImageWriter::add(const Image& image, const std::string& title) {
             words_.end(),
             {numbers_flag("size", std::array{image.grid.width, image.grid.height}),
              numbers_flag("edges", image.grid.edges), fmt::format("--offset={}", *offset_),
-             fmt::format("--lines={}", image.lines.size()),
              fmt::format("--samples={}", image.samples),
              image.triad.empty() ? "--axes=" + image.axes : numbers_flag("triad", image.triad)});
         if (image.is_mirrored) words_.emplace_back("--mirror");
-        drawing_.add_data(image.lines);
     }
+    // Frames share their lines until the mesh is refined.
+    if (!std::ranges::equal(std::span(lines_).subspan(first_line_), image.lines)) {
+        first_line_ = lines_.size();
+        lines_.insert(lines_.end(), image.lines.begin(), image.lines.end());
+    }
+    words_.push_back(numbers_flag("lines", std::array{first_line_, lines_.size()}));
     words_.push_back("--title=" + title + image.caption);
     std::vector<float> values(image.values.size());
     std::ranges::transform(image.values, values.begin(),
@@ -59,6 +63,7 @@ void ImageWriter::add(const Image& image, const std::string& title) {
 
 void ImageWriter::draw(bool is_beside_run) {
     drawing_.add_data(strokes_);
+    drawing_.add_data(lines_);
     if (is_beside_run) words_.emplace_back("--beside-run");
     drawing_.draw(Drawing::Script::images, words_);
 }

@@ -1,6 +1,7 @@
 #include "hexflux/drawing/picture.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "flow_painter.hpp"
 #include "hexflux/extracts/curves.hpp"
@@ -38,10 +39,11 @@ Names wall_names(const StoredFlow& flow) {
 
 /// One snapshot, and the field to draw of it.
 struct FlowFrame {
-    FlowFrame(const Mesh& mesh, const Path& snapshot, const PictureSubject& subject)
+    FlowFrame(SeriesMeshes& meshes, const Path& snapshot, const PictureSubject& subject)
         : is_on_boundary(!subject.boundaries.empty() && subject.iso.empty() &&
                          subject.lines != FlowLines::in_space),
-          flow(mesh, snapshot),
+          mesh(meshes.of(snapshot)),
+          flow(*mesh, snapshot),
           quantities(flow, is_on_boundary
                                ? std::optional(completed(subject.free_stream, flow.problem()))
                                : std::nullopt),
@@ -58,6 +60,7 @@ struct FlowFrame {
     }
 
     bool is_on_boundary;
+    std::shared_ptr<const Mesh> mesh;
     StoredFlow flow;
     Quantities quantities;
     std::string title;
@@ -65,26 +68,37 @@ struct FlowFrame {
 
 }  // namespace
 
-void draw_flow(const Mesh& mesh, const Names& snapshots, PictureSubject subject,
+void draw_flow(SeriesMeshes& meshes, const Names& snapshots, PictureSubject subject,
                const PictureOptions& options, const Path& picture) {
-    if (!subject.iso.empty() && (mesh.dims() == 2 || !options.plane.empty()))
+    const int dims = read_snapshot_header(snapshots[0]).dims();
+    if (!subject.iso.empty() && (dims == 2 || !options.plane.empty()))
         throw InputError("--iso is for a 3D mesh, and cannot go with --plane");
     std::vector<std::pair<double, Path>> series;
-    for (const std::string& snapshot : snapshots)
-        series.emplace_back(read_snapshot_header(snapshot).state.time, snapshot);
+    std::set<int> orders;
+    bool is_refined = false;
+    for (const std::string& snapshot : snapshots) {
+        const SnapshotHeader header = read_snapshot_header(snapshot);
+        series.emplace_back(header.state.time, snapshot);
+        is_refined = is_refined || header.is_refined;
+        if (!header.is_adapted) continue;
+        for (const auto& [order, count] : header.elements_by_order()) orders.insert(order);
+    }
+    if (subject.field.empty() && options.shows_mesh && !orders.empty())
+        subject.field = is_refined && orders.size() == 1 ? "refinement" : "order";
     std::ranges::stable_sort(series, {}, [](const auto& one) { return one.first; });
 
     if (subject.lines == FlowLines::on_walls && subject.boundaries.empty() && subject.iso.empty())
-        subject.boundaries = wall_names(StoredFlow(mesh, series.back().second));
+        subject.boundaries =
+            wall_names(StoredFlow(*meshes.of(series.back().second), series.back().second));
 
     // The last state is the most developed, so it chooses the view.
-    FlowFrame last(mesh, series.back().second, subject);
-    if (last.is_on_boundary && mesh.dims() == 2) {
+    FlowFrame last(meshes, series.back().second, subject);
+    if (last.is_on_boundary && dims == 2) {
         if (options.repeat) throw InputError("--repeat is not for the curve along a 2D boundary");
         return draw_wall(last.quantities, subject.boundaries, options, last.title, picture);
     }
-    FlowPainter painter(mesh, subject, options, is_movie_name(picture));
-    const Image final_image = painter.paint(last.flow, last.quantities);
+    FlowPainter painter(*last.mesh, subject, options, is_movie_name(picture));
+    const Image final_image = painter.paint(last.mesh, last.flow, last.quantities);
     const std::string& name = last.quantities.list()[0].name;
     if (std::ranges::none_of(final_image.values,
                              [](double value) { return std::isfinite(value); })) {
@@ -94,8 +108,8 @@ void draw_flow(const Mesh& mesh, const Names& snapshots, PictureSubject subject,
     }
     ImageWriter writer(picture, options, name);
     for (size_t i = 0; i + 1 < series.size(); ++i) {
-        FlowFrame frame(mesh, series[i].second, subject);
-        writer.add(painter.paint(frame.flow, frame.quantities), frame.title);
+        FlowFrame frame(meshes, series[i].second, subject);
+        writer.add(painter.paint(frame.mesh, frame.flow, frame.quantities), frame.title);
     }
     writer.add(final_image, last.title);
     writer.draw();

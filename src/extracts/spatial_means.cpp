@@ -4,6 +4,8 @@
 #include <map>
 #include <numeric>
 
+#include "section_halvings.hpp"
+
 namespace hexflux {
 namespace {
 
@@ -26,8 +28,7 @@ public:
 
     PerShape<Samples> operator()(const std::vector<Patch>& patches) {
         PerShape<std::vector<Column>> columns;
-        for (const Patch& patch : patches) {
-            Column column = column_of(patch);
+        for (Column& column : columns_of(patches)) {
             const Shape& section = *column.kept.shape;
             (columns.has(section) ? columns[section] : columns.emplace(section))
                 .push_back(std::move(column));
@@ -49,7 +50,63 @@ private:
         Factor averaged = {};
         Factor kept = {};
         Vec middle = {};
+        double tolerance = HUGE_VAL;
+        /// Along each kept axis, the part of the patch that is taken, in its own coordinates.
+        Vec centre = {};
+        Vec half_width = {1, 1, 1};
+        double scale = 1;  ///< Of its weights.
     };
+
+    std::vector<Column> columns_of(const std::vector<Patch>& patches) {
+        std::vector<Column> whole;
+        whole.reserve(patches.size());
+        for (const Patch& patch : patches) whole.push_back(column_of(patch));
+        if (!mesh_.has_hanging_faces()) return whole;
+
+        std::vector<unsigned> kept(mesh_.size());
+        for (const Column& column : whole) {
+            for (const int axis : column.kept.axes)
+                kept[column.patch.element] |= 1U << nearest_axis(direction_of(column.patch, axis));
+        }
+        const std::vector<SectionHalvings> halvings = section_halvings(mesh_, kept);
+        std::vector<Column> parts;
+        for (const Column& column : whole) add_parts(column, halvings[column.patch.element], parts);
+        return parts;
+    }
+
+    void add_parts(Column column, const SectionHalvings& halvings, std::vector<Column>& parts) {
+        std::array<int, 2> counts{1, 1};
+        for (size_t k = 0; k < column.kept.axes.size(); ++k) {
+            counts.at(k) <<=
+                halvings[nearest_axis(direction_of(column.patch, column.kept.axes[k]))];
+            column.half_width[k] = 1.0 / counts[k];
+            tolerance_ = std::min(tolerance_, column.tolerance / counts[k]);
+        }
+        for (int part = 0; part < counts[0] * counts[1]; ++part) {
+            const std::array places{part % counts[0], part / counts[0]};
+            for (int k = 0; k < 2; ++k)
+                column.centre[k] = (2 * places[k] + 1) * column.half_width[k] - 1;
+            const MappedPoint mapped = map_at(
+                quantities_.flow().node_basis(column.patch.element),
+                mesh_.nodes_of(column.patch.element),
+                place_in(column, column.averaged.shape->centroid(), column.kept.shape->centroid()));
+            column.middle = flattened(mapped.position);
+            // The Jacobian grows with the section too, which is no longer the same in every patch.
+            column.scale = averaged_size(column, mapped.tangents) / jacobian(mapped.tangents);
+            parts.push_back(column);
+        }
+    }
+
+    // The Jacobian of the averaged axes alone.
+    double averaged_size(const Column& column, const Tangents& tangents) const {
+        std::vector<Vec> sides;
+        for (const int axis : column.averaged.axes) {
+            const Vec along = direction_of(column.patch, axis);
+            sides.push_back(along[0] * tangents[0] + along[1] * tangents[1] +
+                            along[2] * tangents[2]);
+        }
+        return norm(sides.size() == 1 ? sides[0] : cross(sides[0], sides[1]));
+    }
 
     Samples means_on(const Shape& shape, const std::vector<Column>& columns) {
         section_ = points_(shape).points;
@@ -97,6 +154,23 @@ private:
         return patch.face < 0 ? at : mesh_.shape_of(patch.element).faces[patch.face].place(at);
     }
 
+    // One of a patch's own axes, in the coordinates of its element.
+    Vec direction_of(const Patch& patch, int axis) const {
+        Vec along;
+        along[axis] = 1;
+        return in_element(patch, along) - in_element(patch, {});
+    }
+
+    // A point of what is averaged and one of the cross-section, in the element's coordinates.
+    Vec place_in(const Column& column, const Vec& along, const Vec& across) const {
+        Vec at;
+        for (size_t k = 0; k < column.averaged.axes.size(); ++k)
+            at[column.averaged.axes[k]] = along[k];
+        for (size_t k = 0; k < column.kept.axes.size(); ++k)
+            at[column.kept.axes[k]] = column.centre[k] + column.half_width[k] * across[k];
+        return in_element(column.patch, at);
+    }
+
     Column column_of(const Patch& patch) {
         const Shape& element = mesh_.shape_of(patch.element);
         if (!element.is_extruded_along(element.dims - 1)) throw not_extruded(patch);
@@ -116,12 +190,14 @@ private:
             const bool along = norm(flattened(edge)) < 1e-6 * norm(edge);
             (along ? column.averaged : column.kept).axes.push_back(axis);
             if (!along) {
-                tolerance_ = std::min(tolerance_, kSectionTolerance * norm(flattened(edge)));
+                column.tolerance =
+                    std::min(column.tolerance, kSectionTolerance * norm(flattened(edge)));
             } else if (!element.is_extruded_along(0) &&
                        in_element(patch, end)[2] == in_element(patch, shape.corners[0])[2]) {
                 ++axes_in_triangle;
             }
         }
+        tolerance_ = std::min(tolerance_, column.tolerance);
         // A prism's triangle is averaged as a whole, or not at all.
         if (column.averaged.axes.size() != directions_.size() || axes_in_triangle == 1)
             throw not_extruded(patch);
@@ -155,17 +231,10 @@ private:
     }
 
     void add_places(const Column& column, std::vector<ReferencePoint>& places) const {
-        Vec at;
-        const auto move_to = [&](const Factor& factor, const Vec& point) {
-            for (size_t k = 0; k < factor.axes.size(); ++k) at[factor.axes[k]] = point[k];
-        };
         for (const Vec& along : rules_[*column.averaged.shape].points) {
-            move_to(column.averaged, along);
-            for (const Vec& across : section_) {
-                move_to(column.kept, across);
+            for (const Vec& across : section_)
                 places.push_back(
-                    {column.patch.element, in_element(column.patch, at), column.patch.face});
-            }
+                    {column.patch.element, place_in(column, along, across), column.patch.face});
         }
     }
 
@@ -191,7 +260,8 @@ private:
         const std::vector<int>& numbers = orientation_for(column, start, &samples.positions[first]);
         for (size_t i = 0; i < weights.size() * section_.size(); ++i) {
             const size_t target = start + numbers[i % section_.size()];
-            const double weight = weights[i / section_.size()] * samples.jacobians[first + i];
+            const double weight =
+                column.scale * weights[i / section_.size()] * samples.jacobians[first + i];
             sums_.jacobians[target] += weight;
             for (size_t c = 0; c < sums_.columns.size(); ++c)
                 sums_.columns[c][target] += weight * samples.columns[c][first + i];

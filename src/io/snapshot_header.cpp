@@ -28,6 +28,14 @@ std::int64_t SnapshotHeader::elements() const {
     return total;
 }
 
+std::map<int, std::int64_t> SnapshotHeader::elements_by_order() const {
+    std::map<int, std::int64_t> counts;
+    for (const SnapshotPart& one : parts) {
+        for (const auto& [its_order, count] : one.of_order) counts[its_order] += count;
+    }
+    return counts;
+}
+
 const SnapshotPart* SnapshotHeader::part(const Shape& shape) const {
     const auto found =
         std::ranges::find_if(parts, [&](const SnapshotPart& one) { return one.shape() == shape; });

@@ -68,6 +68,10 @@ void Snapshot::describe_elements(const Mesh& mesh, const std::vector<int>& eleme
     adaptation = header.is_adapted ? adaptation_of(mesh, header.order) : Adaptation{};
 }
 
+Adaptation read_snapshot_adaptation(const SnapshotHeader& header, const Path& path) {
+    return read_adaptation_slice(Communicator::self(), header, path);
+}
+
 bool is_adapted_as(const Mesh& mesh, const SnapshotHeader& header, const Path& path) {
     if (!header.is_adapted) return !mesh.is_refined && !mesh.has_orders();
     const h5::File file = h5::read_pyfr(path);

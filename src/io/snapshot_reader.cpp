@@ -32,6 +32,10 @@ void read_statistics(const std::string& text, const Path& path, SnapshotHeader& 
         header.fields = split(fields, ',');
     header.state = {*time, count("nacptsteps"), count("nrjctsteps"),
                     std::max(count("nfevals"), count("nrhsevals"))};
+    header.wall_seconds = parse_number(ini.value(kStatistics, "wall-time")).value_or(0);
+    ini.remove("data");
+    ini.remove(kStatistics);
+    header.more_statistics = ini.text();
 }
 
 std::string stored_uuid(const h5::File& file) {

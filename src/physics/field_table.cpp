@@ -129,8 +129,9 @@ void add_volume_fields(FormulaWriter& add) {
         "v_r", add.sum("{u}*(tangent_{y}*axis_{z} - tangent_{z}*axis_{y})") + "/max(r, 1e-30)");
     add.yielding_field("v_theta", add.sum("{u}*tangent_{x}") + "/max(r, 1e-30)");
 
-    // No formula gives this. FlowVariables and FieldFunction measure it, under the same name.
+    // No formula gives these. FlowVariables and FieldFunction measure them, under the same names.
     add.field(add.table.yielding.emplace_back("resolution"), "resolution", "mach");
+    for (const char* name : {"order", "refinement"}) add.yielding_field(name, name);
 }
 
 void add_model_fields(FormulaWriter& add, const Problem& problem, const FieldSite& site) {
@@ -193,7 +194,7 @@ Names field_variable_names(const Equations& equations) {
     Names names = position_and_time(equations.dims, equations.primitive_names());
     std::ranges::copy(gradient_names(equations.primitive_names(), equations.dims),
                       std::back_inserter(names));
-    names.insert(names.end(), {"resolution", "wall_distance"});
+    names.insert(names.end(), {"resolution", "wall_distance", "order", "refinement"});
     return names;
 }
 

@@ -239,9 +239,10 @@ private:
 
     // A wall faces the fluid. An open boundary faces away from what it encloses.
     void find_sources(const Communicator& comm, const Mesh& mesh) {
-        const auto points = surface_.points(comm, mesh, [&](const Shape& face, int /*boundary*/) {
-            return rules_.has(face) ? rules_[face] : surface_.default_rule(face);
-        });
+        const auto points =
+            surface_.points(comm, mesh, [&](const Shape& face, int /*order*/, int /*boundary*/) {
+                return rules_.has(face) ? rules_[face] : surface_.default_rule(face);
+            });
         ExactSum enclosed;
         for (const MeshSurface::Point& point : points)
             enclosed.add(dot(point.position, point.area.vector));

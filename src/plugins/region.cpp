@@ -8,7 +8,15 @@
 namespace hexflux {
 namespace {
 
-// For each element, how many of its faces lead to a marked one.
+// A large face counts once for each of its pieces.
+int faces_and_pieces(const Mesh& mesh, int element) {
+    int count = 0;
+    for (int face = 0; face < mesh.shape_of(element).face_count(); ++face)
+        count += mesh.pieces_of(element, face);
+    return count;
+}
+
+// For each element, how many of its faces and pieces lead to a marked one.
 std::vector<int> marked_neighbours(const Communicator& comm, const Mesh& mesh,
                                    const std::vector<char>& marked) {
     std::vector<int> counts(mesh.size());
@@ -51,8 +59,7 @@ std::vector<int> MeshRegion::elements(const Communicator& comm, const Mesh& mesh
     for (int pass = surface_only_ ? -1 : 0; pass < layers_; ++pass) {
         const std::vector<int> counts = marked_neighbours(comm, mesh, marked);
         for (int element = 0; element < mesh.size(); ++element) {
-            if (pass < 0 && counts[element] == mesh.shape_of(element).face_count())
-                marked[element] = 0;
+            if (pass < 0 && counts[element] == faces_and_pieces(mesh, element)) marked[element] = 0;
             if (pass >= 0 && counts[element] > 0) marked[element] = 1;
         }
     }

@@ -97,8 +97,8 @@ public:
         }
         fields_.problem.gas.to_primitives(flow, count, fields_.problem.equations(), gradients_);
         const FlowVariables::Columns found =
-            variables_.evaluate(expressions_, {run.system.blocks().mesh, time, positions_, flow,
-                                               [&] { return probes_->resolutions(time); }});
+            variables_.evaluate(expressions_, {run.system.blocks().mesh, time, local_, positions_,
+                                               flow, [&] { return probes_->resolutions(time); }});
         for (size_t i = 0; i < count; ++i) {
             for (size_t c = 0; c < found.size(); ++c)
                 rows[i * width + conservative_columns_ + c] = found[c][i];

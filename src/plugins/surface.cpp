@@ -8,6 +8,19 @@
 #include "hexflux/mesh/across_faces.hpp"
 
 namespace hexflux {
+namespace {
+
+PointSet rule_on_piece(PointSet rule, std::array<std::int8_t, 2> halves) {
+    for (int axis = 0; axis < 2; ++axis) {
+        if (halves[axis] == 0) continue;
+        for (Vec& point : rule.points) point[axis] = (point[axis] + halves[axis]) / 2;
+        for (double& weight : rule.weights) weight /= 2;
+        rule.line = {};
+    }
+    return rule;
+}
+
+}  // namespace
 
 MeshSurface::MeshSurface(Section& section, const Problem& problem, const std::string& fallback)
     : place_(section.place("surface")), order_(problem.order), frame_(problem.frame) {
@@ -35,8 +48,8 @@ MeshSurface::MeshSurface(Section& section, const Problem& problem, const std::st
     });
 }
 
-std::vector<ElementFace> MeshSurface::named_faces(const Communicator& comm,
-                                                  const Mesh& mesh) const {
+std::vector<MeshSurface::Piece> MeshSurface::named_faces(const Communicator& comm,
+                                                         const Mesh& mesh) const {
     std::vector<ElementFace> faces;
     for (std::string name : names_) {
         if (contains(mesh.boundaries, name)) {
@@ -57,7 +70,10 @@ std::vector<ElementFace> MeshSurface::named_faces(const Communicator& comm,
                                            : "it has " + abridged(known));
         std::ranges::copy(sides.at(name), std::back_inserter(faces));
     }
-    return faces;
+    std::vector<Piece> whole;
+    whole.reserve(faces.size());
+    for (const auto [element, face] : faces) whole.push_back({element, face});
+    return whole;
 }
 
 // The region has the elements that an output file of it would have.
@@ -72,18 +88,21 @@ bool MeshSurface::region_reaches(const Communicator& comm, const Mesh& mesh, int
     }));
 }
 
-std::vector<ElementFace> MeshSurface::faces_round_region(const Communicator& comm,
-                                                         const Mesh& mesh) const {
+std::vector<MeshSurface::Piece> MeshSurface::faces_round_region(const Communicator& comm,
+                                                                const Mesh& mesh) const {
     std::vector<char> inside(mesh.size());
     for (int element = 0; element < mesh.size(); ++element)
         inside[element] = static_cast<char>(is_in_region(mesh, element));
-    std::vector<ElementFace> faces;
-    look_across_faces(
-        comm, mesh, [&](ElementFace side) { return inside[side.element]; },
-        [&](ElementFace side, char is_other_inside) {
-            if (inside[side.element] != 0 && is_other_inside == 0) faces.push_back(side);
+    std::vector<Piece> pieces;
+    look_across_links(
+        comm, mesh,
+        [&](ElementFace side, const FaceLink& /*link*/) { return inside[side.element]; },
+        [&](ElementFace side, const FaceLink& link, char is_other_inside) {
+            if (inside[side.element] == 0 || is_other_inside != 0) return;
+            Piece& piece = pieces.emplace_back(Piece{side.element, side.face});
+            if (link.size == FaceLink::Size::smaller) piece.halves = link.halves;
         });
-    return faces;
+    return pieces;
 }
 
 // Each facet is flat in its reference element, and is integrated through the element's own map. So
@@ -124,25 +143,24 @@ std::vector<MeshSurface::Point> MeshSurface::plane_points(const Communicator& co
     return points;
 }
 
-std::vector<MeshSurface::Point> MeshSurface::points(
-    const Communicator& comm, const Mesh& mesh,
-    const std::function<PointSet(const Shape&, int boundary)>& rule_of) const {
+std::vector<MeshSurface::Point> MeshSurface::points(const Communicator& comm, const Mesh& mesh,
+                                                    const RuleOf& rule_of) const {
     std::vector<Point> points = plane_ ? plane_points(comm, mesh) : std::vector<Point>{};
-    std::vector<ElementFace> faces =
-        region_ ? faces_round_region(comm, mesh) : named_faces(comm, mesh);
-    const auto number_of = [&](ElementFace side) {
-        return mesh.link_index(side.element, side.face);
-    };
-    std::ranges::sort(faces, {}, number_of);
-    faces.erase(std::ranges::unique(faces, {}, number_of).begin(), faces.end());
-    std::map<int, PerShape<FaceEvaluator>> by_boundary;
-    for (const auto [element, face] : faces) {
+    std::vector<Piece> pieces = region_ ? faces_round_region(comm, mesh) : named_faces(comm, mesh);
+    std::ranges::sort(pieces);
+    pieces.erase(std::ranges::unique(pieces).begin(), pieces.end());
+    std::map<std::array<int, 4>, PerShape<FaceEvaluator>> evaluators;
+    for (const Piece& piece : pieces) {
+        const auto [element, face, halves] = piece;
         const int boundary = mesh.link(element, face).boundary;
-        if (!by_boundary.contains(boundary))
-            by_boundary[boundary] = face_evaluators(
-                mesh, order_, [&](const Shape& own) { return rule_of(own, boundary); });
+        const int order = mesh.order_of(element, order_);
+        PerShape<FaceEvaluator>& of_shapes = evaluators[{boundary, order, halves[0], halves[1]}];
         const Shape& shape = mesh.shape_of(element);
-        const FaceEvaluator& evaluate = by_boundary[boundary][shape];
+        if (!of_shapes.has(shape))
+            of_shapes.emplace(shape, mesh.part(shape), order_, [&](const Shape& own) {
+                return rule_on_piece(rule_of(own, order, boundary), piece.halves);
+            });
+        const FaceEvaluator& evaluate = of_shapes[shape];
         const PointSet& rule = evaluate.targets(face);
         const auto on_face = evaluate(mesh.nodes_of(element), face);
         const std::vector<Area> areas = evaluate.areas(mesh.nodes_of(element), face, frame_);

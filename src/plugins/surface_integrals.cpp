@@ -5,6 +5,7 @@
 #include "hexflux/plugins/registry.hpp"
 #include "hexflux/plugins/surface.hpp"
 #include "hexflux/post/variables.hpp"
+#include "hexflux/reference/per_kind.hpp"
 
 namespace hexflux {
 namespace {
@@ -45,28 +46,30 @@ public:
     }
 
     void survey(const Communicator& comm, const Mesh& mesh) override {
-        points_ = surface_.points(comm, mesh, [&](const Shape& face, int boundary) {
-            return is_modelled(boundary) ? problem_.face_rule(face) : surface_.default_rule(face);
+        points_ = surface_.points(comm, mesh, [&](const Shape& face, int order, int boundary) {
+            return is_modelled(boundary) ? PointSet(problem_.at_order(order).face_rule(face))
+                                         : surface_.default_rule(face);
         });
         const PerShape<NodalBasis> bases = node_bases(mesh);
+        const PerKind solution_points = solution_bases(mesh, problem_);
+        places_.clear();
         positions_.clear();
         described_.clear();
         for (const auto& [place, position, area, boundary] : points_) {
             const Shape& shape = mesh.shape_of(place.element);
+            places_.push_back(place);
             positions_.push_back(position);
-            described_.push_back(
-                boundary < 0 ? SurfacePoint{1 / norm(area.vector) * area.vector}
-                             : SurfacePoint::on_boundary(mesh, bases[shape],
-                                                         problem_.solution_points(shape), place));
+            described_.push_back(boundary < 0 ? SurfacePoint{1 / norm(area.vector) * area.vector}
+                                              : SurfacePoint::on_boundary(
+                                                    mesh, bases[shape],
+                                                    solution_points[place.element].nodes(), place));
         }
         has_modelled_wall_ = comm.any(std::ranges::any_of(
             points_, [&](const MeshSurface::Point& point) { return is_modelled(point.boundary); }));
     }
 
     void compile(System& system) override {
-        std::vector<ReferencePoint> places(points_.size());
-        std::ranges::transform(points_, places.begin(), &MeshSurface::Point::place);
-        probes_.emplace(system.flow(), places, variables_.need_gradients(integrands_));
+        probes_.emplace(system.flow(), places_, variables_.need_gradients(integrands_));
     }
 
     void observe(RunContext& run) override {
@@ -81,7 +84,7 @@ public:
         for (int v = 0; v <= problem_.dims; ++v)
             wanted.push_back(Expression::variable(FlowVariables::of_field(v)));
         FlowVariables::Columns values =
-            variables_.evaluate(wanted, {run.system.blocks().mesh, time, positions_, flow,
+            variables_.evaluate(wanted, {run.system.blocks().mesh, time, places_, positions_, flow,
                                          [&] { return probes_->resolutions(time); }, described_});
         std::vector<double> areas(count);
         std::vector<double> mass_flows(count);
@@ -156,6 +159,7 @@ private:
     std::vector<Weight> weights_;
 
     std::vector<MeshSurface::Point> points_;
+    std::vector<ReferencePoint> places_;
     std::vector<Vec> positions_;
     std::vector<SurfacePoint> described_;
     bool has_modelled_wall_ = false;

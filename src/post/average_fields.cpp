@@ -80,8 +80,10 @@ void AverageFields::drop_formulas_lost_to_rounding(const SnapshotReader& reader,
     std::vector<std::vector<double>> tried;
     for (std::int64_t element = 0, held = 0; element < mesh.total; ++element) {
         const Shape& shape = *mesh.part_with_index(element).shape;
-        if (reader.holds(shape, element) && held++ % stride == 0)
-            tried.push_back(reader.read(shape, {element}));
+        const std::optional<int> order = reader.order_of(shape, element);
+        if (order && held++ % stride == 0)
+            tried.emplace_back(reader.read(shape, {element}))
+                .resize(header.width({&shape, *order}));
     }
     for (size_t field = 0; field < fields_.size(); ++field) {
         std::optional<Expression>& formula = fields_[field].formula;

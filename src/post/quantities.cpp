@@ -241,8 +241,8 @@ void Quantities::evaluate(const std::vector<ReferencePoint>& places, std::span<c
         std::copy_n(momentum.begin(), mesh.dims(), &sample[1]);
     }
     const FlowVariables::Columns values =
-        variables_.evaluate(wanted, {flow_.mesh(), flow_.header().state.time, positions, fields,
-                                     [&] { return flow_.resolution_at(piece); }, surface});
+        variables_.evaluate(wanted, {flow_.mesh(), flow_.header().state.time, piece, positions,
+                                     fields, [&] { return flow_.resolution_at(piece); }, surface});
     for (size_t c = 0; c < wanted.size(); ++c) {
         for (size_t i = 0; i < chosen.size(); ++i) samples.columns[c][chosen[i]] = values[c][i];
     }

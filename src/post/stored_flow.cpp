@@ -4,88 +4,43 @@
 
 #include "hexflux/basis/interpolator.hpp"
 #include "hexflux/core/cores.hpp"
-#include "hexflux/core/log.hpp"
-#include "hexflux/mesh/mesh_file.hpp"
-#include "hexflux/mesh/periodic_axes.hpp"
 #include "hexflux/physics/field_table.hpp"
-#include "hexflux/reference/model_mesh.hpp"
+#include "hexflux/reference/resolution.hpp"
 
 namespace hexflux {
-namespace {
 
-Config stored_config(const SnapshotHeader& header, const Path& path, Faults& faults) {
-    // The resolved text is used, since an environment variable in the original may now be unset.
-    return {Ini(header.resolved_config, path.string() + "/config", faults),
-            folder_of(header.ours ? Path(header.config_file) : path), faults};
-}
-
-// The file's points decide, whatever its INI file says.
-void use_stored_points(const SnapshotHeader& header, const std::string& file, Problem& problem) {
-    problem.order = header.order;
-    for (const SnapshotPart& part : header.parts) {
-        const std::optional<std::string> family = part.family(header.order);
-        if (!family)
-            throw InputError("{}: hexflux has no family of points like those in its {} of order {}",
-                             file, part.shape().plural, header.order);
-        problem.set_solution_family(part.shape(), *family);
-    }
-}
-
-// The results of a case that hexflux cannot run can still be read, so its faults are warnings.
-Problem stored_problem(Config& config, const SnapshotHeader& header, const Mesh& mesh) {
-    if (header.order < 1) throw InputError("{}: hexflux does not read order 0", config.file());
-    Problem problem = read_problem(config, mesh.shapes(), mesh.boundaries);
-    use_stored_points(header, config.file(), problem);
-    problem.riemann = riemann_solvers()[0];
-    if (!config.faults().errors().empty())
-        warn(
-            "this case has a fault or a feature that hexflux lacks, which may affect gradients: {}",
-            config.faults().errors()[0]);
-    if (problem.boundary_names() != mesh.boundaries ||
-        std::ranges::any_of(problem.boundaries,
-                            [](const BoundaryCondition& b) { return b.type == nullptr; }))
-        problem.boundaries.clear();
-    return problem;
-}
-
-Mesh read_as_run(const SnapshotHeader& header, Config& config, const Path& mesh,
-                 const Communicator& comm) {
-    const MeshOptions options{.conditioned = config.suffixes_after(kBoundaryPrefix),
-                              .periodic_axes = read_periodic_axes(config)};
-    if (is_pyfr_mesh(mesh) || !header.ours) return read_mesh(comm, mesh, options);
-    const auto built = [&](bool split) {
-        return read_mesh(comm, mesh, {split, options.conditioned, options.periodic_axes});
+/// The operators of the elements of one shape and order.
+struct StoredFlow::Kind {
+    struct Face {
+        NodalBasis basis;  ///< Of the flux points.
+        /// For each orientation, the neighbour's number for each of those.
+        std::vector<std::vector<int>> oriented = {};
     };
-    Mesh whole = built(false);
-    // A run that split its mesh has only quads or hexes, one for each corner of the file's
-    // elements.
-    if (!header.is_tensor() || whole.uuid == header.mesh_uuid) return whole;
-    std::int64_t corners = 0;
-    for (const MeshPart& part : whole.parts) {
-        if (!part.shape->can_be_split) return whole;
-        corners += part.total * part.shape->corner_count();
+
+    Kind(const Mesh& mesh, const Problem& problem, const MeshPart& part, const PointSet& stored)
+        : basis(stored),
+          reference(mesh, problem, *part.shape),
+          face_points(part, problem.order, problem.at_flux_points()),
+          gauge(basis, problem.gas) {
+        for (const Shape* shape : part.shape->face_shapes()) {
+            Face& face = faces.emplace(*shape, Face{NodalBasis(problem.flux_points(*shape))});
+            for (int orientation = 0; orientation < std::ssize(shape->orientations); ++orientation)
+                face.oriented.push_back(shape->oriented(face.basis.nodes().points, orientation));
+        }
     }
-    return header.partial || corners == header.elements() ? built(true) : whole;
-}
 
-}  // namespace
-
-Mesh read_mesh_of(const Path& snapshot, const Path& mesh, const Communicator& comm) {
-    SnapshotHeader header;
-    comm.together([&] { header = read_snapshot_header(snapshot); });
-    Faults ignored;
-    Config config = stored_config(header, snapshot, ignored);
-    Mesh slice = read_as_run(header, config, mesh, comm);
-    const Problem problem = read_problem(config, slice.shapes(), slice.boundaries);
-    if (problem.model) prepare_for_model(comm, slice, problem);
-    return slice;
-}
+    NodalBasis basis;  ///< Of the stored points.
+    Reference reference;
+    FaceEvaluator face_points;
+    ResolutionGauge gauge;
+    PerShape<Face> faces;
+};
 
 /// The stored values of some elements, by their indices in the whole mesh.
 class StoredFlow::ElementBatch {
 public:
     ElementBatch(const Mesh& mesh, const SnapshotReader& reader, std::vector<std::int64_t> wanted)
-        : mesh_(mesh) {
+        : mesh_(mesh), reader_(reader) {
         std::ranges::sort(wanted);
         wanted.erase(std::unique(wanted.begin(), wanted.end()), wanted.end());
         for (const MeshPart& part : mesh.parts) {
@@ -102,12 +57,13 @@ public:
     /// Returns no values for an element that the file does not hold.
     Reference::Values operator[](std::int64_t element) const {
         if (element < 0) return {};
-        const auto& [elements, values] = rows_[*mesh_.part_with_index(element).shape];
+        const Shape& shape = *mesh_.part_with_index(element).shape;
+        const auto& [elements, values] = rows_[shape];
         const auto found = std::ranges::lower_bound(elements, element);
         if (found == elements.end() || *found != element) return {};
-        const size_t width = values.size() / elements.size();
-        const double* first = &values[(found - elements.begin()) * width];
-        return {first, first + width};
+        const SnapshotHeader& header = reader_.header();
+        const double* first = &values[(found - elements.begin()) * header.width(shape)];
+        return {first, first + header.width({&shape, reader_.order_of(shape, element).value()})};
     }
 
 private:
@@ -117,6 +73,7 @@ private:
     };
 
     const Mesh& mesh_;
+    const SnapshotReader& reader_;
     PerShape<Rows> rows_;
 };
 
@@ -125,16 +82,16 @@ StoredFlow::StoredFlow(const Mesh& mesh, const Path& path)
       reader_(path, mesh),
       config_(stored_config(header(), path, faults_)),
       problem_(stored_problem(config_, header(), mesh)),
-      references_(references(mesh, problem_)),
-      face_points_(face_evaluators(mesh, problem_.order, problem_.at_flux_points())),
+      kinds_(mesh, problem_,
+             [&](const Problem& its, const MeshPart& part) {
+                 // PyFR's points differ from ours in their last bits. A region may lack the shape.
+                 return std::make_shared<Kind>(mesh, its, part,
+                                               header().part(*part.shape) != nullptr
+                                                   ? header().points({part.shape, its.order})
+                                                   : its.solution_points(*part.shape));
+             }),
       node_bases_(node_bases(mesh)),
       fields_(problem_) {
-    for (const SnapshotPart& part : header().parts) bases_.emplace(part.shape(), part.points);
-    for (const Shape* face : face_shapes_of(mesh.shapes())) {
-        auto& numbers = oriented_.emplace(*face);
-        for (int orientation = 0; orientation < std::ssize(face->orientations); ++orientation)
-            numbers.push_back(face->oriented(problem_.flux_points(*face).points, orientation));
-    }
     identify_fields();
     if (!fields_.is_solution) averages_ = AverageFields(reader_, config_, mesh);
 }
@@ -194,8 +151,8 @@ void StoredFlow::apply_boundary(int element, int face, Reference::Values& trace)
     if (!complete && (condition.kernel_traits() & BoundaryType::kNoSlip) == 0) return;
     const std::unique_ptr<Boundary> boundary = condition.make();
     boundary->restore(header().state);
-    const Shape& shape = mesh_.shape_of(element);
-    const auto points = face_points_[shape](mesh_.nodes_of(element), face);
+    Kind& kind = *kinds_[element];
+    const auto points = kind.face_points(mesh_.nodes_of(element), face);
     const auto extent = mesh_.extent(element, face);
     for (size_t q = 0; q < points.size(); ++q) {
         const auto& [x, area] = points[q];
@@ -207,8 +164,7 @@ void StoredFlow::apply_boundary(int element, int face, Reference::Values& trace)
             u[v] =
                 fields_.primitives[v] < 0 ? u[v] : trace[fields_.primitives[v] * points.size() + q];
         if (!fields_.is_solution) u = problem_.gas.conservative(u, dims);
-        u = references_[shape]
-                .physics()
+        u = kind.reference.physics()
                 .boundary(condition, inputs, u, {}, {normal, problem_.frame, x})
                 .state;
         if (!fields_.is_solution) u = problem_.gas.primitive(u, dims);
@@ -241,13 +197,21 @@ Reference::Values StoredFlow::rotated_trace(const Rotation& rotation,
     return own;
 }
 
-// Returns the neighbour's trace in the order of this side's flux points.
+// Returns the neighbour's trace at this side's flux points.
 Reference::Values StoredFlow::neighbours_trace(const Reference::Values& values,
-                                               const FaceLink& link,
-                                               const Shape& face_shape) const {
-    const Reference::Values theirs =
-        references_[*mesh_.part_with_index(link.element).shape].trace(values, link.face);
-    const std::vector<int>& numbers = oriented_[face_shape][link.orientation];
+                                               ElementFace side) const {
+    const FaceLink& link = mesh_.link(side.element, side.face);
+    const Shape& shape = mesh_.face_shape(side);
+    const Kind::Face& face = kinds_[side.element]->faces[shape];
+    const Kind& neighbour = *kinds_[ElementKind{mesh_.part_with_index(link.element).shape,
+                                                mesh_.order_beyond(link, problem_.order)}];
+    const Reference::Values theirs = neighbour.reference.trace(values, link.face);
+    if (mesh_.mortar_side(side.element, link, problem_.order) != 0) {
+        PointSet places{&shape, face.basis.nodes().points};
+        for (Vec& place : places.points) place = link.beyond(shape, place);
+        return neighbour.faces[shape].basis.interpolation(places)(theirs);
+    }
+    const std::vector<int>& numbers = face.oriented[link.orientation];
     Reference::Values ours(theirs.size());
     for (size_t i = 0; i < ours.size(); ++i) {
         const size_t q = i % numbers.size();
@@ -256,20 +220,24 @@ Reference::Values StoredFlow::neighbours_trace(const Reference::Values& values,
     return ours;
 }
 
+// As in the solver, a mortar's common solution is the trace of the side that holds less, so only
+// the other side has a jump.
 Reference::Values StoredFlow::with_gradient(const ElementBatch& batch, int element) {
     Reference::Values values = batch[mesh_.indices[element]];
     const Shape& shape = mesh_.shape_of(element);
-    const Reference& reference = references_[shape];
+    const Reference& reference = kinds_[element]->reference;
     std::vector<Reference::Face> faces(shape.faces.size());
     for (int face = 0; face < shape.face_count() && problem_.viscous; ++face) {
         const FaceLink& link = mesh_.link(element, face);
+        const int mortar = mesh_.mortar_side(element, link, problem_.order);
+        if (mortar < 0) continue;
         Reference::Face& side = faces[face];
         if (link.is_boundary() && !problem_.boundaries.empty()) {
             side = {.weight = 1, .owned = reference.trace(values, face)};
             apply_boundary(element, face, side.owned);
         } else if (const Reference::Values other = batch[link.element]; !other.empty()) {
-            side = {.weight = problem_.face_weight(mesh_.is_left(element, face)),
-                    .owned = neighbours_trace(other, link, *shape.faces[face].shape)};
+            side = {.weight = mortar > 0 ? 1 : problem_.face_weight(mesh_.is_left(element, face)),
+                    .owned = neighbours_trace(other, {element, face})};
             if (link.rotation >= 0) {
                 side.owned = rotated_trace(mesh_.rotations[link.rotation], side.owned,
                                            reference.trace(values, face));
@@ -277,7 +245,7 @@ Reference::Values StoredFlow::with_gradient(const ElementBatch& batch, int eleme
         }
     }
     const auto gradient = reference.gradient(values, faces, reference.metrics(element));
-    const size_t points = shape.size(problem_.order);
+    const size_t points = kinds_[element]->basis.size();
     for (size_t field = 0; field < fields_.names.size(); ++field) {
         for (int axis = 0; axis < shape.dims; ++axis)
             std::copy_n(&gradient[axis][field * points], points, std::back_inserter(values));
@@ -307,9 +275,8 @@ std::vector<SurfacePoint> StoredFlow::surface_at(std::span<const ReferencePoint>
     std::vector<SurfacePoint> points;
     std::vector<std::pair<ReferencePoint, size_t>> wanted;
     for (const ReferencePoint& place : places) {
-        const NodalBasis& basis = node_basis(place.element);
-        SurfacePoint& point = points.emplace_back(
-            SurfacePoint::on_boundary(mesh_, basis, header().part(basis.shape())->points, place));
+        SurfacePoint& point = points.emplace_back(SurfacePoint::on_boundary(
+            mesh_, node_basis(place.element), kinds_[place.element]->basis.nodes(), place));
         if (!problem_.boundaries.empty() && problem_.boundaries[point.boundary].wall_model)
             wanted.emplace_back(find_sample(place, point), points.size() - 1);
     }
@@ -337,15 +304,13 @@ std::vector<double> StoredFlow::resolution_at(std::span<const ReferencePoint> pl
             results[i] = results[i - 1];
             continue;
         }
-        const Shape& shape = mesh_.shape_of(places[i].element);
-        if (!gauges_.has(shape)) gauges_.emplace(shape, bases_[shape], problem_.gas);
+        const Kind& kind = *kinds_[places[i].element];
         const Reference::Values stored = batch[mesh_.indices[places[i].element]];
-        const size_t points = bases_[shape].size();
+        const size_t points = kind.basis.size();
         std::vector<double> state;
         for (int v = 0; v < problem_.equations().flow_variables(); ++v)
             std::copy_n(&stored[primitive(v) * points], points, std::back_inserter(state));
-        results[i] =
-            is_solution() ? gauges_[shape].of_state(state) : gauges_[shape].of_primitives(state);
+        results[i] = is_solution() ? kind.gauge.of_state(state) : kind.gauge.of_primitives(state);
     }
     return results;
 }
@@ -370,7 +335,7 @@ std::vector<double> StoredFlow::at(std::span<const ReferencePoint> places, bool 
         const int element = places[first].element;
         std::vector<Vec> points(last - first);
         for (size_t i = first; i < last; ++i) points[i - first] = places[i].at;
-        const NodalBasis& basis = bases_[mesh_.shape_of(element)];
+        const NodalBasis& basis = kinds_[element]->basis;
         const size_t stored_points = basis.size();
         interpolate.aim(basis, std::move(points));
         Reference::Values values =

@@ -139,6 +139,15 @@ private:
     std::vector<Bounds> bounds_;
 };
 
+// An extrusion has one more component of the velocity.
+State state_in(int dims, const StoredFlow& from, const State& primitives) {
+    const int old_dims = from.mesh().dims();
+    State w{};
+    for (int v = 0; v < std::ssize(from.fields()); ++v)
+        w[v <= old_dims ? v : v + dims - old_dims] = primitives[v];
+    return from.problem().gas.conservative(w, dims);
+}
+
 }  // namespace
 
 Transferred transfer_solution(const Communicator& comm, StoredFlow& from, const Mesh& mesh,
@@ -158,27 +167,27 @@ Transferred transfer_solution(const Communicator& comm, StoredFlow& from, const 
         ElementOffsets::at_points(mesh, problem.order, equations.variables());
 
     Transferred result{equations.conservative_names(), std::vector<double>(offsets.size())};
+    const PerKind maps = solution_point_maps(mesh, problem);
     for (const MeshPart& part : mesh.parts) {
-        const ElementMap map(part, problem.solution_points(*part.shape));
-        const int points = part.shape->size(problem.order);
-        const int piece = 1 + kPointsInRound / points;
+        const int piece = 1 + kPointsInRound / part.shape->size(problem.order);
         for (int first = part.first; comm.any(first < part.end()); first += piece) {
+            const int end = std::min(first + piece, part.end());
             std::vector<Vec> positions;
-            for (int element = first; element < std::min(first + piece, part.end()); ++element) {
-                for (const Vec& point : map.positions(mesh.nodes_of(element)))
+            for (int element = first; element < end; ++element) {
+                for (const Vec& point : maps[element].positions(mesh.nodes_of(element)))
                     positions.emplace_back(point[0], point[1], old.dims() == 3 ? point[2] : 0);
             }
             const std::vector<Finding> found = spread.at(positions);
-            for (int i = 0; i < std::ssize(found); ++i) {
-                result.outside += found[i].outside > kSnappingDistance ? 1 : 0;
-                // An extrusion has one more component of the velocity.
-                State w{};
-                for (int v = 0; v < std::ssize(from.fields()); ++v)
-                    w[v <= old.dims() ? v : v + mesh.dims() - old.dims()] = found[i].primitives[v];
-                const State u = from.problem().gas.conservative(w, mesh.dims());
-                const auto values = offsets.of(result.values, first + i / points);
-                for (int v = 0; v < equations.variables(); ++v)
-                    values[v * points + i % points] = u[v];
+            auto next = found.begin();
+            for (int element = first; element < end; ++element) {
+                const auto values = offsets.of(result.values, element);
+                const int points = mesh.kind_of(element, problem.order).points();
+                for (int point = 0; point < points; ++point, ++next) {
+                    result.outside += next->outside > kSnappingDistance ? 1 : 0;
+                    const State u = state_in(mesh.dims(), from, next->primitives);
+                    for (int v = 0; v < equations.variables(); ++v)
+                        values[v * points + point] = u[v];
+                }
             }
         }
     }

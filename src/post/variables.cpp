@@ -3,13 +3,15 @@
 #include <algorithm>
 
 #include "hexflux/io/column_names.hpp"
+#include "hexflux/mesh/refinement.hpp"
 
 namespace hexflux {
 namespace {
 
 // The measurements that the table's formulas use. The first few need gradients.
-constexpr std::array kMeasurements{"tau_x", "tau_y", "tau_z", "signed_tau",    "heat_flux", "yplus",
-                                   "nx",    "ny",    "nz",    "wall_distance", "resolution"};
+constexpr std::array kMeasurements{
+    "tau_x", "tau_y", "tau_z",         "signed_tau", "heat_flux", "yplus",     "nx",
+    "ny",    "nz",    "wall_distance", "resolution", "order",     "refinement"};
 constexpr int kViscousMeasurements = 6;
 
 // The name by which an expression knows a stored field: avg-u is u, and std-u is std_u.
@@ -152,20 +154,42 @@ void FlowVariables::measure_surface(const Points& points, size_t index, Columns&
         values[variable++][index] = measured;
 }
 
+void FlowVariables::measure_elements(const std::vector<Expression>& expressions,
+                                     const Points& points, Columns& values) {
+    const auto measure = [&](std::string_view name, const auto& measured) {
+        const int variable =
+            first_measured_ +
+            static_cast<int>(std::ranges::find(kMeasurements, name) - kMeasurements.begin());
+        if (depend_on(expressions, variable, variable + 1)) values[variable] = measured();
+    };
+    // This may be collective, so a rank without points asks too.
+    measure("resolution", points.resolution);
+    if (points.places.empty()) return;
+    const Mesh& mesh = points.mesh;
+    measure("wall_distance", [&] { return mesh.wall_distances(points.positions); });
+    const auto of_elements = [&](const auto& value_of) {
+        std::vector<double> column(points.places.size());
+        std::ranges::transform(points.places, column.begin(), value_of, &ReferencePoint::element);
+        return column;
+    };
+    measure("order", [&] {
+        return of_elements(
+            [&](int element) { return mesh.order_of(element, fields_.problem.order); });
+    });
+    measure("refinement",
+            [&] { return of_elements([&](int element) { return refinement_of(mesh, element); }); });
+}
+
 FlowVariables::Columns FlowVariables::evaluate(const std::vector<Expression>& expressions,
                                                const Points& points) {
     const size_t count = points.positions.size();
     Columns values(names_.size());
-    // This may be collective, so a rank without points asks too.
-    if (depend_on(expressions, first_derived_ - 1, first_derived_))
-        values[first_derived_ - 1] = points.resolution();
+    measure_elements(expressions, points, values);
     if (count == 0) return Columns(expressions.size());
     for (size_t axis = 0; axis < 3; ++axis) {
         values[axis].resize(count);
         for (size_t i = 0; i < count; ++i) values[axis][i] = points.positions[i][axis];
     }
-    if (depend_on(expressions, first_derived_ - 2, first_derived_ - 1))
-        values[first_derived_ - 2] = points.mesh.wall_distances(points.positions);
     values[kTimeVariable].assign(count, points.time);
     const Expression::Columns column = [&](int variable) {
         if (values[variable].empty() && variable < first_measured_)

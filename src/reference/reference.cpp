@@ -46,12 +46,6 @@ void Reference::move_to_site(int site) {
     if (!closures_.empty()) physics_->closure = closure_rows_.at(closures_, site);
 }
 
-PerShape<Reference> references(const Mesh& mesh, const Problem& problem) {
-    PerShape<Reference> all;
-    for (const MeshPart& part : mesh.parts) all.emplace(*part.shape, mesh, problem, *part.shape);
-    return all;
-}
-
 // An affine element is made exactly affine, as in the solver. Otherwise, in a thin element, the
 // noise in its nodes could look like a kernel error.
 std::vector<Vec> Reference::nodes_of(int element) const {

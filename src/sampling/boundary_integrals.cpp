@@ -43,6 +43,11 @@ BoundaryIntegrals::BoundaryIntegrals(const SampledFlow& flow, const Settings& se
     if (needs.resolution) resolutions_ = device.reals("resolutions", places.size());
     if (needs.distance)
         distances_ = device.upload("wall distances", mesh.wall_distances(positions));
+    if (needs.adaptation) {
+        std::vector<int> elements(places.size());
+        std::ranges::transform(places, elements.begin(), &ReferencePoint::element);
+        adaptations_ = upload_adaptation(blocks_, elements);
+    }
     starts_ = device.upload("face starts", starts);
     points_ = device.upload("face points", geometry);
     integrals_ = device.reals("face integrals", (starts.size() - 1) * terms_);
@@ -66,6 +71,7 @@ std::vector<double> BoundaryIntegrals::evaluate(double time) {
         .input("tables", tables_)
         .input("resolutions", resolutions_ ? *resolutions_ : tables_)
         .input("distances", distances_ ? *distances_ : tables_)
+        .input("adaptations", adaptations_ ? *adaptations_ : tables_)
         .output("integrals", integrals_)
         .bind("time", blocks_.device.real(time))
         .bind("faces", faces);

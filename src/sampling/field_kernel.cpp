@@ -1,6 +1,7 @@
 #include "hexflux/sampling/field_kernel.hpp"
 
 #include "hexflux/expr/opencl_function.hpp"
+#include "hexflux/mesh/refinement.hpp"
 
 namespace hexflux {
 
@@ -17,7 +18,18 @@ FieldNeeds FieldNeeds::of(const Problem& problem, const std::vector<Expression>&
     return {.position = any_uses(expressions, 0, 3),
             .gradient = any_uses(expressions, first_slope, slopes),
             .resolution = any_uses(expressions, first_slope + slopes),
-            .distance = any_uses(expressions, first_slope + slopes + 1)};
+            .distance = any_uses(expressions, first_slope + slopes + 1),
+            .adaptation = any_uses(expressions, first_slope + slopes + 2, 2)};
+}
+
+Buffer upload_adaptation(const Blocks& blocks, const std::vector<int>& elements) {
+    std::vector<double> values(2 * elements.size());
+    for (size_t i = 0; i < elements.size(); ++i) {
+        if (elements[i] == Layout::kPadding) continue;
+        values[2 * i] = blocks.mesh.order_of(elements[i], blocks.problem.order);
+        values[2 * i + 1] = refinement_of(blocks.mesh, elements[i]);
+    }
+    return blocks.device.upload("orders and refinement", values);
 }
 
 ProgramSource& include_field_code(ProgramSource& source, const Block& block, FieldNeeds needs) {
@@ -25,6 +37,7 @@ ProgramSource& include_field_code(ProgramSource& source, const Block& block, Fie
         .define("USES_GRADIENT", needs.gradient)
         .define("USES_RESOLUTION", needs.resolution)
         .define("USES_DISTANCE", needs.distance)
+        .define("USES_ADAPTATION", needs.adaptation)
         .define("GROUP_SIZE", block.plan.small_group)
         .include("common/points.cl")
         .include("fr/point_slopes.cl")
@@ -47,7 +60,9 @@ FieldFunction::FieldFunction(const SampledFlow& flow, const std::vector<Expressi
     text_ = printed.source;
     tables_ = blocks_.device.upload("plugin tables", printed.tables);
     for (Block& block : blocks_) {
-        if (!needs_.distance) break;
+        if (needs_.adaptation)
+            adaptations_.push_back(upload_adaptation(blocks_, block.layout.element_at));
+        if (!needs_.distance) continue;
         const PointSet targets =
             points ? points(block) : block.problem.solution_points(block.shape);
         const ElementMap map(block.part(), targets);
@@ -77,6 +92,7 @@ Kernel& FieldFunction::bind(Kernel& kernel, const Block& block, double time) con
     return kernel.input("tables", tables_)
         .input("resolutions", whole_mesh_ ? resolutions_[block.number] : tables_)
         .input("distances", needs_.distance ? distances_[block.number] : tables_)
+        .input("adaptations", needs_.adaptation ? adaptations_[block.number] : tables_)
         .bind("time", block.device.real(time));
 }
 

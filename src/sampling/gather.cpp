@@ -27,7 +27,7 @@ FieldGather::FieldGather(const SampledFlow& flow, const std::vector<int>& elemen
         const Block& block = flow.blocks.block_of(element);
         parts_[block.number].elements.push_back(element);
         parts_[block.number].offsets.push_back(size_);
-        size_ += rows_ * block.layout.points;
+        size_ += rows_ * block.shape.size(flow.blocks.problem.order);
     }
     size_t most_points = 0;
     for (const Block& block : flow.blocks) {

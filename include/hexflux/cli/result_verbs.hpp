@@ -12,6 +12,9 @@ namespace hexflux {
 /// `words` are [volume|boundary] MESH SNAPSHOT... OUT [BOUNDARY...]. Collective.
 void export_verb(Names words, ExportOptions options);
 
+/// `words` are MESH SNAPSHOT OUT; see uniform_snapshot().
+void export_uniform(const Names& words, int order);
+
 /// Writes a history's rows as plain columns of numbers, with any expressions of them.
 void export_history(const Path& file, const Names& fields, const std::string& dataset,
                     const Path& out);

@@ -73,7 +73,9 @@ public:
 private:
     Drawing drawing_;
     Names words_;
-    std::vector<float> strokes_;    // Every frame's, which follow all the values in the file.
+    std::vector<float> strokes_;  // Every frame's, which follow all the values in the file.
+    std::vector<std::array<double, 5>> lines_;  // Likewise.
+    size_t first_line_ = 0;                     // Of the last frame.
     std::optional<double> offset_;  // Taken from the values, which then fit in single precision.
 };
 

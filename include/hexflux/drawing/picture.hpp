@@ -10,6 +10,7 @@ enum class FlowLines { none, in_plane, in_space, on_walls };
 /// What to draw of a stored flow.
 struct PictureSubject {
     /// The default is the Mach number, the pressure on a boundary, or an average's first field.
+    /// With the elements' edges, an adapted snapshot's is the order, or else the refinement.
     std::string field;
     Names boundaries;  ///< If any are named, they are drawn in place of a plane.
     std::string iso;   ///< Such as "Q=0.5". The boundaries are then those to draw beside it.
@@ -20,7 +21,7 @@ struct PictureSubject {
 };
 
 /// Draws one snapshot, or a movie of several in order of time.
-void draw_flow(const Mesh& mesh, const Names& snapshots, PictureSubject subject,
+void draw_flow(SeriesMeshes& meshes, const Names& snapshots, PictureSubject subject,
                const PictureOptions& options, const Path& picture);
 
 /// Draws a whole mesh, with a colour for each boundary and periodic side. A 3D mesh is shown by its

@@ -57,6 +57,8 @@ struct SnapshotHeader {
 
     int dims() const { return parts.front().shape().dims; }
     std::int64_t elements() const;
+    /// After reading: how many of the file's elements have each order that occurs.
+    std::map<int, std::int64_t> elements_by_order() const;
     /// Returns null if the file has no elements of this shape.
     const SnapshotPart* part(const Shape& shape) const;
     /// Whether the file holds quads or hexes alone.
@@ -120,6 +122,9 @@ SnapshotHeader read_snapshot_header(const Path& path);
 /// Refuses a damaged file, or one of another mesh. Collective.
 Mesh mesh_as_in_snapshot(const Communicator& comm, const Mesh& roots, const SnapshotHeader& header,
                          const Path& path);
+
+/// The orders and leaves of the whole mesh of an adapted snapshot. Does not communicate.
+Adaptation read_snapshot_adaptation(const SnapshotHeader& header, const Path& path);
 
 /// Whether this rank's elements have the snapshot's orders and leaves. Does not communicate.
 bool is_adapted_as(const Mesh& mesh, const SnapshotHeader& header, const Path& path);

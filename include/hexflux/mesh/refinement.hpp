@@ -5,7 +5,16 @@
 
 namespace hexflux {
 
-// Every mesh here is in slices, every function is collective, and no result depends on the ranks.
+/// The most times that a leaf has been halved along any one axis.
+inline int refinement_of(const Leaf& leaf) {
+    return std::ranges::max(leaf.halvings);
+}
+
+inline int refinement_of(const Mesh& mesh, int element) {
+    return mesh.is_refined ? refinement_of(mesh.leaves[element]) : 0;
+}
+
+// Every mesh below is in slices, every function is collective, and no result depends on the ranks.
 
 /// The mesh whose elements are these leaves of `roots`, the user's mesh. The ranks' lists follow
 /// one another in order of root, and may be of any lengths. Elements follow their roots' curved

@@ -24,8 +24,8 @@ struct FieldTable {
     Vec axis;  ///< Of the cylindrical fields.
 };
 
-/// The variables that the device has: x, y, z, t, the primitives, their gradients, resolution and
-/// wall_distance.
+/// The variables that the device has: x, y, z, t, the primitives, their gradients, resolution,
+/// wall_distance, order and refinement.
 Names field_variable_names(const Equations& equations);
 
 /// Reads the expression of each key, over the device's variables and the fields that they give.

@@ -20,30 +20,41 @@ public:
         int boundary = -1;
     };
 
+    /// Gives the rule on a face of an element of this order, which may be on a boundary.
+    using RuleOf = std::function<PointSet(const Shape& face, int order, int boundary)>;
+
     /// Without the key, the surface is `fallback`.
     MeshSurface(Section& section, const Problem& problem, const std::string& fallback);
 
     const std::string& place() const { return place_; }
 
-    /// This rank's points, in order of element. `rule_of` gives the rule on a face; see
-    /// default_rule(). Throws an InputError if no rank has any. Collective.
-    std::vector<Point> points(
-        const Communicator& comm, const Mesh& mesh,
-        const std::function<PointSet(const Shape&, int boundary)>& rule_of) const;
+    /// This rank's points, in order of element. Throws an InputError if no rank has any.
+    /// Collective.
+    std::vector<Point> points(const Communicator& comm, const Mesh& mesh,
+                              const RuleOf& rule_of) const;
 
     /// Whether it is round a region that has faces on this boundary, which it leaves out.
     /// Collective.
     bool region_reaches(const Communicator& comm, const Mesh& mesh, int boundary) const;
 
-    /// The rule has order + 2 Gauss points along each axis.
+    /// The rule has order + 2 Gauss points along each axis, for the highest order.
     PointSet default_rule(const Shape& face) const {
         return PointSet::collapsed_gauss(face, 2 * order_ + 3);
     }
 
 private:
+    /// A whole face or, at these FaceLink::halves, one piece of a large one.
+    struct Piece {
+        int element;
+        int face;
+        std::array<std::int8_t, 2> halves = {};
+
+        auto operator<=>(const Piece&) const = default;
+    };
+
     bool is_in_region(const Mesh& mesh, int element) const;
-    std::vector<ElementFace> named_faces(const Communicator& comm, const Mesh& mesh) const;
-    std::vector<ElementFace> faces_round_region(const Communicator& comm, const Mesh& mesh) const;
+    std::vector<Piece> named_faces(const Communicator& comm, const Mesh& mesh) const;
+    std::vector<Piece> faces_round_region(const Communicator& comm, const Mesh& mesh) const;
     std::vector<Point> plane_points(const Communicator& comm, const Mesh& mesh) const;
 
     std::string place_;

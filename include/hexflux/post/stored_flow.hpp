@@ -1,22 +1,17 @@
 #pragma once
 
 #include "hexflux/geometry/locate.hpp"
-#include "hexflux/io/snapshot.hpp"
 #include "hexflux/post/average_fields.hpp"
+#include "hexflux/post/stored_case.hpp"
 #include "hexflux/post/wall_values.hpp"
+#include "hexflux/reference/per_kind.hpp"
 #include "hexflux/reference/reference.hpp"
-#include "hexflux/reference/resolution.hpp"
 
 namespace hexflux {
 
-/// Reads each rank's slice of a snapshot's mesh, with the splitting and the periodic axes that its
-/// run used. Collective.
-Mesh read_mesh_of(const Path& snapshot, const Path& mesh,
-                  const Communicator& comm = Communicator::self());
-
 /// A snapshot or an average, ours or PyFR's, as polynomials on its mesh. It reads elements as they
-/// are needed, and does not communicate. The mesh must outlive it, and may be one rank's part of
-/// the whole unless walls are to be sampled.
+/// are needed, and does not communicate. The mesh, which is from read_mesh_of(), must outlive it,
+/// and may be one rank's part of the whole unless walls are to be sampled.
 class StoredFlow {
 public:
     StoredFlow(const Mesh& mesh, const Path& path);
@@ -58,11 +53,11 @@ public:
 
 private:
     class ElementBatch;
+    struct Kind;
 
     void identify_fields();
     ReferencePoint find_sample(const ReferencePoint& place, SurfacePoint& point);
-    Reference::Values neighbours_trace(const Reference::Values& values, const FaceLink& link,
-                                       const Shape& face_shape) const;
+    Reference::Values neighbours_trace(const Reference::Values& values, ElementFace side) const;
     Reference::Values rotated_trace(const Rotation& rotation, const Reference::Values& neighbours,
                                     Reference::Values own) const;
     Reference::Values with_gradient(const ElementBatch& batch, int element);
@@ -73,13 +68,8 @@ private:
     Faults faults_;
     Config config_;
     Problem problem_;
-    PerShape<Reference> references_;
-    PerShape<FaceEvaluator> face_points_;
+    PerKind<std::shared_ptr<Kind>> kinds_;
     PerShape<NodalBasis> node_bases_;
-    PerShape<NodalBasis> bases_;  // Of the stored points.
-    // For each shape of face and each orientation, the neighbour's number for each flux point.
-    PerShape<std::vector<std::vector<int>>> oriented_;
-    PerShape<ResolutionGauge> gauges_;
     std::optional<Locator> locator_;
     bool stores_gradients_ = false;
     FlowFields fields_;

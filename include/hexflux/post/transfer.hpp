@@ -5,7 +5,7 @@
 namespace hexflux {
 
 /// A snapshot's solution at the solution points of another mesh, which may be the extrusion of its
-/// own: the conservative variables of each element in turn. A periodic mesh is repeated.
+/// own: the conservative variables of each element in turn, padded. A periodic mesh is repeated.
 struct Transferred {
     Names fields;  ///< These include the snapshot's own scalars.
     std::vector<double> values;

@@ -30,6 +30,7 @@ public:
     struct Points {
         const Mesh& mesh;
         double time;
+        std::span<const ReferencePoint> places;
         std::span<const Vec> positions;
         std::span<const double> fields;  ///< Each field at every point, and then any gradients.
         std::function<std::vector<double>()> resolution;  ///< It is called only on demand.
@@ -44,6 +45,9 @@ private:
     const Expression& formula_of(int variable);
     /// Whether an expression, or a field in one, uses a variable in [first, last).
     bool depend_on(const std::vector<Expression>& expressions, int first, int last);
+    /// Makes those measurements of the mesh and its elements that the expressions use.
+    void measure_elements(const std::vector<Expression>& expressions, const Points& points,
+                          Columns& values);
     /// Measures a surface's stress and heat flux, and stores the values that a wall imposes.
     void measure_surface(const Points& points, size_t index, Columns& values);
 

@@ -81,9 +81,6 @@ private:
     Values closures_;
 };
 
-/// A Reference for each shape of the mesh.
-PerShape<Reference> references(const Mesh& mesh, const Problem& problem);
-
 /// The gradient at one point, from its components' fields.
 Gradient gradient_at(const std::array<Reference::Values, 3>& fields, const Equations& equations,
                      int point);

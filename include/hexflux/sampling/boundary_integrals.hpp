@@ -38,6 +38,7 @@ private:
     Buffer tables_;
     std::optional<Buffer> resolutions_;  // By point, if an expression uses them.
     std::optional<Buffer> distances_;
+    std::optional<Buffer> adaptations_;
     Buffer integrals_;
 };
 

@@ -17,7 +17,11 @@ struct FieldNeeds {
     bool gradient = false;
     bool resolution = false;
     bool distance = false;
+    bool adaptation = false;  ///< The order or the refinement.
 };
+
+/// The order and the refinement of each of these elements, as field.cl reads them.
+Buffer upload_adaptation(const Blocks& blocks, const std::vector<int>& elements);
 
 /// Adds kernels/sampling/field.cl to a physics program.
 ProgramSource& include_field_code(ProgramSource& source, const Block& block, FieldNeeds needs);
@@ -51,6 +55,7 @@ private:
     std::optional<FieldGather> whole_mesh_;  // Only the resolution needs it.
     std::vector<Buffer> resolutions_;        // By block.
     std::vector<Buffer> distances_;
+    std::vector<Buffer> adaptations_;
 };
 
 /// A kernel that evaluates a FieldFunction at every solution point.

@@ -39,7 +39,8 @@ public:
     /// Calls `use` for each batch of each block. Only the accepted state has gradients.
     /// Collective.
     void run(double time, const BatchUse& use, Register state = &Fields::old);
-    /// The fields of each chosen element in turn, by row and then by point. Collective.
+    /// The fields of each chosen element in turn, by row and then by point, and padded as
+    /// ElementOffsets describes. Collective.
     std::vector<double> read(double time);
     /// The resolution of each chosen element, by its number in the rank's mesh. Collective.
     std::vector<double> resolutions(double time);
