@@ -182,7 +182,8 @@ class Picture:
         counts = counts_among(values, self.options)
         if counts.size:
             low, high = counts[0] - 0.5, counts[-1] + 0.5
-            colours = ListedColormap(colours(np.linspace(0.15, 1, counts.size)))
+            # The map's darkest colours would hide the elements' edges.
+            colours = ListedColormap(colours(np.linspace(0.4, 1, counts.size)))
         if low == high:
             low, high = low - 1e-3 * (abs(low) or 1), high + 1e-3 * (abs(high) or 1)
         # A map of a few colours is meant to have steps.

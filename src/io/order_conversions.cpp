@@ -2,6 +2,11 @@
 
 namespace hexflux {
 
+OrderConversions::OrderConversions(const SnapshotHeader& header) {
+    header_.order = header.order;
+    header_.parts = header.parts;
+}
+
 const NodalBasis& OrderConversions::basis(ElementKind kind) const {
     const std::scoped_lock guard(lock_);
     const std::array key{kind.shape->number, kind.order};

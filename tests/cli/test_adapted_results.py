@@ -26,14 +26,22 @@ from support import (
 
 PI = np.pi
 WALLS = {"soln-bcs-ylo": WALL, "soln-bcs-yhi": WALL}
-# On a box of three cells each way: order 3 where x > 1, and one corner cell is halved twice.
-ORDER = "2 + max(0, min(1, 1e6*(x - 1.0471976)))"
-CORNER = "max(0, min(1, -1e6*(max(max(x, y), z - 0.001) + 1.0471976)))"
-REFINEMENT = {2: "2*" + CORNER.replace("z - 0.001", "y"), 3: CORNER}
-RANDOM = {"order": "2.5 + 0.9*noise()", "refinement": "0.4 + 0.4*noise()"}
-# Every element holds this density, and the momentum is in proportion to it.
-DENSITY = "2 + 0.1*x + 0.03*x*y + 0.02*y*y - 0.01*x*z"
-QUADRATIC = {TIME: {"tend": 0}, "soln-ics": {"rho": DENSITY, "u": 0.5, "v": 0, "p": 1}}
+# On a box of three cells each way, the first along x are of order 3, and the lowest corner is
+# refined: twice in 2D, and once in 3D.
+ORDER = "2 + max(0, min(1, -1e6*(x + pi/3)))"
+REFINEMENT = {
+    2: "max(0, min(2, -1e6*(max(x, y) + pi/3)))",
+    3: "max(0, min(1, -1e6*(max(max(x, y), z) + pi/3)))",
+}
+INSTANT = {"tend": 2e-14, "dt": 1e-14}
+RANDOM = {"order": "2.5 + 0.9*noise(1)", "refinement": "0.3 + 0.4*noise(2)"}
+
+
+def quadratic_flow(dims):
+    """Every element holds density(), and the other variables are in proportion to it."""
+    rho = "2 + 0.1*x + 0.03*x*y + 0.02*y*y" + (" - 0.01*x*z" if dims == 3 else "")
+    flow = {"rho": rho, "u": 0.5, "v": 0, "w": 0 if dims == 3 else None, "p": 1}
+    return {TIME: {"tend": 0}, "soln-ics": flow} | WALLS
 
 
 def density(x, y, z=0):
@@ -77,22 +85,21 @@ def quadratic(request, tmp_path_factory):
     region = "box((-4, -4, -4), (-0.5, 0.5, 4))" if dims == 3 else "box((-4, -4), (-0.5, 0.5))"
     part = {"dt-out": 1, "basename": "part", "region": region}
     writers = {WRITER: {"basename": "adapted"}, f"{WRITER}-part": part}
-    here.ini(QUADRATIC | WALLS | adapted(dims) | writers, dims)
+    here.ini(quadratic_flow(dims) | adapted(dims) | writers, dims)
     here.run()
     return here, dims
 
 
 def test_every_extract_has_the_polynomial(quadratic):
     here, dims = quadratic
-    for snapshot, flags, what in [
-        ("adapted.pyfrs", [], "volume"),
-        ("adapted.pyfrs", [], "boundary"),
-        ("adapted.pyfrs", ["--plane", "x + 2*y = -3"], "volume"),
-        ("part.pyfrs", [], "volume"),
+    for snapshot, *flags in [
+        ["adapted.pyfrs"],
+        ["adapted.pyfrs", "--plane", "x + 2*y = -6"],
+        ["part.pyfrs"],
     ]:
-        rows = exported(here, snapshot, *flags, what=what)
-        # A wall's temperature sets its density.
-        agree(*((rows["p"], 1) if what == "boundary" else (rows["rho"], density(*coordinates(rows)))))
+        rows = exported(here, snapshot, *flags)
+        agree(rows["rho"], density(*coordinates(rows)))
+    agree(exported(here, "adapted.pyfrs", what="boundary")["p"], 1)
     agree(density(*coordinates(exported(here, "adapted.pyfrs", "--iso", "rho=2"))), 2, 1e-5)
     here.hexflux("export", "m.msh", "adapted.pyfrs", "e.vtu")
     grid = read_grid(here / "e.vtu")
@@ -103,7 +110,7 @@ def test_every_extract_has_the_polynomial(quadratic):
 def test_order_and_refinement_are_fields(quadratic):
     here, dims = quadratic
     rows = sampled(here, "adapted.pyfrs", dims=dims, flags=["-f", "order", "-f", "n=refinement"])
-    agree(rows["order"], 2 + (rows["x"] > PI / 3))
+    agree(rows["order"], 2 + (rows["x"] < -PI / 3))
     is_in_corner = np.max(coordinates(rows), axis=0) < -PI / 3
     agree(rows["n"][is_in_corner], 4 - dims)
     agree(rows["n"][np.min(coordinates(rows), axis=0) > -PI / 3], 0)
@@ -113,8 +120,10 @@ def test_info_counts_them(quadratic):
     here, dims = quadratic
     text = here.hexflux("info", "adapted.pyfrs")
     assert "at orders 2 to 3 on Gauss points" in text
-    if dims == 3:
-        assert "orders    2 in 25 elements, 3 in 9 elements" in text
+    if dims == 2:
+        assert "halvings  0 in 5 elements, 1 in 6 elements, 2 in 16 elements" in text
+    else:
+        assert "orders    2 in 18 elements, 3 in 16 elements" in text
         assert "the mesh's 27 elements into 34" in text
         assert "halvings  0 in 26 elements, 1 in 8 elements" in text
 
@@ -169,8 +178,8 @@ def test_a_uniform_export_refuses_what_it_cannot_do(quadratic):
 def test_a_run_on_another_mesh_starts_from_it(quadratic, here):
     source, dims = quadratic
     here.box(*[2] * dims, "--periodic", "xz"[: dims - 1])
-    here.ini({TIME: {"tend": 0.003}, "solver": RANDOM} | WALLS, dims)
-    flags = ["--from-mesh", source / "m.msh", "--set", f"{TIME}.tend=1e-14"]
+    here.ini({TIME: INSTANT, "solver": RANDOM} | WALLS, dims)
+    flags = ["--from-mesh", source / "m.msh"]
     here.hexflux("restart", "m.msh", source / "adapted.pyfrs", "c.ini", *flags)
     rows = exported(here, here.names()[-1], "-f", "order")
     assert set(rows["order"]) == {2, 3}
@@ -233,11 +242,10 @@ def test_plugins_know_orders_and_follow_hanging_faces(here):
     box(here, 2)
     every_step = {"nsteps": 1}
     both = "order + 10*refinement"
-    # It holds the middle cell, which is whole, and only some of the smaller ones beside it.
-    shape = "box((-1.2, -0.9), (0, -0.5)) + box((-2.2, -2.2), (-1.2, -0.9))"
+    # It takes nine of the corner's sixteen parts, and so half of a face of the cell above them.
+    shape = "box((-2.2, -2.2), (-1.2, -0.9))"
     here.ini(
-        QUADRATIC
-        | WALLS
+        quadratic_flow(2)
         | adapted(2)
         | integrals(order="order", refinement="refinement")
         | {
@@ -260,16 +268,16 @@ def test_plugins_know_orders_and_follow_hanging_faces(here):
     )
     here.run()
     cell = (2 * PI / 3) ** 2
-    # The corner's three neighbours are halved once, and one is beyond the periodic side.
+    # Three more cells are halved once, to meet the corner.
     agree(here.rows()[0, 1:], [(6 * 2 + 3 * 3) * cell, (2 + 3) * cell])
-    agree(table(here / "probes.csv")["field-both"][:2], [22, 3])
+    agree(table(here / "probes.csv")["field-both"][:2], [23, 2])
     row = table(here / "round.csv")[0]
-    agree([row["int-x"], row["int-y"], row["int-area"] - row["int-same"]], 0)
-    assert row["int-area"] > cell
+    agree([row["int-x"], row["int-y"]], 0)
+    agree([row["int-area"], row["int-same"]], (1 + 9 / 16) * cell)
     assert 2 < table(here / "flow.csv")["mean-order"][-1] < 3
     agree(abs(exported(here, "rim.pyfrs")["y"]).min(), PI / 3)
     shown = shown_values(here / "orders.png")
-    assert np.sum(shown < 0.2) == pytest.approx(2 * np.sum(shown > 0.95), rel=0.1)
+    assert np.sum(shown < 0.45) == pytest.approx(2 * np.sum(shown > 0.95), rel=0.1)
 
     ends = sampled(here, "out-0.pyfrs", "out-1.pyfrs", dims=2, flags=["-f", f"both={both}"])
     mean = sampled(here, "mean.pyfrs", dims=2)
@@ -289,7 +297,9 @@ def test_a_uniform_export_conserves_and_stays_physical(here):
     here.run()
     before = here.rows()[0, 1:]
     here.hexflux("export", "uniform", "m.msh", "out-0.pyfrs", "u.pyfrs", "--order", 2)
-    here.hexflux("restart", "m.msh", "u.pyfrs", "--set", f"{TIME}.tend=1e-14")
+    (here / "integral.csv").unlink()
+    flags = (f"--set={TIME}.{key}={value}" for key, value in INSTANT.items())
+    assert "9 quad" in here.hexflux("restart", "m.msh", "u.pyfrs", *flags)
     agree(here.rows()[-1, 1:], before)
 
     box(here, 2)
@@ -307,7 +317,7 @@ def series(tmp_path_factory):
     box(here, 2)
     for time, solver in enumerate([{}, {"order": ORDER}, adapted(2)["solver"]]):
         times = {TIME: {"tstart": time, "tend": time}, WRITER: {"basename": f"s{time}"}}
-        here.ini(QUADRATIC | WALLS | {"solver": solver} | times, dims=2)
+        here.ini(quadratic_flow(2) | {"solver": solver} | times, dims=2)
         here.run()
     return here
 
@@ -324,7 +334,7 @@ def test_a_series_follows_its_mesh(series):
     for ranks in (0, 4):
         series.hexflux("export", "m.msh", *SERIES, f"{ranks}/s.pvd", ranks=ranks)
         grids = [read_grid(series / f"{ranks}/s-{n:04}.vtu") for n in range(3)]
-        assert [grid.GetNumberOfCells() for grid in grids] == [9, 9, 33]
+        assert [grid.GetNumberOfCells() for grid in grids] == [9, 9, 27]
         for grid in grids:
             agree(array(grid, "Density"), density(*positions(grid).T))
 
@@ -332,9 +342,9 @@ def test_a_series_follows_its_mesh(series):
 def test_pictures_show_the_orders_and_each_frames_edges(series):
     series.hexflux("plot", "m.msh", "s2.pyfrs", "a.png", "--mesh", "--pixels", 600)
     shown = shown_values(series / "a.png")
-    left, right = (shown[:, int(part * shown.shape[1])] for part in (0.42, 0.66))
-    assert np.nanmedian(left) == pytest.approx(0.15, abs=0.02)
-    assert np.nanmedian(right) == pytest.approx(1, abs=0.02)
+    left, right = (shown[:, int(part * shown.shape[1])] for part in (0.25, 0.6))
+    assert np.nanmedian(right) == pytest.approx(0.4, abs=0.02)
+    assert np.nanmedian(left) == pytest.approx(1, abs=0.02)
 
     flags = ["--mesh", "-f", "p", "--range", "0,1.1", "--pixels", 1500]
     series.hexflux("plot", "m.msh", *SERIES, "a.gif", *flags)

@@ -11,8 +11,7 @@ namespace hexflux {
 /// basis and operator when first asked, and is thread-safe.
 class OrderConversions {
 public:
-    explicit OrderConversions(const SnapshotHeader& header)
-        : header_{.order = header.order, .parts = header.parts} {}
+    explicit OrderConversions(const SnapshotHeader& header);
 
     const NodalBasis& basis(ElementKind kind) const;
 
