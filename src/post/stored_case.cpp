@@ -64,8 +64,10 @@ Mesh read_roots_of(const SnapshotHeader& header, Config& config, const Path& mes
         if (!part.shape->can_be_split) return whole;
         corners += part.total * part.shape->corner_count();
     }
-    const bool may_be_split = header.partial || header.is_refined || corners == header.elements();
-    return may_be_split ? built(true) : whole;
+    if (!header.is_refined)
+        return header.partial || corners == header.elements() ? built(true) : whole;
+    Mesh split = built(true);
+    return split.uuid == header.mesh_uuid ? split : whole;
 }
 
 Mesh read_mesh_of(const Path& snapshot, const Path& mesh, const Communicator& comm) {

@@ -22,6 +22,7 @@ from support import (
     Folder,
     integrals,
     table,
+    thorough,
 )
 
 PI = np.pi
@@ -197,7 +198,7 @@ def test_python_reads_it(quadratic, tmp_path, monkeypatch):
     agree(uniform["rho"], density(*(uniform[axis] for axis in "xyz"[:dims])))
 
 
-@pytest.mark.parametrize(("dims", "mesh"), [(2, "mixed"), (2, "hanging"), (3, "curved")])
+@pytest.mark.parametrize(("dims", "mesh"), [(2, "mixed"), (2, "hanging"), (3, "curved"), thorough(3, "mixed")])
 def test_gradients_are_the_solvers(here, dims, mesh):
     if mesh == "hanging":
         write_hanging_gmsh(here / "m.msh", dims, "x")
@@ -236,6 +237,38 @@ def test_wall_values_are_those_of_each_elements_order(here):
     row = table(here / "wall.csv")[0]
     agree(row["int-tau"], 2 * PI * stress)
     agree(row["area-mean-yplus"], (2 * yplus[2] + yplus[3]) / 3, 1e-9)
+
+
+def test_a_modelled_wall_has_the_runs_stress(here):
+    box(here, 2)
+    wall = WALL | {"wall-model": "equilibrium"}
+    flow = {"rho": 1, "u": "0.5 + 0.1*y", "v": 0, "p": 1}
+    stress = {"nsteps": 1, "file": "wall", "area-mean-tau": "tau_x*order"}
+    here.ini(
+        {TIME: {"tend": 0}, "soln-ics": flow, "soln-plugin-surface-ylo": stress}
+        | {"soln-bcs-ylo": wall, "soln-bcs-yhi": wall}
+        | adapted(2),
+        dims=2,
+    )
+    here.run()
+    rows = exported(here, "out-0.pyfrs", "--boundary", "ylo", "-f", "f=tau_x*order", what="boundary")
+    # Each third of the wall has elements of one size and order, and so one stress.
+    thirds = np.interp([-2.3, 0, 2.3], rows["x"], rows["f"])
+    assert thirds.min() > 0
+    agree(table(here / "wall.csv")["area-mean-tau"][0], thirds.mean())
+
+
+def test_a_refined_run_on_a_split_mesh_opens_with_the_whole_one(here):
+    box(here, 2, "--shape", "tri")
+    here.ini(quadratic_flow(2) | {"solver": {"refinement": RANDOM["refinement"]}}, dims=2)
+    here.run("--split")
+    rows = exported(here, "out-0.pyfrs", "-f", "refinement")
+    assert set(rows["refinement"]) == {0, 1}
+    agree(rows["rho"], density(*coordinates(rows)))
+    here.box(2, 2)
+    text = here.hexflux("export", "m.msh", "out-0.pyfrs", "e.vtu", code=BAD_INPUT)
+    assert "belongs to another mesh" in text
+    assert "m.msh has 4 with" in text
 
 
 def test_plugins_know_orders_and_follow_hanging_faces(here):
