@@ -6,35 +6,31 @@ namespace hexflux {
 
 namespace {
 
-// From one order to the next, modes are taken to decay no faster than the first ratio. The slopes
-// alone show no decay, and are given the second.
+// Beyond an element's order, its modes are taken to go on decaying by their last ratio, within
+// these bounds. The slopes alone show no decay, and are given the third.
 constexpr double kFastestDecay = 0.05;
+constexpr double kSlowestDecay = 0.5;
 constexpr double kDecayOfSlopes = 0.1;
 
 // Mach numbers below which the speed no longer sets the scales of the velocity and the pressure.
 constexpr double kLeastMach = 1e-6;
 constexpr double kLeastMachOfPressure = 0.01;
 
-/// Replaces the energies of an element's modes of each order, up to its own, by its errors.
-void to_errors(int own_order, std::span<double> values) {
-    std::array<double, kHighestOrder + 1> sizes{};  // From order 1.
-    const auto decay_after = [&](int shell) {
-        if (shell == 0) return kDecayOfSlopes;
-        return std::fmax(kFastestDecay, std::fmin(1, sizes[shell] / sizes[shell - 1]));
-    };
-    for (int shell = 0; shell < std::ssize(values); ++shell)
-        sizes[shell] = shell < own_order ? std::sqrt(values[shell])
-                                         : sizes[shell - 1] * decay_after(shell - 1);
-    // An order is judged by what it would predict for itself too, or it would be raised again.
-    double dropped = 0;
-    for (auto shell = static_cast<int>(values.size()); shell-- > 0;) {
-        values[shell] =
-            static_cast<float>(std::max(std::sqrt(dropped), sizes[shell] * decay_after(shell)));
-        if (shell < own_order) dropped += sizes[shell] * sizes[shell];
-    }
-}
-
 }  // namespace
+
+double error_at_order(std::span<const double> sizes, int order) {
+    const int last = std::min(order, static_cast<int>(sizes.size()));
+    const double decay =
+        last == 1
+            ? kDecayOfSlopes
+            : std::fmax(kFastestDecay, std::fmin(kSlowestDecay, sizes[last - 1] / sizes[last - 2]));
+    double foretold = sizes[last - 1];
+    for (int beyond = last; beyond <= order; ++beyond) foretold *= decay;
+    double dropped = 0;
+    for (const double size : sizes.subspan(last)) dropped += size * size;
+    // An order is judged by what it would foretell for itself too, or it would be raised again.
+    return std::max(std::sqrt(dropped), foretold);
+}
 
 ModeDecay::ModeDecay(System& system)
     : system_(system),
@@ -69,15 +65,13 @@ std::vector<double> ModeDecay::scales() {
     return all;
 }
 
-std::vector<double> ModeDecay::errors() {
+std::vector<double> ModeDecay::sizes() {
     Blocks& blocks = system_.blocks();
     blocks.device.write(scales_, 0, scales());
     std::vector<double> values(places_.size());
-    for (const Block& block : blocks) {
+    for (const Block& block : blocks)
         gauges_[block.number].measure(system_.state()[block], scales_, places_, values);
-        for (const int element : block.layout.elements)
-            to_errors(block.problem.order, places_.of(values, element));
-    }
+    for (double& value : values) value = std::sqrt(static_cast<float>(value));
     return values;
 }
 

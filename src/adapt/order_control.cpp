@@ -9,10 +9,16 @@ namespace hexflux {
 namespace {
 
 constexpr const char* kOrdersRecord = "hexflux/state/orders";
-constexpr const char* kErrorsField = "errors-by-order";
+constexpr const char* kModesField = "greatest-modes";
+constexpr const char* kEarlierModesField = "earlier-modes";
 
 // A wave takes longer than this many steps to cross an element of a high order.
-constexpr int kStepsBetweenSamples = 8;
+constexpr int kLeastStepsBetweenSamples = 8;
+// Orders that have lasted show a flow that changes slowly. So the gap between samples grows to this
+// share of their age, until sampling takes about 2% of the time, which is at this many layouts.
+constexpr double kGapOverAge = 1.0 / 16;
+constexpr double kLongestGpuGap = 0.1;
+constexpr double kLongestCpuGap = 1;
 
 // A layout takes the host as long as the device takes for this many stages at the highest order,
 // and for this many launches.
@@ -25,13 +31,15 @@ constexpr double kFirstWindow = 3;
 constexpr double kLongestWindow = 48;
 
 constexpr double kLeastOrderSaving = 0.1;
-// The share of the elements that must need a higher order, for that alone to be worth a layout.
-constexpr double kLeastRaised = 0.002;
 
-// An element is overdue beyond this multiple of the tolerance. That cannot wait for the window's
-// end once it adds this share to the squared errors that even the highest order has.
+// An element is overdue beyond this multiple of the tolerance, and counts for more the further it
+// is.
 constexpr double kOverdue = 2;
-constexpr double kUrgentShare = 0.02;
+constexpr double kMostOverdueWeight = 16;
+// As shares of the elements at the highest order: so many overdue ones are worth a layout at the
+// window's end, and so many cannot wait for that.
+constexpr double kNeededShare = 0.02;
+constexpr double kUrgentShare = 0.1;
 // The margin doubles if that happens within this many layouts' work of the last layout.
 constexpr double kHastyLayouts = 2;
 constexpr int kWidestMargin = 16;
@@ -84,6 +92,7 @@ OrderControl::OrderControl(System& system, const AdaptSettings& settings)
       settings_(settings),
       decay_(system),
       greatest_(decay_.places().size()),
+      earlier_(greatest_),
       tolerance_(settings.tolerance),
       window_(kFirstWindow) {}
 
@@ -96,9 +105,10 @@ void OrderControl::start(const RunStatus& status, const std::optional<Integrator
     sampled_step_ = status.accepted;
     sampled_stages_ = status.right_hand_sides;
     const auto* record =
-        saved && saved->same_equations ? saved->state.find(kOrdersRecord, 8) : nullptr;
-    if (record == nullptr || !saved->fields.contains(kErrorsField)) return;
-    greatest_ = saved->fields.at(kErrorsField).values;
+        saved && saved->same_equations ? saved->state.find(kOrdersRecord, 9) : nullptr;
+    if (record == nullptr || !saved->fields.contains(kModesField)) return;
+    greatest_ = saved->fields.at(kModesField).values;
+    earlier_ = saved->fields.at(kEarlierModesField).values;
     is_starting_ = (*record)[0] > 0;
     tolerance_ = (*record)[1];
     margin_ = static_cast<int>((*record)[2]);
@@ -107,6 +117,7 @@ void OrderControl::start(const RunStatus& status, const std::optional<Integrator
     window_ = (*record)[5];
     work_in_window_ = (*record)[6];
     work_since_layout_ = (*record)[7];
+    gap_ = std::llround((*record)[8]);
 }
 
 void OrderControl::save(RunState& state, ElementFields& fields) const {
@@ -117,30 +128,56 @@ void OrderControl::save(RunState& state, ElementFields& fields) const {
                                     static_cast<double>(sampled_stages_),
                                     window_,
                                     work_in_window_,
-                                    work_since_layout_};
-    fields[kErrorsField] = {
-        widths_on(blocks_.mesh, [&](const Shape&) { return blocks_.problem.order; }), greatest_};
+                                    work_since_layout_,
+                                    static_cast<double>(gap_)};
+    const Widths widths =
+        widths_on(blocks_.mesh, [&](const Shape&) { return blocks_.problem.order; });
+    fields[kModesField] = {widths, greatest_};
+    fields[kEarlierModesField] = {widths, earlier_};
 }
 
 bool OrderControl::is_due(const RunStatus& status) const {
     return is_starting_ ? status.time >= settings_.start_until
-                        : status.accepted >= sampled_step_ + kStepsBetweenSamples;
+                        : status.accepted >= sampled_step_ + std::max<std::int64_t>(
+                                                                 gap_, kLeastStepsBetweenSamples);
 }
 
-bool OrderControl::is_urgent(const std::vector<double>& errors) const {
+std::span<const double> OrderControl::sizes_of(int element) const {
+    return decay_.places()
+        .of(greatest_, element)
+        .first(blocks_.mesh.order_of(element, blocks_.problem.order));
+}
+
+// At one instant a wave's crest has no slope, and so seems not to decay.
+double OrderControl::excess_of(int element) const {
+    const std::span<const double> latest = sizes_of(element);
+    std::array<double, kHighestOrder> sizes{};
+    for (size_t shell = 0; shell < latest.size(); ++shell)
+        sizes[shell] = std::max(latest[shell], decay_.places().of(earlier_, element)[shell]);
+    return error_at_order(std::span(sizes).first(latest.size()), static_cast<int>(latest.size())) /
+           tolerance_;
+}
+
+double OrderControl::overdue_share() const {
     const int highest = blocks_.problem.order;
-    std::vector<ExactSum> sums(2);
+    std::int64_t at_highest = 0;
+    std::int64_t overdue = 0;
     for (int element = 0; element < blocks_.mesh.size(); ++element) {
-        const int order = blocks_.mesh.order_of(element, highest);
-        const double error = decay_.places().of(errors, element)[order - 1];
-        if (order == highest) {
-            sums[0].add(error * error);
-        } else if (error > kOverdue * tolerance_) {
-            sums[1].add(error * error);
+        if (blocks_.mesh.order_of(element, highest) == highest) {
+            ++at_highest;
+        } else if (const double excess = excess_of(element) / kOverdue; excess > 1) {
+            overdue += std::llround(std::min(excess * excess, kMostOverdueWeight));
         }
     }
-    const std::vector<double> totals = blocks_.comm.sums(sums);
-    return totals[1] > kUrgentShare * totals[0];
+    const auto totals = blocks_.comm.sums(std::vector{overdue, at_highest});
+    return static_cast<double>(totals[0]) / static_cast<double>(totals[1] + 1);
+}
+
+std::vector<std::int8_t> OrderControl::present_orders() const {
+    const Mesh& mesh = blocks_.mesh;
+    return mesh.has_orders()
+               ? mesh.orders
+               : std::vector(mesh.size(), static_cast<std::int8_t>(blocks_.problem.order));
 }
 
 std::vector<std::int8_t> OrderControl::choose() {
@@ -149,15 +186,34 @@ std::vector<std::int8_t> OrderControl::choose() {
     for (tolerance_ = settings_.tolerance;; tolerance_ *= kLooseningForPoints) {
         std::vector<std::int8_t> orders = least;
         for (int element = 0; element < mesh.size(); ++element) {
-            const std::span<const double> errors = decay_.places().of(greatest_, element);
             std::int8_t& order = orders[element];
-            while (order < blocks_.problem.order && errors[order - 1] > tolerance_) ++order;
+            while (order < blocks_.problem.order &&
+                   error_at_order(sizes_of(element), order) > tolerance_)
+                ++order;
         }
         const bool is_least = !blocks_.comm.any(orders != least);
-        spread(blocks_.comm, mesh, margin_, orders);
+        spread(blocks_.comm, mesh, 1, orders);
         if (is_least || points_with(blocks_.comm, mesh, orders) <= settings_.most_points)
             return orders;
     }
+}
+
+// So far the window may be too short to lower any order by, unless max-points leaves no choice.
+std::vector<std::int8_t> OrderControl::raise_overdue() {
+    const Mesh& mesh = blocks_.mesh;
+    if (work_since_layout_ < kHastyLayouts) margin_ = std::min(2 * margin_, kWidestMargin);
+    std::vector<std::int8_t> chosen = choose();
+    std::vector<std::int8_t> orders(mesh.size());
+    const std::vector<std::int8_t> present = present_orders();
+    for (int element = 0; element < mesh.size(); ++element) {
+        if (present[element] < blocks_.problem.order && excess_of(element) > kOverdue)
+            orders[element] =
+                std::max(chosen[element], static_cast<std::int8_t>(present[element] + 1));
+    }
+    spread(blocks_.comm, mesh, margin_, orders);
+    for (int element = 0; element < mesh.size(); ++element)
+        orders[element] = std::max({orders[element], chosen[element], present[element]});
+    return points_with(blocks_.comm, mesh, orders) > settings_.most_points ? chosen : orders;
 }
 
 // With levels, an element's own step shortens as its order rises.
@@ -178,24 +234,17 @@ double OrderControl::cost_of(const std::vector<std::int8_t>& orders, bool has_le
 
 std::optional<std::vector<std::int8_t>> OrderControl::end_window(const LevelRule& rule) {
     const Mesh& mesh = blocks_.mesh;
-    margin_ = work_since_layout_ >= work_in_window_ ? 1 : std::max(1, margin_ / 2);
+    margin_ = std::max(1, margin_ / 2);
+    const bool is_needed =
+        overdue_share() > kNeededShare || blocks_.total_points() > settings_.most_points;
     std::vector<std::int8_t> orders = choose();
-    std::ranges::fill(greatest_, 0);
+    earlier_ = std::exchange(greatest_, std::vector<double>(greatest_.size()));
     work_in_window_ = 0;
     window_ = std::min(2 * window_, kLongestWindow);
 
-    std::vector<std::int8_t> present(mesh.size());
-    std::uint64_t raised = 0;
-    for (int element = 0; element < mesh.size(); ++element) {
-        present[element] = static_cast<std::int8_t>(mesh.order_of(element, blocks_.problem.order));
-        raised += orders[element] > present[element] ? 1 : 0;
-    }
     const bool has_levels = rule.most_levels > 1 && mesh.level_count > 1;
     const double saving = 1 - rule.stage(cost_of(orders, has_levels), has_levels) /
-                                  rule.stage(cost_of(present, has_levels), has_levels);
-    const bool is_needed = static_cast<double>(blocks_.comm.sum(raised)) >
-                               kLeastRaised * static_cast<double>(mesh.total) ||
-                           blocks_.total_points() > settings_.most_points;
+                                  rule.stage(cost_of(present_orders(), has_levels), has_levels);
     if (!is_needed && saving < std::max(kLeastOrderSaving, 1 / window_)) return std::nullopt;
     return orders;
 }
@@ -205,7 +254,8 @@ std::optional<std::vector<std::int8_t>> OrderControl::review(const RunStatus& st
     if (!is_due(status)) return std::nullopt;
     const Mesh& mesh = blocks_.mesh;
     const int highest = blocks_.problem.order;
-    sampled_step_ = status.accepted;
+    const auto steps =
+        static_cast<double>(status.accepted - std::exchange(sampled_step_, status.accepted));
     const auto stages = static_cast<double>(
         status.right_hand_sides - std::exchange(sampled_stages_, status.right_hand_sides));
     if (std::exchange(is_starting_, false))
@@ -224,27 +274,21 @@ std::optional<std::vector<std::int8_t>> OrderControl::review(const RunStatus& st
     const double done = stages * rule.stage(work, mesh.level_count > 1) / layout;
     work_in_window_ += done;
     work_since_layout_ += done;
+    gap_ = std::llround(
+        steps / done *
+        std::min(kGapOverAge * work_since_layout_, rule.on_gpu ? kLongestGpuGap : kLongestCpuGap));
 
-    const std::vector<double> errors = decay_.errors();
-    std::ranges::transform(greatest_, errors, greatest_.begin(),
+    std::ranges::transform(greatest_, decay_.sizes(), greatest_.begin(),
                            [](double a, double b) { return std::max(a, b); });
     std::optional<std::vector<std::int8_t>> orders;
     if (work_in_window_ >= window_) {
         orders = end_window(rule);
-    } else if (is_urgent(errors)) {
-        if (work_since_layout_ < kHastyLayouts) margin_ = std::min(2 * margin_, kWidestMargin);
-        orders = choose();
-        // So far the window may be too short to lower any order by.
-        for (int element = 0; element < mesh.size() && tolerance_ == settings_.tolerance; ++element)
-            (*orders)[element] = std::max((*orders)[element], mesh.orders[element]);
-        if (points_with(blocks_.comm, mesh, *orders) > settings_.most_points) orders = choose();
+    } else if (overdue_share() > kUrgentShare) {
+        orders = raise_overdue();
     }
-    if (!orders) return orders;
-    bool differ = false;
-    for (int element = 0; element < mesh.size(); ++element)
-        differ = differ || (*orders)[element] != mesh.order_of(element, highest);
-    if (!blocks_.comm.any(differ)) return std::nullopt;
+    if (!orders || !blocks_.comm.any(*orders != present_orders())) return std::nullopt;
     work_since_layout_ = 0;
+    gap_ = 0;
     return orders;
 }
 

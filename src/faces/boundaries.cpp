@@ -92,8 +92,12 @@ Boundaries::Boundaries(Blocks& blocks) : blocks_(blocks) {
                 blocks, [&](size_t b) { return blocks.problem.boundaries[b].type->is_wall(); });
     }
     parameters_ = blocks.device.upload("boundary parameters", parameters);
+    // A joined program is slow to compile, and so must not change with the orders at the
+    // boundaries.
+    const bool for_all =
+        blocks.mesh.has_orders() && blocks[0].plan.joins_launches && !objects_.empty();
     for (Block& block : blocks) {
-        if (!block.layout.boundary_faces.empty())
+        if (for_all || !block.layout.boundary_faces.empty())
             kernels_.emplace_back(block, objects_, parameters_, first_parameters_);
     }
 }

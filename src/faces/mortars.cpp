@@ -11,6 +11,17 @@ namespace {
 // A smaller mismatch of areas, in units of round-off, has no effect.
 constexpr double kLeastMismatch = 4;
 
+/// A lumped mass overweighs the highest modes. This scales them, so that the true norm of the
+/// result is the lumped norm of what it was given.
+Matrix to_true_norm(const NodalBasis& basis) {
+    const Matrix to_modes = basis.to_modes().dense(basis.size());
+    const Matrix to_values = inverse(to_modes);
+    const Matrix lumped = transposed(to_values) * (diagonal(basis.nodes().weights) * to_values);
+    std::vector<double> scales(basis.size());
+    for (int mode = 0; mode < basis.size(); ++mode) scales[mode] = std::sqrt(lumped(mode, mode));
+    return to_values * (diagonal(scales) * to_modes);
+}
+
 /// The operators between the flux points of a mortar's two sides.
 struct Mortar {
     Mortar(const Problem& own, const Problem& lender, const Shape& face, const FaceLink& link) {
@@ -19,11 +30,13 @@ struct Mortar {
         PointSet places{&face, to.nodes().points};
         for (Vec& place : places.points) place = link.beyond(face, place);
         interpolation = from.interpolation(places).dense(from.size());
-        // The projection is the adjoint in the scheme's own norm, so it conserves and adds no
-        // energy.
+        // It must keep the scheme's own norm, or a wave in the lender's highest modes could not
+        // leave as fast as it arrives. The projection is its adjoint, and so conserves.
+        const bool is_lumped = own.is_split() && face.is_tensor;
+        if (is_lumped)
+            interpolation = inverse(to_true_norm(to)) * (interpolation * to_true_norm(from));
         const auto mass_of = [&](const NodalBasis& basis) {
-            return own.is_split() && face.is_tensor ? diagonal(basis.nodes().weights)
-                                                    : basis.mass();
+            return is_lumped ? diagonal(basis.nodes().weights) : basis.mass();
         };
         projection = inverse(mass_of(from)) * (transposed(interpolation) * mass_of(to));
         mean = 1 / face.volume * Matrix(1, from.size(), from.integrals());

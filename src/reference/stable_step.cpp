@@ -92,6 +92,11 @@ LineRadii::LineRadii(const Problem& problem) {
         advection *= 1.25;
         diffusion *= 1.25;
     }
+    if (const auto weight = problem.stiffness_weights.find(problem.order);
+        weight != problem.stiffness_weights.end()) {
+        advection *= weight->second;
+        diffusion *= weight->second;
+    }
 }
 
 std::vector<int> points_beside_face(const Problem& problem, const Shape& shape, int face) {

@@ -163,11 +163,12 @@ void Simulation::review_layout() {
 }
 
 std::optional<FinerMesh> Simulation::review_errors() {
-    if (!adaptation_ || !status_.finished ||
-        !is_steady(solver_->integrator().convergence()->verdict()))
-        return std::nullopt;
+    if (!adaptation_ || adaptation_->has_ended()) return std::nullopt;
+    // A mesh that is to be replaced need not converge to the end, and a coarse one may never.
+    const Convergence& convergence = *solver_->integrator().convergence();
+    if (!is_steady(convergence.verdict()) && !convergence.lingers()) return std::nullopt;
     std::optional<FinerMesh> finer = adaptation_->review(*solver_, [this] { return must_stop(); });
-    status_.finished = adaptation_->has_ended();
+    status_.finished = status_.finished && adaptation_->has_ended();
     return finer;
 }
 

@@ -59,7 +59,7 @@ Ending settle(const Case& setup, Enrichment& richer, const std::function<bool()>
             held_step = convergence.steps();
         }
         if (convergence.steps() >= held_step + kSettledSteps &&
-            convergence.residual() <= kSettledFall * held_residual)
+            (convergence.residual() <= kSettledFall * held_residual || convergence.lingers()))
             return Ending::settled;
         if (convergence.steps() >= kMostEstimateSteps) return Ending::failed;
     }

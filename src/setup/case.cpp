@@ -167,6 +167,8 @@ Case read_case(const Communicator& comm, const RunOptions& options, const Snapsh
                                  orders ? orders->highest : 1);
     setup.problem.has_lower_orders = orders || config.open(adapt_schema()).present();
     setup.time = read_time_settings(config, setup.problem);
+    if (faults.errors().empty())
+        setup.problem.stiffness_weights = stiffness_weights(setup.time, setup.problem);
     setup.adapt = read_adapt_settings(config, setup.problem, setup.time);
     if (orders && setup.adapt)
         open_problem_section(config, "solver")

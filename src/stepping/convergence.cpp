@@ -220,6 +220,13 @@ bool Convergence::wants_plain_steps() const {
     return std::max({wait_at_round_off(), wait_with_settled_forces(), wait_in_stall()}) >= 0.5;
 }
 
+bool Convergence::lingers() const {
+    constexpr double kLowResidual = 1e-4;
+    constexpr int kLingeringSteps = 15;
+    return settings_.by_newton && residual() <= kLowResidual &&
+           steps_ - halved_step_ >= kLingeringSteps;
+}
+
 Verdict Convergence::verdict() const {
     if (steps_ == 0) return Verdict::running;
     if (budget_closes()) {

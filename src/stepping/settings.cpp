@@ -130,15 +130,25 @@ double default_cfl(const Scheme& scheme, const Problem& problem) {
     const Stabilisation& stabilisation = problem.stabilisation;
     const bool smooth = !stabilisation.entropy_filter && !stabilisation.artificial_viscosity &&
                         problem.riemann != "central";
-    double waves = HUGE_VAL;
-    for (int order = problem.has_lower_orders ? 1 : problem.order; order <= problem.order; ++order)
-        waves = std::min(waves, scheme.longest_step(upwind_spectrum(problem.at_order(order))) /
-                                    scheme.stability_limit());
+    const double waves = scheme.longest_step(upwind_spectrum(problem)) / scheme.stability_limit();
     // The multirate scheme reaches far along the real axis, but only within a narrow strip.
     const double most = scheme.name == "multirate" ? Multirate::kWavesAcrossLevels * waves : 1;
     return std::floor(100 *
                       std::min({smooth ? 0.9 : 0.8, kMargin * waves, (smooth ? 1 : 0.9) * most})) /
            100;
+}
+
+std::map<int, double> stiffness_weights(const TimeSettings& time, const Problem& problem) {
+    std::map<int, double> weights;
+    if (!time.cfl || time.steady || time.scheme->name == "euler") return weights;
+    const Scheme* across_levels = time.most_levels > 1 ? &scheme_named("multirate") : time.scheme;
+    for (int order = 1; order < problem.order && problem.has_lower_orders; ++order) {
+        for (const Scheme* scheme : {time.scheme, across_levels})
+            weights[order] = std::max(
+                {1.0, weights[order],
+                 default_cfl(*scheme, problem) / default_cfl(*scheme, problem.at_order(order))});
+    }
+    return weights;
 }
 
 TimeSettings read_time_settings(Config& config, const Problem& problem) {

@@ -11,7 +11,7 @@ std::vector<std::int8_t> first_orders(const Communicator& comm, const Mesh& slic
                                       const Problem& problem, const AdaptSettings& settings,
                                       bool is_low);
 
-/// Chooses each element's order during a run in time, from its greatest errors over a window. No
+/// Chooses each element's order during a run in time, from its greatest modes over a window. No
 /// choice depends on the ranks or on a timing. Its construction does not communicate, and every
 /// rank must call the rest.
 class OrderControl {
@@ -32,20 +32,28 @@ public:
     std::optional<std::vector<std::int8_t>> review(const RunStatus& status, const LevelRule& rule);
 
 private:
-    bool is_urgent(const std::vector<double>& errors) const;
+    std::span<const double> sizes_of(int element) const;
+    /// The element's error over this window and the last, as a multiple of the tolerance.
+    double excess_of(int element) const;
+    double overdue_share() const;
+    std::vector<std::int8_t> present_orders() const;
     std::vector<std::int8_t> choose();
+    std::vector<std::int8_t> raise_overdue();
     double cost_of(const std::vector<std::int8_t>& orders, bool has_levels) const;
     std::optional<std::vector<std::int8_t>> end_window(const LevelRule& rule);
 
     Blocks& blocks_;
     AdaptSettings settings_;
     ModeDecay decay_;
-    std::vector<double> greatest_;  // Each element's errors, over the window.
+    // The greatest sizes of each element's modes, in this window and in the last.
+    std::vector<double> greatest_;
+    std::vector<double> earlier_;
     bool is_starting_ = false;
     double tolerance_;  // Above the settings' if max-points holds the orders down.
-    int margin_ = 1;    // The layers of neighbours that share an element's order.
+    int margin_ = 1;    // The layers of neighbours that are raised with an overdue element.
     std::int64_t sampled_step_ = 0;
     std::int64_t sampled_stages_ = 0;
+    std::int64_t gap_ = 0;  // The steps to the next sample.
     // These are in units of the cost of a layout.
     double window_;
     double work_in_window_ = 0;

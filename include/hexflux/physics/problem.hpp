@@ -21,6 +21,9 @@ struct Problem {
     int dims = 3;
     int order = 1;                  ///< The highest, if the mesh has orders.
     bool has_lower_orders = false;  ///< Some elements may have them, at some time.
+    /// By order. A lower one may be stable for a smaller share of its estimated step than the
+    /// highest is, and then counts as this much stiffer.
+    std::map<int, double> stiffness_weights = {};
     /// The family of solution points in quads and hexes, and of flux points on lines and quads.
     PointFamily points = PointFamily::gauss_legendre;
     /// The families that are chosen for the other shapes; see nodal_families().

@@ -56,6 +56,8 @@ public:
     /// An extrapolation can come to rest where the flow would not, so the latter half of any wait
     /// for a verdict goes without it.
     bool wants_plain_steps() const;
+    /// Whether Newton's residual is low, and has stopped falling well before a verdict on that.
+    bool lingers() const;
     /// Whether a run that ended in this state has nothing left to do, under these settings.
     bool was_reached(const RunState& saved) const;
 

@@ -73,5 +73,7 @@ TimeSettings read_time_settings(Config& config, const Problem& problem);
 /// is for real eigenvalues, and waves need a shorter one, by a factor that depends on the scheme
 /// and the order.
 double default_cfl(const Scheme& scheme, const Problem& problem);
+/// As in Problem, which must not have them yet.
+std::map<int, double> stiffness_weights(const TimeSettings& time, const Problem& problem);
 
 }  // namespace hexflux
