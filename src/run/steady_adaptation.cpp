@@ -15,10 +15,12 @@ constexpr int kMostFailedEstimates = 4;
 // One order more removes about this share of the error that a corner or a shock causes.
 constexpr double kShareRemoved = 0.5;
 // The estimate needs the figures and not a small residual. So it ends once they have stood within
-// this share of their tolerance for these many steps, over which the residual has fallen by this.
-constexpr double kSettledShare = 0.02;
-constexpr int kSettledSteps = 4;
+// this share of their tolerance for these many steps, if the residual has meanwhile fallen by this
+// or is this low.
+constexpr double kSettledShare = 0.05;
+constexpr int kSettledSteps = 3;
 constexpr double kSettledFall = 0.1;
+constexpr double kSettledResidual = 1e-6;
 constexpr int kMostEstimateSteps = 120;
 
 /// The size below which a figure is judged as if it were so large; nothing if it is not judged.
@@ -59,7 +61,8 @@ Ending settle(const Case& setup, Enrichment& richer, const std::function<bool()>
             held_step = convergence.steps();
         }
         if (convergence.steps() >= held_step + kSettledSteps &&
-            (convergence.residual() <= kSettledFall * held_residual || convergence.lingers()))
+            (convergence.residual() <= std::max(kSettledFall * held_residual, kSettledResidual) ||
+             convergence.lingers()))
             return Ending::settled;
         if (convergence.steps() >= kMostEstimateSteps) return Ending::failed;
     }

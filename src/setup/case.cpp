@@ -170,6 +170,7 @@ Case read_case(const Communicator& comm, const RunOptions& options, const Snapsh
     if (faults.errors().empty())
         setup.problem.stiffness_weights = stiffness_weights(setup.time, setup.problem);
     setup.adapt = read_adapt_settings(config, setup.problem, setup.time);
+    if (setup.time.steady) setup.time.steady->adapts = setup.adapt.has_value();
     if (orders && setup.adapt)
         open_problem_section(config, "solver")
             .refuse("order", "with [solver-adapt] it is the highest order, and must be a number");

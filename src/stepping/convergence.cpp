@@ -29,6 +29,9 @@ constexpr double kSettledResidual = 1e-2;
 // forces have stopped moving.
 constexpr double kNearTolerance = 100;
 constexpr std::int64_t kPatienceNearTolerance = 30;
+// On the coarse parts of an adapted mesh, the steps may take turns about a kink in the equations.
+constexpr double kLingeringResidual = 1e-4;
+constexpr int kLingeringSteps = 10;
 
 // The budget must close to this, or to the residual's tolerance if that is looser. The entropy
 // filter changes the state at every stage, so with it no one state's fluxes balance as closely.
@@ -101,8 +104,9 @@ Convergence::Convergence(const SteadySettings& settings, const Problem& problem)
 
 std::optional<std::int64_t> Convergence::settling_patience() const {
     if (!has_forces_) return {};
-    if (settings_.by_newton &&
-        residual() <= std::min(kSettledResidual, kNearTolerance * settings_.tolerance))
+    const double near =
+        std::max(kNearTolerance * settings_.tolerance, settings_.adapts ? kLingeringResidual : 0);
+    if (settings_.by_newton && residual() <= std::min(kSettledResidual, near))
         return kPatienceNearTolerance;
     if (captures_shocks_ && residual() <= kSettledResidual) return patience_.settling;
     return {};
@@ -221,9 +225,7 @@ bool Convergence::wants_plain_steps() const {
 }
 
 bool Convergence::lingers() const {
-    constexpr double kLowResidual = 1e-4;
-    constexpr int kLingeringSteps = 15;
-    return settings_.by_newton && residual() <= kLowResidual &&
+    return settings_.by_newton && residual() <= kLingeringResidual &&
            steps_ - halved_step_ >= kLingeringSteps;
 }
 

@@ -32,6 +32,7 @@ struct SteadySettings {
     std::optional<double> first_cfl = {};  ///< For Newton's method, if it was given.
     /// The run goes well past its tolerance while it can, so that small differences can be seen.
     bool polishes = false;
+    bool adapts = false;        ///< The case has [solver-adapt].
     bool may_start_low = true;  ///< Newton's method keeps a system of low order, for a rough start.
 };
 
