@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from mesh_files import cgns_block, cgns_condition, cgns_grid, write_cgns
-from streams import answer_in, roled_box, write_case
+from streams import answer_in, joukowski, roled_box, write_case
 from support import NOT_CONVERGED, TIME, table, thorough
 
 ORDER_2 = {"solver": {"order": 2}}
@@ -109,25 +109,6 @@ def test_a_nozzle_with_a_shock_passes_its_choked_flow(here):
     choked = np.pi / 0.25 * ((1 + 0.2 * 0.25**2) / 1.2) ** 3
     figures = answer_in(here.hexflux("run", "m.pyfrm", "c.ini"))
     assert figures["mass-flow"] == pytest.approx(choked, rel=0.005)
-
-
-def joukowski(here, far):
-    """Writes a symmetric aerofoil of chord 1. Returns its incompressible cl over sin(alpha)."""
-    radius = 1.1
-    chord = 2 + 1.2 + 1 / 1.2
-    rings = radius * (far * chord / radius) ** (np.linspace(0, 1, 17) ** 1.5)
-    circle = rings[:, None] * np.exp(2j * np.pi * (np.arange(49) % 48) / 48) - 0.1
-    z = (circle + 1 / circle - 2) / chord + 1
-    # The map would fold the elements at the cusp.
-    z[1::2] = (z[:-1:2] + z[2::2]) / 2
-    z[:, [1, 47]] = (z[:, [0, 46]] + z[:, [2, 48]]) / 2
-    conditions = {
-        "wing": cgns_condition("BCWall", (1, 1), (1, 49)),
-        "far": cgns_condition("BCFarfield", (17, 1), (17, 49)),
-    }
-    write_cgns(here / "m.cgns", {"z": cgns_block([z.real, z.imag], conditions)}, 2)
-    here.hexflux("import", "m.cgns", "m.pyfrm", "--coarsen", 2)
-    return 8 * np.pi * radius / chord
 
 
 @pytest.mark.slow

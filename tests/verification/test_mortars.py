@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 
-from support import BAD_INPUT, MULTIRATE, STEADY, TIME, WRITER, integrals, solution_in, thorough
+from support import BAD_INPUT, MULTIRATE, STEADY, TIME, WRITER, greatest, integrals, solution_in, thorough
 
 WALLS = {f"soln-bcs-{side}": {"type": "no-slp-adia-wall"} for side in ("ylo", "yhi")}
 HALVED_AT_RANDOM = {"refinement": "0.5 + 0.5*noise(2)"}
@@ -60,6 +60,18 @@ def test_a_uniform_flow_crosses_curved_mortars_and_any_flow_is_conserved(here, c
     here.run("--overwrite")
     totals = here.rows()[:, 1:]
     assert abs(totals - totals[0]).max() < 2e-14 * abs(totals).max()
+
+
+def test_noise_dies_at_a_split_forms_mortars(here):
+    """The lumped mass overweighs a face's highest modes, which stand out in thin elements."""
+    here.box(6, 1, 1, "--lower", 0, "--upper", "1,20,20")
+    solver = {"system": "euler", "split-form": "kennedy-gruber", "order": "2.5 + 0.4*sin(2*pi*x)"}
+    noisy = {"rho": 1, "u": 0.2, "v": 0, "w": 0, "p": "1 + 1e-6*noise(1)"}
+    case = {"solver": solver, TIME: {"tend": 3, "dt": 0.01}, WRITER: None, "soln-ics": noisy}
+    here.ini(case | greatest("p - 1"))
+    here.run()
+    noise = here.rows()[:, 1]
+    assert noise[-1] < noise[0]
 
 
 @pytest.mark.parametrize("cells", [(6, 5), thorough((3, 8, 2))])
