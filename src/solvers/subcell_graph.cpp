@@ -1,10 +1,12 @@
 #include "hexflux/solvers/subcell_graph.hpp"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 
 #include "hexflux/core/cores.hpp"
 #include "hexflux/mesh/lines.hpp"
+#include "subcell_contacts.hpp"
 
 namespace hexflux {
 
@@ -29,14 +31,20 @@ public:
                                               its.frame);
                    }),
           faces_(flux_point_evaluators(mesh_, problem_)),
-          ends_(flux_points_.size()),
           colours_(graph.points.size()),
           lower_(colours_.size(), -1),
           upper_(colours_.size(), -1) {
-        for (const Block& block : blocks) {
-            for (const Shape* face : block.shape.face_shapes())
-                flux_places_[block.problem.order].emplace(*face,
-                                                          block.problem.flux_points(*face).points);
+        for (int element = 0; element < mesh_.size(); ++element) {
+            each_inner_link(element, [&](ElementFace side, const FaceLink& link) {
+                const auto [found, is_new] = contacts_.try_emplace(meeting_at(side, link));
+                const auto points = [&](int order) {
+                    return problem_.at_order(order).flux_points(mesh_.face_shape(side));
+                };
+                if (is_new)
+                    found->second =
+                        contacts_between(points(mesh_.order_of(element, problem_.order)),
+                                         points(mesh_.order_beyond(link, problem_.order)), link);
+            });
         }
     }
 
@@ -46,7 +54,7 @@ public:
     void write_slots();
 
 private:
-    /// What lies beyond a flux point, or on its own side.
+    /// A subcell at a face.
     struct End {
         std::int32_t node = -1;
         int colour = 0;
@@ -70,31 +78,34 @@ private:
     const std::vector<Subcells::FacePoint>& attached(int element, int face) const {
         return subcells_[element].at_flux_points[face];
     }
-    const Vec& place_of(ElementFace side, int q) const {
-        return flux_places_[mesh_.order_of(side.element, problem_.order)][mesh_.face_shape(side)]
-                           [q];
-    }
-    /// The neighbour's flux point that coincides with this one or, at a mortar, is nearest to it.
-    int facing(ElementFace side, int q, const FaceLink& link) const {
-        const Shape& face = mesh_.face_shape(side);
-        const Vec image = link.beyond(face, place_of(side, q));
-        const std::vector<Vec>& theirs =
-            flux_places_[mesh_.order_beyond(link, problem_.order)][face];
-        const auto distance = [&](const Vec& place) { return dot(place - image, place - image); };
-        return static_cast<int>(std::ranges::min_element(theirs, {}, distance) - theirs.begin());
+
+    /// All that a link's contacts depend on.
+    using Meeting = std::array<int, 7>;
+    Meeting meeting_at(ElementFace side, const FaceLink& link) const {
+        return {static_cast<int>(mesh_.face_shape(side).corners.size()),
+                mesh_.order_of(side.element, problem_.order),
+                mesh_.order_beyond(link, problem_.order),
+                link.orientation,
+                static_cast<int>(link.size),
+                link.halves[0],
+                link.halves[1]};
     }
 
-    /// Calls `use(side, q, link)` for each flux point of each inner face.
     template <class Use>
-    void each_inner_point(int element, Use use) const {
-        const std::span<const FaceLink> links = mesh_.links_of(element);
-        for (int face = 0; face < std::ssize(links); ++face) {
-            const ElementFace side{element, face};
-            for (int q = 0; q < std::ssize(attached(element, face)) && !links[face].is_boundary();
-                 ++q)
-                use(side, q,
-                    links[face].hangs() ? mesh_.link_at(side, place_of(side, q)) : links[face]);
+    void each_inner_link(int element, Use use) const {
+        for (int face = 0; face < mesh_.shape_of(element).face_count(); ++face) {
+            for (int piece = 0; piece < mesh_.pieces_of(element, face); ++piece) {
+                if (const FaceLink& link = mesh_.link(element, face, piece); !link.is_boundary())
+                    use(ElementFace{element, face}, link);
+            }
         }
+    }
+    template <class Use>
+    void each_contact(int element, Use use) const {
+        each_inner_link(element, [&](ElementFace side, const FaceLink& link) {
+            for (const Contact& contact : contacts_.at(meeting_at(side, link)))
+                use(side, contact, link);
+        });
     }
 
     void describe_own_ends(int element, std::vector<End>& own) const;
@@ -108,8 +119,9 @@ private:
     ElementOffsets flux_points_;
     PerKind<MetricEvaluator> metrics_;
     PerKind<FaceEvaluator> faces_;
-    std::array<PerShape<std::vector<Vec>>, kHighestOrder + 1> flux_places_;  // By order.
-    std::vector<End> ends_;  // Beyond each flux point.
+    std::map<Meeting, std::vector<Contact>> contacts_;
+    std::vector<End> ends_;           // Beyond each contact.
+    std::vector<size_t> first_ends_;  // By element.
     // By point: the colour of its line, and its neighbours there.
     std::vector<std::int8_t> colours_;
     std::vector<int> lower_;
@@ -139,12 +151,12 @@ void GraphBuilder::join_lines() {
         }
     }
     for (int element = 0; element < mesh_.size(); ++element) {
-        each_inner_point(element, [&](ElementFace side, int q, const FaceLink& link) {
+        each_contact(element, [&](ElementFace side, const Contact& contact, const FaceLink& link) {
             // Only `check`, whose mesh is in slices, has lines that leave a rank.
             if (!link.in_line || link.toward_wall > 0 || link.rank != comm_.rank()) return;
             const int other = mesh_.local(link.element);
-            join(point_index(element, attached(element, side.face)[q].point),
-                 point_index(other, attached(other, link.face)[facing(side, q, link)].point));
+            join(point_index(element, attached(element, side.face)[contact.own].point),
+                 point_index(other, attached(other, link.face)[contact.beyond].point));
         });
     }
 }
@@ -194,7 +206,7 @@ void GraphBuilder::describe_own_ends(int element, std::vector<End>& own) const {
 }
 
 void GraphBuilder::meet_neighbours() {
-    std::vector<End> own(ends_.size());
+    std::vector<End> own(flux_points_.size());
     in_parallel(mesh_.size(), [&](size_t begin, size_t end) {
         for (size_t element = begin; element < end; ++element)
             describe_own_ends(static_cast<int>(element), own);
@@ -207,19 +219,22 @@ void GraphBuilder::meet_neighbours() {
     const auto answer = [&](const Request& request) {
         return own[flux_index(mesh_.local(request.element), request.face, request.q)];
     };
+    const auto meet = [&](size_t contact, End beyond) {
+        beyond.gap += ends_[contact].gap;
+        ends_[contact] = beyond;
+    };
     std::vector<Request> requests;
     std::vector<int> ranks;
     std::vector<size_t> askers;
     for (int element = 0; element < mesh_.size(); ++element) {
-        each_inner_point(element, [&](ElementFace side, int q, const FaceLink& link) {
-            const Request request{link.element, link.face, facing(side, q, link)};
-            if (link.rank == comm_.rank()) {
-                ends_[flux_index(element, side.face, q)] = answer(request);
-                return;
-            }
+        first_ends_.push_back(ends_.size());
+        each_contact(element, [&](ElementFace side, const Contact& contact, const FaceLink& link) {
+            const Request request{link.element, link.face, contact.beyond};
+            ends_.push_back(own[flux_index(element, side.face, contact.own)]);
+            if (link.rank == comm_.rank()) return meet(ends_.size() - 1, answer(request));
             requests.push_back(request);
             ranks.push_back(link.rank);
-            askers.push_back(flux_index(element, side.face, q));
+            askers.push_back(ends_.size() - 1);
         });
     }
     if (comm_.size() > 1) {
@@ -228,10 +243,9 @@ void GraphBuilder::meet_neighbours() {
             graph_.exported.push_back(answers.emplace_back(answer(request)).node);
         for (End end : graph_.route->backward(std::move(answers))) {
             end.node = graph_.own_nodes() + graph_.imported;
-            ends_[askers[graph_.imported++]] = end;
+            meet(askers[graph_.imported++], end);
         }
     }
-    for (size_t i = 0; i < ends_.size(); ++i) ends_[i].gap += own[i].gap;
 }
 
 void GraphBuilder::write_element(int element) {
@@ -252,12 +266,15 @@ void GraphBuilder::write_element(int element) {
         }
     }
     std::vector<Area> areas;
-    each_inner_point(element, [&](ElementFace side, int q, const FaceLink& link) {
-        if (q == 0)
+    int measured = -1;
+    size_t next = first_ends_[element];
+    each_contact(element, [&](ElementFace side, const Contact& contact, const FaceLink& link) {
+        if (std::exchange(measured, side.face) != side.face)
             areas = faces_[element].areas(mesh_.nodes_of(element), side.face, problem_.frame);
-        const auto [point, weight] = attached(element, side.face)[q];
-        const End& beyond = ends_[flux_index(element, side.face, q)];
-        edges[point].push_back({beyond, weight * areas[q], 1 / beyond.gap, link.rotation});
+        const auto [point, weight] = attached(element, side.face)[contact.own];
+        const End& beyond = ends_[next++];
+        edges[point].push_back(
+            {beyond, contact.share * weight * areas[contact.own], 1 / beyond.gap, link.rotation});
     });
 
     const size_t pack = graph_.pack;
@@ -294,9 +311,10 @@ void GraphBuilder::write_slots() {
         std::vector<int> counts;
         for (const auto& inner : subcells_[element].edges)
             counts.push_back(static_cast<int>(inner.size()));
-        each_inner_point(element, [&](ElementFace side, int q, const FaceLink& /*link*/) {
-            ++counts[attached(element, side.face)[q].point];
-        });
+        each_contact(element,
+                     [&](ElementFace side, const Contact& contact, const FaceLink& /*link*/) {
+                         ++counts[attached(element, side.face)[contact.own].point];
+                     });
         for (int point = 0; point < std::ssize(counts); ++point) {
             const int index = point_index(element, point);
             int& most = outer_slots[graph_.node_of[index] / graph_.pack];

@@ -42,13 +42,6 @@ private:
     std::array<Vec, 3> rows_;
 };
 
-std::vector<double> positive_weights(const PointSet& set) {
-    std::vector<double> weights = set.weights;
-    const double mean = std::accumulate(weights.begin(), weights.end(), 0.0) / set.size();
-    for (double& weight : weights) weight = weight > 0 ? weight : kLeastWeight * mean;
-    return weights;
-}
-
 std::vector<Subcells::FacePoint> attach(const Shape& shape, const std::vector<Vec>& points,
                                         int face, const PointSet& rule) {
     const RegularMetric metric(shape);
@@ -82,6 +75,13 @@ std::vector<std::array<int, 2>> neighbouring_pairs(const RegularMetric& metric,
 }
 
 }  // namespace
+
+std::vector<double> positive_weights(const PointSet& set) {
+    std::vector<double> weights = set.weights;
+    const double mean = std::accumulate(weights.begin(), weights.end(), 0.0) / set.size();
+    for (double& weight : weights) weight = weight > 0 ? weight : kLeastWeight * mean;
+    return weights;
+}
 
 Subcells::Subcells(const Problem& problem, const Shape& shape)
     : volumes(positive_weights(problem.solution_points(shape))), edges(volumes.size()) {

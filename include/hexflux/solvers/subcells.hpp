@@ -5,6 +5,9 @@
 
 namespace hexflux {
 
+/// The sizes of the points' subcells.
+std::vector<double> positive_weights(const PointSet& set);
+
 /// A reference element, divided into a finite volume about each solution point. In a quad or a hex
 /// their widths are the quadrature's weights. In any shape, near points share a face, whose area
 /// is fitted so that each volume is closed.
