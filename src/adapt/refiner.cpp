@@ -124,9 +124,17 @@ std::vector<double> flow_on(const Communicator& comm, const Halved& finer, const
 
 }  // namespace
 
-std::optional<FinerMesh> refine_by_errors(const Communicator& comm, const Mesh& roots,
-                                          const Mesh& mesh, const Problem& problem,
-                                          const AdaptSettings& settings, Enrichment& richer) {
+MeshAndFlow mesh_and_flow_of(System& system) {
+    const Blocks& blocks = system.blocks();
+    return {to_slices(blocks.comm, blocks.mesh),
+            ElementAccess(blocks.comm, blocks.mesh)
+                .store(system.state().read(),
+                       [&](const Shape& shape) { return blocks.problem.state_width(shape); })};
+}
+
+std::optional<MeshAndFlow> refine_by_errors(const Communicator& comm, const Mesh& roots,
+                                            const Mesh& mesh, const Problem& problem,
+                                            const AdaptSettings& settings, Enrichment& richer) {
     const int highest = problem.order;
     const ElementAccess access(comm, mesh);
     const auto one = [](const Shape& /*shape*/) { return 1; };
@@ -163,7 +171,7 @@ std::optional<FinerMesh> refine_by_errors(const Communicator& comm, const Mesh& 
         if (static_cast<double>(points) > settings.most_points) continue;
         std::vector<double> flow =
             flow_on(comm, finer, problem, old, richer.problem(), richer_orders, values);
-        return FinerMesh{std::move(finer.mesh), std::move(flow)};
+        return MeshAndFlow{std::move(finer.mesh), std::move(flow)};
     }
     return std::nullopt;
 }

@@ -102,9 +102,10 @@ void Simulation::load_and_survey() {
 
 void Simulation::start(Restart* from, Change change) {
     std::optional<Integrator::Saved> saved;
+    const bool is_new_round = adaptation_ && change == Change::orders;
     if (from != nullptr)
         saved.emplace(Integrator::Saved{
-            from->header.state, from->extras, has_same_equations(setup_, *from),
+            from->header.state, from->extras, has_same_equations(setup_, *from) && !is_new_round,
             from->header.precision == setup_.problem.precision, change != Change::none,
             from->use == Restart::Use::neighbour, change == Change::orders});
     solver_->integrator().start(saved);
@@ -162,23 +163,24 @@ void Simulation::review_layout() {
     take_up(state, Change::levels);
 }
 
-std::optional<FinerMesh> Simulation::review_errors() {
+std::optional<MeshAndFlow> Simulation::review_errors() {
     if (!adaptation_ || adaptation_->has_ended()) return std::nullopt;
     // A mesh that is to be replaced need not converge to the end, and a coarse one may never.
     const Convergence& convergence = *solver_->integrator().convergence();
     if (!is_steady(convergence.verdict()) && !convergence.lingers()) return std::nullopt;
-    std::optional<FinerMesh> finer = adaptation_->review(*solver_, [this] { return must_stop(); });
+    std::optional<MeshAndFlow> finer =
+        adaptation_->review(*solver_, [this] { return must_stop(); });
     status_.finished = status_.finished && adaptation_->has_ended();
     return finer;
 }
 
-void Simulation::move_to(FinerMesh finer) {
+void Simulation::move_to(MeshAndFlow next) {
     Restart state = set_aside();
-    setup_.mesh = std::move(finer.mesh);
+    setup_.mesh = std::move(next.mesh);
     prepare_mesh(comm_, setup_);
     setup_.time.steady.value().may_start_low = false;
     state.header.is_adapted = true;
-    state.values = std::move(finer.values);
+    state.values = std::move(next.values);
     state.orders = setup_.mesh.orders;
     state.extras.clear();
     distribution_.distribute(&state);
@@ -320,11 +322,16 @@ void Simulation::advance() {
     const RunStatus before = std::exchange(status_, solver_->integrator().status());
     times_.values += static_cast<double>(setup_.points() * setup_.problem.variables()) *
                      static_cast<double>(status_.right_hand_sides - before.right_hand_sides);
+    if (adaptation_ &&
+        (taken.failed || solver_->integrator().convergence()->verdict() == Verdict::stalled)) {
+        if (std::optional<MeshAndFlow> last = adaptation_->retreat())
+            return move_to(std::move(*last));
+    }
     if (taken.failed) blow_up();
     for (const Attempt& attempt : taken.attempts) {
         for (const auto& plugin : setup_.plugins) plugin->after_attempt(*context_, attempt);
     }
-    std::optional<FinerMesh> finer = review_errors();
+    std::optional<MeshAndFlow> finer = review_errors();
     if (status_.accepted > before.accepted) observe();
     if (finer) move_to(std::move(*finer));
 }

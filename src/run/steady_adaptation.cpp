@@ -117,8 +117,8 @@ Names SteadyAdaptation::figures_beyond_tolerance() const {
     return names;
 }
 
-std::optional<FinerMesh> SteadyAdaptation::review(Solver& solver,
-                                                  const std::function<bool()>& must_stop) {
+std::optional<MeshAndFlow> SteadyAdaptation::review(Solver& solver,
+                                                    const std::function<bool()>& must_stop) {
     const Answer answer = answer_of(setup_, solver.budget().measure(setup_.time.start));
     RunState state;
     ElementFields unused;
@@ -133,13 +133,22 @@ std::optional<FinerMesh> SteadyAdaptation::review(Solver& solver,
          ending == Ending::settled ? "" : "; one order more does not converge");
 
     // The first round has no earlier one to confirm its estimate.
-    std::optional<FinerMesh> finer;
+    std::optional<MeshAndFlow> finer;
     if ((rounds_ == 1 || !figures_beyond_tolerance().empty()) && rounds_ < kMostRounds &&
         failed_estimates_ < kMostFailedEstimates)
         finer = refine_by_errors(comm_, setup_.roots.value(), setup_.mesh, setup_.problem,
                                  setup_.adapt.value(), richer);
     has_ended_ = !finer;
+    last_round_ = finer ? std::optional(mesh_and_flow_of(solver.system())) : std::nullopt;
     return finer;
+}
+
+std::optional<MeshAndFlow> SteadyAdaptation::retreat() {
+    if (!last_round_) return std::nullopt;
+    note("round {:<4}{} points: does not converge, so the run returns to round {}", rounds_ + 1,
+         setup_.points(), rounds_);
+    has_ended_ = has_retreated_ = true;
+    return std::exchange(last_round_, std::nullopt);
 }
 
 void SteadyAdaptation::print_verdict() const {
@@ -150,7 +159,8 @@ void SteadyAdaptation::print_verdict() const {
              counted(rounds_, "round"));
     else
         warn("the tolerance {:g} is not met for {}, since {}", tolerance, join(beyond),
-             failed_estimates_ > 0 ? "one order more does not converge, and so gives no estimate"
+             has_retreated_          ? "the flow does not converge on the next round's mesh"
+             : failed_estimates_ > 0 ? "one order more does not converge, and so gives no estimate"
              : rounds_ >= kMostRounds
                  ? fmt::format("the run has taken {} rounds", rounds_)
                  : "max-points, max-refinements or order allows no more points");

@@ -5,18 +5,21 @@
 
 namespace hexflux {
 
-/// A finer mesh in slices, with its orders, and a flow on it as Vector::read() would have it.
-struct FinerMesh {
+/// A mesh in slices, with its orders, and a flow on it as Vector::read() would have it.
+struct MeshAndFlow {
     Mesh mesh;
     std::vector<double> values;
 };
+
+/// The system's own mesh and flow. Collective.
+MeshAndFlow mesh_and_flow_of(System& system);
 
 /// Raises the orders of the elements with the greatest errors where their flow is smooth, and
 /// halves them where it is not. `mesh` is partitioned, and is `roots` or a refinement of it. The
 /// flow is taken from `richer`. Returns nothing if the settings leave no room for more points.
 /// Collective.
-std::optional<FinerMesh> refine_by_errors(const Communicator& comm, const Mesh& roots,
-                                          const Mesh& mesh, const Problem& problem,
-                                          const AdaptSettings& settings, Enrichment& richer);
+std::optional<MeshAndFlow> refine_by_errors(const Communicator& comm, const Mesh& roots,
+                                            const Mesh& mesh, const Problem& problem,
+                                            const AdaptSettings& settings, Enrichment& richer);
 
 }  // namespace hexflux

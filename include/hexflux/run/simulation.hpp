@@ -36,8 +36,8 @@ private:
     void take_up(Restart& state, Change change);
     void review_layout();
     /// Follows a steady run's convergence. Returns the next round's mesh, if there is to be one.
-    std::optional<FinerMesh> review_errors();
-    void move_to(FinerMesh finer);
+    std::optional<MeshAndFlow> review_errors();
+    void move_to(MeshAndFlow next);
     bool must_stop();
     void begin_output();
     void observe();

@@ -19,7 +19,9 @@ public:
 
     /// Returns the mesh for the next round, if there is to be one. If `must_stop` says so between
     /// the estimate's steps, it returns nothing and the rounds have not ended.
-    std::optional<FinerMesh> review(Solver& solver, const std::function<bool()>& must_stop);
+    std::optional<MeshAndFlow> review(Solver& solver, const std::function<bool()>& must_stop);
+    /// Ends the rounds, as this one does not converge. Returns the one before, if that is at hand.
+    std::optional<MeshAndFlow> retreat();
     bool has_ended() const { return has_ended_; }
 
     /// Of the last round.
@@ -34,6 +36,8 @@ private:
     const Case& setup_;
     int rounds_ = 0;
     bool has_ended_ = false;
+    bool has_retreated_ = false;
+    std::optional<MeshAndFlow> last_round_;
     int failed_estimates_ = 0;            // In a row.
     std::vector<double> richer_figures_;  // At one order more, in the last round that has them.
     std::vector<EstimatedFigure> figures_;
