@@ -1,6 +1,7 @@
 #include "hexflux/adapt/refiner.hpp"
 
 #include "hexflux/core/cores.hpp"
+#include "hexflux/geometry/wall_distance.hpp"
 #include "hexflux/mesh/element_access.hpp"
 #include "hexflux/mesh/orders.hpp"
 #include "hexflux/mesh/partition.hpp"
@@ -24,6 +25,24 @@ constexpr double kShareOfWorstAxis = 0.4;
 constexpr int kThresholdBisections = 40;
 // Against max-points, the marked share shrinks by half this many times.
 constexpr int kMostRetreats = 4;
+
+// The entropy variables jump at a shock and across a far wake, where a force's own adjoint is
+// smooth: that varies over the distance to the wall. A conservative element's residual has no mean,
+// so it counts by its width over that distance.
+void discount_far_from_walls(const Communicator& comm, Mesh slice, const Problem& problem,
+                             std::vector<ElementError>& errors) {
+    std::vector<int> walls;
+    for (const BoundaryCondition& condition : problem.boundaries) {
+        if (condition.type->is_wall()) walls.push_back(index_in(slice.boundaries, condition.name));
+    }
+    if (walls.empty()) return;
+    measure_from_walls(comm, slice, walls);
+    for (int element = 0; element < slice.size(); ++element) {
+        const double distance = std::ranges::min(slice.wall_distances(slice.nodes_of(element)));
+        const double width = std::ranges::min(slice.edge_lengths(element));
+        errors[element].size *= width / (width + distance);
+    }
+}
 
 /// What would be done to an element, if it were among the worst.
 struct Remedy {
@@ -138,10 +157,11 @@ std::optional<MeshAndFlow> refine_by_errors(const Communicator& comm, const Mesh
     const int highest = problem.order;
     const ElementAccess access(comm, mesh);
     const auto one = [](const Shape& /*shape*/) { return 1; };
-    const std::vector<ElementError> errors = access.store(richer.errors(), one);
+    std::vector<ElementError> errors = access.store(richer.errors(), one);
     const std::vector<double> values = access.store(
         richer.values(), [&](const Shape& shape) { return richer.problem().state_width(shape); });
     const Mesh old = to_slices(comm, mesh);
+    discount_far_from_walls(comm, old, problem, errors);
     std::vector<Remedy> remedies;
     std::vector<std::int8_t> richer_orders;
     for (int element = 0; element < old.size(); ++element) {
