@@ -21,18 +21,17 @@ from support import (
 
 ADAPT = "solver-adapt"
 TOLERANCE = 1e-4
-SPOT = "exp(-4*((x + 1.5 - 0.5*t)^2 + y^2))"
-SPOTTED = {"rho": f"1 + 0.2*{SPOT}".replace("*t", "*0"), "u": 0.5, "v": 0, "p": 1}
+SPOT = "1 + 0.2*exp(8*(cos(x + 1.5 - 0.5*t) - 1) - 4*y^2)"
 
 
 def spot_case(here, adapt, others=None, end=4):
-    """A dense spot drifts through a curved box. Viscosity does not act on it at first."""
+    """A dense spot drifts through a curved box."""
     here.box(20, 20, "--curve", 0.05, "--order", 2, "--shuffle")
     case = {
         "solver": {"system": "euler", "order": 3},
         TIME: MULTIRATE | {"tend": end},
         WRITER: {"dt-out": end / 2},
-        "soln-ics": SPOTTED,
+        "soln-ics": {"rho": SPOT.replace("*t", "*0"), "u": 0.5, "v": 0, "p": 1},
         ADAPT: adapt,
     }
     here.ini(case | (others or {}), dims=2)
@@ -43,24 +42,25 @@ def points_in(text):
 
 
 def test_orders_follow_a_drifting_spot_and_conserve(here):
-    exact = f"1 + 0.2*{SPOT}"
-    totals = integrals(20, error=f"(rho - ({exact}))^2", mass="rho", momentum="rho*u")
-    mean = {"soln-plugin-tavg": {"nsteps": 1, "dt-out": 4, "basename": "mean", "avg-rho": "rho"}}
+    totals = integrals(20, error=f"(rho - ({SPOT}))^2", mass="rho", momentum="rho*u")
+    mean = {"soln-plugin-tavg": {"nsteps": 1, "dt-out": 8, "basename": "mean", "avg-rho": "rho"}}
 
     def run(adapt):
-        spot_case(here, adapt, totals | mean)
+        spot_case(here, adapt, totals | mean, end=8)
         text = here.run("--overwrite")
         here.hexflux("sample", "m.msh", "mean.pyfrs", "--line", "(-3, 0), (3, 0), 99", "-o", "s.csv")
         return text, here.rows(), table(here / "s.csv")["rho"]
 
     _, uniform, uniform_mean = run(None)
-    text, adapted, adapted_mean = run({"tolerance": TOLERANCE})
-    assert len(points_in(text)) > 1
-    assert points_in(text)[-1] < 0.6 * 400 * 16
-    assert abs(adapted[:, 2:] / adapted[0, 2:] - 1).max() < 1e-13
-    added = np.sqrt(adapted[-1, 1]) - np.sqrt(uniform[-1, 1])
-    assert added / (2 * np.pi) < TOLERANCE
-    assert abs(adapted_mean - uniform_mean).max() < 2 * TOLERANCE
+    for tolerance, share in ((TOLERANCE, 0.7), (TOLERANCE / 10, 0.8)):
+        text, adapted, adapted_mean = run({"tolerance": tolerance})
+        assert len(points_in(text)) > 1
+        assert max(points_in(text)) < share * 400 * 16
+        assert abs(adapted[:, 2:] / adapted[0, 2:] - 1).max() < 1e-13
+        # Elements are raised only beyond twice the tolerance, and the spot keeps each one's error.
+        added = np.sqrt(adapted[-1, 1]) - np.sqrt(uniform[-1, 1])
+        assert added / (2 * np.pi) < 3 * tolerance
+        assert abs(adapted_mean - uniform_mean).max() < 3 * tolerance
 
 
 def test_the_choices_are_the_same_on_any_ranks_and_across_a_restart(here):
@@ -116,18 +116,27 @@ def estimates_in(text):
 
 @pytest.mark.slow
 def test_a_steady_run_meets_its_tolerance_and_bounds_its_error(here):
-    closer = answer_in(here.hexflux(*aerofoil_case(here, tolerance=0.001)))
+    closer = answer_in(here.hexflux(*aerofoil_case(here, tolerance=0.003)))
     run = aerofoil_case(here, tolerance=0.01)
     text = here.hexflux(*run)
     answer, estimates = answer_in(text), estimates_in(text)
     for name in ("cl", "cd"):
         assert abs(answer[name] - closer[name]) < estimates[name] < 0.01 * answer[name]
-    assert "refinement" in here.hexflux("info", "c-steady.pyfrs")
+    assert "halvings" in here.hexflux("info", "c-steady.pyfrs")
     assert "nothing to do" in here.hexflux(*run[:-1], "--resume")
 
     whole = solution_in(here / "c-steady.pyfrs")
     here.hexflux(*run, ranks=2)
     assert np.array_equal(solution_in(here / "c-steady.pyfrs"), whole)
+
+
+@pytest.mark.thorough
+def test_a_steady_run_returns_to_its_last_round_when_halves_of_a_cusp_fail(here):
+    text = here.hexflux(*aerofoil_case(here, tolerance=0.001), ranks=2)
+    assert "not met for cl, since the flow does not converge on the next round's mesh" in text
+    points, lift = re.findall(r"^round \d+ +(\d+) points, .* cl (\S+)", text, re.M)[-1]
+    assert answer_in(text)["cl"] == pytest.approx(float(lift), rel=1e-5)
+    assert solution_in(here / "c-steady.pyfrs")[0].size == 4 * int(points)
 
 
 def test_a_steady_run_resumes_its_rounds(here):
