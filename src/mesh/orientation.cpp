@@ -5,6 +5,7 @@
 
 #include "hexflux/core/cores.hpp"
 #include "hexflux/mesh/element_map.hpp"
+#include "hexflux/mesh/partition.hpp"
 #include "hexflux/mesh/pieces.hpp"
 #include "hexflux/parallel/route.hpp"
 
@@ -110,9 +111,7 @@ void orient_faces(const Communicator& comm, Mesh& slice) {
                         slice.labels[side.element],
                         corners_of_piece(slice, side, link.halves)};
     };
-    for (FaceLink& link : slice.links) {
-        if (!link.is_boundary()) link.rank = slices.owner(link.element);
-    }
+    link_to_slices(comm, slice);
     std::vector<FaceView> views;
     std::vector<int> destinations;
     for (int element = 0; element < slice.size() && comm.size() > 1; ++element) {

@@ -257,6 +257,13 @@ Mesh partition(const Communicator& comm, Mesh slice, const std::vector<double>& 
     return slice;
 }
 
+void link_to_slices(const Communicator& comm, Mesh& slice) {
+    const Slices slices(slice.total, comm.size());
+    for (FaceLink& link : slice.links) {
+        if (!link.is_boundary()) link.rank = slices.owner(link.element);
+    }
+}
+
 Mesh to_slices(const Communicator& comm, Mesh mesh) {
     if (comm.size() == 1) return mesh;
     const ElementAccess access(comm, mesh);
@@ -270,6 +277,7 @@ Mesh to_slices(const Communicator& comm, Mesh mesh) {
     if (mesh.has_orders()) mesh.orders = access.store(mesh.orders, one);
     if (mesh.is_refined) mesh.leaves = access.store(mesh.leaves, one);
     if (mesh.level_count > 1) mesh.levels = access.store(mesh.levels, one);
+    link_to_slices(comm, mesh);
     mesh.find_parts();
     return mesh;
 }

@@ -151,7 +151,9 @@ def test_a_uniform_export_keeps_the_polynomial_and_restarts(quadratic):
         here.hexflux("export", "uniform", "m.msh", f"{name}.pyfrs", f"{name}-{order}.pyfrs", *flags)
         with h5py.File(here / f"{name}-{order}.pyfrs") as file:
             assert file["hexflux/format"][()] == 1
-            assert len(file[f"soln/p{order}-{shape}"]) == (9 if name == "adapted" else 4) * 3 ** (dims - 2)
+            assert len(file[f"soln/p{order}-{shape}"]) == (9 if name == "adapted" else 4) * 3 ** (
+                dims - 2
+            )
             config = file["config"][()].decode()
         assert f"order = {order}\n" in config
         assert "refinement" not in config
@@ -198,7 +200,9 @@ def test_python_reads_it(quadratic, tmp_path, monkeypatch):
     agree(uniform["rho"], density(*(uniform[axis] for axis in "xyz"[:dims])))
 
 
-@pytest.mark.parametrize(("dims", "mesh"), [(2, "mixed"), (2, "hanging"), (3, "curved"), thorough(3, "mixed")])
+@pytest.mark.parametrize(
+    ("dims", "mesh"), [(2, "mixed"), (2, "hanging"), (3, "curved"), thorough(3, "mixed")]
+)
 def test_gradients_are_the_solvers(here, dims, mesh):
     if mesh == "hanging":
         write_hanging_gmsh(here / "m.msh", dims, "x")
@@ -251,7 +255,9 @@ def test_a_modelled_wall_has_the_runs_stress(here):
         dims=2,
     )
     here.run()
-    rows = exported(here, "out-0.pyfrs", "--boundary", "ylo", "-f", "f=tau_x*order", what="boundary")
+    rows = exported(
+        here, "out-0.pyfrs", "--boundary", "ylo", "-f", "f=tau_x*order", what="boundary"
+    )
     # Each third of the wall has elements of one size and order, and so one stress.
     thirds = np.interp([-2.3, 0, 2.3], rows["x"], rows["f"])
     assert thirds.min() > 0

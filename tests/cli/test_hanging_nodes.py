@@ -121,7 +121,9 @@ def write_hopr_step(path, boundary=0, gap=0):
         file["ElemInfo"] = np.int32(rows)
         file["SideInfo"] = np.int32(sides)
         file["NodeCoords"] = nodes
-        file["GlobalNodeIDs"] = np.int32(1 + np.unique(nodes, axis=0, return_inverse=True)[1].ravel())
+        file["GlobalNodeIDs"] = np.int32(
+            1 + np.unique(nodes, axis=0, return_inverse=True)[1].ravel()
+        )
         file["BCNames"] = np.array(["box", "plate"], "S255")
         file["BCType"] = np.int32([[9, 0, 0, 0], [4, 0, 0, 0]])
 

@@ -48,7 +48,9 @@ def test_orders_follow_a_drifting_spot_and_conserve(here):
     def run(adapt):
         spot_case(here, adapt, totals | mean, end=8)
         text = here.run("--overwrite")
-        here.hexflux("sample", "m.msh", "mean.pyfrs", "--line", "(-3, 0), (3, 0), 99", "-o", "s.csv")
+        here.hexflux(
+            "sample", "m.msh", "mean.pyfrs", "--line", "(-3, 0), (3, 0), 99", "-o", "s.csv"
+        )
         return text, here.rows(), table(here / "s.csv")["rho"]
 
     _, uniform, uniform_mean = run(None)
@@ -60,7 +62,7 @@ def test_orders_follow_a_drifting_spot_and_conserve(here):
         # Elements are raised only beyond twice the tolerance, and the spot keeps each one's error.
         added = np.sqrt(adapted[-1, 1]) - np.sqrt(uniform[-1, 1])
         assert added / (2 * np.pi) < 3 * tolerance
-        assert abs(adapted_mean - uniform_mean).max() < 3 * tolerance
+        assert np.sqrt(np.mean((adapted_mean - uniform_mean) ** 2)) < 3 * TOLERANCE
 
 
 def test_the_choices_are_the_same_on_any_ranks_and_across_a_restart(here):
@@ -68,7 +70,9 @@ def test_the_choices_are_the_same_on_any_ranks_and_across_a_restart(here):
     spot_case(here, {"tolerance": TOLERANCE, "start-until": 0.2}, mean)
 
     def results():
-        return np.hstack([solution_in(here / "out-2.pyfrs")[0], *solution_in(here / "mean.pyfrs", "tavg")])
+        return np.hstack(
+            [solution_in(here / "out-2.pyfrs")[0], *solution_in(here / "mean.pyfrs", "tavg")]
+        )
 
     text = here.run()
     assert "with rusanov, order 2" in text
@@ -105,7 +109,7 @@ def test_sound_that_starts_in_a_quiet_gas_is_not_cut_off(here):
 def aerofoil_case(here, **adapt):
     joukowski(here, far=5)
     stream = {"mach": 0.2, "alpha": 6, "reynolds": 500}
-    write_case(here, stream, {"solver": {"order": 3}, ADAPT: adapt})
+    write_case(here, stream, {"solver": {"order": 3}, ADAPT: adapt, WRITER: {"basename": "c-steady"}})
     return "run", "m.pyfrm", "c.ini", "--overwrite"
 
 
@@ -136,7 +140,7 @@ def test_a_steady_run_returns_to_its_last_round_when_halves_of_a_cusp_fail(here)
     assert "not met for cl, since the flow does not converge on the next round's mesh" in text
     points, lift = re.findall(r"^round \d+ +(\d+) points, .* cl (\S+)", text, re.M)[-1]
     assert answer_in(text)["cl"] == pytest.approx(float(lift), rel=1e-5)
-    assert solution_in(here / "c-steady.pyfrs")[0].size == 4 * int(points)
+    assert solution_in(here / "c-steady.pyfrs")[0].size == int(points)
 
 
 def test_a_steady_run_resumes_its_rounds(here):

@@ -5,7 +5,17 @@ import re
 import numpy as np
 import pytest
 
-from support import BAD_INPUT, MULTIRATE, STEADY, TIME, WRITER, greatest, integrals, solution_in, thorough
+from support import (
+    BAD_INPUT,
+    MULTIRATE,
+    STEADY,
+    TIME,
+    WRITER,
+    greatest,
+    integrals,
+    solution_in,
+    thorough,
+)
 
 WALLS = {f"soln-bcs-{side}": {"type": "no-slp-adia-wall"} for side in ("ylo", "yhi")}
 HALVED_AT_RANDOM = {"refinement": "0.5 + 0.5*noise(2)"}
@@ -105,20 +115,31 @@ def test_taylor_couette_flow_crosses_mortars_on_rotated_periodic_sides(here):
     np.testing.assert_allclose(error(**across), error(order=3), rtol=0.2)
 
 
-def test_newtons_method_finds_couettes_flow_across_mortars(here):
-    here.box(3, 4, "--periodic", "x", "--lower", 0, "--upper", 1, "--perturb", 0.1, "--shuffle")
+@pytest.mark.parametrize(("cells", "shape"), [((3, 4), "quad"), thorough((2, 4, 2), "tet")])
+def test_newtons_method_finds_couettes_flow_as_soon_across_mortars(here, cells, shape):
+    periodic = "x" if len(cells) == 2 else "x,z"
+    size = ("--lower", 0, "--upper", 1, "--perturb", 0.1, "--shuffle")
+    here.box(*cells, "--shape", shape, "--periodic", periodic, *size)
     walls = {"type": "no-slp-isot-wall", "cpTw": 2500}
-    case = {
-        "solver": at_random(2, 3) | HALVED_AT_RANDOM,
-        TIME: STEADY | {"tolerance": 1e-11},
-        WRITER: {"dt-out": None},
-        "soln-ics": {"rho": 1, "u": 0, "v": 0, "p": 2500 / 3.5},
-        "soln-bcs-ylo": walls,
-        "soln-bcs-yhi": walls | {"u": 1},
-    }
-    here.ini(case | integrals(error="(u - y)^2"), dims=2)
-    assert "converged" in here.run(ranks=2)
-    assert np.sqrt(here.rows()[-1, 1]) < 1e-7
+    at_rest = {"rho": 1, "p": 2500 / 3.5} | dict.fromkeys("uvw"[: len(cells)], 0)
+
+    def steps(solver):
+        case = {
+            "solver": solver,
+            TIME: STEADY | {"tolerance": 1e-11},
+            WRITER: {"dt-out": None},
+            "soln-ics": at_rest,
+            "soln-bcs-ylo": walls,
+            "soln-bcs-yhi": walls | {"u": 1},
+        }
+        here.ini(case | integrals(error="(u - y)^2"), dims=len(cells))
+        text = here.run("--overwrite", ranks=2)
+        assert "converged" in text
+        assert np.sqrt(here.rows()[-1, 1]) < 1e-7
+        return int(re.search(r"^steps +(\d+)", text, re.M)[1])
+
+    mixed = at_random(2, 3) | (HALVED_AT_RANDOM if shape == "quad" else {})
+    assert steps(mixed) <= 1.5 * steps({"order": 3})
 
 
 @pytest.mark.quick

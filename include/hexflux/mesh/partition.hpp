@@ -15,7 +15,10 @@ void migrate(const Communicator& comm, Mesh& mesh, const std::vector<int>& owner
 /// entry in `weights`. With multirate levels, each level is divided in those proportions.
 Mesh partition(const Communicator& comm, Mesh slice, const std::vector<double>& weights);
 
-/// Undoes a partition, except that the links keep the partition's ranks.
+/// Gives each link the rank whose slice holds its neighbour.
+void link_to_slices(const Communicator& comm, Mesh& slice);
+
+/// Undoes a partition.
 Mesh to_slices(const Communicator& comm, Mesh mesh);
 
 /// Gives a mesh in slices its levels, and tells each face its neighbour's.
