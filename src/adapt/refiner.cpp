@@ -44,6 +44,12 @@ void discount_far_from_walls(const Communicator& comm, Mesh slice, const Problem
     }
 }
 
+bool touches_open_end(const Mesh& mesh, int element, const Problem& problem) {
+    return std::ranges::any_of(mesh.links_of(element), [&](const FaceLink& link) {
+        return link.is_boundary() && !problem.boundaries[link.boundary].type->is_wall();
+    });
+}
+
 /// What would be done to an element, if it were among the worst.
 struct Remedy {
     double error = 0;  ///< Zero if nothing can be done.
@@ -153,7 +159,8 @@ MeshAndFlow mesh_and_flow_of(System& system) {
 
 std::optional<MeshAndFlow> refine_by_errors(const Communicator& comm, const Mesh& roots,
                                             const Mesh& mesh, const Problem& problem,
-                                            const AdaptSettings& settings, Enrichment& richer) {
+                                            const AdaptSettings& settings, Enrichment& richer,
+                                            bool for_forces) {
     const int highest = problem.order;
     const ElementAccess access(comm, mesh);
     const auto one = [](const Shape& /*shape*/) { return 1; };
@@ -161,13 +168,18 @@ std::optional<MeshAndFlow> refine_by_errors(const Communicator& comm, const Mesh
     const std::vector<double> values = access.store(
         richer.values(), [&](const Shape& shape) { return richer.problem().state_width(shape); });
     const Mesh old = to_slices(comm, mesh);
-    discount_far_from_walls(comm, old, problem, errors);
+    if (for_forces) discount_far_from_walls(comm, old, problem, errors);
     std::vector<Remedy> remedies;
     std::vector<std::int8_t> richer_orders;
+    std::vector<bool> must_rise;
     for (int element = 0; element < old.size(); ++element) {
         remedies.push_back(
             remedy_for(old, element, errors[element], highest, settings.most_halvings));
-        richer_orders.push_back(static_cast<std::int8_t>(old.order_of(element, highest) + 1));
+        const int order = old.order_of(element, highest);
+        richer_orders.push_back(static_cast<std::int8_t>(order + 1));
+        // A passage's figures are read at its ends, so an error there counts without a residual.
+        must_rise.push_back(!for_forces && order < highest &&
+                            touches_open_end(old, element, problem));
     }
 
     for (int retreat = 0; retreat <= kMostRetreats; ++retreat) {
@@ -179,8 +191,9 @@ std::optional<MeshAndFlow> refine_by_errors(const Communicator& comm, const Mesh
             const Remedy chosen =
                 remedies[element].error > threshold ? remedies[element] : Remedy{};
             axes[element] = chosen.axes;
-            orders[element] =
-                static_cast<std::int8_t>(old.order_of(element, highest) + (chosen.raises ? 1 : 0));
+            orders[element] = static_cast<std::int8_t>(
+                old.order_of(element, highest) +
+                (chosen.raises || (must_rise[element] && retreat == 0) ? 1 : 0));
         }
         Halved finer = halved(comm, roots, old, std::move(axes), settings.most_halvings);
         for (MeshPart& part : finer.mesh.parts) part.has_exact_areas = true;

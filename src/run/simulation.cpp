@@ -404,8 +404,7 @@ Outcome Simulation::run() {
     if (convergence != nullptr) outcome.verdict = convergence->verdict();
     if (!has_ended) outcome.code = ExitCode::not_converged;
     if (is_steady(outcome.verdict) && adaptation_) {
-        outcome.figures = adaptation_->figures();
-        adaptation_->print_verdict();
+        outcome.figures = adaptation_->conclude(answer);
     } else if (is_steady(outcome.verdict)) {
         outcome.figures = with_errors(setup_, answer, solver_->integrator());
         print_errors(outcome.figures);

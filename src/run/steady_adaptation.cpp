@@ -137,7 +137,8 @@ std::optional<MeshAndFlow> SteadyAdaptation::review(Solver& solver,
     if ((rounds_ == 1 || !figures_beyond_tolerance().empty()) && rounds_ < kMostRounds &&
         failed_estimates_ < kMostFailedEstimates)
         finer = refine_by_errors(comm_, setup_.roots.value(), setup_.mesh, setup_.problem,
-                                 setup_.adapt.value(), richer);
+                                 setup_.adapt.value(), richer,
+                                 setup_.question.coefficients.has_value());
     has_ended_ = !finer;
     last_round_ = finer ? std::optional(mesh_and_flow_of(solver.system())) : std::nullopt;
     return finer;
@@ -151,7 +152,7 @@ std::optional<MeshAndFlow> SteadyAdaptation::retreat() {
     return std::exchange(last_round_, std::nullopt);
 }
 
-void SteadyAdaptation::print_verdict() const {
+std::vector<EstimatedFigure> SteadyAdaptation::conclude(const Answer& answer) {
     const double tolerance = setup_.adapt.value().tolerance;
     const Names beyond = figures_beyond_tolerance();
     if (beyond.empty())
@@ -164,9 +165,12 @@ void SteadyAdaptation::print_verdict() const {
              : rounds_ >= kMostRounds
                  ? fmt::format("the run has taken {} rounds", rounds_)
                  : "max-points, max-refinements or order allows no more points");
-    if (failed_estimates_ > 0) return;
+    // The last round may have gone on converging after its estimate.
+    for (size_t i = 0; i < figures_.size(); ++i) figures_[i].value = answer.figures[i].value;
+    if (failed_estimates_ > 0) return figures_;
     note("estimate  {}", describe(figures_));
     note("{:<10}of the discretisation's error, from one order more and from the round before", "");
+    return figures_;
 }
 
 }  // namespace hexflux

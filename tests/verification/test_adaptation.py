@@ -1,6 +1,7 @@
 """[solver-adapt], in time and in steady runs."""
 
 import re
+import subprocess
 
 import numpy as np
 import pytest
@@ -109,7 +110,9 @@ def test_sound_that_starts_in_a_quiet_gas_is_not_cut_off(here):
 def aerofoil_case(here, **adapt):
     joukowski(here, far=5)
     stream = {"mach": 0.2, "alpha": 6, "reynolds": 500}
-    write_case(here, stream, {"solver": {"order": 3}, ADAPT: adapt, WRITER: {"basename": "c-steady"}})
+    write_case(
+        here, stream, {"solver": {"order": 3}, ADAPT: adapt, WRITER: {"basename": "c-steady"}}
+    )
     return "run", "m.pyfrm", "c.ini", "--overwrite"
 
 
@@ -141,6 +144,17 @@ def test_a_steady_run_returns_to_its_last_round_when_halves_of_a_cusp_fail(here)
     points, lift = re.findall(r"^round \d+ +(\d+) points, .* cl (\S+)", text, re.M)[-1]
     assert answer_in(text)["cl"] == pytest.approx(float(lift), rel=1e-5)
     assert solution_in(here / "c-steady.pyfrs")[0].size == int(points)
+
+
+@pytest.mark.thorough
+def test_a_passage_adapts_at_its_ends_too(here):
+    here.hexflux("init", "impeller", ".")
+    subprocess.run(["gmsh", "-2", "-order", "3", "impeller.geo"], cwd=here.path, check=True)
+    run = ("run", "impeller.msh", "impeller.ini", "--overwrite", "--set")
+    closer = answer_in(here.hexflux(*run, "solver.order=4"))["loss"]
+    text = here.hexflux(*run, f"{ADAPT}.tolerance=0.005")
+    assert abs(answer_in(text)["loss"] - closer) < estimates_in(text)["loss"] < 0.005 * closer
+    assert answer_in(text, "estimate") == answer_in(text)
 
 
 def test_a_steady_run_resumes_its_rounds(here):

@@ -24,9 +24,8 @@ public:
     std::optional<MeshAndFlow> retreat();
     bool has_ended() const { return has_ended_; }
 
-    /// Of the last round.
-    const std::vector<EstimatedFigure>& figures() const { return figures_; }
-    void print_verdict() const;
+    /// Prints the verdict, and returns the answer with the last round's errors.
+    std::vector<EstimatedFigure> conclude(const Answer& answer);
 
 private:
     void estimate(const Answer& answer, const std::optional<Answer>& richer);
