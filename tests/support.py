@@ -32,6 +32,7 @@ TIME = "solver-time-integrator"
 WRITER = "soln-plugin-writer"
 ADAPTIVE = {"controller": "pi", "atol": 1e-7, "rtol": 1e-7}
 MULTIRATE = {"scheme": None, "controller": None, "dt": None}
+IMPLICIT = MULTIRATE | {"formulation": "implicit", "dt-max": 1}
 STEADY = {"formulation": "steady", "scheme": None, "controller": None, "tend": None, "dt": None}
 
 # Tests share these constants where they can, and so share compiled kernels.

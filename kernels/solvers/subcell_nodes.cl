@@ -14,7 +14,7 @@ INLINE void all_sources(const real u[VARS], real gradient[DIMS][VARS],
     FOR (m, MODEL_VARS) sources[SCALAR(MODEL(m))] += modelled[m];
 }
 
-// Writes each node's record, and starts its own block with the pseudo-time term and the sources.
+// Writes each node's record, and starts its own block with the time terms and the sources.
 // The sources see the scheme's own gradient.
 kernel GROUP void begin_nodes(global const real* restrict state, global const real* restrict faces,
                               global const int* restrict links,
@@ -24,7 +24,8 @@ kernel GROUP void begin_nodes(global const real* restrict state, global const re
                               global const real* restrict scales, global const int* restrict nodes,
                               global const int* restrict row_starts, global real* restrict records,
                               global int* restrict blocks, global int* restrict source_slopes,
-                              int elements, int curved_start, real time CLOSURE_PARAMETER) {
+                              int elements, int curved_start, real inverse_step,
+                              real time CLOSURE_PARAMETER) {
     const int element = element_of_item(), point = point_of_item();
     if (element >= elements || NODE_OF_ITEM < 0) return;
     const int node = NODE_OF_ITEM, row = node / PACK, lane = node % PACK;
@@ -50,7 +51,8 @@ kernel GROUP void begin_nodes(global const real* restrict state, global const re
     // Two points along a shock cannot see its compression.
     record[VARS] = SHOCK_VISCOSITY ? shock_level(&flow, gradient, &closure) : closure.artificial;
 
-    const real weight = steps[index_of_variable(0)], shift = steps[index_of_variable(1)];
+    const real weight = steps[index_of_variable(0)];
+    const real shift = steps[index_of_variable(1)] + weight * inverse_step;
     real sources[VARS], moved[VARS];
     all_sources(u, gradient, &of_element, variables, tables, sources);
     LOOP (b, VARS) {

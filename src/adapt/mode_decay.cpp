@@ -1,6 +1,6 @@
 #include "hexflux/adapt/mode_decay.hpp"
 
-#include "hexflux/physics/free_stream.hpp"
+#include "hexflux/system/flow_scales.hpp"
 
 namespace hexflux {
 
@@ -11,10 +11,6 @@ namespace {
 constexpr double kFastestDecay = 0.05;
 constexpr double kSlowestDecay = 0.5;
 constexpr double kDecayOfSlopes = 0.1;
-
-// Mach numbers below which the speed no longer sets the scales of the velocity and the pressure.
-constexpr double kLeastMach = 1e-6;
-constexpr double kLeastMachOfPressure = 0.01;
 
 }  // namespace
 
@@ -40,34 +36,9 @@ ModeDecay::ModeDecay(System& system)
     system.blocks().compile_vector_kernels();
 }
 
-std::vector<double> ModeDecay::scales() {
-    Blocks& blocks = system_.blocks();
-    const Problem& problem = blocks.problem;
-    const int energy = problem.equations().energy();
-    const auto greatest = [&](int v) { return blocks.max(system_.state().row(v)); };
-    const FreeStream stream = completed({}, problem);
-    const double density = stream.density ? *stream.density : greatest(0);
-    const double pressure =
-        stream.pressure ? *stream.pressure : (problem.gas.gamma - 1) * greatest(energy);
-    const double sound = std::sqrt(problem.gas.gamma * pressure / density);
-    double speed = stream.speed.value_or(0);
-    const bool has_stream = speed > 0;
-    for (int v = 1; v < energy && !has_stream; ++v) speed = std::max(speed, greatest(v) / density);
-    speed = std::max(speed, kLeastMach * sound);
-
-    std::vector<double> all(energy + 1, speed);
-    all.front() = density;
-    all.back() = density * speed * std::clamp(speed, kLeastMachOfPressure * sound, sound);
-    for (int v = energy + 1; v < problem.variables(); ++v) {
-        const double size = greatest(v) / density;
-        all.push_back(size > 0 ? size : 1);
-    }
-    return all;
-}
-
 std::vector<double> ModeDecay::sizes() {
     Blocks& blocks = system_.blocks();
-    blocks.device.write(scales_, 0, scales());
+    blocks.device.write(scales_, 0, flow_scales(system_));
     std::vector<double> values(places_.size());
     for (const Block& block : blocks)
         gauges_[block.number].measure(system_.state()[block], scales_, places_, values);

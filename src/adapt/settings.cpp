@@ -37,6 +37,8 @@ std::optional<AdaptSettings> read_adapt_settings(Config& config, const Problem& 
     if (!section.present()) return std::nullopt;
     AdaptSettings settings{.tolerance = section.number("tolerance")};
     if (section.has("max-points")) settings.most_points = section.number("max-points");
+    if (time.implicit)
+        section.refuse("tolerance", "orders do not adapt with formulation = implicit");
     if (section.has("start-until") && time.steady)
         section.refuse("start-until", "a steady run has no time");
     if (section.has("start-until")) settings.start_until = section.number("start-until");

@@ -106,7 +106,7 @@ void check_verb(const RunOptions& options, int ranks) {
     step.conclude(comm);
     print_understood(setup);
     print_case(setup);
-    fit_steady_method(setup, true);
+    fit_precision_to_newton(setup, true);
     report_quality(comm, setup.mesh, setup.problem.precision);
     report_boundaries(comm, setup.mesh, setup.problem.boundaries);
     print_question(setup);
@@ -123,10 +123,11 @@ void check_verb(const RunOptions& options, int ranks) {
     if (ranks == 0) ranks = comm.size();
     report_sizes(comm, setup, ranks);
     step.print();
-    if (!setup.time.steady && (setup.time.most_levels > 0 || levels.sizes.count() > 1))
+    const bool is_explicit = !setup.time.steady && !setup.time.implicit;
+    if (is_explicit && (setup.time.most_levels > 0 || levels.sizes.count() > 1))
         note("levels    on a {}, {}{}", rule.on_gpu ? "GPU" : "CPU",
              setup.time.most_levels > 0 ? "" : "scheme = multirate would have ", describe(levels));
-    if (!setup.time.steady) report_work(comm, setup, step, rule, speed, ranks);
+    if (is_explicit) report_work(comm, setup, step, rule, speed, ranks);
     step.warn_of_step();
     const int warnings = warnings_printed();
     if (warnings == 0) return note("no faults found");

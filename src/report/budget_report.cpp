@@ -40,7 +40,8 @@ void warn_of_reversed_ends(const Problem& problem, const Budget& budget) {
 
 }  // namespace
 
-void print_budget(const Problem& problem, const Budget& budget, bool is_steady) {
+void print_budget(const Problem& problem, const Budget& budget, bool is_steady,
+                  const std::optional<Integrator::Effort>& solves) {
     const Equations equations = problem.equations();
     std::vector<int> columns{0, equations.energy()};
     Names titles{"mass flow", "energy flow"};
@@ -79,6 +80,13 @@ void print_budget(const Problem& problem, const Budget& budget, bool is_steady) 
     if (!is_steady) print_row("gained inside", budget.gain);
     if (sources != State{}) print_row("from sources", sources);
     print_row("imbalance", imbalance);
+    if (solves && solves->time > 0) {
+        State leak = solves->leak;
+        for (double& value : leak) value /= solves->time;
+        print_row("solves' leak", leak);
+        note("solves    {}, with {} of GMRES", counted(solves->newton_steps, "Newton step"),
+             counted(solves->iterations, "iteration"));
+    }
     warn_of_reversed_ends(problem, budget);
 }
 

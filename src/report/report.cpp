@@ -62,12 +62,16 @@ void print_case(const Case& setup) {
              format_position(frame->origin, problem.dims));
     const TimeSettings& time = setup.time;
     if (time.steady) return note("time      {}", describe_steady(setup));
-    note("time      {} from {} to {}, {}", time.most_levels > 0 ? "multirate" : time.scheme->name,
+    note("time      {} from {} to {}, {}",
+         time.implicit          ? "implicit " + time.implicit->scheme->name
+         : time.most_levels > 0 ? "multirate"
+                                : time.scheme->name,
          time.start, time.end,
          time.cfl && time.most_levels > 0 ? "each level near its stable step"
          : time.cfl                       ? fmt::format("{} of the stable step", *time.cfl)
-         : time.control                   ? fmt::format("PI control from dt = {}", time.dt)
-                                          : fmt::format("fixed dt = {}", time.dt));
+         : time.dt == 0 ? fmt::format("PI control up to dt = {}", time.longest_step)
+         : time.control ? fmt::format("PI control from dt = {}", time.dt)
+                        : fmt::format("fixed dt = {}", time.dt));
 }
 
 void print_ranks(const Blocks& blocks) {

@@ -97,4 +97,18 @@ std::string explain_divergence(const Case& setup, System& system, Integrator& in
                                          "refine the mesh there");
 }
 
+std::string explain_collapse(const Case& setup, System& system, Integrator& integrator) {
+    const Attempt attempt = integrator.find_trouble().attempt;
+    return fmt::format(
+        "the implicit step collapsed in step {}, from t = {:.9g} with dt = {:.4g}\n  The error was "
+        "greatest in {}\nLikely remedies:\n  - {}\n  - If the flow is sound there, lower dt-min or "
+        "loosen the tolerances",
+        integrator.status().accepted + 1, attempt.start, attempt.dt,
+        place_of_greatest_residual(system.blocks(), integrator),
+        captures_shocks(setup.problem)
+            ? "Refine the mesh there, or strengthen the shock capturing"
+            : "Refine the mesh there, or set anti-alias = flux in [solver]; a shock needs "
+              "shock-capturing = artificial-viscosity");
+}
+
 }  // namespace hexflux

@@ -93,7 +93,7 @@ Outcome run_job(const Communicator& comm, const RunOptions& options, Case& setup
     };
 
     const DeviceInfo device = place_rank(comm, setup.device.request, options.devices);
-    fit_steady_method(setup, !comm.any(!device.has_double));
+    fit_precision_to_newton(setup, !comm.any(!device.has_double));
     const std::vector<double> weights = rank_weights(comm, options.weights, device, setup);
     std::optional<Restart> own =
         options.resume ? own_snapshot(comm, options, setup, files.get()) : std::nullopt;

@@ -83,7 +83,8 @@ void Simulation::load_and_survey() {
     const double time = restart_ ? restart_->header.state.time : setup_.time.start;
     const ElementValues state = first_state(setup_, restart_ ? &*restart_ : nullptr);
     // A multirate case has been surveyed for its levels already.
-    const bool surveys = setup_.time.most_levels == 0 && !setup_.time.steady;
+    const bool surveys =
+        setup_.time.most_levels == 0 && !setup_.time.steady && !setup_.time.implicit;
     StepSurvey survey(setup_, time);
     const auto surveyed = [&](int element, std::span<double> values) {
         state(element, values);
@@ -301,7 +302,9 @@ void Simulation::blow_up() {
     } catch (const Error& error) {
         saved = fmt::format("The last good state is lost: {}", error.what());
     }
-    const auto explain = status_.steady ? explain_divergence : explain_failure;
+    const auto explain = status_.steady         ? explain_divergence
+                         : setup_.time.implicit ? explain_collapse
+                                                : explain_failure;
     throw BlowUpError("{}\n{}", explain(setup_, solver_->system(), solver_->integrator()), saved);
 }
 
@@ -386,7 +389,7 @@ Outcome Simulation::run() {
     print_summary(setup_, system, first, status_, times_);
     if (options_.profile) print_profile(system, before, times_);
     const Budget budget = solver_->budget().measure(status_.time);
-    print_budget(setup_.problem, budget, status_.steady);
+    print_budget(setup_.problem, budget, status_.steady, solver_->integrator().effort());
     const Convergence* convergence = solver_->integrator().convergence();
     Outcome outcome{.steps = status_.accepted - first.accepted};
     if (stop_) {

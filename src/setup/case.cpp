@@ -222,8 +222,8 @@ Case read_case(const Communicator& comm, const RunOptions& options, const Snapsh
 
 void prepare_mesh(const Communicator& comm, Case& setup) {
     if (setup.problem.model) {
-        prepare_for_model(comm, setup.mesh, setup.problem, setup.time.by_newton());
-    } else if (setup.time.by_newton()) {
+        prepare_for_model(comm, setup.mesh, setup.problem, setup.time.needs_newton());
+    } else if (setup.time.needs_newton()) {
         find_lines(comm, setup.mesh, true);
     }
 }
@@ -234,12 +234,14 @@ void set_case_orders(const Communicator& comm, Case& setup, std::vector<std::int
     set_orders(comm, setup.mesh, std::move(orders), setup.problem.order);
 }
 
-void fit_steady_method(Case& setup, bool has_double) {
-    if (!setup.time.by_newton() || setup.problem.precision == Precision::float64) return;
+void fit_precision_to_newton(Case& setup, bool has_double) {
+    if (!setup.time.needs_newton() || setup.problem.precision == Precision::float64) return;
     if (has_double) {
         setup.problem.precision = Precision::float64;
         return note("precision double, which Newton's method needs");
     }
+    if (setup.time.implicit)
+        throw InputError("formulation = implicit needs a device with double precision");
     if (setup.problem.stabilisation.shock_viscosity)
         throw InputError(
             "shock-capturing = auto needs Newton's method, and so a device with double precision");

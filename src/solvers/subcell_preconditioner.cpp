@@ -202,7 +202,7 @@ void SubcellPreconditioner::exchange(Buffer& values, int first, int size) {
                          route_->backward(blocks_.device.read(outbox_, 0, count), size));
 }
 
-void SubcellPreconditioner::follow(double time) {
+void SubcellPreconditioner::follow(double time, double inverse_step) {
     Device& device = blocks_.device;
     const Problem& problem = blocks_.problem;
     if (problem.model || problem.stabilisation.shock_viscosity)
@@ -223,7 +223,8 @@ void SubcellPreconditioner::follow(double time) {
             .output("blocks", matrix_)
             .output("source_slopes", source_slopes_)
             .bind("curved_start", block.layout.curved_start())
-            .bind("time", device.real(time));
+            .bind("time", device.real(time))
+            .bind("inverse_step", device.real(inverse_step));
         if (problem.has_closure()) part.begin.input("closures", block.fields.closures);
         block.launch_on_points(part.begin, problem.variables());
     }

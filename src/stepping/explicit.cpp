@@ -64,7 +64,7 @@ Integrator::Advance ExplicitIntegrator::step(const Outputs& outputs) {
     const bool can_go_on =
         stepper_.judge(attempt, cfl_control_ ? cfl_control_->outcome() : system_.outcome());
     if (can_go_on && attempt.accepted) {
-        system_.accept(attempt.start + attempt.dt, filter_is_due(status()));
+        system_.accept(attempt.start + attempt.dt, filter_is_due(system_.problem(), status()));
         if (cfl_control_) cfl_control_->follow(stepper_);
         renew_step_states();
     } else {
@@ -83,7 +83,7 @@ std::vector<Attempt> ExplicitIntegrator::step_in_batch(const Outputs& outputs) {
     std::vector<bool> filtered;
     do {
         ahead.judge(batch.emplace_back(ahead.plan(outputs.next_stop(planned.time))), {});
-        filtered.push_back(filter_is_due(planned));
+        filtered.push_back(filter_is_due(system_.problem(), planned));
     } while (std::ssize(batch) < longest_batch_ && !planned.finished && !outputs.due(planned) &&
              !system_.renewal_is_due(planned));
     if (std::ssize(batch) < kShortestBatch) return {};
@@ -119,11 +119,6 @@ Integrator::Trouble ExplicitIntegrator::find_trouble() {
     if (trouble.unphysical || settings_.control)
         trouble.values = (trouble.unphysical ? system_.stage_state() : system_.step_error()).read();
     return trouble;
-}
-
-bool ExplicitIntegrator::filter_is_due(const RunStatus& status) const {
-    const std::optional<ModalFilter>& filter = system_.problem().stabilisation.modal_filter;
-    return filter && status.passed_multiple(filter->interval);
 }
 
 void ExplicitIntegrator::renew_step_states() {

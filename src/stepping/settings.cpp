@@ -5,19 +5,24 @@
 #include "hexflux/core/error.hpp"
 #include "hexflux/core/multirate.hpp"
 #include "hexflux/reference/stable_step.hpp"
+#include "hexflux/stepping/implicit_settings.hpp"
 #include "hexflux/stepping/steady_settings.hpp"
 
 namespace hexflux {
 
 namespace {
 
+// As a fraction of the time in which the stream passes its length.
+constexpr double kLongestImplicitStep = 0.5;
+
 Names scheme_names() {
     Names names;
     for (const Scheme& scheme : schemes()) names.push_back(scheme.name);
+    for (const ImplicitScheme& scheme : implicit_schemes()) names.push_back(scheme.name);
     return names;
 }
 
-PiControl read_control(Section& section, Precision precision) {
+ErrorNorm read_norm(Section& section, Precision precision) {
     const auto tolerance = [&](std::string_view key) {
         const double value = section.number(key);
         const double least = 10 * epsilon_of(precision);
@@ -26,13 +31,16 @@ PiControl read_control(Section& section, Precision precision) {
                                             name_of(precision)));
         return value;
     };
-    return {
-        .norm = {tolerance("atol"), tolerance("rtol"), section.choice("errest-norm") == "uniform"},
-        .alpha = section.number("pi-alpha"),
-        .beta = section.number("pi-beta"),
-        .safety = section.number("safety-fact"),
-        .least_factor = section.number("min-fact"),
-        .greatest_factor = section.number("max-fact")};
+    return {tolerance("atol"), tolerance("rtol"), section.choice("errest-norm") == "uniform"};
+}
+
+PiControl read_control(Section& section, const ErrorNorm& norm) {
+    return {.norm = norm,
+            .alpha = section.number("pi-alpha"),
+            .beta = section.number("pi-beta"),
+            .safety = section.number("safety-fact"),
+            .least_factor = section.number("min-fact"),
+            .greatest_factor = section.number("max-fact")};
 }
 
 // PyFR's releases after 3.1 have a cfl of their own, and are the ones that say "explicit".
@@ -52,27 +60,82 @@ void explain_cfl(Section& section) {
     }
 }
 
+std::string controller_in(Section& section, const std::string& without_dt) {
+    return section.has("controller") ? section.choice("controller")
+           : section.has("dt")       ? "none"
+                                     : without_dt;
+}
+
+TimeSettings read_span(Config& config, Section& section, bool needs_dt) {
+    const size_t earlier_faults = config.faults().errors().size();
+    TimeSettings settings{.start = section.number("tstart"),
+                          .end = section.number("tend"),
+                          .dt = needs_dt ? section.number("dt") : 0,
+                          .shortest_step = section.number("dt-min"),
+                          .dt_place = section.place("dt")};
+    if (config.faults().errors().size() > earlier_faults) return settings;
+    if (settings.end < settings.start)
+        section.refuse("tend", fmt::format("it is before tstart, {}", settings.start));
+    if (needs_dt && settings.end + settings.dt / 1024 == settings.end)
+        section.refuse("dt", "it is too small to advance a time as large as tend");
+    return settings;
+}
+
+TimeSettings read_implicit(Config& config, Section& section, const Problem& problem) {
+    const std::string controller = controller_in(section, "pi");
+    if (controller == "cfl")
+        section.refuse("controller", "implicit steps have no stability limit; use pi or none");
+    TimeSettings settings = read_span(config, section, controller == "none" || section.has("dt"));
+    settings.scheme = &scheme_named("rk45");
+    settings.implicit = read_implicit_settings(section, problem);
+    if (controller != "pi") return settings;
+    // The explicit defaults hold a step at its stability limit, and the error far below its own.
+    section.supply("pi-alpha", "0.8");
+    section.supply("pi-beta", "0.2");
+    const bool has_norm = section.has("atol") || section.has("rtol");
+    settings.control = read_control(
+        section, has_norm ? read_norm(section, Precision::float64)
+                          : ErrorNorm{.uniform = section.choice("errest-norm") == "uniform"});
+    if (!has_norm) settings.implicit->tolerance = section.number("step-tolerance");
+    // The error estimate cannot see a disturbance that is still small, and long steps would damp
+    // it.
+    if (problem.stream)
+        section.supply("dt-max",
+                       fmt::format("{:.6g}", kLongestImplicitStep * problem.stream->length /
+                                                 problem.stream->speed));
+    if (!problem.stream && !section.has("dt-max") && !section.has("dt"))
+        section.refuse("formulation",
+                       "it needs dt-max, since long steps would damp an instability before it "
+                       "shows; give about a tenth of the flow's period, or a fixed dt");
+    settings.longest_step = section.number("dt-max");
+    return settings;
+}
+
 }  // namespace
 
 const SectionSchema& time_schema() {
     static const SectionSchema schema{
         "solver-time-integrator",
         "Stepping in time. The keys from atol on are for the pi controller.",
-        with_steady_keys(
-            {Key::choice("formulation", {"std", "explicit", "steady"},
-                         "Explicit steps in time, under either name, or a [steady "
+        with_implicit_keys(with_steady_keys(
+            {Key::choice("formulation", {"std", "explicit", "implicit", "steady"},
+                         "Explicit steps in time, under either name; [implicit "
+                         "ones](../guides/implicit.md); or a [steady "
                          "solution](../guides/steady.md), which needs no scheme, dt or tend.")
-                 .lacks({"dual", "implicit"})
+                 .lacks({"dual"})
                  .defaults_to("std"),
              Key::choice("scheme", scheme_names(),
                          "The Runge-Kutta scheme. With multirate, each element steps near its own "
-                         "limit; that is the default if there is no dt.")
-                 .lacks({"backward-euler", "sdirk33", "sdirk43"})
-                 .needed("with `dt`"),
-             Key::choice(
-                 "controller", {"none", "pi", "cfl"},
-                 "A fixed step; one that holds an error estimate, with rk34 or rk45; or one "
-                 "that follows the stability limit. By default none, or cfl if there is no dt.")
+                         "limit; that is the default if there is no dt. The last three are "
+                         "implicit, and there the default is esdirk4.")
+                 .lacks({"backward-euler", "sdirk33", "sdirk43", "trapezium", "ros2", "ros34pw2"})
+                 .needed("with `dt`, if explicit"),
+             Key::choice("controller", {"none", "pi", "cfl"},
+                         "A fixed step; one that holds an error estimate, with rk34, rk45 or an "
+                         "implicit scheme; or one "
+                         "that follows the stability limit. By default none; with no dt, cfl if "
+                         "explicit and pi if implicit.")
+                 .lacks({"throughput"})
                  .optional(),
              Key::number("tstart", "The time of the initial conditions.")
                  .defaults_to("0")
@@ -81,7 +144,7 @@ const SectionSchema& time_schema() {
              Key::number(
                  "dt", "The step or, under pi, the first step. With multirate, the finest level's.")
                  .above(0)
-                 .needed("with `none` or `pi`"),
+                 .needed("with `none`, or with `pi` if explicit"),
              Key::number(
                  "cfl",
                  "For cfl: the step, as a fraction of the estimated stable one. By default "
@@ -94,12 +157,20 @@ const SectionSchema& time_schema() {
                  .at_least(1)
                  .at_most(Multirate::kMostLevels)
                  .defaults_to("8"),
-             Key::number("dt-max", "The longest adaptive step.").above(0).defaults_to("100"),
+             Key::number("dt-max",
+                         "The longest adaptive step. Implicit steps with no dt need it, or take it "
+                         "from [free-stream].")
+                 .above(0)
+                 .defaults_to("100"),
              Key::number("dt-min", "An adaptive step that must be shorter than this ends the run.")
                  .above(0)
                  .defaults_to("1e-12"),
-             Key::number("atol", "The absolute tolerance.").above(0).needed("with `pi`"),
-             Key::number("rtol", "The relative tolerance.").above(0).needed("with `pi`"),
+             Key::number("atol", "The absolute tolerance.")
+                 .above(0)
+                 .needed("with `pi`, if explicit"),
+             Key::number("rtol", "The relative tolerance.")
+                 .above(0)
+                 .needed("with `pi`, if explicit"),
              Key::choice("errest-norm", {"l2", "uniform"},
                          "The root mean square of the error, or its maximum.")
                  .defaults_to("l2"),
@@ -120,7 +191,7 @@ const SectionSchema& time_schema() {
              Key::number("pi-beta", "The exponent of the last accepted error, times the order.")
                  .defaults_to("0.42"),
              Key::ignored("dt-lookahead"),
-             Key::ignored("cfl-nsteps")})};
+             Key::ignored("cfl-nsteps")}))};
     return schema;
 }
 
@@ -153,30 +224,20 @@ std::map<int, double> stiffness_weights(const TimeSettings& time, const Problem&
 
 TimeSettings read_time_settings(Config& config, const Problem& problem) {
     Section section = config.open(time_schema());
-    const size_t earlier_faults = config.faults().errors().size();
     if (section.choice("formulation") == "steady") return read_steady_settings(section, problem);
     if (problem.stabilisation.shock_viscosity)
         section.refuse("formulation",
                        "shock-capturing = auto needs formulation = steady; in time, use "
                        "entropy-filter or artificial-viscosity");
+    if (section.choice("formulation") == "implicit") return read_implicit(config, section, problem);
     const std::string scheme =
         section.has("scheme") || section.has("dt") ? section.choice("scheme") : "multirate";
-    const std::string controller = section.has("controller") ? section.choice("controller")
-                                   : section.has("dt")       ? "none"
-                                                             : "cfl";
-    const bool needs_dt = controller != "cfl" && (!controller.empty() || section.has("dt"));
-    TimeSettings settings{.scheme = &scheme_named(scheme),
-                          .start = section.number("tstart"),
-                          .end = section.number("tend"),
-                          .dt = needs_dt ? section.number("dt") : 0,
-                          .shortest_step = section.number("dt-min"),
-                          .dt_place = section.place("dt")};
-    if (config.faults().errors().size() == earlier_faults) {
-        if (settings.end < settings.start)
-            section.refuse("tend", fmt::format("it is before tstart, {}", settings.start));
-        if (needs_dt && settings.end + settings.dt / 1024 == settings.end)
-            section.refuse("dt", "it is too small to advance a time as large as tend");
-    }
+    if (std::ranges::count(implicit_schemes(), scheme, &ImplicitScheme::name) > 0)
+        section.refuse("scheme", "it needs formulation = implicit");
+    const std::string controller = controller_in(section, "cfl");
+    TimeSettings settings = read_span(
+        config, section, controller != "cfl" && (!controller.empty() || section.has("dt")));
+    settings.scheme = &scheme_named(scheme);
     if (controller == "pi" || controller == "cfl") settings.longest_step = section.number("dt-max");
     if (controller == "cfl") {
         const auto cfl_for = [&](std::string_view name) {
@@ -193,7 +254,7 @@ TimeSettings read_time_settings(Config& config, const Problem& problem) {
         }
     }
     if (controller == "pi") {
-        settings.control = read_control(section, problem.precision);
+        settings.control = read_control(section, read_norm(section, problem.precision));
         if (!scheme.empty() && !settings.scheme->estimates_error) {
             section.refuse("scheme",
                            "controller = pi needs a scheme with an error estimate: rk34 or rk45");

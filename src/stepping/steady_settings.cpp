@@ -21,10 +21,7 @@ const Scheme& smoother() {
     return scheme;
 }
 
-// Returns why Newton's method cannot serve, if it cannot.
-std::string obstacle_to_newton(const Problem& problem) {
-    if (problem.stabilisation.entropy_filter) return "the entropy filter has no derivative";
-    if (problem.riemann == "central") return "the preconditioner needs an upwind flux";
+std::string obstacle_to_steady_newton(const Problem& problem) {
     const auto fixes_temperature = [](const BoundaryCondition& wall) {
         return wall.type != nullptr && wall.type->name == "no-slp-isot-wall";
     };
@@ -32,10 +29,19 @@ std::string obstacle_to_newton(const Problem& problem) {
                                !problem.passive_scalars().empty()))
         return "in a closed domain it keeps only the mass, so it needs an isothermal wall and no "
                "scalars";
-    return "";
+    return obstacle_to_newton(problem);
 }
 
 }  // namespace
+
+std::string obstacle_to_newton(const Problem& problem) {
+    if (problem.stabilisation.entropy_filter) return "the entropy filter has no derivative";
+    return problem.riemann == "central" ? "the preconditioner needs an upwind flux" : "";
+}
+
+bool is_steered(const BoundaryCondition& condition) {
+    return condition.make()->has_state() || condition.type->has(BoundaryType::kIncomingWave);
+}
 
 std::vector<Key> with_steady_keys(std::vector<Key> keys) {
     keys.insert(
@@ -76,7 +82,7 @@ std::vector<Key> with_steady_keys(std::vector<Key> keys) {
 TimeSettings read_steady_settings(Section& section, const Problem& problem) {
     const double start = section.number("tstart");
     const std::string method = section.choice("method");
-    const std::string obstacle = obstacle_to_newton(problem);
+    const std::string obstacle = obstacle_to_steady_newton(problem);
     if (method == "newton" && !obstacle.empty()) section.refuse("method", obstacle);
     const bool by_newton = method != "explicit" && obstacle.empty();
     if (!by_newton && problem.stabilisation.shock_viscosity)
@@ -115,7 +121,7 @@ void refuse_what_is_unsteady(Config& config, const Problem& problem) {
     for (const BoundaryCondition& condition : problem.boundaries) {
         if (condition.type == nullptr) continue;
         const std::string section = std::string(kBoundaryPrefix) + condition.name;
-        if (condition.make()->has_state() || condition.type->has(BoundaryType::kIncomingWave))
+        if (is_steered(condition))
             refuse(section, fmt::format("{} is steered in time", condition.type->name));
         if (condition.depends_on_time()) refuse(section, "its values depend on t");
     }

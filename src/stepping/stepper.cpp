@@ -19,6 +19,11 @@ constexpr double kCollapsed = 1e-13;
 // Shorter steps cannot save a flow that the mesh does not resolve, so the retries are limited.
 constexpr double kLeastStepFraction = 1.0 / 16;
 constexpr double kRecovery = 1.02;
+// Newton's method fails on a rough start until the steps are far shorter, but not for long.
+constexpr double kImplicitRetreat = 4;
+constexpr double kImplicitRecovery = 1.5;
+
+constexpr double kEvenedSteps = 4;
 
 constexpr const char* kStepFractionRecord = "hexflux/state/caution";
 constexpr const char* kControlRecord = "intg/pi";
@@ -75,6 +80,7 @@ void Stepper::restore(const RunState& saved) {
     status_.take_counts(saved);
     if (const auto* excess = saved.find(kExcessRecord, 1)) time_excess_ = (*excess)[0];
     if (const auto* fraction = saved.find(kStepFractionRecord, 1)) step_fraction_ = (*fraction)[0];
+    if (settings_.implicit) status_.dt *= step_fraction_;
     if (const auto* control = saved.find(kControlRecord, 2);
         control != nullptr && settings_.control) {
         status_.dt = (*control)[0];
@@ -85,7 +91,7 @@ void Stepper::restore(const RunState& saved) {
 void Stepper::save(RunState& state) const {
     state.records[kExcessRecord] = {time_excess_};
     if (settings_.control) state.records[kControlRecord] = {status_.dt, last_error_};
-    if (settings_.cfl) state.records[kStepFractionRecord] = {step_fraction_};
+    if (settings_.cfl || settings_.implicit) state.records[kStepFractionRecord] = {step_fraction_};
 }
 
 void Stepper::move_to(double time) {
@@ -105,6 +111,10 @@ Attempt Stepper::plan(double target) const {
     const double slack = 1e-9 * dt + kRoundOff * std::abs(status_.time + dt);
     if (target >= settings_.end - slack) target = settings_.end;
     const double remaining = target - status_.time;
+    // Equal steps, since a short one to land with would cost nearly as much as any.
+    if (settings_.implicit && settings_.control && remaining > dt + slack &&
+        remaining < kEvenedSteps * dt)
+        return {status_.time, remaining / std::ceil((remaining - slack) / dt)};
     if (remaining > dt + slack) return {status_.time, dt};
     // A step that lands but for round-off keeps its length, so outputs do not change the answer.
     return {status_.time, remaining < dt - slack ? remaining : dt, target};
@@ -141,7 +151,7 @@ bool Stepper::control(Attempt& attempt, const StepOutcome& outcome) {
     const bool failed = std::isnan(outcome.error) || (outcome.error < 1 && !outcome.physical);
     // A uniform flow can have no error at all, and the controller divides by it.
     const double error = failed ? kFailedStepError : std::max(outcome.error, 1e-30);
-    const double order = settings_.scheme->order;
+    const double order = settings_.order();
     double factor =
         pi.safety * std::pow(error, -pi.alpha / order) * std::pow(last_error_, pi.beta / order);
     attempt.error = error;
@@ -163,15 +173,24 @@ bool Stepper::retreat(const Attempt& attempt, const StepOutcome& outcome) {
     return step_fraction_ >= kLeastStepFraction;
 }
 
+bool Stepper::shorten_fixed_step(const Attempt& attempt) {
+    step_fraction_ = attempt.accepted ? std::min(1.0, kImplicitRecovery * step_fraction_)
+                                      : attempt.dt / settings_.dt / kImplicitRetreat;
+    status_.dt = step_fraction_ * settings_.dt;
+    return attempt.accepted || !has_collapsed(attempt.dt);
+}
+
 bool Stepper::judge(Attempt& attempt, const StepOutcome& outcome) {
-    status_.right_hand_sides +=
-        std::lround(settings_.active_fraction() * settings_.steps_in_cycle() *
-                    static_cast<double>(settings_.scheme->stages.size()));
+    if (!settings_.implicit)
+        status_.right_hand_sides +=
+            std::lround(settings_.active_fraction() * settings_.steps_in_cycle() *
+                        static_cast<double>(settings_.scheme->stages.size()));
     attempt.number = status_.accepted + status_.rejected;
     attempt.accepted = outcome.physical && !outcome.noisy;
-    if (!(settings_.control ? control(attempt, outcome)
-          : settings_.cfl   ? retreat(attempt, outcome)
-                            : outcome.physical))
+    if (!(settings_.control    ? control(attempt, outcome)
+          : settings_.cfl      ? retreat(attempt, outcome)
+          : settings_.implicit ? shorten_fixed_step(attempt)
+                               : outcome.physical))
         return false;
     if (!attempt.accepted) {
         ++status_.rejected;

@@ -145,7 +145,7 @@ void StepSurvey::print() const {
 
 void StepSurvey::warn_of_step() const {
     const TimeSettings& time = setup_.time;
-    if (time.is_fixed() && time.dt > tolerated_step_) {
+    if (time.is_fixed() && !time.implicit && time.dt > tolerated_step_) {
         warn("{}: dt = {} is above the estimated stable step, {:.3g}{}{}", time.dt_place, time.dt,
              tolerated_step_, setup_.split ? "; " : "", split_hint(setup_));
     }

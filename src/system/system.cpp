@@ -79,9 +79,13 @@ void System::update(const StageWork& stage) {
     kernels_.update(Region::halo, stage);
 }
 
-void System::stage(const Stage& stage, bool watch) {
+void System::prepare(const Stage& stage) {
     restore_traces();
     for (StepState* part : step_states_) part->prepare(stage);
+}
+
+void System::stage(const Stage& stage, bool watch) {
+    prepare(stage);
     evaluate(StageWork::advance(stage, blocks_.needs, watch || stage.last));
     if (stage.last && stage.tick >= 0) settle_levels(stage.dt);
 }
@@ -161,6 +165,10 @@ StepOutcome System::outcome() {
 
 void System::accept(double time, bool filter) {
     state_.swap(work_);
+    accept_in_place(time, filter);
+}
+
+void System::accept_in_place(double time, bool filter) {
     if (filter) {
         for (Block& block : blocks_) block.modal_filter()->apply(edit_state()[block]);
         restore_traces();

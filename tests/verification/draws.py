@@ -197,6 +197,8 @@ class Draw:
         time = {"scheme": None, "controller": None, "dt": None, "tend": tend}
         if self.steady:
             time |= {"formulation": "steady", "tend": None}
+        elif self.scheme == "implicit":
+            time |= {"formulation": "implicit", "dt-max": tend / 8}
         elif self.scheme != "default":
             time["scheme"] = self.scheme
         all_sections = {
@@ -342,4 +344,8 @@ def draw(seed):
     if case.order > 1:
         case.orders = pick(["equal", "equal", "random", "equal" if steady else "adapted"])
     case.refined = is_tensor and not case.layers and one_in(3)
+    is_steered = any("nscbc" in kind for kind in case.sides.values())
+    is_explicit = is_steered or "filter" in case.stabilisation or case.orders == "adapted"
+    if scheme.startswith("rk") and not is_explicit and case.order <= 3:
+        case.scheme = pick([scheme, "implicit", "implicit"])
     return case

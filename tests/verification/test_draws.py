@@ -24,7 +24,11 @@ class Result:
 
     def __init__(self, here, case, units, disturbed, tend, *flags):
         case.make_mesh(here, units)
-        totals = integrals(10, mass="rho", **({"dye": "rho*dye"} if case.scalar else {}))
+        totals = integrals(
+            1 if case.scheme == "implicit" else 10,
+            mass="rho",
+            **({"dye": "rho*dye"} if case.scalar else {}),
+        )
         here.ini(case.sections(units, disturbed, tend) | totals, dims=case.dims)
         process = here.start("run", "m.msh", "c.ini", "--overwrite", *flags)
         self.text, _ = process.communicate(timeout=400)
@@ -74,7 +78,11 @@ def test_a_drawn_case_is_conservative_stable_and_free_of_units(here, seed):
     budget = budget_in(result.text)
     imbalance = abs(budget["imbalance"]).max()
     assert result.stalled or imbalance < (1e-4 if case.steady else 20 * round_off)
-    if case.closed:
+    if case.closed and case.scheme == "implicit":
+        leak = tend * budget["solves' leak"][[0, -1][: 1 + case.scalar]]
+        gained = result.totals[-1] - result.totals[0]
+        assert gained == pytest.approx(leak, rel=1e-5, abs=20 * round_off)
+    elif case.closed:
         assert abs(result.totals / result.totals[0] - 1).max() < 20 * round_off
     for side, kind in case.sides.items():
         if kind.endswith("wall") or kind == "symmetry":
@@ -89,7 +97,10 @@ def test_a_drawn_case_is_conservative_stable_and_free_of_units(here, seed):
     # Other levels would give some faces to their other sides, which changes the scheme in space.
     levels = re.search(r"^levels +(\d+)", result.text, re.M)
     flags = [f"--set={TIME}.max-levels={levels[1]}"] if levels else []
-    shorter = Result(here, case, UNIT, True, tend, f"--set={TIME}.cfl=0.29", *flags)
+    flags += [
+        f"--set={TIME}." + ("step-tolerance=1e-5" if case.scheme == "implicit" else "cfl=0.29")
+    ]
+    shorter = Result(here, case, UNIT, True, tend, *flags)
     if result.stalled or in_si.stalled or shorter.stalled:
         pytest.xfail("the steady run stalls")
     assert result.distance(in_si) < max(gathered, 1e-6)

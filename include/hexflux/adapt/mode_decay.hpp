@@ -19,8 +19,6 @@ public:
     std::vector<double> sizes();
 
 private:
-    std::vector<double> scales();
-
     System& system_;
     ElementOffsets places_;
     Buffer scales_;

@@ -11,5 +11,7 @@ std::string describe_steady(const Case& setup);
 /// Collective.
 void print_verdict(const Case& setup, System& system, Integrator& integrator);
 std::string explain_divergence(const Case& setup, System& system, Integrator& integrator);
+/// Of implicit steps.
+std::string explain_collapse(const Case& setup, System& system, Integrator& integrator);
 
 }  // namespace hexflux

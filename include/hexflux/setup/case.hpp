@@ -49,7 +49,7 @@ void prepare_mesh(const Communicator& comm, Case& setup);
 void set_case_orders(const Communicator& comm, Case& setup, std::vector<std::int8_t> orders);
 
 /// Newton's method needs double precision. A case in single precision gets that if every device has
-/// it, and explicit steps otherwise.
-void fit_steady_method(Case& setup, bool has_double);
+/// it, and otherwise explicit steps if it is steady.
+void fit_precision_to_newton(Case& setup, bool has_double);
 
 }  // namespace hexflux

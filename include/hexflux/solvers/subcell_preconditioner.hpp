@@ -10,12 +10,13 @@ namespace hexflux {
 /// ranks, which must all call each method.
 class SubcellPreconditioner {
 public:
-    /// `steps` and `scales` are those of kernels/solvers/steady_equations.cl, and must outlive it.
+    /// `steps` and `scales` are those of kernels/solvers/implicit_equations.cl, and must outlive
+    /// it.
     SubcellPreconditioner(System& system, const PerKind<Subcells>& subcells, const Vector& steps,
                           const Buffer& scales);
 
-    /// Builds the matrix about the accepted state.
-    void follow(double time);
+    /// Builds the matrix about the accepted state, with the reciprocal of any step in time.
+    void follow(double time, double inverse_step);
     void apply(const Vector& residual, int sweeps, Vector& change);
 
 private:

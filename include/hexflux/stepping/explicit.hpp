@@ -24,7 +24,6 @@ private:
     void take_stages(const Attempt& attempt);
     Advance step(const Outputs& outputs);
     std::vector<Attempt> step_in_batch(const Outputs& outputs);
-    bool filter_is_due(const RunStatus& status) const;
     void renew_step_states();
 
     System& system_;

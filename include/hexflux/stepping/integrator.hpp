@@ -55,6 +55,14 @@ public:
         int lower_order = 0;
     };
 
+    /// What the solves of implicit steps have taken and left, since this job began.
+    struct Effort {
+        std::int64_t newton_steps = 0;
+        std::int64_t iterations = 0;
+        double time = 0;  ///< That the steps have covered.
+        State leak = {};  ///< What the mesh has gained, beyond its fluxes and sources.
+    };
+
     virtual ~Integrator() = default;
 
     /// Completes the construction, once all ranks have succeeded.
@@ -70,9 +78,13 @@ public:
     /// Null unless the run is steady.
     virtual const Convergence* convergence() const { return nullptr; }
     virtual Approach approach() { return {}; }
+    virtual std::optional<Effort> effort() const { return std::nullopt; }
     /// Levels of multirate stepping that are worth laying the mesh out anew.
     virtual std::optional<Levels> better_levels(const LevelRule& /*rule*/) { return std::nullopt; }
 };
+
+/// Whether the modal filter follows the step that has led to `status`.
+bool filter_is_due(const Problem& problem, const RunStatus& status);
 
 /// What the system must provide for these settings.
 RegisterNeeds register_needs(const TimeSettings& time, const Problem& problem);

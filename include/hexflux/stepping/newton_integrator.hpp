@@ -1,8 +1,8 @@
 #pragma once
 
 #include "hexflux/sampling/volume_integrals.hpp"
+#include "hexflux/solvers/implicit_equations.hpp"
 #include "hexflux/solvers/smoothing.hpp"
-#include "hexflux/solvers/steady_equations.hpp"
 #include "hexflux/stepping/integrator.hpp"
 
 namespace hexflux {
@@ -29,7 +29,7 @@ private:
         Rung(System& system, const TimeSettings& settings);
 
         System& system;
-        SteadyEquations equations;
+        ImplicitEquations equations;
         Newton newton;
         std::optional<Smoothing> smoothing;
     };

@@ -7,6 +7,7 @@
 #include "hexflux/core/multirate.hpp"
 #include "hexflux/core/precision.hpp"
 #include "hexflux/physics/problem.hpp"
+#include "hexflux/stepping/implicit_scheme.hpp"
 #include "hexflux/stepping/level_sizes.hpp"
 #include "hexflux/stepping/scheme.hpp"
 
@@ -36,11 +37,20 @@ struct SteadySettings {
     bool may_start_low = true;  ///< Newton's method keeps a system of low order, for a rough start.
 };
 
+struct ImplicitSettings {
+    const ImplicitScheme* scheme = nullptr;
+    double tolerance = 1;  ///< Of a step's error, unless the controller has a norm; see ErrorMeter.
+    std::optional<double> nonlinear_tolerance = {};
+    int most_newton_steps = 0;
+    double linear_tolerance = 0;
+    int most_linear_iterations = 0;
+};
+
 struct TimeSettings {
-    const Scheme* scheme = nullptr;
+    const Scheme* scheme = nullptr;  ///< With implicit steps, an explicit one to compare them with.
     double start = 0;
     double end = 0;
-    double dt = 0;  ///< Zero with `cfl`.
+    double dt = 0;  ///< Zero if the run chooses its first step.
     double shortest_step = 1e-12;
     double longest_step = 100;
     std::optional<PiControl> control = {};
@@ -54,6 +64,7 @@ struct TimeSettings {
     LevelSizes level_sizes = {};
     /// Set by formulation = steady. Then `end` is `start`, and `cfl` is set.
     std::optional<SteadySettings> steady = {};
+    std::optional<ImplicitSettings> implicit = {};
 
     /// A single level takes the steps of rk45, and several take those of the multirate scheme.
     void use_levels(LevelSizes sizes);
@@ -64,6 +75,8 @@ struct TimeSettings {
     double active_fraction() const;
 
     bool by_newton() const { return steady && steady->by_newton; }
+    bool needs_newton() const { return by_newton() || implicit; }
+    int order() const { return implicit ? implicit->scheme->order : scheme->order; }
     bool is_fixed() const { return !control && !cfl; }
 };
 

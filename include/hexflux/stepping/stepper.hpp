@@ -55,12 +55,16 @@ public:
     /// level's step.
     void follow(double stiffness);
 
+    /// For implicit steps: the first one's length, and the work of each.
+    void propose(double dt) { status_.dt = std::min(dt, settings_.longest_step); }
+    void count_right_hand_sides(std::int64_t count) { status_.right_hand_sides += count; }
+
     /// The next step, shortened if it would pass `target` or the end.
     Attempt plan(double target) const;
     std::vector<Stage> stages(const Attempt& attempt) const;
 
-    /// Accepts or rejects an attempt. Returns false if the run cannot go on from it: a fixed step
-    /// that went wrong, or an adaptive one that has collapsed.
+    /// Accepts or rejects an attempt. Returns false if the run cannot go on from it: a fixed
+    /// explicit step that went wrong, or another that has collapsed.
     bool judge(Attempt& attempt, const StepOutcome& outcome);
 
 private:
@@ -68,14 +72,14 @@ private:
     bool has_collapsed(double dt) const;
     bool control(Attempt& attempt, const StepOutcome& outcome);
     bool retreat(const Attempt& attempt, const StepOutcome& outcome);
+    bool shorten_fixed_step(const Attempt& attempt);
 
     TimeSettings settings_;
     RunStatus status_;
     double time_excess_ = 0;  // Kahan's compensation, so that many steps still land on a target.
     double last_error_ = 1;
     double stability_limit_;
-    double step_fraction_ =
-        1;  // Shortens the cfl controller's steps, for a while after one has failed.
+    double step_fraction_ = 1;  // Shortens the steps for a while, after one has failed.
 };
 
 }  // namespace hexflux

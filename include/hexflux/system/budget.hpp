@@ -57,6 +57,8 @@ public:
 
     /// Measures the accepted state. Every rank must call it, and all get the same bits.
     Budget measure(double time);
+    /// The integral of each variable's rate. Collective.
+    State gain_from(const Vector& rate);
 
 private:
     struct Point {
@@ -81,7 +83,6 @@ private:
     Slots read_slots();
     State value_at(const Slots& slots, const Face& face, int q) const;
     double ambient_pressure(const Slots& traces) const;
-    State gain_from(const Vector& rate);
     void add_boundary(size_t boundary, const Slots& traces, const Slots& fluxes,
                       Budget& budget) const;
 

@@ -59,6 +59,9 @@ public:
     /// `time` is the step's end. With `filter`, the modal filter is applied.
     void accept(double time, bool filter = false);
     void reject(double time);
+    /// For a step that changes the accepted state itself: these come before it and after it.
+    void prepare(const Stage& stage);
+    void accept_in_place(double time, bool filter);
 
     /// What the latest stage has made and, under PI control, a step's squared error in one row.
     const Vector& stage_state() const { return work_; }

@@ -5,14 +5,20 @@
 
 namespace hexflux {
 
-/// du/dt = 0 for a system's accepted state; see kernels/solvers/steady_equations.cl. The residual's
-/// length is the L2 norm of du/dt over the variables' scales, so units do not matter. Its
-/// construction does not communicate, and every rank must call each method.
-class SteadyEquations final : public PseudoTransient {
+/// du/dt = 0, or an implicit stage, for a system's accepted state; see
+/// kernels/solvers/implicit_equations.cl. The residual's length is its L2 norm over the variables'
+/// scales, so units do not matter. Its construction does not communicate, and every rank must call
+/// each method.
+class ImplicitEquations final : public PseudoTransient {
 public:
-    SteadyEquations(System& system, double time);
+    ImplicitEquations(System& system, double time);
     /// Completes the construction.
     void agree_between_ranks();
+
+    /// From now on the residual is du/dt - (u - `base`) / `step`. evaluate() must follow.
+    void pose_stage(double time, const Vector& base, double step);
+    /// Of du/dt, so far.
+    std::int64_t evaluations() const { return evaluations_; }
 
     /// Typical sizes of the variables in the accepted state.
     std::vector<double> find_scales();
@@ -45,7 +51,9 @@ private:
     };
 
     void choose_steps(double cfl);
-    /// Leaves the changed state in `trial_`, and its du/dt in the system's scratch.
+    /// Leaves the residual in the system's scratch, before it is weighed.
+    void evaluate_at(const Vector& state);
+    /// The same for a changed state, which it leaves in `trial_`.
     void evaluate_change(const Vector& change, double fraction);
     /// As the kernel weigh_rate, for du/dt in the system's scratch.
     void weigh(const Vector& change, double fraction, double factor, bool subtracts,
@@ -56,6 +64,9 @@ private:
     System& system_;
     Blocks& blocks_;
     double time_;
+    const Vector* base_ = nullptr;
+    double inverse_step_ = 0;
+    std::int64_t evaluations_ = 0;
     Buffer scales_;
     Vector steps_;
     Vector trial_;

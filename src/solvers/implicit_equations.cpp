@@ -1,4 +1,4 @@
-#include "hexflux/solvers/steady_equations.hpp"
+#include "hexflux/solvers/implicit_equations.hpp"
 
 #include <cmath>
 
@@ -13,7 +13,7 @@ constexpr double kGreatestChange = 0.5;
 
 }  // namespace
 
-SteadyEquations::SteadyEquations(System& system, double time)
+ImplicitEquations::ImplicitEquations(System& system, double time)
     : system_(system),
       blocks_(system.blocks()),
       time_(time),
@@ -34,7 +34,7 @@ SteadyEquations::SteadyEquations(System& system, double time)
             with_vector_rows(block.diffusion_program("Newton", block.plan.width()), block);
         source.table("SUBCELL_VOLUMES", subcells_[block.kind()].volumes)
             .table("MODEL_CAUTION", caution);
-        const Program program = block.device.build(source.include("solvers/steady_equations.cl"));
+        const Program program = block.device.build(source.include("solvers/implicit_equations.cl"));
         kernels_.push_back({{block.device, program, "choose_pseudo_steps"},
                             {block.device, program, "change_state"},
                             {block.device, program, "weigh_rate"},
@@ -43,11 +43,11 @@ SteadyEquations::SteadyEquations(System& system, double time)
     blocks_.compile_vector_kernels();
 }
 
-void SteadyEquations::agree_between_ranks() {
+void ImplicitEquations::agree_between_ranks() {
     preconditioner_.emplace(system_, subcells_, steps_, scales_);
 }
 
-std::vector<double> SteadyEquations::find_scales() {
+std::vector<double> ImplicitEquations::find_scales() {
     const Problem& problem = blocks_.problem;
     const auto mean_size = [&](int v) {
         return blocks_.sum(system_.state().row(v), 1) / blocks_.total_points();
@@ -67,11 +67,11 @@ std::vector<double> SteadyEquations::find_scales() {
     return scales;
 }
 
-void SteadyEquations::use_scales(const std::vector<double>& scales) {
+void ImplicitEquations::use_scales(const std::vector<double>& scales) {
     blocks_.device.write(scales_, 0, scales);
 }
 
-void SteadyEquations::choose_steps(double cfl) {
+void ImplicitEquations::choose_steps(double cfl) {
     for (const Block& block : blocks_) {
         Kernel& kernel = kernels_[block.number].choose_steps;
         kernel.input("state", system_.state()[block])
@@ -84,8 +84,8 @@ void SteadyEquations::choose_steps(double cfl) {
     }
 }
 
-void SteadyEquations::weigh(const Vector& change, double fraction, double factor, bool subtracts,
-                            Vector& result) {
+void ImplicitEquations::weigh(const Vector& change, double fraction, double factor, bool subtracts,
+                              Vector& result) {
     for (const Block& block : blocks_) {
         Kernel& kernel = kernels_[block.number].weigh_rate;
         kernel.input("rate", system_.scratch()[block])
@@ -101,23 +101,36 @@ void SteadyEquations::weigh(const Vector& change, double fraction, double factor
     }
 }
 
-void SteadyEquations::keep_residual() {
+void ImplicitEquations::keep_residual() {
     weigh(residual_, 0, 1, false, residual_);
     residual_size_ = std::sqrt(residual_.dot(residual_));
 }
 
-void SteadyEquations::evaluate() {
-    choose_steps(1);
-    system_.rate(time_, system_.state(), system_.scratch());
+void ImplicitEquations::pose_stage(double time, const Vector& base, double step) {
+    time_ = time;
+    base_ = &base;
+    inverse_step_ = 1 / step;
+}
+
+void ImplicitEquations::evaluate_at(const Vector& state) {
+    system_.rate(time_, state, system_.scratch());
+    if (base_ != nullptr) system_.scratch().add_difference(-inverse_step_, state, *base_);
+    ++evaluations_;
+}
+
+void ImplicitEquations::evaluate() {
+    choose_steps(base_ != nullptr ? HUGE_VAL : 1);
+    evaluate_at(system_.state());
     keep_residual();
 }
 
-double SteadyEquations::natural_size() {
+double ImplicitEquations::natural_size() {
     choose_steps(1);
-    return std::sqrt(blocks_.sum(steps_.row(1), 2));
+    return std::sqrt(blocks_.sum(steps_.row(1), 2)) +
+           inverse_step_ * std::sqrt(blocks_.sum(steps_.row(0), 2));
 }
 
-std::vector<double> SteadyEquations::squared_residuals() const {
+std::vector<double> ImplicitEquations::squared_residuals() const {
     std::vector<double> values = residual_.read();
     for (int element = 0; element < blocks_.mesh.size(); ++element) {
         const std::span<double> own = blocks_.state_offsets.of(values, element);
@@ -128,15 +141,15 @@ std::vector<double> SteadyEquations::squared_residuals() const {
     return values;
 }
 
-void SteadyEquations::linearise(double cfl) {
+void ImplicitEquations::linearise(double cfl) {
     // The wall model's and the shock sensor's values must be those of the accepted state.
     if (system_.modelled_walls() || blocks_.problem.stabilisation.artificial_viscosity)
         system_.rate(time_, system_.state(), system_.scratch());
     choose_steps(cfl);
-    preconditioner_->follow(time_);
+    preconditioner_->follow(time_, inverse_step_);
 }
 
-void SteadyEquations::evaluate_change(const Vector& change, double fraction) {
+void ImplicitEquations::evaluate_change(const Vector& change, double fraction) {
     for (const Block& block : blocks_) {
         Kernel& kernel = kernels_[block.number].change_state;
         kernel.input("state", system_.state()[block])
@@ -146,10 +159,10 @@ void SteadyEquations::evaluate_change(const Vector& change, double fraction) {
             .bind("fraction", block.device.real(fraction));
         launch_on_rows(kernel, block, 3);
     }
-    system_.rate(time_, trial_, system_.scratch());
+    evaluate_at(trial_);
 }
 
-void SteadyEquations::multiply(const Vector& change, Vector& result) {
+void ImplicitEquations::multiply(const Vector& change, Vector& result) {
     const double step = kProductDifference / blocks_.max([&](const Block& block) {
         return FieldRow{change[block], 1, 0, static_cast<int>(block.state_width())};
     });
@@ -157,7 +170,7 @@ void SteadyEquations::multiply(const Vector& change, Vector& result) {
     weigh(change, 1, -1 / step, true, result);
 }
 
-double SteadyEquations::safe_fraction(const Vector& change) {
+double ImplicitEquations::safe_fraction(const Vector& change) {
     for (const Block& block : blocks_) {
         Kernel& kernel = kernels_[block.number].relative_change;
         kernel.input("state", system_.state()[block])
@@ -170,13 +183,13 @@ double SteadyEquations::safe_fraction(const Vector& change) {
     return greatest <= kGreatestChange ? 1 : kGreatestChange / greatest;
 }
 
-double SteadyEquations::try_change(const Vector& change, double fraction) {
+double ImplicitEquations::try_change(const Vector& change, double fraction) {
     evaluate_change(change, fraction);
     weigh(change, fraction, -1, false, unsteady_);
     return std::sqrt(unsteady_.dot(unsteady_));
 }
 
-void SteadyEquations::accept() {
+void ImplicitEquations::accept() {
     system_.edit_state().swap(trial_);
     keep_residual();
 }

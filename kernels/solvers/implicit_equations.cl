@@ -1,6 +1,7 @@
-// The steady equations in the terms of Newton's method; see SteadyEquations. A change of the state
-// is over each variable's scale. So is a residual, which also has the weight of its point.
-// `steps` has these rows: that weight, and its product with the reciprocal of the point's step.
+// The steady equations, or a stage's, in the terms of Newton's method; see ImplicitEquations. A
+// change of the state is over each variable's scale. So is a residual, which also has the weight of
+// its point. `steps` has these rows: that weight, and its product with the reciprocal of the
+// point's step.
 enum { WEIGHT_ROW, SHIFT_ROW };
 
 // The step lets a wave cross the element's thickness over p + 1, times the CFL number.
