@@ -6,8 +6,9 @@ namespace {
 
 constexpr const char* kLocalErrorRecord = "hexflux/state/implicit-error";
 
-// A stage may keep this share of the step's own error.
+// A stage may keep this share of a fixed step's own error, or this of the controller's tolerance.
 constexpr double kShareOfError = 0.3;
+constexpr double kShareOfTolerance = 0.01;
 // Its residual falls to the first fraction at least. It is not held for more than the second once
 // Newton's method stalls, nor ever for more than the third.
 constexpr double kLeastFall = 0.1;
@@ -142,6 +143,8 @@ StepOutcome ImplicitIntegrator::take_stages(const Attempt& attempt) {
     const ImplicitScheme& scheme = *own_.scheme;
     const double dt = attempt.dt;
     const double power = std::pow(dt, scheme.order + 1);
+    const double allowed =
+        settings_.control ? kShareOfTolerance : kShareOfError * local_error_ * power;
     system_.prepare({.time = attempt.start, .dt = dt, .first = true});
     begin_step(attempt.start);
     unsolved_.clear();
@@ -152,7 +155,7 @@ StepOutcome ImplicitIntegrator::take_stages(const Attempt& attempt) {
         equations_.pose_stage(attempt.start + dt * scheme.time_of(stage), base_, dt * row.back());
         if (stage == 1) round_off_ = kResidualRoundOff * equations_.natural_size();
         guess(stage, dt);
-        if (!solve_stage(kShareOfError * local_error_ * power)) return {.physical = false};
+        if (!solve_stage(allowed)) return {.physical = false};
         unsolved_.axpy(scheme.rows.back()[stage], system_.scratch());
         // Evaluating du/dt would multiply what the solve has left by the stiffness.
         rates_[stage].clear();
