@@ -18,7 +18,7 @@ namespace hexflux {
 namespace {
 
 constexpr const char* kMeshHelp =
-    "A .pyfrm file, or a mesh of Gmsh, CGNS, Abaqus or HOPR, which may be .gz or .xz";
+    "A .pyfrm file, or a mesh of Gmsh, CGNS, SU2, Plot3D, Abaqus or HOPR, which may be .gz or .xz";
 
 void add_case_flags(CLI::App& verb, RunOptions& options) {
     verb.add_option("--set", options.overrides, "Override the INI file")
