@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "hexflux/geometry/wall_layer.hpp"
-#include "hexflux/parallel/route.hpp"
+#include "hexflux/mesh/across_faces.hpp"
 
 namespace hexflux {
 
@@ -15,12 +15,6 @@ constexpr double kPeriodicMismatch = 1e-4;
 // between two points of a circle it is zero, but not so on a triangle.
 constexpr double kMostTilt = 0.2;
 
-Vec middle_of(const Mesh& mesh, ElementFace side) {
-    const int count = mesh.face_shape(side).corner_count();
-    const std::array<Vec, 4> corners = mesh.face_corners(side.element, side.face);
-    return centre(std::span(corners).first(count));
-}
-
 double greatest_speed(const Communicator& comm, const Mesh& mesh, const Frame& frame) {
     double speed = 0;
     for (const Vec& node : mesh.nodes) speed = std::max(speed, norm(frame.velocity(node)));
@@ -29,35 +23,13 @@ double greatest_speed(const Communicator& comm, const Mesh& mesh, const Frame& f
 
 /// The greatest difference in the frame's velocity between the two sides of a face.
 double periodic_mismatch(const Communicator& comm, const Mesh& mesh, const Frame& frame) {
-    struct Side {
-        std::int64_t neighbour;
-        int face;
-        Vec velocity;
-    };
     double mismatch = 0;
-    const auto compare = [&](const Side& other) {
-        const ElementFace side{mesh.local(other.neighbour), other.face};
+    compare_middles(comm, mesh, [&](ElementFace side, const Vec& own, const Vec& other) {
         const int rotation = mesh.link(side.element, side.face).rotation;
-        const Vec theirs = rotation < 0 ? other.velocity : mesh.rotations[rotation](other.velocity);
-        mismatch = std::max(mismatch, norm(theirs - frame.velocity(middle_of(mesh, side))));
-    };
-    std::vector<Side> remote;
-    std::vector<int> ranks;
-    for (int element = 0; element < mesh.size(); ++element) {
-        for (int face = 0; face < mesh.shape_of(element).face_count(); ++face) {
-            const FaceLink& link = mesh.link(element, face);
-            if (link.is_boundary()) continue;
-            const Side side{link.element, link.face,
-                            frame.velocity(middle_of(mesh, {element, face}))};
-            if (link.rank == comm.rank()) {
-                compare(side);
-            } else {
-                remote.push_back(side);
-                ranks.push_back(link.rank);
-            }
-        }
-    }
-    for (const Side& side : Route(comm, ranks).forward(remote)) compare(side);
+        const Vec velocity = frame.velocity(other);
+        const Vec theirs = rotation < 0 ? velocity : mesh.rotations[rotation](velocity);
+        mismatch = std::max(mismatch, norm(theirs - frame.velocity(own)));
+    });
     return comm.max(mismatch);
 }
 

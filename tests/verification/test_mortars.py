@@ -115,6 +115,14 @@ def test_taylor_couette_flow_crosses_mortars_on_rotated_periodic_sides(here):
     np.testing.assert_allclose(error(**across), error(order=3), rtol=0.2)
 
 
+@pytest.mark.quick
+def test_a_hanging_face_in_a_rotating_frame_is_not_taken_for_a_periodic_one(here):
+    here.box(4, 4, "--periodic", "none")
+    walls = {f"soln-bcs-{side}": {"type": "slp-adia-wall"} for side in ("xlo", "xhi", "ylo", "yhi")}
+    here.ini(walls | {"solver": HALVED_AT_RANDOM, "solver-frame": {"rotation": 0.01}}, dims=2)
+    assert "periodic face" not in here.hexflux("check", "m.msh", "c.ini")
+
+
 @pytest.mark.parametrize(("cells", "shape"), [((3, 4), "quad"), thorough((2, 4, 2), "tet")])
 def test_newtons_method_finds_couettes_flow_as_soon_across_mortars(here, cells, shape):
     periodic = "x" if len(cells) == 2 else "x,z"
