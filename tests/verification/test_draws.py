@@ -93,7 +93,10 @@ def test_a_drawn_case_is_conservative_stable_and_free_of_units(here, seed):
         # Where these switch depends on the step and on round-off, so the flow is only bounded.
         assert abs(result.flow - uniform_flow(case)).max() < 20 * AMPLITUDE
         return
-    in_si = Result(here, case, SI, True, tend)
+    # Round-off may end a solve one iteration sooner, which changes what it leaves.
+    exactly = [f"--set={TIME}.nonlinear-rtol=1e-6"] * (case.scheme == "implicit")
+    in_unit = Result(here, case, UNIT, True, tend, *exactly) if exactly else result
+    in_si = Result(here, case, SI, True, tend, *exactly)
     # Other levels would give some faces to their other sides, which changes the scheme in space.
     levels = re.search(r"^levels +(\d+)", result.text, re.M)
     flags = [f"--set={TIME}.max-levels={levels[1]}"] if levels else []
@@ -103,5 +106,5 @@ def test_a_drawn_case_is_conservative_stable_and_free_of_units(here, seed):
     shorter = Result(here, case, UNIT, True, tend, *flags)
     if result.stalled or in_si.stalled or shorter.stalled:
         pytest.xfail("the steady run stalls")
-    assert result.distance(in_si) < max(gathered, 1e-6)
+    assert in_unit.distance(in_si) < max(gathered, 1e-6)
     assert result.distance(shorter) < 0.1 * AMPLITUDE + gathered
