@@ -15,7 +15,7 @@ namespace {
 
 // Each round takes the worst elements that have this share of the error (Doerfler, SIAM J. Numer.
 // Anal. 33, 1996), but at least and at most these shares of the points.
-constexpr double kShareOfError = 0.9;
+constexpr double kMarkedShareOfError = 0.9;
 constexpr double kLeastShareOfPoints = 0.05;
 constexpr double kMostShareOfPoints = 0.3;
 // Modes that decay more slowly than this gain less from an order than from a halving.
@@ -93,7 +93,7 @@ double threshold_of(const Communicator& comm, const Mesh& mesh, int highest,
         const std::vector<double> marked = totals_above(middle);
         const bool is_enough =
             marked[1] >= kMostShareOfPoints * points ||
-            (marked[0] >= kShareOfError * error && marked[1] >= kLeastShareOfPoints * points);
+            (marked[0] >= kMarkedShareOfError * error && marked[1] >= kLeastShareOfPoints * points);
         (is_enough ? below : above) = middle;
     }
     return below;

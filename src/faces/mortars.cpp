@@ -57,10 +57,6 @@ void append_columns(std::vector<double>& values, const Matrix& matrix, int rows,
     }
 }
 
-Vec turned_back(const Rotation& rotation, const Vec& v) {
-    return v[0] * rotation.rows[0] + v[1] * rotation.rows[1] + v[2] * rotation.rows[2];
-}
-
 /// The outward areas at the flux points of the lenders' faces, with `room` for each. Collective.
 std::vector<Area> lenders_areas(const Blocks& blocks, const PerKind<FaceEvaluator>& faces,
                                 const std::vector<ElementFace>& owners, size_t room) {
@@ -92,7 +88,7 @@ std::vector<Area> mismatch_of(const Blocks& blocks, const FaceLink& link, const 
         const double size = norm(own[q].vector);
         const double sweep = std::abs(own[q].sweep);
         if (link.rotation >= 0)
-            own[q].vector = turned_back(blocks.mesh.rotations[link.rotation], own[q].vector);
+            own[q].vector = blocks.mesh.rotations[link.rotation].undo(own[q].vector);
         for (int j = 0; j < mortar.interpolation.columns(); ++j)
             own[q] = own[q] + mortar.interpolation(q, j) / link.pieces() * lent[j];
         greatest = std::max(

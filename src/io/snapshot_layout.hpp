@@ -20,7 +20,7 @@ inline constexpr const char* kChecksums = "hexflux/checksums";
 inline constexpr const char* kExtras = "hexflux/fields";
 inline constexpr const char* kOrders = "hexflux/orders";
 inline constexpr const char* kLeaves = "hexflux/leaves";
-inline constexpr const char* kHighestOrder = "hexflux/highest-order";
+inline constexpr const char* kHighestOrderName = "hexflux/highest-order";
 
 /// The rows of kChecksums. The last is only in a file with kOrders.
 enum class Checksum : std::uint8_t { header, values, adaptation };

@@ -261,7 +261,7 @@ void write_skeleton(h5::File& file, const SnapshotHeader& header, const std::vec
 
     for (const PartRows& rows : all) allocate_part(file, header, rows);
     if (!adaptation) return;
-    file.write_scalar(kHighestOrder, static_cast<std::uint8_t>(header.order));
+    file.write_scalar(kHighestOrderName, static_cast<std::uint8_t>(header.order));
     file.allocate(kOrders, h5::Type::of<std::int8_t>(), {adaptation->total});
     if (header.is_refined) file.allocate(kLeaves, leaf_type(), {adaptation->total});
 }

@@ -155,7 +155,7 @@ void describe_stored_solution(const h5::File& file, const Path& path, SnapshotHe
     }
     if (orders.empty()) throw InputError("{} is damaged: it holds no elements", path.string());
     header.is_adapted = file.has(pyfrs::kOrders);
-    if (header.is_adapted) header.order = file.read_scalar<std::uint8_t>(pyfrs::kHighestOrder);
+    if (header.is_adapted) header.order = file.read_scalar<std::uint8_t>(pyfrs::kHighestOrderName);
     const int lowest = header.is_adapted ? 1 : header.order;
     for (const Shape* shape : orders.shapes()) {
         if (*orders[*shape].begin() < lowest || *orders[*shape].rbegin() > header.order ||

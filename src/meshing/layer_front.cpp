@@ -10,10 +10,6 @@ namespace {
 constexpr double kCosineOfContinuing = 0.965;
 constexpr double kLeastRayCosine = 2e-3;
 
-Vec turned_back(const Rotation& turn, const Vec& v) {
-    return v[0] * turn.rows[0] + v[1] * turn.rows[1] + v[2] * turn.rows[2];
-}
-
 double least_cosine(const Vec& direction, const std::vector<Vec>& normals) {
     double least = 1;
     for (const Vec& normal : normals) least = std::min(least, dot(direction, normal));
@@ -190,7 +186,7 @@ void LayerFront::hold_boundaries() {
         const double distinct = rays.contains(node) ? 0.5 : 1e-7;
         for (const Image& image : images_[node]) {
             for (const Vec& normal : normals.at(image.node)) {
-                const Vec rest = allowed(node, turned_back(image.turn, normal));
+                const Vec rest = allowed(node, image.turn.undo(normal));
                 if (norm(rest) > distinct) held_[node].push_back(unit_along(rest));
             }
         }
@@ -240,7 +236,7 @@ void LayerFront::aim_rays(std::span<const Vec> curved) {
                                  mesh_.file, format_position(mesh_.points[node], mesh_.dims()));
             }
             for (const Vec& normal : own[image.node])
-                list.push_back(allowed(node, turned_back(image.turn, normal)));
+                list.push_back(allowed(node, image.turn.undo(normal)));
         }
         const Vec direction = most_normal(list);
         const double cosine = least_cosine(direction, list);
@@ -267,7 +263,7 @@ void LayerFront::smooth_rays(const std::map<std::int64_t, std::vector<Vec>>& nor
             for (const Image& image : images_[entry.first]) {
                 for (const std::int64_t other : rays.at(image.node).neighbours) {
                     const double weight = 1 / norm(mesh_.points[other] - mesh_.points[image.node]);
-                    sum += weight * turned_back(image.turn, rays.at(other).direction);
+                    sum += weight * image.turn.undo(rays.at(other).direction);
                     weights += weight;
                 }
             }

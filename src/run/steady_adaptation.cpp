@@ -20,7 +20,7 @@ constexpr double kShareRemoved = 0.5;
 constexpr double kSettledShare = 0.05;
 constexpr int kSettledSteps = 3;
 constexpr double kSettledFall = 0.1;
-constexpr double kSettledResidual = 1e-6;
+constexpr double kEstimateResidual = 1e-6;
 constexpr int kMostEstimateSteps = 120;
 
 /// The size below which a figure is judged as if it were so large; nothing if it is not judged.
@@ -61,7 +61,7 @@ Ending settle(const Case& setup, Enrichment& richer, const std::function<bool()>
             held_step = convergence.steps();
         }
         if (convergence.steps() >= held_step + kSettledSteps &&
-            (convergence.residual() <= std::max(kSettledFall * held_residual, kSettledResidual) ||
+            (convergence.residual() <= std::max(kSettledFall * held_residual, kEstimateResidual) ||
              convergence.lingers()))
             return Ending::settled;
         if (convergence.steps() >= kMostEstimateSteps) return Ending::failed;

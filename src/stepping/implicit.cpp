@@ -16,7 +16,7 @@ constexpr double kFallIfStalled = 1e-4;
 constexpr double kGreatestFall = 1e-7;
 
 constexpr int kSweeps = 4;
-constexpr double kLeastFraction = 0.1;
+constexpr double kLeastStageFraction = 0.1;
 // A Newton step that leaves this much of the residual has outgrown its preconditioner.
 constexpr double kSlowStep = 0.3;
 constexpr double kResidualRoundOff = 30 * std::numeric_limits<double>::epsilon();
@@ -120,10 +120,11 @@ bool ImplicitIntegrator::solve_stage(double allowed) {
         ++effort_.newton_steps;
         effort_.iterations += solved.iterations;
         double fraction = solved.reached < 1 ? equations_.safe_fraction(change_) : 0;
-        while (fraction >= kLeastFraction && !(equations_.try_change(change_, fraction) < before))
+        while (fraction >= kLeastStageFraction &&
+               !(equations_.try_change(change_, fraction) < before))
             fraction /= 2;
         needs_matrix_ = true;
-        if (!(fraction >= kLeastFraction)) {
+        if (!(fraction >= kLeastStageFraction)) {
             equations_.evaluate();
             if (is_fresh) return before <= passable;
             continue;

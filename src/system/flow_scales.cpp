@@ -7,7 +7,7 @@ namespace hexflux {
 namespace {
 
 // Mach numbers below which the speed no longer sets the scales of the velocity and the pressure.
-constexpr double kLeastMach = 1e-6;
+constexpr double kLeastMachOfSpeed = 1e-6;
 constexpr double kLeastMachOfPressure = 0.01;
 
 }  // namespace
@@ -25,7 +25,7 @@ std::vector<double> flow_scales(System& system) {
     double speed = stream.speed.value_or(0);
     const bool has_stream = speed > 0;
     for (int v = 1; v < energy && !has_stream; ++v) speed = std::max(speed, greatest(v) / density);
-    speed = std::max(speed, kLeastMach * sound);
+    speed = std::max(speed, kLeastMachOfSpeed * sound);
 
     std::vector<double> all(energy + 1, speed);
     all.front() = density;

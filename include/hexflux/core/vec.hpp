@@ -57,12 +57,12 @@ struct Rotation {
     Vec operator()(const Vec& a) const {
         return {dot(rows[0], a), dot(rows[1], a), dot(rows[2], a)};
     }
+    Vec undo(const Vec& a) const { return a[0] * rows[0] + a[1] * rows[1] + a[2] * rows[2]; }
 
     /// The matrix product, which applies `inner` first.
     Rotation operator*(const Rotation& inner) const {
         Rotation product = *this;
-        for (Vec& row : product.rows)
-            row = row[0] * inner.rows[0] + row[1] * inner.rows[1] + row[2] * inner.rows[2];
+        for (Vec& row : product.rows) row = inner.undo(row);
         return product;
     }
 };
