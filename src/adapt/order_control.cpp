@@ -27,7 +27,6 @@ constexpr double kLayoutInCpuStages = 100;
 constexpr double kLayoutInLaunches = 2000;
 
 // In layouts. Each window is twice the last, and comes to hold the flow's slower swings.
-constexpr double kFirstWindow = 3;
 constexpr double kLongestWindow = 48;
 
 constexpr double kLeastOrderSaving = 0.1;
@@ -93,8 +92,7 @@ OrderControl::OrderControl(System& system, const AdaptSettings& settings)
       decay_(system),
       greatest_(decay_.places().size()),
       earlier_(greatest_),
-      tolerance_(settings.tolerance),
-      window_(kFirstWindow) {}
+      tolerance_(settings.tolerance) {}
 
 bool OrderControl::has_record(const RunState& saved) {
     return saved.records.contains(kOrdersRecord);

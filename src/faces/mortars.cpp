@@ -63,6 +63,7 @@ std::vector<Area> lenders_areas(const Blocks& blocks, const PerKind<FaceEvaluato
     const Mesh& mesh = blocks.mesh;
     std::vector<FaceLink> links;
     std::vector<int> ranks;
+    ranks.reserve(owners.size());
     for (const auto [element, face] : owners)
         ranks.push_back(links.emplace_back(mesh.link(element, face)).rank);
     const Route route(blocks.comm, ranks);

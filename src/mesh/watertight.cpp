@@ -143,7 +143,7 @@ private:
         for (size_t q = 0; q < small.size(); ++q) {
             std::array half_steps{images[q] % (order + 1), images[q] / (order + 1)};
             for (const int axis : {0, 1}) {
-                const int half = face.halves[axis];
+                const std::int8_t half = face.halves[axis];
                 half_steps[axis] += half == 0 ? half_steps[axis] : half > 0 ? order : 0;
             }
             if (half_steps[0] % 2 == 0 && half_steps[1] % 2 == 0) {

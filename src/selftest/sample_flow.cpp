@@ -51,7 +51,7 @@ void take_one_step(Integrator& integrator) {
 
 }  // namespace
 
-Sample::Sample(Device& device, const NodalMesh& box, Problem problem, const Tuning& tuning,
+Sample::Sample(Device& device, const NodalMesh& box, const Problem& problem, const Tuning& tuning,
                const RegisterNeeds& needs, const std::vector<std::int8_t>& levels)
     : Sample(device, with_levels(prepared_for(problem, whole_mesh(box)), levels), problem, tuning,
              needs) {}

@@ -12,6 +12,7 @@ namespace {
 double implicit_amplification(const ImplicitScheme& scheme, const ImplicitScheme::Weights& weights,
                               double z) {
     std::vector<double> states;
+    states.reserve(scheme.rows.size());
     for (const ImplicitScheme::Weights& row : scheme.rows)
         states.push_back(
             (1 + z * std::inner_product(states.begin(), states.end(), row.begin(), 0.0)) /

@@ -57,6 +57,7 @@ struct AdaptedFiles {
             axes[element] = roots.shape_of(element).is_tensor ? roots.indices[element] % 4 : 0;
         mesh = halved(comm, roots, roots, axes, 1).mesh;
         std::vector<std::int8_t> orders;
+        orders.reserve(mesh.indices.size());
         for (const std::int64_t index : mesh.indices)
             orders.push_back(static_cast<std::int8_t>(1 + index % 3));
         set_orders(comm, mesh, orders, kHighestStored);

@@ -55,7 +55,8 @@ private:
     std::int64_t sampled_stages_ = 0;
     std::int64_t gap_ = 0;  // The steps to the next sample.
     // These are in units of the cost of a layout.
-    double window_;
+    static constexpr double kFirstWindow = 3;
+    double window_ = kFirstWindow;
     double work_in_window_ = 0;
     double work_since_layout_ = 0;
 };

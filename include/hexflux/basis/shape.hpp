@@ -177,7 +177,7 @@ public:
 
     /// `make` is called with each shape.
     template <class Make>
-    PerShape(const Shapes& shapes, Make make) {
+    PerShape(const Shapes& shapes, const Make& make) {
         for (const Shape* shape : shapes) emplace(*shape, make(*shape));
     }
 

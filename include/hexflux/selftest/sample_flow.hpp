@@ -9,7 +9,7 @@ namespace hexflux {
 class Sample {
 public:
     /// The sides of a non-periodic box are given the problem's boundary conditions in turn.
-    Sample(Device& device, const NodalMesh& box, Problem problem, const Tuning& tuning = {},
+    Sample(Device& device, const NodalMesh& box, const Problem& problem, const Tuning& tuning = {},
            const RegisterNeeds& needs = {}, const std::vector<std::int8_t>& levels = {});
     Sample(Device& device, Mesh whole, Problem problem, const Tuning& tuning,
            const RegisterNeeds& needs = {});
