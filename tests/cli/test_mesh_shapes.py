@@ -36,11 +36,15 @@ def test_gmsh_nodes_of_every_shape_go_to_their_places(here, order, incomplete):
     form = ["-format", "msh22" if (order + incomplete) % 2 else "msh41"]
     flags = ["-order", str(order), "-setnumber", "Mesh.SecondOrderIncomplete", str(incomplete)]
     command = ["gmsh", DATA / "four-shapes.geo", "-3", "-v", "1", *form, *flags, "-o", "m.msh"]
-    # Now and then Gmsh 4.8 gives an incomplete element a stray node, so take a file that repeats.
-    written = []
-    while len(set(written)) == len(written) < 6:
+    # Now and then Gmsh 4.8 gives an incomplete element a stray node, which may even repeat. So take
+    # a file that repeats and has all of its nodes.
+    written = set()
+    for _ in range(12):
         subprocess.run(command, check=True, cwd=here.path)
-        written.append((here / "m.msh").read_bytes())
+        if (text := (here / "m.msh").read_bytes()) in written:
+            if "missing from $Nodes" not in here.start("info", "m.msh").communicate()[0]:
+                break
+        written.add(text)
     here.hexflux("import", "m.msh", "m.pyfrm")
     with h5py.File(here / "m.pyfrm") as file:
         assert list(file["eles"]) == ["hex", "pri", "pyr", "tet"]
