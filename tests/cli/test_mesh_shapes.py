@@ -41,9 +41,9 @@ def test_gmsh_nodes_of_every_shape_go_to_their_places(here, order, incomplete):
     written = set()
     for _ in range(12):
         subprocess.run(command, check=True, cwd=here.path)
-        if (text := (here / "m.msh").read_bytes()) in written:
-            if "missing from $Nodes" not in here.start("info", "m.msh").communicate()[0]:
-                break
+        text = (here / "m.msh").read_bytes()
+        if text in written and "$Nodes" not in here.start("info", "m.msh").communicate()[0]:
+            break
         written.add(text)
     here.hexflux("import", "m.msh", "m.pyfrm")
     with h5py.File(here / "m.pyfrm") as file:
