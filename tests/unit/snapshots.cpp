@@ -67,6 +67,8 @@ struct AdaptedFiles {
     AdaptedFiles(const AdaptedFiles&) = delete;
     AdaptedFiles& operator=(const AdaptedFiles&) = delete;
     ~AdaptedFiles() {
+        // A rank may still be reading them by itself.
+        comm.together([] {});
         comm.on_root([&] {
             remove(mesh_file);
             remove(path);
