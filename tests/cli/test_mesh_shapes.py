@@ -35,11 +35,13 @@ def corner_weights(shape, points):
 def test_gmsh_nodes_of_every_shape_go_to_their_places(here, order, incomplete):
     form = ["-format", "msh22" if (order + incomplete) % 2 else "msh41"]
     flags = ["-order", str(order), "-setnumber", "Mesh.SecondOrderIncomplete", str(incomplete)]
-    command = ["gmsh", DATA / "four-shapes.geo", "-3", "-v", "1", *form, *flags, "-o", "m.msh"]
-    # Now and then Gmsh 4.8 gives an incomplete element a stray node, which may even repeat. So take
-    # a file that repeats and has all of its nodes.
+    # Gmsh 4.8 may give an incomplete element a stray node, which depends on its input's path. So
+    # take a file that has all of its nodes, and that two paths give alike.
     written = set()
-    for _ in range(12):
+    for attempt in range(12):
+        source = here / f"{'shapes' * (1 + 3 * attempt)}.geo"
+        source.write_bytes((DATA / "four-shapes.geo").read_bytes())
+        command = ["gmsh", source.name, "-3", "-v", "1", *form, *flags, "-o", "m.msh"]
         subprocess.run(command, check=True, cwd=here.path)
         text = (here / "m.msh").read_bytes()
         if text in written and "$Nodes" not in here.start("info", "m.msh").communicate()[0]:
