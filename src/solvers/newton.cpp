@@ -22,6 +22,20 @@ constexpr double kGreatestCfl = 1e10;
 
 }  // namespace
 
+NewtonSearch::Found NewtonSearch::operator()(PseudoTransient& equations, Gmres& gmres,
+                                             Vector& change) const {
+    const double before = equations.residual_size();
+    const Gmres::Outcome solved =
+        gmres.solve(std::bind_front(&PseudoTransient::multiply, &equations),
+                    std::bind_front(&PseudoTransient::precondition, &equations, sweeps),
+                    equations.residual(), before, linear_tolerance, change);
+    const double safe = solved.reached < 1 ? equations.safe_fraction(change) : 0;
+    double fraction = safe;
+    while (fraction >= least_fraction && !(equations.try_change(change, fraction) < slack * before))
+        fraction /= 2;
+    return {solved, safe, fraction >= least_fraction ? fraction : 0};
+}
+
 Newton::Newton(Blocks& blocks, int most_iterations)
     : most_iterations_(most_iterations),
       gmres_(blocks, most_iterations),
@@ -33,18 +47,11 @@ Newton::Step Newton::step(PseudoTransient& equations, Controls& controls, double
     const double before = equations.residual_size();
     if (before == 0) return {0, 1};
     equations.linearise(cfl);
-    const Gmres::Outcome solved =
-        gmres_.solve(std::bind_front(&PseudoTransient::multiply, &equations),
-                     std::bind_front(&PseudoTransient::precondition, &equations, sweeps),
-                     equations.residual(), before, kLinearTolerance, change_);
-    const double safe = solved.reached < 1 ? equations.safe_fraction(change_) : 0;
-    double fraction = safe;
-    while (fraction >= kLeastFraction &&
-           !(equations.try_change(change_, fraction) < slack * before))
-        fraction /= 2;
+    const auto [solved, safe, fraction] =
+        NewtonSearch{sweeps, kLinearTolerance, kLeastFraction, slack}(equations, gmres_, change_);
     if (solved.reached > kSlowSolve) sweeps *= 2;
     if (3 * solved.iterations < std::min(kUsualIterations, most_iterations_)) sweeps /= 2;
-    if (!(fraction >= kLeastFraction)) {
+    if (fraction == 0) {
         cfl /= kCflFallOnRejection;
         return {solved.iterations, 0};
     }

@@ -112,19 +112,13 @@ bool ImplicitIntegrator::solve_stage(double allowed) {
         if (iteration == own_.most_newton_steps) return before <= passable;
         const bool is_fresh = std::exchange(needs_matrix_, false);
         if (is_fresh) equations_.linearise(HUGE_VAL);
-        const Gmres::Outcome solved =
-            gmres_.solve(std::bind_front(&ImplicitEquations::multiply, &equations_),
-                         std::bind_front(&ImplicitEquations::precondition, &equations_, kSweeps),
-                         equations_.residual(), before,
-                         std::max(own_.linear_tolerance, 0.5 * enough / before), change_);
+        const NewtonSearch search{kSweeps, std::max(own_.linear_tolerance, 0.5 * enough / before),
+                                  kLeastStageFraction};
+        const auto [solved, safe, fraction] = search(equations_, gmres_, change_);
         ++effort_.newton_steps;
         effort_.iterations += solved.iterations;
-        double fraction = solved.reached < 1 ? equations_.safe_fraction(change_) : 0;
-        while (fraction >= kLeastStageFraction &&
-               !(equations_.try_change(change_, fraction) < before))
-            fraction /= 2;
-        needs_matrix_ = true;
-        if (!(fraction >= kLeastStageFraction)) {
+        if (fraction == 0) {
+            needs_matrix_ = true;
             equations_.evaluate();
             if (is_fresh) return before <= passable;
             continue;
@@ -153,14 +147,15 @@ StepOutcome ImplicitIntegrator::take_stages(const Attempt& attempt) {
         const ImplicitScheme::Weights& row = scheme.rows[stage];
         base_.assign(before_);
         add_rates({row.begin(), row.end() - 1}, dt, base_);
-        equations_.pose_stage(attempt.start + dt * scheme.time_of(stage), base_, dt * row.back());
+        equations_.pose_stage(attempt.start + dt * scheme.time_of(stage), base_,
+                              dt * scheme.diagonal());
         if (stage == 1) round_off_ = kResidualRoundOff * equations_.natural_size();
         guess(stage, dt);
         if (!solve_stage(allowed)) return {.physical = false};
         unsolved_.axpy(scheme.rows.back()[stage], system_.scratch());
         // Evaluating du/dt would multiply what the solve has left by the stiffness.
         rates_[stage].clear();
-        rates_[stage].add_difference(1 / (dt * row.back()), system_.state(), base_);
+        rates_[stage].add_difference(1 / (dt * scheme.diagonal()), system_.state(), base_);
     }
     change_.clear();
     change_.add_difference(1, system_.state(), before_);

@@ -28,6 +28,23 @@ public:
     virtual void accept() = 0;
 };
 
+/// One linear solve of Newton's method, and its line search.
+struct NewtonSearch {
+    struct Found {
+        Gmres::Outcome solved;
+        double safe;      ///< The greatest fraction of the change that the state can take.
+        double fraction;  ///< That was last tried, and may be accepted; 0 if none will do.
+    };
+
+    int sweeps;
+    double linear_tolerance;
+    double least_fraction;
+    double slack = 1;  ///< The residual may grow by this factor.
+
+    /// The equations must have been linearised.
+    Found operator()(PseudoTransient& equations, Gmres& gmres, Vector& change) const;
+};
+
 /// Pseudo-transient continuation (Kelley and Keyes, SIAM J. Numer. Anal. 35, 1998). The line search
 /// steers the CFL number, since laws that follow the residual fail on hard cases.
 class Newton {
