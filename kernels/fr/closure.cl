@@ -1,5 +1,5 @@
 // Each element's modelled diffusion, in a buffer that only the cases with some are given. Its rows
-// are the artificial viscosity, the subgrid coefficient, and then what the case needs of a Closure
+// are the artificial viscosity, the subgrid coefficient, any `cell`, and then what the case needs of a Closure
 // at each site where physics is evaluated; see ClosureRows.
 #define SITE_ROWS ((MODEL_VARS > 0) + SHOCK_VISCOSITY * SPACINGS)
 #define POINT_SITE(point) (point)
@@ -18,10 +18,11 @@ typedef struct {
 
 // Oclgrind cannot inline a function that returns a structure.
 INLINE void closure_at(const ElementClosure* element, int site, Closure* out) {
-    const int first = 2 + site * SITE_ROWS;
+    const int first = 2 + CELL_ROWS + site * SITE_ROWS;
     out->mu = element->mu;
     out->artificial = element->artificial;
     out->subgrid = element->subgrid;
+    FOR (i, CELL_ROWS) out->cell[i] = READ(element->rows, (2 + i) * LANES);
     out->distance = MODEL_VARS ? READ(element->rows, first * LANES) : SPLAT(0);
     FOR (i, SHOCK_VISCOSITY * SPACINGS)
         out->spacings[i] = READ(element->rows, (first + (MODEL_VARS > 0) + i) * LANES);

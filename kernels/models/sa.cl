@@ -24,9 +24,27 @@ INLINE T model_diffusion(const Flow* flow, const Surroundings* around,
     return around->mu * chi * sa_fv1(chi);
 }
 
+INLINE T sa_fv2(T chi) {
+    return 1 - chi / (1 + chi * sa_fv1(chi));
+}
+
+INLINE T sa_ft2(T chi) {
+    return REAL(SA_CT3) * exp(REAL(-0.5) * fmin(chi * chi, SPLAT(100)));
+}
+
+// The length that stands for the distance to a wall, where eddies are resolved.
+INLINE T sa_detached_length(const Flow* flow, const Surroundings* around, T chi) {
+    const T fv1 = sa_fv1(chi), ft2 = sa_ft2(chi), damped = fv1 * (1 - ft2);
+    const T full = 1 - REAL(SA_CB1 / (SA_CW1 * SA_KAPPA_SQUARED * 0.424)) *
+                           (ft2 + (1 - ft2) * sa_fv2(fmax(chi, SPLAT(0))));
+    const T correction = 100 * damped > full ? sqrt(full / damped) : SPLAT(10);
+    return detached_length(around, around->distance, around->mu * flow->inv_rho * (1 + chi * fv1),
+                           correction);
+}
+
 // Production less destruction, over nu~, where that is positive. `near` is nu~ over d^2.
 INLINE T sa_growth(T chi, T vorticity, T near) {
-    const T excess = REAL(1 / SA_KAPPA_SQUARED) * near * (1 - chi / (1 + chi * sa_fv1(chi)));
+    const T excess = REAL(1 / SA_KAPPA_SQUARED) * near * sa_fv2(chi);
     const T modified =
         vorticity + (excess < REAL(-0.7) * vorticity
                          ? vorticity * (REAL(0.49) * vorticity + REAL(0.9) * excess) /
@@ -36,7 +54,7 @@ INLINE T sa_growth(T chi, T vorticity, T near) {
     const T r = length < 10 * modified ? length / modified : SPLAT(10);
     const T r3 = r * r * r, g = r + REAL(0.3) * (r3 * r3 - r), g3 = g * g * g;
     const T fw = g * sqrt(cbrt(65 / (g3 * g3 + 64)));
-    const T ft2 = REAL(SA_CT3) * exp(REAL(-0.5) * fmin(chi * chi, SPLAT(100)));
+    const T ft2 = sa_ft2(chi);
     return REAL(SA_CB1) * (1 - ft2) * modified -
            (REAL(SA_CW1) * fw - REAL(SA_CB1 / SA_KAPPA_SQUARED) * ft2) * near;
 }
@@ -44,7 +62,8 @@ INLINE T sa_growth(T chi, T vorticity, T near) {
 INLINE void model_source(const Flow* flow, const Surroundings* around, T sources[MODEL_ROOM]) {
     const T nu = flow->scalars[MODEL(0)], chi = sa_chi(flow, around);
     const T vorticity = sqrt(squared_rate(around, -1));
-    const T near = nu / (around->distance * around->distance);
+    const T length = DETACHED ? sa_detached_length(flow, around, chi) : around->distance;
+    const T near = nu / (length * length);
     const T growth = nu < 0 ? REAL(SA_CB1 * (1 - SA_CT3)) * vorticity + REAL(SA_CW1) * near
                             : sa_growth(chi, vorticity, near);
     T diffusivities[MODEL_ROOM];

@@ -85,9 +85,18 @@ INLINE void carry_scalars(const T left[VARS], const T right[VARS], T flux[VARS])
                                                  : right[SCALAR(s)] * (REAL(1) / right[0]));
 }
 
-// The Riemann problem is solved in the frame of the face.
-INLINE void upwind_flux(const T left[VARS], const T right[VARS], const T n[AREA_SIZE],
+INLINE void chosen_flux(const T left[VARS], const T right[VARS], const T n[DIMS], real least_mach,
                         T flux[VARS]) {
+    if (least_mach < 1)
+        roe_flux(left, right, n, least_mach, flux);
+    else
+        riemann_flux(left, right, n, flux);
+}
+
+// The Riemann problem is solved in the frame of the face. `least_mach` is REFERENCE_MACH or, at an
+// open boundary, 1: its ghost state is made of true sound waves, and slowed ones are unstable there.
+INLINE void upwind_flux(const T left[VARS], const T right[VARS], const T n[AREA_SIZE],
+                        real least_mach, T flux[VARS]) {
     if (ROTATING) {
         T l[VARS], r[VARS], forth[DIMS], back[DIMS];
         FOR (c, DIMS) forth[c] = SWEEP(n) * n[c];
@@ -96,10 +105,10 @@ INLINE void upwind_flux(const T left[VARS], const T right[VARS], const T n[AREA_
         FOR (v, VARS) r[v] = right[v];
         boost(back, l);
         boost(back, r);
-        riemann_flux(l, r, n, flux);
+        chosen_flux(l, r, n, least_mach, flux);
         boost(forth, flux);
     } else {
-        riemann_flux(left, right, n, flux);
+        chosen_flux(left, right, n, least_mach, flux);
     }
     carry_scalars(left, right, flux);
 }
@@ -107,7 +116,7 @@ INLINE void upwind_flux(const T left[VARS], const T right[VARS], const T n[AREA_
 // The part of a face's flux that needs no gradient: the Riemann flux and the LDG penalty
 // (Cockburn and Shu, SIAM J. Numer. Anal. 35, 1998).
 INLINE void jump_flux(const T own[VARS], const T other[VARS], const T n[AREA_SIZE], T flux[VARS]) {
-    upwind_flux(own, other, n, flux);
+    upwind_flux(own, other, n, REAL(REFERENCE_MACH), flux);
     if (VISCOUS) add_penalty(own, other, flux);
 }
 

@@ -11,10 +11,14 @@
 #define MODEL_ROOM 2
 #define TURBULENT_PRANDTL 0.9
 
+// A symmetric tensor is stored as its lower triangle.
+#define LOWER(a, b) ((a) > (b) ? (a) * ((a) + 1) / 2 + (b) : (b) * ((b) + 1) / 2 + (a))
+#define CELL_ROWS (DETACHED * DIMS * (DIMS + 1) / 2)
+
 // The molecular viscosity, the distance to a wall, and gradients. Row d of `velocity` has the
-// derivatives along axis d.
+// derivatives along axis d. `cell` is as in a Closure.
 typedef struct {
-    T mu, distance, density[DIMS], velocity[DIMS][DIMS], variables[MODEL_ROOM][DIMS];
+    T mu, distance, density[DIMS], velocity[DIMS][DIMS], variables[MODEL_ROOM][DIMS], cell[6];
 } Surroundings;
 
 // Twice the sum of the squares of the velocity gradient's symmetric part or, with a `sign` of -1,

@@ -38,8 +38,9 @@ INLINE void take_inlet_flux(const T u[VARS], const T ghost[VARS], const T n[AREA
     const T vn = inner(ghost + 1, n) / ghost[0];
     const T weight = vn < SWEEP(n) ? outgoing_wave_weight(&flow, vn, length_over_mu) : SPLAT(0);
     T own[VARS], upwind[VARS];
-    upwind_flux(ghost, ghost, n, own);
-    jump_flux(u, ghost, n, upwind);
+    upwind_flux(ghost, ghost, n, 1, own);
+    upwind_flux(u, ghost, n, 1, upwind);
+    if (VISCOUS) add_penalty(u, ghost, upwind);
     FOR (v, VARS) flux[v] += weight * (own[v] - upwind[v]);
 }
 

@@ -7,9 +7,7 @@
 // It starts where the velocity falls by this Mach number from one point to the next.
 #define SHOCK_ONSET 0.03
 
-#define SPACING(closure, a, b)          \
-    (closure)->spacings[FIRST_SPACING + \
-                        ((a) > (b) ? (a) * ((a) + 1) / 2 + (b) : (b) * ((b) + 1) / 2 + (a))]
+#define SPACING(closure, a, b) (closure)->spacings[FIRST_SPACING + LOWER(a, b)]
 
 INLINE T pressure_slope(const Flow* flow, const T slope[VARS]) {
     T velocity_slope[DIMS];

@@ -148,7 +148,7 @@ INLINE void wall_flux(const T u[VARS], const T ghost[VARS], const T n[AREA_SIZE]
     if (!RUSANOV)
         mirror[ENERGY] =
             u[ENERGY] + REAL(0.5) * (inner(ghost + 1, ghost + 1) - inner(u + 1, u + 1)) / u[0];
-    upwind_flux(u, mirror, n, flux);
+    upwind_flux(u, mirror, n, REAL(REFERENCE_MACH), flux);
     flux[0] = REAL(0.5) * (inner(u + 1, n) + inner(ghost + 1, n)) - u[0] * SWEEP(n);
     carry_scalars(u, ghost, flux);
 }
@@ -158,7 +158,7 @@ INLINE void surface_flux(int traits, const T u[VARS], const T ghost[VARS], T wei
                          T gradient[DIMS][VARS], const Closure* closure, const T n[AREA_SIZE],
                          T flux[VARS]) {
     if (traits & OPEN) {
-        upwind_flux(u, ghost, n, flux);
+        upwind_flux(u, ghost, n, 1, flux);
     } else {
         wall_flux(u, ghost, n, flux);
     }

@@ -48,6 +48,7 @@ INLINE void surroundings_of(const Flow* flow, T slopes[DIMS][VARS], const Metric
                             const Closure* closure, Surroundings* out) {
     out->mu = viscosity_of(flow, closure->mu);
     out->distance = closure->distance;
+    FOR (i, CELL_ROWS) out->cell[i] = closure->cell[i];
     FOR (d, DIMS) {
         T slope[VARS];
         slope_along(d, slopes, metric, slope);

@@ -9,12 +9,17 @@
                      : shelf_3) + \
      (size_t)((k) / 4) * elements * VARS * POINTS)
 
+// As rint(), below 2^51. That is a call on some CPUs, and five times as slow.
+INLINE T nearest_whole(T x) {
+    return (x + REAL(0x1.8p52)) - REAL(0x1.8p52);
+}
+
 // Splits a term into two whole numbers of FINE_UNITS, and of their square. Sums of those are exact,
 // and so do not depend on their order (Demmel and Nguyen, ARITH 21, 2013).
 INLINE void add_rounded(T term, T sums[2]) {
-    const T scaled = REAL(FINE_UNITS) * term, whole = rint(scaled);
+    const T scaled = REAL(FINE_UNITS) * term, whole = nearest_whole(scaled);
     sums[0] += whole;
-    sums[1] += rint(REAL(FINE_UNITS) * (scaled - whole));
+    sums[1] += nearest_whole(REAL(FINE_UNITS) * (scaled - whole));
 }
 
 // A work-group takes one vector, or `x` itself if that comes last, and a chunk of the points. A

@@ -6,6 +6,7 @@ INLINE void mean_closure(const T left[RECORD_SIZE], const T right[RECORD_SIZE], 
     out->subgrid = MEAN(1);
     out->distance = MEAN(2);
     FOR (i, CLOSURE_VALUES - 3) out->spacings[i] = MEAN(3 + i);
+    FOR (i, CELL_ROWS) out->cell[i] = 0;
 }
 
 INLINE void two_point_gradient(const T from[VARS], const T to[VARS], const T n[DIMS],

@@ -49,6 +49,7 @@ ProgramSource Block::diffusion_program(const std::string& label, int width) cons
                 stabilisation.artificial_viscosity.value_or(ArtificialViscosity{}).greatest)
         .define("SHOCK_VISCOSITY", stabilisation.shock_viscosity)
         .define("UNSMOOTHED_VARS", problem.unsmoothed_variables())
+        .define("DETACHED", problem.resolves_eddies())
         .define("VREMAN", stabilisation.vreman.has_value())
         .define("SUBGRID_PRANDTL", stabilisation.vreman.value_or(Vreman{}).prandtl);
     const ClosureRows rows(problem, shape);
@@ -57,7 +58,8 @@ ProgramSource Block::diffusion_program(const std::string& label, int width) cons
         .define("FIRST_FACE_SITE", rows.first_face_site)
         .define("FACE_SITES", rows.face_sites);
     return source.include("physics/model.cl")
-        .include(fmt::format("models/{}.cl", problem.model ? problem.model->name : "none"))
+        .include("physics/detached.cl")
+        .include(fmt::format("models/{}.cl", problem.model ? problem.model->kernel : "none"))
         .include("physics/closure.cl")
         .include("physics/shock.cl")
         .include("physics/viscous.cl")
@@ -68,9 +70,11 @@ ProgramSource Block::physics_program(const std::string& label, int width) const 
     ProgramSource source = diffusion_program(label, width);
     const Stabilisation& stabilisation = problem.stabilisation;
     define_penalty(source)
+        .define("REFERENCE_MACH", problem.reference_mach)
         .define("SPLIT_FORM", problem.is_split(shape))
         .define("CONSERVES_ENTROPY", stabilisation.split_form == SplitForm::ranocha);
     return source.include("physics/roe_average.cl")
+        .include("physics/roe_flux.cl")
         .include("physics/two_point.cl")
         .include("riemann/" + problem.riemann + ".cl")
         .include("physics/fluxes.cl");

@@ -137,6 +137,10 @@ void add_volume_fields(FormulaWriter& add) {
 void add_model_fields(FormulaWriter& add, const Problem& problem, const FieldSite& site) {
     add.symbol("model", "", problem.model.has_value(), "it needs a turbulence-model in [solver]");
     add.field(add.table.yielding.emplace_back("wall_distance"), "wall_distance", "model");
+    add.symbol("detached", "", false, "it needs turbulence-model = sa-ddes");
+    if (!problem.resolves_eddies()) {
+        for (const char* name : {"shielding", "k_modelled"}) add.yielding_field(name, "detached");
+    }
     if (!problem.model) {
         for (const char* name : {"mu_t", "viscosity_ratio"}) add.yielding_field(name, "model");
         return;
@@ -151,6 +155,9 @@ void add_model_fields(FormulaWriter& add, const Problem& problem, const FieldSit
         terms[k] = fmt::format("pow(grad_{}_{} + grad_{}_{}, 2)", "uvw"[k / add.dims],
                                "xyz"[k % add.dims], "uvw"[k % add.dims], "xyz"[k / add.dims]);
     add.symbol("strain", "sqrt(0.5*(" + join(terms, " + ") + "))");
+    for (int k = 0; k < std::ssize(terms); ++k)
+        terms[k] = fmt::format("pow(grad_{}_{}, 2)", "uvw"[k / add.dims], "xyz"[k % add.dims]);
+    add.symbol("velocity_gradient", "sqrt(" + join(terms, " + ") + ")");
     for (const Model::Variable& variable : problem.model->variables)
         add.symbol(variable.name, variable.name, !contains(site.missing, variable.name),
                    "it needs an average of " + variable.name + " alone");

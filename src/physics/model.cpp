@@ -2,19 +2,43 @@
 
 namespace hexflux {
 
+namespace {
+
+Model spalart_allmaras() {
+    return {"sa",
+            "sa",
+            {{"nu_tilde", {1e4, 0, 0}}},
+            {{"mu_t", "rho*nu_tilde*(1 - 1/(1 + pow(max(rho*nu_tilde/mu, 0)/7.1, 3)))"}}};
+}
+
+Model with_detached_eddies(Model model) {
+    model.name += "-ddes";
+    model.resolves_eddies = true;
+    model.fields.insert(
+        model.fields.end(),
+        {{"shielding",
+          "tanh(pow(20*(mu + mu_t)/max(rho*pow(0.41*wall_distance, 2)*velocity_gradient, "
+          "mu + mu_t), 3))"},
+         // By Bradshaw's ratio of the shear stress to the energy.
+         {"k_modelled", "mu_t/rho*strain/0.3"}});
+    return model;
+}
+
+}  // namespace
+
 const std::vector<Model>& turbulence_models() {
     static const std::vector<Model> models{
-        {"sa",
-         {{"nu_tilde", {1e4, 0, 0}}},
-         {{"mu_t", "rho*nu_tilde*(1 - 1/(1 + pow(max(rho*nu_tilde/mu, 0)/7.1, 3)))"}}},
+        spalart_allmaras(),
         {"sst",
+"sst",
          {{"k", {0, 0, 1e-3}}, {"ln_omega", {0, 100, 0}, 2}},
          {{"omega", "exp(ln_omega)"},
           {"mu_t",
            "rho*max(k, 0)/max(omega, strain/0.31*tanh(pow(max(sqrt(max(k, 0))*2/0.09, "
            "500*mu/rho/max(wall_distance, 1e-15))/(omega*max(wall_distance, 1e-15)), 2)))"}},
          // Smoothing would spread the wall's omega into the stream.
-         false}};
+         false},
+        with_detached_eddies(spalart_allmaras())};
     return models;
 }
 
@@ -29,8 +53,8 @@ Key model_key() {
     Names names{"none"};
     for (const Model& model : turbulence_models()) names.push_back(model.name);
     return Key::choice("turbulence-model", names,
-                       "A [RANS model](../guides/turbulence.md): the negative Spalart–Allmaras "
-                       "model, or Menter's SST of 2003.")
+                       "A [model](../guides/turbulence.md): the negative Spalart–Allmaras model, "
+ "Menter's SST of 2003, or the first as a delayed detached-eddy simulation.")
         .defaults_to("none");
 }
 

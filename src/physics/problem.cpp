@@ -141,6 +141,13 @@ struct Schemas {
                      "The inviscid flux. Only central, the split form's own, has no dissipation. "
                      "By default roe, or rusanov in a free stream of Mach 3 or more.")
              .optional(),
+         Key::number("reference-mach",
+                     "For roe, in a steady or implicit run: the flow's typical Mach number, for "
+                     "which the dissipation is scaled. 1 gives Roe's own. By default the stream's, "
+                     "if that is below 0.1.")
+             .above(0)
+             .at_most(1)
+             .optional(),
          Key::number(
              "ldg-beta",
              "The bias of the viscous flux, for navier-stokes. 0.5 and -0.5 are the fastest.")
@@ -380,13 +387,14 @@ Problem read_problem(Config& config, const Shapes& shapes, const Names& boundari
                                     "form to keep it stable",
                                     dense->plural));
     }
+    if (interfaces.has("reference-mach")) problem.reference_mach = interfaces.number("reference-mach");
     // After a misspelt system, read these keys anyway, to avoid warnings that they are unused.
     if (problem.viscous || (system.empty() && interfaces.has("ldg-beta"))) {
         problem.ldg_beta = interfaces.number("ldg-beta");
         if (interfaces.has("ldg-tau")) {
             problem.ldg_tau = interfaces.number("ldg-tau");
         } else {
-            problem.ldg_mach = kDefaultLdgMach;
+            problem.ldg_mach = kDefaultLdgMach * std::min(1.0, 5 * problem.reference_mach);
         }
     }
     // The shocks' viscosity needs the gradients, even without a molecular one.

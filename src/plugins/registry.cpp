@@ -61,6 +61,8 @@ Plugins read_plugins(Config& config, const Problem& problem, const TimeSettings&
     if (const auto& forcing = problem.sources.forcing; forcing && !forcing->file.empty())
         plugins.push_back(make_forcing_log(*forcing));
     const auto shared = std::make_shared<const Problem>(problem);
+    if (problem.resolves_eddies())
+        plugins.emplace_back(make_resolved_share(*shared, time))->keep_alive(shared);
     for (const PluginType* type : plugin_types()) {
         for (const std::string& name : config.instances_of(type->schema.name)) {
             Section section = config.open(name, type->schema);

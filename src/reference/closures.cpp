@@ -4,6 +4,22 @@
 
 namespace hexflux {
 
+namespace {
+
+constexpr int kFirstCellRow = 2;
+
+// The image of a vector of the reference element.
+Vec image_of(const Vec& way, const Metric& metric, int dims) {
+    std::array<Vec, 3> areas = metric.areas;
+    if (dims == 2) areas[2] = {0, 0, metric.jacobian};
+    Vec image;
+    for (int axis = 0; axis < dims; ++axis)
+        image += way[axis] / metric.jacobian * cross(areas[(axis + 1) % 3], areas[(axis + 2) % 3]);
+    return image;
+}
+
+}  // namespace
+
 PointSet ClosureRows::sites(const Problem& problem, const Shape& shape) const {
     PointSet sites{&shape, problem.solution_points(shape).points};
     if (const std::optional<PointSet> rule = problem.volume_rule(shape))
@@ -17,7 +33,8 @@ PointSet ClosureRows::sites(const Problem& problem, const Shape& shape) const {
 }
 
 ClosureRows::ClosureRows(const Problem& problem, const Shape& shape)
-    : distances(problem.model ? 1 : 0),
+    : element_rows(kFirstCellRow + (problem.resolves_eddies() ? shape.dims * (shape.dims + 1) / 2 : 0)),
+      distances(problem.model ? 1 : 0),
       spacings(problem.stabilisation.shock_viscosity
                    ? (problem.frame ? 3 : 0) + shape.dims * (shape.dims + 1) / 2
                    : 0),
@@ -29,13 +46,14 @@ ClosureRows::ClosureRows(const Problem& problem, const Shape& shape)
     }
     for (const Shape* face : shape.face_shapes())
         face_sites = std::max(face_sites, problem.face_rule(*face).size());
-    count = kElementRows + face_site(shape.face_count(), 0) * (distances + spacings);
+    count = element_rows + face_site(shape.face_count(), 0) * (distances + spacings);
 }
 
 PointClosure ClosureRows::at(std::span<const double> rows, int site) const {
-    const auto own = rows.subspan(kElementRows + site * (distances + spacings));
+    const auto own = rows.subspan(element_rows + site * (distances + spacings));
     PointClosure closure{rows[0], rows[1], distances > 0 ? own[0] : 1};
     std::ranges::copy(own.subspan(distances, spacings), closure.spacings.begin() + first_spacing);
+    std::copy(rows.begin() + kFirstCellRow, rows.begin() + element_rows, closure.cell.begin());
     return closure;
 }
 
@@ -45,6 +63,21 @@ std::vector<double> off_the_wall(std::vector<double> distances, int order) {
         distances, [&](double distance) { return distance < 1e-6 * greatest; },
         0.3 * greatest / ((order + 1) * (order + 1)));
     return distances;
+}
+
+std::array<double, 6> cell_tensor(const Shape& shape, int order, const std::vector<Metric>& metrics) {
+    const double weight = shape.dims / std::pow(order + 1, 2) /
+                          static_cast<double>(shape.edges.size() * metrics.size());
+    std::array<double, 6> lower{};
+    for (const Metric& metric : metrics) {
+        for (const auto& [from, to] : shape.edges) {
+            const Vec edge = image_of(shape.corners[to] - shape.corners[from], metric, shape.dims);
+            for (int a = 0, entry = 0; a < shape.dims; ++a) {
+                for (int b = 0; b <= a; ++b) lower[entry++] += weight * edge[a] * edge[b];
+            }
+        }
+    }
+    return lower;
 }
 
 SiteClosures::SiteClosures(const Mesh& mesh, const Problem& problem, const Shape& shape)
@@ -83,15 +116,7 @@ void SiteClosures::fill_spacings(int element, std::span<double> rows) const {
     // In a thin element, the true map's tangents are too far from the scheme's own.
     const std::vector<Metric> metrics = at_sites_(mesh_.nodes_of(element));
     for (int site = 0; site < std::ssize(metrics); ++site) {
-        std::array<Vec, 3> areas = metrics[site].areas;
-        if (shape.dims == 2) areas[2] = {0, 0, metrics[site].jacobian};
-        const auto along = [&](const Vec& way) {
-            Vec image;
-            for (int axis = 0; axis < shape.dims; ++axis)
-                image += way[axis] / metrics[site].jacobian *
-                         cross(areas[(axis + 1) % 3], areas[(axis + 2) % 3]);
-            return image;
-        };
+        const auto along = [&](const Vec& way) { return image_of(way, metrics[site], shape.dims); };
         std::array<Vec, 3> tensor{};
         for (const auto& [from, to] : shape.edges) {
             const Vec edge = along(shape.corners[to] - shape.corners[from]);
@@ -101,7 +126,7 @@ void SiteClosures::fill_spacings(int element, std::span<double> rows) const {
         if (site >= layout_.first_face_site && mesh_.link(element, face).is_boundary()) {
             Vec normal;
             for (int axis = 0; axis < shape.dims; ++axis)
-                normal += shape.faces[face].normal[axis] * areas[axis];
+                normal += shape.faces[face].normal[axis] * metrics[site].areas[axis];
             const double across =
                 dot(normal, normal[0] * tensor[0] + normal[1] * tensor[1] + normal[2] * tensor[2]) /
                 dot(normal, normal);
@@ -118,7 +143,7 @@ void SiteClosures::fill_spacings(int element, std::span<double> rows) const {
 }
 
 void SiteClosures::fill(int element, std::span<double> rows) const {
-    rows = rows.subspan(ClosureRows::kElementRows);
+    rows = rows.subspan(layout_.element_rows);
     if (layout_.spacings > 0) fill_spacings(element, rows);
     if (layout_.distances == 0) return;
     const std::vector<double> found = distances(element);

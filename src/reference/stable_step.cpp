@@ -159,8 +159,10 @@ std::vector<std::array<double, 2>> StiffnessEstimator::eddy_stiffness(
     const std::optional<Reference>& reference = on(element).reference;
     if (!reference) return eddies;
     const std::vector<Metric> metrics = reference->metrics(element);
-    const double coefficient =
-        problem_.model ? 0 : subgrid_coefficient(kinds_.problem_of(element), shape, metrics);
+    PointClosure closure;
+    if (!problem_.model)
+        closure.subgrid = subgrid_coefficient(kinds_.problem_of(element), shape, metrics);
+    if (problem_.resolves_eddies()) closure.cell = cell_tensor(shape, on(element).order, metrics);
     std::vector<double> distances(eddies.size(), 1);
     if (problem_.model)
         distances =
@@ -168,10 +170,12 @@ std::vector<std::array<double, 2>> StiffnessEstimator::eddy_stiffness(
                          on(element).order);
     const auto gradient = reference->gradient(
         {state.begin(), state.end()}, std::vector<Reference::Face>(shape.face_count()), metrics);
-    for (int point = 0; point < std::ssize(eddies); ++point)
+    for (int point = 0; point < std::ssize(eddies); ++point) {
+        closure.distance = distances[point];
         eddies[point] = on(element).physics->eddy_stiffness(
             problem_.equations().state_at(state, point),
-            gradient_at(gradient, problem_.equations(), point), {0, coefficient, distances[point]});
+            gradient_at(gradient, problem_.equations(), point), closure);
+    }
     return eddies;
 }
 

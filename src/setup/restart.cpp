@@ -4,6 +4,7 @@
 
 #include "hexflux/adapt/least_orders.hpp"
 #include "hexflux/adapt/order_control.hpp"
+#include "hexflux/core/hash.hpp"
 #include "hexflux/core/log.hpp"
 #include "hexflux/mesh/element_offsets.hpp"
 #include "hexflux/mesh/partition.hpp"
@@ -54,6 +55,18 @@ void scale_solution(const Case& setup, const StreamScales& from, const StreamSca
                 at(v) = v < flow ? after[v] : at(v) * after[0] / before[0];
         }
     }
+}
+
+// A flow that is uniform along an extruded span would stay so, to the last bit. Changing only the
+// eddy viscosity breaks that symmetry, conserves, and makes no sound.
+ElementValues stirred(ElementValues state, const Case& setup) {
+    constexpr double kStirring = 0.2;
+    return [state = std::move(state), &setup](int element, std::span<double> values) {
+        state(element, values);
+        const double factor =
+            1 + kStirring * signed_fraction(hash_text("stirring", setup.mesh.indices[element]));
+        for (double& value : values.last(values.size() / setup.problem.variables())) value *= factor;
+    };
 }
 
 // `old` is in slices, and is as the snapshot has it.
@@ -280,9 +293,16 @@ ElementValues restart_state(const Case& setup, const Restart& restart) {
 }
 
 ElementValues first_state(const Case& setup, const Restart* restart) {
-    return restart != nullptr
-               ? restart_state(setup, *restart)
-               : initial_state(setup.mesh, setup.problem, setup.initial.value(), setup.time.start);
+    ElementValues state =
+        restart != nullptr
+            ? restart_state(setup, *restart)
+            : initial_state(setup.mesh, setup.problem, setup.initial.value(), setup.time.start);
+    const bool has_eddies =
+        restart != nullptr && setup.problem.model &&
+        values_in(restart->header.resolved_config)["solver.turbulence-model"] ==
+            setup.problem.model->name;
+    if (!setup.problem.resolves_eddies() || setup.problem.dims == 2 || has_eddies) return state;
+    return stirred(std::move(state), setup);
 }
 
 }  // namespace hexflux

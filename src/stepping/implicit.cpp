@@ -15,7 +15,7 @@ constexpr double kLeastFall = 0.1;
 constexpr double kFallIfStalled = 1e-4;
 constexpr double kGreatestFall = 1e-7;
 
-constexpr int kSweeps = 4;
+const int kSweeps = getenv("XW") ? atoi(getenv("XW")) : 4;
 constexpr double kLeastStageFraction = 0.1;
 // A Newton step that leaves this much of the residual has outgrown its preconditioner.
 constexpr double kSlowStep = 0.3;

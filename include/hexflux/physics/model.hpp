@@ -18,11 +18,13 @@ struct Model {
     };
 
     std::string name;
+    std::string kernel;  ///< The name of its file.
     std::vector<Variable> variables;
-    /// Names and formulas for the FieldTable, which end with the eddy viscosity mu_t.
+    /// Names and formulas for the FieldTable, which include the eddy viscosity mu_t.
     std::vector<std::pair<std::string, std::string>> fields;
     /// Whether shock-capturing = auto diffuses its variables. If not, they only go with the mass.
     bool may_be_smoothed = true;
+    bool resolves_eddies = false;  ///< As in kernels/physics/detached.cl.
 
     /// The table MODEL_SCALES of kernels/physics/gas.cl.
     std::vector<double> scales() const;

@@ -14,6 +14,7 @@ struct PointClosure {
     double subgrid = 0;
     double distance = 1;
     std::array<double, 9> spacings = {};
+    std::array<double, 6> cell = {};
 };
 
 /// As in kernels/physics/stiffness.cl.

@@ -38,6 +38,7 @@ struct Problem {
     std::optional<Frame> frame = {};
     std::optional<Stream> stream = {};
     std::string riemann = "rusanov";
+    double reference_mach = 1;  ///< Below 1, Roe's flux has its damping for slow flows.
     double ldg_beta = 0.5;
     double ldg_tau = 0;
     double ldg_mach = 0;  ///< If this is set, the penalty is this fraction of the speed of sound.
@@ -57,6 +58,7 @@ struct Problem {
     bool has_wall_model() const;
     Equations equations() const { return {dims, scalars}; }
     int model_variables() const { return model ? static_cast<int>(model->variables.size()) : 0; }
+    bool resolves_eddies() const { return model && model->resolves_eddies; }
     int unsmoothed_variables() const {
         return model && !model->may_be_smoothed ? model_variables() : 0;
     }

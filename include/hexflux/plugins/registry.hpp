@@ -22,6 +22,7 @@ const PluginType& writer_plugin();
 // These plugins have no INI section of their own.
 std::unique_ptr<Plugin> make_boundary_log(size_t boundary, const BoundaryCondition& condition);
 std::unique_ptr<Plugin> make_forcing_log(const Forcing& settings);
+std::unique_ptr<Plugin> make_resolved_share(const Problem& problem, const TimeSettings& time);
 
 /// The types of plugin, in the order in which they run.
 std::vector<const PluginType*> plugin_types();

@@ -9,14 +9,13 @@ namespace hexflux {
 /// The rows that an element has in the buffer of kernels/fr/closure.cl. Its sites are its solution
 /// points, then those of any volume rule, and then those of each face's rule.
 struct ClosureRows {
-    static constexpr int kElementRows = 2;
-
     ClosureRows(const Problem& problem, const Shape& shape);
 
     int face_site(int face, int q) const { return first_face_site + face * face_sites + q; }
     PointSet sites(const Problem& problem, const Shape& shape) const;
     PointClosure at(std::span<const double> rows, int site) const;
 
+    int element_rows;   ///< Before the sites'.
     int distances;      ///< At each site: 1 or 0.
     int spacings;       ///< At each site.
     int first_spacing;  ///< In a PointClosure, which always has room for a frame's velocity.
@@ -30,7 +29,10 @@ struct ClosureRows {
 /// height like that of the first Gauss point.
 std::vector<double> off_the_wall(std::vector<double> distances, int order);
 
-/// Finds the rows of elements of one shape, but for the first two. It is thread-safe.
+/// The `cell` of a PointClosure, from the metrics at an element's solution points.
+std::array<double, 6> cell_tensor(const Shape& shape, int order, const std::vector<Metric>& metrics);
+
+/// Finds the rows of elements of one shape, but for their `element_rows`. It is thread-safe.
 class SiteClosures {
 public:
     SiteClosures(const Mesh& mesh, const Problem& problem, const Shape& shape);

@@ -31,6 +31,8 @@
 #define MODEL_VARS problem->model_variables()
 #define UNSMOOTHED_VARS problem->unsmoothed_variables()
 #define MODEL_SCALES problem->model->scales()
+#define DETACHED problem->resolves_eddies()
+#define REFERENCE_MACH problem->reference_mach
 #define MODELLED BoundaryType::kModelled
 #define SPLIT_FORM problem->is_split()
 #define CONSERVES_ENTROPY (problem->stabilisation.split_form == SplitForm::ranocha)
@@ -68,6 +70,7 @@ struct Gaseous {
     // clang-format off
 #include "physics/gas.cl"
 #include "physics/model.cl"
+#include "physics/detached.cl"
     // clang-format on
 };
 
@@ -96,6 +99,7 @@ struct Pointwise : Gaseous {
 #include "physics/viscous.cl"
 #include "physics/penalty.cl"
 #include "physics/roe_average.cl"
+#include "physics/roe_flux.cl"
 #include "physics/two_point.cl"
 #include "physics/stiffness.cl"
 #include "physics/wall_law.cl"
@@ -165,7 +169,7 @@ public:
     explicit HostPhysics(const Problem& problem) {
         fluxes_.riemann = make_riemann(problem.riemann);
         fluxes_.riemann->problem = fluxes_.problem = std::make_shared<const Problem>(problem);
-        fluxes_.model = make_models(problem.model ? problem.model->name : "none");
+        fluxes_.model = make_models(problem.model ? problem.model->kernel : "none");
         fluxes_.model->problem = fluxes_.problem;
         std::ranges::copy(mixing_table(problem.scalars), fluxes_.mixing.begin());
     }
@@ -202,21 +206,21 @@ public:
 
     std::array<double, 2> eddy_stiffness(const State& u, const Gradient& gradient,
                                          const PointClosure& here) override {
-        const Pointwise::Closure own{mu(), 0, here.subgrid, here.distance};
+        const Pointwise::Closure own = plain_closure(here);
         PlainGradient slopes(gradient);
         return {fluxes_.eddy_viscosity(u.data(), slopes.rows, &own),
                 fluxes_.model_reaction_rate(u.data(), slopes.rows, &own)};
     }
 
     State model_source(const State& u, const Gradient& gradient) override {
-        const auto [flow, around] = surroundings(u, gradient, closure.distance);
+        const auto [flow, around] = surroundings(u, gradient, closure);
         State sources{};
         fluxes_.model->model_source(&flow, &around, &sources[first_model_variable()]);
         return sources;
     }
 
     State with_inflow_turbulence(State u) override {
-        const auto [flow, around] = surroundings(u, {}, 1);
+        const auto [flow, around] = surroundings(u, {}, {});
         const int first = first_model_variable();
         T values[MODEL_ROOM];
         fluxes_.model->model_inflow(&flow, around.mu, 0, flow.scalars + first - FLOW_VARS, values);
@@ -306,11 +310,13 @@ private:
         return kernel;
     }
 
-    Pointwise::Closure own_closure() const {
-        Pointwise::Closure own{mu(), closure.artificial, closure.subgrid, closure.distance};
-        std::ranges::copy(closure.spacings, own.spacings);
+    Pointwise::Closure plain_closure(const PointClosure& here) const {
+        Pointwise::Closure own{mu(), here.artificial, here.subgrid, here.distance};
+        std::ranges::copy(here.spacings, own.spacings);
+        std::ranges::copy(here.cell, own.cell);
         return own;
     }
+    Pointwise::Closure own_closure() const { return plain_closure(closure); }
 
     int first_model_variable() const {
         return fluxes_.problem->variables() - fluxes_.problem->model_variables();
@@ -318,10 +324,10 @@ private:
 
     std::pair<Pointwise::Flow, Pointwise::Surroundings> surroundings(const State& u,
                                                                      const Gradient& gradient,
-                                                                     double distance) {
+                                                                     const PointClosure& given) {
         std::pair<Pointwise::Flow, Pointwise::Surroundings> point;
         fluxes_.flow_of(u.data(), &point.first);
-        const Pointwise::Closure here{mu(), 0, 0, distance};
+        const Pointwise::Closure here = plain_closure(given);
         fluxes_.surroundings_of(&point.first, PlainGradient(gradient).rows, nullptr, &here,
                                 &point.second);
         return point;
