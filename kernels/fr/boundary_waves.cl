@@ -25,7 +25,8 @@
 #define GRAZING_SINE 0.25
 #define LEAVING_SINE 0.6
 
-enum { BEGIN, ADVANCE, FINISH, MEASURE };
+// ATTEMPT advances to a trial state of an implicit step, and keeps the history of the step's start.
+enum { BEGIN, ADVANCE, FINISH, MEASURE, ATTEMPT };
 // A row of `end_table`. Its matrices are by columns: the derivatives, and then to the face's rule.
 enum { BOUNDARY_FACE, BOUNDARY_NUMBER, FIRST_OPERATOR, FIRST_POINT, END_LEVEL, END_ENTRIES };
 // A boundary's row of `settings`.
@@ -174,7 +175,7 @@ kernel GROUP void boundary_waves(global const real* restrict faces, global real*
             // also clears what an unphysical trace has spoilt.
             if (!(vn < sound && isfinite(gap))) now.gap = now.bias = 0;
         }
-        *stored = now;
+        if (action != ATTEMPT) *stored = now;
         if (action == FINISH) {
             gaps[point] = now.gap;
             *bias = now.bias;

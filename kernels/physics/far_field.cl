@@ -1,5 +1,5 @@
 // A blended far field goes from inflow to outflow within this normal Mach number of zero.
-#define BLENDING_MACH 0.005
+#define BLENDING_MACH (0.005 * SOUND_FRACTION)
 
 // Returns 1 where the flow enters through the outward unit normal n, and 0 where it leaves. The
 // weight changes smoothly while the normal Mach number is within `band` of zero. With a band of 0

@@ -85,18 +85,18 @@ INLINE void carry_scalars(const T left[VARS], const T right[VARS], T flux[VARS])
                                                  : right[SCALAR(s)] * (REAL(1) / right[0]));
 }
 
-INLINE void chosen_flux(const T left[VARS], const T right[VARS], const T n[DIMS], real least_mach,
+INLINE void chosen_flux(const T left[VARS], const T right[VARS], const T n[DIMS], real sound_fraction,
                         T flux[VARS]) {
-    if (least_mach < 1)
-        roe_flux(left, right, n, least_mach, flux);
+    if (sound_fraction < 1)
+        roe_flux(left, right, n, sound_fraction, flux);
     else
         riemann_flux(left, right, n, flux);
 }
 
-// The Riemann problem is solved in the frame of the face. `least_mach` is REFERENCE_MACH or, at an
+// The Riemann problem is solved in the frame of the face. `sound_fraction` is SOUND_FRACTION or, at an
 // open boundary, 1: its ghost state is made of true sound waves, and slowed ones are unstable there.
 INLINE void upwind_flux(const T left[VARS], const T right[VARS], const T n[AREA_SIZE],
-                        real least_mach, T flux[VARS]) {
+                        real sound_fraction, T flux[VARS]) {
     if (ROTATING) {
         T l[VARS], r[VARS], forth[DIMS], back[DIMS];
         FOR (c, DIMS) forth[c] = SWEEP(n) * n[c];
@@ -105,10 +105,10 @@ INLINE void upwind_flux(const T left[VARS], const T right[VARS], const T n[AREA_
         FOR (v, VARS) r[v] = right[v];
         boost(back, l);
         boost(back, r);
-        chosen_flux(l, r, n, least_mach, flux);
+        chosen_flux(l, r, n, sound_fraction, flux);
         boost(forth, flux);
     } else {
-        chosen_flux(left, right, n, least_mach, flux);
+        chosen_flux(left, right, n, sound_fraction, flux);
     }
     carry_scalars(left, right, flux);
 }
@@ -116,7 +116,7 @@ INLINE void upwind_flux(const T left[VARS], const T right[VARS], const T n[AREA_
 // The part of a face's flux that needs no gradient: the Riemann flux and the LDG penalty
 // (Cockburn and Shu, SIAM J. Numer. Anal. 35, 1998).
 INLINE void jump_flux(const T own[VARS], const T other[VARS], const T n[AREA_SIZE], T flux[VARS]) {
-    upwind_flux(own, other, n, REAL(REFERENCE_MACH), flux);
+    upwind_flux(own, other, n, REAL(SOUND_FRACTION), flux);
     if (VISCOUS) add_penalty(own, other, flux);
 }
 

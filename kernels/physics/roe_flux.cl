@@ -6,12 +6,12 @@ INLINE T smoothed_size(T speed) {
 }
 
 // The damping of sound by Turkel's preconditioning (Guillard and Viozat, Comput. Fluids 28, 1999),
-// which slows it to about the flow's speed. Roe's own damps the normal velocity at the speed of
+// which slows it to a `sound_fraction` of its speed, or more in a faster flow. Roe's own damps the normal velocity at the speed of
 // sound, so its error in the pressure grows as 1/M. Returns the damping of the density, and sets
 // that of the normal momentum.
-INLINE T slowed_damping(const RoeAverage* mean, T dp, T dvn, real least_mach, T* of_momentum) {
+INLINE T slowed_damping(const RoeAverage* mean, T dp, T dvn, real sound_fraction, T* of_momentum) {
     const T square = mean->sound * mean->sound, vn = mean->vn;
-    const T slowing = fmin(inner(mean->v, mean->v) / square + least_mach * least_mach, SPLAT(1));
+    const T slowing = fmin(inner(mean->v, mean->v) / square + sound_fraction * sound_fraction, SPLAT(1));
     const T drift = REAL(0.5) * (1 + slowing) * vn, lag = vn - drift;
     const T sound = sqrt(lag * lag + slowing * square);
     const T slow = smoothed_size(drift - sound), fast = smoothed_size(drift + sound);
@@ -20,8 +20,8 @@ INLINE T slowed_damping(const RoeAverage* mean, T dp, T dvn, real least_mach, T*
     return (even / slowing + upwind * vn) * dp / square + upwind * mean->rho * dvn;
 }
 
-// Roe (J. Comput. Phys. 43, 1981). A `least_mach` below 1 gives it the damping for slow flows.
-INLINE void roe_flux(const T ul[VARS], const T ur[VARS], const T n[DIMS], real least_mach,
+// Roe (J. Comput. Phys. 43, 1981). With a `sound_fraction` of 1 it is his own flux.
+INLINE void roe_flux(const T ul[VARS], const T ur[VARS], const T n[DIMS], real sound_fraction,
                      T flux[VARS]) {
     Flow l, r;
     flow_of(ul, &l);
@@ -37,8 +37,8 @@ INLINE void roe_flux(const T ul[VARS], const T ur[VARS], const T n[DIMS], real l
     const T entropy = (r.rho - l.rho - compression) * fabs(mean.vn);
     const T shear = mean.rho * fabs(mean.vn);
     T acoustic = slow + fast, along_normal = (fast - slow) * mean.sound - shear * dvn;
-    if (least_mach < 1) {
-        acoustic = slowed_damping(&mean, r.p - l.p, dvn, least_mach, &along_normal);
+    if (sound_fraction < 1) {
+        acoustic = slowed_damping(&mean, r.p - l.p, dvn, sound_fraction, &along_normal);
         along_normal -= shear * dvn;
     }
 

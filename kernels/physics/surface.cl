@@ -148,7 +148,7 @@ INLINE void wall_flux(const T u[VARS], const T ghost[VARS], const T n[AREA_SIZE]
     if (!RUSANOV)
         mirror[ENERGY] =
             u[ENERGY] + REAL(0.5) * (inner(ghost + 1, ghost + 1) - inner(u + 1, u + 1)) / u[0];
-    upwind_flux(u, mirror, n, REAL(REFERENCE_MACH), flux);
+    upwind_flux(u, mirror, n, REAL(SOUND_FRACTION), flux);
     flux[0] = REAL(0.5) * (inner(u + 1, n) + inner(ghost + 1, n)) - u[0] * SWEEP(n);
     carry_scalars(u, ghost, flux);
 }

@@ -70,7 +70,7 @@ ProgramSource Block::physics_program(const std::string& label, int width) const 
     ProgramSource source = diffusion_program(label, width);
     const Stabilisation& stabilisation = problem.stabilisation;
     define_penalty(source)
-        .define("REFERENCE_MACH", problem.reference_mach)
+        .define("SOUND_FRACTION", problem.sound_fraction)
         .define("SPLIT_FORM", problem.is_split(shape))
         .define("CONSERVES_ENTROPY", stabilisation.split_form == SplitForm::ranocha);
     return source.include("physics/roe_average.cl")
@@ -82,7 +82,7 @@ ProgramSource Block::physics_program(const std::string& label, int width) const 
 
 ProgramSource& Block::define_penalty(ProgramSource& source) const {
     return source.define("LDG_TAU", problem.ldg_tau)
-        .define("LDG_MACH", problem.ldg_mach)
+        .define("LDG_MACH", problem.ldg_mach * problem.sound_fraction)
         .include("physics/penalty.cl");
 }
 

@@ -128,6 +128,7 @@ void check_verb(const RunOptions& options, int ranks) {
         note("levels    on a {}, {}{}", rule.on_gpu ? "GPU" : "CPU",
              setup.time.most_levels > 0 ? "" : "scheme = multirate would have ", describe(levels));
     if (is_explicit) report_work(comm, setup, step, rule, speed, ranks);
+    if (const std::optional<Race> race = step.race(comm)) note("sooner    {}", race->describe());
     step.warn_of_step();
     const int warnings = warnings_printed();
     if (warnings == 0) return note("no faults found");

@@ -120,7 +120,7 @@ void Boundaries::follow_walls() {
 void Boundaries::prepare(const Stage& stage) {
     follow_walls();
     for (const auto& [boundary, flow] : with_state_) {
-        if (objects_[boundary]->prepare(stage.time, *flow)) upload_parameters(boundary);
+        if (objects_[boundary]->prepare(stage, *flow)) upload_parameters(boundary);
     }
 }
 

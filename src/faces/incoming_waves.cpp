@@ -21,8 +21,9 @@ constexpr double kLeastMachFactor = 0.1;
 constexpr double kDriftFraction = 0.5;
 constexpr double kVelocityFraction = 0.1;
 
-// Relaxation is explicit, so its rate times the step is limited.
+// Explicit relaxation would be unstable above this rate times the step, and implicit would ring.
 constexpr double kMostRelaxationInStep = 0.5;
+constexpr double kMostImplicitRelaxation = 2;
 
 // A record has an end's means and then, for each face in order, its key, a count, and
 // its gaps and then its biases. So it does not depend on the partition.
@@ -121,18 +122,28 @@ void IncomingWaves::launch(const WaveKernel::Launch& launch) {
 void IncomingWaves::prepare(const Stage& stage) {
     if (stage.first) {
         step_start_ = stage.time;
-        greatest_rate_ = kMostRelaxationInStep / stage.dt;
+        greatest_rate_ = (stage.is_implicit ? kMostImplicitRelaxation : kMostRelaxationInStep) / stage.dt;
+        is_implicit_ = stage.is_implicit;
+        is_within_step_ = true;
     }
     launch({stage.first ? WaveKernel::Action::begin : WaveKernel::Action::advance, stage.time,
             stage.time - step_start_, greatest_rate_,
             StageWork{.tick = stage.tick}.coarsest_active_level()});
 }
 
+// The waves follow each trial state, so Newton's method solves for them too.
+void IncomingWaves::prepare_rate(double time) {
+    if (is_implicit_ && is_within_step_)
+        launch({WaveKernel::Action::attempt, time, time - step_start_, greatest_rate_});
+}
+
 void IncomingWaves::accept(double time) {
+    is_within_step_ = false;
     launch({WaveKernel::Action::finish, time, time - step_start_, greatest_rate_});
 }
 
 void IncomingWaves::reject(double time) {
+    is_within_step_ = false;
     launch({WaveKernel::Action::begin, time});
 }
 

@@ -14,6 +14,8 @@ namespace hexflux {
 namespace {
 
 constexpr double kDefaultLdgMach = 0.02;
+// A slow flow gets the dissipation that it would have at this Mach number.
+constexpr double kMachOfDissipation = 0.2;
 
 const Names& family_names() {
     static const Names names = nodal_families(Shape::line());
@@ -142,9 +144,8 @@ struct Schemas {
                      "By default roe, or rusanov in a free stream of Mach 3 or more.")
              .optional(),
          Key::number("reference-mach",
-                     "For roe, in a steady or implicit run: the flow's typical Mach number, for "
-                     "which the dissipation is scaled. 1 gives Roe's own. By default the stream's, "
-                     "if that is below 0.1.")
+                     "For roe, with Newton's method: the flow's typical Mach number, for which the "
+ "dissipation is [scaled](../guides/steady.md#slow-flows) below 0.2. By default the stream's, if that is below 0.1.")
              .above(0)
              .at_most(1)
              .optional(),
@@ -362,6 +363,13 @@ const Names& riemann_solvers() {
     return names;
 }
 
+double read_sound_fraction(Section& interfaces) {
+    if (!interfaces.has("reference-mach")) return 1;
+    if (interfaces.choice("riemann-solver") != "roe")
+        interfaces.refuse("reference-mach", "it needs riemann-solver = roe");
+    return std::min(1.0, interfaces.number("reference-mach") / kMachOfDissipation);
+}
+
 int highest_order_of(const Shapes& shapes) {
     return first_dense(shapes) == nullptr ? kHighestOrder : kHighestDenseOrder;
 }
@@ -387,14 +395,14 @@ Problem read_problem(Config& config, const Shapes& shapes, const Names& boundari
                                     "form to keep it stable",
                                     dense->plural));
     }
-    if (interfaces.has("reference-mach")) problem.reference_mach = interfaces.number("reference-mach");
+    problem.sound_fraction = read_sound_fraction(interfaces);
     // After a misspelt system, read these keys anyway, to avoid warnings that they are unused.
     if (problem.viscous || (system.empty() && interfaces.has("ldg-beta"))) {
         problem.ldg_beta = interfaces.number("ldg-beta");
         if (interfaces.has("ldg-tau")) {
             problem.ldg_tau = interfaces.number("ldg-tau");
         } else {
-            problem.ldg_mach = kDefaultLdgMach * std::min(1.0, 5 * problem.reference_mach);
+            problem.ldg_mach = kDefaultLdgMach;
         }
     }
     // The shocks' viscosity needs the gradients, even without a molecular one.

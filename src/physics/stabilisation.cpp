@@ -220,7 +220,7 @@ std::vector<Key> with_stabilisation_keys(std::vector<Key> keys) {
     keys.insert(
         keys.end(),
         {Key::text("anti-alias",
-                   "What to over-integrate: flux, surf-flux, both with a comma, or none.")
+                   "What to over-integrate: flux, surf-flux, both with a comma, or none. With a turbulence model in time, and no split form or entropy filter, the default is flux.")
              .defaults_to("none"),
          Key::choice(
              "split-form", {"none", "kennedy-gruber", "ranocha"},

@@ -34,8 +34,9 @@ public:
     std::vector<double> parameters() const override { return {intercept_, slope_}; }
     bool has_state() const override { return true; }
 
-    bool prepare(double time, BoundaryFlow& flow) override {
-        const bool regular = stages_++ % interval_ == 0;
+    bool prepare(const Stage& stage, BoundaryFlow& flow) override {
+        const double time = stage.time;
+        const bool regular = stages_++ % interval_ == 0 || stage.is_implicit;
         if (time < start_ || (!regular && last_time_ != 0)) return false;
         const double measured = goal_.measure(flow);
         // A step that is about to be rejected must not spoil the controller.
@@ -140,7 +141,7 @@ std::vector<Key> with_steering_keys(std::vector<Key> keys, std::string_view meas
              .at_most(1),
          Key::number("eta", fmt::format("The pressure changes at the rate eta ({}).", error)),
          Key::number("tstart", "When steering starts.").defaults_to("0"),
-         Key::integer("nsteps", "Right-hand sides between measurements.")
+         Key::integer("nsteps", "Right-hand sides between measurements. Every implicit step has one.")
              .at_least(1)
              .defaults_to("100"),
          Key::text("file",

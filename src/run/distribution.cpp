@@ -90,6 +90,7 @@ bool Distribution::distribute(Restart* restart) {
         comm_.together([&] { survey.add_all(first_state(setup_, restart)); });
         survey.conclude(comm_);
         survey.warn_of_step();
+        survey.hint_of_formulation(comm_);
         auto levels = restart != nullptr ? saved_levels(*restart) : std::nullopt;
         levels_are_new = !levels;
         if (levels) {

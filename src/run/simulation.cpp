@@ -83,8 +83,7 @@ void Simulation::load_and_survey() {
     const double time = restart_ ? restart_->header.state.time : setup_.time.start;
     const ElementValues state = first_state(setup_, restart_ ? &*restart_ : nullptr);
     // A multirate case has been surveyed for its levels already.
-    const bool surveys =
-        setup_.time.most_levels == 0 && !setup_.time.steady && !setup_.time.implicit;
+    const bool surveys = setup_.time.most_levels == 0 && !setup_.time.steady;
     StepSurvey survey(setup_, time);
     const auto surveyed = [&](int element, std::span<double> values) {
         state(element, values);
@@ -96,6 +95,8 @@ void Simulation::load_and_survey() {
     if (!surveys) return;
     survey.conclude(comm_);
     survey.warn_of_step();
+    survey.hint_of_formulation(comm_);
+    if (setup_.time.implicit) return;
     if (const Levels levels = survey.levels(comm_, distribution_.rule());
         levels.gain > kNotableGain)
         note("hint      scheme = multirate, with no dt, would have {}", describe(levels));

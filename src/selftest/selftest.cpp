@@ -96,9 +96,13 @@ void full_selftest(const DeviceInfo& device, Precision precision, const Tuning& 
     test("p2, quads and triangles, the same with anti-aliasing and eddy viscosity",
          half_curved_box(Shape::with_dims(2)), rotor);
     for (const Model& model : turbulence_models()) {
-        const int dims = &model == &turbulence_models().front() ? 3 : 2;
+        const int dims = model.resolves_eddies ? 3 : 2;
         Problem turbulent = sample_rotor(dims, 2, precision, &model);
         turbulent.ldg_mach = 0.02;
+        if (!model.resolves_eddies) {
+            turbulent.riemann = "roe";
+            turbulent.sound_fraction = 0.25;
+        }
         turbulent.stabilisation.shock_viscosity = true;
         test(fmt::format("p2, {}, the same with {} and shock-capturing auto",
                          dims == 3 ? "hexes" : "quads and triangles", model.name),

@@ -13,6 +13,7 @@
 #include "hexflux/setup/boundary_checks.hpp"
 #include "hexflux/setup/defaults.hpp"
 #include "hexflux/setup/element_keys.hpp"
+#include "hexflux/setup/formulation.hpp"
 #include "hexflux/setup/frame_check.hpp"
 #include "hexflux/setup/schemas.hpp"
 #include "hexflux/setup/temperature_check.hpp"
@@ -166,7 +167,10 @@ Case read_case(const Communicator& comm, const RunOptions& options, const Snapsh
     setup.problem = read_problem(config, setup.mesh.shapes(), setup.mesh.boundaries,
                                  orders ? orders->highest : 1);
     setup.problem.has_lower_orders = orders || config.open(adapt_schema()).present();
+    const bool is_implicit_unasked = supply_formulation(comm, config, setup);
     setup.time = read_time_settings(config, setup.problem);
+    if (is_implicit_unasked) setup.time.implicit.value().is_unasked = true;
+    fit_flux_to_mach(config, setup);
     if (faults.errors().empty())
         setup.problem.stiffness_weights = stiffness_weights(setup.time, setup.problem);
     setup.adapt = read_adapt_settings(config, setup.problem, setup.time);
@@ -246,6 +250,7 @@ void fit_precision_to_newton(Case& setup, bool has_double) {
         throw InputError(
             "shock-capturing = auto needs Newton's method, and so a device with double precision");
     setup.time.steady.value().by_newton = false;
+    setup.problem.sound_fraction = 1;
     note("method    explicit steps, since Newton's method needs a device with double precision");
 }
 

@@ -135,6 +135,18 @@ void supply_shock_capturing(Config& config, Section& solver, const FlowKind& flo
         solver.supply("shock-capturing", "auto");
 }
 
+// In time, a turbulence model's flow separates on meshes that do not resolve it, and aliases.
+void supply_anti_aliasing(Config& config, Section& solver) {
+    const auto is = [&](const char* key, std::string_view value) {
+        return solver.has(key) && solver.choice(key) == value;
+    };
+    if (solver.has("turbulence-model") && !is("turbulence-model", "none") &&
+        config.open(time_schema()).choice("formulation") != "steady" &&
+        (!solver.has("split-form") || is("split-form", "none")) &&
+        !is("shock-capturing", "entropy-filter"))
+        solver.supply("anti-alias", "flux");
+}
+
 void supply_from_stream(Config& config, Section& section, Section& solver,
                         const Surroundings& surroundings, const Names& restart_fields) {
     Section time = config.open(time_schema());
@@ -172,6 +184,7 @@ void supply_from_stream(Config& config, Section& section, Section& solver,
     supply_scheme(config, solver, flow, dims);
     flow.passage = supply_state(config, surroundings, gas, stream, {flow.viscous, turbulent});
     supply_shock_capturing(config, solver, flow, turbulent);
+    supply_anti_aliasing(config, solver);
 }
 
 }  // namespace
@@ -260,6 +273,7 @@ void supply_defaults(Config& config, const Surroundings& surroundings,
     supply_scheme(config, solver,
                   {.steady = !solver.has("order") && time.choice("formulation") == "steady"},
                   surroundings.mesh.dims());
+    supply_anti_aliasing(config, solver);
 }
 
 }  // namespace hexflux

@@ -54,7 +54,7 @@ std::vector<double> ImplicitEquations::find_scales() {
     };
     const double density = mean_size(0);
     const double energy = mean_size(problem.equations().energy());
-    std::vector<double> scales(problem.dims + 2, std::sqrt(density * energy) * (getenv("XS") ? atof(getenv("XS")) : 1));
+    std::vector<double> scales(problem.dims + 2, problem.sound_fraction * std::sqrt(density * energy));
     scales.front() = density;
     scales.back() = energy;
     for (size_t s = 0; s < problem.passive_scalars().size(); ++s)
@@ -145,7 +145,7 @@ void ImplicitEquations::linearise(double cfl) {
     // The wall model's and the shock sensor's values must be those of the accepted state.
     if (system_.modelled_walls() || blocks_.problem.stabilisation.artificial_viscosity)
         system_.rate(time_, system_.state(), system_.scratch());
-    choose_steps(cfl);
+    choose_steps(cfl / blocks_.problem.sound_fraction);
     preconditioner_->follow(time_, inverse_step_);
 }
 

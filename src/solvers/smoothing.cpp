@@ -135,7 +135,7 @@ void Smoothing::apply(std::span<const double> levels, double everywhere) {
     for (Block& block : system_.blocks()) {
         auto& [kernel, buffer] = parts_[block.number];
         block.fields.fill(buffer, 1, [&](int element, std::span<double> level) {
-            level[0] = std::max(everywhere, levels[element]);
+            level[0] = std::max(everywhere * system_.problem().sound_fraction, levels[element]);
         });
         kernel.input("levels", buffer)
             .output("closures", block.fields.closures)

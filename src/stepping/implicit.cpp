@@ -15,7 +15,8 @@ constexpr double kLeastFall = 0.1;
 constexpr double kFallIfStalled = 1e-4;
 constexpr double kGreatestFall = 1e-7;
 
-const int kSweeps = getenv("XW") ? atoi(getenv("XW")) : 4;
+constexpr int kSweeps = 4;
+constexpr int kSweepsInSlowFlow = 8;
 constexpr double kLeastStageFraction = 0.1;
 // A Newton step that leaves this much of the residual has outgrown its preconditioner.
 constexpr double kSlowStep = 0.3;
@@ -112,7 +113,7 @@ bool ImplicitIntegrator::solve_stage(double allowed) {
         if (iteration == own_.most_newton_steps) return before <= passable;
         const bool is_fresh = std::exchange(needs_matrix_, false);
         if (is_fresh) equations_.linearise(HUGE_VAL);
-        const NewtonSearch search{kSweeps, std::max(own_.linear_tolerance, 0.5 * enough / before),
+        const NewtonSearch search{system_.problem().sound_fraction < 1 ? kSweepsInSlowFlow : kSweeps, std::max(own_.linear_tolerance, 0.5 * enough / before),
                                   kLeastStageFraction};
         const auto [solved, safe, fraction] = search(equations_, gmres_, change_);
         ++effort_.newton_steps;
@@ -140,7 +141,7 @@ StepOutcome ImplicitIntegrator::take_stages(const Attempt& attempt) {
     const double power = std::pow(dt, scheme.order + 1);
     const double allowed =
         settings_.control ? kShareOfTolerance : kShareOfError * local_error_ * power;
-    system_.prepare({.time = attempt.start, .dt = dt, .first = true});
+    system_.prepare({.time = attempt.start, .dt = dt, .first = true, .is_implicit = true});
     begin_step(attempt.start);
     unsolved_.clear();
     for (int stage = 1; stage < scheme.stages(); ++stage) {
@@ -158,11 +159,12 @@ StepOutcome ImplicitIntegrator::take_stages(const Attempt& attempt) {
         rates_[stage].add_difference(1 / (dt * scheme.diagonal()), system_.state(), base_);
     }
     change_.clear();
-    change_.add_difference(1, system_.state(), before_);
-    const double moved = meter_.size_of(change_);
-    change_.clear();
     add_rates(scheme.error_weights(), dt, change_);
     const double error = meter_.size_of(change_);
+    if (settings_.control) return {std::isfinite(error), error};
+    change_.clear();
+    change_.add_difference(1, system_.state(), before_);
+    const double moved = meter_.size_of(change_);
     // The estimate is of one order less, and each order gains the same factor.
     const double gain = error < moved ? std::pow(error / moved, 1.0 / (scheme.order - 1)) : 1;
     attempt_error_ = error * gain / power;

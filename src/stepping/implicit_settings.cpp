@@ -43,13 +43,6 @@ std::vector<Key> with_implicit_keys(std::vector<Key> keys) {
 ImplicitSettings read_implicit_settings(Section& section, const Problem& problem) {
     if (const std::string obstacle = obstacle_to_newton(problem); !obstacle.empty())
         section.refuse("formulation", "its stages need Newton's method, but " + obstacle);
-    for (const BoundaryCondition& condition : problem.boundaries) {
-        if (condition.type != nullptr && is_steered(condition))
-            section.refuse("formulation",
-                           fmt::format("the boundary '{}' is {}, which is steered by explicit "
-                                       "steps; use far-field, or a plain inlet or outlet",
-                                       condition.name, condition.type->name));
-    }
     const std::vector<ImplicitScheme>& all = implicit_schemes();
     auto scheme = all.end() - 1;
     if (section.has("scheme")) {

@@ -121,7 +121,7 @@ const SectionSchema& time_schema() {
             {Key::choice("formulation", {"std", "explicit", "implicit", "steady"},
                          "Explicit steps in time, under either name; [implicit "
                          "ones](../guides/implicit.md); or a [steady "
-                         "solution](../guides/steady.md), which needs no scheme, dt or tend.")
+                         "solution](../guides/steady.md), which needs no scheme, dt or tend. With a turbulence model in a free stream, and no scheme, the default is the sooner of the first two.")
                  .lacks({"dual"})
                  .defaults_to("std"),
              Key::choice("scheme", scheme_names(),
@@ -224,7 +224,14 @@ std::map<int, double> stiffness_weights(const TimeSettings& time, const Problem&
 
 TimeSettings read_time_settings(Config& config, const Problem& problem) {
     Section section = config.open(time_schema());
-    if (section.choice("formulation") == "steady") return read_steady_settings(section, problem);
+    if (section.choice("formulation") == "steady") {
+        if (problem.resolves_eddies())
+            section.refuse("formulation",
+                           fmt::format("turbulence-model = {} resolves eddies in time, so give tend; "
+                                       "for a steady flow to start from, use {}",
+                                       problem.model->name, problem.model->kernel));
+        return read_steady_settings(section, problem);
+    }
     if (problem.stabilisation.shock_viscosity)
         section.refuse("formulation",
                        "shock-capturing = auto needs formulation = steady; in time, use "

@@ -39,10 +39,6 @@ std::string obstacle_to_newton(const Problem& problem) {
     return problem.riemann == "central" ? "the preconditioner needs an upwind flux" : "";
 }
 
-bool is_steered(const BoundaryCondition& condition) {
-    return condition.make()->has_state() || condition.type->has(BoundaryType::kIncomingWave);
-}
-
 std::vector<Key> with_steady_keys(std::vector<Key> keys) {
     keys.insert(
         keys.end(),
@@ -121,7 +117,7 @@ void refuse_what_is_unsteady(Config& config, const Problem& problem) {
     for (const BoundaryCondition& condition : problem.boundaries) {
         if (condition.type == nullptr) continue;
         const std::string section = std::string(kBoundaryPrefix) + condition.name;
-        if (is_steered(condition))
+        if (condition.make()->has_state() || condition.type->has(BoundaryType::kIncomingWave))
             refuse(section, fmt::format("{} is steered in time", condition.type->name));
         if (condition.depends_on_time()) refuse(section, "its values depend on t");
     }

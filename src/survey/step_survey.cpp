@@ -21,6 +21,9 @@ constexpr double kCoarsestTime = 0.05;
 // This fraction of the elements, the stiffest, counts as unlike its neighbours.
 constexpr double kOutliers = 0.01;
 
+// Beyond the doubt of the forecast.
+constexpr double kFarSooner = 3;
+
 bool measures_stiffness(const Case& setup) {
     return !setup.time.steady && !captures_shocks(setup.problem);
 }
@@ -112,6 +115,26 @@ double StepSurvey::likely_fraction(const Communicator& comm) const {
 
 double StepSurvey::likely_step(const Communicator& comm) const {
     return stable_step_ / (bulk_fraction(setup_) * likely_fraction(comm));
+}
+
+std::optional<Race> StepSurvey::race(const Communicator& comm) const {
+    const TimeSettings& time = setup_.time;
+    if (time.steady || setup_.adapt || !obstacle_to_newton(setup_.problem).empty())
+        return std::nullopt;
+    Race race(comm, setup_.mesh, setup_.problem, stiffness_across_levels());
+    if (time.implicit && time.is_fixed()) {
+        race.likely_step = time.dt;
+    } else if (time.implicit || std::isfinite(race.likely_step)) {
+        race.likely_step = std::min(race.likely_step, time.longest_step);
+    }
+    return race;
+}
+
+void StepSurvey::hint_of_formulation(const Communicator& comm) const {
+    const std::optional<Race> found = race(comm);
+    const double gain = found ? found->implicit_gain().value_or(1) : 1;
+    if (found && (setup_.time.implicit ? 1 / gain : gain) > kFarSooner)
+        note("hint      sooner would be {}", found->describe());
 }
 
 void StepSurvey::conclude(const Communicator& comm) {

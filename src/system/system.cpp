@@ -200,8 +200,8 @@ void System::renew(const RunStatus& status, const std::function<double()>& step)
     for (StepState* part : step_states_) {
         if (!renews_at(*part, status)) continue;
         restore_traces();
-        part->renew(status.time,
-                    [&] { return std::max(part->renewal_interval(), status.stride) * step(); });
+        const int steps = status.is_unasked ? 1 : std::max(part->renewal_interval(), status.stride);
+        part->renew(status.time, [&] { return steps * step(); });
     }
 }
 

@@ -36,11 +36,14 @@ struct RunStatus {
     bool finished = false;
     bool steady = false;
     bool by_newton = false;  ///< Its steps are so few that a history takes them all.
+    /// The case left its steps to be chosen, and counts them as if explicit. They are implicit, and
+    /// so each stands for any number of those.
+    bool is_unasked = false;
 
     /// Whether the last cycle took the count of steps to, or past, `offset` plus a multiple of
     /// `interval`. With no offset, this also holds at the start.
     bool passed_multiple(std::int64_t interval, std::int64_t offset = 0) const {
-        return accepted >= offset && (accepted - offset) % interval < stride;
+        return accepted >= offset && (is_unasked || (accepted - offset) % interval < stride);
     }
 
     bool row_is_due(std::int64_t interval) const { return by_newton || passed_multiple(interval); }

@@ -18,9 +18,9 @@ public:
     virtual void restore(double /*time*/, const RunState* /*saved*/, bool /*same_equations*/) {}
     virtual void save(RunState& /*state*/) {}
 
-    /// Comes before each stage of a step.
+    /// Comes before each stage of an explicit step, or once before an implicit one.
     virtual void prepare(const Stage& /*stage*/) {}
-    /// Comes before du/dt is evaluated outside a step, and must not advance anything.
+    /// Comes before du/dt is evaluated outside an explicit step, and must not advance anything.
     virtual void prepare_rate(double /*time*/) {}
     virtual void accept(double /*time*/) {}
     virtual void reject(double /*time*/) {}

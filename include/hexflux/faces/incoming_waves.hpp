@@ -23,9 +23,10 @@ public:
     void restore(double time, const RunState* saved, bool same_equations) override;
     void save(RunState& state) override;
     void prepare(const Stage& stage) override;
+    void prepare_rate(double time) override;
     void accept(double time) override;
     void reject(double time) override;
-    int renewal_interval() const override { return 32; }
+    int renewal_interval() const override { return is_implicit_ ? 1 : 32; }
     /// Measures the means again.
     void renew(double time, const std::function<double()>& span) override;
     void mark() override;
@@ -52,6 +53,8 @@ private:
     double mesh_length_ = 0;
     double step_start_ = 0;
     double greatest_rate_ = 0;
+    bool is_implicit_ = false;
+    bool is_within_step_ = false;
 };
 
 }  // namespace hexflux

@@ -11,7 +11,7 @@ namespace hexflux {
 class WaveKernel {
 public:
     /// In the order of the kernel's own list.
-    enum class Action { begin, advance, finish, measure };
+    enum class Action { begin, advance, finish, measure, attempt };
 
     struct Launch {
         Action action;

@@ -6,6 +6,7 @@
 #include "hexflux/core/exact_sum.hpp"
 #include "hexflux/core/files.hpp"
 #include "hexflux/core/run_state.hpp"
+#include "hexflux/core/stage.hpp"
 #include "hexflux/core/vec.hpp"
 #include "hexflux/physics/equations.hpp"
 
@@ -44,7 +45,7 @@ public:
     /// Whether the boundary needs prepare(). If so, steps cannot be taken in batches.
     virtual bool has_state() const { return false; }
     /// Called before each stage, on every rank. Returns whether the parameters have changed.
-    virtual bool prepare(double /*time*/, BoundaryFlow& /*flow*/) { return false; }
+    virtual bool prepare(const Stage& /*stage*/, BoundaryFlow& /*flow*/) { return false; }
 
     /// Whether its parameters depend on the flow at the walls. If so, follow() comes before every
     /// evaluation of du/dt, on every rank.

@@ -38,7 +38,8 @@ struct Problem {
     std::optional<Frame> frame = {};
     std::optional<Stream> stream = {};
     std::string riemann = "rusanov";
-    double reference_mach = 1;  ///< Below 1, Roe's flux has its damping for slow flows.
+    /// Roe's flux damps jumps as if sound had this fraction of its speed.
+    double sound_fraction = 1;
     double ldg_beta = 0.5;
     double ldg_tau = 0;
     double ldg_mach = 0;  ///< If this is set, the penalty is this fraction of the speed of sound.
@@ -138,6 +139,8 @@ const Names& riemann_solvers();
 /// problem has the order `highest`.
 Problem read_problem(Config& config, const Shapes& shapes, const Names& boundaries,
                      int highest = 1);
+/// Reads reference-mach from [solver-interfaces].
+double read_sound_fraction(Section& interfaces);
 /// The highest order that elements of these shapes may have.
 int highest_order_of(const Shapes& shapes);
 InitialConditions read_initial_conditions(Config& config, const Problem& problem);

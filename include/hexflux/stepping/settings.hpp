@@ -44,6 +44,7 @@ struct ImplicitSettings {
     int most_newton_steps = 0;
     double linear_tolerance = 0;
     int most_linear_iterations = 0;
+    bool is_unasked = false;  ///< As in RunStatus.
 };
 
 struct TimeSettings {

@@ -8,8 +8,6 @@ namespace hexflux {
 /// Why Newton's method cannot solve this problem's equations; empty if it can.
 std::string obstacle_to_newton(const Problem& problem);
 
-/// Whether it has a state of its own that changes in time.
-bool is_steered(const BoundaryCondition& condition);
 
 /// Adds the keys of formulation = steady.
 std::vector<Key> with_steady_keys(std::vector<Key> keys);

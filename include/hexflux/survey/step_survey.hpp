@@ -3,7 +3,7 @@
 #include <mutex>
 
 #include "hexflux/reference/stable_step.hpp"
-#include "hexflux/setup/case.hpp"
+#include "hexflux/setup/formulation.hpp"
 #include "hexflux/survey/mesh_report.hpp"
 
 namespace hexflux {
@@ -28,9 +28,13 @@ public:
     /// for messages alone. Collective.
     Levels likely_levels(const Communicator& comm, const LevelRule& rule) const;
     double likely_step(const Communicator& comm) const;
+    /// Of implicit steps against multirate's, if the case can take both. Collective.
+    std::optional<Race> race(const Communicator& comm) const;
     double stable_step() const { return stable_step_; }
 
     void print() const;
+    /// Says if the other formulation would be far sooner. Collective.
+    void hint_of_formulation(const Communicator& comm) const;
     /// Warns of a fixed step that is too long, and of a time that single precision cannot resolve.
     void warn_of_step() const;
 

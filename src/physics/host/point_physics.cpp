@@ -26,13 +26,13 @@
 #define CP_T_S problem->gas.cp_t_s
 #define VISCOUS problem->viscous
 #define LDG_TAU problem->ldg_tau
-#define LDG_MACH problem->ldg_mach
+#define LDG_MACH (problem->ldg_mach * problem->sound_fraction)
 #define PASSIVE_SCALARS static_cast<int>(problem->passive_scalars().size())
 #define MODEL_VARS problem->model_variables()
 #define UNSMOOTHED_VARS problem->unsmoothed_variables()
 #define MODEL_SCALES problem->model->scales()
 #define DETACHED problem->resolves_eddies()
-#define REFERENCE_MACH problem->reference_mach
+#define SOUND_FRACTION problem->sound_fraction
 #define MODELLED BoundaryType::kModelled
 #define SPLIT_FORM problem->is_split()
 #define CONSERVES_ENTROPY (problem->stabilisation.split_form == SplitForm::ranocha)
