@@ -66,6 +66,22 @@ def compare_wakes(folder: Path, experiments: Path) -> Figures:
     }
 
 
+def backward_step(folder: Path) -> Figures:
+    def along_span(name: str, axis: str, column: str) -> tuple[NDArray[Any], NDArray[Any]]:
+        rows = table(folder / f"{name}.csv")
+        places, which = np.unique(rows[axis].round(6), return_inverse=True)
+        return places, np.bincount(which, rows[column]) / np.bincount(which)
+
+    x, u = along_span("floor", "x", "u")
+    last = np.flatnonzero(u[:-1] < 0)[-1]
+    resolved, modelled = (along_span("profile", "y", name)[1] for name in ("resolved", "modelled"))
+    return {
+        "reattachment": float(np.interp(0, u[last : last + 2], x[last : last + 2])),
+        "peak shear stress": -(resolved + modelled).min(),
+        "modelled share": modelled.sum() / (resolved + modelled).sum(),
+    }
+
+
 def flat_plate(folder: Path) -> Figures:
     wall = table(folder / "wall.csv")
     wall = wall[(wall["x"] >= 0.2) & (wall["x"] <= 0.8)]
@@ -218,6 +234,7 @@ FIGURES: dict[str, Callable[[Path], Figures]] = {
     "turbulent-channel": turbulent_channel,
     "modelled-channel": modelled_channel,
     "impeller": impeller,
+    "backward-step": backward_step,
     "sod": sod,
     "forward-step": forward_step,
     "cube": cube,

@@ -70,6 +70,10 @@ kernel GROUP void sum_row(global const real* restrict field, global const int* r
         real total = 0;
         if (exponent == 0)
             for (int i = 0; i < columns; ++i) total += values[i * LANES];
+        else if (exponent == 1)
+            for (int i = 0; i < columns; ++i) total += fabs(values[i * LANES]);
+        else if (exponent == 2)
+            for (int i = 0; i < columns; ++i) total += values[i * LANES] * values[i * LANES];
         else
             for (int i = 0; i < columns; ++i) total += pow(fabs(values[i * LANES]), exponent);
         add_exactly(digits, total);

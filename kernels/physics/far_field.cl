@@ -34,15 +34,18 @@ INLINE void far_field_state(const Flow* flow, const T n[AREA_SIZE], const T give
     state_of(rho, v, REAL(1 / GAMMA) * rho * sound * sound, ghost);
 }
 
-// The same, passing smoothly from inflow to outflow.
-INLINE void blended_far_field_state(const Flow* flow, const T n[AREA_SIZE], const T given[5],
-                                    T ghost[VARS]) {
+// The `band` with which it passes smoothly from inflow to outflow.
+INLINE T blending_band(const Flow* flow, const T n[AREA_SIZE], const T given[5]) {
     // The ghost state's pressure depends on whose entropy it takes. The blending band widens with
     // the entropy difference, so that the switch is no stiffer than sound. The band stays narrow
     // where the stream crosses fast, since only a wake enters it there, and would be altered.
     const T difference = log(flow->p / given[4]) - REAL(GAMMA) * log(flow->rho / given[0]);
     const T crossing = fabs(inner(given + 1, n) - SWEEP(n)) * rsqrt(sound_speed_squared(flow));
     const T widening = fmin(REAL(1.5) * fabs(difference), SPLAT(0.5));
-    const T band = REAL(BLENDING_MACH) + widening * ramp(crossing, REAL(0.16), REAL(0.08));
-    far_field_state(flow, n, given, band, ghost);
+    return REAL(BLENDING_MACH) + widening * ramp(crossing, REAL(0.16), REAL(0.08));
+}
+
+INLINE void blended_far_field_state(const Flow* flow, const T n[AREA_SIZE], const T given[5],
+                                    T ghost[VARS]) {
+    far_field_state(flow, n, given, blending_band(flow, n, given), ghost);
 }

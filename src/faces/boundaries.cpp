@@ -117,6 +117,13 @@ void Boundaries::follow_walls() {
     }
 }
 
+double Boundaries::longest_step() {
+    double longest = HUGE_VAL;
+    for (const auto& [boundary, flow] : with_state_)
+        longest = std::min(longest, objects_[boundary]->longest_step(*flow));
+    return longest;
+}
+
 void Boundaries::prepare(const Stage& stage) {
     follow_walls();
     for (const auto& [boundary, flow] : with_state_) {

@@ -94,7 +94,8 @@ std::vector<BoundaryType> make_types() {
         Key::expression("phi", "The flow's angle from the z axis in degrees, in 3D.")};
     return {
         {"char-riem-inv", "char-riem-inv", kOpen,
-         "PyFR's far field, which switches abruptly between inflow and outflow. A steady run takes "
+         "PyFR's far field, which switches abruptly between inflow and outflow. A steady or "
+         "implicit run takes "
          "far-field in its place.",
          with_velocity(density, false, pressure)},
         mass_flow_boundary(with_velocity(density, false)),

@@ -8,12 +8,18 @@ namespace hexflux {
 
 namespace {
 
+// An implicit step is at most this fraction of the steering's own time, or its delay would make a
+// duct surge.
+constexpr double kSteeredStep = 0.3;
+
 /// What a far field's pressure is steered to give.
 struct SteeringGoal {
     /// Measures the steered quantity over the whole boundary. Collective.
     std::function<double(BoundaryFlow& flow)> measure;
     /// The pressure's rate of change over `eta`, given the running mean of those measurements.
     std::function<double(double mean)> error;
+    /// The most by which that error falls for a unit rise in the pressure. Collective.
+    std::function<double(BoundaryFlow& flow)> response;
 };
 
 /// A far field whose pressure is adjusted to reach a goal, as in PyFR. The pressure is linear in
@@ -31,16 +37,26 @@ public:
           logs_(!condition.log_file.empty()),
           intercept_(first_pressure) {}
 
-    std::vector<double> parameters() const override { return {intercept_, slope_}; }
+    std::vector<double> parameters() const override {
+        return {intercept_, slope_, is_blended_ ? 1.0 : 0.0};
+    }
     bool has_state() const override { return true; }
 
     bool prepare(const Stage& stage, BoundaryFlow& flow) override {
         const double time = stage.time;
         const bool regular = stages_++ % interval_ == 0 || stage.is_implicit;
-        if (time < start_ || (!regular && last_time_ != 0)) return false;
+        // Newton's method cannot cross the jump between inflow and outflow.
+        is_blended_ = stage.is_implicit;
+        if (time < start_ || (!regular && last_time_ != 0)) return is_blended_;
         const double measured = goal_.measure(flow);
+        // An implicit step outlasts the running mean.
+        const double smoothing = stage.is_implicit ? 1 : smoothing_;
         // A step that is about to be rejected must not spoil the controller.
-        return std::isfinite(measured) && steer(time, measured);
+        return (std::isfinite(measured) && steer(time, measured, smoothing)) || is_blended_;
+    }
+
+    double longest_step(BoundaryFlow& flow) const override {
+        return kSteeredStep / std::abs(gain_ * goal_.response(flow));
     }
 
     void save(RunState& state) const override {
@@ -61,13 +77,13 @@ public:
     std::vector<std::vector<double>> take_log() override { return std::exchange(log_, {}); }
 
 private:
-    bool steer(double time, double measured) {
+    bool steer(double time, double measured, double smoothing) {
         const double elapsed = time - last_time_;
         if (std::exchange(last_time_, time) == 0) {
             mean_ = measured;
             return false;
         }
-        mean_ += smoothing_ * (measured - mean_);
+        mean_ += smoothing * (measured - mean_);
         if (mean_ == 0) return false;
         const double pressure = intercept_ + slope_ * time;
         slope_ = gain_ * goal_.error(mean_);
@@ -84,6 +100,7 @@ private:
     int interval_;
     bool logs_;
 
+    bool is_blended_ = false;
     double intercept_;
     double slope_ = 0;
     double mean_ = 0;
@@ -109,8 +126,16 @@ void read_mass_flow(Section& section, BoundaryCondition& condition) {
     };
     const double target = section.number("mass-flow-rate");
     condition.log_columns = {"mf", "pbc"};
-    steer_to({measure, [target](double mean) { return 1 - target / mean; }}, section.number("p"),
-             section, condition);
+    // That of a duct without losses: the reciprocal of rho u^2.
+    const auto response = [target](BoundaryFlow& flow) {
+        const double mass =
+            flow.integrate([](const State& u, const Vec& area, double weight, ExactSum& sum) {
+                sum.add(weight * norm(area) * u[0]);
+            });
+        return mass * flow.area() / (target * target);
+    };
+    steer_to({measure, [target](double mean) { return 1 - target / mean; }, response},
+             section.number("p"), section, condition);
 }
 
 void read_mean_pressure(Section& section, BoundaryCondition& condition) {
@@ -124,7 +149,8 @@ void read_mean_pressure(Section& section, BoundaryCondition& condition) {
     };
     const double target = section.number("pressure");
     condition.log_columns = {"p", "pbc"};
-    steer_to({measure, [target](double mean) { return target - mean; }},
+    steer_to({measure, [target](double mean) { return target - mean; },
+              [](BoundaryFlow&) { return 1.0; }},
              section.has("p") ? section.number("p") : target, section, condition);
 }
 
@@ -141,7 +167,8 @@ std::vector<Key> with_steering_keys(std::vector<Key> keys, std::string_view meas
              .at_most(1),
          Key::number("eta", fmt::format("The pressure changes at the rate eta ({}).", error)),
          Key::number("tstart", "When steering starts.").defaults_to("0"),
-         Key::integer("nsteps", "Right-hand sides between measurements. Every implicit step has one.")
+         Key::integer("nsteps",
+                      "Right-hand sides between measurements. Every implicit step has one.")
              .at_least(1)
              .defaults_to("100"),
          Key::text("file",

@@ -187,10 +187,8 @@ Case read_case(const Communicator& comm, const RunOptions& options, const Snapsh
     supply_references(config, setup.problem, surroundings);
     supply_writer(config, setup.problem, setup.time, setup.ini);
     setup.plugins = read_plugins(config, setup.problem, setup.time);
-    if (setup.time.steady) {
-        refuse_what_is_unsteady(config, setup.problem);
-        blend_far_fields(setup.problem);
-    }
+    if (setup.time.steady) refuse_what_is_unsteady(config, setup.problem);
+    if (setup.time.steady || setup.time.implicit) blend_far_fields(setup.problem);
     refuse_misplaced_vortex(config, setup, surroundings);
     setup.question = read_question(config, setup.problem, surroundings);
 

@@ -15,7 +15,8 @@ namespace {
 
 // The work of an implicit step, in right-hand sides, and that of multirate's in unit time for unit
 // stiffness; see docs/evidence/performance.md.
-constexpr double kImplicitStepWork = 2000;
+constexpr double kImplicitStepWork2D = 600;
+constexpr double kImplicitStepWork3D = 1500;
 constexpr double kExplicitWork = 1.3;
 constexpr double kWidestLevelRatio = 128;
 constexpr double kGainInSingle = 1.8;
@@ -35,8 +36,8 @@ std::optional<double> step_for_flow(const Problem& problem) {
     const FreeStream stream = completed({}, problem);
     if (!stream.speed || !(*stream.speed > 0)) return std::nullopt;
     const double length = problem.stream ? problem.stream->length : 1;
-    const bool is_laminar =
-        stream.density && *stream.density * *stream.speed * length < kLaminarReynolds * problem.gas.mu;
+    const bool is_laminar = stream.density && *stream.density * *stream.speed * length <
+                                                  kLaminarReynolds * problem.gas.mu;
     const double steps = problem.model && !problem.resolves_eddies() ? kModelledSteps
                          : is_laminar                                ? kLaminarSteps
                                                                      : kStepsForEddies;
@@ -74,7 +75,7 @@ Race::Race(const Communicator& comm, const Mesh& mesh, const Problem& problem,
     for (const double own : stiffness) sum.add(std::max(own, least));
     const double explicit_work = kExplicitWork * comm.sum(sum) / static_cast<double>(mesh.total) /
                                  (problem.precision == Precision::float32 ? kGainInSingle : 1);
-    even_step = kImplicitStepWork / explicit_work;
+    even_step = (problem.dims == 2 ? kImplicitStepWork2D : kImplicitStepWork3D) / explicit_work;
 }
 
 std::optional<double> Race::implicit_gain() const {
@@ -84,14 +85,18 @@ std::optional<double> Race::implicit_gain() const {
 std::string Race::describe() const {
     const std::optional<double> gain = implicit_gain();
     if (!gain)
-        return fmt::format("formulation = implicit, if the flow allows steps above {:.2g}; otherwise "
-                           "scheme = multirate", even_step);
+        return fmt::format(
+            "formulation = implicit, if the flow allows steps above {:.2g}; otherwise "
+            "scheme = multirate",
+            even_step);
     const double factor = std::max(*gain, 1 / *gain);
     const std::string_view winner = *gain > 1 ? "formulation = implicit" : "scheme = multirate";
-    return fmt::format("{}, if implicit steps are {:.2g} long",
-                       factor < kCloseRace ? "neither: formulation = implicit and scheme = multirate are about as soon"
-                                           : fmt::format("{}, by about {:.0f} times", winner, factor),
-                       likely_step);
+    return fmt::format(
+        "{}, if implicit steps are {:.2g} long",
+        factor < kCloseRace
+            ? "neither: formulation = implicit and scheme = multirate are about as soon"
+            : fmt::format("{}, by about {:.0f} times", winner, factor),
+        likely_step);
 }
 
 bool supply_formulation(const Communicator& comm, Config& config, const Case& setup) {

@@ -32,6 +32,8 @@ void ErrorMeter::follow(const std::vector<double>& scales) {
                                          : flow[0];
             sizes[v] = tolerance_ * conserved * flow[v];
         }
+        // In a slow flow, the dynamic pressure would make the steps follow the faintest sound.
+        sizes[problem.equations().energy()] /= problem.sound_fraction;
     }
     sizes.insert(sizes.end(), scales.begin(), scales.end());
     system_.blocks().device.write(sizes_, 0, sizes);

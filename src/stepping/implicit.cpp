@@ -8,7 +8,7 @@ constexpr const char* kLocalErrorRecord = "hexflux/state/implicit-error";
 
 // A stage may keep this share of a fixed step's own error, or this of the controller's tolerance.
 constexpr double kShareOfError = 0.3;
-constexpr double kShareOfTolerance = 0.01;
+constexpr double kShareOfTolerance = 0.1;
 // Its residual falls to the first fraction at least. It is not held for more than the second once
 // Newton's method stalls, nor ever for more than the third.
 constexpr double kLeastFall = 0.1;
@@ -16,7 +16,7 @@ constexpr double kFallIfStalled = 1e-4;
 constexpr double kGreatestFall = 1e-7;
 
 constexpr int kSweeps = 4;
-constexpr int kSweepsInSlowFlow = 8;
+constexpr int kSweepsInSlowFlow = 6;
 constexpr double kLeastStageFraction = 0.1;
 // A Newton step that leaves this much of the residual has outgrown its preconditioner.
 constexpr double kSlowStep = 0.3;
@@ -113,8 +113,9 @@ bool ImplicitIntegrator::solve_stage(double allowed) {
         if (iteration == own_.most_newton_steps) return before <= passable;
         const bool is_fresh = std::exchange(needs_matrix_, false);
         if (is_fresh) equations_.linearise(HUGE_VAL);
-        const NewtonSearch search{system_.problem().sound_fraction < 1 ? kSweepsInSlowFlow : kSweeps, std::max(own_.linear_tolerance, 0.5 * enough / before),
-                                  kLeastStageFraction};
+        const NewtonSearch search{
+            system_.problem().sound_fraction < 1 ? kSweepsInSlowFlow : kSweeps,
+            std::max(own_.linear_tolerance, 0.5 * enough / before), kLeastStageFraction};
         const auto [solved, safe, fraction] = search(equations_, gmres_, change_);
         ++effort_.newton_steps;
         effort_.iterations += solved.iterations;
@@ -172,6 +173,9 @@ StepOutcome ImplicitIntegrator::take_stages(const Attempt& attempt) {
 }
 
 Integrator::Advance ImplicitIntegrator::advance(const Outputs& outputs) {
+    system_.restore_traces();
+    if (settings_.control)
+        stepper_.propose(std::min(status().dt, system_.boundaries().longest_step()));
     Attempt& attempt = last_attempt_ = stepper_.plan(outputs.next_stop(status().time));
     const std::int64_t evaluations = equations_.evaluations();
     const StepOutcome outcome = take_stages(attempt);

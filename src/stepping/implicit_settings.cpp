@@ -28,7 +28,7 @@ std::vector<Key> with_implicit_keys(std::vector<Key> keys) {
                      "For implicit: the fraction of a residual that GMRES may leave.")
              .above(0)
              .at_most(0.5)
-             .defaults_to("0.05"),
+             .defaults_to("0.03"),
          Key::integer("linear-max-iter",
                       "For implicit: the most iterations of GMRES in a Newton step, each of which "
                       "takes the memory of half a state.")

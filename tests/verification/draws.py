@@ -344,8 +344,9 @@ def draw(seed):
     if case.order > 1:
         case.orders = pick(["equal", "equal", "random", "equal" if steady else "adapted"])
     case.refined = is_tensor and not case.layers and one_in(3)
-    is_steered = any("nscbc" in kind for kind in case.sides.values())
-    is_explicit = is_steered or "filter" in case.stabilisation or case.orders == "adapted"
+    is_explicit = "filter" in case.stabilisation or case.orders == "adapted"
     if scheme.startswith("rk") and not is_explicit and case.order <= 3:
         case.scheme = pick([scheme, "implicit", "implicit"])
+    if case.model == "sa" and not steady:
+        case.model = pick(["sa", "sa-ddes"])
     return case

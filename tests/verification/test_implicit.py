@@ -137,10 +137,6 @@ def test_a_vacuum_ends_the_run_and_keeps_the_last_good_state(here):
         ({TIME: IMPLICIT, "solver-adapt": {"tolerance": 0.01}}, "orders do not adapt"),
         ({TIME: IMPLICIT, "solver": {"shock-capturing": "entropy-filter"}}, "has no derivative"),
         ({TIME: IMPLICIT, "solver-interfaces": {"riemann-solver": "central"}}, "an upwind flux"),
-        (
-            {TIME: IMPLICIT, "soln-bcs-yhi": {"type": "sub-out-nscbc-fp", "p": 1}},
-            "'yhi' is sub-out-nscbc-fp",
-        ),
     ],
 )
 def test_what_cannot_step_implicitly_is_refused(here, changes, message):

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 
-from support import ADAPTIVE, BAD_INPUT, TIME, WRITER, greatest, integrals
+from support import ADAPTIVE, BAD_INPUT, IMPLICIT, TIME, WRITER, greatest, integrals, thorough
 
 # The speed of sound is 1, so the velocity is the Mach number.
 MACH, P = 0.3, 1 / 1.4
@@ -129,6 +129,39 @@ def test_the_means_settle_on_their_targets(here, inlet, outlet, tend):
         assert here.rows("outlet.csv")[-1, 1] == pytest.approx(P, rel=1e-4)
 
 
+def test_a_vortex_and_a_pulse_leave_under_implicit_steps(here):
+    dip = P * (1 - (1 - 0.2 * (0.3 * MACH) ** 2 * np.e) ** 3.5)
+    steps = {TIME: IMPLICIT | {"tend": 4, "dt-max": 0.1}}
+    error = greatest(f"(p - {vortex('t')['p']})/{dip}")
+    error["soln-plugin-integrate"]["nsteps"] = 1
+    rows = duct(here, (12, 12), INLET, OUTLET, vortex(0), 4, error | steps)
+    print(f"greatest error {rows[:, 1].max()}")
+    assert rows[:, 1].max() < 0.1
+
+    pulse = "1e-3*exp(-((x - 0.5)/0.08)^2)"
+    start = {"rho": f"1 + {pulse}", "u": f"{MACH} + {pulse}", "v": 0, "p": f"{P} + {pulse}"}
+    steps = {TIME: IMPLICIT | {"tend": 1.2, "dt": 0.02, "dt-max": None}}
+    echo = greatest(f"(p - {P} - (u - {MACH}))/2e-3")
+    rows = duct(here, (20, 1), INLET, OUTLET, start, 1.2, echo | steps)
+    print(f"greatest echo {rows[:, 1].max()}")
+    assert rows[:, 1].max() < 0.05
+
+
+HELD_FLOW = {key: value for key, value in STEERED.items() if key != "pressure"}
+HELD_FLOW |= {"type": "char-riem-inv-mass-flow", "p": P, "mass-flow-rate": MACH, "eta": 0.1}
+
+
+@pytest.mark.parametrize(
+    ("inlet", "outlet"), [(INLET, STEERED), ({"type": "sub-in-ftpttang"} | TOTALS, HELD_FLOW), thorough(INLET, OUTLET), thorough(TOTAL_INLET, OUTLET)]
+)
+def test_the_means_settle_under_long_implicit_steps(here, inlet, outlet):
+    start = {"rho": 1.2, "u": 0, "v": 0, "p": 1.1 * P}
+    changes = integrals(1, rho="rho", u="u", p="p") | {TIME: IMPLICIT | {"tend": 400, "dt-max": 10}}
+    rows = duct(here, (2, 1), inlet, outlet, start, 400, changes)
+    print(len(rows), rows[-1])
+    np.testing.assert_allclose(rows[-1, 1:], [1, MACH, P], rtol=1e-4)
+
+
 @pytest.mark.thorough
 def test_a_viscous_channel_has_the_outlets_mean_pressure(here):
     here.box(4, 3, "--periodic", "none", "--lower", 0, "--upper", 1)
@@ -158,8 +191,9 @@ def test_a_viscous_channel_has_the_outlets_mean_pressure(here):
         {"dt": 0.0002},
         ADAPTIVE | {"dt": 0.1},
         {"scheme": "multirate", "controller": None, "dt": None},
+        IMPLICIT | {"dt-max": 0.02},
     ],
-    ids=["batches", "rejected-steps", "multirate"],
+    ids=["batches", "rejected-steps", "multirate", "implicit"],
 )
 def test_ranks_blocks_and_restarts_change_no_bit(here, stepping):
     here.box(24, 32, "--periodic", "y", "--lower", 0, "--upper", 1, "--stretch", "0,2.6")
@@ -175,7 +209,7 @@ def test_ranks_blocks_and_restarts_change_no_bit(here, stepping):
         dims=2,
     )
     text = here.run()
-    assert "scheme" not in stepping or int(re.search(r"(\d+) levels?\b", text)[1]) > 2
+    assert not stepping.get("scheme") or int(re.search(r"(\d+) levels?\b", text)[1]) > 2
     whole = here.snapshot("out-2")
     assert whole.steps[1] > 0 or "atol" not in stepping
     here.hexflux("restart", "m.msh", "out-1.pyfrs", "--set", "backend-opencl.blocks=2", ranks=3)

@@ -23,6 +23,9 @@ public:
 
     void restore(double time, const RunState* saved, bool same_equations) override;
     void save(RunState& state) override;
+    /// As for a Boundary. The slots must hold the accepted state's traces.
+    double longest_step();
+
     void prepare(const Stage& stage) override;
     void prepare_rate(double /*time*/) override { follow_walls(); }
     /// The host steers some boundaries at each stage, and cannot take that back.

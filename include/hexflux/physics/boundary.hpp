@@ -47,6 +47,9 @@ public:
     /// Called before each stage, on every rank. Returns whether the parameters have changed.
     virtual bool prepare(const Stage& /*stage*/, BoundaryFlow& /*flow*/) { return false; }
 
+    /// The longest implicit step that its state can follow. Called on every rank.
+    virtual double longest_step(BoundaryFlow& /*flow*/) const { return HUGE_VAL; }
+
     /// Whether its parameters depend on the flow at the walls. If so, follow() comes before every
     /// evaluation of du/dt, on every rank.
     virtual bool follows_walls() const { return false; }

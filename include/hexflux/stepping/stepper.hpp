@@ -55,7 +55,7 @@ public:
     /// level's step.
     void follow(double stiffness);
 
-    /// For implicit steps: the first one's length, and the work of each.
+    /// For implicit steps: the next one's length, and the work of each.
     void propose(double dt) { status_.dt = std::min(dt, settings_.longest_step); }
     void count_right_hand_sides(std::int64_t count) { status_.right_hand_sides += count; }
 
