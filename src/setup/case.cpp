@@ -182,6 +182,7 @@ Case read_case(const Communicator& comm, const RunOptions& options, const Snapsh
         setup.initial_scalars = read_initial_scalars(config, setup.problem);
     if (restart == nullptr) setup.initial = read_initial_conditions(config, setup.problem);
     config.skip("soln-ics");
+    if (setup.time.implicit) setup.time.implicit->starts_impulsively = starts_impulsively(setup);
     setup.device = read_device_settings(config);
     setup.device.request.needs_double = setup.problem.precision == Precision::float64;
     supply_references(config, setup.problem, surroundings);

@@ -118,6 +118,20 @@ bool supply_formulation(const Communicator& comm, Config& config, const Case& se
     return true;
 }
 
+bool starts_impulsively(const Case& setup) {
+    const Problem& problem = setup.problem;
+    const auto is_uniform = [&](int v) {
+        return !setup.initial->primitives[v].uses(0, kFirstFieldVariable);
+    };
+    return problem.sound_fraction < 1 && setup.initial && !problem.depends_on_time() &&
+           is_uniform(0) && is_uniform(problem.equations().energy()) &&
+           std::ranges::any_of(
+               problem.boundaries,
+               [](const BoundaryCondition& condition) {
+                   return condition.type != nullptr && condition.type->is_wall();
+               });
+}
+
 void fit_flux_to_mach(Config& config, Case& setup) {
     Problem& problem = setup.problem;
     Section interfaces = open_problem_section(config, "solver-interfaces");

@@ -1,10 +1,13 @@
 #include "hexflux/stepping/implicit.hpp"
 
+#include "hexflux/core/log.hpp"
+
 namespace hexflux {
 
 namespace {
 
 constexpr const char* kLocalErrorRecord = "hexflux/state/implicit-error";
+constexpr const char* kQuietRecord = "hexflux/state/implicit-quiet-from";
 
 // A stage may keep this share of a fixed step's own error, or this of the controller's tolerance.
 constexpr double kShareOfError = 0.3;
@@ -26,6 +29,13 @@ constexpr double kHopelessStep = 1e-3;
 
 // The first step changes the flow by this many tolerances.
 constexpr double kFirstChange = 10;
+
+// An impulsive start's sound is 1/M times the dynamic pressure, and would take hundreds of steps to
+// follow. So the first few are the longest whatever their error, and damp it; but not in a run so
+// short that the start is what it is for.
+constexpr int kQuietingSteps = 4;
+constexpr double kMostQuietedShare = 0.1;
+constexpr double kQuietingError = 0.01;
 
 }  // namespace
 
@@ -56,7 +66,18 @@ void ImplicitIntegrator::start(const std::optional<Saved>& saved) {
         local_error_ = (*record)[0];
     system_.restore(status().time, state, same_equations);
     hopeless_step_ = kHopelessStep / stiffness_.greatest(status().time);
-    if (status().dt == 0) {
+    if (const auto* record = same_equations ? state->find(kQuietRecord, 1) : nullptr)
+        quiet_from_ = (*record)[0];
+    const double quieting = kQuietingSteps * settings_.longest_step;
+    if (status().dt == 0 && own_.starts_impulsively && !saved &&
+        quieting <= kMostQuietedShare * (settings_.end - settings_.start)) {
+        stepper_.propose(settings_.longest_step);
+        quiet_from_ = status().time + quieting - status().dt / 2;
+        note(
+            "start     until t = {:.3g}, long steps damp this impulsive start's sound, and do not "
+            "follow the flow closely",
+            status().time + quieting);
+    } else if (status().dt == 0) {
         begin_step(status().time);
         stepper_.propose(kFirstChange / meter_.size_of(rates_[0]));
     }
@@ -66,6 +87,7 @@ void ImplicitIntegrator::start(const std::optional<Saved>& saved) {
 void ImplicitIntegrator::save(RunState& state, ElementFields& /*fields*/) {
     stepper_.save(state);
     state.records[kLocalErrorRecord] = {local_error_};
+    if (status().time < quiet_from_) state.records[kQuietRecord] = {quiet_from_};
     system_.save(state);
 }
 
@@ -173,12 +195,14 @@ StepOutcome ImplicitIntegrator::take_stages(const Attempt& attempt) {
 }
 
 Integrator::Advance ImplicitIntegrator::advance(const Outputs& outputs) {
+    const bool is_quieting = status().time < quiet_from_;
     system_.restore_traces();
     if (settings_.control)
         stepper_.propose(std::min(status().dt, system_.boundaries().longest_step()));
     Attempt& attempt = last_attempt_ = stepper_.plan(outputs.next_stop(status().time));
     const std::int64_t evaluations = equations_.evaluations();
-    const StepOutcome outcome = take_stages(attempt);
+    StepOutcome outcome = take_stages(attempt);
+    if (is_quieting && outcome.physical) outcome.error = kQuietingError;
     stepper_.count_right_hand_sides(1 + equations_.evaluations() - evaluations);
     const bool can_go_on =
         stepper_.judge(attempt, outcome) && (attempt.accepted || attempt.dt > hopeless_step_);

@@ -18,7 +18,7 @@ public:
         return {1 + 0.02 * position[0] + 0.01 * position[1], 7, 8};
     }
     bool has_state() const override { return true; }
-    bool prepare(double /*time*/, BoundaryFlow& flow) override {
+    bool prepare(const Stage& /*stage*/, BoundaryFlow& flow) override {
         length_ = flow.integrate([](const State& /*u*/, const Vec& area, double weight,
                                     ExactSum& sum) { sum.add(weight * norm(area)); });
         ++stages_;

@@ -16,7 +16,7 @@ struct Race {
     std::optional<double> implicit_gain() const;
     std::string describe() const;
 
-    double even_step;  ///< An implicit step of this length is as soon as multirate.
+    double even_step;    ///< An implicit step of this length is as soon as multirate.
     double likely_step;  ///< Infinite if nothing says how fast the flow changes.
 };
 
@@ -26,5 +26,9 @@ bool supply_formulation(const Communicator& comm, Config& config, const Case& se
 
 /// Gives Roe's flux the damping for a slow stream, where Newton's method can take it.
 void fit_flux_to_mach(Config& config, Case& setup);
+
+/// Whether a slow flow starts with a uniform density and pressure, beside walls, and nothing forces
+/// it in time.
+bool starts_impulsively(const Case& setup);
 
 }  // namespace hexflux

@@ -46,6 +46,7 @@ private:
     Vector unsolved_;            // What the solves have left out of the step's mean du/dt.
     std::vector<Vector> rates_;  // By stage.
     double hopeless_step_ = 0;
+    double quiet_from_ = -HUGE_VAL;  // The time by which an impulsive start's sound is damped.
     bool needs_matrix_ = true;
     double round_off_ = 0;      // Of the residual's length.
     double local_error_ = 0;    // Of the last accepted step, over its length to the order plus one.

@@ -44,6 +44,8 @@ struct ImplicitSettings {
     int most_newton_steps = 0;
     double linear_tolerance = 0;
     int most_linear_iterations = 0;
+    /// A slow flow's first state is uniform up to its walls, which makes sound of no interest.
+    bool starts_impulsively = false;
     bool is_unasked = false;  ///< As in RunStatus.
 };
 
