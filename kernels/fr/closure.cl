@@ -1,6 +1,6 @@
 // Each element's modelled diffusion, in a buffer that only the cases with some are given. Its rows
-// are the artificial viscosity, the subgrid coefficient, any `cell`, and then what the case needs of a Closure
-// at each site where physics is evaluated; see ClosureRows.
+// are the artificial viscosity, the subgrid coefficient, any `cell`, and then what the case needs
+// of a Closure at each site where physics is evaluated; see ClosureRows.
 #define SITE_ROWS ((MODEL_VARS > 0) + SHOCK_VISCOSITY * SPACINGS)
 #define POINT_SITE(point) (point)
 #define VOLUME_SITE(point) (FIRST_VOLUME_SITE + (point))

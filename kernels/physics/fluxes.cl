@@ -85,16 +85,17 @@ INLINE void carry_scalars(const T left[VARS], const T right[VARS], T flux[VARS])
                                                  : right[SCALAR(s)] * (REAL(1) / right[0]));
 }
 
-INLINE void chosen_flux(const T left[VARS], const T right[VARS], const T n[DIMS], real sound_fraction,
-                        T flux[VARS]) {
+INLINE void chosen_flux(const T left[VARS], const T right[VARS], const T n[DIMS],
+                        real sound_fraction, T flux[VARS]) {
     if (sound_fraction < 1)
         roe_flux(left, right, n, sound_fraction, flux);
     else
         riemann_flux(left, right, n, flux);
 }
 
-// The Riemann problem is solved in the frame of the face. `sound_fraction` is SOUND_FRACTION or, at an
-// open boundary, 1: its ghost state is made of true sound waves, and slowed ones are unstable there.
+// The Riemann problem is solved in the frame of the face. `sound_fraction` is SOUND_FRACTION or, at
+// an open boundary, 1: its ghost state is made of true sound waves, and slowed ones are unstable
+// there.
 INLINE void upwind_flux(const T left[VARS], const T right[VARS], const T n[AREA_SIZE],
                         real sound_fraction, T flux[VARS]) {
     if (ROTATING) {

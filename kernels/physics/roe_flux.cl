@@ -6,12 +6,13 @@ INLINE T smoothed_size(T speed) {
 }
 
 // The damping of sound by Turkel's preconditioning (Guillard and Viozat, Comput. Fluids 28, 1999),
-// which slows it to a `sound_fraction` of its speed, or more in a faster flow. Roe's own damps the normal velocity at the speed of
-// sound, so its error in the pressure grows as 1/M. Returns the damping of the density, and sets
-// that of the normal momentum.
+// which slows it to a `sound_fraction` of its speed, or more in a faster flow. Roe's own damps the
+// normal velocity at the speed of sound, so its error in the pressure grows as 1/M. Returns the
+// damping of the density, and sets that of the normal momentum.
 INLINE T slowed_damping(const RoeAverage* mean, T dp, T dvn, real sound_fraction, T* of_momentum) {
     const T square = mean->sound * mean->sound, vn = mean->vn;
-    const T slowing = fmin(inner(mean->v, mean->v) / square + sound_fraction * sound_fraction, SPLAT(1));
+    const T slowing =
+        fmin(inner(mean->v, mean->v) / square + sound_fraction * sound_fraction, SPLAT(1));
     const T drift = REAL(0.5) * (1 + slowing) * vn, lag = vn - drift;
     const T sound = sqrt(lag * lag + slowing * square);
     const T slow = smoothed_size(drift - sound), fast = smoothed_size(drift + sound);

@@ -182,8 +182,9 @@ void Fields::fill_closures() {
                         ? subgrid_coefficient(problem_, shape, evaluate(mesh_.nodes_of(element)))
                         : 0;
         if (problem_.resolves_eddies())
-            std::copy_n(cell_tensor(shape, problem_.order, evaluate(mesh_.nodes_of(element))).begin(),
-                        rows.element_rows - 2, &values[2]);
+            std::copy_n(
+                cell_tensor(shape, problem_.order, evaluate(mesh_.nodes_of(element))).begin(),
+                rows.element_rows - 2, &values[2]);
         sites.fill(element, values);
     });
 }

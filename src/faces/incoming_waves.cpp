@@ -122,7 +122,8 @@ void IncomingWaves::launch(const WaveKernel::Launch& launch) {
 void IncomingWaves::prepare(const Stage& stage) {
     if (stage.first) {
         step_start_ = stage.time;
-        greatest_rate_ = (stage.is_implicit ? kMostImplicitRelaxation : kMostRelaxationInStep) / stage.dt;
+        greatest_rate_ =
+            (stage.is_implicit ? kMostImplicitRelaxation : kMostRelaxationInStep) / stage.dt;
         is_implicit_ = stage.is_implicit;
         is_within_step_ = true;
     }

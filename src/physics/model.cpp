@@ -30,7 +30,7 @@ const std::vector<Model>& turbulence_models() {
     static const std::vector<Model> models{
         spalart_allmaras(),
         {"sst",
-"sst",
+         "sst",
          {{"k", {0, 0, 1e-3}}, {"ln_omega", {0, 100, 0}, 2}},
          {{"omega", "exp(ln_omega)"},
           {"mu_t",
@@ -54,7 +54,7 @@ Key model_key() {
     for (const Model& model : turbulence_models()) names.push_back(model.name);
     return Key::choice("turbulence-model", names,
                        "A [model](../guides/turbulence.md): the negative Spalart–Allmaras model, "
- "Menter's SST of 2003, or the first as a delayed detached-eddy simulation.")
+                       "Menter's SST of 2003, or the first as a delayed detached-eddy simulation.")
         .defaults_to("none");
 }
 

@@ -145,7 +145,8 @@ struct Schemas {
              .optional(),
          Key::number("reference-mach",
                      "For roe, with Newton's method: the flow's typical Mach number, for which the "
- "dissipation is [scaled](../guides/steady.md#slow-flows) below 0.2. By default the stream's, if that is below 0.1.")
+                     "dissipation is [scaled](../guides/steady.md#slow-flows) below 0.2. By "
+                     "default the stream's, if that is below 0.1.")
              .above(0)
              .at_most(1)
              .optional(),

@@ -219,8 +219,10 @@ Stabilisation read_stabilisation(Config& config, SchemeSections& sections, int o
 std::vector<Key> with_stabilisation_keys(std::vector<Key> keys) {
     keys.insert(
         keys.end(),
-        {Key::text("anti-alias",
-                   "What to over-integrate: flux, surf-flux, both with a comma, or none. With a turbulence model in time, and no split form or entropy filter, the default is flux.")
+        {Key::text(
+             "anti-alias",
+             "What to over-integrate: flux, surf-flux, both with a comma, or none. With a "
+             "turbulence model in time, and no split form or entropy filter, the default is flux.")
              .defaults_to("none"),
          Key::choice(
              "split-form", {"none", "kennedy-gruber", "ranocha"},

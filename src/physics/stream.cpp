@@ -116,6 +116,8 @@ std::optional<Stream> read_stream(Config& config, const Gas& gas, int dims) {
     stream.speed = section.has("speed") ? section.number("speed") : section.number("mach") * sound;
     stream.mach = section.has("mach") ? section.number("mach") : stream.speed / sound;
     stream.length = section.number("length");
+    if (section.has("length") || section.has("reynolds") || std::abs(stream.speed - 1) < 1e-9)
+        stream.passage = stream.length / stream.speed;
     read_wind_axes(section, dims, stream);
     return stream;
 }

@@ -31,7 +31,8 @@ public:
           interval_((time.end - origin_) / kShareSamples),
           next_(origin_) {
         const Scope scope{nullptr, variables_.names(), &variables_.definitions()};
-        for (const char* name : {"u", "v", problem.dims == 3 ? "w" : "0", "k_modelled", "shielding"})
+        for (const char* name :
+             {"u", "v", problem.dims == 3 ? "w" : "0", "k_modelled", "shielding"})
             sampled_.push_back(parse_expression(name, scope));
     }
 
@@ -48,7 +49,8 @@ public:
                 if (hash_text("", mesh.indices[element]) % stride != 0) continue;
                 centres_.push_back({element, centre.points[0]});
                 positions_.push_back(map.positions(mesh.nodes_of(element))[0]);
-                volumes_.push_back(part.shape->volume * metrics(mesh.nodes_of(element))[0].jacobian);
+                volumes_.push_back(part.shape->volume *
+                                   metrics(mesh.nodes_of(element))[0].jacobian);
             }
         }
         sums_ = {widths_on(mesh, [](const Shape&) { return kRows; }),
@@ -104,11 +106,13 @@ public:
 
     void finish() override {
         if (count_ < kFewestShareSamples)
-            return note("eddies    too few samples yet, from t = {:g}, to say how much was resolved",
-                        origin_);
-        note("eddies    {:.0f}% of the turbulent energy was resolved outside the shielded layers, "
-             "and {:.0f}% in all, from t = {:.4g}",
-             100 * unshielded_, 100 * whole_, first_);
+            return note(
+                "eddies    too few samples yet, from t = {:g}, to say how much was resolved",
+                origin_);
+        note(
+            "eddies    {:.0f}% of the turbulent energy was resolved outside the shielded layers, "
+            "and {:.0f}% in all, from t = {:.4g}",
+            100 * unshielded_, 100 * whole_, first_);
     }
 
 private:

@@ -33,7 +33,8 @@ PointSet ClosureRows::sites(const Problem& problem, const Shape& shape) const {
 }
 
 ClosureRows::ClosureRows(const Problem& problem, const Shape& shape)
-    : element_rows(kFirstCellRow + (problem.resolves_eddies() ? shape.dims * (shape.dims + 1) / 2 : 0)),
+    : element_rows(kFirstCellRow +
+                   (problem.resolves_eddies() ? shape.dims * (shape.dims + 1) / 2 : 0)),
       distances(problem.model ? 1 : 0),
       spacings(problem.stabilisation.shock_viscosity
                    ? (problem.frame ? 3 : 0) + shape.dims * (shape.dims + 1) / 2
@@ -65,7 +66,8 @@ std::vector<double> off_the_wall(std::vector<double> distances, int order) {
     return distances;
 }
 
-std::array<double, 6> cell_tensor(const Shape& shape, int order, const std::vector<Metric>& metrics) {
+std::array<double, 6> cell_tensor(const Shape& shape, int order,
+                                  const std::vector<Metric>& metrics) {
     const double weight = shape.dims / std::pow(order + 1, 2) /
                           static_cast<double>(shape.edges.size() * metrics.size());
     std::array<double, 6> lower{};

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "hexflux/core/cores.hpp"
-#include "hexflux/mesh/element_offsets.hpp"
 #include "hexflux/physics/free_stream.hpp"
+#include "hexflux/plugins/registry.hpp"
 #include "hexflux/reference/stable_step.hpp"
 #include "hexflux/setup/defaults.hpp"
 #include "hexflux/stepping/steady_settings.hpp"
@@ -34,7 +34,8 @@ constexpr double kSlowMach = 0.1;
 
 std::optional<double> step_for_flow(const Problem& problem) {
     const FreeStream stream = completed({}, problem);
-    if (!stream.speed || !(*stream.speed > 0)) return std::nullopt;
+    if (!stream.speed || !(*stream.speed > 0) || (problem.stream && !problem.stream->passage))
+        return std::nullopt;
     const double length = problem.stream ? problem.stream->length : 1;
     const bool is_laminar = stream.density && *stream.density * *stream.speed * length <
                                                   kLaminarReynolds * problem.gas.mu;
@@ -67,8 +68,8 @@ std::vector<double> stiffness_in_stream(const Mesh& mesh, Problem problem, doubl
 }  // namespace
 
 Race::Race(const Communicator& comm, const Mesh& mesh, const Problem& problem,
-           const std::vector<double>& stiffness, double longest_step)
-    : likely_step(std::min(longest_step, step_for_flow(problem).value_or(HUGE_VAL))) {
+           const std::vector<double>& stiffness)
+    : likely_step(step_for_flow(problem).value_or(HUGE_VAL)) {
     const double least =
         comm.max(stiffness.empty() ? 0 : std::ranges::max(stiffness)) / kWidestLevelRatio;
     ExactSum sum;
@@ -103,8 +104,10 @@ bool supply_formulation(const Communicator& comm, Config& config, const Case& se
     const Problem& problem = setup.problem;
     Section time = config.open(time_schema());
     const Names chosen{"formulation", "scheme", "dt", "controller", "cfl", "max-levels"};
-    // Single precision may be all that the device has.
-    if (!problem.model || !problem.stream || problem.precision != Precision::float64 ||
+    // Single precision may be all that the device has, and long steps would damp the sound.
+    if (!problem.model || !problem.stream || !problem.stream->passage ||
+        !config.instances_of(fwh_plugin().schema.name).empty() ||
+        problem.precision != Precision::float64 ||
         std::ranges::any_of(chosen, [&](const std::string& key) { return time.has(key); }) ||
         !obstacle_to_newton(problem).empty() || config.open(adapt_schema()).present())
         return false;
@@ -113,7 +116,9 @@ bool supply_formulation(const Communicator& comm, Config& config, const Case& se
     if (comm.any(!config.faults().errors().empty())) return false;
     std::vector<double> stiffness;
     comm.together([&] { stiffness = stiffness_in_stream(setup.mesh, problem, start); });
-    if (Race(comm, setup.mesh, problem, stiffness, longest).implicit_gain() <= 1) return false;
+    Race race(comm, setup.mesh, problem, stiffness);
+    race.likely_step = std::min(race.likely_step, longest);
+    if (race.implicit_gain() <= 1) return false;
     time.supply("formulation", "implicit");
     return true;
 }

@@ -65,7 +65,8 @@ ElementValues stirred(ElementValues state, const Case& setup) {
         state(element, values);
         const double factor =
             1 + kStirring * signed_fraction(hash_text("stirring", setup.mesh.indices[element]));
-        for (double& value : values.last(values.size() / setup.problem.variables())) value *= factor;
+        for (double& value : values.last(values.size() / setup.problem.variables()))
+            value *= factor;
     };
 }
 
@@ -297,10 +298,9 @@ ElementValues first_state(const Case& setup, const Restart* restart) {
         restart != nullptr
             ? restart_state(setup, *restart)
             : initial_state(setup.mesh, setup.problem, setup.initial.value(), setup.time.start);
-    const bool has_eddies =
-        restart != nullptr && setup.problem.model &&
-        values_in(restart->header.resolved_config)["solver.turbulence-model"] ==
-            setup.problem.model->name;
+    const bool has_eddies = restart != nullptr && setup.problem.model &&
+                            values_in(restart->header.resolved_config)["solver.turbulence-model"] ==
+                                setup.problem.model->name;
     if (!setup.problem.resolves_eddies() || setup.problem.dims == 2 || has_eddies) return state;
     return stirred(std::move(state), setup);
 }

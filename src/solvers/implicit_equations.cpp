@@ -54,7 +54,8 @@ std::vector<double> ImplicitEquations::find_scales() {
     };
     const double density = mean_size(0);
     const double energy = mean_size(problem.equations().energy());
-    std::vector<double> scales(problem.dims + 2, problem.sound_fraction * std::sqrt(density * energy));
+    std::vector<double> scales(problem.dims + 2,
+                               problem.sound_fraction * std::sqrt(density * energy));
     scales.front() = density;
     scales.back() = energy;
     for (size_t s = 0; s < problem.passive_scalars().size(); ++s)

@@ -99,11 +99,10 @@ TimeSettings read_implicit(Config& config, Section& section, const Problem& prob
     if (!has_norm) settings.implicit->tolerance = section.number("step-tolerance");
     // The error estimate cannot see a disturbance that is still small, and long steps would damp
     // it.
-    if (problem.stream)
+    if (problem.stream && problem.stream->passage)
         section.supply("dt-max",
-                       fmt::format("{:.6g}", kLongestImplicitStep * problem.stream->length /
-                                                 problem.stream->speed));
-    if (!problem.stream && !section.has("dt-max") && !section.has("dt"))
+                       fmt::format("{:.6g}", kLongestImplicitStep * *problem.stream->passage));
+    if (!section.has("dt-max") && !section.has("dt"))
         section.refuse("formulation",
                        "it needs dt-max, since long steps would damp an instability before it "
                        "shows; give about a tenth of the flow's period, or a fixed dt");
@@ -121,7 +120,9 @@ const SectionSchema& time_schema() {
             {Key::choice("formulation", {"std", "explicit", "implicit", "steady"},
                          "Explicit steps in time, under either name; [implicit "
                          "ones](../guides/implicit.md); or a [steady "
-                         "solution](../guides/steady.md), which needs no scheme, dt or tend. With a turbulence model in a free stream, and no scheme, the default is the sooner of the first two.")
+                         "solution](../guides/steady.md), which needs no scheme, dt or tend. With "
+                         "a turbulence model in a free stream, and no scheme, the default is the "
+                         "sooner of the first two.")
                  .lacks({"dual"})
                  .defaults_to("std"),
              Key::choice("scheme", scheme_names(),
@@ -159,7 +160,7 @@ const SectionSchema& time_schema() {
                  .defaults_to("8"),
              Key::number("dt-max",
                          "The longest adaptive step. Implicit steps with no dt need it, or take it "
-                         "from [free-stream].")
+                         "from the length of [free-stream].")
                  .above(0)
                  .defaults_to("100"),
              Key::number("dt-min", "An adaptive step that must be shorter than this ends the run.")
@@ -226,10 +227,11 @@ TimeSettings read_time_settings(Config& config, const Problem& problem) {
     Section section = config.open(time_schema());
     if (section.choice("formulation") == "steady") {
         if (problem.resolves_eddies())
-            section.refuse("formulation",
-                           fmt::format("turbulence-model = {} resolves eddies in time, so give tend; "
-                                       "for a steady flow to start from, use {}",
-                                       problem.model->name, problem.model->kernel));
+            section.refuse(
+                "formulation",
+                fmt::format("turbulence-model = {} resolves eddies in time, so give tend; "
+                            "for a steady flow to start from, use {}",
+                            problem.model->name, problem.model->kernel));
         return read_steady_settings(section, problem);
     }
     if (problem.stabilisation.shock_viscosity)

@@ -70,7 +70,9 @@ bool Schedule::includes(double time) const {
 
 Stepper::Stepper(const TimeSettings& settings)
     : settings_(settings),
-      status_{.dt = settings.dt * settings.steps_in_cycle(), .stride = settings.steps_in_cycle(), .is_unasked = settings.implicit && settings.implicit->is_unasked},
+      status_{.dt = settings.dt * settings.steps_in_cycle(),
+              .stride = settings.steps_in_cycle(),
+              .is_unasked = settings.implicit && settings.implicit->is_unasked},
       stability_limit_(settings.scheme->stability_limit()) {
     move_to(settings.start);
 }

@@ -124,10 +124,9 @@ std::optional<Race> StepSurvey::race(const Communicator& comm) const {
     Race race(comm, setup_.mesh, setup_.problem, stiffness_across_levels());
     if (time.implicit && time.is_fixed()) {
         race.likely_step = time.dt;
-    } else if (time.implicit && !setup_.problem.stream) {
-        race.likely_step =
-            time.dt > 0 ? std::min(race.likely_step, time.longest_step) : time.longest_step;
-    } else if (std::isfinite(race.likely_step)) {
+    } else if (time.implicit && time.dt == 0 && !setup_.problem.stream) {
+        race.likely_step = time.longest_step;
+    } else if (time.implicit || std::isfinite(race.likely_step)) {
         race.likely_step = std::min(race.likely_step, time.longest_step);
     }
     return race;

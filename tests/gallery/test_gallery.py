@@ -46,8 +46,9 @@ QUICK = {
         LOW | {f"{TIME}.tend": 2, "soln-plugin-tavg.tstart": 1, "soln-plugin-tavg.dt-out": 1},
     ),
     "backward-step": (
-        {"LAYERS": "1", "STEADY_ORDER": "1", "PIXELS": "400"},
-        LOW | {f"{TIME}.tend": 0.5, "soln-plugin-tavg.tstart": 0.25, "soln-plugin-tavg.dt-out": 0.25},
+        {"LAYERS": "1", "STEADY_ORDER": "1"},
+        LOW
+        | {f"{TIME}.tend": 0.5, "soln-plugin-tavg.tstart": 0.25, "soln-plugin-tavg.dt-out": 0.25},
     ),
     "impeller": ({}, LOW),
     "sod": ({}, {}),

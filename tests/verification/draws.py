@@ -347,6 +347,8 @@ def draw(seed):
     is_explicit = "filter" in case.stabilisation or case.orders == "adapted"
     if scheme.startswith("rk") and not is_explicit and case.order <= 3:
         case.scheme = pick([scheme, "implicit", "implicit"])
+    if case.scheme in ("implicit", "steady") and 0 < mach < 0.1:
+        case.flux = "roe"
     if case.model == "sa" and not steady:
         case.model = pick(["sa", "sa-ddes"])
     return case

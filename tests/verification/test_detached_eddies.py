@@ -30,7 +30,11 @@ def test_in_a_uniform_shear_it_is_smagorinskys_model_on_the_spacing_across_the_v
     balanced = np.interp(cb1 / (cw1 * kappa**2), r * g * (65 / (g**6 + 64)) ** (1 / 6), r)
     nu_t = balanced * (kappa * 0.65) ** 2 * width_squared * 0.2
     flow = STREAM | {"u": 0, "w": 0} | velocity | {"viscosity-ratio": nu_t / 1e-9}
-    ends = {f"soln-bcs-{axis}{end}": {"type": "sup-in-fa"} | flow for axis in "xyz" for end in ("lo", "hi")}
+    ends = {
+        f"soln-bcs-{axis}{end}": {"type": "sup-in-fa"} | flow
+        for axis in "xyz"
+        for end in ("lo", "hi")
+    }
     steps = {TIME: {"dt": 1e-3, "tend": 0.05}, WRITER: None, "constants": {"mu": 1e-9}}
     case = DDES | ends | steps | integrals(nu="nu_tilde", shielded="shielding")
     here.ini(case | {"soln-ics": flow})
@@ -40,7 +44,6 @@ def test_in_a_uniform_shear_it_is_smagorinskys_model_on_the_spacing_across_the_v
     here.run("--overwrite")
     _, nu, shielded = here.rows().T
     # Production alone would have added 0.14%.
-    print(nu[0] / nu_t, nu[-1] / nu[0] - 1)
     assert nu[-1] / nu[0] == pytest.approx(1, abs=1e-4)
     assert shielded.max() < 1e-12
 
@@ -50,7 +53,7 @@ def test_a_flat_plate_is_shielded_from_a_filter_of_a_tenth_of_its_layer(here):
     """The layer is 0.016 thick at x = 0.97, where the points are 0.0022 apart along the wall."""
 
     def friction(snapshot):
-        here.hexflux("export", "boundary", "m.msh", snapshot, "wall.csv", "--overwrite")
+        here.hexflux("export", "boundary", "m.msh", snapshot, "wall.csv")
         wall = table(here / "wall.csv")
         return wall["Cf"][abs(wall["x"] - 0.97) < 0.05].mean()
 
@@ -60,7 +63,6 @@ def test_a_flat_plate_is_shielded_from_a_filter_of_a_tenth_of_its_layer(here):
     changes |= {f"{WRITER}.dt-out": 2}
     flags = [f"--set={key}={value}" for key, value in changes.items()]
     here.hexflux("restart", "m.msh", "out.pyfrs", "c.ini", *flags)
-    print(friction("ddes.pyfrs"), friction("out.pyfrs"))
     assert friction("ddes.pyfrs") == pytest.approx(friction("out.pyfrs"), rel=0.02)
     line = sample(here, "(0.97, 0.001), (0.97, 0.012), 8", "shielding", snapshot="ddes")
     assert line["shielding"].min() > 0.99
@@ -72,7 +74,10 @@ def test_the_summary_has_the_resolved_share_on_any_ranks_and_across_a_restart(he
     flow = STREAM | {"v": "0.1*sin(x)", "viscosity-ratio": 300}
     steps = {TIME: MULTIRATE | {"tend": 16 * np.pi}, WRITER: {"dt-out": 4 * np.pi}}
     here.ini(
-        DDES | steps | {"constants": {"mu": 1e-5}, "soln-ics": flow} | integrals(50, k="k_modelled"),
+        DDES
+        | steps
+        | {"constants": {"mu": 1e-5}, "soln-ics": flow}
+        | integrals(50, k="k_modelled"),
         dims=2,
     )
 
@@ -84,7 +89,6 @@ def test_the_summary_has_the_resolved_share_on_any_ranks_and_across_a_restart(he
     v = np.hypot.reduce(here.snapshot("out-3").values[:, 2].ravel())
     resolved = 0.5 * v**2 / here.snapshot("out-3").values[:, 2].size * (2 * np.pi) ** 2
     share = 100 * resolved / (resolved + modelled[time > 8 * np.pi].mean())
-    print(share, whole[0])
     assert 20 < share < 90
     assert [int(whole[1]), int(whole[2])] == pytest.approx([share] * 2, abs=2)
     last = here.snapshot("out-4")

@@ -152,13 +152,18 @@ HELD_FLOW |= {"type": "char-riem-inv-mass-flow", "p": P, "mass-flow-rate": MACH,
 
 
 @pytest.mark.parametrize(
-    ("inlet", "outlet"), [(INLET, STEERED), ({"type": "sub-in-ftpttang"} | TOTALS, HELD_FLOW), thorough(INLET, OUTLET), thorough(TOTAL_INLET, OUTLET)]
+    ("inlet", "outlet"),
+    [
+        (INLET, STEERED),
+        ({"type": "sub-in-ftpttang"} | TOTALS, HELD_FLOW),
+        thorough(INLET, OUTLET),
+        thorough(TOTAL_INLET, OUTLET),
+    ],
 )
 def test_the_means_settle_under_long_implicit_steps(here, inlet, outlet):
     start = {"rho": 1.2, "u": 0, "v": 0, "p": 1.1 * P}
     changes = integrals(1, rho="rho", u="u", p="p") | {TIME: IMPLICIT | {"tend": 400, "dt-max": 10}}
     rows = duct(here, (2, 1), inlet, outlet, start, 400, changes)
-    print(len(rows), rows[-1])
     np.testing.assert_allclose(rows[-1, 1:], [1, MACH, P], rtol=1e-4)
 
 

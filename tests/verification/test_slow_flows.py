@@ -29,7 +29,6 @@ def test_a_slow_stream_has_the_pressure_of_potential_flow_at_little_more_cost(he
 
     usual, _ = solve(0.2)
     work, miss = solve(0.01)
-    print(usual, work, miss)
     assert miss < 1e-3
     assert work < 3 * usual
 
@@ -99,13 +98,40 @@ def test_a_turbulent_flow_takes_the_sooner_steps_unless_told(here, stretch, flag
     assert "anti-alias flux" in text
 
 
+@pytest.mark.quick
+def test_a_length_that_nobody_gave_sets_no_step(here):
+    plate(here, 6, {"free-stream": {"speed": 50}})
+    assert re.search(r"^time +multirate ", here.hexflux("check", "m.msh", "c.ini"), re.M)
+    flag = f"--set={TIME}.formulation=implicit"
+    assert "it needs dt-max" in here.hexflux("check", "m.msh", "c.ini", flag, code=BAD_INPUT)
+
+
+def test_an_impulsive_start_takes_few_steps_and_resumes_with_the_same_bits(here):
+    """The stream meets a wall at 30 degrees, with sound of 100 times its dynamic pressure."""
+    here.box(6, 6, "--periodic", "none", "--lower", 0, "--upper", 1)
+    case = ONLY_STREAM | FAR | {"soln-bcs-ylo": {"type": "no-slp-adia-wall"}}
+    case |= {"free-stream": {"mach": 0.01, "reynolds": 20, "alpha": -30}}
+    case |= {TIME: IMPLICIT | {"dt-max": 0.5, "tend": 20}}
+    here.ini(case | {WRITER: {"dt-out": None, "times": "[0, 1, 20]"}}, dims=2)
+    assert "long steps damp" in here.run()
+    whole = here.snapshot("out-2")
+    print(whole.steps)
+    assert sum(whole.steps) < 60
+    here.hexflux("restart", "m.msh", "out-1.pyfrs", ranks=2)
+    assert here.snapshot("out-2").same_bits(whole)
+
+
 def test_steps_that_were_not_asked_for_miss_no_row_and_only_slow_ones_get_a_hint(here):
     plate(here, 6, integrals(1000, mass="rho"))
     text = here.run()
     assert "sooner would be" not in text
     assert len(table(here / "integral.csv")) == 1 + int(re.search(r"(\d+) accepted", text)[1])
-    text = here.run("--overwrite", f"--set={TIME}.formulation=implicit", f"--set={TIME}.dt-max=1e-7",
-                    f"--set={TIME}.tend=1e-7")
+    text = here.run(
+        "--overwrite",
+        f"--set={TIME}.formulation=implicit",
+        f"--set={TIME}.dt-max=1e-7",
+        f"--set={TIME}.tend=1e-7",
+    )
     assert text.count("sooner would be scheme = multirate") == 1
 
 

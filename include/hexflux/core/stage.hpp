@@ -26,7 +26,7 @@ struct Stage {
     Combination previous_sum = {};
     /// Its place in a multirate cycle, where `dt` is the finest level's step; otherwise -1.
     int tick = -1;
-    bool is_local = false;  ///< Each point's step is `dt` times its own local step.
+    bool is_local = false;     ///< Each point's step is `dt` times its own local step.
     bool is_implicit = false;  ///< It is a whole step, in which du/dt is evaluated at trial states.
 };
 

@@ -15,6 +15,8 @@ struct Stream {
     double length;  ///< The reference chord.
     Vec direction;
     std::optional<Vec> lift;  ///< Its direction, unless nothing says which way is up.
+    /// The time in which it passes that length, unless the length is a default of one metre.
+    std::optional<double> passage;
 
     Vec velocity() const { return speed * direction; }
     double dynamic_pressure() const { return 0.5 * density * speed * speed; }

@@ -30,7 +30,8 @@ struct ClosureRows {
 std::vector<double> off_the_wall(std::vector<double> distances, int order);
 
 /// The `cell` of a PointClosure, from the metrics at an element's solution points.
-std::array<double, 6> cell_tensor(const Shape& shape, int order, const std::vector<Metric>& metrics);
+std::array<double, 6> cell_tensor(const Shape& shape, int order,
+                                  const std::vector<Metric>& metrics);
 
 /// Finds the rows of elements of one shape, but for their `element_rows`. It is thread-safe.
 class SiteClosures {

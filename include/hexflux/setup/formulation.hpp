@@ -7,10 +7,9 @@ namespace hexflux {
 /// A forecast of whether explicit or implicit steps are sooner. It comes from the mesh and the flow
 /// alone, so that a case has one default on any device.
 struct Race {
-    /// `stiffness` is the spectral radius in each of this rank's elements, and `longest_step` any
-    /// limit that the case sets on an implicit step. Collective.
+    /// `stiffness` is the spectral radius in each of this rank's elements. Collective.
     Race(const Communicator& comm, const Mesh& mesh, const Problem& problem,
-         const std::vector<double>& stiffness, double longest_step = HUGE_VAL);
+         const std::vector<double>& stiffness);
 
     /// How many times sooner implicit steps are than multirate's, if their length is known.
     std::optional<double> implicit_gain() const;
