@@ -9,7 +9,7 @@
                      : shelf_3) + \
      (size_t)((k) / 4) * elements * VARS * POINTS)
 
-// As rint(), below 2^51. That is a call on some CPUs, and five times as slow.
+// As rint(), below 2^51. With that, basis_products takes nearly three times as long on PoCL.
 INLINE T nearest_whole(T x) {
     return (x + REAL(0x1.8p52)) - REAL(0x1.8p52);
 }

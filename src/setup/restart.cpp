@@ -298,11 +298,11 @@ ElementValues first_state(const Case& setup, const Restart* restart) {
         restart != nullptr
             ? restart_state(setup, *restart)
             : initial_state(setup.mesh, setup.problem, setup.initial.value(), setup.time.start);
-    const bool has_eddies = restart != nullptr && setup.problem.model &&
+    if (!setup.problem.resolves_eddies() || setup.problem.dims == 2) return state;
+    const bool has_eddies = restart != nullptr &&
                             values_in(restart->header.resolved_config)["solver.turbulence-model"] ==
-                                setup.problem.model->name;
-    if (!setup.problem.resolves_eddies() || setup.problem.dims == 2 || has_eddies) return state;
-    return stirred(std::move(state), setup);
+                                setup.problem.model.value().name;
+    return has_eddies ? state : stirred(std::move(state), setup);
 }
 
 }  // namespace hexflux

@@ -115,7 +115,6 @@ def test_an_impulsive_start_takes_few_steps_and_resumes_with_the_same_bits(here)
     here.ini(case | {WRITER: {"dt-out": None, "times": "[0, 1, 20]"}}, dims=2)
     assert "long steps damp" in here.run()
     whole = here.snapshot("out-2")
-    print(whole.steps)
     assert sum(whole.steps) < 60
     here.hexflux("restart", "m.msh", "out-1.pyfrs", ranks=2)
     assert here.snapshot("out-2").same_bits(whole)
