@@ -202,10 +202,12 @@ Integrator::Advance ImplicitIntegrator::advance(const Outputs& outputs) {
     Attempt& attempt = last_attempt_ = stepper_.plan(outputs.next_stop(status().time));
     const std::int64_t evaluations = equations_.evaluations();
     StepOutcome outcome = take_stages(attempt);
+    const double estimate = outcome.error;
     if (is_quieting && outcome.physical) outcome.error = kQuietingError;
     stepper_.count_right_hand_sides(1 + equations_.evaluations() - evaluations);
     const bool can_go_on =
         stepper_.judge(attempt, outcome) && (attempt.accepted || attempt.dt > hopeless_step_);
+    if (is_quieting && outcome.physical) attempt.error = estimate;
     if (!can_go_on)
         failed_residuals_ =
             outcome.physical ? meter_.squares().read() : equations_.squared_residuals();
