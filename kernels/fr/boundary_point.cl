@@ -7,6 +7,7 @@ INLINE void write_boundary_state(BOUNDARY_PARAMETERS, size_t face, int q) {
     real surface[VARS];
     FOR (v, VARS) at.u[v] = TRACE_SLOT(face)[v * FACE_POINTS + q];
     apply_condition(points, face_table, parameters, tables, time, mu, face, q, &at);
+    if (at.traits & MORTARED) return;
     surface_state(at.traits, at.u, at.ghost, at.neumann_weight, surface);
     FOR (v, VARS) OWNED_SLOT(face)[v * FACE_POINTS + q] = surface[v];
 }

@@ -89,3 +89,16 @@ INLINE T total_inlet_stiffening(const T ghost[VARS], T length_over_mu) {
                           outgoing_wave_weight(&flow, SPLAT(0), length_over_mu));
     return fmax(REAL(0.5) + REAL(0.5) / (sqrt(mach_squared) + weight), SPLAT(1));
 }
+
+// Gas that flows back in comes from rest at the back pressure, so it cannot gain speed for nothing.
+INLINE void outflow_ghost(const Flow* flow, const T n[AREA_SIZE], T back_pressure, T length_over_mu,
+                          T ghost[VARS]) {
+    const T vn = inner(flow->v, n) - SWEEP(n), p = back_pressure / backflow_compression(flow, vn);
+    const T weight = outgoing_wave_weight(flow, SPLAT(0), length_over_mu);
+    // The impedance is taken at the greater pressure, so that an entering shock has about the right
+    // jump in velocity.
+    const T surplus = weight * (flow->p - p) * rsqrt(REAL(GAMMA) * flow->rho * fmax(flow->p, p));
+    T v[DIMS];
+    FOR (c, DIMS) v[c] = flow->v[c] + surplus * n[c];
+    state_of(flow->rho * pow(p / flow->p, weight * REAL(1 / GAMMA)), v, p, ghost);
+}

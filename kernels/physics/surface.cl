@@ -84,7 +84,7 @@ INLINE void impose_wall_function(const T u[VARS], const T stress[DIMS], T thickn
 
 INLINE T neumann_weight(int traits, const T u[VARS], T element_depth, real mu) {
     if (!VISCOUS || traits & (NO_SLIP | MEAN_STATE)) return SPLAT(0);
-    if (SHOCK_VISCOSITY && mu == 0) return SPLAT(1);
+    if (traits & COUPLED || (SHOCK_VISCOSITY && mu == 0)) return SPLAT(1);
     Flow flow;
     flow_of(u, &flow);
     const T diffusivity = viscosity_of(&flow, mu) * flow.inv_rho + REAL(MOST_ARTIFICIAL_VISCOSITY);
@@ -153,10 +153,16 @@ INLINE void wall_flux(const T u[VARS], const T ghost[VARS], const T n[AREA_SIZE]
     carry_scalars(u, ghost, flux);
 }
 
-// The outward flux along the unit normal n. `gradient` is modified.
+// The outward flux along the unit normal n. `gradient` is modified. A side of an interface has only
+// its own viscous flux.
 INLINE void surface_flux(int traits, const T u[VARS], const T ghost[VARS], T weight,
                          T gradient[DIMS][VARS], const Closure* closure, const T n[AREA_SIZE],
                          T flux[VARS]) {
+    if (traits & COUPLED) {
+        FOR (v, VARS) flux[v] = SPLAT(0);
+        if (VISCOUS && traits & MORTARED) add_face_diffusion(u, gradient, 0, closure, n, flux);
+        return;
+    }
     if (traits & OPEN) {
         upwind_flux(u, ghost, n, 1, flux);
     } else {

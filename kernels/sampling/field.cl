@@ -1,8 +1,8 @@
 // The variables of a plugin's expressions at one point, in the order of field_variable_names(): x,
 // y, z, t, the primitives, each primitive's gradient, the element's resolution, the distance to
-// a wall, and the element's order and refinement.
+// a wall, and the element's order, refinement and spin.
 #define RESOLUTION_VARIABLE (4 + VARS * (1 + DIMS))
-#define FIELD_VARIABLES (RESOLUTION_VARIABLE + 4)
+#define FIELD_VARIABLES (RESOLUTION_VARIABLE + 5)
 
 // The rows that gather.cl writes: the conservative variables and, with USES_GRADIENT, their
 // gradients.
@@ -45,7 +45,7 @@ INLINE void flow_variables(const real u[VARS], real gradient[DIMS][VARS], real t
     if (USES_RESOLUTION) variables[RESOLUTION_VARIABLE] = *resolution;
     if (USES_DISTANCE) variables[RESOLUTION_VARIABLE + 1] = *distance;
     if (USES_ADAPTATION)
-        FOR (k, 2) variables[RESOLUTION_VARIABLE + 2 + k] = adaptation[k];
+        FOR (k, 3) variables[RESOLUTION_VARIABLE + 2 + k] = adaptation[k];
     real* primitives = variables + 4;
     Flow flow;
     flow_of(u, &flow);

@@ -24,8 +24,18 @@ kernel GROUP void add_boundary_edges(
             apply_condition(points, face_table, parameters, tables, time, mu, face,
                             edges[2 * edge + 1], &at);
             surface_state(at.traits, at.u, at.ghost, at.neumann_weight, surface);
+            // The far side of an interface is held at this side's state.
+            real held[VARS];
+            FOR (v, VARS) held[v] = record[v];
+            if (at.traits & MORTARED)
+                FOR (v, VARS) surface[v] = REAL(0.5) * (at.u[v] + held[v]);
             two_point_gradient(at.u, surface, at.n, sizes[2 * edge + 1], gradient);
             condition_flux(&at, gradient, &closure, accepted, ENTRY(face, ELEMENT_OF), flux);
+            if (at.traits & COUPLED) {
+                real upwinded[VARS];
+                jump_flux(at.u, held, at.n, upwinded);
+                FOR (v, VARS) flux[v] += upwinded[v];
+            }
             subtract_own_flux(at.u, at.n, flux);
             FOR (m, MODEL_VARS)
                 FOR (d, DIMS)

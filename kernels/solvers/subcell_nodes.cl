@@ -37,7 +37,10 @@ kernel GROUP void begin_nodes(global const real* restrict state, global const re
     FOR (v, VARS) record[v] = u[v] = state[index_of_variable(v)];
     record[VARS + 1] = closure.subgrid;
     record[VARS + 2] = closure.distance;
-    FOR (i, CLOSURE_VALUES - 3) record[VARS + 3 + i] = closure.spacings[i];
+    // If any zone turns, the records of one at rest have room for a frame's velocity too.
+    FOR (i, CLOSURE_VALUES - 3)
+        record[VARS + 3 + i] =
+            i < SPARE_SPACINGS ? 0 : closure.spacings[max(0, i - SPARE_SPACINGS)];
     if (USES_POSITION)
         FOR (c, DIMS) variables[c] = positions[index_of(element, DIMS, c, POINTS, point)];
     Metric metric;

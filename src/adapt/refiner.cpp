@@ -36,9 +36,10 @@ void discount_far_from_walls(const Communicator& comm, Mesh slice, const Problem
         if (condition.type->is_wall()) walls.push_back(index_in(slice.boundaries, condition.name));
     }
     if (walls.empty()) return;
-    measure_from_walls(comm, slice, walls);
+    measure_from_walls(comm, slice, walls, problem.frames.of_zones);
     for (int element = 0; element < slice.size(); ++element) {
-        const double distance = std::ranges::min(slice.wall_distances(slice.nodes_of(element)));
+        const double distance =
+            std::ranges::min(slice.wall_distances(slice.zone_of(element), slice.nodes_of(element)));
         const double width = std::ranges::min(slice.edge_lengths(element));
         errors[element].size *= width / (width + distance);
     }

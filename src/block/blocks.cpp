@@ -42,13 +42,20 @@ Blocks::Blocks(const Communicator& comm, Device& device, const Mesh& mesh, Probl
     const std::vector<KernelPlan> plans = plan_blocks(device.info(), this->problem, mesh, tuning);
     const int cuts = plans.front().blocks;
     std::vector<Layout> layouts;
-    layouts.reserve(plans.size() * cuts);
-    for (size_t kind = 0; kind < plans.size(); ++kind) {
-        const auto [shape, order] = kinds_[kind];
-        const Problem& its = at_orders_.emplace(order, this->problem.at_order(order)).first->second;
-        for (int cut = 0; cut < cuts; ++cut)
-            layouts.emplace_back(mesh, its, *shape, plans[kind],
-                                 BlockAddress{comm.rank(), cut, this->problem.order});
+    std::vector<const Problem*> problems;
+    const Frames& frames = this->problem.frames;
+    for (int frame = 0; frame < frames.count(); ++frame) {
+        for (size_t kind = 0; kind < plans.size(); ++kind) {
+            const auto [shape, order] = kinds_[kind];
+            const Problem& its = problems_
+                                     .emplace(std::array{frame, order},
+                                              this->problem.at_order(order).in_frame(frame))
+                                     .first->second;
+            for (int cut = 0; cut < cuts; ++cut)
+                layouts.emplace_back(
+                    mesh, *problems.emplace_back(&its), *shape, plans[kind],
+                    BlockAddress{comm.rank(), cut, this->problem.order, frame, frames});
+        }
     }
     slots_.emplace(mesh, this->problem, comm.rank(), layouts);
 
@@ -58,25 +65,27 @@ Blocks::Blocks(const Communicator& comm, Device& device, const Mesh& mesh, Probl
     // Joints carry whole rows, of which a small face leaves some unwritten.
     if (face_shapes_of(this->problem.shapes).size() > 1 || mesh.has_mortars()) device.clear(faces);
     for (int number = 0; number < std::ssize(layouts); ++number)
-        blocks_.emplace_back(device, mesh, at_orders_.at(kinds_[number / cuts].order),
-                             plans[number / cuts], needs, number, std::move(layouts[number]),
-                             faces);
+        blocks_.emplace_back(device, mesh, *problems[number], plans[number / cuts % plans.size()],
+                             needs, number, std::move(layouts[number]), faces);
 }
 
 Block& Blocks::block_of(int element) {
     const KernelPlan& plan = blocks_.front().plan;
     const auto kind = std::ranges::find(kinds_, mesh.kind_of(element, problem.order));
-    return blocks_[(kind - kinds_.begin()) * plan.blocks + plan.cut_of(mesh.indices[element])];
+    const int frame = problem.frames.number_in(mesh.zone_of(element));
+    return blocks_[(frame * std::ssize(kinds_) + (kind - kinds_.begin())) * plan.blocks +
+                   plan.cut_of(mesh.indices[element])];
 }
 
 std::string Blocks::describe_plan() const {
     if (kinds_.size() == 1) return blocks_.front().plan.describe();
     Names plans;
-    for (int number = 0; number < size(); number += blocks_.front().plan.blocks) {
+    const int in_frame = size() / problem.frames.count();
+    for (int number = 0; number < in_frame; number += blocks_.front().plan.blocks) {
         const Block& block = blocks_[number];
         // The highest order stands for its shape.
         const int next = number + block.plan.blocks;
-        if (next < size() && blocks_[next].shape == block.shape) continue;
+        if (next < in_frame && blocks_[next].shape == block.shape) continue;
         plans.push_back(fmt::format("{}: {}", block.shape.name, block.plan.describe()));
     }
     return fmt::format("{}", fmt::join(plans, "; "));

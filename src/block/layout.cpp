@@ -24,14 +24,15 @@ void place_level(Layout& layout, const Mesh& mesh, const std::vector<int>& eleme
 }
 
 void place_elements(Layout& layout, const Mesh& mesh, const Problem& problem,
-                    const KernelPlan& plan, BlockAddress address) {
+                    const KernelPlan& plan, const BlockAddress& address) {
     std::array<std::array<std::vector<int>, 2>, 2> members;
     std::vector<int> patterns(mesh.size());
     unsigned extruded = ~0U;
     const MeshPart& part = mesh.part(layout.shape);
     for (int element = part.first; element < part.end(); ++element) {
         if (mesh.order_of(element, address.highest) != layout.order ||
-            plan.cut_of(mesh.indices[element]) != address.cut)
+            plan.cut_of(mesh.indices[element]) != address.cut ||
+            address.frames.number_in(mesh.zone_of(element)) != address.frame)
             continue;
         layout.elements.push_back(element);
         const bool halo = std::ranges::any_of(
@@ -104,7 +105,7 @@ FaceRoles::FaceRoles(const Mesh& mesh, const Problem& problem, int highest, Elem
 }
 
 Layout::Layout(const Mesh& mesh, const Problem& problem, const Shape& shape, const KernelPlan& plan,
-               BlockAddress address)
+               const BlockAddress& address)
     : shape(shape),
       order(problem.order),
       points(shape.size(problem.order)),

@@ -133,7 +133,8 @@ void export_verb(Names words, ExportOptions options) {
         throw InputError("'{}' would name a boundary, which is for export boundary",
                          options.boundaries[0]);
     if ((!options.plane.empty() || !options.iso.empty()) &&
-        (options.on_boundaries || !options.average.empty()))
+        (options.on_boundaries ||
+         !(options.average.empty() || (options.average == "theta" && options.iso.empty()))))
         throw InputError(
             "--plane and --iso cut the volume, so neither goes with a boundary or --average");
     const Path out = *last;

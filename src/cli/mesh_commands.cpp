@@ -4,6 +4,7 @@
 #include "hexflux/mesh/cell_type.hpp"
 #include "hexflux/mesh/edit/curve.hpp"
 #include "hexflux/mesh/edit/groups.hpp"
+#include "hexflux/mesh/edit/join.hpp"
 #include "hexflux/mesh/edit/resample.hpp"
 #include "hexflux/mesh/edit/revolve.hpp"
 #include "hexflux/mesh/mesh_file.hpp"
@@ -92,8 +93,7 @@ struct ImportCommand {
     static constexpr int kUsualCurvedOrder = 3;
     static constexpr double kMostElements = 1e9;
 
-    Path in;
-    Path out;
+    Names files;
     ReadOptions reading;
     double scale = 1;
     std::pair<int, double> extrude{0, 0};
@@ -114,10 +114,12 @@ struct ImportCommand {
             return verb.add_option(name, values, help)->allow_extra_args(false)->type_name(form);
         };
         verb.add_option(
-                "in", in,
-                "A mesh of Gmsh, CGNS, SU2, Plot3D, Abaqus or HOPR, which may be .gz or .xz")
-            ->required();
-        verb.add_option("out", out, "The .pyfrm file to write, or a .msh file")->required();
+                "in-and-out", files,
+                "IN... OUT. An IN is a mesh of Gmsh, CGNS, SU2, Plot3D, Abaqus or HOPR, which "
+                "may be .gz or .xz. Several become zones, named as their files or by "
+                "ZONE=IN. OUT is the .pyfrm file to write, or a .msh file")
+            ->required()
+            ->expected(2, -1);
         CLI::Option* split = verb.add_flag("--split", reading.split, kSplitHelp);
         verb.add_option("--coarsen", reading.coarsen,
                         "Merge N cells each way of a structured grid into one curved element")
@@ -187,9 +189,22 @@ struct ImportCommand {
         return order;
     }
 
+    NodalMesh read() const {
+        std::vector<NamedMesh> meshes;
+        for (const std::string& word : std::span(files).first(files.size() - 1)) {
+            const size_t equals = exists(Path(word)) ? std::string::npos : word.find('=');
+            const Path in = word.substr(equals + 1);
+            require_distinct(in, files.back());
+            const std::string name = in.filename().string();
+            meshes.push_back({lower(equals == std::string::npos ? name.substr(0, name.find('.'))
+                                                                : word.substr(0, equals)),
+                              read_nodal_mesh(in, reading)});
+        }
+        return meshes.size() == 1 ? std::move(meshes[0].mesh) : joined(std::move(meshes));
+    }
+
     NodalMesh build() const {
-        require_distinct(in, out);
-        NodalMesh mesh = read_nodal_mesh(in, reading);
+        NodalMesh mesh = read();
         if (std::ldexp(mesh.size(), mesh.dims() * refinements) * std::max(1, extrude.first) >
             kMostElements)
             throw InputError("{} would make over a billion elements",
@@ -215,6 +230,8 @@ PeriodicMotions save(const NodalMesh& mesh, const Path& path) {
     PeriodicMotions motions = write_mesh(mesh, path);
     note("wrote {}: {} of geometric order {}", path.string(), counted(mesh.size(), "element"),
          mesh.order());
+    if (const Names& zones = mesh.stated.zones.names; zones.size() > 1)
+        note("zones     {}", abridged(zones));
     return motions;
 }
 
@@ -226,11 +243,11 @@ void add_mesh_commands(CLI::App& app) {
         [](BoxCommand& given) { on_first_rank([&] { save(given.build(), given.words.back()); }); });
     box.add_to(box_verb);
     const auto [import_verb, conversion] = add_verb<ImportCommand>(
-        app, "import", "Convert a mesh to PyFR's format, and curve, refine or rename it",
+        app, "import", "Convert a mesh to PyFR's format, and join, curve, refine or rename it",
         [](const ImportCommand& given) {
             on_first_rank([&] {
                 const NodalMesh mesh = given.build();
-                print_periodic_motions(save(mesh, given.out), mesh.dims());
+                print_periodic_motions(save(mesh, given.files.back()), mesh.dims());
             });
         });
     conversion.add_to(import_verb);

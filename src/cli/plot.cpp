@@ -84,6 +84,12 @@ void plot_snapshots(const Path& mesh_file, const Names& snapshots, const PlotOpt
     PictureSubject subject = options.subject;
     subject.field = join(options.choice.columns);
     subject.lines = lines_to_draw(options, read_snapshot_header(snapshots[0]).dims());
+    if (const PictureOptions& picture = options.picture;
+        picture.span &&
+        (subject.lines != FlowLines::none || picture.shows_mesh || !subject.boundaries.empty() ||
+         !(subject.iso + picture.plane + picture.view).empty()))
+        throw InputError(
+            "--span cannot go with --plane, --iso, --boundary, --view, --mesh or lines");
     subject.line_count =
         options.streamlines.value_or(options.friction_lines.value_or(subject.line_count));
     if (contains({"cp", "cf"}, lower(subject.field))) {

@@ -91,8 +91,9 @@ void add_export(CLI::App& app) {
         ->excludes(verb.add_option("--plane", given.options.plane,
                                    "Write only this plane, such as z=0.5 or x+y=1"));
     add_dataset(verb, given.dataset);
-    verb.add_option("--average", given.options.average,
-                    "Average over these homogeneous directions, such as z or xz");
+    verb.add_option(
+        "--average", given.options.average,
+        "Average over these homogeneous directions, such as z or xz, or with theta round the axis");
     verb.add_option("--divide", given.divisions,
                     "Write linear cells, this many along each edge of an element")
         ->check(CLI::Range(1, 32))
@@ -126,6 +127,9 @@ void add_plot(CLI::App& app) {
                  "A variable or an expression, by default the Mach number; or a history's columns");
     verb.add_option("--plane", given.picture.plane,
                     "In 3D, such as y=0.5; by default the middle of z");
+    verb.add_option("--span", given.picture.span,
+                    "Unroll the surface of revolution at this fraction of the span, from the hub")
+        ->check(CLI::Range(0.0, 1.0));
     verb.add_option("--iso", given.subject.iso,
                     "Draw this iso-surface, such as Q=0.5, with the walls");
     add_repeated(verb, "--boundary", given.subject.boundaries,

@@ -36,7 +36,9 @@ std::vector<PeriodicImage> images_in(const Mesh& mesh, const Locator& locator,
             double outside = std::min(locator.find(points[i]).outside, kSnappingDistance);
             if (outside == 0) continue;
             for (const PeriodicImage& image : periodic.of(points[i])) {
-                const double own = locator.find(image.point).outside;
+                const Location found = locator.find(image.point);
+                if (!found.place || !image.suits(mesh, found.place->element)) continue;
+                const double own = found.outside;
                 if (own < outside) chosen[i] = image;
                 outside = std::min(outside, own);
             }

@@ -25,7 +25,32 @@ std::vector<Motion> copies_to_draw(const Mesh& mesh, const PictureOptions& optio
     }
     std::vector<Motion> copies{Motion{}};
     for (int k = 1; k < count; ++k) copies.push_back(repeated(motion, k));
+    for (int zone = 0; zone < std::ssize(mesh.zones) && motion.rotates(); ++zone) {
+        const double sectors = mesh.zones[zone].sectors;
+        const double times = 360 / sectors / std::abs(motion.degrees);
+        for (int k = 1;
+             std::abs(times - 1) > 1e-6 && k < std::min(count * 1.0 / times, sectors) - 1e-3; ++k) {
+            const Motion copy = repeated(motion, k * times);
+            if (std::ranges::none_of(copies, [&](const Motion& known) {
+                    return std::abs(std::remainder(known.degrees - copy.degrees, 360)) < 1e-6;
+                }))
+                copies.push_back(copy);
+        }
+    }
     return copies;
+}
+
+bool is_in_copy(const Mesh& mesh, int element, const Motion& copy) {
+    return mesh.zones.size() <= 1 ||
+           std::abs(std::remainder(copy.degrees * mesh.zones[mesh.zone_of(element)].sectors / 360,
+                                   1)) < 1e-3 ||
+           std::ranges::all_of(
+               mesh.zones, [&](const Zone& zone) { return zone.sectors == mesh.zones[0].sectors; });
+}
+
+std::vector<int> in_copy(const Mesh& mesh, std::vector<int> elements, const Motion& copy) {
+    std::erase_if(elements, [&](int element) { return !is_in_copy(mesh, element, copy); });
+    return elements;
 }
 
 Bounds bounds_of_copies(const Mesh& mesh, const std::vector<int>& elements,
@@ -33,7 +58,7 @@ Bounds bounds_of_copies(const Mesh& mesh, const std::vector<int>& elements,
     Bounds bounds;
     for (const Motion& copy : copies) {
         const Rotation rotation = copy.rotation();
-        for (const int element : elements) {
+        for (const int element : in_copy(mesh, elements, copy)) {
             for (const Vec& node : mesh.nodes_of(element)) bounds.add(rotation(node) + copy.offset);
         }
     }

@@ -164,14 +164,14 @@ PlaneSection::PlaneSection(const Communicator& comm, const Mesh& mesh,
             const MeshCut& cut = piece.cut.emplace(
                 comm, mesh,
                 Plane{copy.inverse_rotation()(plane->normal), level - copy.offset[axis]});
-            std::ranges::set_intersection(elements, cut.elements(),
+            std::ranges::set_intersection(in_copy(mesh, elements, copy), cut.elements(),
                                           std::back_inserter(piece.elements));
             const Rotation rotation = copy.rotation();
             for (const Vec& corner :
                  cut.facets(piece.elements, {.order = mesh.parts[0].order}).positions)
                 bounds.add(rotation(corner) + copy.offset);
         } else {
-            piece.elements = elements;
+            piece.elements = in_copy(mesh, elements, copy);
         }
     }
     if (!plane) bounds = bounds_of_copies(mesh, elements, copies);

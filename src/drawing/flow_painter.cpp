@@ -6,6 +6,7 @@
 #include "hexflux/drawing/flow_lines.hpp"
 #include "hexflux/extracts/streamlines.hpp"
 #include "hexflux/io/points.hpp"
+#include "span_view.hpp"
 
 namespace hexflux {
 namespace {
@@ -117,11 +118,12 @@ FlowPainter::FlowPainter(const Mesh& mesh, const PictureSubject& subject, Pictur
     : subject_(subject),
       options_(std::move(options)),
       samples_(is_movie ? 1 : 2),
-      copies_(copies_to_draw(mesh, options_)),
+      copies_(options_.span ? std::vector<Motion>{} : copies_to_draw(mesh, options_)),
       seeds_(read_seeds(subject.seeds, mesh.dims())) {}
 
 Image FlowPainter::paint(const std::shared_ptr<const Mesh>& mesh, StoredFlow& flow,
                          Quantities& quantities) {
+    if (options_.span) return paint_span(flow, quantities, options_);
     if (std::exchange(mesh_, mesh) != mesh) view_.reset();
     const bool is_along_axis = std::regex_match(options_.view, std::regex("([-+]?[xyz])?"));
     const bool is_shaded = !subject_.iso.empty() || subject_.lines == FlowLines::in_space ||
@@ -209,12 +211,15 @@ Image FlowPainter::paint_scene(StoredFlow& flow, Quantities& quantities) {
         const PlaceValues colour = field_in_copy(quantities, quantities.components()[0], copy);
         if (has_iso)
             scene.add_iso_surface(
-                scene.visible(elements), flow.problem().order,
+                scene.visible(in_copy(*mesh_, elements, copy)), flow.problem().order,
                 field_in_copy(quantities, quantities.parse_iso(subject_.iso), copy), colour);
         PlaceVectors directions;
         if (friction) directions = [&](const auto& places) { return friction->at(places, copy); };
-        scene.add_faces(walls, has_grey_walls ? PlaceValues() : colour, subject_.boundaries.empty(),
-                        directions);
+        std::vector<Patch> own_walls = walls;
+        std::erase_if(own_walls,
+                      [&](const Patch& wall) { return !is_in_copy(*mesh_, wall.element, copy); });
+        scene.add_faces(own_walls, has_grey_walls ? PlaceValues() : colour,
+                        subject_.boundaries.empty(), directions);
     }
     if (subject_.lines == FlowLines::in_space) add_streamlines(flow, quantities, walls, scene);
     if (!grid_) grid_ = scene.fitted_grid(Communicator::self());

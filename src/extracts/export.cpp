@@ -5,6 +5,7 @@
 #include "hexflux/core/log.hpp"
 #include "hexflux/extracts/curves.hpp"
 #include "hexflux/extracts/iso_surface.hpp"
+#include "hexflux/extracts/rings.hpp"
 #include "hexflux/extracts/spatial_means.hpp"
 #include "hexflux/io/table_file.hpp"
 #include "hexflux/io/vtk.hpp"
@@ -111,6 +112,31 @@ public:
         if (!is_table_) return write_vtu(cells, {{}, order_, options_.linear}, finish);
         if (dims > 1) return write_table(cells, finish);
         write_curves(cells.at(0), kept_axes > 1);
+    }
+
+    void write_ring_means() {
+        if (!is_table_)
+            throw InputError("--average theta writes a table, so {} must end in .csv or .npy",
+                             path_.string());
+        std::vector<Vec> points;
+        const auto add = [&](const ReferencePoint& place) {
+            points.push_back(
+                map_at(flow_.node_basis(place.element), mesh_.nodes_of(place.element), place.at)
+                    .position);
+        };
+        if (!options_.plane.empty()) std::ranges::for_each(plane_facets({order_, 0}).corners, add);
+        for (const Patch& patch : options_.on_boundaries
+                                      ? boundary_patches(flow_, options_.boundaries, comm_)
+                                      : std::vector<Patch>{})
+            std::ranges::for_each(
+                places_on(mesh_, {&patch, 1},
+                          PointSet::collapsed_gauss(patch.shape_in(mesh_), 2 * order_)),
+                add);
+        Samples means = average_round_axis(flow_, quantities_, means_.integrands(), points);
+        means_.add_scatter(means);
+        write_table({{nullptr, means.positions.size(), 1,
+                      [&](size_t first, size_t count) { return points_of(means, first, count); }}},
+                    [&](Samples& piece) { means_.finish(piece); });
     }
 
     // Each triangle or segment has its own corners, as each element of a volume has its own points.
@@ -304,17 +330,22 @@ bool needs_whole_mesh(const StoredFlow& flow, const ExportOptions& options) {
 void export_flow(const Communicator& comm, StoredFlow& flow, const ExportOptions& options,
                  const Path& path) {
     const std::string axes("xyz", flow.mesh().dims());
-    for (const char axis : options.average) {
+    const bool is_round_axis = options.average == "theta";
+    for (const char axis : is_round_axis ? "" : options.average) {
         if (axes.find(axis) == std::string::npos || std::ranges::count(options.average, axis) > 1)
-            throw InputError("--average takes different letters of {}, not '{}'", axes,
+            throw InputError("--average takes theta or different letters of {}, not '{}'", axes,
                              excerpt(options.average));
     }
-    Quantities quantities(flow, options.on_boundaries
+    Quantities quantities(flow, options.on_boundaries && !is_round_axis
                                     ? std::optional(completed(options.free_stream, flow.problem()))
                                     : std::nullopt);
     quantities.add_defaults();
+    for (const char* name : {"r", "v_r", "v_theta"}) {
+        if (is_round_axis && !contains(options.fields, name)) quantities.add_named(name, {name});
+    }
     for (const std::string& request : options.fields) quantities.add(request);
     Exporter exporter(comm, quantities, options, path);
+    if (is_round_axis) return exporter.write_ring_means();
     options.plane.empty() && options.iso.empty() ? exporter.write_patches()
                                                  : exporter.write_facets();
 }

@@ -22,6 +22,7 @@ std::optional<StreamTracer::Probe> StreamTracer::probe(const Vec& point, int hin
         const Location found = locator_.find(image.point, hint);
         if (found.outside > 0 || !flow_.holds(found.place->element)) continue;
         const int element = found.place->element;
+        if (!image.suits(flow_.mesh(), element)) continue;
         const NodalBasis& basis = bases_[flow_.mesh().shape_of(element)];
         auto& components = known_[element];
         if (components.empty())

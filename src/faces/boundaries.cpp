@@ -2,50 +2,59 @@
 
 #include <optional>
 
-#include "hexflux/geometry/metrics.hpp"
+#include "hexflux/faces/boundary_slots.hpp"
 #include "hexflux/mesh/edit/revolve.hpp"
+#include "hexflux/reference/per_kind.hpp"
 
 namespace hexflux {
 
 /// Reads some boundaries' traces from the device.
 class Boundaries::Flow final : public BoundaryFlow {
 public:
-    Flow(Blocks& blocks, const std::function<bool(size_t boundary)>& is_wanted) : blocks_(blocks) {
-        for (Block& block : blocks) {
-            const FaceEvaluator evaluate(block.part(), block.problem.order,
-                                         block.problem.at_flux_points());
-            const std::vector<ElementFace>& faces = block.layout.boundary_faces;
-            for (int i = 0; i < std::ssize(faces); ++i) {
-                const auto [element, face] = faces[i];
-                if (!is_wanted(blocks.mesh.link(element, face).boundary)) continue;
-                const int slot = block.layout.first_trace + i;
-                if (runs_.empty() || runs_.back().block != &block ||
-                    runs_.back().slots.end() != slot)
-                    runs_.push_back({&block, {slot, 0}});
-                SlotRun& run = runs_.back();
-                const auto points = evaluate(blocks.mesh.nodes_of(element), face);
-                for (int q = 0; q < std::ssize(points); ++q)
-                    run.points.push_back(
-                        {run.slots.count, q, points[q].area, evaluate.targets(face).weights[q]});
-                ++run.slots.count;
-            }
+    Flow(Blocks& blocks, const std::function<bool(size_t boundary)>& is_wanted)
+        : blocks_(blocks), slots_(blocks, is_wanted) {
+        const PerKind evaluators = flux_point_evaluators(blocks.mesh, blocks.problem);
+        for (const auto& [side, block, slot] : slots_.faces()) {
+            const FaceEvaluator& evaluate = evaluators[side.element];
+            auto weight = evaluate.targets(side.face).weights.begin();
+            for (const auto& [position, area] :
+                 evaluate(blocks.mesh.nodes_of(side.element), side.face))
+                points_.push_back({{}, position, area, *weight++});
+            face_ends_.push_back(points_.size());
         }
     }
 
     double integrate(const Terms& terms) override {
-        const Equations equations = blocks_.problem.equations();
         ExactSum sum;
-        for (const auto& [block, slots, points] : runs_) {
-            const size_t size = block->layout.slot_size();
-            const size_t values =
-                static_cast<size_t>(equations.variables()) * block->layout.face_points;
-            const std::vector<double> traces =
-                block->device.read(block->fields.faces, slots.first * size, slots.count * size);
-            for (const auto& [slot, q, area, weight] : points)
-                terms(equations.state_at(std::span(traces).subspan(slot * size, values), q), area,
-                      weight, sum);
-        }
+        for (const FlowPoint& at : read()) terms(at.u, at.area, at.weight, sum);
         return wedges_in_circle(blocks_.mesh.motions) * blocks_.comm.sum(sum);
+    }
+
+    std::vector<double> integrals(
+        size_t count,
+        const std::function<void(const FlowPoint&, std::span<double>)>& add) override {
+        read();
+        std::vector<ExactSum> sums(count);
+        std::vector<double> on_face(count);
+        size_t next = 0;
+        for (const size_t end : face_ends_) {
+            for (; next < end; ++next) add(points_[next], on_face);
+            for (size_t i = 0; i < count; ++i) sums[i].add(std::exchange(on_face[i], 0));
+        }
+        return blocks_.comm.sums(std::move(sums));
+    }
+
+    std::array<double, 2> range(const std::function<double(const Vec&)>& value) override {
+        double least = HUGE_VAL;
+        double most = -HUGE_VAL;
+        for (const auto& [side, block, slot] : slots_.faces()) {
+            const auto corners = blocks_.mesh.face_corners(side.element, side.face);
+            for (int i = 0; i < blocks_.mesh.face_shape(side).corner_count(); ++i) {
+                least = std::min(least, value(corners[i]));
+                most = std::max(most, value(corners[i]));
+            }
+        }
+        return {blocks_.comm.min(least), blocks_.comm.max(most)};
     }
 
     double area() override {
@@ -58,22 +67,18 @@ public:
     int dims() const override { return blocks_.problem.dims; }
 
 private:
-    struct Point {
-        int slot;  // In its run.
-        int q;
-        Vec area;
-        double weight;
-    };
-
-    // Consecutive slots with its traces.
-    struct SlotRun {
-        Block* block;
-        Run slots;
-        std::vector<Point> points = {};
-    };
+    const std::vector<FlowPoint>& read() {
+        const std::vector<double> values = slots_.read();
+        const size_t variables = blocks_.problem.variables();
+        for (size_t i = 0; i < points_.size(); ++i)
+            std::copy_n(&values[i * variables], variables, points_[i].u.begin());
+        return points_;
+    }
 
     Blocks& blocks_;
-    std::vector<SlotRun> runs_;
+    BoundarySlots slots_;
+    std::vector<FlowPoint> points_;
+    std::vector<size_t> face_ends_;
     std::optional<double> area_;
 };
 
@@ -87,9 +92,12 @@ Boundaries::Boundaries(Blocks& blocks) : blocks_(blocks) {
         if (boundary.has_state())
             with_state_[number] =
                 std::make_unique<Flow>(blocks, [&](size_t b) { return b == number; });
-        if (boundary.follows_walls() && !walls_)
-            walls_ = std::make_unique<Flow>(
-                blocks, [&](size_t b) { return blocks.problem.boundaries[b].type->is_wall(); });
+        if (const Boundary::Follows what = boundary.follows(); what != Boundary::Follows::nothing)
+            followed_[number] = std::make_unique<Flow>(blocks, [&](size_t b) {
+                return what == Boundary::Follows::itself
+                           ? b == number
+                           : blocks.problem.boundaries[b].type->is_wall();
+            });
     }
     parameters_ = blocks.device.upload("boundary parameters", parameters);
     // A joined program is slow to compile, and so must not change with the orders at the
@@ -109,10 +117,9 @@ void Boundaries::upload_parameters(size_t boundary) {
                          objects_[boundary]->parameters());
 }
 
-void Boundaries::follow_walls() {
-    for (size_t boundary = 0; walls_ && boundary < objects_.size(); ++boundary) {
-        if (!objects_[boundary]->follows_walls()) continue;
-        objects_[boundary]->follow(*walls_);
+void Boundaries::follow_flows() {
+    for (const auto& [boundary, flow] : followed_) {
+        objects_[boundary]->follow(*flow);
         upload_parameters(boundary);
     }
 }
@@ -125,7 +132,7 @@ double Boundaries::longest_step() {
 }
 
 void Boundaries::prepare(const Stage& stage) {
-    follow_walls();
+    follow_flows();
     for (const auto& [boundary, flow] : with_state_) {
         if (objects_[boundary]->prepare(stage, *flow)) upload_parameters(boundary);
     }
@@ -137,11 +144,13 @@ void Boundaries::write_states(const StageWork& stage) {
 
 void Boundaries::save(RunState& state) {
     for (const auto& entry : with_state_) objects_[entry.first]->save(state);
+    for (const auto& entry : followed_) objects_[entry.first]->save(state);
 }
 
 void Boundaries::restore(double time, const RunState* saved, bool /*same_equations*/) {
     // As in PyFR, the initial state counts as a stage.
     if (saved == nullptr) return prepare({.time = time});
+    follow_flows();
     for (const auto& entry : with_state_) {
         objects_[entry.first]->restore(*saved);
         upload_parameters(entry.first);

@@ -113,6 +113,8 @@ std::vector<int> BoundaryKernels::write_conditions(
         .define("ADIABATIC", BoundaryType::kAdiabatic)
         .define("MEAN_STATE", BoundaryType::kMeanState)
         .define("OWN_FLUX", BoundaryType::kOwnFlux)
+        .define("COUPLED", BoundaryType::kCoupled)
+        .define("MORTARED", BoundaryType::kMortared)
         .define("INLET", BoundaryType::kInlet)
         .define("BLENDED", BoundaryType::kBlended)
         .define("BACKFLOW", BoundaryType::kBackflow)

@@ -11,17 +11,6 @@ namespace {
 // A smaller mismatch of areas, in units of round-off, has no effect.
 constexpr double kLeastMismatch = 4;
 
-/// A lumped mass overweighs the highest modes. This scales them, so that the true norm of the
-/// result is the lumped norm of what it was given.
-Matrix to_true_norm(const NodalBasis& basis) {
-    const Matrix to_modes = basis.to_modes().dense(basis.size());
-    const Matrix to_values = inverse(to_modes);
-    const Matrix lumped = transposed(to_values) * (diagonal(basis.nodes().weights) * to_values);
-    std::vector<double> scales(basis.size());
-    for (int mode = 0; mode < basis.size(); ++mode) scales[mode] = std::sqrt(lumped(mode, mode));
-    return to_values * (diagonal(scales) * to_modes);
-}
-
 /// The operators between the flux points of a mortar's two sides.
 struct Mortar {
     Mortar(const Problem& own, const Problem& lender, const Shape& face, const FaceLink& link) {
@@ -48,15 +37,6 @@ struct Mortar {
     int start = 0;
 };
 
-/// By columns, with zeros up to this many rows and columns.
-void append_columns(std::vector<double>& values, const Matrix& matrix, int rows, int columns) {
-    for (int column = 0; column < columns; ++column) {
-        for (int row = 0; row < rows; ++row)
-            values.push_back(row < matrix.rows() && column < matrix.columns() ? matrix(row, column)
-                                                                              : 0);
-    }
-}
-
 /// The outward areas at the flux points of the lenders' faces, with `room` for each. Collective.
 std::vector<Area> lenders_areas(const Blocks& blocks, const PerKind<FaceEvaluator>& faces,
                                 const std::vector<ElementFace>& owners, size_t room) {
@@ -72,9 +52,9 @@ std::vector<Area> lenders_areas(const Blocks& blocks, const PerKind<FaceEvaluato
     in_parallel(links.size(), [&](size_t begin, size_t end) {
         for (size_t i = begin; i < end; ++i) {
             const int element = mesh.local(links[i].element);
-            std::ranges::copy(
-                faces[element].areas(mesh.nodes_of(element), links[i].face, blocks.problem.frame),
-                &areas[i * room]);
+            std::ranges::copy(faces[element].areas(mesh.nodes_of(element), links[i].face,
+                                                   faces.problem_of(element).frame),
+                              &areas[i * room]);
         }
     });
     return route.backward(std::move(areas), room);
@@ -100,6 +80,23 @@ std::vector<Area> mismatch_of(const Blocks& blocks, const FaceLink& link, const 
 }
 
 }  // namespace
+
+Matrix to_true_norm(const NodalBasis& basis) {
+    const Matrix to_modes = basis.to_modes().dense(basis.size());
+    const Matrix to_values = inverse(to_modes);
+    const Matrix lumped = transposed(to_values) * (diagonal(basis.nodes().weights) * to_values);
+    std::vector<double> scales(basis.size());
+    for (int mode = 0; mode < basis.size(); ++mode) scales[mode] = std::sqrt(lumped(mode, mode));
+    return to_values * (diagonal(scales) * to_modes);
+}
+
+void append_columns(std::vector<double>& values, const Matrix& matrix, int rows, int columns) {
+    for (int column = 0; column < columns; ++column) {
+        for (int row = 0; row < rows; ++row)
+            values.push_back(row < matrix.rows() && column < matrix.columns() ? matrix(row, column)
+                                                                              : 0);
+    }
+}
 
 MortarTables::MortarTables(Blocks& blocks) {
     const Mesh& mesh = blocks.mesh;
@@ -141,10 +138,10 @@ MortarTables::MortarTables(Blocks& blocks) {
     in_parallel(owners.size(), [&](size_t begin, size_t end) {
         for (size_t i = begin; i < end; ++i) {
             const auto [element, face] = owners[i];
-            mismatches[i] =
-                mismatch_of(blocks, mesh.link(element, face), *uses[i].first,
-                            faces[element].areas(mesh.nodes_of(element), face, problem.frame),
-                            std::span(lent).subspan(i * room, room));
+            mismatches[i] = mismatch_of(
+                blocks, mesh.link(element, face), *uses[i].first,
+                faces[element].areas(mesh.nodes_of(element), face, faces.problem_of(element).frame),
+                std::span(lent).subspan(i * room, room));
         }
     });
     for (size_t i = 0; i < owners.size(); ++i) {

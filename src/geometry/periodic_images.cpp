@@ -20,12 +20,6 @@ Vec across(const Vec& direction, const Vec& vector) {
     return vector - dot(vector, direction) / dot(direction, direction) * direction;
 }
 
-Vec point_on_axis(const Motion& motion) {
-    const Vec offset = across(motion.axis, motion.offset);
-    return 0.5 * (offset +
-                  1 / std::tan(motion.degrees / kDegreesInRadian / 2) * cross(motion.axis, offset));
-}
-
 // The gradient of the coordinate that counts one translation, and to which the others add nothing.
 Vec counting_gradient(const Vec& translation, const std::vector<Vec>& others) {
     std::vector<Vec> orthogonal;  // An orthogonal basis for the span of `others`.
@@ -63,7 +57,7 @@ Vec direction_of_mesh(const Vec& axis, const Vec& origin, const Bounds& bounds) 
 Motion repeated(const Motion& motion, double times) {
     if (!motion.rotates()) return {.offset = times * motion.offset};
     Motion result{motion.axis, std::remainder(times * motion.degrees, 360)};
-    const Vec pivot = point_on_axis(motion);
+    const Vec pivot = motion.point_on_axis();
     result.offset = pivot - result.rotation()(pivot) + times * motion.axial_shift() * motion.axis;
     return result;
 }
@@ -75,13 +69,26 @@ double PeriodicImages::Period::phase(const Vec& point) const {
            kDegreesInRadian / motion.degrees;
 }
 
+bool PeriodicImage::suits(const Mesh& mesh, int element) const {
+    return sectors == 0 || mesh.zones[mesh.zone_of(element)].sectors == sectors;
+}
+
 PeriodicImages::PeriodicImages(const Communicator& comm, const Mesh& mesh) {
+    for (const Zone& zone : mesh.zones) periods_[zone.sectors];
+    if (periods_.size() <= 1) periods_ = {{0, {}}};
     if (mesh.motions.empty()) return;
+    for (auto& [sectors, periods] : periods_) periods = periods_of(comm, mesh, sectors);
+}
+
+std::vector<PeriodicImages::Period> PeriodicImages::periods_of(const Communicator& comm,
+                                                               const Mesh& mesh, double sectors) {
+    std::vector<Period> periods;
     const Bounds bounds = bounds_of(comm, mesh);
     // Several pairs of sides may have one motion, or opposite ones.
     std::vector<Motion> motions;
     for (const auto& named : mesh.motions) {
         const Motion& motion = named.second;
+        if (sectors > 0 && motion.rotates() && 360 / std::abs(motion.degrees) != sectors) continue;
         if (std::ranges::none_of(motions, [&](const Motion& known) {
                 return moves_alike(known, motion, bounds) ||
                        moves_alike(repeated(known, -1), motion, bounds);
@@ -95,7 +102,7 @@ PeriodicImages::PeriodicImages(const Communicator& comm, const Mesh& mesh) {
     std::ranges::stable_partition(motions, is_screw);
     const auto translations = std::ranges::stable_partition(motions, &Motion::rotates);
     for (const Motion& motion : motions) {
-        Period& period = periods_.emplace_back(Period{motion});
+        Period& period = periods.emplace_back(Period{motion});
         std::vector<Vec> others;
         for (const Motion& other : translations) {
             if (&other != &motion) others.push_back(other.offset);
@@ -106,7 +113,7 @@ PeriodicImages::PeriodicImages(const Communicator& comm, const Mesh& mesh) {
             period.direction = 1 / motion.axial_shift() * motion.axis;
         } else {
             period.is_angle = true;
-            period.origin = point_on_axis(motion);
+            period.origin = motion.point_on_axis();
             period.direction = direction_of_mesh(motion.axis, period.origin, bounds);
         }
         double least = HUGE_VAL;
@@ -121,11 +128,22 @@ PeriodicImages::PeriodicImages(const Communicator& comm, const Mesh& mesh) {
         period.least = comm.min(least) - kPhaseMargin;
         period.most = comm.max(most) + kPhaseMargin;
     }
+    return periods;
 }
 
 std::vector<PeriodicImage> PeriodicImages::of(const Vec& point) const {
+    std::vector<PeriodicImage> all;
+    for (const auto& [sectors, periods] : periods_) {
+        for (const PeriodicImage& image : images_by(periods, point))
+            all.emplace_back(image).sectors = sectors;
+    }
+    return all;
+}
+
+std::vector<PeriodicImage> PeriodicImages::images_by(const std::vector<Period>& periods,
+                                                     const Vec& point) {
     std::vector<PeriodicImage> images{{point, point}};
-    for (const Period& period : periods_) {
+    for (const Period& period : periods) {
         std::vector<PeriodicImage> moved;
         for (const PeriodicImage& image : images) {
             const double phase = period.phase(image.point);

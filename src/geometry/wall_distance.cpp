@@ -208,8 +208,10 @@ private:
     std::optional<BoxTree> tree_;
 };
 
+using ElementTest = std::function<bool(int element)>;
+
 std::vector<WallPatch> gather_patches(const Communicator& comm, const Mesh& mesh,
-                                      const std::vector<int>& walls) {
+                                      const std::vector<int>& walls, const ElementTest& is_wanted) {
     std::vector<WallPatch> patches;
     for (const MeshPart& part : mesh.parts) {
         for (int face = 0; face < part.shape->face_count(); ++face) {
@@ -217,7 +219,9 @@ std::vector<WallPatch> gather_patches(const Communicator& comm, const Mesh& mesh
             const std::vector<int> numbers = part.shape->face_nodes(part.order, face);
             std::vector<Vec> nodes;
             for (int element = part.first; element < part.end(); ++element) {
-                if (std::ranges::count(walls, mesh.link(element, face).boundary) == 0) continue;
+                if (std::ranges::count(walls, mesh.link(element, face).boundary) == 0 ||
+                    !is_wanted(element))
+                    continue;
                 for (const int node : numbers) nodes.push_back(mesh.nodes_of(element)[node]);
             }
             const std::vector<Vec> terms =
@@ -232,7 +236,8 @@ std::vector<WallPatch> gather_patches(const Communicator& comm, const Mesh& mesh
 
 // The identity, and each product of the motions across periodic faces. They are found from the
 // faces, since a mesh from PyFR does not record them.
-std::vector<Motion> neighbouring_images(const Communicator& comm, const Mesh& mesh) {
+std::vector<Motion> neighbouring_images(const Communicator& comm, const Mesh& mesh,
+                                        const ElementTest& is_wanted) {
     const double tolerance = 1e-5 * bounds_of(comm, mesh).size();
     const auto add_new = [&](std::vector<Motion>& known, const Motion& motion) {
         if (std::ranges::none_of(known, [&](const Motion& other) {
@@ -247,7 +252,7 @@ std::vector<Motion> neighbouring_images(const Communicator& comm, const Mesh& me
         const Rotation turn = rotation < 0 ? Rotation() : mesh.rotations[rotation];
         Motion motion = turn_of(turn);
         motion.offset = centre - turn(other);
-        if (rotation >= 0 || norm(motion.offset) > tolerance)
+        if ((rotation >= 0 || norm(motion.offset) > tolerance) && is_wanted(side.element))
             of_faces[mesh.link_index(side.element, side.face)] = motion;
     });
     std::vector<Motion> own;
@@ -268,11 +273,29 @@ std::vector<Motion> neighbouring_images(const Communicator& comm, const Mesh& me
 
 }  // namespace
 
-void measure_from_walls(const Communicator& comm, Mesh& mesh, const std::vector<int>& walls) {
-    std::vector<WallPatch> patches = gather_patches(comm, mesh, walls);
-    const auto distance =
-        std::make_shared<WallDistance>(std::move(patches), neighbouring_images(comm, mesh));
-    mesh.wall_distances = [distance](std::span<const Vec> points) { return (*distance)(points); };
+void measure_from_walls(const Communicator& comm, Mesh& mesh, const std::vector<int>& walls,
+                        const std::vector<int>& frames) {
+    const auto motion_of = [&](size_t zone) {
+        return std::pair(frames.empty() ? 0 : frames[zone],
+                         mesh.zones.empty() ? 1 : mesh.zones[zone].sectors);
+    };
+    std::map<std::pair<int, double>, std::shared_ptr<WallDistance>> known;
+    std::vector<std::shared_ptr<WallDistance>> by_zone;
+    for (size_t zone = 0; zone < std::max<size_t>(1, mesh.zones.size()); ++zone) {
+        std::shared_ptr<WallDistance>& distance = known[motion_of(zone)];
+        if (!distance) {
+            const ElementTest is_alike = [&](int element) {
+                return motion_of(mesh.zone_of(element)) == motion_of(zone);
+            };
+            std::vector<WallPatch> patches = gather_patches(comm, mesh, walls, is_alike);
+            distance = std::make_shared<WallDistance>(std::move(patches),
+                                                      neighbouring_images(comm, mesh, is_alike));
+        }
+        by_zone.push_back(distance);
+    }
+    mesh.wall_distances = [by_zone](int zone, std::span<const Vec> points) {
+        return (*by_zone[zone])(points);
+    };
 }
 
 }  // namespace hexflux

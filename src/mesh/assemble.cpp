@@ -109,6 +109,7 @@ public:
         for (const Cell* cell : cells) order = std::max(order, cell->type->order);
         for (const Shape* shape : Shape::with_dims(dims)) add_elements(cells, {shape, order});
         name_faces();
+        if (source_.is_from_gmsh) name_zones(cells);
         return std::move(mesh_);
     }
 
@@ -129,6 +130,28 @@ private:
                         .second;
         });
         return cells;
+    }
+
+    // A cell in several groups is in the smallest, as in `rotor` within `fluid`.
+    void name_zones(std::vector<const Cell*> cells) {
+        std::map<int, size_t> sizes;
+        for (const Cell& cell : source_.cells) {
+            if (cell.type->dims() == mesh_.dims()) ++sizes[cell.group];
+        }
+        std::map<CornerSet, const Cell*> smallest;
+        for (const Cell& cell : source_.cells) {
+            if (sizes.size() == 1 || cell.type->dims() != mesh_.dims()) continue;
+            const Cell*& known = smallest[corner_set(source_.corners_of(cell))];
+            if (known == nullptr || sizes[cell.group] < sizes[known->group]) known = &cell;
+        }
+        if (sizes.size() == 1) cells.resize(1);
+        std::ranges::sort(cells, {}, &Cell::label);
+        for (const Cell* cell : cells) {
+            const Cell& named =
+                smallest.empty() ? *cell : *smallest[corner_set(source_.corners_of(*cell))];
+            mesh_.stated.zones.add(cell->label,
+                                   named.group == 0 ? kWholeZone : source_.group_of(named));
+        }
     }
 
     void flatten(const std::vector<const Cell*>& cells) {

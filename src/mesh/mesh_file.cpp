@@ -13,6 +13,7 @@
 #include "hexflux/mesh/periodic_copies.hpp"
 #include "hexflux/mesh/pieces.hpp"
 #include "hexflux/mesh/rounded_periodic.hpp"
+#include "hexflux/mesh/zones.hpp"
 #include "watertight.hpp"
 
 namespace hexflux {
@@ -51,6 +52,7 @@ Mesh to_mesh(const NodalMesh& nodal, Connectivity connectivity) {
     for (const NodalMesh::Part& part : nodal.parts)
         mesh.parts.push_back({{part.shape, part.order}, part.first, part.count});
     mesh.chord = nodal.stated.chord;
+    mesh.zone_labels = nodal.stated.zones;
     for (const auto& [name, role] : nodal.stated.roles) {
         if (contains(mesh.boundaries, name)) mesh.roles[name] = role;
     }
@@ -85,6 +87,14 @@ void broadcast_named(const Communicator& comm, std::map<std::string, T>& values)
     for (const std::string& name : names) comm.broadcast(values[name]);
 }
 
+void broadcast_zones(const Communicator& comm, ZoneLabels& zones) {
+    comm.broadcast(zones.names);
+    std::vector<std::array<std::int64_t, 2>> runs;
+    for (const auto& [label, zone] : zones.runs) runs.push_back({label, zone});
+    for (const auto [label, zone] : comm.concatenate(runs))
+        zones.runs[label] = static_cast<int>(zone);
+}
+
 // The matrices come from the root, since sines may differ in their last bit between machines.
 void broadcast_rotations(const Communicator& comm, Mesh& mesh) {
     mesh.rotations = face_rotations(mesh.motions);
@@ -117,8 +127,10 @@ Mesh distribute_slices(const Communicator& comm, Mesh whole) {
     broadcast_named(comm, whole.roles);
     broadcast_named(comm, whole.motions);
     broadcast_rotations(comm, whole);
+    broadcast_zones(comm, whole.zone_labels);
     migrate(comm, whole, Slices(whole.total, comm.size()).owners(whole.indices));
     orient_faces(comm, whole);
+    survey_zones(comm, whole);
     return whole;
 }
 
@@ -207,6 +219,7 @@ Mesh read_mesh(const Communicator& comm, const Path& path, const MeshOptions& op
     broadcast_rotations(comm, mesh);
     comm.together([&] { require_stored_axes(mesh, options.periodic_axes); });
     orient_faces(comm, mesh);
+    survey_zones(comm, mesh);
     return mesh;
 }
 

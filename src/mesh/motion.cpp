@@ -94,6 +94,11 @@ Rotation Motion::rotation() const {
     return result;
 }
 
+Vec Motion::point_on_axis() const {
+    const Vec across = offset - axial_shift() * axis;
+    return 0.5 * (across + 1 / std::tan(degrees * std::numbers::pi / 360) * cross(axis, across));
+}
+
 bool Motion::rotates_about(const Vec& direction) const {
     constexpr double kLargestSine = 0.035;
     return rotates() && norm(cross(axis, direction)) <= kLargestSine;

@@ -66,7 +66,9 @@ Mesh unlinked_leaves(const Communicator& comm, const Mesh& roots, std::span<cons
               .roles = roots.roles,
               .chord = roots.chord,
               .rotations = roots.rotations,
-              .motions = roots.motions};
+              .motions = roots.motions,
+              .zone_labels = roots.zone_labels,
+              .zones = roots.zones};
     const std::int64_t first_root = count_before(comm, roots.size());
     std::int64_t index = count_before(comm, leaves.size());
     std::vector<std::int64_t> totals(Shape::kCount);

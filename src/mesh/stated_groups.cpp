@@ -13,7 +13,7 @@ void StatedGroups::rename(const std::map<std::string, std::string>& new_names) {
     const auto renamed = [&](const std::string& name) {
         return new_names.contains(name) ? new_names.at(name) : name;
     };
-    StatedGroups result{.joints = joints, .chord = chord};
+    StatedGroups result{.joints = joints, .chord = chord, .zones = zones};
     for (const auto& [groups, motion] : turns)
         result.turns[{renamed(groups.first), renamed(groups.second)}] = motion;
     for (const std::string& name : walls) {

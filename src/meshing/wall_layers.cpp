@@ -210,6 +210,8 @@ private:
                 if (shape_above(*face.shape) != *shape) continue;
                 for (int layer = 0; layer < layers_; ++layer) {
                     layered.labels.push_back(++label);
+                    layered.stated.zones.add(
+                        label, mesh_.stated.zones.name_of(mesh_.labels[face.element]));
                     for (int step = 0; step <= order_; ++step) {
                         for (const std::int64_t node : face.nodes)
                             layered.element_nodes.push_back(above(node, layer * order_ + step));

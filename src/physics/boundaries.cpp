@@ -14,6 +14,8 @@ BoundaryType flux_wall_boundary(const std::vector<Key>& velocity);
 BoundaryType mass_flow_boundary(std::vector<Key> free_stream);
 BoundaryType mean_pressure_boundary(std::vector<Key> free_stream);
 BoundaryType vortex_far_field(std::vector<Key> free_stream);
+BoundaryType turbomachine_outlet(Key pressure);
+std::vector<Key> turbomachine_outlet_keys();
 BoundaryType non_reflecting_end(const std::string& name, std::string help, std::vector<Key> given);
 
 // In boundary_extras.cpp.
@@ -65,6 +67,7 @@ const std::vector<BoundaryVariant>& boundary_variants() {
          {Key::text("vortex-centre", "Makes this vortex-far-field, with the vortex at this point.")
               .optional()},
          std::string(kVortexFarField)},
+        {"sub-out-fp", turbomachine_outlet_keys(), "sub-out-turbo"},
         {"sub-in-frv",
          {Key::expression("T",
                           "The absolute temperature, in place of rho, which makes this sub-in-ftv.")
@@ -143,6 +146,7 @@ std::vector<BoundaryType> make_types() {
                            "A subsonic outlet that lets sound and vortices out, with a "
                            "given mean pressure.",
                            {pressure}),
+        turbomachine_outlet(pressure),
         {"sup-in-fa", "sup-in-fa", kOpen, "A supersonic inlet, with everything given.",
          with_velocity(density, false, pressure)},
         {"sup-out-fn", "sup-out-fn", kViscousOpen, "A supersonic outlet, with nothing given.", {}},
@@ -155,14 +159,41 @@ std::vector<BoundaryType> make_types() {
     };
 }
 
-BoundaryCondition read_boundary(Config& config, const std::string& name, const Problem& problem,
+// A boundary's velocities, forces and torque are of one frame, so its zones must all have that.
+BoundaryCondition in_its_zone(Config& config, const std::string& name, const Problem& problem,
+                              std::span<const Zone> zones) {
+    BoundaryCondition condition{.name = name,
+                                .gas = problem.gas,
+                                .frame = problem.frame,
+                                .axis = axis_beside(name, problem.frames, zones)};
+    const Zone* first = nullptr;
+    for (int number = 0; number < std::ssize(zones); ++number) {
+        const Zone& zone = zones[number];
+        if (!contains(zone.boundaries, name)) continue;
+        if (first == nullptr) {
+            first = &zone;
+            condition.frame = problem.frame_in(number);
+            condition.sectors = zone.sectors;
+        } else if (problem.frame_in(number) != condition.frame || zone.sectors != first->sectors) {
+            config.faults().error(
+                config.file(),
+                fmt::format(
+                    "the boundary '{}' is on the zones '{}' and '{}', which differ in their "
+                    "frames or their pitches; give it a group in each",
+                    name, first->name, zone.name));
+        }
+    }
+    return condition;
+}
+
+BoundaryCondition read_boundary(Config& config, BoundaryCondition condition, const Problem& problem,
                                 bool viscous) {
+    const std::string& name = condition.name;
     const int dims = problem.dims;
     const Gas& gas = problem.gas;
     const std::string title = std::string(kBoundaryPrefix) + name;
     const std::string type =
         type_meant(config, title, config.open(title, boundary_type_schema()).choice("type"));
-    BoundaryCondition condition{.name = name, .gas = gas};
     for (size_t i = 0; i < boundary_types().size(); ++i) {
         if (boundary_types()[i].name != type) continue;
         condition.type = &boundary_types()[i];
@@ -178,7 +209,8 @@ BoundaryCondition read_boundary(Config& config, const std::string& name, const P
             if (dims == 2 && (key.name == "w" || key.name == "phi")) {
                 condition.given.emplace_back(0);
             } else {
-                condition.given.push_back(read_or_convert(section, key.name, gas, dims));
+                condition.given.push_back(read_or_convert(section, key.name, gas, dims, false,
+                                                          radius_about(condition.axis, dims)));
             }
         }
         if (condition.type->read != nullptr) condition.type->read(section, condition);
@@ -198,6 +230,7 @@ const Expression* BoundaryCondition::value_of(std::string_view key) const {
 int BoundaryCondition::kernel_traits() const {
     // The flow slips along a modelled wall, whose viscous flux is all the model's.
     return (wall_model ? BoundaryType::kMeanState | BoundaryType::kModelled : type->traits) |
+           (type->has(BoundaryType::kCoupled) ? BoundaryType::kOpen : 0) |
            (type->is_inlet() ? BoundaryType::kInlet : 0) |
            given_scalars * BoundaryType::kFirstScalar;
 }
@@ -266,16 +299,35 @@ const std::vector<SectionSchema>& boundary_schemas() {
 }
 
 std::vector<BoundaryCondition> read_boundaries(Config& config, const Names& names,
-                                               const Problem& problem, bool viscous) {
+                                               const Problem& problem, bool viscous,
+                                               std::span<const Zone> zones) {
     Names spare = config.suffixes_after(kBoundaryPrefix);
     const std::set<std::string> given(spare.begin(), spare.end());
     const std::set<std::string> in_mesh(names.begin(), names.end());
     std::erase_if(spare, [&](const std::string& name) { return in_mesh.contains(name); });
 
     std::vector<BoundaryCondition> conditions;
+    std::map<std::string, const Interface*> joined;
+    for (const Interface& interface : problem.interfaces) {
+        for (const int side : interface.sides) joined[names[side]] = &interface;
+    }
+    const Names meant_to_be_joined = interface_boundaries(config);
     for (const std::string& name : names) {
-        if (given.contains(name)) {
-            conditions.push_back(read_boundary(config, name, problem, viscous));
+        if (const auto side = joined.find(name); side != joined.end()) {
+            if (given.contains(name))
+                config.refuse(std::string(kBoundaryPrefix) + name,
+                              fmt::format("is for a boundary that [{}] joins; remove one of them",
+                                          side->second->section()));
+            BoundaryCondition& condition =
+                conditions.emplace_back(in_its_zone(config, name, problem, zones));
+            condition.type = &side->second->side_type();
+            condition.place = side->second->place;
+            if (!problem.scalars.empty()) condition.extras.resize(3 + problem.scalars.size());
+        } else if (given.contains(name)) {
+            conditions.push_back(
+                read_boundary(config, in_its_zone(config, name, problem, zones), problem, viscous));
+        } else if (contains(meant_to_be_joined, name)) {
+            continue;
         } else if (const auto near =
                        config.faults().wants_suggestions() ? nearest(name, spare) : std::nullopt) {
             config.refuse(std::string(kBoundaryPrefix) + *near,

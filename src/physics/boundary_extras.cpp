@@ -32,6 +32,16 @@ std::vector<Key> extra_keys(const BoundaryType& type) {
                     .optional()};
     }
     if (type.has(BoundaryType::kOpen) && !type.is_outlet()) keys = inflow_turbulence_keys();
+    if (type.name.ends_with("ftpttang")) {
+        keys.push_back(Key::expression("swirl",
+                                       "In place of theta and phi: the flow's angle from the "
+                                       "meridional plane, in degrees, toward the rotation.")
+                           .optional());
+        keys.push_back(Key::expression("pitch",
+                                       "Its angle in that plane, from the axis toward the outside; "
+                                       "by default that of the inlet's normal.")
+                           .optional());
+    }
     if (type.is_wall()) {
         keys.push_back(Key::choice("frame", {"rotating", "fixed"},
                                    "With [solver-frame]: the frame in which the wall is at rest.")
@@ -53,11 +63,11 @@ void read_extras(Section& section, const Problem& problem, BoundaryCondition& co
 
     const Names variables = position_and_time(problem.dims);
     condition.extras.resize(3 + problem.scalars.size());
-    condition.turns = problem.frame && !type.has(BoundaryType::kOpen) &&
-                      !(type.is_wall() && section.choice("frame") == "fixed");
-    for (int axis = 0; axis < problem.dims && problem.frame && condition.turns; ++axis)
+    const bool is_fixed = problem.frame && type.is_wall() && section.choice("frame") == "fixed";
+    condition.turns = condition.frame && !type.has(BoundaryType::kOpen) && !is_fixed;
+    for (int axis = 0; axis < problem.dims && condition.frame && condition.turns; ++axis)
         condition.extras[axis] = parse_expression(
-            frame_velocity_text(*problem.frame, problem.dims, axis), {.variables = variables});
+            frame_velocity_text(*condition.frame, problem.dims, axis), {.variables = variables});
 
     const std::vector<Key> keys = scalar_keys_of(type, problem);
     for (size_t s = 0; s < keys.size(); ++s) {

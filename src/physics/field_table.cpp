@@ -92,9 +92,12 @@ void add_case_symbols(FormulaWriter& add, const Problem& problem, const FieldSit
     // The two forms round differently about a displaced origin, and results must keep their bits.
     for (int axis = 0; axis < 3; ++axis)
         add.symbol(along_axis(axis, "frame_{u}"),
-                   site.is_on_host ? along_axis(axis, "spin_{y}*arm_{z} - spin_{z}*arm_{y}")
-                                   : frame_velocity_text(frame, dims, axis),
-                   problem.frame.has_value(), "it needs a rotation in [solver-frame]");
+                   problem.frames.count() > 1 ? along_axis(axis, "spin*tangent_{x}")
+                   : site.is_on_host ? along_axis(axis, "spin_{y}*arm_{z} - spin_{z}*arm_{y}")
+                                     : frame_velocity_text(frame, dims, axis),
+                   problem.frame.has_value() && problem.frames.are_coaxial(),
+                   problem.frame ? "its zones must all turn about one axis"
+                                 : "it needs a rotation in [solver-frame]");
 }
 
 // The order of the arithmetic is fixed, since results must keep their bits in every release.
@@ -201,7 +204,7 @@ Names field_variable_names(const Equations& equations) {
     Names names = position_and_time(equations.dims, equations.primitive_names());
     std::ranges::copy(gradient_names(equations.primitive_names(), equations.dims),
                       std::back_inserter(names));
-    names.insert(names.end(), {"resolution", "wall_distance", "order", "refinement"});
+    names.insert(names.end(), {"resolution", "wall_distance", "order", "refinement", "spin"});
     return names;
 }
 

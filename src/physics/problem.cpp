@@ -341,6 +341,20 @@ Problem Problem::at_order(int lower) const {
     return lowered;
 }
 
+Problem Problem::in_frame(int number) const {
+    Problem own = *this;
+    if (frames.count() == 1) return own;
+    own.frame = frames.distinct[number];
+    own.frames = {{own.frame}};
+    use_own_frame(own, own.sources);
+    return own;
+}
+
+bool Problem::has_sliding_zones() const {
+    return frames.count() > 1 &&
+           std::ranges::count(interfaces, Interface::Type::sliding, &Interface::type) > 0;
+}
+
 const PointSet& Problem::solution_points(const Shape& shape) const {
     return nodal_points(shape, solution_family(shape), order);
 }
@@ -375,7 +389,8 @@ int highest_order_of(const Shapes& shapes) {
     return first_dense(shapes) == nullptr ? kHighestOrder : kHighestDenseOrder;
 }
 
-Problem read_problem(Config& config, const Shapes& shapes, const Names& boundaries, int highest) {
+Problem read_problem(Config& config, const Shapes& shapes, const Names& boundaries, int highest,
+                     std::span<const Zone> zones) {
     const int dims = shapes.at(0)->dims;
     Problem problem{.dims = dims, .shapes = shapes};
     problem.precision = precision_named(config.open(schemas().backend).choice("precision"));
@@ -412,9 +427,11 @@ Problem read_problem(Config& config, const Shapes& shapes, const Names& boundari
     problem.scalars = read_scalars(config, solver, system != "euler",
                                    problem.stabilisation.vreman || model != nullptr);
     if (model != nullptr) solver.blaming("scalars", [&] { problem.use_model(*model); });
-    problem.frame = read_frame(config, dims);
+    problem.frames = read_frames(config, dims, zones);
+    problem.frame = problem.frames.distinct[0];
+    problem.interfaces = read_interfaces(config, boundaries, dims);
     problem.sources = read_sources(config, problem);
-    problem.boundaries = read_boundaries(config, boundaries, problem, system != "euler");
+    problem.boundaries = read_boundaries(config, boundaries, problem, system != "euler", zones);
     return problem;
 }
 
@@ -422,9 +439,13 @@ InitialConditions read_initial_conditions(Config& config, const Problem& problem
     Section section = config.open(schemas().initial.name, schemas().initial,
                                   scalar_keys(problem.passive_scalars(), "0"));
     InitialConditions initial;
+    const Definitions radius =
+        radius_about(problem.boundaries.empty() ? axis_beside("", problem.frames, {})
+                                                : problem.boundaries[0].axis,
+                     problem.dims);
     for (const std::string& name : Equations{problem.dims}.primitive_names()) {
         initial.primitives.push_back(
-            read_or_convert(section, name, problem.gas, problem.dims, true));
+            read_or_convert(section, name, problem.gas, problem.dims, true, radius));
         initial.places.push_back(section.place(name == "rho" && !section.has(name) ? "T" : name));
     }
     std::ranges::copy(read_scalar_values(section, problem), std::back_inserter(initial.primitives));
@@ -450,7 +471,7 @@ std::vector<const SectionSchema*> problem_schemas() {
     for (const PerShape<SectionSchema>* sections : {&s.points.elements, &s.points.faces}) {
         for (const Shape* shape : sections->shapes()) all.push_back(&(*sections)[*shape]);
     }
-    all.insert(all.end(), {&scalar_schema(), &frame_schema(), &s.initial});
+    all.insert(all.end(), {&scalar_schema(), &frame_schema(), &interface_schema(), &s.initial});
     for (const auto& more : {stabilisation_schemas(), source_schemas()})
         all.insert(all.end(), more.begin(), more.end());
     return all;

@@ -146,6 +146,11 @@ std::vector<Key> expression_keys(const Names& variables, const std::string& help
     return keys;
 }
 
+void use_own_frame(const Problem& problem, Sources& sources) {
+    sources.terms = sources.terms_at_rest;
+    if (problem.frame) add_turning(*problem.frame, problem, sources);
+}
+
 Sources read_sources(Config& config, const Problem& problem) {
     const SourceSchemas& schemas = all_source_schemas();
     Sources sources{read_user_terms(config, problem)};
@@ -160,7 +165,11 @@ Sources read_sources(Config& config, const Problem& problem) {
         add_forcing(section, problem, sources);
     sources.turbulence = read_turbulence(config, problem.dims, problem.gas.gamma);
     if (!problem.frame) return sources;
-    add_turning(*problem.frame, problem, sources);
+    sources.terms_at_rest = sources.terms;
+    use_own_frame(problem, sources);
+    if (sources.forcing && problem.frames.count() > 1 &&
+        problem.frame->rotation[sources.forcing->axis] == 0)
+        config.refuse(schemas.forcing.name, "must be along the axis where zones turn differently");
     for (const std::string& name : config.instances_of(turbulence_schema().name))
         config.refuse(name,
                       "cannot be used with [solver-frame]: its eddies would turn with the mesh");

@@ -43,11 +43,14 @@ std::vector<Key> with_temperature_keys(std::vector<Key> keys) {
 }
 
 Expression read_or_convert(Section& section, const std::string& key, const Gas& gas, int dims,
-                           bool allow_noise) {
+                           bool allow_noise, Definitions definitions) {
+    std::erase_if(definitions,
+                  [&](const auto& one) { return section.scope().has_constant(one.first); });
     const auto read = [&](const Key& declared) {
         return declared.type == Key::Type::number
                    ? Expression(section.number(declared.name))
-                   : section.expression(declared.name, position_and_time(dims), allow_noise);
+                   : section.expression_with(definitions, declared.name, position_and_time(dims),
+                                             allow_noise);
     };
     const SectionSchema& schema = section.schema();
     const std::string name = stand_in_for(key, schema);

@@ -34,7 +34,7 @@ public:
         return {swirl * arm[1], -swirl * arm[0]};
     }
 
-    bool follows_walls() const override { return true; }
+    Follows follows() const override { return Follows::walls; }
 
     // By Kutta and Joukowski. The friction's part of the lift is negligible.
     void follow(BoundaryFlow& walls) override {

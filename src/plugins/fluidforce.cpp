@@ -43,7 +43,9 @@ public:
         : BoundaryHistory(section, kForceSection, problem),
           dims_(problem.dims),
           viscous_(problem.viscous),
-          frame_(problem.frame),
+          frame_(boundary() < std::ssize(problem.boundaries) && problem.boundaries[boundary()].frame
+                     ? problem.boundaries[boundary()].frame
+                     : problem.frame),
           origin_(read_point(section, "morigin", dims_)),
           wind_axes_(read_wind_axes(section, problem)) {
         if (section.has("ref-pressure")) ambient_.emplace_back(section.number("ref-pressure"));

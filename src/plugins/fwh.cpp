@@ -68,7 +68,7 @@ public:
         });
         if (!Schedule{0, interval_}.resolves(time.end))
             section.refuse("dt", "it is too small to tell times near tend apart");
-        if (problem.frame)
+        if (problem.frames.distinct.back())
             section.refuse_section(
                 "cannot be used with [solver-frame]: its surface must be at rest");
     }
@@ -243,6 +243,12 @@ private:
             surface_.points(comm, mesh, [&](const Shape& face, int /*order*/, int /*boundary*/) {
                 return rules_.has(face) ? rules_[face] : surface_.default_rule(face);
             });
+        if (comm.any(std::ranges::any_of(points, [&](const MeshSurface::Point& point) {
+                return problem_.frame_in(mesh.zone_of(point.place.element)).has_value();
+            })))
+            throw InputError(
+                "{}: the surface of [{}] must be in zones at rest. Put it round those that turn",
+                surface_.place(), section_);
         ExactSum enclosed;
         for (const MeshSurface::Point& point : points)
             enclosed.add(dot(point.position, point.area.vector));

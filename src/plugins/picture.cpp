@@ -5,7 +5,10 @@
 #include "hexflux/core/log.hpp"
 #include "hexflux/drawing/flat_view.hpp"
 #include "hexflux/drawing/scene.hpp"
+#include "hexflux/mesh/zones.hpp"
 #include "hexflux/plugins/registry.hpp"
+#include "hexflux/plugins/turning_zones.hpp"
+#include "hexflux/reference/placements.hpp"
 #include "hexflux/sampling/field_values.hpp"
 
 namespace hexflux {
@@ -47,6 +50,7 @@ public:
           options_(read_picture_options(section)),
           iso_(section.text("iso")),
           label_(section.text("field")) {
+        if (problem.has_sliding_zones()) sliding_ = problem.frames;
         section.blaming("basename", [&] {
             names_.emplace(section.path("basedir"), section.text("basename"), ".png");
         });
@@ -60,10 +64,21 @@ public:
         const auto parse = [&](const std::string& text, bool may_name_field) {
             const bool yields =
                 contains(table.yielding, text) && text != "T" && text != "temperature";
-            if (may_name_field && scope.offers(text) && !yields)
-                return parse_expression(text, {nullptr, scope.variables, scope.definitions});
-            section.warn_of_hidden("", text, scope);
-            return parse_expression(text, scope);
+            const bool is_field = may_name_field && scope.offers(text) && !yields;
+            if (!is_field) section.warn_of_hidden("", text, scope);
+            Expression field = parse_expression(
+                text, is_field ? Scope{nullptr, scope.variables, scope.definitions} : scope);
+            const auto is_component = [&](const std::string& word) {
+                return contains(table.components, word) || word.starts_with("grad_") ||
+                       contains({"x", "y", "z", "u", "v", "w"}, word);
+            };
+            if (!sliding_ || std::ranges::none_of(words_and_symbols(text), is_component))
+                return field;
+            if (!sliding_->are_coaxial())
+                throw InputError(
+                    "a component cannot be drawn during a run whose zones turn about different "
+                    "axes");
+            return in_fixed_axes(field, problem);
         };
         section.blaming("field", [&] {
             const Names sides = split(label_, '=');
@@ -91,7 +106,7 @@ public:
     PluginTraits traits() const override {
         return {
             .other_file = names_ ? std::optional(names_->path(schedule_.origin, 0)) : std::nullopt,
-            .depends_on_time = any_uses(expressions_, kTimeVariable)};
+            .depends_on_time = !sliding_ && any_uses(expressions_, kTimeVariable)};
     }
     double next_stop(double time) const override { return schedule_.after(time); }
     bool due(const RunStatus& status) const override {
@@ -99,11 +114,7 @@ public:
     }
 
     void survey(const Communicator& comm, const Mesh& mesh) override {
-        view_.reset();
-        elements_ =
-            iso_.empty()
-                ? section_.emplace(comm, mesh, mesh.all_elements(), plane_).pieces[0].elements
-                : Scene(mesh, options_).visible(mesh.all_elements());
+        find_elements(comm, mesh);
         if (section_ ? section_->is_empty() : !comm.any(!elements_.empty()))
             throw InputError("{}: no part of the mesh is in the picture's {}", place_,
                              plane_ ? "plane" : "window");
@@ -126,6 +137,13 @@ public:
 
     void observe(RunContext& run) override {
         const double time = run.status.time;
+        if (sliding_) {
+            section_.reset();
+            placed_ = with_zones_placed(run.system.blocks().mesh, placements_at(*sliding_, time));
+            const std::vector<int> before = elements_;
+            find_elements(run.comm(), *placed_);
+            if (run.comm().any(elements_ != before)) compile(run.system);
+        }
         values_->update(time);
         Image image = iso_.empty() ? paint_plane(run) : paint_scene(run);
         if (!run.comm().is_root()) return;
@@ -155,6 +173,14 @@ public:
     }
 
 private:
+    void find_elements(const Communicator& comm, const Mesh& mesh) {
+        view_.reset();
+        elements_ =
+            iso_.empty()
+                ? section_.emplace(comm, mesh, mesh.all_elements(), plane_).pieces[0].elements
+                : Scene(mesh, options_).visible(mesh.all_elements());
+    }
+
     PlaceValues values_of(size_t expression) const {
         return [=, this](const auto& places) { return values_->at(expression, places); };
     }
@@ -210,7 +236,7 @@ private:
             const auto [least, most] = std::ranges::minmax(values_->in_element(1, element));
             return least > most - least || most < least - most;
         });
-        Scene scene(blocks.mesh, options_);
+        Scene scene(placed_ ? *placed_ : blocks.mesh, options_);
         scene.add_iso_surface(crossed, blocks.problem.order, values_of(1), values_of(0));
         scene.add_faces(wall_patches(blocks.mesh, blocks.problem, elements_), {}, true);
         Image image = scene.paint(run.comm(), scene.fitted_grid(run.comm()), 2);
@@ -247,6 +273,8 @@ private:
     std::optional<Plane> plane_;
     std::vector<Expression> expressions_;  // The colour, and then what is zero on an iso-surface.
 
+    std::optional<Frames> sliding_;
+    std::optional<Mesh> placed_;  // Where sliding zones are at the last picture's time.
     std::vector<int> elements_;
     std::optional<PlaneSection> section_;
     std::optional<FlatView> view_;

@@ -3,6 +3,8 @@
 #include "hexflux/parallel/route.hpp"
 #include "hexflux/plugins/history_plugin.hpp"
 #include "hexflux/plugins/registry.hpp"
+#include "hexflux/plugins/turning_zones.hpp"
+#include "hexflux/post/field_rotation.hpp"
 #include "hexflux/post/variables.hpp"
 #include "hexflux/sampling/probes.hpp"
 
@@ -59,19 +61,25 @@ public:
         if (first) given_points_ = points_;
         points_ = given_points_;
         locator_ = shared_locator(mesh);
-        const std::vector<Location> locations = locate_samples(
-            comm, mesh, *locator_, points_, place_, first ? print_note : +[](std::string_view) {});
-        local_.clear();
-        numbers_.clear();
-        positions_.clear();
+        passing_.reset();
+        if (fields_.problem.has_sliding_zones())
+            passing_.emplace(comm, mesh, fields_.problem.frames, points_);
+        // Only the points that no turning zone passes have a lasting place.
+        std::vector<size_t> still;
+        std::vector<Vec> sought;
         for (size_t i = 0; i < points_.size(); ++i) {
-            if (!locations[i].place) continue;
-            local_.push_back(*locations[i].place);
-            numbers_.push_back(i);
-            positions_.push_back(points_[i]);
+            if (!passing_ || !passing_->is_swept(i))
+                sought.push_back(points_[still.emplace_back(i)]);
         }
-        route_.emplace(comm, std::vector<int>(local_.size()));
-        numbers_ = route_->forward(numbers_);
+        if (still.size() == points_.size()) passing_.reset();
+        const std::vector<Location> locations = locate_samples(
+            comm, mesh, *locator_, sought, place_, first ? print_note : +[](std::string_view) {});
+        still_.clear();
+        for (size_t k = 0; k < still.size(); ++k) {
+            points_[still[k]] = sought[k];
+            if (locations[k].place) still_.push_back({still[k], *locations[k].place, {}});
+        }
+        take_places(comm, still_);
     }
 
     void compile(System& system) override {
@@ -88,9 +96,19 @@ public:
 
     void observe(RunContext& run) override {
         const double time = run.status.time;
+        std::vector<PassingZones::Found> found_now;
+        if (passing_) {
+            found_now = passing_->at(time);
+            found_now.insert(found_now.end(), still_.begin(), still_.end());
+            take_places(run.comm(), found_now);
+            compile(run.system);
+        }
         const size_t count = local_.size();
         const size_t width = conservative_columns_ + expressions_.size();
         std::vector<double> flow = probes_->read(time);
+        for (size_t i = 0; i < found_now.size(); ++i)
+            FieldRotation(fields_.problem.equations())
+                .apply(found_now[i].to_fixed_axes, flow, count, i);
         std::vector<double> rows(count * width);
         for (size_t c = 0; c < conservative_columns_; ++c) {
             for (size_t i = 0; i < count; ++i) rows[i * width + c] = flow[c * count + i];
@@ -105,13 +123,26 @@ public:
         }
 
         const std::vector<double> arrived = route_->forward(rows, width);
-        std::vector<double> values(arrived.size());
+        std::vector<double> values(run.comm().is_root() ? points_.size() * width : 0, std::nan(""));
         for (size_t i = 0; i < numbers_.size(); ++i)
             std::copy_n(&arrived[i * width], width, &values[numbers_[i] * width]);
         record(time, values);
     }
 
 private:
+    void take_places(const Communicator& comm, const std::vector<PassingZones::Found>& places) {
+        local_.clear();
+        numbers_.clear();
+        positions_.clear();
+        for (const auto& [point, place, turn] : places) {
+            local_.push_back(place);
+            numbers_.push_back(point);
+            positions_.push_back(points_[point]);
+        }
+        route_.emplace(comm, std::vector<int>(local_.size()));
+        numbers_ = route_->forward(numbers_);
+    }
+
     void read_columns(Section& section, const Equations& equations) {
         const bool is_primitive = section.choice("format") == "primitive";
         gradients_ = section.flag("sample-gradients");
@@ -159,6 +190,8 @@ private:
     // The points' indices, in the order that they reach the first rank.
     std::vector<size_t> numbers_;
     std::shared_ptr<const Locator> locator_;
+    std::optional<PassingZones> passing_;
+    std::vector<PassingZones::Found> still_;
     std::optional<Route> route_;
     std::optional<Probes> probes_;
 };

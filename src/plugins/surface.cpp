@@ -23,7 +23,7 @@ PointSet rule_on_piece(PointSet rule, std::array<std::int8_t, 2> halves) {
 }  // namespace
 
 MeshSurface::MeshSurface(Section& section, const Problem& problem, const std::string& fallback)
-    : place_(section.place("surface")), order_(problem.order), frame_(problem.frame) {
+    : place_(section.place("surface")), order_(problem.order), frames_(problem.frames) {
     const std::string text =
         section.has("surface") || fallback.empty() ? section.text("surface") : fallback;
     if (text.empty()) return;
@@ -135,9 +135,10 @@ std::vector<MeshSurface::Point> MeshSurface::plane_points(const Communicator& co
                 rule.weights[q] *
                 std::abs(dot(cross(along(sides[0]), along(sides[1])), plane_->normal));
             if (size > 0)
-                points.push_back({{element, at},
-                                  mapped.position,
-                                  {size * plane_->normal, frame_, mapped.position}});
+                points.push_back(
+                    {{element, at},
+                     mapped.position,
+                     {size * plane_->normal, frame_of(mesh, element), mapped.position}});
         }
     }
     return points;
@@ -163,7 +164,8 @@ std::vector<MeshSurface::Point> MeshSurface::points(const Communicator& comm, co
         const FaceEvaluator& evaluate = of_shapes[shape];
         const PointSet& rule = evaluate.targets(face);
         const auto on_face = evaluate(mesh.nodes_of(element), face);
-        const std::vector<Area> areas = evaluate.areas(mesh.nodes_of(element), face, frame_);
+        const std::vector<Area> areas =
+            evaluate.areas(mesh.nodes_of(element), face, frame_of(mesh, element));
         for (int q = 0; q < rule.size(); ++q)
             points.push_back({{element, shape.faces[face].place(rule.points[q]), face},
                               on_face[q].position,

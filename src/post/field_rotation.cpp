@@ -88,6 +88,11 @@ FieldRotation::FieldRotation(const StoredFlow& flow)
             abridged(names));
 }
 
+FieldRotation::FieldRotation(const Equations& equations)
+    : dims_(equations.dims), fields_(equations.variables()) {
+    for (int v = 1; v <= equations.dims; ++v) velocity_.push_back(v);
+}
+
 void FieldRotation::apply(const Rotation& rotation, std::span<double> values, size_t count,
                           size_t place) const {
     const size_t slopes = values.size() > fields_ * count ? dims_ : 0;

@@ -6,7 +6,9 @@
 #include "hexflux/mesh/mesh_file.hpp"
 #include "hexflux/mesh/orders.hpp"
 #include "hexflux/mesh/periodic_axes.hpp"
+#include "hexflux/mesh/zones.hpp"
 #include "hexflux/reference/model_mesh.hpp"
+#include "hexflux/reference/placements.hpp"
 
 namespace hexflux {
 namespace {
@@ -33,7 +35,8 @@ Config stored_config(const SnapshotHeader& header, const Path& path, Faults& fau
 
 Problem stored_problem(Config& config, const SnapshotHeader& header, const Mesh& mesh) {
     if (header.order < 1) throw InputError("{}: hexflux does not read order 0", config.file());
-    Problem problem = read_problem(config, mesh.shapes(), mesh.boundaries, header.order);
+    Problem problem =
+        read_problem(config, mesh.shapes(), mesh.boundaries, header.order, mesh.zones);
     use_stored_points(header, config.file(), problem);
     problem.riemann = riemann_solvers()[0];
     if (!config.faults().errors().empty())
@@ -49,7 +52,7 @@ Problem stored_problem(Config& config, const SnapshotHeader& header, const Mesh&
 
 Mesh read_roots_of(const SnapshotHeader& header, Config& config, const Path& mesh,
                    const Communicator& comm) {
-    const MeshOptions options{.conditioned = config.suffixes_after(kBoundaryPrefix),
+    const MeshOptions options{.conditioned = conditioned_boundaries(config),
                               .periodic_axes = read_periodic_axes(config)};
     if (is_pyfr_mesh(mesh) || !header.ours) return read_mesh(comm, mesh, options);
     const auto built = [&](bool split) {
@@ -83,18 +86,32 @@ Mesh read_mesh_of(const Path& snapshot, const Path& mesh, const Communicator& co
         set_orders(comm, slice, std::vector(slice.size(), static_cast<std::int8_t>(header.order)),
                    header.order);
     }
-    const Problem problem = read_problem(config, slice.shapes(), slice.boundaries, header.order);
+    const Problem problem =
+        read_problem(config, slice.shapes(), slice.boundaries, header.order, slice.zones);
     if (problem.model) prepare_for_model(comm, slice, problem);
     return slice;
 }
 
 std::shared_ptr<const Mesh> SeriesMeshes::of(const Path& snapshot) {
+    SnapshotHeader header;
     bool suits = false;
-    comm_.together(
-        [&] { suits = last_ && is_adapted_as(*last_, read_snapshot_header(snapshot), snapshot); });
-    if (!comm_.any(!suits)) return last_;
-    last_.reset();
-    return last_ = std::make_shared<const Mesh>(read_mesh_of(snapshot, file_, comm_));
+    comm_.together([&] {
+        header = read_snapshot_header(snapshot);
+        suits = last_ && is_adapted_as(*last_, header, snapshot);
+    });
+    if (comm_.any(!suits)) {
+        last_.reset();
+        last_ = std::make_shared<const Mesh>(read_mesh_of(snapshot, file_, comm_));
+    }
+    // An average is over many positions, and is shown where its zones were meshed.
+    if (last_->zones.size() == 1 || !header.average_section.empty()) return last_;
+    Faults ignored;
+    Config config = stored_config(header, snapshot, ignored);
+    const Problem problem =
+        read_problem(config, last_->shapes(), last_->boundaries, header.order, last_->zones);
+    if (!problem.has_sliding_zones()) return last_;
+    return std::make_shared<const Mesh>(
+        with_zones_placed(*last_, placements_at(problem.frames, header.state.time)));
 }
 
 }  // namespace hexflux

@@ -142,6 +142,29 @@ void StoredFlow::identify_fields() {
     }
 }
 
+Reference::Values StoredFlow::placed(Reference::Values values, int beside) const {
+    if (mesh_.placements.empty()) return values;
+    const Rotation rotation = mesh_.placements[mesh_.zone_of(beside)].rotation();
+    const size_t dims = mesh_.dims();
+    const size_t variables = problem_.variables();
+    const size_t points = values.size() / header().fields.size();
+    const auto turn = [&](size_t first_row, size_t stride) {
+        for (size_t q = 0; q < points; ++q) {
+            Vec vector;
+            for (size_t c = 0; c < dims; ++c)
+                vector[c] = values[(first_row + c * stride) * points + q];
+            vector = rotation(vector);
+            for (size_t c = 0; c < dims; ++c)
+                values[(first_row + c * stride) * points + q] = vector[c];
+        }
+    };
+    turn(1, 1);
+    for (size_t v = 0; v < variables && stores_gradients_; ++v) turn(variables + v * dims, 1);
+    for (size_t axis = 0; axis < dims && stores_gradients_; ++axis)
+        turn(variables + dims + axis, dims);
+    return values;
+}
+
 // Turns a trace into the common solution of the viscous flux, as the solver does.
 void StoredFlow::apply_boundary(int element, int face, Reference::Values& trace) {
     const BoundaryCondition& condition = problem_.boundaries[mesh_.link(element, face).boundary];
@@ -165,7 +188,7 @@ void StoredFlow::apply_boundary(int element, int face, Reference::Values& trace)
                 fields_.primitives[v] < 0 ? u[v] : trace[fields_.primitives[v] * points.size() + q];
         if (!fields_.is_solution) u = problem_.gas.conservative(u, dims);
         u = kind.reference.physics()
-                .boundary(condition, inputs, u, {}, {normal, problem_.frame, x})
+                .boundary(condition, inputs, u, {}, {normal, condition.frame, x})
                 .state;
         if (!fields_.is_solution) u = problem_.gas.primitive(u, dims);
         for (int v = 0; v < equations.variables(); ++v) {
@@ -223,7 +246,7 @@ Reference::Values StoredFlow::neighbours_trace(const Reference::Values& values,
 // As in the solver, a mortar's common solution is the trace of the side that holds less, so only
 // the other side has a jump.
 Reference::Values StoredFlow::with_gradient(const ElementBatch& batch, int element) {
-    Reference::Values values = batch[mesh_.indices[element]];
+    Reference::Values values = placed(batch[mesh_.indices[element]], element);
     const Shape& shape = mesh_.shape_of(element);
     const Reference& reference = kinds_[element]->reference;
     std::vector<Reference::Face> faces(shape.faces.size());
@@ -235,7 +258,8 @@ Reference::Values StoredFlow::with_gradient(const ElementBatch& batch, int eleme
         if (link.is_boundary() && !problem_.boundaries.empty()) {
             side = {.weight = 1, .owned = reference.trace(values, face)};
             apply_boundary(element, face, side.owned);
-        } else if (const Reference::Values other = batch[link.element]; !other.empty()) {
+        } else if (const Reference::Values other = placed(batch[link.element], element);
+                   !other.empty()) {
             side = {.weight = mortar > 0 ? 1 : problem_.face_weight(mesh_.is_left(element, face)),
                     .owned = neighbours_trace(other, {element, face})};
             if (link.rotation >= 0) {
@@ -338,8 +362,8 @@ std::vector<double> StoredFlow::at(std::span<const ReferencePoint> places, bool 
         const NodalBasis& basis = kinds_[element]->basis;
         const size_t stored_points = basis.size();
         interpolate.aim(basis, std::move(points));
-        Reference::Values values =
-            differentiates ? with_gradient(batch, element) : batch[mesh_.indices[element]];
+        Reference::Values values = differentiates ? with_gradient(batch, element)
+                                                  : placed(batch[mesh_.indices[element]], element);
         averages_.before_interpolation(values, stored_points);
         for (size_t row = 0; row < rows; ++row) {
             const auto stored = std::span(values).subspan(row * stored_points, stored_points);

@@ -85,10 +85,10 @@ private:
     }
 
     void ask(const std::vector<Question>& questions, bool far, std::vector<Finding>& best) {
-        std::vector<Vec> points;
+        std::vector<PeriodicImage> points;
         std::vector<int> ranks;
         for (const Question& question : questions) {
-            points.push_back(question.image.point);
+            points.push_back(question.image);
             ranks.push_back(question.rank);
         }
         const Route route(comm_, ranks);
@@ -107,19 +107,19 @@ private:
         }
     }
 
-    std::vector<Finding> answer(const std::vector<Vec>& points, bool far) {
+    std::vector<Finding> answer(const std::vector<PeriodicImage>& points, bool far) {
         const Mesh& mesh = primitives_.flow().mesh();
         std::vector<Finding> findings(points.size());
         std::vector<ReferencePoint> places;
         std::vector<size_t> numbers;
         int hint = -1;
         for (size_t i = 0; i < points.size() && mesh.size() > 0; ++i) {
-            const Location found =
-                far ? locator_.nearest(points[i], hint) : locator_.find(points[i], hint);
-            if (!found.place) continue;
+            const Location found = far ? locator_.nearest(points[i].point, hint)
+                                       : locator_.find(points[i].point, hint);
+            if (!found.place || !(far || points[i].suits(mesh, found.place->element))) continue;
             hint = places.emplace_back(*found.place).element;
             numbers.push_back(i);
-            findings[i] = {far ? norm(found.position - points[i]) : found.outside,
+            findings[i] = {far ? norm(found.position - points[i].point) : found.outside,
                            mesh.indices[hint], found.outside};
         }
         const auto columns = primitives_.at(places).columns;

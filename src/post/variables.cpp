@@ -10,8 +10,8 @@ namespace {
 
 // The measurements that the table's formulas use. The first few need gradients.
 constexpr std::array kMeasurements{
-    "tau_x", "tau_y", "tau_z",         "signed_tau", "heat_flux", "yplus",     "nx",
-    "ny",    "nz",    "wall_distance", "resolution", "order",     "refinement"};
+    "tau_x", "tau_y", "tau_z",         "signed_tau", "heat_flux", "yplus",      "nx",
+    "ny",    "nz",    "wall_distance", "resolution", "order",     "refinement", "spin"};
 constexpr int kViscousMeasurements = 6;
 
 // The name by which an expression knows a stored field: avg-u is u, and std-u is std_u.
@@ -166,7 +166,18 @@ void FlowVariables::measure_elements(const std::vector<Expression>& expressions,
     measure("resolution", points.resolution);
     if (points.places.empty()) return;
     const Mesh& mesh = points.mesh;
-    measure("wall_distance", [&] { return mesh.wall_distances(points.positions); });
+    measure("wall_distance", [&] {
+        std::vector<double> column;
+        const auto zone_at = [&](size_t i) { return mesh.zone_of(points.places[i].element); };
+        for (size_t first = 0, end = 0; first < points.places.size(); first = end) {
+            while (end < points.places.size() && zone_at(end) == zone_at(first)) ++end;
+            std::ranges::copy(
+                mesh.wall_distances(zone_at(first),
+                                    std::span(points.positions).subspan(first, end - first)),
+                std::back_inserter(column));
+        }
+        return column;
+    });
     const auto of_elements = [&](const auto& value_of) {
         std::vector<double> column(points.places.size());
         std::ranges::transform(points.places, column.begin(), value_of, &ReferencePoint::element);
@@ -175,6 +186,10 @@ void FlowVariables::measure_elements(const std::vector<Expression>& expressions,
     measure("order", [&] {
         return of_elements(
             [&](int element) { return mesh.order_of(element, fields_.problem.order); });
+    });
+    measure("spin", [&] {
+        return of_elements(
+            [&](int element) { return fields_.problem.spin_in(mesh.zone_of(element)); });
     });
     measure("refinement",
             [&] { return of_elements([&](int element) { return refinement_of(mesh, element); }); });

@@ -78,10 +78,10 @@ WallValues::Imposed WallValues::at(const SurfacePoint& point, const Polynomial& 
     if (problem.boundaries.empty() || boundary < 0) return {};
     const BoundaryCondition& condition = problem.boundaries[boundary];
     const BoundaryType& type = *condition.type;
-    if (type.has(BoundaryType::kOpen)) return {};
+    if (type.has(BoundaryType::kOpen | BoundaryType::kCoupled)) return {};
     const int dims = problem.dims;
     // What the facets of a fixed wall sweep is an error of the mesh, and is not reported.
-    const Area normal(point.normal, condition.turns ? problem.frame : std::nullopt,
+    const Area normal(point.normal, condition.turns ? condition.frame : std::nullopt,
                       beside.position);
     if (!type.has(BoundaryType::kNoSlip)) {
         // An average may lack a component, and then its normal velocity is not known.

@@ -93,7 +93,7 @@ SiteClosures::SiteClosures(const Mesh& mesh, const Problem& problem, const Shape
 // Away from the solution points only blending functions need the distance, so it is interpolated.
 std::vector<double> SiteClosures::distances(int element) const {
     const std::vector<double> at_points =
-        mesh_.wall_distances(to_points_.positions(mesh_.nodes_of(element)));
+        mesh_.wall_distances(mesh_.zone_of(element), to_points_.positions(mesh_.nodes_of(element)));
     const double greatest = std::ranges::max(at_points);
     std::vector<double> all = off_the_wall(at_points, operators_.basis.order());
     const auto append = [&](const std::vector<double>& interpolated) {

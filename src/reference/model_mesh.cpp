@@ -11,7 +11,7 @@ void prepare_for_model(const Communicator& comm, Mesh& slice, const Problem& pro
         if (condition.type != nullptr && condition.type->has(BoundaryType::kNoSlip))
             walls.push_back(index_in(slice.boundaries, condition.name));
     }
-    measure_from_walls(comm, slice, walls);
+    measure_from_walls(comm, slice, walls, problem.frames.of_zones);
     find_lines(comm, slice, cuts);
     slice.sides_face_walls = true;
 }

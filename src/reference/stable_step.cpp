@@ -166,7 +166,8 @@ std::vector<std::array<double, 2>> StiffnessEstimator::eddy_stiffness(
     std::vector<double> distances(eddies.size(), 1);
     if (problem_.model)
         distances =
-            off_the_wall(mesh_.wall_distances(on(element).map.positions(mesh_.nodes_of(element))),
+            off_the_wall(mesh_.wall_distances(mesh_.zone_of(element),
+                                              on(element).map.positions(mesh_.nodes_of(element))),
                          on(element).order);
     const auto gradient = reference->gradient(
         {state.begin(), state.end()}, std::vector<Reference::Face>(shape.face_count()), metrics);
@@ -212,7 +213,7 @@ StiffnessEstimator::Estimate StiffnessEstimator::at_boundary(int element, int fa
             condition.kernel_inputs(*object, points[q].position, normal, time, extent);
         const State u = problem_.equations().state_at(state, point);
         const auto surface = on(element).physics->boundary(
-            condition, inputs, u, {}, {normal, problem_.frame, points[q].position});
+            condition, inputs, u, {}, {normal, condition.frame, points[q].position});
         Estimate here = at_point(on(element), surface.state, metrics[point % metrics.size()], 0);
         here.convective *= surface.stiffening;
         if (here.total() > worst.total()) worst = here;
@@ -224,7 +225,8 @@ StiffnessEstimator::Estimate StiffnessEstimator::at_boundary(int element, int fa
 StiffnessEstimator::Estimate StiffnessEstimator::operator()(int element,
                                                             std::span<const double> state,
                                                             double time) const {
-    const auto affine = affine_tangents(mesh_, element, problem_.precision, problem_.frame);
+    const auto affine =
+        affine_tangents(mesh_, element, problem_.precision, kinds_.problem_of(element).frame);
     const std::vector<Metric> metrics =
         affine ? std::vector{affine_metric(*affine)} : on(element).metrics(mesh_.nodes_of(element));
     require_positive_jacobian(mesh_, element, metrics);

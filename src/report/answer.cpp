@@ -68,28 +68,41 @@ void add_coefficients(const Case& setup, const Budget& budget, Answer& answer) {
     if (rule.has_side_force) add("cs", side);
 }
 
-Budget::Carried mean_over(const std::vector<size_t>& ends, const Budget& budget) {
+Budget::Carried mean_over(const Problem& problem, const std::vector<size_t>& ends,
+                          const Budget& budget) {
     Budget::Carried sum{};
     for (const size_t end : ends)
-        std::ranges::transform(sum, budget.boundaries[end].carried, sum.begin(), std::plus{});
+        std::ranges::transform(sum, budget.boundaries[end].carried, sum.begin(),
+                               [&](double total, double own) {
+                                   return total + problem.boundaries[end].sectors * own;
+                               });
     const double mass = sum[Budget::kMass];
     for (double& value : sum) value /= mass;
     return sum;
 }
 
-void add_rotor(const Case& setup, const Budget::Carried& in, const Budget::Carried& out,
-               Answer& answer) {
+std::vector<Answer::Figure> rotor_figures(const Case& setup, const Budget::Carried& in,
+                                          const Budget::Carried& out) {
     const double exponent = (setup.problem.gas.gamma - 1) / setup.problem.gas.gamma;
     const double enthalpy = in[Budget::kTotalEnthalpy];
     const double ratio = out[Budget::kTotalPressure] / in[Budget::kTotalPressure];
     const double work = out[Budget::kTotalEnthalpy] - enthalpy;
     const double ideal = enthalpy * (std::pow(ratio, exponent) - 1);
     const double lost = enthalpy * (out[Budget::kEntropy] - in[Budget::kEntropy]);
-    answer.figures.insert(answer.figures.end(),
-                          {{"pressure-ratio", ratio},
-                           {"loss", lost / std::abs(work)},
-                           {"work", work},
-                           {"efficiency", work > 0 ? ideal / work : work / ideal}});
+    return {{"pressure-ratio", ratio},
+            {"loss", lost / std::abs(work)},
+            {"work", work},
+            {"efficiency", work > 0 ? ideal / work : work / ideal}};
+}
+
+double duct_loss(const Budget::Carried& in, const Budget::Carried& out) {
+    return (in[Budget::kTotalPressure] - out[Budget::kTotalPressure]) /
+           (in[Budget::kTotalPressure] - in[Budget::kPressure]);
+}
+
+void add_rotor(const Case& setup, const Budget::Carried& in, const Budget::Carried& out,
+               Answer& answer) {
+    std::ranges::copy(rotor_figures(setup, in, out), std::back_inserter(answer.figures));
     answer.basis.emplace_back(
         "work is on unit mass, loss is the share of it that is lost, and efficiency is isentropic");
 }
@@ -98,7 +111,7 @@ void add_duct(const Case& setup, const Budget::Carried& in, const Budget::Carrie
               Answer& answer) {
     const double drop = in[Budget::kTotalPressure] - out[Budget::kTotalPressure];
     answer.figures.push_back({"pt-drop", drop});
-    answer.figures.push_back({"loss", drop / (in[Budget::kTotalPressure] - in[Budget::kPressure])});
+    answer.figures.push_back({"loss", duct_loss(in, out)});
     answer.basis.emplace_back("loss is the drop in total pressure over the inlet's pt - p");
     const bool is_cascade =
         setup.problem.dims == 2 && !setup.question.sector && !setup.mesh.motions.empty();
@@ -111,13 +124,13 @@ void add_duct(const Case& setup, const Budget::Carried& in, const Budget::Carrie
 void add_through_flow(const Case& setup, const Budget& budget, Answer& answer) {
     const Question& question = setup.question;
     double mass_flow = 0;
-    for (const size_t inlet : question.inlets) mass_flow -= budget.boundaries[inlet].outflow[0];
-    answer.figures.push_back(
-        {"mass-flow", mass_flow * (question.sector ? question.sector->count : 1)});
+    for (const size_t inlet : question.inlets)
+        mass_flow -= setup.problem.boundaries[inlet].sectors * budget.boundaries[inlet].outflow[0];
+    answer.figures.push_back({"mass-flow", mass_flow});
     if (question.outlets.empty()) return;
 
-    const Budget::Carried in = mean_over(question.inlets, budget);
-    const Budget::Carried out = mean_over(question.outlets, budget);
+    const Budget::Carried in = mean_over(setup.problem, question.inlets, budget);
+    const Budget::Carried out = mean_over(setup.problem, question.outlets, budget);
     answer.basis.emplace_back(
         "from the inlets to the outlets, by means that are weighted by mass flow");
     (setup.problem.frame ? add_rotor : add_duct)(setup, in, out, answer);
@@ -125,15 +138,35 @@ void add_through_flow(const Case& setup, const Budget& budget, Answer& answer) {
 }
 
 // The torque that the gas puts on the walls that turn, positive if it drives them.
-void add_torque(const Case& setup, const Budget& budget, Answer& answer) {
+double torque_on(const std::vector<size_t>& walls, const Case& setup, const Budget& budget) {
     const Question& question = setup.question;
-    const Frame& frame = setup.problem.frame.value();
-    const std::optional<double> given =
-        question.coefficients ? question.coefficients->pressure : std::nullopt;
-    const WallLoad load =
-        load_on(question.rotor, budget, given.value_or(budget.ambient_pressure), frame.origin);
-    answer.figures.push_back({"torque", dot(load.moment, frame.axis()) *
-                                            (question.sector ? question.sector->count : 1)});
+    const double ambient = question.coefficients
+                               ? question.coefficients->pressure.value_or(budget.ambient_pressure)
+                               : budget.ambient_pressure;
+    double torque = 0;
+    for (const size_t wall : walls) {
+        const BoundaryCondition& condition = setup.problem.boundaries[wall];
+        const WallLoad load = load_on({wall}, budget, ambient, condition.axis.origin);
+        torque += condition.sectors * dot(load.moment, condition.axis.rotation);
+    }
+    return torque;
+}
+
+// A row's inflows are its ends through which more enters than leaves.
+void add_row(const Case& setup, const BladeRow& row, const Budget& budget, Answer& answer) {
+    std::array<std::vector<size_t>, 2> ends;
+    for (const size_t end : row.ends)
+        ends[budget.boundaries[end].outflow[0] > 0 ? 1 : 0].push_back(end);
+    const Budget::Carried in = mean_over(setup.problem, ends[0], budget);
+    const Budget::Carried out = mean_over(setup.problem, ends[1], budget);
+    std::vector<Answer::Figure> figures;
+    if (row.ends.size() > 1 && !setup.question.inlets.empty() && !setup.question.outlets.empty()) {
+        figures = rotor_figures(setup, in, out);
+        if (!row.turns) figures = {figures[0], {"loss", duct_loss(in, out)}};
+    }
+    if (!row.rotor.empty()) figures.push_back({"torque", torque_on(row.rotor, setup, budget)});
+    for (const Answer::Figure& figure : figures)
+        answer.figures.push_back({row.name + "-" + figure.name, figure.value, true});
 }
 
 }  // namespace
@@ -143,10 +176,24 @@ Answer answer_of(const Case& setup, const Budget& budget) {
     Answer answer;
     if (question.coefficients) add_coefficients(setup, budget, answer);
     if (!question.inlets.empty()) add_through_flow(setup, budget, answer);
-    if (!question.rotor.empty()) add_torque(setup, budget, answer);
+    const auto is_in_first_frame = [&](size_t wall) {
+        return setup.problem.boundaries[wall].frame ==
+               setup.problem.boundaries[question.rotor[0]].frame;
+    };
+    if (!question.rotor.empty() && std::ranges::all_of(question.rotor, is_in_first_frame))
+        answer.figures.push_back({"torque", torque_on(question.rotor, setup, budget)});
+    for (const BladeRow& row : question.rows) add_row(setup, row, budget, answer);
+    if (!question.rows.empty() && !question.outlets.empty())
+        answer.basis.emplace_back(
+            "each row's are between its own ends; at rest, its loss is over its inlet's pt - p");
+    Names counts;
+    for (const Zone& zone : setup.mesh.zones) {
+        if (const std::string count = fmt::format("{:.6g}", zone.sectors); !contains(counts, count))
+            counts.push_back(count);
+    }
     if (question.sector && !answer.figures.empty())
         answer.basis.push_back(
-            fmt::format("for the full circle, of {:.6g} sectors", question.sector->count));
+            fmt::format("for the full circle, of {} sectors", join(counts, " and ")));
     return answer;
 }
 
@@ -173,14 +220,20 @@ void print_answer(const Answer& answer, const RunStatus& status, bool has_conver
     }
     for (const std::string& line : basis)
         note("{:<10}{}", &line == basis.data() ? "figures" : "", line);
-    Names figures;
-    for (const auto& [name, value] : answer.figures)
-        figures.push_back(fmt::format("{} {:.6g}", name, value + 0.0));
-    note("{:<10}{}",
-         !status.steady  ? "instant"
-         : has_converged ? "answer"
-                         : "so far",
-         join(figures));
+    for (const bool of_rows : {true, false}) {
+        Names figures;
+        for (const auto& [name, value, is_of_row] : answer.figures) {
+            if (is_of_row == of_rows)
+                figures.push_back(fmt::format("{} {:.6g}", name, value + 0.0));
+        }
+        if (figures.empty()) continue;
+        note("{:<10}{}",
+             of_rows          ? "rows"
+             : !status.steady ? "instant"
+             : has_converged  ? "answer"
+                              : "so far",
+             join(figures));
+    }
 }
 
 }  // namespace hexflux

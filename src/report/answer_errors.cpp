@@ -16,7 +16,7 @@ std::vector<EstimatedFigure> with_errors(const Case& setup, const Answer& answer
     const std::vector<Answer::Figure> earlier = figures_of(approach.before_last_step);
     const std::vector<Answer::Figure> lower = figures_of(approach.at_lower_order);
     for (size_t i = 0; i < answer.figures.size(); ++i) {
-        const auto& [name, value] = answer.figures[i];
+        const auto& [name, value, is_of_row] = answer.figures[i];
         EstimatedFigure& figure =
             figures.emplace_back(EstimatedFigure{name, value, std::abs(value - earlier[i].value)});
         if (!approach.at_lower_order) continue;

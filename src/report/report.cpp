@@ -56,10 +56,21 @@ void print_case(const Case& setup) {
     Names scalars;
     for (const PassiveScalar& scalar : problem.passive_scalars()) scalars.push_back(scalar.name);
     if (!scalars.empty()) note("scalars   {}", join(scalars));
-    if (const std::optional<Frame>& frame = problem.frame)
-        note("frame     turns at {:.6g} radians in unit time, about {} through {}",
-             norm(frame->rotation), format_position(frame->axis(), 3),
-             format_position(frame->origin, problem.dims));
+    for (int number = 0; number < problem.frames.count(); ++number) {
+        const std::optional<Frame>& frame = problem.frames.distinct[number];
+        if (!frame) continue;
+        Names zones;
+        for (size_t zone = 0; zone < problem.frames.of_zones.size(); ++zone) {
+            if (problem.frames.of_zones[zone] == number)
+                zones.push_back(setup.mesh.zones[zone].name);
+        }
+        note("frame     {}turns at {:.6g} radians in unit time, about {} through {}",
+             zones.empty() ? "" : abridged(zones) + ": ", norm(frame->rotation),
+             format_position(frame->axis(), 3), format_position(frame->origin, problem.dims));
+    }
+    for (const Interface& interface : problem.interfaces)
+        note("interface {}: {}, between {} and {}", interface.name, interface.type_name(),
+             setup.mesh.boundaries[interface.sides[0]], setup.mesh.boundaries[interface.sides[1]]);
     const TimeSettings& time = setup.time;
     if (time.steady) return note("time      {}", describe_steady(setup));
     note("time      {} from {} to {}, {}",

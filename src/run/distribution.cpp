@@ -52,6 +52,8 @@ LevelRule level_rule(const Communicator& comm, const Case& setup, bool on_gpu) {
             rule.longest_cycle = std::min(
                 rule.longest_cycle, (plugin->next_stop(first) - first) / kCyclesBetweenOutputs);
     }
+    for (const Interface& interface : setup.problem.interfaces)
+        rule.interfaces.push_back(interface.sides);
     return rule;
 }
 

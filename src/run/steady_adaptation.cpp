@@ -94,7 +94,7 @@ void SteadyAdaptation::save(RunState& state) const {
 // the run.
 void SteadyAdaptation::estimate(const Answer& answer, const std::optional<Answer>& richer) {
     figures_.clear();
-    for (const auto& [name, value] : answer.figures) figures_.push_back({name, value});
+    for (const auto& [name, value, is_of_row] : answer.figures) figures_.push_back({name, value});
     failed_estimates_ = richer ? 0 : failed_estimates_ + 1;
     if (!richer) return;
     const bool has_earlier = !richer_figures_.empty();

@@ -24,8 +24,8 @@ BoundaryIntegrals::BoundaryIntegrals(const SampledFlow& flow, const Settings& se
         const Shape& shape = mesh.shape_of(element);
         const PointSet& rule = evaluators[element].targets(face);
         const auto points = evaluators[element](mesh.nodes_of(element), face);
-        const auto areas =
-            evaluators[element].areas(mesh.nodes_of(element), face, blocks_.problem.frame);
+        const auto areas = evaluators[element].areas(mesh.nodes_of(element), face,
+                                                     evaluators.problem_of(element).frame);
         for (size_t q = 0; q < points.size(); ++q) {
             positions.push_back(points[q].position);
             places.push_back({element, shape.faces[face].place(rule.points[q]), face});
@@ -42,7 +42,9 @@ BoundaryIntegrals::BoundaryIntegrals(const SampledFlow& flow, const Settings& se
     probes_.emplace(flow, places, needs.gradient);
     if (needs.resolution) resolutions_ = device.reals("resolutions", places.size());
     if (needs.distance)
-        distances_ = device.upload("wall distances", mesh.wall_distances(positions));
+        distances_ = device.upload(
+            "wall distances",
+            mesh.wall_distances(places.empty() ? 0 : mesh.zone_of(places[0].element), positions));
     if (needs.adaptation) {
         std::vector<int> elements(places.size());
         std::ranges::transform(places, elements.begin(), &ReferencePoint::element);

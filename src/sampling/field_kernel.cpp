@@ -19,15 +19,16 @@ FieldNeeds FieldNeeds::of(const Problem& problem, const std::vector<Expression>&
             .gradient = any_uses(expressions, first_slope, slopes),
             .resolution = any_uses(expressions, first_slope + slopes),
             .distance = any_uses(expressions, first_slope + slopes + 1),
-            .adaptation = any_uses(expressions, first_slope + slopes + 2, 2)};
+            .adaptation = any_uses(expressions, first_slope + slopes + 2, 3)};
 }
 
 Buffer upload_adaptation(const Blocks& blocks, const std::vector<int>& elements) {
-    std::vector<double> values(2 * elements.size());
+    std::vector<double> values(3 * elements.size());
     for (size_t i = 0; i < elements.size(); ++i) {
         if (elements[i] == Layout::kPadding) continue;
-        values[2 * i] = blocks.mesh.order_of(elements[i], blocks.problem.order);
-        values[2 * i + 1] = refinement_of(blocks.mesh, elements[i]);
+        values[3 * i] = blocks.mesh.order_of(elements[i], blocks.problem.order);
+        values[3 * i + 1] = refinement_of(blocks.mesh, elements[i]);
+        values[3 * i + 2] = blocks.problem.spin_in(blocks.mesh.zone_of(elements[i]));
     }
     return blocks.device.upload("orders and refinement", values);
 }
@@ -70,7 +71,8 @@ FieldFunction::FieldFunction(const SampledFlow& flow, const std::vector<Expressi
             block.device.reals("wall distances", targets.points.size() * block.layout.positions()));
         block.fields.fill(distances, targets.size(), [&](int element, std::span<double> values) {
             std::ranges::copy(
-                block.mesh.wall_distances(map.positions(block.mesh.nodes_of(element))),
+                block.mesh.wall_distances(block.mesh.zone_of(element),
+                                          map.positions(block.mesh.nodes_of(element))),
                 values.begin());
         });
     }

@@ -15,8 +15,10 @@
 #include "hexflux/setup/element_keys.hpp"
 #include "hexflux/setup/formulation.hpp"
 #include "hexflux/setup/frame_check.hpp"
+#include "hexflux/setup/interface_checks.hpp"
 #include "hexflux/setup/schemas.hpp"
 #include "hexflux/setup/temperature_check.hpp"
+#include "hexflux/setup/turbomachine_ends.hpp"
 #include "hexflux/stepping/steady_settings.hpp"
 
 namespace hexflux {
@@ -150,7 +152,7 @@ Case read_case(const Communicator& comm, const RunOptions& options, const Snapsh
     setup.split = options.split;
     Faults faults;
     Config config = open_config(comm, options, restart, setup.ini, faults);
-    const Names conditioned = config.suffixes_after(kBoundaryPrefix);
+    const Names conditioned = conditioned_boundaries(config);
     try {
         setup.mesh =
             read_mesh(comm, options.mesh, {options.split, conditioned, read_periodic_axes(config)});
@@ -160,12 +162,14 @@ Case read_case(const Communicator& comm, const RunOptions& options, const Snapsh
         setup.mesh = implied_mesh(config, conditioned);
     }
 
+    for (const std::string& name : interface_boundaries(config)) setup.mesh.roles.erase(name);
     const Surroundings surroundings(comm, setup.mesh);
+    supply_turbomachine_ends(comm, config, setup.mesh);
     supply_defaults(config, surroundings, restart != nullptr ? restart->fields : Names{});
     refine_as_asked(comm, config, setup);
     const std::optional<AskedOrders> orders = read_orders(comm, config, setup.mesh);
     setup.problem = read_problem(config, setup.mesh.shapes(), setup.mesh.boundaries,
-                                 orders ? orders->highest : 1);
+                                 orders ? orders->highest : 1, setup.mesh.zones);
     setup.problem.has_lower_orders = orders || config.open(adapt_schema()).present();
     const bool is_implicit_unasked = supply_formulation(comm, config, setup);
     setup.time = read_time_settings(config, setup.problem);
@@ -191,6 +195,7 @@ Case read_case(const Communicator& comm, const RunOptions& options, const Snapsh
     if (setup.time.steady) refuse_what_is_unsteady(config, setup.problem);
     if (setup.time.steady || setup.time.implicit) blend_far_fields(setup.problem);
     refuse_misplaced_vortex(config, setup, surroundings);
+    refuse_misplaced_interfaces(config, setup);
     setup.question = read_question(config, setup.problem, surroundings);
 
     refuse_steady_adaptation_without_figures(config, setup);
@@ -216,6 +221,7 @@ Case read_case(const Communicator& comm, const RunOptions& options, const Snapsh
     if (restart == nullptr && faults.errors().empty()) check_temperatures(comm, setup, faults);
     if (faults.errors().empty()) check_total_pressures(comm, setup, faults);
     check_frame(comm, setup, faults);
+    check_interfaces(comm, setup, faults);
     faults.report();
 
     setup.source_config = config.source_text();

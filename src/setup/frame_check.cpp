@@ -22,9 +22,10 @@ double greatest_speed(const Communicator& comm, const Mesh& mesh, const Frame& f
 }
 
 /// The greatest difference in the frame's velocity between the two sides of a face.
-double periodic_mismatch(const Communicator& comm, const Mesh& mesh, const Frame& frame) {
+double periodic_mismatch(const Communicator& comm, const Mesh& mesh, const Problem& problem) {
     double mismatch = 0;
     compare_middles(comm, mesh, [&](ElementFace side, const Vec& own, const Vec& other) {
+        const Frame frame = problem.frame_in(mesh.zone_of(side.element)).value_or(Frame());
         const int rotation = mesh.link(side.element, side.face).rotation;
         const Vec velocity = frame.velocity(other);
         const Vec theirs = rotation < 0 ? velocity : mesh.rotations[rotation](velocity);
@@ -56,7 +57,17 @@ void check_frame(const Communicator& comm, const Case& setup, Faults& faults) {
     if (!setup.problem.frame) return;
     const Frame& frame = *setup.problem.frame;
     const Mesh& mesh = setup.mesh;
-    const double mismatch = periodic_mismatch(comm, mesh, frame);
+    for (int zone = 0; zone < std::ssize(mesh.zones); ++zone) {
+        const int row = mesh.zones[zone].row;
+        if (setup.problem.frame_in(zone) == setup.problem.frame_in(row)) continue;
+        return faults.error(
+            setup.ini.filename().string(),
+            fmt::format(
+                "the zones '{}' and '{}' turn differently, but share nodes. Give each its own "
+                "nodes and boundary where they meet, and join those by [mesh-interface-NAME]",
+                mesh.zones[row].name, mesh.zones[zone].name));
+    }
+    const double mismatch = periodic_mismatch(comm, mesh, setup.problem);
     if (mismatch > kPeriodicMismatch * greatest_speed(comm, mesh, frame)) {
         faults.error(setup.ini.filename().string(),
                      fmt::format("[solver-frame] moves the two sides of a periodic face at "
@@ -71,7 +82,9 @@ void check_frame(const Communicator& comm, const Case& setup, Faults& faults) {
             condition.type->is_wall()
                 ? !condition.turns
                 : condition.type->has(BoundaryType::kIncomingWave) || condition.make()->has_state();
-        if (!is_still || !(tilt_of(comm, mesh, frame, b) > kMostTilt)) continue;
+        if (!is_still || !condition.frame ||
+            !(tilt_of(comm, mesh, *condition.frame, b) > kMostTilt))
+            continue;
         faults.error(condition.place,
                      fmt::format("[{}{}] is not a surface of revolution about the axis of "
                                  "[solver-frame], as {} must be",

@@ -69,7 +69,7 @@ bool is_in_tunnel(const Surroundings& surroundings) {
 bool is_duct(const Problem& problem, const Surroundings& surroundings) {
     const auto is_inlet = [](const BoundaryCondition& end) { return end.type->is_inlet(); };
     const auto is_side = [](const BoundaryCondition& side) {
-        return !side.type->has(BoundaryType::kOpen);
+        return !side.type->has(BoundaryType::kOpen | BoundaryType::kCoupled);
     };
     return std::ranges::none_of(problem.boundaries, is_far_field) &&
            std::ranges::any_of(problem.boundaries, is_inlet) && problem.stream.value().mach < 1 &&
@@ -164,6 +164,29 @@ std::optional<Coefficients> from_far_field(const Problem& problem,
                         .lift = lift_from_mesh(problem, surroundings, drag)};
 }
 
+std::vector<BladeRow> rows_of(const Problem& problem, const Mesh& mesh) {
+    std::map<int, Names> boundaries;
+    for (const Zone& zone : mesh.zones)
+        std::ranges::copy(zone.boundaries, std::back_inserter(boundaries[zone.row]));
+    if (boundaries.size() < 2 || !problem.frame) return {};
+    std::vector<BladeRow> rows;
+    for (const auto& [zone, names] : boundaries) {
+        const auto own_where = [&](auto test) {
+            return boundaries_where(problem, [&](const BoundaryCondition& side) {
+                return contains(names, side.name) && test(side);
+            });
+        };
+        rows.push_back({.name = mesh.zones[zone].name,
+                        .turns = problem.frame_in(zone).has_value(),
+                        .ends = own_where([](const auto& end) {
+                            return end.type->has(BoundaryType::kOpen | BoundaryType::kCoupled);
+                        }),
+                        .rotor = own_where(
+                            [](const auto& wall) { return wall.type->is_wall() && wall.turns; })});
+    }
+    return rows;
+}
+
 }  // namespace
 
 Question read_question(Config& config, const Problem& problem, const Surroundings& surroundings) {
@@ -197,6 +220,7 @@ Question read_question(Config& config, const Problem& problem, const Surrounding
         });
     question.rotor = boundaries_where(
         problem, [](const BoundaryCondition& wall) { return wall.type->is_wall() && wall.turns; });
+    question.rows = rows_of(problem, surroundings.mesh);
     return question;
 }
 

@@ -270,7 +270,8 @@ void GraphBuilder::write_element(int element) {
     size_t next = first_ends_[element];
     each_contact(element, [&](ElementFace side, const Contact& contact, const FaceLink& link) {
         if (std::exchange(measured, side.face) != side.face)
-            areas = faces_[element].areas(mesh_.nodes_of(element), side.face, problem_.frame);
+            areas = faces_[element].areas(mesh_.nodes_of(element), side.face,
+                                          problem_.frame_in(mesh_.zone_of(element)));
         const auto [point, weight] = attached(element, side.face)[contact.own];
         const End& beyond = ends_[next++];
         edges[point].push_back(

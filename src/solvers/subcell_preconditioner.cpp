@@ -99,9 +99,9 @@ void SubcellPreconditioner::upload(const SubcellGraph& graph) {
 
 void SubcellPreconditioner::add_blocks(const SubcellGraph& graph) {
     Device& device = blocks_.device;
-    const OpenclFunction sources("source_values", blocks_.problem.sources.terms);
-    tables_ = device.upload("source tables", sources.tables);
     for (Block& block : blocks_) {
+        const OpenclFunction sources("source_values", block.problem.sources.terms);
+        if (block.number == 0) tables_ = device.upload("source tables", sources.tables);
         const Layout& layout = block.layout;
         std::vector<std::int32_t> nodes(static_cast<size_t>(layout.positions()) * layout.points,
                                         -1);
@@ -116,6 +116,7 @@ void SubcellPreconditioner::add_blocks(const SubcellGraph& graph) {
         ProgramSource source = block.diffusion_program("subcells");
         source.define("GROUP_SIZE", block.plan.small_group)
             .define("USES_POSITION", uses_position_)
+            .define("SPARE_SPACINGS", closure_values(blocks_[0]) - closure_values(block))
             .append(sources.source)
             .include("common/points.cl")
             .include("common/point_scales.cl")

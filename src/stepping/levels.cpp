@@ -19,17 +19,30 @@ constexpr double kLeastSaving = 0.03;
 constexpr int kOffsets = 12;
 
 // Raises the stiffness until no element has less than half of a neighbour's, and no mortar's owner
-// has less than the other side.
-void grade(const Communicator& comm, const Mesh& mesh, int order, std::vector<double>& stiffness) {
+// has less than the other side, and all beside an interface have the same.
+void grade(const Communicator& comm, const Mesh& mesh, const LevelRule& rule,
+           std::vector<double>& stiffness) {
+    std::vector<std::vector<ElementFace>> together;
+    for (const auto [first, second] : rule.interfaces)
+        std::ranges::copy(mesh.faces_on(second),
+                          std::back_inserter(together.emplace_back(mesh.faces_on(first))));
     const SliceAccess own(comm, mesh.total, mesh.indices);
     const SliceAccess neighbours(comm, mesh.total, mesh.neighbours());
     for (bool changed = true; comm.any(std::exchange(changed, false));) {
+        for (const std::vector<ElementFace>& faces : together) {
+            double most = 0;
+            for (const ElementFace side : faces) most = std::max(most, stiffness[side.element]);
+            most = comm.max(most);
+            for (const ElementFace side : faces)
+                changed = std::exchange(stiffness[side.element], most) < most || changed;
+        }
         const std::vector<double> theirs = neighbours.fetch(own.store(stiffness));
         auto next = theirs.begin();
         for (int element = 0; element < mesh.size(); ++element) {
             for (const FaceLink& link : mesh.all_links_of(element)) {
                 if (link.is_boundary()) continue;
-                const double least = *next++ / (mesh.mortar_side(element, link, order) > 0 ? 1 : 2);
+                const double least =
+                    *next++ / (mesh.mortar_side(element, link, rule.order) > 0 ? 1 : 2);
                 changed = changed || stiffness[element] < least;
                 stiffness[element] = std::max(stiffness[element], least);
             }
@@ -100,8 +113,9 @@ Levels choose_levels(const Communicator& comm, const Mesh& mesh, const LevelRule
     const double greatest = comm.max(stiffness.empty() ? 0 : std::ranges::max(stiffness));
     std::vector<double> graded = stiffness;
     for (double& value : graded) value = std::max(value, std::ldexp(greatest, -rule.most_levels));
-    if (mesh.has_mortars() || comm.any(!graded.empty() && std::ranges::min(graded) <= greatest / 2))
-        grade(comm, mesh, rule.order, graded);
+    if (mesh.has_mortars() || !rule.interfaces.empty() ||
+        comm.any(!graded.empty() && std::ranges::min(graded) <= greatest / 2))
+        grade(comm, mesh, rule, graded);
 
     const auto sizes_with = [&](double finest, int count) {
         return level_sizes(comm, mesh, rule.order, levels_below(finest, graded, count));

@@ -60,7 +60,8 @@ StageCost StageCost::of(const Communicator& comm, const Mesh& mesh, const Proble
         dense += kind.shape->is_tensor ? 0 : work;
     }
     for (int element = 0; element < mesh.size(); ++element) {
-        if (!affine_tangents(mesh, element, problem.precision, problem.frame))
+        if (!affine_tangents(mesh, element, problem.precision,
+                             problem.frame_in(mesh.zone_of(element))))
             curved += element_work(mesh.kind_of(element, problem.order), problem.order);
     }
     const auto part_of_whole = [&](std::int64_t work) {
@@ -80,7 +81,8 @@ StageCost StageCost::of(const Communicator& comm, const Mesh& mesh, const Proble
                               (chosen.entropy_filter || chosen.artificial_viscosity ? 1 : 0);
     cost.launches = (on_gpu ? 2 : 0) +
                     for_each_kind * static_cast<int>(mesh.kinds(problem.order).size()) +
-                    (mesh.has_hanging_faces() ? 2 : 0);
+                    (mesh.has_hanging_faces() ? 2 : 0) +
+                    (problem.viscous ? 5 : 3) * static_cast<int>(problem.interfaces.size());
     return cost;
 }
 

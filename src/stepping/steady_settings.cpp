@@ -137,7 +137,7 @@ void blend_far_fields(Problem& problem) {
 bool is_closed(const Problem& problem) {
     return std::ranges::all_of(problem.boundaries, [](const BoundaryCondition& condition) {
         return condition.type == nullptr || condition.type->is_wall() ||
-               condition.type->name == "symmetry";
+               condition.type->has(BoundaryType::kCoupled) || condition.type->name == "symmetry";
     });
 }
 

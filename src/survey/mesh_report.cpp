@@ -53,6 +53,12 @@ void print_mesh(const Mesh& mesh) {
          describe_elements(mesh.per_shape([](const MeshPart& part) { return part.total; })),
          highest_order(mesh));
     print_periodic_motions(mesh.motions, mesh.dims());
+    for (const Zone& zone : mesh.zones) {
+        if (mesh.zones.size() == 1) break;
+        note("zone      {}{}, with {}", zone.name,
+             zone.sectors > 1 ? fmt::format(": one of {:.6g} sectors", zone.sectors) : "",
+             zone.boundaries.empty() ? "no boundary" : abridged(zone.boundaries));
+    }
     if (mesh.chord)
         note("length    {:.6g}, with moments about {}", mesh.chord->length,
              format_position(mesh.chord->centre, mesh.dims()));

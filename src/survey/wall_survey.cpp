@@ -55,7 +55,7 @@ public:
             wall.kernel_inputs(*wall.make(), layer.position, layer.normal, time_);
         const double y_plus =
             physics_
-                ->wall_laws(wall, inputs, top, {layer.normal, problem_.frame, layer.position},
+                ->wall_laws(wall, inputs, top, {layer.normal, wall.frame, layer.position},
                             layer.thickness)
                 .y_plus;
         // Beside a shock, the polynomial may be unphysical there.

@@ -161,7 +161,8 @@ void BudgetMeter::add_boundary(size_t boundary, const Slots& traces, const Slots
     constexpr std::array kVectors{&Budget::Side::gauge_force, &Budget::Side::friction,
                                   &Budget::Side::gauge_moment, &Budget::Side::area,
                                   &Budget::Side::area_moment};
-    const bool is_open = problem.boundaries[boundary].type->has(BoundaryType::kOpen);
+    const bool is_open =
+        problem.boundaries[boundary].type->has(BoundaryType::kOpen | BoundaryType::kCoupled);
     PartSums sums(vectors + 3 * kVectors.size());
     for (const Face& face : faces_[boundary]) {
         for (int q = 0; q < std::ssize(face.points); ++q) {

@@ -24,6 +24,9 @@ System::System(const Communicator& comm, Device& device, const Mesh& mesh, Probl
       boundaries_(blocks_),
       kernels_(blocks_, boundaries_,
                Joints::are_needed(mesh) ? &joints_.emplace(blocks_) : nullptr) {
+    for (const Interface& interface : blocks_.problem.interfaces)
+        couplings_.push_back(interface.has_mortars() ? make_mortared_interface(blocks_, interface)
+                                                     : make_mixing_plane(blocks_, interface));
     const Sources& sources = blocks_.problem.sources;
     for (const Turbulence& plane : sources.turbulence) {
         for (Block& block : blocks_) sources_.emplace_back(block, plane);
@@ -36,6 +39,7 @@ System::System(const Communicator& comm, Device& device, const Mesh& mesh, Probl
 void System::agree_between_ranks() {
     blocks_.agree_on_buffer_size();
     if (joints_) joints_->agree_between_ranks();
+    for (const auto& coupling : couplings_) coupling->agree_between_ranks();
     traces_.connect();
     fluxes_.connect();
     for (const Turbulence& plane : blocks_.problem.sources.turbulence) {
@@ -61,6 +65,7 @@ void System::evaluate(StageWork stage, const std::function<void()>& with_fluxes)
     blocks_.sense_shocks(stage);
     for (TurbulenceSource& source : sources_) source.evaluate(stage);
     kernels_.write_boundary_states(stage);
+    for (const auto& coupling : couplings_) coupling->take_traces(stage);
     const double split = blocks_.slots().ports.empty() ? 1 : kBeforeTheHalo;
     kernels_.residual({Region::interior, 0, split}, stage);
     traces_.finish(coarsest);
@@ -69,6 +74,7 @@ void System::evaluate(StageWork stage, const std::function<void()>& with_fluxes)
     kernels_.residual({Region::interior, split, 1}, stage);
     for (TurbulenceSource& source : sources_) source.add(stage);
     kernels_.write_boundary_fluxes(stage);
+    for (const auto& coupling : couplings_) coupling->write_fluxes(stage);
     if (with_fluxes) with_fluxes();
     update(stage);
 }
@@ -108,6 +114,7 @@ SampledFlow System::flow() {
                 const StageWork stage = StageWork::rate(time);
                 traces_.start(stage.coarsest_active_level());
                 boundaries_.write_states(stage);
+                for (const auto& coupling : couplings_) coupling->take_traces(stage);
                 traces_.finish(stage.coarsest_active_level());
                 if (joints_) joints_->pass_traces();
             }};

@@ -13,7 +13,7 @@
 namespace hexflux {
 
 /// A rank's blocks, and what is done to all of them alike. Every rank has the same blocks, in order
-/// of shape and then of order, though some may be empty. Only the methods that say so
+/// of frame, of shape and then of order, though some may be empty. Only the methods that say so
 /// communicate. The device and the mesh must outlive it.
 class Blocks {
 public:
@@ -25,7 +25,7 @@ public:
     Communicator comm;
     Device& device;
     const Mesh& mesh;
-    const Problem problem;  ///< At the highest order. Each block has it at its own.
+    const Problem problem;  ///< At the highest order. Each block has it at its own, in its frame.
     const Tuning tuning;
     const RegisterNeeds needs;
     /// Where each of the rank's elements has its values in what Vector::read() returns.
@@ -78,7 +78,7 @@ public:
 
 private:
     std::vector<ElementKind> kinds_;
-    std::map<int, Problem> at_orders_;
+    std::map<std::array<int, 2>, Problem> problems_;  // By frame and order.
     std::optional<Slots> slots_;
     std::deque<Block> blocks_;
     size_t most_rows_ = std::numeric_limits<int>::max();

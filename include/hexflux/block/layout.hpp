@@ -26,6 +26,8 @@ struct BlockAddress {
     int rank = 0;
     int cut = 0;      ///< As in KernelPlan::cut_of().
     int highest = 1;  ///< The order of the whole problem, which may be above the block's.
+    int frame = 0;    ///< Among the whole problem's `frames`.
+    Frames frames = {};
 };
 
 /// The flux points on the largest face of any of the mesh's shapes.
@@ -63,7 +65,7 @@ struct Layout {
 
     /// `problem` is at the block's own order.
     Layout(const Mesh& mesh, const Problem& problem, const Shape& shape, const KernelPlan& plan,
-           BlockAddress address);
+           const BlockAddress& address);
 
     const Shape& shape;
     int order;

@@ -11,8 +11,16 @@ struct Frame {
     Vec rotation;  ///< The angular velocity, which is not zero.
     Vec origin;
 
+    bool operator==(const Frame&) const = default;
+
     Vec axis() const { return 1 / norm(rotation) * rotation; }
     Vec velocity(const Vec& position) const { return cross(rotation, position - origin); }
+    /// Whether the other turns about the same line, in either sense.
+    bool is_coaxial_with(const Frame& other) const {
+        const Vec apart = other.origin - origin;
+        return norm(cross(axis(), other.axis())) <= 1e-6 &&
+               norm(cross(axis(), apart)) <= 1e-6 * norm(apart);
+    }
     /// The vector potential of velocity(), which is constant on a cylinder about the axis.
     Vec potential(const Vec& position) const {
         const Vec radial = cross(axis(), position - origin);

@@ -12,6 +12,11 @@ namespace hexflux {
 /// the mesh where it is. Throws an InputError if the mesh cannot be repeated.
 std::vector<Motion> copies_to_draw(const Mesh& mesh, const PictureOptions& options);
 
+/// Where zones have unlike pitches, a copy has only those that it turns by a whole number of
+/// theirs.
+bool is_in_copy(const Mesh& mesh, int element, const Motion& copy);
+std::vector<int> in_copy(const Mesh& mesh, std::vector<int> elements, const Motion& copy);
+
 inline Vec moved(const Motion& motion, const Vec& point) {
     return motion.rotation()(point) + motion.offset;
 }

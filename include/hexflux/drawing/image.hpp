@@ -23,6 +23,7 @@ struct PictureOptions {
     double frame_rate = 10;
     /// The number of copies of a periodic mesh, or 0 for all that fill a sector's circle.
     std::optional<int> repeat = {};
+    std::optional<double> span = {};  ///< Of a surface of revolution, from 0 at the hub to 1.
 };
 
 /// A rectangle of pixels, in the coordinates of a view.

@@ -27,7 +27,7 @@ public:
     double longest_step();
 
     void prepare(const Stage& stage) override;
-    void prepare_rate(double /*time*/) override { follow_walls(); }
+    void prepare_rate(double /*time*/) override { follow_flows(); }
     /// The host steers some boundaries at each stage, and cannot take that back.
     bool can_rewind() const override { return with_state_.empty(); }
 
@@ -35,7 +35,7 @@ private:
     class Flow;
 
     void upload_parameters(size_t boundary);
-    void follow_walls();
+    void follow_flows();
 
     Blocks& blocks_;
     std::vector<std::unique_ptr<Boundary>> objects_;
@@ -43,7 +43,7 @@ private:
     Buffer parameters_;
     std::deque<BoundaryKernels> kernels_;
     std::map<size_t, std::unique_ptr<Flow>> with_state_;
-    std::unique_ptr<Flow> walls_;  // If a boundary follows them.
+    std::map<size_t, std::unique_ptr<Flow>> followed_;  // By the boundary that follows it.
 };
 
 }  // namespace hexflux

@@ -1,8 +1,16 @@
 #pragma once
 
+#include "hexflux/basis/nodal_basis.hpp"
 #include "hexflux/block/blocks.hpp"
 
 namespace hexflux {
+
+/// A lumped mass overweighs the highest modes. This scales them, so that the true norm of the
+/// result is the lumped norm of what it was given.
+Matrix to_true_norm(const NodalBasis& basis);
+
+/// Appends a matrix by columns, with zeros up to this many rows and columns.
+void append_columns(std::vector<double>& values, const Matrix& matrix, int rows, int columns);
 
 /// What the rank's mortars need on the device; see kernels/fr/mortars.cl.
 struct MortarTables {

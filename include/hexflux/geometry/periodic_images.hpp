@@ -15,6 +15,10 @@ struct PeriodicImage {
     Vec original;
     Vec point;
     std::optional<Rotation> back = {};  ///< Turns a vector at the image into that at the original.
+    /// Where zones have unlike pitches, it is an image only in those with this many sectors.
+    double sectors = 0;
+
+    bool suits(const Mesh& mesh, int element) const;
 };
 
 /// Finds the images of a point that may be in a periodic mesh, so that the mesh can stand for all
@@ -42,7 +46,12 @@ private:
         double phase(const Vec& point) const;
     };
 
-    std::vector<Period> periods_;
+    static std::vector<Period> periods_of(const Communicator& comm, const Mesh& mesh,
+                                          double sectors);
+    static std::vector<PeriodicImage> images_by(const std::vector<Period>& periods,
+                                                const Vec& point);
+
+    std::map<double, std::vector<Period>> periods_;  // By PeriodicImage::sectors.
 };
 
 }  // namespace hexflux

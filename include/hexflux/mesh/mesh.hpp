@@ -10,8 +10,10 @@
 #include "hexflux/basis/shape.hpp"
 #include "hexflux/core/text.hpp"
 #include "hexflux/core/vec.hpp"
+#include "hexflux/core/zone.hpp"
 #include "hexflux/mesh/boundary_role.hpp"
 #include "hexflux/mesh/motion.hpp"
+#include "hexflux/mesh/zone_labels.hpp"
 
 namespace hexflux {
 
@@ -104,6 +106,10 @@ struct Mesh {
     std::vector<Rotation> rotations;
     /// The periodic pairs' motions. A .pyfrm from PyFR or from an earlier release records none.
     PeriodicMotions motions;
+    ZoneLabels zone_labels = {};
+    std::vector<Zone> zones = {};  ///< In the order of `zone_labels`; see survey_zones().
+    /// How far each zone has been moved from where it was meshed, for results at a time; or none.
+    std::vector<Motion> placements = {};
 
     /// A mesh of PyFR 1 or 2.0 is stored in partitions, by which its snapshots number elements.
     struct EarlyPartition {
@@ -130,13 +136,16 @@ struct Mesh {
     std::vector<std::int8_t> levels;
     int level_count = 1;  ///< On all ranks.
 
-    /// For a turbulence model: each point's distance to the nearest no-slip wall. It is
-    /// thread-safe.
-    std::function<std::vector<double>(std::span<const Vec>)> wall_distances = {};
+    /// For a turbulence model: each point's distance to the nearest no-slip wall that moves with
+    /// its zone. It is thread-safe.
+    std::function<std::vector<double>(int zone, std::span<const Vec>)> wall_distances = {};
     /// Whether a stacked element is the left side of its face toward the wall, as it is at the wall
     /// itself. LDG converges slowly in a boundary layer whose sides are mixed or reversed.
     bool sides_face_walls = false;
 
+    int zone_of(size_t element) const {
+        return zone_labels.names.size() > 1 ? zone_labels.zone_of(labels[element]) : 0;
+    }
     int level_of(size_t element) const { return levels.empty() ? 0 : levels[element]; }
 
     bool has_orders() const { return !parts.front().of_order.empty(); }

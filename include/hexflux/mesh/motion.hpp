@@ -21,6 +21,8 @@ struct Motion {
     Rotation inverse_rotation() const { return Motion{axis, -degrees}.rotation(); }
     /// The distance that every point moves along the axis. It is zero in a sector.
     double axial_shift() const { return dot(axis, offset); }
+    /// The point of a rotation's axis that is nearest to the origin.
+    Vec point_on_axis() const;
     /// Whether it rotates about this unit vector or its opposite, to within about two degrees.
     bool rotates_about(const Vec& direction) const;
     /// Whether its rotation is the other's, to within what a file may state with few digits.

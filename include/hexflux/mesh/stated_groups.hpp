@@ -7,10 +7,11 @@
 
 #include "hexflux/mesh/boundary_role.hpp"
 #include "hexflux/mesh/motion.hpp"
+#include "hexflux/mesh/zone_labels.hpp"
 
 namespace hexflux {
 
-/// What a file states of its groups of faces, beyond their members. Names are in lower case.
+/// What a file states of its groups, beyond their faces. Names are in lower case.
 struct StatedGroups {
     /// For a pair of groups, the rotation that takes the first onto the second; its angle may be 0.
     /// It has no offset, since the groups' nodes give that in whatever units the mesh has.
@@ -24,6 +25,7 @@ struct StatedGroups {
     /// With [free-stream], a boundary that has a role needs no section.
     BoundaryRoles roles = {};
     std::optional<ReferenceChord> chord = {};
+    ZoneLabels zones = {};
 
     std::optional<Motion> turn(const std::string& from, const std::string& onto) const;
 

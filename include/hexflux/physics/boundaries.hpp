@@ -5,6 +5,8 @@
 
 #include "hexflux/basis/element_extent.hpp"
 #include "hexflux/config/config.hpp"
+#include "hexflux/core/frame.hpp"
+#include "hexflux/core/zone.hpp"
 #include "hexflux/physics/boundary.hpp"
 #include "hexflux/physics/gas.hpp"
 
@@ -26,10 +28,13 @@ struct BoundaryType {
     static constexpr int kBlended = 128;     ///< A far field that blends inflow into outflow.
     static constexpr int kBackflow = 256;    ///< An outlet that has no state to give an inflow.
     static constexpr int kTotalInlet = 512;  ///< Total conditions: stiffer than an upwind face.
+    /// A side of an Interface, which supplies its inviscid flux. Kernels take it to be open too.
+    static constexpr int kCoupled = 1024;
+    static constexpr int kMortared = 2048;  ///< Such a side, whose common solution is supplied too.
     // BoundaryCondition::kernel_traits() adds these.
-    static constexpr int kInlet = 1024;
-    static constexpr int kModelled = 2048;     ///< A no-slip wall with a wall model.
-    static constexpr int kFirstScalar = 4096;  ///< The first of the bits for prescribed scalars.
+    static constexpr int kInlet = 4096;
+    static constexpr int kModelled = 8192;      ///< A no-slip wall with a wall model.
+    static constexpr int kFirstScalar = 16384;  ///< The first of the bits for prescribed scalars.
 
     std::string name;
     std::string kernel;  ///< Its file in kernels/boundary.
@@ -84,6 +89,12 @@ struct BoundaryCondition {
     Names log_columns = {};
     std::optional<double> relaxation_rate = {};  ///< A non-reflecting end's K_p, if it is given.
     Gas gas = {};                                ///< The case's gas.
+    bool holds_mass_flow = false;
+
+    /// These are of its zone: the frame, axis_beside(), and the copies that fill the circle.
+    std::optional<Frame> frame = {};
+    Frame axis = {{0, 0, 1}, {}};
+    double sectors = 1;
 
     /// The rotating frame's velocity, and then the scalars' values. Empty if the case has neither.
     std::vector<Expression> extras = {};
@@ -112,7 +123,8 @@ inline constexpr std::string_view kBoundaryPrefix = "soln-bcs-";
 
 /// Reads the boundary conditions, in the order of the mesh's boundary names.
 std::vector<BoundaryCondition> read_boundaries(Config& config, const Names& names,
-                                               const Problem& problem, bool viscous);
+                                               const Problem& problem, bool viscous,
+                                               std::span<const Zone> zones = {});
 
 /// Has the key `type`, and ignores any other.
 const SectionSchema& boundary_type_schema();

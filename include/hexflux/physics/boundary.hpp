@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <vector>
 
 #include "hexflux/core/exact_sum.hpp"
@@ -11,6 +12,14 @@
 #include "hexflux/physics/equations.hpp"
 
 namespace hexflux {
+
+/// A flux point of a boundary: its trace, its outward area vector and its quadrature weight.
+struct FlowPoint {
+    State u;
+    Vec position;
+    Vec area;
+    double weight;
+};
 
 /// The flow at one boundary in the stage that is about to be taken.
 class BoundaryFlow {
@@ -23,6 +32,11 @@ public:
 
     /// Integrates over the whole boundary. It waits for the device, and is collective.
     virtual double integrate(const Terms& terms) = 0;
+    /// Several integrals at once, over just the faces of the mesh. `add` adds to each.
+    virtual std::vector<double> integrals(
+        size_t count, const std::function<void(const FlowPoint&, std::span<double>)>& add) = 0;
+    /// The least and the greatest of a function, over the faces' corners. Collective.
+    virtual std::array<double, 2> range(const std::function<double(const Vec&)>& value) = 0;
     /// Returns the area of the whole boundary. Collective.
     virtual double area() = 0;
     virtual int dims() const = 0;
@@ -50,10 +64,11 @@ public:
     /// The longest implicit step that its state can follow. Called on every rank.
     virtual double longest_step(BoundaryFlow& /*flow*/) const { return HUGE_VAL; }
 
-    /// Whether its parameters depend on the flow at the walls. If so, follow() comes before every
-    /// evaluation of du/dt, on every rank.
-    virtual bool follows_walls() const { return false; }
-    virtual void follow(BoundaryFlow& /*walls*/) {}
+    /// The flow on which its parameters depend. With any, follow() comes before every evaluation of
+    /// du/dt, on every rank.
+    enum class Follows : std::uint8_t { nothing, walls, itself };
+    virtual Follows follows() const { return Follows::nothing; }
+    virtual void follow(BoundaryFlow& /*flow*/) {}
 
     virtual void save(RunState& /*state*/) const {}
     virtual void restore(const RunState& /*state*/) {}

@@ -25,7 +25,7 @@ struct FieldTable {
 };
 
 /// The variables that the device has: x, y, z, t, the primitives, their gradients, resolution,
-/// wall_distance, order and refinement.
+/// wall_distance, order, refinement and spin.
 Names field_variable_names(const Equations& equations);
 
 /// Reads the expression of each key, over the device's variables and the fields that they give.

@@ -7,7 +7,9 @@
 #include "hexflux/core/precision.hpp"
 #include "hexflux/physics/boundaries.hpp"
 #include "hexflux/physics/gas.hpp"
+#include "hexflux/physics/interfaces.hpp"
 #include "hexflux/physics/model.hpp"
+#include "hexflux/physics/rotating_frame.hpp"
 #include "hexflux/physics/sources.hpp"
 #include "hexflux/physics/stabilisation.hpp"
 #include "hexflux/physics/stream.hpp"
@@ -35,7 +37,9 @@ struct Problem {
     Gas gas = {};
     std::vector<PassiveScalar> scalars = {};  ///< The user's, and then the model's variables.
     std::optional<Model> model = {};
+    /// If the zones' frames differ, it is the first of `frames`; see in_frame().
     std::optional<Frame> frame = {};
+    Frames frames = {};
     std::optional<Stream> stream = {};
     std::string riemann = "rusanov";
     /// Roe's flux damps jumps as if sound had this fraction of its speed.
@@ -45,6 +49,7 @@ struct Problem {
     double ldg_mach = 0;  ///< If this is set, the penalty is this fraction of the speed of sound.
 
     std::vector<BoundaryCondition> boundaries = {};
+    std::vector<Interface> interfaces = {};
     Sources sources = {};
     Stabilisation stabilisation = {};
     /// The shapes of the mesh's elements.
@@ -52,6 +57,18 @@ struct Problem {
 
     /// The same problem, as it is discretised in an element of a lower order.
     Problem at_order(int lower) const;
+    /// The same problem, as it is in the zones with this one of `frames`.
+    Problem in_frame(int number) const;
+    const std::optional<Frame>& frame_in(int zone) const {
+        return frames.count() > 1 ? frames.distinct[frames.number_in(zone)] : frame;
+    }
+    /// A zone's angular velocity about the axis of `frame`.
+    double spin_in(int zone) const {
+        const std::optional<Frame>& own = frame_in(zone);
+        return own && frame ? dot(own->rotation, frame->axis()) : 0;
+    }
+    /// Whether zones slide past each other, so that each has its own place at a time.
+    bool has_sliding_zones() const;
 
     Names boundary_names() const;
     /// Whether a source term or a boundary's value is a function of t.
@@ -137,8 +154,8 @@ const Names& riemann_solvers();
 
 /// `shapes` are those of the mesh's elements. Where `order` is an expression of position, the
 /// problem has the order `highest`.
-Problem read_problem(Config& config, const Shapes& shapes, const Names& boundaries,
-                     int highest = 1);
+Problem read_problem(Config& config, const Shapes& shapes, const Names& boundaries, int highest = 1,
+                     std::span<const Zone> zones = {});
 /// Reads reference-mach from [solver-interfaces].
 double read_sound_fraction(Section& interfaces);
 /// The highest order that elements of these shapes may have.

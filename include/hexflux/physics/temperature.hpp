@@ -11,9 +11,9 @@ namespace hexflux {
 std::vector<Key> with_temperature_keys(std::vector<Key> keys);
 
 /// Reads a function of position and time or, if its key is not set, converts the temperature that
-/// stands for it.
+/// stands for it. The `definitions` yield to constants without a warning.
 Expression read_or_convert(Section& section, const std::string& key, const Gas& gas, int dims,
-                           bool allow_noise = false);
+                           bool allow_noise = false, Definitions definitions = {});
 
 /// Reads a constant cpTX or, if there is none, converts the constant TX.
 double read_or_convert_constant(Config& config, const SectionSchema& constants,

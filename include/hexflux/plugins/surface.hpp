@@ -43,6 +43,9 @@ public:
     }
 
 private:
+    const std::optional<Frame>& frame_of(const Mesh& mesh, int element) const {
+        return frames_.distinct[frames_.number_in(mesh.zone_of(element))];
+    }
     /// A whole face or, at these FaceLink::halves, one piece of a large one.
     struct Piece {
         int element;
@@ -59,7 +62,7 @@ private:
 
     std::string place_;
     int order_;
-    std::optional<Frame> frame_;
+    Frames frames_;
     // One of these three describes it.
     Names names_;
     std::optional<Plane> plane_;

@@ -10,6 +10,8 @@ class FieldRotation {
 public:
     /// Warns of the averages that become NaN.
     explicit FieldRotation(const StoredFlow& flow);
+    /// For a solution's own variables, conservative or primitive.
+    explicit FieldRotation(const Equations& equations);
 
     /// Rotates the values at one of `count` places, in the layout of StoredFlow::at().
     void apply(const Rotation& rotation, std::span<double> values, size_t count,

@@ -29,7 +29,8 @@ public:
     explicit SeriesMeshes(Path mesh, const Communicator& comm = Communicator::self())
         : file_(std::move(mesh)), comm_(comm) {}
 
-    /// As read_mesh_of(), but it returns the last mesh again if that suits. Collective.
+    /// As read_mesh_of(), but it returns the last mesh again if that suits, and sliding zones are
+    /// where they have turned to. Collective.
     std::shared_ptr<const Mesh> of(const Path& snapshot);
 
 private:

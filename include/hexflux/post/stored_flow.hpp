@@ -56,6 +56,8 @@ private:
     struct Kind;
 
     void identify_fields();
+    /// Turns the vectors in an element's stored values as the zone of `beside` has been turned.
+    Reference::Values placed(Reference::Values values, int beside) const;
     ReferencePoint find_sample(const ReferencePoint& place, SurfacePoint& point);
     Reference::Values neighbours_trace(const Reference::Values& values, ElementFace side) const;
     Reference::Values rotated_trace(const Rotation& rotation, const Reference::Values& neighbours,

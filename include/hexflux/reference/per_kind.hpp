@@ -8,36 +8,48 @@
 
 namespace hexflux {
 
-/// One value for each kind of element in a mesh, which must outlive it.
+/// One value for each kind of element in a mesh, in each frame. The mesh must outlive it.
 template <class T>
 class PerKind {
 public:
-    /// `make` is called with the problem at each kind's order, which lasts as long as the values
-    /// do, and with the kind's MeshPart.
+    /// `make` is called with the problem in each frame and at each kind's order, which lasts as
+    /// long as the values do, and with the kind's MeshPart.
     template <class Make>
     PerKind(const Mesh& mesh, const Problem& problem, Make make)
-        : mesh_(&mesh), highest_(problem.order) {
-        for (const auto [shape, order] : mesh.kinds(highest_)) {
-            std::shared_ptr<const Problem>& its = problems_[order];
-            if (!its) its = std::make_shared<Problem>(problem.at_order(order));
-            values_[order].emplace(*shape, make(*its, mesh.part(*shape)));
+        : mesh_(&mesh),
+          highest_(problem.order),
+          frames_(problem.frames),
+          problems_(index(frames_.count(), 0)),
+          values_(problems_.size()) {
+        for (int frame = 0; frame < frames_.count(); ++frame) {
+            for (const auto [shape, order] : mesh.kinds(highest_)) {
+                std::shared_ptr<const Problem>& its = problems_[index(frame, order)];
+                if (!its) its = std::make_shared<Problem>(problem.at_order(order).in_frame(frame));
+                values_[index(frame, order)].emplace(*shape, make(*its, mesh.part(*shape)));
+            }
         }
     }
 
+    /// In the first frame.
     const T& operator[](const ElementKind& kind) const { return values_[kind.order][*kind.shape]; }
     /// These take an element of the rank's mesh.
-    const T& operator[](int element) const { return (*this)[mesh_->kind_of(element, highest_)]; }
-    const Problem& problem_of(int element) const {
-        return *problems_[mesh_->order_of(element, highest_)];
+    const T& operator[](int element) const {
+        return values_[index_of(element)][mesh_->shape_of(element)];
     }
+    const Problem& problem_of(int element) const { return *problems_[index_of(element)]; }
 
 private:
+    static size_t index(size_t frame, size_t order) { return frame * (kHighestOrder + 1) + order; }
+    size_t index_of(int element) const {
+        return index(frames_.number_in(mesh_->zone_of(element)),
+                     mesh_->order_of(element, highest_));
+    }
+
     const Mesh* mesh_;
     int highest_;
-    // By order.
-    std::vector<std::shared_ptr<const Problem>> problems_ =
-        std::vector<std::shared_ptr<const Problem>>(kHighestOrder + 1);
-    std::vector<PerShape<T>> values_ = std::vector<PerShape<T>>(kHighestOrder + 1);
+    Frames frames_;
+    std::vector<std::shared_ptr<const Problem>> problems_;
+    std::vector<PerShape<T>> values_;
 };
 
 template <class Make>

@@ -11,6 +11,7 @@ struct Answer {
     struct Figure {
         std::string name;
         double value;
+        bool is_of_row = false;
     };
 
     /// Which figures there are, and their order, depend on the case and not on its state.

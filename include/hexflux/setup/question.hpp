@@ -19,6 +19,14 @@ struct Coefficients {
     double length = 1;
 };
 
+/// Zones that share faces, and so turn together.
+struct BladeRow {
+    std::string name;
+    bool turns;
+    std::vector<size_t> ends;   ///< Its open boundaries, and its sides of interfaces.
+    std::vector<size_t> rotor;  ///< Its walls that turn.
+};
+
 /// What a case's Answer is to give. Boundaries go by their numbers.
 struct Question {
     std::optional<Coefficients> coefficients;
@@ -26,6 +34,7 @@ struct Question {
     std::vector<size_t> outlets;  ///< Empty if gas also leaves by a far field.
     std::vector<size_t> rotor;    ///< The walls that turn with the frame.
     std::optional<Sector> sector;
+    std::vector<BladeRow> rows = {};  ///< Empty unless there are several, of which some turn.
 };
 
 /// Follows the reading of the problem and the plugins.

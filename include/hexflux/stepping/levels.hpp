@@ -26,6 +26,8 @@ struct LevelRule {
     bool on_gpu = true;
     /// The user gave the finest step, so it cannot be shortened to move elements up a level.
     bool fixed_step = false;
+    /// Pairs of boundaries whose elements must all step together, as at sliding faces.
+    std::vector<std::array<int, 2>> interfaces = {};
 
     /// The finest level's step, if `stiffness` sets it.
     double step(int levels, double stiffness) const;

@@ -31,7 +31,8 @@ struct Budget {
         /// The force and the moment that a uniform pressure of 1 would make.
         Vec area = {};
         Vec area_moment = {};
-        /// At an open boundary, each property times the mass flow, whichever way that goes.
+        /// At an open end or an interface, each property times the mass flow, whichever way that
+        /// goes.
         Carried carried = {};
     };
 

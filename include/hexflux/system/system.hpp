@@ -2,6 +2,7 @@
 
 #include "hexflux/block/vector.hpp"
 #include "hexflux/faces/boundaries.hpp"
+#include "hexflux/faces/coupling.hpp"
 #include "hexflux/faces/exchange.hpp"
 #include "hexflux/faces/incoming_waves.hpp"
 #include "hexflux/system/forcing.hpp"
@@ -101,6 +102,7 @@ private:
     std::optional<Joints> joints_;
     Boundaries boundaries_;
     StageKernels kernels_;
+    std::vector<std::unique_ptr<Coupling>> couplings_;
     std::deque<TurbulenceSource> sources_;
     std::optional<IncomingWaves> waves_;
     std::optional<ChannelForcing> forcing_;

@@ -70,9 +70,13 @@ std::string gmsh_text(const NodalMesh& mesh, const Connectivity& connectivity) {
 
     std::string text;
     const auto out = std::back_inserter(text);
-    fmt::format_to(out,
-                   "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$PhysicalNames\n{}\n{} 1 \"fluid\"\n",
-                   names.size() + 1, mesh.dims());
+    const ZoneLabels& zones = mesh.stated.zones;
+    const Names volumes = zones.names.empty() ? Names{kWholeZone} : zones.names;
+    const auto tag_of_zone = [&](size_t zone) { return zone == 0 ? 1 : names.size() + 1 + zone; };
+    fmt::format_to(out, "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$PhysicalNames\n{}\n",
+                   names.size() + volumes.size());
+    for (size_t zone = 0; zone < volumes.size(); ++zone)
+        fmt::format_to(out, "{} {} \"{}\"\n", mesh.dims(), tag_of_zone(zone), volumes[zone]);
     for (size_t i = 0; i < names.size(); ++i)
         fmt::format_to(out, "{} {} \"{}\"\n", mesh.dims() - 1, i + 2, names[i]);
     fmt::format_to(out, "$EndPhysicalNames\n$Nodes\n{}\n", mesh.points.size());
@@ -94,7 +98,8 @@ std::string gmsh_text(const NodalMesh& mesh, const Connectivity& connectivity) {
     };
     for (std::int64_t element = 0; element < mesh.size(); ++element) {
         const auto nodes = mesh.nodes_of(element);
-        write_cell(*mesh.part_of(element).shape, 1, [&](int node) { return nodes[node]; });
+        write_cell(*mesh.part_of(element).shape, tag_of_zone(zones.zone_of(mesh.labels[element])),
+                   [&](int node) { return nodes[node]; });
     }
     const auto face_nodes = mesh.face_nodes();
     for (const auto& [face, group] : faces) {

@@ -64,6 +64,7 @@ NodalMesh read_nodal_pyfrm(const Path& path) {
     NodalMesh nodal{.file = mesh.file, .groups = mesh.boundaries};
     nodal.stated.roles = mesh.roles;
     nodal.stated.chord = mesh.chord;
+    nodal.stated.zones = mesh.zone_labels;
     read_shared_nodes(file, mesh, nodal);
     for (int boundary = 0; boundary < std::ssize(mesh.boundaries); ++boundary) {
         nodal.stated.walls.insert(mesh.boundaries[boundary]);

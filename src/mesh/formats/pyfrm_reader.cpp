@@ -163,6 +163,16 @@ void read_chord(const h5::File& file, Mesh& mesh) {
     mesh.chord = {numbers[0], {numbers[1], numbers[2], numbers[3]}};
 }
 
+void read_zones(const h5::File& file, Mesh& mesh) {
+    if (!file.has("hexflux") || !file.has("hexflux/zones")) return;
+    const Names names = file.read_texts(kZoneNames);
+    const std::vector<double> starts = file.read_numbers(kZoneStarts);
+    if (starts.size() != names.size() || !std::ranges::is_sorted(starts))
+        throw InputError("{} is damaged: /{} is not in order", mesh.file, kZoneStarts);
+    for (size_t i = 0; i < names.size(); ++i)
+        mesh.zone_labels.add(std::llround(starts[i]), names[i]);
+}
+
 void read_roles(const h5::File& file, Mesh& mesh) {
     if (!file.has("hexflux") || !file.has("hexflux/roles")) return;
     const Names names = file.read_texts(kRoleBoundaries);
@@ -263,6 +273,7 @@ Mesh read_pyfrm(const Communicator& comm, const Path& path) {
         read_motions(file, mesh);
         read_roles(file, mesh);
         read_chord(file, mesh);
+        read_zones(file, mesh);
         read_face_rotations(file, mesh);
         hangs = file.has("hexflux") && file.has(kFaceHalves);
         if (hangs) read_face_halves(file, mesh);

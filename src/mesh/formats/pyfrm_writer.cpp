@@ -25,6 +25,19 @@ void write_motions(h5::File& file, const PeriodicMotions& motions) {
                rows.data());
 }
 
+// A name and a first label for each run of labels.
+void write_zones(h5::File& file, const ZoneLabels& zones) {
+    if (zones.names.empty() || zones.names == Names{kWholeZone}) return;
+    Names names;
+    std::vector<std::int64_t> starts;
+    for (const auto& [label, zone] : zones.runs) {
+        starts.push_back(label);
+        names.push_back(zones.names[zone]);
+    }
+    file.write_texts(kZoneNames, names);
+    file.write(kZoneStarts, starts);
+}
+
 void write_roles(h5::File& file, const BoundaryRoles& roles, const Names& boundaries) {
     Names names;
     Names words;
@@ -176,6 +189,7 @@ void write_pyfrm(const NodalMesh& mesh, const Connectivity& connectivity, const 
     if (const auto& chord = mesh.stated.chord)
         file.write(kReferenceChord, std::vector{chord->length, chord->centre[0], chord->centre[1],
                                                 chord->centre[2]});
+    write_zones(file, mesh.stated.zones);
     write_roles(file, mesh.stated.roles, connectivity.boundaries);
     if (has_rotations) {
         write_face_table(file, kFaceRotations, mesh, connectivity.links,

@@ -47,6 +47,8 @@
 #define INNER_GRADIENT BoundaryType::kInnerGradient
 #define ADIABATIC BoundaryType::kAdiabatic
 #define MEAN_STATE BoundaryType::kMeanState
+#define COUPLED BoundaryType::kCoupled
+#define MORTARED BoundaryType::kMortared
 #define INLET BoundaryType::kInlet
 #define BLENDED BoundaryType::kBlended
 #define RUSANOV (problem->riemann == "rusanov")
