@@ -63,8 +63,8 @@ Physical Curve("impeller-exit") = {outflow[]};
 Physical Curve("periodic_impeller_l") = {first[]};
 Physical Curve("periodic_impeller_r") = {last[]};
 
-base = 20000; count = 18; passages = vanes; slope = Tan(60*Pi/180);
-radii[] = {0.011, 0.012, 0.016, 0.021}; cells[] = {3, along/2};
+base = 20000; count = 18; passages = vanes; slope = Tan(62*Pi/180);
+radii[] = {0.011, 0.012, 0.0145, 0.0185}; cells[] = {3, along/2};
 Call Row;
 Physical Surface("diffuser") = {fluid[]};
 Physical Curve("diffuser-entry") = {inflow[]};

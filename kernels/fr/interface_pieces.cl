@@ -15,8 +15,8 @@
 // their PREFERENCEs is PREFERS_POLAR, and otherwise in the flat one.
 enum { SIDE, CORNERS, PREFERENCE, KIND, SIZE, FACE_ENTRIES };
 enum { PREFERS_FLAT, PREFERS_POLAR, NEEDS_FLAT };
-// A row of `own_table`, for each face of this rank.
-enum { FACE, TRACE_SLOT, OWNED_SLOT, ROW_LENGTH, FIRST_CANDIDATE, CANDIDATES, OWN_ENTRIES };
+// A row of `own_table`, for each face of this rank. It has room for as many PIECES as it may need.
+enum { FACE, TRACE_SLOT, OWNED_SLOT, ROW_LENGTH, FIRST_CANDIDATE, CANDIDATES, FIRST_PIECE, PIECES, OWN_ENTRIES };
 
 // Polar coordinates are from the face's `angle` and its least span.
 typedef struct {
@@ -26,16 +26,14 @@ typedef struct {
 typedef struct {
     real angle, reach;  // No face is `reach` away, round the pitch, and still overlaps it.
     FaceChart charts[1 + HAS_FLAT_CHART];
-    real area_modes[AREA_SIZE][MODES], areas[AREA_SIZE][MODES], weights[MODES];
+    real area_modes[AREA_SIZE][MODES], areas[AREA_SIZE][MODES], sizes[MODES], weights[MODES];
 } InterfaceFace;
 typedef char host_gave_faces[sizeof(InterfaceFace) == FACE_VALUES * sizeof(real) ? 1 : -1];
 
 // A face's candidates are the other side's faces that share some of its span. Each has its angle
 // and its span from this face's in `offsets`, and they are in order of that angle.
-#define PIECE_PARAMETERS                                                                    \
-    global const int *face_table, global const int *own_table, global const real *geometry, \
-        global const int *candidates, global const real *offsets, real angle, real pitch
-#define PIECE_ARGUMENTS face_table, own_table, geometry, candidates, offsets, angle, pitch
+#define PIECE_PARAMETERS global const int *face_table, global const real *geometry, global const int *candidates, global const real *offsets, real angle, real pitch
+#define PIECE_ARGUMENTS face_table, geometry, candidates, offsets, angle, pitch
 #define FACE_AT(face) ((global const InterfaceFace*)geometry + (face))
 #define OF_FACE(face, entry) face_table[FACE_ENTRIES * (face) + (entry)]
 
@@ -70,16 +68,18 @@ INLINE real combined(global const real* modes, const real first[LINE_MODES],
 
 // Finds a point of the chart in a face's own coordinates, by Newton's method, and returns the
 // Jacobian there. A piece has straight edges, and so may stray a little from a curved face.
-INLINE real find_in_face(global const FaceChart* chart, const real place[2], Legendre* basis) {
-    real at[2] = {0, 0}, jacobian = 1, change = 1;
+INLINE real find_in_face(global const FaceChart* chart, const real place[2], real at[2]) {
+    real jacobian = 1, change = 1;
+    at[0] = at[1] = 0;
     for (int round = 0; round < 8 && change > REAL(SMALL_CHANGE); ++round) {
-        legendre_at(at, basis);
+        Legendre basis;
+        legendre_at(at, &basis);
         real miss[2] = {0, 0}, slopes[2][2] = {{1, 0}, {0, 1}};
         FOR (c, FACE_DIMS) {
-            miss[c] = place[c] - combined(chart->map[c], basis->values[0], basis->values[1]);
-            slopes[c][0] = combined(chart->map[c], basis->slopes[0], basis->values[1]);
+            miss[c] = place[c] - combined(chart->map[c], basis.values[0], basis.values[1]);
+            slopes[c][0] = combined(chart->map[c], basis.slopes[0], basis.values[1]);
             if (FACE_DIMS == 2)
-                slopes[c][1] = combined(chart->map[c], basis->values[0], basis->slopes[1]);
+                slopes[c][1] = combined(chart->map[c], basis.values[0], basis.slopes[1]);
         }
         jacobian = slopes[0][0] * slopes[1][1] - slopes[0][1] * slopes[1][0];
         const real steps[2] = {(slopes[1][1] * miss[0] - slopes[0][1] * miss[1]) / jacobian,
@@ -87,7 +87,6 @@ INLINE real find_in_face(global const FaceChart* chart, const real place[2], Leg
         change = fabs(steps[0]) + fabs(steps[1]);
         FOR (a, 2) at[a] = fmin(fmax(at[a] + steps[a], REAL(-1.2)), REAL(1.2));
     }
-    legendre_at(at, basis);
     return fabs(jacobian);
 }
 
@@ -195,7 +194,7 @@ INLINE void find_piece(PIECE_PARAMETERS, global const int* own, const Window* wi
 }
 
 // A point of Gauss's rule on one of the quads that fan out from a piece's first corner. Returns its
-// weight in the chart, which is not positive if there is no such quad.
+// weight in the chart.
 INLINE real point_of_piece(const Piece* piece, int quad, int q, real place[2]) {
     const real x = PIECE_NODES[q % PIECE_LINE], y = PIECE_NODES[q / PIECE_LINE];
     if (FACE_DIMS == 1) {
@@ -204,7 +203,6 @@ INLINE real point_of_piece(const Piece* piece, int quad, int q, real place[2]) {
         place[1] = 0;
         return PIECE_WEIGHTS[q] * length;
     }
-    if (2 * quad + 2 >= piece->size) return 0;
     real along[2], across[2];
     FOR (c, 2) {
         const real first = piece->corners[0][c], bottom = piece->corners[2 * quad + 1][c] - first,
@@ -216,4 +214,56 @@ INLINE real point_of_piece(const Piece* piece, int quad, int q, real place[2]) {
     }
     return PIECE_WEIGHTS[q % PIECE_LINE] * PIECE_WEIGHTS[q / PIECE_LINE] *
            (along[0] * across[1] - along[1] * across[0]);
+}
+
+// A piece's row of `pieces`. Its row of `turns` has the cosine and the sine of its Piece.
+enum { OTHER_FACE, QUADS, PIECE_ENTRIES };
+
+// The points of one of a piece's quads, in the coordinates of its own face and of the other.
+typedef struct {
+    real own[FACE_DIMS][PIECE_POINTS], other[FACE_DIMS][PIECE_POINTS], weights[PIECE_POINTS];
+} MortarQuad;
+#define QUAD_OF(piece, quad) ((global MortarQuad*)quads + (size_t)(piece) * MOST_QUADS + (quad))
+
+// A work-item takes one point of every quad of a piece. `owners` has each piece's row of `own_table`.
+kernel GROUP void find_mortars(PIECE_PARAMETERS, global const int* restrict own_table, global const int* restrict owners,
+                               global int* restrict pieces, global real* restrict turns, global real* restrict quads, int count) {
+    const int number = get_global_id(0) / PIECE_POINTS, q = get_global_id(0) % PIECE_POINTS;
+    if (number >= count) return;
+    global const int* own = own_table + OWN_ENTRIES * owners[number];
+    const Window window = window_of(PIECE_ARGUMENTS, own);
+    Piece piece;
+    int quad_count = 0;
+    if (number - own[FIRST_PIECE] < window.count) {
+        find_piece(PIECE_ARGUMENTS, own, &window, number - own[FIRST_PIECE], &piece);
+        quad_count = FACE_DIMS == 1 ? piece.corners[1][0] > piece.corners[0][0] : (piece.size - 1) / 2;
+    }
+    if (q == 0) pieces[PIECE_ENTRIES * number + QUADS] = quad_count;
+    if (q == 0 && quad_count > 0) {
+        pieces[PIECE_ENTRIES * number + OTHER_FACE] = piece.other;
+        turns[2 * number] = piece.cosine;
+        turns[2 * number + 1] = piece.sine;
+    }
+    LOOP (quad, quad_count) {
+        global MortarQuad* found = QUAD_OF(number, quad);
+        real place[2], theirs[2], at[2];
+        const real weight = point_of_piece(&piece, quad, q, place);
+        found->weights[q] = weight / find_in_face(&FACE_AT(own[FACE])->charts[piece.chart], place, at);
+        FOR (c, FACE_DIMS) found->own[c][q] = at[c];
+        moved_in_chart(&piece, -1, place, theirs);
+        find_in_face(&FACE_AT(piece.other)->charts[piece.chart], theirs, at);
+        FOR (c, FACE_DIMS) found->other[c][q] = at[c];
+    }
+}
+
+// The area of each face that the other side covers, in the face's own coordinates.
+kernel GROUP void measure_coverage(global const int* restrict own_table, global const int* restrict pieces,
+                                   global const real* restrict quads, global real* restrict covered, int count) {
+    if (get_global_id(0) >= count) return;
+    global const int* own = own_table + OWN_ENTRIES * get_global_id(0);
+    real total = 0;
+    for (int piece = own[FIRST_PIECE]; piece < own[FIRST_PIECE] + own[PIECES]; ++piece)
+        LOOP (quad, pieces[PIECE_ENTRIES * piece + QUADS])
+            LOOP (q, PIECE_POINTS) total += QUAD_OF(piece, quad)->weights[q];
+    covered[get_global_id(0)] = total;
 }

@@ -84,7 +84,9 @@ INLINE void impose_wall_function(const T u[VARS], const T stress[DIMS], T thickn
 
 INLINE T neumann_weight(int traits, const T u[VARS], T element_depth, real mu) {
     if (!VISCOUS || traits & (NO_SLIP | MEAN_STATE)) return SPLAT(0);
-    if (traits & COUPLED || (SHOCK_VISCOSITY && mu == 0)) return SPLAT(1);
+    // The smoothing with which a steady run starts outruns sound at any Reynolds number.
+    const bool has_no_diffusion = traits & OPEN && !(traits & (INLET | INNER_GRADIENT));
+    if (traits & COUPLED || (SHOCK_VISCOSITY && (mu == 0 || has_no_diffusion))) return SPLAT(1);
     Flow flow;
     flow_of(u, &flow);
     const T diffusivity = viscosity_of(&flow, mu) * flow.inv_rho + REAL(MOST_ARTIFICIAL_VISCOSITY);

@@ -20,6 +20,8 @@ struct InterfaceTables {
     std::vector<std::int32_t> candidates;
     std::vector<double> offsets;
     std::vector<double> matrices;
+    std::vector<std::int32_t> owners;  ///< Of each piece that there is room for.
+    std::vector<double> rims;
 };
 
 }  // namespace hexflux

@@ -12,6 +12,9 @@ namespace {
 constexpr double kMostUncovered = 0.5;
 constexpr size_t kMostScratchBytes = 32 << 10;
 constexpr size_t kMostSettlingTeams = 128;
+// For each point of a mortar's rule: a weight and a place in both faces, on each of up to four quads.
+constexpr size_t kSegmentValues = 3;
+constexpr size_t kPolygonValues = 20;
 
 class MortaredInterface final : public Coupling {
 public:
@@ -33,13 +36,14 @@ public:
             const InterfaceTables tables(surface, blocks_.problem, slots_);
             upload(tables);
             compile(surface, tables);
+            find_mortars(0);
             if (!device_.options().dry) require_coverage(surface);
         });
     }
 
     void take_traces(const StageWork& stage) override {
         if (stage.coarsest_active_level() < level_) return;
-        angle_ = std::remainder(spin_ * stage.time, pitch_);
+        if (const double angle = std::remainder(spin_ * stage.time, pitch_); angle != angle_) find_mortars(angle);
         pack(false);
         couple(couple_traces_->output("faces", blocks_.faces()));
     }
@@ -55,9 +59,11 @@ public:
             .output("faces", blocks_.faces())
             .input("fluxes", fluxes_)
             .input("totals", totals_)
+            .input("rims", rims_)
             .bind("count", count_)
             .bind("own_count", static_cast<int>(own_faces_.size()))
-            .bind("angle", device_.real(angle_))
+            .bind("cosine", device_.real(std::cos(angle_)))
+            .bind("sine", device_.real(std::sin(angle_)))
             .launch(
                 std::min(kMostSettlingTeams, groups_for(own_faces_.size() * mode_count_, group_)),
                 group_);
@@ -87,8 +93,12 @@ private:
         matrices_ = device_.upload("interface matrices", tables.matrices);
         modes_ = device_.reals("interface modes", count_ * variables * mode_count_);
         fluxes_ = device_.reals("interface fluxes", own_faces_.size() * variables * mode_count_);
-        totals_ =
-            device_.reals("interface totals", count_ * (variables + blocks_.problem.dims + 2));
+        totals_ = device_.reals("interface totals", count_ * (variables + 1));
+        rims_ = device_.upload("interface rims", tables.rims);
+        piece_count_ = tables.owners.size();
+        owners_ = device_.upload("mortars' faces", tables.owners);
+        pieces_ = device_.upload("mortars", std::vector<std::int32_t>(2 * piece_count_));
+        turns_ = device_.reals("mortars' turns", 2 * piece_count_);
     }
 
     // The first block turns if any does, so its physics suits both sides.
@@ -98,7 +108,7 @@ private:
         const size_t rows = size_t{2} * problem.variables();
         group_ = std::min(blocks_.small_group(), problem.dims == 2 ? 32 : 64);
         while (group_ > 8 && bytes_of(problem.precision) *
-                                     (group_ * (1 + 2 * line + rows) + (rows + 1) * mode_count_) >
+                                     (group_ * (1 + 2 * line + rows) + 2 * rows * mode_count_) >
                                  kMostScratchBytes)
             group_ /= 2;
         // Within bands the mortars are close to rectangles, whose products this rule integrates.
@@ -108,6 +118,9 @@ private:
             quadrature(PointFamily::gauss_legendre, problem.order + (is_banded ? 1 : 2));
         for (double& point : rule.points) point = (point + 1) / 2;
         for (double& weight : rule.weights) weight /= 2;
+        piece_points_ = rule.points.size() * (problem.dims == 2 ? 1 : rule.points.size());
+        quads_ = device_.reals("mortars' points", piece_count_ * piece_points_ * (problem.dims == 2 ? kSegmentValues : kPolygonValues));
+        for (Buffer* buffer : {&modes_, &fluxes_, &totals_, &turns_, &quads_}) device_.clear(*buffer);
         const Vec& axis = surface.chart.axes.rows[2];
         ProgramSource source = blocks_[0].physics_program("interface");
         source.define("GROUP_SIZE", group_)
@@ -126,6 +139,7 @@ private:
             .include("fr/interface_pieces.cl")
             .include("fr/interface.cl");
         program_ = device_.build(source);
+        find_.emplace(device_, program_, "find_mortars");
         pack_.emplace(device_, program_, "pack_faces");
         couple_traces_.emplace(device_, program_, "couple_traces");
         if (problem.viscous) couple_diffusion_.emplace(device_, program_, "couple_diffusion");
@@ -134,7 +148,8 @@ private:
 
     void require_coverage(const InterfaceSurface& surface) {
         Kernel measure(device_, program_, "measure_coverage");
-        with_pieces(measure).output("covered", fluxes_).launch(own_faces_.size(), group_);
+        measure.input("own_table", own_table_).input("pieces", pieces_).input("quads", quads_).output("covered", fluxes_)
+            .bind("count", static_cast<int>(own_faces_.size())).launch(groups_for(own_faces_.size(), group_), group_);
         const std::vector<double> covered = device_.read(fluxes_, 0, own_faces_.size());
         for (size_t i = 0; i < covered.size(); ++i) {
             const InterfaceSurface::Face& face = surface.faces[own_faces_[i]];
@@ -156,12 +171,19 @@ private:
             .input("geometry", geometry_);
     }
 
-    Kernel& with_pieces(Kernel& kernel) {
-        return with_faces(kernel)
+    void find_mortars(double angle) {
+        angle_ = angle;
+        with_faces(*find_)
             .input("candidates", candidates_)
             .input("offsets", offsets_)
-            .bind("angle", device_.real(angle_))
-            .bind("pitch", device_.real(pitch_));
+            .input("owners", owners_)
+            .output("pieces", pieces_)
+            .output("turns", turns_)
+            .output("quads", quads_)
+            .bind("angle", device_.real(angle))
+            .bind("pitch", device_.real(pitch_))
+            .bind("count", static_cast<int>(piece_count_))
+            .launch(groups_for(piece_count_ * piece_points_, group_), group_);
     }
 
     void pack(bool is_flux) {
@@ -175,7 +197,10 @@ private:
     }
 
     void couple(Kernel& kernel) {
-        with_pieces(kernel)
+        with_faces(kernel)
+            .input("pieces", pieces_)
+            .input("turns", turns_)
+            .input("quads", quads_)
             .input("matrices", matrices_)
             .input("modes", modes_)
             .output("fluxes", fluxes_)
@@ -187,7 +212,7 @@ private:
     // Gives every rank the values of all the faces, which have `width` together in each row.
     void share(Buffer& buffer, size_t width) {
         if (blocks_.comm.size() == 1) return;
-        std::vector<double> own(buffer.size());
+        std::vector<double> own(buffer.size(), -0.0);  // Adding this changes no bit.
         const std::vector<double> held = own_faces_.empty() ? own : device_.read(buffer);
         for (size_t row = 0; row < own.size(); row += count_ * width) {
             for (const int face : own_faces_)
@@ -204,6 +229,8 @@ private:
     std::vector<int> own_faces_;
     int count_ = 0;  // Of the faces on all ranks.
     int mode_count_ = 0;
+    size_t piece_count_ = 0;
+    size_t piece_points_ = 0;
     int group_ = 1;
     int level_ = 0;
     double pitch_ = 0;
@@ -218,7 +245,13 @@ private:
     Buffer modes_;
     Buffer fluxes_;
     Buffer totals_;
+    Buffer rims_;
+    Buffer owners_;
+    Buffer pieces_;
+    Buffer turns_;
+    Buffer quads_;
     Program program_;
+    std::optional<Kernel> find_;
     std::optional<Kernel> pack_;
     std::optional<Kernel> couple_traces_;
     std::optional<Kernel> couple_diffusion_;

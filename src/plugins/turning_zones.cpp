@@ -60,6 +60,7 @@ PassingZones::PassingZones(const Communicator& comm, const Mesh& mesh, const Fra
     for (size_t point = 0; point < points_.size(); ++point) {
         for (int frame = 0; frame < frames.count(); ++frame) {
             const std::optional<Frame>& own = frames.distinct[frame];
+            if (!own && !mesh.rotations.empty()) trials.push_back({point, frame, 0});
             for (int angle = 0; own && angle < kAngles; ++angle)
                 trials.push_back({point, frame, angle / norm(own->rotation)});
         }

@@ -15,6 +15,7 @@
 #include "hexflux/sampling/running_sums.hpp"
 #include "hexflux/sampling/volume_integrals.hpp"
 #include "hexflux/selftest/audit.hpp"
+#include "hexflux/mesh/edit/join.hpp"
 #include "hexflux/selftest/sample_flow.hpp"
 #include "hexflux/stepping/explicit.hpp"
 #include "hexflux/stepping/power_iteration.hpp"
@@ -217,6 +218,27 @@ void audit_source_kernels(Device& device, const Tuning& tuning) {
     }
     expect_of(device, "eddy_sources', or 'add_sources", found, expected,
               1e5 * epsilon_of(device.precision()));
+}
+
+// Two boxes that an interface joins face to face must have the du/dt of the one box that they make.
+void audit_interface_kernels(Device& device, const Tuning& tuning) {
+    Problem problem = sample_problem(3, 2, device.precision());
+    problem.ldg_beta = 0;
+    const BoundaryCondition wall = sample_boundary(boundary_type("slp-adia-wall"), problem);
+    const auto box = [](double low, double high) {
+        return make_box({.cells = {static_cast<int>(high - low), 2, 2}, .lower = {low, 0, 0}, .upper = {high, 2, 3}, .periodic = {false, true, true}});
+    };
+    const auto size_of_rate = [&](const NodalMesh& mesh) {
+        Sample sample(device, mesh, problem, tuning);
+        const std::vector<double> rates = sample.rate(0);
+        return std::inner_product(rates.begin(), rates.end(), rates.begin(), 0.0);
+    };
+    problem.boundaries = {wall};
+    const double expected = size_of_rate(box(0, 2));
+    problem.interfaces = {{.sides = {1, 2}}};
+    const BoundaryCondition side{.type = &problem.interfaces[0].side_type()};
+    problem.boundaries = {wall, side, side, wall};
+    expect_of(device, "couple_traces' or 'couple_diffusion", size_of_rate(joined({{"a", box(0, 1)}, {"b", box(1, 2)}})), expected);
 }
 
 // A cycle on three levels must keep the mass, and change the flow as short steps of one level do.

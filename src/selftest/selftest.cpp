@@ -124,6 +124,8 @@ void full_selftest(const DeviceInfo& device, Precision precision, const Tuning& 
     note("  ok  {}, a multirate cycle", name_of(precision));
     audit_mortar_kernels(guarded, tuning);
     note("  ok  {}, mortars between orders and sizes", name_of(precision));
+    audit_interface_kernels(guarded, tuning);
+    note("  ok  {}, the mortars of an interface", name_of(precision));
     audit_step_kernels(guarded, tuning);
     audit_watch_kernels(guarded, tuning);
     note("  ok  {}, the stable step, the noise and the budget", name_of(precision));

@@ -178,7 +178,7 @@ def test_sliding_faces_conserve_with_the_same_bits_on_any_ranks(here, changes):
     rows = here.rows()
     np.testing.assert_allclose(rows[-1, 1:], rows[0, 1:], rtol=1e-5 if TIME in changes else 1e-13)
     whole = solution_in(here / "out-2.pyfrs")
-    here.hexflux("restart", "m.msh", "out-1.pyfrs", ranks=3)
+    here.hexflux("restart", "m.msh", "out-1.pyfrs", ranks=2)
     assert solution_in(here / "out-2.pyfrs").tobytes() == whole.tobytes()
 
 

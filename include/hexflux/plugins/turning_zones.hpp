@@ -28,7 +28,7 @@ public:
     /// Those of the points that are in this rank's elements at a time. One that is in a blade is in
     /// none. Collective.
     std::vector<Found> at(double time) const;
-    /// Whether a turning zone ever passes a point.
+    /// Whether a turning zone ever passes a point, or a copy of a sector at rest holds it.
     bool is_swept(size_t point) const { return frame_of_[point] >= 0; }
 
 private:

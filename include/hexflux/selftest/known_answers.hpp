@@ -10,6 +10,7 @@ namespace hexflux {
 void audit_plugin_kernels(Device& device, const Tuning& tuning);
 void audit_watch_kernels(Device& device, const Tuning& tuning);
 void audit_source_kernels(Device& device, const Tuning& tuning);
+void audit_interface_kernels(Device& device, const Tuning& tuning);
 void audit_level_kernels(Device& device, const Tuning& tuning);
 void audit_mortar_kernels(Device& device, const Tuning& tuning);
 void audit_step_kernels(Device& device, const Tuning& tuning);
