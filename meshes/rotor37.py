@@ -20,6 +20,7 @@ BLADES = 36
 INLET, OUTLET = -4.19, 10.67
 TURNING_HUB = (-0.264, 4.521)
 BOX = 0.15  # From the blade to the edge of its O-grid.
+RIM = 0.02  # About the width of the ring of cells inside the tip's edge.
 NOSE = 0.0028  # The arc of the first cell, as a fraction of the blade's side.
 # The corners of a hexahedron, and those that each of Gmsh's further nodes lies between.
 CORNERS = np.array([(x, y, z) for z in (0, 2) for x, y in ((0, 0), (2, 0), (2, 2), (0, 2))])
@@ -180,7 +181,7 @@ def build(rotor: Rotor, size: float, first: float) -> Mesh:
         "before": graded(0.012, 1, 0.17 / size, 1.7 ** (1 / size)),
         "after": graded(0.01, 1, 0.2 / size, 1.6 ** (1 / size)),
         "passage": graded(0.04, 0.04, 0.125 / size, 1.6 ** (1 / size)),
-        "rim": np.linspace(0, 1, 3),
+        "rim": graded(first / RIM, 1, 0.4, growth),
     }
     below = rotor.tip * graded(first / height, 4 * first / height, 0.16 / size, 1.15 * growth)
     above = rotor.tip + gap * graded(4 * first / height / gap, first / height / gap, 0.5, 1.15 * growth)

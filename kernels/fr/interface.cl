@@ -195,7 +195,7 @@ kernel GROUP void couple_diffusion(MORTAR_PARAMETERS, global const real* restric
 #endif
 
 typedef struct {
-    real partial[GROUP_SIZE][TOTALS | 1], sums[TOTALS];
+    real partial[LEAK_TEAM][TOTALS | 1], sums[TOTALS];
 } LeakScratch;
 
 // Writes the inward fluxes for `update`, less the leak. Every team sums that for itself, which is
@@ -205,13 +205,13 @@ typedef struct {
 // Where facets leave one side a rim that the other lacks, the pressure on it is no leak. `rims` has
 // each side's area vector, and then the area of both. A sector's momentum is kept only along the
 // axis.
-kernel GROUP void settle_fluxes(FACE_PARAMETERS, global real* restrict faces, global const real* restrict fluxes,
+kernel __attribute__((reqd_work_group_size(LEAK_TEAM, 1, 1))) void settle_fluxes(FACE_PARAMETERS, global real* restrict faces, global const real* restrict fluxes,
                                 global const real* restrict totals, global const real* restrict rims,
                                 int count, int own_count, real cosine, real sine) {
     DECLARE_SCRATCH(LeakScratch, s);
     real leak[TOTALS] = {0}, first_side[DIMS] = {0};
 #pragma unroll 4
-    for (int face = get_local_id(0); face < count; face += GROUP_SIZE) {
+    for (int face = get_local_id(0); face < count; face += LEAK_TEAM) {
         const bool is_first = OF_FACE(face, SIDE) == 0;
         FOR (i, TOTALS) {
             const real total = totals[(size_t)i * count + face];
@@ -224,9 +224,10 @@ kernel GROUP void settle_fluxes(FACE_PARAMETERS, global real* restrict faces, gl
     FOR (c, DIMS) leak[1 + c] += first_side[c];
     FOR (i, TOTALS) s->partial[get_local_id(0)][i] = leak[i];
     BARRIER;
-    TEAM_FOR (i, TOTALS) {
+    for (int i = get_local_id(0); i < TOTALS; i += LEAK_TEAM) {
         real total = 0;
-        FOR (k, GROUP_SIZE) total += s->partial[k][i];
+#pragma unroll 32
+        for (int k = 0; k < LEAK_TEAM; ++k) total += s->partial[k][i];
         s->sums[i] = total / rims[6];
     }
     BARRIER;

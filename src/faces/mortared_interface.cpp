@@ -11,7 +11,7 @@ namespace {
 // Curved edges, and the rims of unlike facets, leave a face's mortars this far from its own area.
 constexpr double kMostUncovered = 0.5;
 constexpr size_t kMostScratchBytes = 32 << 10;
-constexpr size_t kMostSettlingTeams = 128;
+constexpr size_t kMostSettlingTeams = 256;
 // For each point of a mortar's rule: a weight and a place in both faces, on each of up to four quads.
 constexpr size_t kSegmentValues = 3;
 constexpr size_t kPolygonValues = 20;
@@ -64,9 +64,7 @@ public:
             .bind("own_count", static_cast<int>(own_faces_.size()))
             .bind("cosine", device_.real(std::cos(angle_)))
             .bind("sine", device_.real(std::sin(angle_)))
-            .launch(
-                std::min(kMostSettlingTeams, groups_for(own_faces_.size() * mode_count_, group_)),
-                group_);
+            .launch(std::min(kMostSettlingTeams, groups_for(own_faces_.size() * mode_count_, leak_team_)), leak_team_);
     }
 
 private:
@@ -111,6 +109,7 @@ private:
                                      (group_ * (1 + 2 * line + rows) + 2 * rows * mode_count_) >
                                  kMostScratchBytes)
             group_ /= 2;
+        leak_team_ = std::min(blocks_.small_group(), 4 * group_);
         // Within bands the mortars are close to rectangles, whose products this rule integrates.
         const bool is_banded =
             problem.dims == 2 || (!surface.bands[0].empty() && !surface.bands[1].empty());
@@ -124,6 +123,7 @@ private:
         const Vec& axis = surface.chart.axes.rows[2];
         ProgramSource source = blocks_[0].physics_program("interface");
         source.define("GROUP_SIZE", group_)
+            .define("LEAK_TEAM", leak_team_)
             .define("LOCAL_SCRATCH", true)
             .define("LINE_MODES", problem.order + 1)
             .define("PIECE_LINE", static_cast<int>(rule.points.size()))
@@ -232,6 +232,7 @@ private:
     size_t piece_count_ = 0;
     size_t piece_points_ = 0;
     int group_ = 1;
+    int leak_team_ = 1;
     int level_ = 0;
     double pitch_ = 0;
     double spin_ = 0;  // Of side 0, as side 1 sees it.

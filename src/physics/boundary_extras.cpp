@@ -38,8 +38,8 @@ std::vector<Key> extra_keys(const BoundaryType& type) {
                                        "meridional plane, in degrees, toward the rotation.")
                            .optional());
         keys.push_back(Key::expression("pitch",
-                                       "Its angle in that plane, from the axis toward the outside; "
-                                       "by default that of the inlet's normal.")
+                                       "Its angle in that plane, from the rotation's vector toward "
+                                       "the outside; by default that of the inlet's normal.")
                            .optional());
     }
     if (type.is_wall()) {

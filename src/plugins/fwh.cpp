@@ -70,7 +70,8 @@ public:
             section.refuse("dt", "it is too small to tell times near tend apart");
         if (problem.frames.distinct.back())
             section.refuse_section(
-                "cannot be used with [solver-frame]: its surface must be at rest");
+                "cannot be used with [solver-frame]: its surface must be at rest. Give the rotor a "
+                "zone of its own, inside the surface");
     }
 
     PluginTraits traits() const override {
