@@ -218,6 +218,26 @@ def channel(folder: Path) -> Figures:
     return {"bulk velocity": table(folder / "channel.csv")["int-bulk-velocity"][-1]}
 
 
+def stage(folder: Path) -> Figures:
+    """The sliding run's means over its last third, against the mixing plane's."""
+    spin, entering = 3000 * np.pi, 3.5 * 287.05 * 219
+    outlet = table(folder / "outlet.csv")
+    outlet["mean-cpTt"] = outlet["mass-flow"] * (outlet["mean-cpTt"] - entering)
+    flow, power = (mean_in_time(outlet, name, 1 / 3) for name in ("mass-flow", "mean-cpTt"))
+    torque = mean_in_time(table(folder / "forces.csv"), "torque", 1 / 3)
+    sound = table(folder / "sound.csv")
+    late = sound[-(len(sound) // 3) :]
+    heard = abs(np.fft.rfft(late["p"] - late["p"].mean())).argmax()
+    tone = np.fft.rfftfreq(len(late), late["t"][1] - late["t"][0])[heard]
+    steady = table(folder / "steady.csv")[-1]["mean-cpTt"] - entering
+    return {
+        "work": power / flow,
+        "power over the rise in enthalpy": -torque * spin / power,
+        "the mixing plane's work over that": steady * flow / power,
+        "loudest tone, in revolutions": tone * 2 * np.pi / spin,
+    }
+
+
 FIGURES: dict[str, Callable[[Path], Figures]] = {
     "isentropic-vortex": orders,
     "couette": orders,
@@ -234,6 +254,7 @@ FIGURES: dict[str, Callable[[Path], Figures]] = {
     "turbulent-channel": turbulent_channel,
     "modelled-channel": modelled_channel,
     "impeller": impeller,
+    "stage": stage,
     "backward-step": backward_step,
     "sod": sod,
     "forward-step": forward_step,

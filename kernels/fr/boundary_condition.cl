@@ -33,6 +33,7 @@ enum {
 #define TRACE_SLOT(face) (faces + (size_t)(first_trace + (face)) * SLOT_SIZE)
 #define OWNED_SLOT(face) (faces + (size_t)(first_owned + (face) * (1 + DIMS)) * SLOT_SIZE)
 #define ENTRY(face, which) face_table[FACE_ENTRIES * (face) + (which)]
+#define SMOOTHING_AT(face) CLOSURE_OF(ENTRY(face, ELEMENT_OF)).artificial
 #define DECLARE_CLOSURE(face, q)                                           \
     const ElementClosure of_element = CLOSURE_OF(ENTRY(face, ELEMENT_OF)); \
     Closure closure;                                                       \
@@ -49,7 +50,7 @@ typedef struct {
 // BoundaryInputs.
 INLINE void find_ghost(global const real* points, global const int* face_table,
                        global const real* parameters, global const real* tables, real time, real mu,
-                       size_t face, int q, BoundaryPoint* at) {
+                       real smoothing, size_t face, int q, BoundaryPoint* at) {
     real variables[4] = {0, 0, 0, time}, area[AREA_SIZE], extras[3 + SCALARS];
     FOR (c, DIMS) variables[c] = POINT_ROW(face, c)[q];
     FOR (c, AREA_SIZE) area[c] = POINT_ROW(face, DIMS + c)[q];
@@ -75,13 +76,13 @@ INLINE void find_ghost(global const real* points, global const int* face_table,
     switch (at->condition) { EACH_CONDITION(APPLY) }
     at->thickness = extent[2];
     complete_ghost(at->traits, at->u, extras, at->n, at->thickness, mu, at->ghost);
-    at->neumann_weight = neumann_weight(at->traits, at->u, extent[1], mu);
+    at->neumann_weight = neumann_weight(at->traits, at->u, extent[1], mu, smoothing);
 }
 
 INLINE void apply_condition(global const real* points, global const int* face_table,
                             global const real* parameters, global const real* tables, real time,
-                            real mu, size_t face, int q, BoundaryPoint* at) {
-    find_ghost(points, face_table, parameters, tables, time, mu, face, q, at);
+                            real mu, real smoothing, size_t face, int q, BoundaryPoint* at) {
+    find_ghost(points, face_table, parameters, tables, time, mu, smoothing, face, q, at);
 #define SLIP(number, law)                                                                         \
     if (at->condition == number) {                                                                \
         let_slip(at->u, at->n, at->ghost);                                                        \

@@ -13,7 +13,7 @@ kernel GROUP void boundary_stiffness(BOUNDARY_PARAMETERS, global const real* res
         const int point = BESIDE_FACES[side * BOUNDARY_POINTS + q];
         BoundaryPoint at;
         FOR (v, VARS) at.u[v] = state[index_of(element, VARS, v, POINTS, point)];
-        apply_condition(points, face_table, parameters, tables, time, mu, face, q, &at);
+        apply_condition(points, face_table, parameters, tables, time, mu, 0, face, q, &at);
         real surface[VARS];
         surface_state(at.traits, at.u, at.ghost, 0, surface);
         Metric metric;

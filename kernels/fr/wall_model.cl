@@ -14,7 +14,7 @@ kernel GROUP void wall_model(global real* points, global const int* restrict fac
     const size_t face = row[WALL_FACE];
     BoundaryPoint at;
     FOR (v, VARS) at.u[v] = samples[(size_t)row[WALL_SAMPLE] * VARS + v];
-    find_ghost(points, face_table, parameters, tables, time, mu, face, row[WALL_POINT], &at);
+    find_ghost(points, face_table, parameters, tables, time, mu, 0, face, row[WALL_POINT], &at);
     real wall[VARS], law[LAW_VALUES];
     surface_state(NO_SLIP, at.u, at.ghost, 0, wall);
     apply_wall_laws(at.u, wall, at.n, heights[which], mu, law);

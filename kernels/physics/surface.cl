@@ -81,19 +81,22 @@ INLINE void impose_wall_function(const T u[VARS], const T stress[DIMS], T thickn
 // and so needs a higher limit.
 #define OPEN_END_REYNOLDS 0.4
 #define SLIP_WALL_REYNOLDS 1.6
+#define HARMLESS_SMOOTHING 0.005
 
-INLINE T neumann_weight(int traits, const T u[VARS], T element_depth, real mu) {
+// `smoothing` is the element's least level of the shocks' viscosity, which outruns sound at any
+// Reynolds number.
+INLINE T neumann_weight(int traits, const T u[VARS], T element_depth, real mu, T smoothing) {
     if (!VISCOUS || traits & (NO_SLIP | MEAN_STATE)) return SPLAT(0);
-    // The smoothing with which a steady run starts outruns sound at any Reynolds number.
-    const bool has_no_diffusion = traits & OPEN && !(traits & (INLET | INNER_GRADIENT));
-    if (traits & COUPLED || (SHOCK_VISCOSITY && (mu == 0 || has_no_diffusion))) return SPLAT(1);
+    if (traits & COUPLED || (SHOCK_VISCOSITY && mu == 0)) return SPLAT(1);
     Flow flow;
     flow_of(u, &flow);
     const T diffusivity = viscosity_of(&flow, mu) * flow.inv_rho + REAL(MOST_ARTIFICIAL_VISCOSITY);
     const T reynolds = sqrt(sound_speed_squared(&flow)) * element_depth /
                        (REAL((ORDER + 1) * (ORDER + 1)) * diffusivity);
     const real limit = traits & OPEN ? REAL(OPEN_END_REYNOLDS) : REAL(SLIP_WALL_REYNOLDS);
-    return 1 - ramp(reynolds, REAL(0.6) * limit, limit);
+    const T weight = 1 - ramp(reynolds, REAL(0.6) * limit, limit);
+    if (!SHOCK_VISCOSITY || !(traits & OPEN) || traits & (INLET | INNER_GRADIENT)) return weight;
+    return fmax(weight, ramp(smoothing, REAL(0), REAL(HARMLESS_SMOOTHING)));
 }
 
 // The common solution, on which the viscous flux is formed. `weight` is from neumann_weight().

@@ -386,3 +386,15 @@ def test_histories_have_the_step_by_which_they_are_drawn_and_cut(here, is_hdf5):
     assert f"{len(found[0]) // 2} rows, from step = 0 to {last}" in here.hexflux("stats", name)
     here.hexflux("plot", name, "p.svg")
     assert "step" in (here / "p.svg").read_text()
+
+
+def test_an_outlet_holds_its_pressure_under_the_first_smoothing(here):
+    """At a high Reynolds number, where only that smoothing diffuses."""
+    here.box(12, 2, "--periodic", "y", "--lower", 0, "--upper", "1,0.1")
+    inlet = {"type": "sub-in-ftpttang", "pt": 1, "cpTt": 3.5, "theta": 0}
+    case = {"soln-bcs-xlo": inlet, "soln-bcs-xhi": {"type": "sub-out-fp", "p": 0.7}}
+    case |= {"constants": {"mu": 1e-7}, "solver": {"shock-capturing": "auto"}, TIME: STEADY}
+    case |= {"soln-ics": STREAM | {"p": 0.5}, WRITER: {"dt-out": None, "basename": "out"}}
+    here.ini(case | ROE, dims=2)
+    here.run()
+    np.testing.assert_allclose(here.snapshot("out").values[:, 0], 0.7 ** (1 / 1.4), rtol=1e-6)

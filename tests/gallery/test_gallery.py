@@ -51,6 +51,7 @@ QUICK = {
         | {f"{TIME}.tend": 0.5, "soln-plugin-tavg.tstart": 0.25, "soln-plugin-tavg.dt-out": 0.25},
     ),
     "impeller": ({}, LOW),
+    "stage": ({"STEADY_ORDER": "1", "PIXELS": "400"}, LOW | {f"{TIME}.tend": "revolution/4"}),
     "sod": ({}, {}),
     "forward-step": ({}, LOW | {f"{TIME}.tend": 0.1, "soln-plugin-sampler.nsteps": 1}),
     "cube": (

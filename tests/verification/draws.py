@@ -7,6 +7,7 @@ import random
 from dataclasses import dataclass
 
 from support import TIME, WRITER
+from zone_meshes import interface
 
 # In the units of a draw, the density, the speed of sound and the box's length are 1.
 GAMMA = 1.4
@@ -67,6 +68,7 @@ class Draw:
     layers: bool = False  # Whether import adds wall layers at xlo.
     orders: str = "equal"  # Or "random" or "adapted", up to `order`.
     refined: bool = False  # Whether some quads or hexes are halved.
+    joined: bool = False  # Whether the box is two zones that do not match, with a frozen interface.
 
     @property
     def axes(self):
@@ -94,7 +96,23 @@ class Draw:
         flags += ["--shape", self.shape, "--periodic", periodic or "none", "--seed", self.seed]
         return [*self.cells, "--lower", 0, "--upper", upper, *flags]
 
+    def join_halves(self, here, units):
+        for half, name in enumerate("ab"):
+            words = self.box(units)
+            words[0], words[1] = (words[0] + 1) // 2 + (self.shape == "mixed"), words[1] + half
+            lower, upper = (words.index(flag) + 1 for flag in ("--lower", "--upper"))
+            words[lower] = ",".join([str(half / 2 * units.length), "0", "0"][: self.dims])
+            words[upper] = f"{(half + 1) / 2 * units.length},{words[upper].split(',', 1)[1]}"
+            here.box(*words)
+            (here / "m.msh").replace(here / f"{name}.msh")
+        pairs = [(zone, side) for side in self.sides for zone in "ab"]
+        names = [f"--rename={z}-{s}={s}" for z, s in pairs if z + s not in ("axhi", "bxlo")]
+        here.hexflux("import", "a.msh", "b.msh", "m.msh", *names)
+
     def make_mesh(self, here, units):
+        if self.joined:
+            self.join_halves(here, units)
+            return
         here.box(*self.box(units))
         if self.layers:
             (here / "m.msh").replace(here / "box.msh")
@@ -222,6 +240,8 @@ class Draw:
             options += [{"solver-adapt": {"tolerance": 1e-3}}]
         if self.refined:
             options += [{"solver": {"refinement": self.scattered(units, 0, 1)}}]
+        if self.joined:
+            options += [interface("frozen", "a-xhi", "b-xlo")]
         if self.sutherland:
             options += [{"solver": {"viscosity-correction": "sutherland"}}]
             options += [{"constants": {"cpTref": cp_t, "cpTs": 0.38 * cp_t}}]
@@ -351,4 +371,6 @@ def draw(seed):
         case.flux = "roe"
     if case.model == "sa" and not steady:
         case.model = pick(["sa", "sa-ddes"])
+    if "filter" not in case.stabilisation and mesh != "curved" and not case.layers:
+        case.joined = one_in(3)
     return case

@@ -257,9 +257,9 @@ public:
                                          inputs.extent.thickness, mu(), ghost.data());
         }
         Surface surface{};
-        const T weight = fluxes_.neumann_weight(traits, u.data(), inputs.extent.depth, mu());
-        fluxes_.surface_state(traits, u.data(), ghost.data(), weight, surface.state.data());
         const Pointwise::Closure own = own_closure();
+        const T weight = fluxes_.neumann_weight(traits, u.data(), inputs.extent.depth, mu(), own.artificial);
+        fluxes_.surface_state(traits, u.data(), ghost.data(), weight, surface.state.data());
         PlainGradient slopes(gradient);
         T* flux = surface.flux.data();
         fluxes_.surface_flux(traits, u.data(), ghost.data(), weight, slopes.rows, &own, n.data(),

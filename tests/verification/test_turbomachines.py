@@ -1,0 +1,173 @@
+"""Mixing planes, and a turbomachine's ends and results, against flows that are known exactly."""
+
+import re
+
+import numpy as np
+import pytest
+
+from support import (
+    MULTIRATE,
+    STEADY,
+    TIME,
+    WRITER,
+    budget_in,
+    solution_in,
+    table,
+    thorough,
+)
+from zone_meshes import boundaries, interface, join, ring
+
+SLIP = {"type": "slp-adia-wall"}
+INVISCID = {
+    "solver": {"system": "euler", "order": 2},
+    "solver-interfaces": {"riemann-solver": "roe"},
+    TIME: STEADY,
+    WRITER: {"dt-out": None, "basename": "out"},
+}
+TOTALS = {"type": "sub-in-ftpttang", "pt": 1, "cpTt": 3.5}
+# A free vortex in an annulus, in which the total conditions and the axial speed are uniform.
+AXIAL_SPEED, CIRCULATION = 0.3, 0.35
+SWIRL = f"atan({CIRCULATION / AXIAL_SPEED}/r)*180/pi"
+START = {"soln-ics": {"rho": 1, "u": 0, "v": 0, "w": 0.3, "p": 0.95}}
+
+
+def heat_at(radius):
+    return 1 - (AXIAL_SPEED**2 + (CIRCULATION / radius) ** 2) / 7
+
+
+def vortex_mass_flow():
+    radii = np.linspace(1, 2, 2001)
+    return np.trapz(2 * np.pi * radii * AXIAL_SPEED * heat_at(radii) ** 2.5, radii)
+
+
+def annular_stage(here, outlet, shapes=("hex", "hex"), changes=None):
+    """A third of a circle that turns, and a quarter at rest, with no blades."""
+    ring(here, "a", (3, 3, 1), (1, 2), 120, (0, 1), 2, shapes[0])
+    ring(here, "b", (4, 2, 1), (1, 2), 90, (1, 2), 2, shapes[1])
+    join(here, "a", "b")
+    sections = INVISCID | START | interface("mixing-plane", "a-zhi", "b-zlo")
+    sections |= boundaries(SLIP, "a-xlo", "a-xhi", "b-xlo", "b-xhi")
+    sections |= boundaries(TOTALS | {"swirl": SWIRL}, "a-zlo")
+    sections |= boundaries({"type": "sub-out-fp", "radial-equilibrium": "true"} | outlet, "b-zhi")
+    here.ini(sections | {"solver-frame-a": {"rotation": "(0, 0, 0.2)"}} | (changes or {}))
+
+
+def figure(summary, name):
+    return float(re.search(rf"^answer .*?\b{name} (\S+?),?\s", summary, re.M)[1])
+
+
+def assert_is_the_vortex(here, *where, tolerance=4e-3):
+    here.hexflux("export", where[0], "m.msh", "out.pyfrs", "e.csv", *where[1:], "--average=theta")
+    rows = table(here / "e.csv")
+    assert np.ptp(rows["r"]) > 0.9
+    np.testing.assert_allclose(rows["v_theta"], CIRCULATION / rows["r"], atol=tolerance)
+    np.testing.assert_allclose(rows["w"], AXIAL_SPEED, atol=tolerance)
+    np.testing.assert_allclose(rows["p"], heat_at(rows["r"]) ** 3.5, atol=tolerance)
+
+
+def test_a_free_vortex_crosses_a_mixing_plane_to_an_outlet_in_radial_equilibrium(here):
+    annular_stage(here, {"p": heat_at(1) ** 3.5})
+    summary = here.run()
+    assert figure(summary, "mass-flow") == pytest.approx(vortex_mass_flow(), rel=5e-3)
+    budget = budget_in(summary)
+    np.testing.assert_allclose(3 * budget["a-zhi"][:2], -4 * budget["b-zlo"][:2], rtol=1e-5)
+    assert_is_the_vortex(here, "boundary", "b-zhi")
+    assert_is_the_vortex(here, "volume", "--plane", "z=0.5")
+    assert_is_the_vortex(here, "volume")
+    here.hexflux("plot", "m.msh", "out.pyfrs", "s.png", "--span", 0.5, "-f", "p", "--pixels", 300)
+    assert (here / "s.png").stat().st_size > 3000
+
+
+@pytest.mark.parametrize("shapes", [("hex", "hex"), thorough(("hex", "tet"))], ids=["hex", "tet"])
+def test_an_outlet_holds_a_mass_flow_with_the_same_bits_on_any_ranks(here, shapes):
+    annular_stage(here, {"mass-flow": vortex_mass_flow()}, shapes)
+    assert figure(here.run(), "mass-flow") == pytest.approx(vortex_mass_flow(), rel=1e-4)
+    assert_is_the_vortex(here, "boundary", "b-zhi", tolerance=4e-3 if "tet" not in shapes else 2e-2)
+    whole = solution_in(here / "out.pyfrs")
+    here.run("--overwrite", ranks=2)
+    assert solution_in(here / "out.pyfrs").tobytes() == whole.tobytes()
+
+
+def radial_stage(here, kind, changes, degrees=(60, 90)):
+    ring(here, "a", (4, 3), (1, 1.5), degrees[0])
+    ring(here, "b", (4, 4), (1.5, 2), degrees[1])
+    join(here, "a", "b")
+    start = {"soln-ics": {"rho": 1, "u": 0, "v": 0, "p": 1}}
+    sections = INVISCID | start | interface(kind, "a-xhi", "b-xlo")
+    sections |= {"solver-frame-a": {"rotation": 0.3}}
+    sections |= boundaries(TOTALS | {"swirl": 30}, "a-xlo")
+    sections |= boundaries({"type": "sub-out-fp", "p": 0.985}, "b-xhi")
+    here.ini(sections | changes, dims=2)
+
+
+@pytest.mark.parametrize(("inlet", "outlet"), [("a-xlo", "b-xhi"), ("b-xhi", "a-xlo")])
+def test_a_mixing_plane_keeps_the_angular_momentum_of_a_flow_either_way(here, inlet, outlet):
+    ends = boundaries(TOTALS | {"swirl": 30}, inlet)
+    radial_stage(here, "mixing-plane", ends | boundaries({"type": "sub-out-fp", "p": 0.985}, outlet))
+    assert abs(figure(here.run(), "mass-flow")) > 0.3
+    here.hexflux("export", "m.msh", "out.pyfrs", "e.csv", "-fh=r*v_theta", "-fr", "-fv_r", "-fpt")
+    rows = table(here / "e.csv")
+    entering = rows[abs(rows["r"] - (1 if inlet == "a-xlo" else 2)) < 1e-3]
+    momentum = abs(entering["r"] * entering["v_r"]).mean() * np.tan(np.pi / 6)
+    np.testing.assert_allclose(rows["h"], momentum, rtol=5e-3)
+    np.testing.assert_allclose(rows["pt"], 1, atol=2e-4)
+
+
+def test_a_sweep_makes_a_speed_line(here):
+    radial_stage(here, "mixing-plane", boundaries(TOTALS | {"swirl": 0}, "a-xlo"))
+    here.hexflux("sweep", "m.msh", "c.ini", "--set=soln-bcs-b-xhi.p=0.985,0.99")
+    heat = np.array([0.985, 0.99]) ** (1 / 3.5)
+    exact = 4 * np.pi * heat**2.5 * np.sqrt(7 * (1 - heat))
+    np.testing.assert_allclose(table(here / "sweep.csv")["mass-flow"], exact, rtol=2e-3)
+
+
+def test_a_fixed_probe_sees_a_uniform_stream_while_its_zone_turns(here):
+    ring(here, "a", (2, 16), (1, 1.5), order=4)
+    ring(here, "b", (2, 20), (1.5, 2), order=4)
+    join(here, "a", "b")
+    stream = {"rho": 1, "u": 0.3, "v": 0, "p": 1}
+    turned = stream | {"u": "0.3*cos(t)", "v": "-0.3*sin(t)"}
+    sections = INVISCID | interface("sliding", "a-xhi", "b-xlo") | {"soln-ics": stream}
+    sections |= boundaries({"type": "far-field"} | turned, "a-xlo")
+    sections |= boundaries({"type": "far-field"} | stream, "b-xhi")
+    sections |= {"solver-frame-a": {"rotation": 1}, TIME: MULTIRATE | {"tend": 1}}
+    probes = {"dt-out": 0.25, "samp-pts": "[(1.2, 0.3), (0, 1.8)]", "file": "s.csv"}
+    here.ini(sections | {"soln-plugin-sampler": probes, WRITER: None}, dims=2)
+    here.run()
+    rows = table(here / "s.csv")
+    assert rows["t"][-1] == 1
+    assert set(rows["x"]) == {1.2, 0}
+    np.testing.assert_allclose(np.c_[rows["u"] - 0.3, rows["v"]], 0, atol=1e-3)
+
+
+def test_zones_are_kept_in_a_converted_mesh(here):
+    radial_stage(here, "mixing-plane", {})
+    ini = (here / "c.ini").read_text().replace("frame-a", "frame-first")
+    (here / "c.ini").write_text(ini.replace("a-x", "first-x").replace("b-x", "second-x"))
+    for mesh in ("m.pyfrm", "m.msh"):
+        here.hexflux("import", "first=a.msh", "second=b.msh", mesh)
+        text = here.hexflux("check", mesh, "c.ini")
+        assert "first: one of 6 sectors" in text
+        assert "second: one of 4 sectors" in text
+    assert "no other mesh" in here.hexflux("import", "first=a.msh", "n.msh", code=2)
+
+
+IN_TIME = {TIME: MULTIRATE | {"tend": 1}, WRITER: None}
+FILTER = {"solver": {"system": "euler", "shock-capturing": "entropy-filter"}}
+
+
+@pytest.mark.parametrize(
+    ("kind", "degrees", "changes", "cause"),
+    [
+        ("mixing-plane", (60, 90), IN_TIME, "steady"),
+        ("sliding", (90, 90), {}, "steady"),
+        ("sliding", (60, 90), IN_TIME, "sector"),
+        ("sliding", (90, 90), IN_TIME | FILTER, "entropy"),
+        ("mixing-plane", (60, 90), {"solver-frame-c": {"rotation": 1}}, "zone"),
+        ("frozen", (90, 90), interface("frozen", "a-xhi", "c-xlo"), "c-xlo"),
+    ],
+)
+def test_what_an_interface_cannot_do_is_refused_by_name(here, kind, degrees, changes, cause):
+    radial_stage(here, kind, changes, degrees)
+    text = here.hexflux("check", "m.msh", "c.ini", code=2)
+    assert cause in text[text.index("error") :]
