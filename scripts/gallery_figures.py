@@ -227,14 +227,13 @@ def stage(folder: Path) -> Figures:
     torque = mean_in_time(table(folder / "forces.csv"), "torque", 1 / 3)
     sound = table(folder / "sound.csv")
     late = sound[-(len(sound) // 3) :]
-    heard = abs(np.fft.rfft(late["p"] - late["p"].mean())).argmax()
-    tone = np.fft.rfftfreq(len(late), late["t"][1] - late["t"][0])[heard]
+    tone = np.mean((late["p"] - late["p"].mean()) * np.exp(12j * spin * late["t"]))
     steady = table(folder / "steady.csv")[-1]["mean-cpTt"] - entering
     return {
         "work": power / flow,
         "power over the rise in enthalpy": -torque * spin / power,
         "the mixing plane's work over that": steady * flow / power,
-        "loudest tone, in revolutions": tone * 2 * np.pi / spin,
+        "blade-passing tone": 2 * abs(tone),
     }
 
 

@@ -36,8 +36,9 @@ public:
             const InterfaceTables tables(surface, blocks_.problem, slots_);
             upload(tables);
             compile(surface, tables);
+            if (device_.options().dry) return;
             find_mortars(0);
-            if (!device_.options().dry) require_coverage(surface);
+            require_coverage(surface);
         });
     }
 

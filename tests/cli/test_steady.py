@@ -394,7 +394,10 @@ def test_an_outlet_holds_its_pressure_under_the_first_smoothing(here):
     inlet = {"type": "sub-in-ftpttang", "pt": 1, "cpTt": 3.5, "theta": 0}
     case = {"soln-bcs-xlo": inlet, "soln-bcs-xhi": {"type": "sub-out-fp", "p": 0.7}}
     case |= {"constants": {"mu": 1e-7}, "solver": {"shock-capturing": "auto"}, TIME: STEADY}
-    case |= {"soln-ics": STREAM | {"p": 0.5}, WRITER: {"dt-out": None, "basename": "out"}}
+    case |= {"soln-ics": STREAM | {"u": 1, "p": 0.5}, WRITER: {"dt-out": None, "basename": "out"}}
+    case["soln-plugin-flowrate-xhi"] = {"nsteps": 1, "file": "outlet.csv"}
     here.ini(case | ROE, dims=2)
     here.run()
-    np.testing.assert_allclose(here.snapshot("out").values[:, 0], 0.7 ** (1 / 1.4), rtol=1e-6)
+    pressures = here.rows("outlet.csv")[:, 3]
+    assert pressures.min() > 0.49
+    assert pressures[-1] == pytest.approx(0.7, rel=1e-6)
