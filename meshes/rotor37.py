@@ -25,7 +25,8 @@ NOSE = 0.0028  # The arc of the first cell, as a fraction of the blade's side.
 # The corners of a hexahedron, and those that each of Gmsh's further nodes lies between.
 CORNERS = np.array([(x, y, z) for z in (0, 2) for x, y in ((0, 0), (2, 0), (2, 2), (0, 2))])
 BETWEEN = "01 03 04 12 15 23 26 37 45 47 56 67 02 05 07 16 27 46 06"
-NODES = np.vstack([CORNERS, [(CORNERS[int(a)] + CORNERS[int(b)]) // 2 for a, b in BETWEEN.split()]])
+PAIRS = np.array([list(map(int, pair)) for pair in BETWEEN.split()])
+NODES = np.vstack([CORNERS, CORNERS[PAIRS].sum(axis=1) // 2])
 
 
 def smooth(x: Array, known: Array, values: Array) -> Array:
@@ -72,7 +73,9 @@ class Rotor:
     def sides(self, span: float, fractions: Array) -> tuple[Array, Array, float]:
         """The blade's two sides from its nose to its tail, as z + i r theta, and that r."""
         fits = zip(self.spans.T, self.sections.swapaxes(0, 1), strict=True)
-        z, radius, upper, lower = np.array([np.polyval(np.polyfit(*fit, 5), span) for fit in fits]).T
+        z, radius, upper, lower = np.array(
+            [np.polyval(np.polyfit(*fit, 5), span) for fit in fits]
+        ).T
         scale = float(radius.mean())
         upper, lower = z + 1j * scale * upper, z + 1j * scale * lower
         outline = np.r_[lower[50:0:-1], upper, lower[-2:50:-1], lower[50]]
@@ -119,7 +122,9 @@ def blocks_at(rotor: Rotor, span: float, spacing: dict[str, Array]) -> dict[str,
     wall = np.r_[upper, lower[-2::-1]]
     before = strip(np.array([top[0], bottom[0]]), way[0], INLET, spacing["before"])
     after = strip(np.array([top[-1], bottom[-1]]), way[-1], OUTLET, spacing["after"])
-    top, bottom = (np.r_[before[i][:0:-1], edge, after[i][1:]] for i, edge in enumerate((top, bottom)))
+    top, bottom = (
+        np.r_[before[i][:0:-1], edge, after[i][1:]] for i, edge in enumerate((top, bottom))
+    )
     quarters = np.linspace(0, 1, 5)
     blocks = {
         "ring": ruled(wall, box, spacing["ring"]),
@@ -143,7 +148,9 @@ class Mesh:
         """Returns the numbers of its nodes, which it shares with earlier blocks."""
         numbers = np.zeros(points.shape[:-1], int)
         for index in np.ndindex(*numbers.shape):
-            numbers[index] = self.numbers.setdefault(tuple(points[index].round(10)), len(self.points) + 1)
+            numbers[index] = self.numbers.setdefault(
+                tuple(points[index].round(10)), len(self.points) + 1
+            )
             if numbers[index] > len(self.points):
                 self.points.append(points[index])
         for cell in np.ndindex(*(size // 2 for size in numbers.shape)):
@@ -158,12 +165,20 @@ class Mesh:
             self.faces.setdefault("fixed-hub" if is_fixed else name, []).append(corners)
 
     def text(self) -> str:
-        lines = ["$MeshFormat", "2.2 0 8", "$EndMeshFormat", "$PhysicalNames", str(len(self.faces) + 1)]
+        lines = [
+            "$MeshFormat",
+            "2.2 0 8",
+            "$EndMeshFormat",
+            "$PhysicalNames",
+            str(len(self.faces) + 1),
+        ]
         lines += ['3 1 "rotor"', *(f'2 {tag} "{name}"' for tag, name in enumerate(self.faces, 2))]
         lines += ["$EndPhysicalNames", "$Nodes", str(len(self.points))]
         lines += [f"{i} {x:.17g} {y:.17g} {z:.17g}" for i, (x, y, z) in enumerate(self.points, 1)]
         rows = [(12, 1, cell) for cell in self.cells]
-        rows += [(3, tag, face) for tag, faces in enumerate(self.faces.values(), 2) for face in faces]
+        rows += [
+            (3, tag, face) for tag, faces in enumerate(self.faces.values(), 2) for face in faces
+        ]
         lines += ["$EndNodes", "$Elements", str(len(rows))]
         for label, (kind, tag, nodes) in enumerate(rows, 1):
             lines.append(f"{label} {kind} 2 {tag} {tag} {' '.join(map(str, nodes))}")
@@ -184,7 +199,9 @@ def build(rotor: Rotor, size: float, first: float) -> Mesh:
         "rim": graded(first / RIM, 1, 0.4, growth),
     }
     below = rotor.tip * graded(first / height, 4 * first / height, 0.16 / size, 1.15 * growth)
-    above = rotor.tip + gap * graded(4 * first / height / gap, first / height / gap, 0.5, 1.15 * growth)
+    above = rotor.tip + gap * graded(
+        4 * first / height / gap, first / height / gap, 0.5, 1.15 * growth
+    )
     spans, tip = np.r_[below, above[1:]], len(below) - 1
     layers = [blocks_at(rotor, span, spacing) for span in spans]
 
@@ -193,8 +210,16 @@ def build(rotor: Rotor, size: float, first: float) -> Mesh:
     for name in layers[0]:
         start = tip if name in ("rim", "core") else 0
         places = np.stack([layer[name] for layer in layers[start:]], axis=-1)
-        radii = np.stack([rotor.radius(layer[name].real, span) for layer, span in zip(layers[start:], spans[start:], strict=True)], axis=-1)
-        points = np.stack([radii * np.cos(places.imag), radii * np.sin(places.imag), places.real], -1)
+        radii = np.stack(
+            [
+                rotor.radius(layer[name].real, span)
+                for layer, span in zip(layers[start:], spans[start:], strict=True)
+            ],
+            axis=-1,
+        )
+        points = np.stack(
+            [radii * np.cos(places.imag), radii * np.sin(places.imag), places.real], -1
+        )
         numbers[name] = mesh.add_block(points / 100)
         mesh.add_faces("blade" if start else "hub", numbers[name][..., 0])
         mesh.add_faces("casing", numbers[name][..., -1])
@@ -210,10 +235,14 @@ def build(rotor: Rotor, size: float, first: float) -> Mesh:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", type=Path, help="has rotor37geometry.dat and rotor37hub-shroud.dat")
+    parser.add_argument(
+        "tables", type=Path, help="has rotor37geometry.dat and rotor37hub-shroud.dat"
+    )
     parser.add_argument("mesh", type=Path)
     parser.add_argument("--size", type=float, default=1, help="scales the cells along each axis")
-    parser.add_argument("--first-height", type=float, default=1e-5, help="of the walls' cells, in metres")
+    parser.add_argument(
+        "--first-height", type=float, default=1e-5, help="of the walls' cells, in metres"
+    )
     options = parser.parse_args()
     mesh = build(Rotor(options.tables), options.size, 100 * options.first_height)
     options.mesh.write_text(mesh.text())

@@ -34,7 +34,15 @@ def ring(here, name, cells, radii, degrees=360, ends=(0, 1), order=3, shape=None
         return radius * np.cos(angle), radius * np.sin(angle), height
 
     flags = ["--order", order, "--periodic", "y" + periodic, "--turn"]
-    bend(here, name, cells, position, *flags, *["--shape", shape] * bool(shape), closed=degrees == 360)
+    bend(
+        here,
+        name,
+        cells,
+        position,
+        *flags,
+        *["--shape", shape] * bool(shape),
+        closed=degrees == 360,
+    )
 
 
 def join(here, *names):

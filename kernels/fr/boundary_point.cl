@@ -6,7 +6,8 @@ INLINE void write_boundary_state(BOUNDARY_PARAMETERS, size_t face, int q) {
     BoundaryPoint at;
     real surface[VARS];
     FOR (v, VARS) at.u[v] = TRACE_SLOT(face)[v * FACE_POINTS + q];
-    apply_condition(points, face_table, parameters, tables, time, mu, SMOOTHING_AT(face), face, q, &at);
+    apply_condition(points, face_table, parameters, tables, time, mu, SMOOTHING_AT(face), face, q,
+                    &at);
     if (at.traits & MORTARED) return;
     surface_state(at.traits, at.u, at.ghost, at.neumann_weight, surface);
     FOR (v, VARS) OWNED_SLOT(face)[v * FACE_POINTS + q] = surface[v];
@@ -19,7 +20,8 @@ INLINE void write_boundary_flux(global const real* accepted, BOUNDARY_PARAMETERS
     BoundaryPoint at;
     global real* trace = TRACE_SLOT(face) + q;
     FOR (v, VARS) at.u[v] = trace[v * FACE_POINTS];
-    apply_condition(points, face_table, parameters, tables, time, mu, SMOOTHING_AT(face), face, q, &at);
+    apply_condition(points, face_table, parameters, tables, time, mu, SMOOTHING_AT(face), face, q,
+                    &at);
     real gradient[DIMS][VARS], flux[VARS];
     if (MODEL_VARS || (VISCOUS && at.traits & (INNER_GRADIENT | OWN_FLUX)))
         FOR (c, DIMS)

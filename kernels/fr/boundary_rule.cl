@@ -34,7 +34,8 @@ kernel GROUP void boundary_state(BOUNDARY_PARAMETERS) {
         BoundaryPoint at;
         real surface[VARS];
         slot_at_rule(TRACE_SLOT(face), points, face_table, face, q, at.u);
-        apply_condition(points, face_table, parameters, tables, time, mu, SMOOTHING_AT(face), face, q, &at);
+        apply_condition(points, face_table, parameters, tables, time, mu, SMOOTHING_AT(face), face,
+                        q, &at);
         surface_state(at.traits, at.u, at.ghost, at.neumann_weight, surface);
         FOR (v, VARS) s->results[v][q] = surface[v];
     }
@@ -49,7 +50,8 @@ kernel GROUP void boundary_flux(global const real* restrict accepted, BOUNDARY_P
         BoundaryPoint at;
         real gradient[DIMS][VARS], flux[VARS];
         slot_at_rule(TRACE_SLOT(face), points, face_table, face, q, at.u);
-        apply_condition(points, face_table, parameters, tables, time, mu, SMOOTHING_AT(face), face, q, &at);
+        apply_condition(points, face_table, parameters, tables, time, mu, SMOOTHING_AT(face), face,
+                        q, &at);
         if (VISCOUS)
             FOR (c, DIMS)
                 slot_at_rule(OWNED_SLOT(face) + (1 + c) * SLOT_SIZE, points, face_table, face, q,

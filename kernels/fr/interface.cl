@@ -16,8 +16,11 @@ typedef struct {
     real moments[MOMENT_ROWS][MODES], weighted[TOTALS][MODES];
 } MortarScratch;
 
-#define FACE_PARAMETERS global const int *face_table, global const int *own_table, global const real *geometry
-#define MORTAR_PARAMETERS FACE_PARAMETERS, global const int *pieces, global const real *turns, global const real *quads, global const real *modes
+#define FACE_PARAMETERS \
+    global const int *face_table, global const int *own_table, global const real *geometry
+#define MORTAR_PARAMETERS                                                                          \
+    FACE_PARAMETERS, global const int *pieces, global const real *turns, global const real *quads, \
+        global const real *modes
 #define MORTAR_ARGUMENTS face_table, own_table, geometry, pieces, turns, quads, modes
 #define OWN_ROW (own_table + OWN_ENTRIES * get_group_id(0))
 #define IN_SLOT(which, v, q) faces[((size_t)own[which] * VARS + (v)) * own[ROW_LENGTH] + (q)]
@@ -40,7 +43,8 @@ INLINE void turn_about_axis(real cosine, real sine, real vector[DIMS]) {
 INLINE real row_times(global const real* matrix, int row, SCRATCH const real* values) {
     real total = 0;
 #pragma unroll 16
-    for (int column = 0; column < MODES; ++column) total += matrix[column * MODES + row] * values[column];
+    for (int column = 0; column < MODES; ++column)
+        total += matrix[column * MODES + row] * values[column];
     return total;
 }
 
@@ -50,12 +54,14 @@ typedef struct {
 
 // Writes the modes of what the faces' slots hold: the traces, or the inward flux through each
 // point's area, as an outward one through unit area. A uniform value keeps its bits.
-kernel GROUP void pack_faces(FACE_PARAMETERS, global const real* restrict faces, global const real* restrict matrices,
-                             global real* restrict modes, int is_flux) {
+kernel GROUP void pack_faces(FACE_PARAMETERS, global const real* restrict faces,
+                             global const real* restrict matrices, global real* restrict modes,
+                             int is_flux) {
     DECLARE_SCRATCH(PackScratch, s);
     global const int* own = OWN_ROW;
     const int face = own[FACE];
-#define PACKED(v, q) (is_flux ? -IN_SLOT(TRACE_SLOT, v, q) / FACE_AT(face)->sizes[q] : IN_SLOT(TRACE_SLOT, v, q))
+#define PACKED(v, q) \
+    (is_flux ? -IN_SLOT(TRACE_SLOT, v, q) / FACE_AT(face)->sizes[q] : IN_SLOT(TRACE_SLOT, v, q))
     TEAM_FOR (item, VARS * MODES) {
         const int v = item / MODES, q = item % MODES;
         const real first = PACKED(v, 0);
@@ -65,19 +71,23 @@ kernel GROUP void pack_faces(FACE_PARAMETERS, global const real* restrict faces,
     BARRIER;
     TEAM_FOR (item, VARS * MODES) {
         const int v = item / MODES, mode = item % MODES;
-        MODES_OF(modes, face, v)[mode] = row_times(MATRIX(face, 0), mode, s->changes[v]) + (mode == 0 ? s->firsts[v] : 0);
+        MODES_OF(modes, face, v)
+        [mode] = row_times(MATRIX(face, 0), mode, s->changes[v]) + (mode == 0 ? s->firsts[v] : 0);
     }
 }
 
-INLINE void values_at(global const real* modes, int face, global const real* places, Legendre* basis, real values[VARS]) {
+INLINE void values_at(global const real* modes, int face, global const real* places,
+                      Legendre* basis, real values[VARS]) {
     const real at[2] = {places[0], FACE_DIMS == 2 ? places[PIECE_POINTS] : 0};
     legendre_at(at, basis);
-    FOR (v, VARS) values[v] = combined(MODES_OF(modes, face, v), basis->values[0], basis->values[1]);
+    FOR (v, VARS)
+        values[v] = combined(MODES_OF(modes, face, v), basis->values[0], basis->values[1]);
 }
 
 // What a side gains at one point of a mortar, beyond what its own trace or viscous flux gives.
-INLINE void mortar_terms(bool is_viscous, global const InterfaceFace* face, real own_weight, const Legendre* basis,
-                         const real own[VARS], const real other[VARS], real terms[MOMENT_ROWS]) {
+INLINE void mortar_terms(bool is_viscous, global const InterfaceFace* face, real own_weight,
+                         const Legendre* basis, const real own[VARS], const real other[VARS],
+                         real terms[MOMENT_ROWS]) {
     if (is_viscous) {
         FOR (v, VARS) terms[v] = (own_weight - 1) * (own[v] + other[v]);
         return;
@@ -98,19 +108,24 @@ INLINE void integrate_mortars(bool is_viscous, MORTAR_PARAMETERS, SCRATCH Mortar
     global const int* own = OWN_ROW;
     const int face = own[FACE], lane = get_local_id(0), rows = is_viscous ? VARS : MOMENT_ROWS;
     int points = 0, done = 0;
-    for (int k = 0; k < own[PIECES]; ++k) points += PIECE_POINTS * pieces[PIECE_ENTRIES * (own[FIRST_PIECE] + k) + QUADS];
+    for (int k = 0; k < own[PIECES]; ++k)
+        points += PIECE_POINTS * pieces[PIECE_ENTRIES * (own[FIRST_PIECE] + k) + QUADS];
     do {
         if (done + lane < points) {
             const int q = (done + lane) % PIECE_POINTS;
             int piece = own[FIRST_PIECE], quad = (done + lane) / PIECE_POINTS;
-            while (quad >= pieces[PIECE_ENTRIES * piece + QUADS]) quad -= pieces[PIECE_ENTRIES * piece++ + QUADS];
+            while (quad >= pieces[PIECE_ENTRIES * piece + QUADS])
+                quad -= pieces[PIECE_ENTRIES * piece++ + QUADS];
             global const MortarQuad* mortar = QUAD_OF(piece, quad);
             Legendre basis;
             real here[VARS], beyond[VARS], terms[MOMENT_ROWS];
-            values_at(modes, pieces[PIECE_ENTRIES * piece + OTHER_FACE], mortar->other[0] + q, &basis, beyond);
+            values_at(modes, pieces[PIECE_ENTRIES * piece + OTHER_FACE], mortar->other[0] + q,
+                      &basis, beyond);
             turn_about_axis(turns[2 * piece], turns[2 * piece + 1], beyond + 1);
             values_at(modes, face, mortar->own[0] + q, &basis, here);
-            mortar_terms(is_viscous, FACE_AT(face), OF_FACE(face, SIDE) ? REAL(RIGHT_WEIGHT) : REAL(LEFT_WEIGHT), &basis, here, beyond, terms);
+            mortar_terms(is_viscous, FACE_AT(face),
+                         OF_FACE(face, SIDE) ? REAL(RIGHT_WEIGHT) : REAL(LEFT_WEIGHT), &basis, here,
+                         beyond, terms);
             FOR (a, FACE_DIMS)
                 FOR (i, LINE_MODES) s->bases[lane][a * LINE_MODES + i] = basis.values[a][i];
             FOR (row, MOMENT_ROWS)
@@ -124,7 +139,8 @@ INLINE void integrate_mortars(bool is_viscous, MORTAR_PARAMETERS, SCRATCH Mortar
             FOR (i, LINE_MODES) totals[i] = done > 0 ? s->moments[row][j * LINE_MODES + i] : 0;
 #pragma unroll 4
             for (int k = 0; k < count; ++k) {
-                const real value = s->values[k][row] * (FACE_DIMS == 2 ? s->bases[k][LINE_MODES + j] : 1);
+                const real value =
+                    s->values[k][row] * (FACE_DIMS == 2 ? s->bases[k][LINE_MODES + j] : 1);
                 FOR (i, LINE_MODES) totals[i] += value * s->bases[k][i];
             }
             FOR (i, LINE_MODES) s->moments[row][j * LINE_MODES + i] = totals[i];
@@ -134,7 +150,8 @@ INLINE void integrate_mortars(bool is_viscous, MORTAR_PARAMETERS, SCRATCH Mortar
 }
 
 // `totals` has each of TOTALS for all `count` faces in turn.
-INLINE void write_totals(SCRATCH const MortarScratch* s, int rows, int face, int size, global real* totals, int count) {
+INLINE void write_totals(SCRATCH const MortarScratch* s, int rows, int face, int size,
+                         global real* totals, int count) {
     BARRIER;
     TEAM_FOR (row, rows) {
         real total = 0;
@@ -144,8 +161,9 @@ INLINE void write_totals(SCRATCH const MortarScratch* s, int rows, int face, int
 }
 
 // Before `residual`: gives it the common solution, and keeps the outward inviscid `fluxes`.
-kernel GROUP void couple_traces(MORTAR_PARAMETERS, global real* restrict faces, global const real* restrict matrices,
-                                global real* restrict fluxes, global real* restrict totals, int count) {
+kernel GROUP void couple_traces(MORTAR_PARAMETERS, global real* restrict faces,
+                                global const real* restrict matrices, global real* restrict fluxes,
+                                global real* restrict totals, int count) {
     DECLARE_SCRATCH(MortarScratch, s);
     integrate_mortars(false, MORTAR_ARGUMENTS, s);
     global const int* own = OWN_ROW;
@@ -177,8 +195,10 @@ kernel GROUP void couple_traces(MORTAR_PARAMETERS, global real* restrict faces, 
 
 #if VISCOUS
 // After the boundaries' fluxes: adds the two sides' viscous ones, with their LDG weights.
-kernel GROUP void couple_diffusion(MORTAR_PARAMETERS, global const real* restrict faces, global const real* restrict matrices,
-                                   global real* restrict fluxes, global real* restrict totals, int count) {
+kernel GROUP void couple_diffusion(MORTAR_PARAMETERS, global const real* restrict faces,
+                                   global const real* restrict matrices,
+                                   global real* restrict fluxes, global real* restrict totals,
+                                   int count) {
     DECLARE_SCRATCH(MortarScratch, s);
     integrate_mortars(true, MORTAR_ARGUMENTS, s);
     global const int* own = OWN_ROW;
@@ -187,7 +207,8 @@ kernel GROUP void couple_diffusion(MORTAR_PARAMETERS, global const real* restric
         const int v = item / MODES, q = item % MODES;
         if (q >= size) continue;
         global real* flux = MODES_OF(fluxes, get_group_id(0), v) + q;
-        *flux += FACE_AT(face)->sizes[q] * row_times(MATRIX(face, 1), q, s->moments[v]) - IN_SLOT(TRACE_SLOT, v, q);
+        *flux += FACE_AT(face)->sizes[q] * row_times(MATRIX(face, 1), q, s->moments[v]) -
+                 IN_SLOT(TRACE_SLOT, v, q);
         s->weighted[v][q] = FACE_AT(face)->weights[q] * *flux;
     }
     write_totals(s, VARS, face, size, totals, count);
@@ -205,9 +226,10 @@ typedef struct {
 // Where facets leave one side a rim that the other lacks, the pressure on it is no leak. `rims` has
 // each side's area vector, and then the area of both. A sector's momentum is kept only along the
 // axis.
-kernel __attribute__((reqd_work_group_size(LEAK_TEAM, 1, 1))) void settle_fluxes(FACE_PARAMETERS, global real* restrict faces, global const real* restrict fluxes,
-                                global const real* restrict totals, global const real* restrict rims,
-                                int count, int own_count, real cosine, real sine) {
+kernel __attribute__((reqd_work_group_size(LEAK_TEAM, 1, 1))) void settle_fluxes(
+    FACE_PARAMETERS, global real* restrict faces, global const real* restrict fluxes,
+    global const real* restrict totals, global const real* restrict rims, int count, int own_count,
+    real cosine, real sine) {
     DECLARE_SCRATCH(LeakScratch, s);
     real leak[TOTALS] = {0}, first_side[DIMS] = {0};
 #pragma unroll 4
@@ -244,6 +266,8 @@ kernel __attribute__((reqd_work_group_size(LEAK_TEAM, 1, 1))) void settle_fluxes
         const int face = own[FACE], q = item % MODES;
         if (q >= OF_FACE(face, SIZE)) continue;
         FOR (v, VARS)
-            IN_SLOT(TRACE_SLOT, v, q) = FACE_AT(face)->sizes[q] * (OF_FACE(face, SIDE) ? leak[v] : turned[v]) - MODES_OF(fluxes, item / MODES, v)[q];
+            IN_SLOT(TRACE_SLOT, v, q) =
+                FACE_AT(face)->sizes[q] * (OF_FACE(face, SIDE) ? leak[v] : turned[v]) -
+                MODES_OF(fluxes, item / MODES, v)[q];
     }
 }

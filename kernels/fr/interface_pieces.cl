@@ -16,7 +16,17 @@
 enum { SIDE, CORNERS, PREFERENCE, KIND, SIZE, FACE_ENTRIES };
 enum { PREFERS_FLAT, PREFERS_POLAR, NEEDS_FLAT };
 // A row of `own_table`, for each face of this rank. It has room for as many PIECES as it may need.
-enum { FACE, TRACE_SLOT, OWNED_SLOT, ROW_LENGTH, FIRST_CANDIDATE, CANDIDATES, FIRST_PIECE, PIECES, OWN_ENTRIES };
+enum {
+    FACE,
+    TRACE_SLOT,
+    OWNED_SLOT,
+    ROW_LENGTH,
+    FIRST_CANDIDATE,
+    CANDIDATES,
+    FIRST_PIECE,
+    PIECES,
+    OWN_ENTRIES
+};
 
 // Polar coordinates are from the face's `angle` and its least span.
 typedef struct {
@@ -32,7 +42,9 @@ typedef char host_gave_faces[sizeof(InterfaceFace) == FACE_VALUES * sizeof(real)
 
 // A face's candidates are the other side's faces that share some of its span. Each has its angle
 // and its span from this face's in `offsets`, and they are in order of that angle.
-#define PIECE_PARAMETERS global const int *face_table, global const real *geometry, global const int *candidates, global const real *offsets, real angle, real pitch
+#define PIECE_PARAMETERS                                                                     \
+    global const int *face_table, global const real *geometry, global const int *candidates, \
+        global const real *offsets, real angle, real pitch
 #define PIECE_ARGUMENTS face_table, geometry, candidates, offsets, angle, pitch
 #define FACE_AT(face) ((global const InterfaceFace*)geometry + (face))
 #define OF_FACE(face, entry) face_table[FACE_ENTRIES * (face) + (entry)]
@@ -225,9 +237,12 @@ typedef struct {
 } MortarQuad;
 #define QUAD_OF(piece, quad) ((global MortarQuad*)quads + (size_t)(piece) * MOST_QUADS + (quad))
 
-// A work-item takes one point of every quad of a piece. `owners` has each piece's row of `own_table`.
-kernel GROUP void find_mortars(PIECE_PARAMETERS, global const int* restrict own_table, global const int* restrict owners,
-                               global int* restrict pieces, global real* restrict turns, global real* restrict quads, int count) {
+// A work-item takes one point of every quad of a piece. `owners` has each piece's row of
+// `own_table`.
+kernel GROUP void find_mortars(PIECE_PARAMETERS, global const int* restrict own_table,
+                               global const int* restrict owners, global int* restrict pieces,
+                               global real* restrict turns, global real* restrict quads,
+                               int count) {
     const int number = get_global_id(0) / PIECE_POINTS, q = get_global_id(0) % PIECE_POINTS;
     if (number >= count) return;
     global const int* own = own_table + OWN_ENTRIES * owners[number];
@@ -236,7 +251,8 @@ kernel GROUP void find_mortars(PIECE_PARAMETERS, global const int* restrict own_
     int quad_count = 0;
     if (number - own[FIRST_PIECE] < window.count) {
         find_piece(PIECE_ARGUMENTS, own, &window, number - own[FIRST_PIECE], &piece);
-        quad_count = FACE_DIMS == 1 ? piece.corners[1][0] > piece.corners[0][0] : (piece.size - 1) / 2;
+        quad_count =
+            FACE_DIMS == 1 ? piece.corners[1][0] > piece.corners[0][0] : (piece.size - 1) / 2;
     }
     if (q == 0) pieces[PIECE_ENTRIES * number + QUADS] = quad_count;
     if (q == 0 && quad_count > 0) {
@@ -248,7 +264,8 @@ kernel GROUP void find_mortars(PIECE_PARAMETERS, global const int* restrict own_
         global MortarQuad* found = QUAD_OF(number, quad);
         real place[2], theirs[2], at[2];
         const real weight = point_of_piece(&piece, quad, q, place);
-        found->weights[q] = weight / find_in_face(&FACE_AT(own[FACE])->charts[piece.chart], place, at);
+        found->weights[q] =
+            weight / find_in_face(&FACE_AT(own[FACE])->charts[piece.chart], place, at);
         FOR (c, FACE_DIMS) found->own[c][q] = at[c];
         moved_in_chart(&piece, -1, place, theirs);
         find_in_face(&FACE_AT(piece.other)->charts[piece.chart], theirs, at);
@@ -257,8 +274,10 @@ kernel GROUP void find_mortars(PIECE_PARAMETERS, global const int* restrict own_
 }
 
 // The area of each face that the other side covers, in the face's own coordinates.
-kernel GROUP void measure_coverage(global const int* restrict own_table, global const int* restrict pieces,
-                                   global const real* restrict quads, global real* restrict covered, int count) {
+kernel GROUP void measure_coverage(global const int* restrict own_table,
+                                   global const int* restrict pieces,
+                                   global const real* restrict quads, global real* restrict covered,
+                                   int count) {
     if (get_global_id(0) >= count) return;
     global const int* own = own_table + OWN_ENTRIES * get_global_id(0);
     real total = 0;

@@ -21,8 +21,8 @@ kernel GROUP void add_boundary_edges(
             BoundaryPoint at;
             real surface[VARS], gradient[DIMS][VARS], flux[VARS];
             FOR (v, VARS) at.u[v] = record[v] + (v == round - 1 ? DIFFERENCE * scales[v] : 0);
-            apply_condition(points, face_table, parameters, tables, time, mu, closure.artificial, face,
-                            edges[2 * edge + 1], &at);
+            apply_condition(points, face_table, parameters, tables, time, mu, closure.artificial,
+                            face, edges[2 * edge + 1], &at);
             surface_state(at.traits, at.u, at.ghost, at.neumann_weight, surface);
             // The far side of an interface is held at this side's state.
             real held[VARS];

@@ -195,7 +195,8 @@ struct ImportCommand {
             const size_t equals = exists(Path(word)) ? std::string::npos : word.find('=');
             const Path in = word.substr(equals + 1);
             if (equals != std::string::npos && files.size() == 2)
-                throw InputError("'{}' names a zone, but there is no other mesh to join it to", word);
+                throw InputError("'{}' names a zone, but there is no other mesh to join it to",
+                                 word);
             require_distinct(in, files.back());
             const std::string name = in.filename().string();
             meshes.push_back({lower(equals == std::string::npos ? name.substr(0, name.find('.'))

@@ -32,6 +32,7 @@ std::vector<Vec> profile_through(const Rings& rings, const std::vector<Vec>& poi
     }
     if (distinct.size() <= kMostProfilePoints) return distinct;
     std::vector<Vec> chosen;
+    chosen.reserve(kMostProfilePoints);
     for (size_t i = 0; i < kMostProfilePoints; ++i)
         chosen.push_back(distinct[i * (distinct.size() - 1) / (kMostProfilePoints - 1)]);
     return chosen;
@@ -127,7 +128,8 @@ std::optional<Rings::Found> Rings::find(const Vec& position, int& hint, double s
             continue;
         best = {*found.place, image};
         hint = found.place->element;
-        if ((slack = found.outside) == 0) break;
+        slack = found.outside;
+        if (slack == 0) break;
     }
     return best;
 }

@@ -163,9 +163,12 @@ void append_face(InterfaceTables& tables, const InterfaceSurface& surface, const
     for (const bool as_modes : {true, false})
         append_rows(as_modes, problem.area_size(),
                     [&](const auto& point, int c) { return point.area.entry(c, problem.dims); });
-    append_rows(false, 2, [](const auto& point, int c) { return c == 0 ? norm(point.area.vector) : point.weight; });
+    append_rows(false, 2, [](const auto& point, int c) {
+        return c == 0 ? norm(point.area.vector) : point.weight;
+    });
     for (const auto& point : points) {
-        for (int c = 0; c < 3; ++c) tables.rims[3 * face.side + c] += point.weight * point.area.vector[c];
+        for (int c = 0; c < 3; ++c)
+            tables.rims[3 * face.side + c] += point.weight * point.area.vector[c];
         tables.rims.back() += point.weight * norm(point.area.vector);
     }
 }
@@ -220,7 +223,8 @@ InterfaceTables::InterfaceTables(const InterfaceSurface& surface, const Problem&
                                  const BoundarySlots& own)
     // Without periodic sides, so long a pitch brings no image within reach.
     : modes(power(problem.order + 1, problem.dims - 1)),
-      pitch((surface.wraps ? 1 : 4) * surface.pitches[0]), rims(7) {
+      pitch((surface.wraps ? 1 : 4) * surface.pitches[0]),
+      rims(7) {
     std::vector<FacePlace> places;
     for (const InterfaceSurface::Face& face : surface.faces)
         has_flat_chart =
@@ -235,10 +239,11 @@ InterfaceTables::InterfaceTables(const InterfaceSurface& surface, const Problem&
         const Layout& layout = own.faces()[i].block->layout;
         const int number = own.faces()[i].number;
         const int room = most_pieces(lists[i], places[surface.own_faces[i]].reach, pitch);
-        own_table.insert(own_table.end(),
-                         {surface.own_faces[i], layout.first_trace + number,
-                          layout.owned_slot(number), layout.face_points,
-                          static_cast<int>(candidates.size()), static_cast<int>(lists[i].size()), static_cast<int>(owners.size()), room});
+        own_table.insert(
+            own_table.end(),
+            {surface.own_faces[i], layout.first_trace + number, layout.owned_slot(number),
+             layout.face_points, static_cast<int>(candidates.size()),
+             static_cast<int>(lists[i].size()), static_cast<int>(owners.size()), room});
         owners.insert(owners.end(), room, static_cast<int>(i));
         for (const auto [angle, face] : lists[i]) {
             candidates.push_back(face);

@@ -12,7 +12,8 @@ namespace {
 constexpr double kMostUncovered = 0.5;
 constexpr size_t kMostScratchBytes = 32 << 10;
 constexpr size_t kMostSettlingTeams = 256;
-// For each point of a mortar's rule: a weight and a place in both faces, on each of up to four quads.
+// For each point of a mortar's rule: a weight and a place in both faces, on each of up to four
+// quads.
 constexpr size_t kSegmentValues = 3;
 constexpr size_t kPolygonValues = 20;
 
@@ -44,7 +45,8 @@ public:
 
     void take_traces(const StageWork& stage) override {
         if (stage.coarsest_active_level() < level_) return;
-        if (const double angle = std::remainder(spin_ * stage.time, pitch_); angle != angle_) find_mortars(angle);
+        if (const double angle = std::remainder(spin_ * stage.time, pitch_); angle != angle_)
+            find_mortars(angle);
         pack(false);
         couple(couple_traces_->output("faces", blocks_.faces()));
     }
@@ -65,7 +67,9 @@ public:
             .bind("own_count", static_cast<int>(own_faces_.size()))
             .bind("cosine", device_.real(std::cos(angle_)))
             .bind("sine", device_.real(std::sin(angle_)))
-            .launch(std::min(kMostSettlingTeams, groups_for(own_faces_.size() * mode_count_, leak_team_)), leak_team_);
+            .launch(std::min(kMostSettlingTeams,
+                             groups_for(own_faces_.size() * mode_count_, leak_team_)),
+                    leak_team_);
     }
 
 private:
@@ -119,8 +123,11 @@ private:
         for (double& point : rule.points) point = (point + 1) / 2;
         for (double& weight : rule.weights) weight /= 2;
         piece_points_ = rule.points.size() * (problem.dims == 2 ? 1 : rule.points.size());
-        quads_ = device_.reals("mortars' points", piece_count_ * piece_points_ * (problem.dims == 2 ? kSegmentValues : kPolygonValues));
-        for (Buffer* buffer : {&modes_, &fluxes_, &totals_, &turns_, &quads_}) device_.clear(*buffer);
+        quads_ = device_.reals(
+            "mortars' points",
+            piece_count_ * piece_points_ * (problem.dims == 2 ? kSegmentValues : kPolygonValues));
+        for (Buffer* buffer : {&modes_, &fluxes_, &totals_, &turns_, &quads_})
+            device_.clear(*buffer);
         const Vec& axis = surface.chart.axes.rows[2];
         ProgramSource source = blocks_[0].physics_program("interface");
         source.define("GROUP_SIZE", group_)
@@ -149,8 +156,12 @@ private:
 
     void require_coverage(const InterfaceSurface& surface) {
         Kernel measure(device_, program_, "measure_coverage");
-        measure.input("own_table", own_table_).input("pieces", pieces_).input("quads", quads_).output("covered", fluxes_)
-            .bind("count", static_cast<int>(own_faces_.size())).launch(groups_for(own_faces_.size(), group_), group_);
+        measure.input("own_table", own_table_)
+            .input("pieces", pieces_)
+            .input("quads", quads_)
+            .output("covered", fluxes_)
+            .bind("count", static_cast<int>(own_faces_.size()))
+            .launch(groups_for(own_faces_.size(), group_), group_);
         const std::vector<double> covered = device_.read(fluxes_, 0, own_faces_.size());
         for (size_t i = 0; i < covered.size(); ++i) {
             const InterfaceSurface::Face& face = surface.faces[own_faces_[i]];

@@ -90,6 +90,7 @@ void broadcast_named(const Communicator& comm, std::map<std::string, T>& values)
 void broadcast_zones(const Communicator& comm, ZoneLabels& zones) {
     comm.broadcast(zones.names);
     std::vector<std::array<std::int64_t, 2>> runs;
+    runs.reserve(zones.runs.size());
     for (const auto& [label, zone] : zones.runs) runs.push_back({label, zone});
     for (const auto [label, zone] : comm.concatenate(runs))
         zones.runs[label] = static_cast<int>(zone);

@@ -168,7 +168,8 @@ Sources read_sources(Config& config, const Problem& problem) {
     sources.terms_at_rest = sources.terms;
     use_own_frame(problem, sources);
     if (sources.forcing && problem.frames.count() > 1 &&
-        (!problem.frames.are_coaxial() || std::abs(problem.frame->axis()[sources.forcing->axis]) < 1 - 1e-12))
+        (!problem.frames.are_coaxial() ||
+         std::abs(problem.frame->axis()[sources.forcing->axis]) < 1 - 1e-12))
         config.refuse(schemas.forcing.name, "must be along the axis where zones turn differently");
     for (const std::string& name : config.instances_of(turbulence_schema().name))
         config.refuse(name,

@@ -4,6 +4,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "hexflux/mesh/edit/join.hpp"
 #include "hexflux/mesh/mesh_file.hpp"
 #include "hexflux/mesh/orders.hpp"
 #include "hexflux/mesh/partition.hpp"
@@ -15,7 +16,6 @@
 #include "hexflux/sampling/running_sums.hpp"
 #include "hexflux/sampling/volume_integrals.hpp"
 #include "hexflux/selftest/audit.hpp"
-#include "hexflux/mesh/edit/join.hpp"
 #include "hexflux/selftest/sample_flow.hpp"
 #include "hexflux/stepping/explicit.hpp"
 #include "hexflux/stepping/power_iteration.hpp"
@@ -226,7 +226,10 @@ void audit_interface_kernels(Device& device, const Tuning& tuning) {
     problem.ldg_beta = 0;
     const BoundaryCondition wall = sample_boundary(boundary_type("slp-adia-wall"), problem);
     const auto box = [](double low, double high) {
-        return make_box({.cells = {static_cast<int>(high - low), 2, 2}, .lower = {low, 0, 0}, .upper = {high, 2, 3}, .periodic = {false, true, true}});
+        return make_box({.cells = {static_cast<int>(high - low), 2, 2},
+                         .lower = {low, 0, 0},
+                         .upper = {high, 2, 3},
+                         .periodic = {false, true, true}});
     };
     const auto size_of_rate = [&](const NodalMesh& mesh) {
         Sample sample(device, mesh, problem, tuning);
@@ -238,7 +241,8 @@ void audit_interface_kernels(Device& device, const Tuning& tuning) {
     problem.interfaces = {{.sides = {1, 2}}};
     const BoundaryCondition side{.type = &problem.interfaces[0].side_type()};
     problem.boundaries = {wall, side, side, wall};
-    expect_of(device, "couple_traces' or 'couple_diffusion", size_of_rate(joined({{"a", box(0, 1)}, {"b", box(1, 2)}})), expected);
+    expect_of(device, "couple_traces' or 'couple_diffusion",
+              size_of_rate(joined({{"a", box(0, 1)}, {"b", box(1, 2)}})), expected);
 }
 
 // A cycle on three levels must keep the mass, and change the flow as short steps of one level do.

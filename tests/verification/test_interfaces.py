@@ -152,7 +152,10 @@ def stirred_rings(here, changes):
     wave = "cos(4*atan2(y, x))"
     state = {"rho": f"1 + 0.2*{wave}", "u": f"0.1*x*{wave} - 0.1*y", "v": f"0.1*y*{wave} + 0.1*x"}
     sections = RADIAL | spin(0.5) | ROUND_WALLS | integrals(mass="rho", dye="rho*dye")
-    sections |= {"soln-ics": state | {"p": "1 + 0.1*r", "dye": "x*x + y*y"}, "solver": {"scalars": "dye"}}
+    sections |= {
+        "soln-ics": state | {"p": "1 + 0.1*r", "dye": "x*x + y*y"},
+        "solver": {"scalars": "dye"},
+    }
     sections |= {TIME: MULTIRATE | {"tend": 0.6}, WRITER: {"dt-out": 0.3}}
     for name, keys in changes.items():
         sections[name] = sections.get(name, {}) | keys
@@ -164,7 +167,9 @@ def stirred_rings(here, changes):
     [
         {},
         thorough({TIME: IMPLICIT | {"dt-max": 0.1}}),
-        thorough({"solver": {"order": "1.6 + 1.3*sin(9*x + 5*y)^2", "anti-alias": "flux, surf-flux"}}),
+        thorough(
+            {"solver": {"order": "1.6 + 1.3*sin(9*x + 5*y)^2", "anti-alias": "flux, surf-flux"}}
+        ),
         thorough({"backend-opencl": {"loops": "groups", "launches": "joined"}}),
     ],
     ids=["multirate", "implicit", "orders", "groups"],

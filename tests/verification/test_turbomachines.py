@@ -103,7 +103,9 @@ def radial_stage(here, kind, changes, degrees=(60, 90)):
 @pytest.mark.parametrize(("inlet", "outlet"), [("a-xlo", "b-xhi"), ("b-xhi", "a-xlo")])
 def test_a_mixing_plane_keeps_the_angular_momentum_of_a_flow_either_way(here, inlet, outlet):
     ends = boundaries(TOTALS | {"swirl": 30}, inlet)
-    radial_stage(here, "mixing-plane", ends | boundaries({"type": "sub-out-fp", "p": 0.985}, outlet))
+    radial_stage(
+        here, "mixing-plane", ends | boundaries({"type": "sub-out-fp", "p": 0.985}, outlet)
+    )
     assert abs(figure(here.run(), "mass-flow")) > 0.3
     here.hexflux("export", "m.msh", "out.pyfrs", "e.csv", "-fh=r*v_theta", "-fr", "-fv_r", "-fpt")
     rows = table(here / "e.csv")

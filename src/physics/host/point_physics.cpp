@@ -258,7 +258,8 @@ public:
         }
         Surface surface{};
         const Pointwise::Closure own = own_closure();
-        const T weight = fluxes_.neumann_weight(traits, u.data(), inputs.extent.depth, mu(), own.artificial);
+        const T weight =
+            fluxes_.neumann_weight(traits, u.data(), inputs.extent.depth, mu(), own.artificial);
         fluxes_.surface_state(traits, u.data(), ghost.data(), weight, surface.state.data());
         PlainGradient slopes(gradient);
         T* flux = surface.flux.data();
