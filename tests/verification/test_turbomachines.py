@@ -15,7 +15,7 @@ from support import (
     table,
     thorough,
 )
-from zone_meshes import boundaries, interface, join, ring
+from zone_meshes import bend, boundaries, interface, join, ring
 
 SLIP = {"type": "slp-adia-wall"}
 INVISCID = {
@@ -174,3 +174,59 @@ def test_what_an_interface_cannot_do_is_refused_by_name(here, kind, degrees, cha
     radial_stage(here, kind, changes, degrees)
     text = here.hexflux("check", "m.msh", "c.ini", code=2)
     assert cause in text[text.index("error") :]
+
+
+def test_sound_is_heard_only_from_a_surface_at_rest(here):
+    """A breathing hub, whose zone turns or does not."""
+    ring(here, "a", (2, 12), (1, 1.5))
+    ring(here, "b", (2, 16), (1.5, 2))
+    join(here, "a", "b")
+    rest = {"rho": 1, "u": 0, "v": 0, "p": 1}
+    pulsing = rest | {"u": "0.01*x*sin(2*t)^3", "v": "0.01*y*sin(2*t)^3"}
+    sections = INVISCID | interface("sliding", "a-xhi", "b-xlo") | {"soln-ics": rest}
+    sections |= boundaries({"type": "far-field"} | pulsing, "a-xlo")
+    sections |= boundaries({"type": "far-field"} | rest, "b-xhi")
+    sound = {"surface": "b-xhi", "observer-pts": "[(0, 3)]", "dt": 0.05, "file": "s.csv"}
+    sections |= {"soln-plugin-fwh": sound | rest, TIME: MULTIRATE | {"tend": 8}, WRITER: None}
+    here.ini(sections | {"solver-frame-a": {"rotation": 0.5}}, dims=2)
+    here.run()
+    turning = table(here / "s.csv")
+    assert "at rest" in here.run("--set=soln-plugin-fwh.surface=a-xlo", "--overwrite", code=2)
+    here.run("--set=solver-frame-a.rotation=0", "--overwrite")
+    still = table(here / "s.csv")
+    name = still.dtype.names[-1]
+    assert np.ptp(still[name]) > 1e-3
+    heard = np.interp(still["t"][:-1], turning["t"], turning[name])
+    np.testing.assert_allclose(heard, still[name][:-1], atol=0.01 * np.ptp(still[name]))
+
+
+@pytest.mark.parametrize("kind", ["sliding", thorough("mixing-plane")])
+def test_an_axial_flow_crosses_a_disc_through_the_axis(here, kind):
+    def disc(start):
+        def position(x, y, z):
+            x, y = 2 * x - 1, 2 * y - 1
+            # The two discs have one rim, and unlike faces inside it.
+            x = x + 0.15 * start * (1 - x * x) * (1 - y * y)
+            across = [a * np.sqrt(1 - b * b / 2) for a, b in ((x, y), (y, x))]
+            return *across, start + z
+
+        return position
+
+    for start, name in enumerate("ab"):
+        bend(here, name, (3, 3, 1), disc(start), "--order", 2, "--periodic", "none")
+    join(here, "a", "b")
+    stream = START["soln-ics"]
+    sides = [f"{zone}-{side}" for zone in "ab" for side in ("xlo", "xhi", "ylo", "yhi")]
+    sections = INVISCID | START | interface(kind, "a-zhi", "b-zlo")
+    sections |= boundaries({"type": "far-field"} | stream, "a-zlo", "b-zhi", *sides)
+    sections |= {"solver-frame-a": {"rotation": "(0, 0, 0.3)"}}
+    here.ini(
+        sections
+        | (
+            {TIME: MULTIRATE | {"tend": 1}, WRITER: {"dt-out": 1, "basename": "out"}}
+            if kind == "sliding"
+            else {}
+        )
+    )
+    here.run()
+    np.testing.assert_allclose(solution_in(here / "out.pyfrs")[3], 0.3, atol=1e-10)
