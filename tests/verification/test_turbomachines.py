@@ -135,7 +135,7 @@ def test_a_fixed_probe_sees_a_uniform_stream_while_its_zone_turns(here):
     sections |= {"solver-frame-a": {"rotation": 1}, TIME: MULTIRATE | {"tend": 1}}
     probes = {"dt-out": 0.25, "samp-pts": "[(1.2, 0.3), (0, 1.8)]", "file": "s.csv"}
     here.ini(sections | {"soln-plugin-sampler": probes, WRITER: None}, dims=2)
-    assert "no faults found" in here.hexflux("check", "m.msh", "c.ini")
+    assert "gap: sliding" in here.hexflux("check", "m.msh", "c.ini")
     here.run()
     rows = table(here / "s.csv")
     assert rows["t"][-1] == 1
