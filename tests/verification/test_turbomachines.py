@@ -123,15 +123,20 @@ def test_a_sweep_makes_a_speed_line(here):
     np.testing.assert_allclose(table(here / "sweep.csv")["mass-flow"], exact, rtol=2e-3)
 
 
-def test_a_fixed_probe_sees_a_uniform_stream_while_its_zone_turns(here):
-    ring(here, "a", (2, 16), (1, 1.5), order=4)
-    ring(here, "b", (2, 20), (1.5, 2), order=4)
+def sliding_wheels(here, counts, order, outside, hub):
+    """Two whole rings that start as the flow `outside`, with far fields within and round them."""
+    ring(here, "a", (2, counts[0]), (1, 1.5), order=order)
+    ring(here, "b", (2, counts[1]), (1.5, 2), order=order)
     join(here, "a", "b")
+    sections = INVISCID | interface("sliding", "a-xhi", "b-xlo") | {"soln-ics": outside}
+    sections |= boundaries({"type": "far-field"} | hub, "a-xlo")
+    return sections | boundaries({"type": "far-field"} | outside, "b-xhi")
+
+
+def test_a_fixed_probe_sees_a_uniform_stream_while_its_zone_turns(here):
     stream = {"rho": 1, "u": 0.3, "v": 0, "p": 1}
     turned = stream | {"u": "0.3*cos(t)", "v": "-0.3*sin(t)"}
-    sections = INVISCID | interface("sliding", "a-xhi", "b-xlo") | {"soln-ics": stream}
-    sections |= boundaries({"type": "far-field"} | turned, "a-xlo")
-    sections |= boundaries({"type": "far-field"} | stream, "b-xhi")
+    sections = sliding_wheels(here, (16, 20), 4, stream, turned)
     sections |= {"solver-frame-a": {"rotation": 1}, TIME: MULTIRATE | {"tend": 1}}
     probes = {"dt-out": 0.25, "samp-pts": "[(1.2, 0.3), (0, 1.8)]", "file": "s.csv"}
     here.ini(sections | {"soln-plugin-sampler": probes, WRITER: None}, dims=2)
@@ -178,14 +183,9 @@ def test_what_an_interface_cannot_do_is_refused_by_name(here, kind, degrees, cha
 
 def test_sound_is_heard_only_from_a_surface_at_rest(here):
     """A breathing hub, whose zone turns or does not."""
-    ring(here, "a", (2, 12), (1, 1.5))
-    ring(here, "b", (2, 16), (1.5, 2))
-    join(here, "a", "b")
     rest = {"rho": 1, "u": 0, "v": 0, "p": 1}
     pulsing = rest | {"u": "0.01*x*sin(2*t)^3", "v": "0.01*y*sin(2*t)^3"}
-    sections = INVISCID | interface("sliding", "a-xhi", "b-xlo") | {"soln-ics": rest}
-    sections |= boundaries({"type": "far-field"} | pulsing, "a-xlo")
-    sections |= boundaries({"type": "far-field"} | rest, "b-xhi")
+    sections = sliding_wheels(here, (12, 16), 3, rest, pulsing)
     sound = {"surface": "b-xhi", "observer-pts": "[(0, 3)]", "dt": 0.05, "file": "s.csv"}
     sections |= {"soln-plugin-fwh": sound | rest, TIME: MULTIRATE | {"tend": 8}, WRITER: None}
     here.ini(sections | {"solver-frame-a": {"rotation": 0.5}}, dims=2)
