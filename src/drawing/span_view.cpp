@@ -10,21 +10,24 @@ namespace {
 
 constexpr int kMeridianStations = 200;
 
+Bounds meridional_bounds(const Mesh& mesh, const Rings& rings, int boundary) {
+    Bounds bounds;
+    for (const auto [element, face] : mesh.faces_on(boundary)) {
+        for (const Vec& node : nodes_of({element, face}, mesh)) bounds.add(rings.meridional(node));
+    }
+    return bounds;
+}
+
 /// Coordinates of the meridional plane, along the passage and from the hub to the casing. They are
 /// straight in an axial or a radial machine, and fan out from a centre where the flow turns.
 class PassageChart {
 public:
     PassageChart(const StoredFlow& flow, const Rings& rings) {
-        const Mesh& mesh = flow.mesh();
         std::vector<Vec> axial_ends;
         std::vector<Vec> radial_ends;
         for (int b = 0; b < std::ssize(flow.problem().boundaries); ++b) {
             if (!flow.problem().boundaries[b].type->has(BoundaryType::kOpen)) continue;
-            Bounds bounds;
-            for (const auto [element, face] : mesh.faces_on(b)) {
-                for (const Vec& node : nodes_of({element, face}, mesh))
-                    bounds.add(rings.meridional(node));
-            }
+            const Bounds bounds = meridional_bounds(flow.mesh(), rings, b);
             const Vec extent = bounds.high - bounds.low;
             (extent[1] > extent[0] ? axial_ends : radial_ends)
                 .push_back(0.5 * (bounds.low + bounds.high));
@@ -86,12 +89,25 @@ std::vector<Vec> meridian_at(const StoredFlow& flow, const Rings& rings, double 
     return meridian;
 }
 
+void start_at_inlet(std::vector<Vec>& meridian, const StoredFlow& flow, const Rings& rings) {
+    const auto& ends = flow.problem().boundaries;
+    const auto inlet =
+        std::ranges::find_if(ends, [](const auto& end) { return end.type->is_inlet(); });
+    if (inlet == ends.end() || meridian.empty()) return;
+    const Bounds bounds =
+        meridional_bounds(flow.mesh(), rings, static_cast<int>(inlet - ends.begin()));
+    const Vec middle = 0.5 * (bounds.low + bounds.high);
+    if (norm(meridian.back() - middle) < norm(meridian.front() - middle))
+        std::ranges::reverse(meridian);
+}
+
 }  // namespace
 
 Image paint_span(const StoredFlow& flow, Quantities& quantities, const PictureOptions& options) {
     if (flow.mesh().dims() == 2) throw InputError("--span is for 3D meshes");
     const Rings rings(flow);
-    const std::vector<Vec> meridian = meridian_at(flow, rings, options.span.value());
+    std::vector<Vec> meridian = meridian_at(flow, rings, options.span.value());
+    start_at_inlet(meridian, flow, rings);
     std::vector<double> distances{0};
     for (size_t i = 1; i < meridian.size(); ++i)
         distances.push_back(distances.back() + 2 * norm(meridian[i] - meridian[i - 1]) /

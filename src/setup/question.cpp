@@ -162,6 +162,11 @@ std::optional<Coefficients> from_far_field(const Problem& problem,
                         .lift = lift_from_mesh(problem, surroundings, drag)};
 }
 
+// A full circle's only force is axial, and an enclosed sector's axis need not be the stream's x.
+void lay_along_axis(Vec& drag, const Vec& axis, const Facing& inlet) {
+    if (norm(cross(drag, axis)) > 1e-6) drag = (dot(inlet.mean, axis) > 1e-6 ? -1 : 1) * axis;
+}
+
 std::vector<BladeRow> rows_of(const Problem& problem, const Mesh& mesh) {
     std::map<int, Names> boundaries;
     for (const Zone& zone : mesh.zones)
@@ -210,6 +215,9 @@ Question read_question(Config& config, const Problem& problem, const Surrounding
     if ((is_enclosed && !is_in_tunnel(surroundings)) || !question.coefficients)
         question.inlets = boundaries_where(
             problem, [](const BoundaryCondition& end) { return end.type->is_inlet(); });
+    if (question.sector && question.coefficients && !question.inlets.empty())
+        lay_along_axis(question.coefficients->drag, question.sector->axis,
+                       surroundings.facings[question.inlets[0]]);
     if (is_enclosed)
         question.outlets = boundaries_where(problem, [](const BoundaryCondition& end) {
             return end.type->has(BoundaryType::kOpen) && !end.type->is_inlet();

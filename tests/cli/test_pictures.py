@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from support import BAD_INPUT, IO_FAILURE, ROOT, TIME
+from zone_meshes import boundaries, ring
 
 WALL = {"type": "no-slp-adia-wall"}
 
@@ -16,6 +17,24 @@ def shown_values(path):
     colours = matplotlib.colormaps["viridis"](np.linspace(0, 1, 128))[:, :3]
     distances = np.abs(pixels[:, :, None] - colours).max(axis=3)
     return np.where(distances.min(axis=2) < 0.02, distances.argmin(axis=2) / 127, np.nan)
+
+
+@pytest.mark.parametrize("sense", [1, -1])
+def test_a_surface_of_constant_span_keeps_angles_and_starts_at_the_inlet(here, sense):
+    """At a quarter of the span the radius is 1.25, so the field rises 3 times as fast round it."""
+    ring(here, "m", (1, 3, 1), (1, 2), 90, (0, 2), 2)
+    sections = boundaries(WALL, "xlo", "xhi") | boundaries({"type": "sub-out-fp", "p": 1}, "zhi")
+    sections |= boundaries({"type": "sub-in-ftpttang", "pt": 1, "cpTt": 3.5, "swirl": 0}, "zlo")
+    here.ini(sections | {TIME: {"tend": 0}, "solver-frame": {"rotation": f"(0, 0, {sense / 10})"}})
+    here.run()
+    flags = ["--span", 0.25, "--pixels", 400, "-f", f"z + {3.75 * sense}*atan2(y, x)"]
+    here.hexflux("plot", "m.msh", "out-0.pyfrs", "a.png", *flags)
+    values = shown_values(here / "a.png")
+    row, column = np.array(values.shape) // 2
+    across = values[row, column + 20] - values[row, column - 20]
+    up = values[row - 20, column] - values[row + 20, column]
+    assert across > 0
+    assert up == pytest.approx(3 * across, rel=0.1)
 
 
 def test_planes_and_boundaries_face_the_right_way(here):

@@ -6,6 +6,7 @@ import pytest
 from mesh_files import cgns_block, cgns_condition, cgns_grid, write_cgns
 from streams import answer_in, joukowski, roled_box, write_case
 from support import NOT_CONVERGED, TIME, table, thorough
+from zone_meshes import boundaries, ring
 
 ORDER_2 = {"solver": {"order": 2}}
 AT_ONCE = {TIME: {"tend": 0}}
@@ -57,6 +58,17 @@ def test_a_sectors_mass_flow_is_that_of_the_full_circle(here):
     text = here.hexflux("run", "m.cgns", "c.ini")
     assert "full circle, of 12 sectors" in text
     assert answer_in(text, "instant")["mass-flow"] == pytest.approx(0.02 * np.pi, rel=1e-3)
+
+
+@pytest.mark.parametrize(("inlet", "plate"), [("zlo", "zhi"), thorough("zhi", "zlo")])
+def test_an_enclosed_sectors_drag_is_along_its_axis(here, inlet, plate):
+    ring(here, "m", (1, 3, 1), (1, 2), 90, order=2)
+    sections = boundaries({"type": "slp-adia-wall"}, "xlo", plate)
+    sections |= boundaries({"type": "sub-out-fp"}, "xhi")
+    sections |= boundaries({"type": "sub-in-frv", "w": 0}, inlet)
+    sections |= {"soln-ics": {"w": 0, "p": "p_inf + 0.25"}}
+    write_case(here, {"mach": 0.3, "area": "3*pi", "body": plate}, ORDER_2 | AT_ONCE | sections)
+    assert answer_in(here.run(), "instant")["cd"] == pytest.approx(0.5, rel=1e-3)
 
 
 @pytest.mark.thorough

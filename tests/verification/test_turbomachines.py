@@ -75,8 +75,6 @@ def test_a_free_vortex_crosses_a_mixing_plane_to_an_outlet_in_radial_equilibrium
     assert_is_the_vortex(here, "boundary", "b-zhi")
     assert_is_the_vortex(here, "volume", "--plane", "z=0.5")
     assert_is_the_vortex(here, "volume")
-    here.hexflux("plot", "m.msh", "out.pyfrs", "s.png", "--span", 0.5, "-f", "p", "--pixels", 300)
-    assert (here / "s.png").stat().st_size > 3000
 
 
 @pytest.mark.parametrize("shapes", [("hex", "hex"), thorough(("hex", "tet"))], ids=["hex", "tet"])
