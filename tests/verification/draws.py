@@ -7,7 +7,7 @@ import random
 from dataclasses import dataclass
 
 from support import TIME, WRITER
-from zone_meshes import interface
+from zone_meshes import interface, ring
 
 # In the units of a draw, the density, the speed of sound and the box's length are 1.
 GAMMA = 1.4
@@ -96,15 +96,24 @@ class Draw:
         flags += ["--shape", self.shape, "--periodic", periodic or "none", "--seed", self.seed]
         return [*self.cells, "--lower", 0, "--upper", upper, *flags]
 
+    def half_box(self, here, name, half, units):
+        words = self.box(units)
+        words[0], words[1] = (words[0] + 1) // 2 + (self.shape == "mixed"), words[1] + half
+        lower, upper = (words.index(flag) + 1 for flag in ("--lower", "--upper"))
+        words[lower] = ",".join([str(half / 2 * units.length), "0", "0"][: self.dims])
+        words[upper] = f"{(half + 1) / 2 * units.length},{words[upper].split(',', 1)[1]}"
+        here.box(*words)
+        (here / "m.msh").replace(here / f"{name}.msh")
+
+    def wheel(self, here, name, half, units):
+        cells = [3 if self.shape == "mixed" else 1, 8 + 3 * half, *self.cells[2:]]
+        radii = [units.length * (1 + half + side) / 8 for side in (0, 1)]
+        ends, periodic = (0, 0.8 * units.length), "z" * (self.dims == 3)
+        ring(here, name, cells, radii, 360, ends, min(self.order, 2), self.shape, periodic)
+
     def join_halves(self, here, units):
         for half, name in enumerate("ab"):
-            words = self.box(units)
-            words[0], words[1] = (words[0] + 1) // 2 + (self.shape == "mixed"), words[1] + half
-            lower, upper = (words.index(flag) + 1 for flag in ("--lower", "--upper"))
-            words[lower] = ",".join([str(half / 2 * units.length), "0", "0"][: self.dims])
-            words[upper] = f"{(half + 1) / 2 * units.length},{words[upper].split(',', 1)[1]}"
-            here.box(*words)
-            (here / "m.msh").replace(here / f"{name}.msh")
+            (self.wheel if self.joined == "sliding" else self.half_box)(here, name, half, units)
         pairs = [(zone, side) for side in self.sides for zone in "ab"]
         names = [f"--rename={z}-{s}={s}" for z, s in pairs if z + s not in ("axhi", "bxlo")]
         here.hexflux("import", "a.msh", "b.msh", "m.msh", *names)
@@ -254,7 +263,8 @@ class Draw:
         if self.scalar:
             options += [{"solver": {"scalars": "dye"}}]
         if self.rotation:
-            options += [{"solver-frame": {"rotation": f"(0, 0, {self.rotation / units.time})"}}]
+            frame = "solver-frame-a" if self.joined == "sliding" else "solver-frame"
+            options += [{frame: {"rotation": f"(0, 0, {self.rotation / units.time})"}}]
         if self.sponge:
             strength = f"{2 / units.time}*(x/{units.length})^2"
             options += [{"solver-plugin-sponge": self.state(units) | {"strength": strength}}]
@@ -375,4 +385,7 @@ def draw(seed):
         case.joined = "frozen" * one_in(3)
         if steady and mach > 0 and "ylo" not in case.sides:
             case.joined = "mixing-plane"
+        if closed and not steady and case.stabilisation != "modal" and "zlo" not in case.sides:
+            case.joined, case.rotation = "sliding", 0.3
+            case.sides = {side: case.sides[side] for side in ("xlo", "xhi")}
     return case

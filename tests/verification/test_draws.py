@@ -14,8 +14,8 @@ from support import NOT_CONVERGED, TIME, budget_in, integrals, solution_in, thor
 
 QUICK_DRAWS = 3
 DRAWS = int(os.environ.get("HEXFLUX_DRAWS", 40))
-# Few draws are steady and periodic enough for a mixing plane, so its first ones are added.
-MIXING = [seed for seed in range(DRAWS, 160) if draw(seed).joined == "mixing-plane"]
+# Few draws suit a mixing plane or sliding faces, so their first ones are added.
+STAGES = [seed for seed in range(DRAWS, 160) if draw(seed).joined in ("mixing-plane", "sliding")]
 # Enough for an instability to grow from round-off, and for the stiffness to be measured twice.
 STEPS = 200
 UNIT = Units()
@@ -61,7 +61,7 @@ def stable_step(here, case):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "seed", [*range(QUICK_DRAWS), *map(thorough, [*range(QUICK_DRAWS, DRAWS), *MIXING])]
+    "seed", [*range(QUICK_DRAWS), *map(thorough, [*range(QUICK_DRAWS, DRAWS), *STAGES])]
 )
 def test_a_drawn_case_is_conservative_stable_and_free_of_units(here, seed):
     case = draw(seed)
