@@ -12,6 +12,8 @@ namespace {
 constexpr const char* kResidualRecord = "hexflux/state/steady-residual";
 constexpr const char* kProgressRecord = "hexflux/state/steady-progress";
 constexpr const char* kForcesRecord = "hexflux/state/steady-forces";
+constexpr const char* kCloseForcesRecord = "hexflux/state/steady-close-forces";
+constexpr const char* kCloseStepRecord = "hexflux/state/steady-close-step";
 constexpr const char* kMethodRecord = "hexflux/state/steady-by-newton";
 constexpr const char* kToleranceRecord = "hexflux/state/steady-force-tolerance";
 
@@ -29,6 +31,10 @@ constexpr double kSettledResidual = 1e-2;
 // forces have stopped moving.
 constexpr double kNearTolerance = 100;
 constexpr std::int64_t kPatienceNearTolerance = 30;
+// A long run waits longer, to show up a slow drift. Within this share of the tolerance, the same
+// share of the wait shows up the same drift. Explicit steps are left out: they ring, and forces
+// stand that still at the turn of each swing.
+constexpr double kCloseShare = 0.1;
 // On the coarse parts of an adapted mesh, the steps may take turns about a kink in the equations.
 constexpr double kLingeringResidual = 1e-4;
 constexpr int kLingeringSteps = 10;
@@ -124,8 +130,12 @@ bool Convergence::restore(const RunState& saved, bool same_equations) {
     steps_ = std::llround((*progress)[0]);
     halved_residual_ = (*progress)[1];
     halved_step_ = std::llround((*progress)[2]);
-    forces_step_ = std::llround((*progress)[3]);
-    if (saved.records.contains(kForcesRecord)) forces_ = saved.records.at(kForcesRecord);
+    stand_.step = std::llround((*progress)[3]);
+    if (saved.records.contains(kForcesRecord)) stand_.forces = saved.records.at(kForcesRecord);
+    close_stand_.step = steps_;
+    if (const auto* step = saved.find(kCloseStepRecord, 1);
+        step != nullptr && saved.records.contains(kCloseForcesRecord))
+        close_stand_ = {saved.records.at(kCloseForcesRecord), std::llround((*step)[0])};
     return true;
 }
 
@@ -136,8 +146,11 @@ void Convergence::save(RunState& state) const {
     if (verdict() != Verdict::running) return;
     state.records[kProgressRecord] = {static_cast<double>(steps_), halved_residual_,
                                       static_cast<double>(halved_step_),
-                                      static_cast<double>(forces_step_)};
-    if (!forces_.empty()) state.records[kForcesRecord] = forces_;
+                                      static_cast<double>(stand_.step)};
+    if (!stand_.forces.empty()) state.records[kForcesRecord] = stand_.forces;
+    if (close_stand_.forces.empty()) return;
+    state.records[kCloseForcesRecord] = close_stand_.forces;
+    state.records[kCloseStepRecord] = {static_cast<double>(close_stand_.step)};
 }
 
 bool Convergence::was_reached(const RunState& saved) const {
@@ -156,19 +169,15 @@ void Convergence::begin(double residual) {
     reference_ = std::max(reference_, residual);
 }
 
-void Convergence::follow_forces(const Balance& balance) {
+void Convergence::follow_forces(const Balance& balance, double tolerance, Stand& stand) const {
     const std::vector<double>& forces = balance.forces;
-    const double tolerance =
-        settings_.force_tolerance > 0 ? settings_.force_tolerance : kForcesAtRoundOff;
     std::array<double, 6> moved{};
-    for (size_t i = 0; i < std::min(forces.size(), forces_.size()); ++i)
-        moved[i % moved.size()] = std::hypot(moved[i % moved.size()], forces[i] - forces_[i]);
-    bool still = imbalance_ && forces.size() == forces_.size();
+    for (size_t i = 0; i < std::min(forces.size(), stand.forces.size()); ++i)
+        moved[i % moved.size()] = std::hypot(moved[i % moved.size()], forces[i] - stand.forces[i]);
+    bool still = imbalance_ && forces.size() == stand.forces.size();
     for (size_t i = 0; i < moved.size(); ++i)
         still = still && moved[i] <= tolerance * balance.sizes[i] + balance.errors[i];
-    if (still) return;
-    forces_ = forces;
-    forces_step_ = steps_;
+    if (!still) stand = {forces, steps_};
 }
 
 void Convergence::add(int steps, double residual, const std::function<Balance()>& measure,
@@ -183,12 +192,15 @@ void Convergence::add(int steps, double residual, const std::function<Balance()>
     const Balance balance = is_near || settings_.by_newton ? measure() : Balance{};
     if (settings_.by_newton) total_force_ = balance.total_force;
     imbalance_ = is_near && may_end ? std::optional(balance.imbalance) : std::nullopt;
-    follow_forces(balance);
+    const double tolerance =
+        settings_.force_tolerance > 0 ? settings_.force_tolerance : kForcesAtRoundOff;
+    follow_forces(balance, tolerance, stand_);
+    if (settings_.by_newton) follow_forces(balance, kCloseShare * tolerance, close_stand_);
 }
 
 void Convergence::restart_waits() {
     halved_residual_ = residual_;
-    halved_step_ = forces_step_ = steps_;
+    halved_step_ = stand_.step = close_stand_.step = steps_;
 }
 
 bool Convergence::budget_closes() const {
@@ -206,14 +218,19 @@ bool Convergence::is_polishing() const {
 
 double Convergence::wait_at_round_off() const {
     if (!is_at_round_off()) return 0;
-    const std::int64_t last_change = std::max(halved_step_, forces_step_);
+    const std::int64_t last_change = std::max(halved_step_, stand_.step);
     return fraction(steps_ - last_change,
                     std::max(patience_.at_round_off, settings_.by_newton ? 0 : halved_step_));
 }
 
 double Convergence::wait_with_settled_forces() const {
     const std::optional<std::int64_t> patience = settling_patience();
-    return patience ? fraction(steps_ - forces_step_, std::max(*patience, forces_step_ / 2)) : 0;
+    if (!patience) return 0;
+    const auto wait = [&](const Stand& stand, double share) {
+        const auto drift = static_cast<std::int64_t>(share * static_cast<double>(stand.step) / 2);
+        return fraction(steps_ - stand.step, std::max(*patience, drift));
+    };
+    return std::max(wait(stand_, 1), settings_.by_newton ? wait(close_stand_, kCloseShare) : 0);
 }
 
 double Convergence::wait_in_stall() const {

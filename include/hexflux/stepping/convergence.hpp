@@ -81,7 +81,13 @@ private:
     bool meets_tolerance() const { return residual_ <= settings_.tolerance * reference_; }
     bool is_polishing() const;
     bool budget_closes() const;
-    void follow_forces(const Balance& balance);
+
+    /// The forces when they last moved by more than some tolerance, and that step.
+    struct Stand {
+        std::vector<double> forces;
+        std::int64_t step = 0;
+    };
+    void follow_forces(const Balance& balance, double tolerance, Stand& stand) const;
 
     /// The least steps without a change, after which the residual is at round-off, the forces have
     /// settled, and the run has stalled. A run that has been slow is given more.
@@ -106,8 +112,8 @@ private:
     std::optional<double> imbalance_;
     double halved_residual_ = 0;  // The residual when it last halved.
     std::int64_t halved_step_ = 0;
-    std::vector<double> forces_;  // When they last moved by more than their tolerance.
-    std::int64_t forces_step_ = 0;
+    Stand stand_;
+    Stand close_stand_;  // Within a share of the tolerance.
     std::vector<double> total_force_;
 };
 
