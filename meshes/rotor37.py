@@ -191,13 +191,13 @@ def build(rotor: Rotor, size: float, first: float) -> Mesh:
     growth, height = 2.2 ** (1 / size), 6.5
     gap = 1 - rotor.tip
     nose = np.linspace(0, NOSE, END, endpoint=False)
-    inner = graded(0.8 * NOSE, 1.5 * NOSE, 0.05 / size, 1.6 ** (1 / size))
+    inner = graded(0.8 * NOSE, 1.5 * NOSE, 0.025 / size, 1.6 ** (1 / size))
     spacing = {
         "blade": np.r_[nose, NOSE + (1 - 2 * NOSE) * inner, 1 - nose[::-1]],
         "ring": graded(first / BOX, 1, 0.4, growth),
         "before": graded(0.012, 1, 0.17 / size, 1.7 ** (1 / size)),
         "after": graded(0.01, 1, 0.2 / size, 1.6 ** (1 / size)),
-        "passage": graded(0.04, 0.04, 0.125 / size, 1.6 ** (1 / size)),
+        "passage": graded(0.04, 0.04, 0.06 / size, 1.6 ** (1 / size)),
         "rim": graded(first / RIM, 1, 0.4, growth),
     }
     below = rotor.tip * graded(first / height, 4 * first / height, 0.16 / size, 1.15 * growth)
