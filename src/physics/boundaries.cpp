@@ -205,8 +205,10 @@ BoundaryCondition read_boundary(Config& config, BoundaryCondition condition, con
                            "a no-slip wall needs system = navier-stokes; the Euler equations take "
                            "slp-adia-wall");
         }
+        if (type == "sub-out-turbo" && section.has("mass-flow"))
+            condition.held_mass_flow = section.number("mass-flow") / condition.sectors;
         for (const Key& key : condition.type->given) {
-            if (dims == 2 && (key.name == "w" || key.name == "phi")) {
+            if (condition.held_mass_flow || (dims == 2 && (key.name == "w" || key.name == "phi"))) {
                 condition.given.emplace_back(0);
             } else {
                 condition.given.push_back(read_or_convert(section, key.name, gas, dims, false,
@@ -224,7 +226,8 @@ BoundaryCondition read_boundary(Config& config, BoundaryCondition condition, con
 
 const Expression* BoundaryCondition::value_of(std::string_view key) const {
     const auto found = std::ranges::find(type->given, key, &Key::name);
-    return found == type->given.end() ? nullptr : &given[found - type->given.begin()];
+    if (found == type->given.end() || held_mass_flow) return nullptr;
+    return &given[found - type->given.begin()];
 }
 
 int BoundaryCondition::kernel_traits() const {

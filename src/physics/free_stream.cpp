@@ -12,10 +12,10 @@ FreeStream completed(FreeStream given, const Problem& problem) {
     for (const BoundaryCondition& condition : problem.boundaries) {
         if (condition.type == nullptr || !condition.type->has(BoundaryType::kOpen)) continue;
         std::map<std::string, double> values;
-        for (size_t k = 0; k < condition.given.size(); ++k) {
-            const Expression& value = condition.given[k];
-            if (!value.uses(0, kFirstFieldVariable))
-                values[condition.type->given[k].name] = value.evaluate();
+        for (const Key& key : condition.type->given) {
+            const Expression* value = condition.value_of(key.name);
+            if (value != nullptr && !value->uses(0, kFirstFieldVariable))
+                values[key.name] = value->evaluate();
         }
         if (!given.density && values.contains("rho")) given.density = values["rho"];
         if (!given.pressure && values.contains("p")) given.pressure = values["p"];

@@ -18,14 +18,13 @@ constexpr double kWidestPressureRatio = 2;
 /// is a function of the present state, so Newton's method solves for it too.
 class TurbomachineOutlet final : public Boundary {
 public:
-    TurbomachineOutlet(const BoundaryCondition& condition, bool is_in_equilibrium,
-                       std::optional<double> mass_flow)
+    TurbomachineOutlet(const BoundaryCondition& condition, bool is_in_equilibrium)
         : record_("hexflux/state/outlet-" + condition.name),
           gas_(condition.gas),
           axis_(condition.axis),
           is_in_equilibrium_(is_in_equilibrium),
-          mass_flow_(mass_flow) {
-        values_[kLevel] = mass_flow ? 0 : -1;
+          mass_flow_(condition.held_mass_flow) {
+        values_[kLevel] = mass_flow_ ? 0 : -1;
     }
 
     std::vector<double> parameters() const override { return values_; }
@@ -129,12 +128,7 @@ private:
 };
 
 void read_turbomachine_outlet(Section& section, BoundaryCondition& condition) {
-    const bool is_in_equilibrium = section.flag("radial-equilibrium");
-    condition.holds_mass_flow = section.has("mass-flow");
-    const TurbomachineOutlet initial(
-        condition, is_in_equilibrium,
-        condition.holds_mass_flow ? std::optional(section.number("mass-flow") / condition.sectors)
-                                  : std::nullopt);
+    const TurbomachineOutlet initial(condition, section.flag("radial-equilibrium"));
     condition.make = [initial] { return std::make_unique<TurbomachineOutlet>(initial); };
 }
 

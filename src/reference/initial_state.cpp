@@ -135,7 +135,8 @@ void check_boundary_values(const Mesh& mesh, const Problem& problem, double time
             expressions.push_back(condition.extras[3 + s]);
         for (size_t k = 0; k < expressions.size(); ++k) {
             const Key& key = keys[k];
-            if (key.type != Key::Type::expression) continue;
+            if (key.type != Key::Type::expression || (key.name == "p" && condition.held_mass_flow))
+                continue;
             const std::vector<double> values = expressions[k].evaluate(variables, points[b].size());
             const auto bad = std::ranges::find_if(
                 values, [&](double value) { return !std::isfinite(value) || !key.admits(value); });

@@ -183,6 +183,10 @@ Answer answer_of(const Case& setup, const Budget& budget) {
     if (!question.rotor.empty() && std::ranges::all_of(question.rotor, is_in_first_frame))
         answer.figures.push_back({"torque", torque_on(question.rotor, setup, budget)});
     for (const BladeRow& row : question.rows) add_row(setup, row, budget, answer);
+    // Where no gas passes, a ratio of means is 0/0, which would print with a sign.
+    for (Answer::Figure& figure : answer.figures) {
+        if (!std::isfinite(figure.value)) figure.value = NAN;
+    }
     if (!question.rows.empty() && !question.outlets.empty())
         answer.basis.emplace_back(
             "each row's are between its own ends; at rest, its loss is over its inlet's pt - p");

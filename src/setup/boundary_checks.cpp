@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "hexflux/core/log.hpp"
 #include "hexflux/reference/initial_state.hpp"
@@ -10,8 +11,9 @@ namespace hexflux {
 
 namespace {
 
-// A smaller fraction of a wall's speed is the round-off of the mesh's nodes.
+// A smaller fraction of a velocity across a face is the round-off of the mesh's nodes.
 constexpr double kLeastCrossing = 1e-6;
+constexpr double kDegree = std::numbers::pi / 180;
 
 }  // namespace
 
@@ -77,6 +79,41 @@ void check_total_pressures(const Communicator& comm, const Case& setup, Faults& 
                         "of {:.7g} at '{}', so the gas will flow out through this inlet. "
                         "Pressures are absolute, and never gauge",
                         kBoundaryPrefix, inlet.name, total, back_pressure, exit));
+    }
+}
+
+void check_inlet_angles(const Communicator& comm, const Case& setup, Faults& faults) {
+    const Mesh& mesh = setup.mesh;
+    const Problem& problem = setup.problem;
+    const PerShape<FaceEvaluator> evaluators = face_evaluators(
+        mesh, problem.order, [](const Shape& face) { return PointSet::collapsed_gauss(face, 1); });
+    for (int b = 0; b < std::ssize(problem.boundaries); ++b) {
+        const BoundaryCondition& inlet = problem.boundaries[b];
+        if (inlet.value_of("theta") == nullptr || inlet.depends_on_time()) continue;
+        const auto may_enter = [&](const Vec& x, const Vec& area) {
+            const std::array at{x[0], x[1], x[2], setup.time.start};
+            const double theta = kDegree * inlet.value_of("theta")->evaluate(at);
+            const double phi =
+                kDegree * (problem.dims == 3 ? inlet.value_of("phi")->evaluate(at) : 90);
+            const Vec direction(std::sin(phi) * std::cos(theta), std::sin(phi) * std::sin(theta),
+                                std::cos(phi));
+            // A face that advances with its frame may scoop the gas in.
+            const Vec sweep = inlet.frame.value_or(Frame()).velocity(x);
+            return !(dot(direction, area) > kLeastCrossing * norm(area)) ||
+                   dot(sweep, area) > kLeastCrossing * norm(sweep) * norm(area);
+        };
+        bool enters = false;
+        for (const auto [element, face] : mesh.faces_on(b)) {
+            for (const auto& [x, area] :
+                 evaluators[mesh.shape_of(element)](mesh.nodes_of(element), face))
+                enters = enters || may_enter(x, area);
+        }
+        if (comm.any(enters)) continue;
+        faults.error(inlet.place,
+                     fmt::format("the angles of [{}{}] point out of the domain. In degrees, theta "
+                                 "is from x, phi from z, swirl from the meridian, and pitch from "
+                                 "the vector rotation",
+                                 kBoundaryPrefix, inlet.name));
     }
 }
 

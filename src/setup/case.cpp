@@ -15,10 +15,10 @@
 #include "hexflux/setup/element_keys.hpp"
 #include "hexflux/setup/formulation.hpp"
 #include "hexflux/setup/frame_check.hpp"
+#include "hexflux/setup/inlet_angles.hpp"
 #include "hexflux/setup/interface_checks.hpp"
 #include "hexflux/setup/schemas.hpp"
 #include "hexflux/setup/temperature_check.hpp"
-#include "hexflux/setup/turbomachine_ends.hpp"
 #include "hexflux/stepping/steady_settings.hpp"
 
 namespace hexflux {
@@ -164,7 +164,7 @@ Case read_case(const Communicator& comm, const RunOptions& options, const Snapsh
 
     for (const std::string& name : interface_boundaries(config)) setup.mesh.roles.erase(name);
     const Surroundings surroundings(comm, setup.mesh);
-    supply_turbomachine_ends(comm, config, setup.mesh);
+    supply_inlet_angles(comm, config, setup.mesh);
     supply_defaults(config, surroundings, restart != nullptr ? restart->fields : Names{});
     refine_as_asked(comm, config, setup);
     const std::optional<AskedOrders> orders = read_orders(comm, config, setup.mesh);
@@ -220,6 +220,7 @@ Case read_case(const Communicator& comm, const RunOptions& options, const Snapsh
     if (restart == nullptr) check_values(comm, setup, faults);
     if (restart == nullptr && faults.errors().empty()) check_temperatures(comm, setup, faults);
     if (faults.errors().empty()) check_total_pressures(comm, setup, faults);
+    check_inlet_angles(comm, setup, faults);
     check_frame(comm, setup, faults);
     check_interfaces(comm, setup, faults);
     faults.report();

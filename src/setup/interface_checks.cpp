@@ -22,7 +22,7 @@ void refuse_misplaced_interfaces(Config& config, const Case& setup) {
             refuse("slides, which a steady run cannot follow; use type = mixing-plane or frozen");
     }
     for (const BoundaryCondition& outlet : problem.boundaries) {
-        if (outlet.holds_mass_flow && !is_steady)
+        if (outlet.held_mass_flow && !is_steady)
             config.refuse(
                 std::string(kBoundaryPrefix) + outlet.name,
                 "holds its mass-flow only with formulation = steady; in time, give p or use "

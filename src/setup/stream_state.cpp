@@ -149,7 +149,9 @@ private:
                            ? "sub-in-ftv"
                            : "sub-in-ftpttang";
             case BoundaryRole::outlet:
-                return stream_.mach > 1 && !sets(section, "p") ? "sup-out-fn" : "sub-out-fp";
+                return stream_.mach > 1 && !sets(section, "p") && !sets(section, "mass-flow")
+                           ? "sup-out-fn"
+                           : "sub-out-fp";
             case BoundaryRole::supersonic_outlet:
                 return "sup-out-fn";
         }

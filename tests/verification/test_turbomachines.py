@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from support import (
+    BAD_INPUT,
     MULTIRATE,
     STEADY,
     TIME,
@@ -85,6 +86,37 @@ def test_an_outlet_holds_a_mass_flow_with_the_same_bits_on_any_ranks(here, shape
     whole = solution_in(here / "out.pyfrs")
     here.run("--overwrite", ranks=2)
     assert solution_in(here / "out.pyfrs").tobytes() == whole.tobytes()
+
+
+def test_an_outlet_that_holds_a_mass_flow_gives_no_pressure(here):
+    annular_stage(here, {"mass-flow": vortex_mass_flow()})
+    here.run()
+    words = ["m.msh", "out.pyfrs", "e.csv", "a-xlo", "--ref-density=1", "--ref-speed=1"]
+    assert "add --ref-pressure" in here.hexflux("export", "boundary", *words)
+    assert "Cp" not in table(here / "e.csv").dtype.names
+    pressure = "--set=soln-bcs-b-zhi.p=0.9"
+    assert "'p' has no effect" in here.hexflux("check", "m.msh", "c.ini", pressure)
+    refusal = here.hexflux("sweep", "m.msh", "c.ini", pressure + ",0.8", code=BAD_INPUT)
+    assert "every point would be the same" in refusal
+
+
+@pytest.mark.parametrize(
+    ("angles", "leave"),
+    [
+        ({"pitch": 180}, False),
+        ({"pitch": 0}, True),
+        ({"swirl": 100}, True),
+        ({"swirl": "60*r"}, False),
+        ({"swirl": None, "theta": 0, "phi": 91}, True),
+    ],
+)
+def test_an_inlet_whose_angles_point_out_of_the_domain_is_refused(here, angles, leave):
+    changes = boundaries(TOTALS | {"swirl": 0} | angles, "a-zlo")
+    annular_stage(
+        here, {"p": 0.9}, changes=changes | {"solver-frame-a": {"rotation": "(0, 0, -1)"}}
+    )
+    text = here.hexflux("check", "m.msh", "c.ini", code=BAD_INPUT if leave else 0)
+    assert ("point out of the domain" in text) == leave
 
 
 def radial_stage(here, kind, changes, degrees=(60, 90)):
@@ -193,6 +225,13 @@ def test_a_sector_at_rest_has_its_radius_and_swirl_about_its_own_axis(here):
     np.testing.assert_allclose(rows["p"], radius, atol=1e-3)
     np.testing.assert_allclose(rows["v_r"], 0, atol=1e-6)
     np.testing.assert_allclose(abs(rows["v_theta"]), 0.1 * radius, atol=1e-6)
+
+
+def test_a_row_that_fills_from_both_ends_has_no_ratios(here):
+    changes = {TIME: {"tend": 0.01}, WRITER: {"dt-out": 0.01}}
+    changes |= {"soln-ics": {"rho": 1, "u": "-0.05*x", "v": "-0.05*y", "p": 0.8}}
+    radial_stage(here, "frozen", changes, (60, 60))
+    assert "a-pressure-ratio nan, a-loss nan, a-work nan" in here.run()
 
 
 def test_a_sweep_makes_a_speed_line(here):

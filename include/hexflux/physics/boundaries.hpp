@@ -91,7 +91,8 @@ struct BoundaryCondition {
     Names log_columns = {};
     std::optional<double> relaxation_rate = {};  ///< A non-reflecting end's K_p, if it is given.
     Gas gas = {};                                ///< The case's gas.
-    bool holds_mass_flow = false;
+    /// Through its own sector. The flow then sets the pressure, so nothing else is given.
+    std::optional<double> held_mass_flow = {};
 
     /// These are of its zone: the frame, axis_beside(), and the copies that fill the circle.
     std::optional<Frame> frame = {};

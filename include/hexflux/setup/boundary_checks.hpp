@@ -13,6 +13,9 @@ void refuse_misplaced_vortex(Config& config, const Case& setup, const Surroundin
 /// them that could pump the gas.
 void check_total_pressures(const Communicator& comm, const Case& setup, Faults& faults);
 
+/// Records a fault for an inlet whose angles point out of the domain all over it.
+void check_inlet_angles(const Communicator& comm, const Case& setup, Faults& faults);
+
 /// Reports each wall whose given velocity has a part along its normal, which carries mass through.
 void report_crossed_walls(const Communicator& comm, const Case& setup);
 

@@ -1,4 +1,4 @@
-#include "hexflux/setup/turbomachine_ends.hpp"
+#include "hexflux/setup/inlet_angles.hpp"
 
 #include <numbers>
 
@@ -59,22 +59,15 @@ void supply_cartesian_angles(Section& section, const Frame& axis, double usual_p
 
 }  // namespace
 
-void supply_turbomachine_ends(const Communicator& comm, Config& config, const Mesh& mesh) {
+void supply_inlet_angles(const Communicator& comm, Config& config, const Mesh& mesh) {
     for (int b = 0; b < std::ssize(mesh.boundaries); ++b) {
         const std::string title = std::string(kBoundaryPrefix) + mesh.boundaries[b];
-        const Names keys = config.open(title, boundary_type_schema()).keys_matching("*");
-        const auto open_as = [&](std::string_view type) {
-            return config.open(title,
-                               boundary_schemas()[&boundary_type(type) - boundary_types().data()]);
-        };
         Section any = config.open(title, boundary_type_schema());
-        const bool has_type = contains(keys, "type");
-        if (contains(keys, "mass-flow") && !contains(keys, "p") &&
-            (!has_type || contains({"sub-out-fp", "sub-out-turbo"}, any.choice("type"))))
-            open_as("sub-out-turbo").supply("p", "1");
+        const Names keys = any.keys_matching("*");
         if (!contains(keys, "swirl") && !contains(keys, "pitch")) continue;
-        if (has_type && !any.choice("type").ends_with("ftpttang")) continue;
-        Section section = open_as("sub-in-ftpttang");
+        if (contains(keys, "type") && !any.choice("type").ends_with("ftpttang")) continue;
+        Section section = config.open(
+            title, boundary_schemas()[&boundary_type("sub-in-ftpttang") - boundary_types().data()]);
         if (contains(keys, "theta") || contains(keys, "phi"))
             section.refuse_section(
                 "has its direction twice: as theta or phi, and as swirl or pitch");
