@@ -26,7 +26,7 @@ std::string place_of_greatest_residual(const Blocks& blocks, Integrator& integra
     return greatest.over(blocks.comm).place(blocks.problem.dims);
 }
 
-std::string_view remedy(const Case& setup, const Convergence& convergence) {
+std::string remedy(const Case& setup, const Convergence& convergence) {
     const Problem& problem = setup.problem;
     if (problem.precision == Precision::float32 && convergence.is_at_round_off())
         return "round-off has stopped it: restart with precision = double";
@@ -35,9 +35,13 @@ std::string_view remedy(const Case& setup, const Convergence& convergence) {
     if (problem.stabilisation.entropy_filter)
         return "the entropy filter keeps switching: raise force-tolerance, or use shock-capturing "
                "= auto";
-    if (setup.time.by_newton())
-        return "refine the mesh there; a shock needs shock-capturing = auto";
-    return "refine the mesh there, or lower cfl";
+    if (!setup.time.by_newton()) return "refine the mesh there, or lower cfl";
+    std::string text = "refine the mesh there";
+    if (!captures_shocks(problem)) text += "; a shock needs shock-capturing = auto";
+    if (const std::optional<double> tolerance = convergence.tolerance_to_settle())
+        text += fmt::format(". With tolerance = {:g}, forces that stand still would end the run",
+                            *tolerance);
+    return text;
 }
 
 }  // namespace
@@ -71,6 +75,11 @@ void print_verdict(const Case& setup, System& system, Integrator& integrator) {
     if (verdict == Verdict::forces_settled)
         return note("converged: the forces have settled to within {:g}, and {}",
                     setup.time.steady->force_tolerance, state);
+    if (verdict == Verdict::choked)
+        return warn(
+            "not converged: the flow is choked, and is steady {:.2g}% from the outlet's mass-flow. "
+            "Give the outlet p, or a flow below choke",
+            100 * convergence.missed_flow());
     const std::optional<double> imbalance = convergence.open_budget();
     warn(
         "not converged: {}; {}, and is greatest in {}.{} The flow may be unsteady, which a restart "

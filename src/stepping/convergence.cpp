@@ -43,6 +43,8 @@ constexpr int kLingeringSteps = 10;
 // filter changes the state at every stage, so with it no one state's fluxes balance as closely.
 constexpr double kMostImbalance = 1e-3;
 constexpr double kMostFilteredImbalance = 1e-2;
+// A poorly resolved outlet misses the mass flow that it holds by less than this.
+constexpr double kMostMissedFlow = 5e-3;
 
 // At round-off the forces must stand as still as this, if force-tolerance is 0.
 constexpr double kForcesAtRoundOff = 1e-3;
@@ -76,6 +78,9 @@ Balance::Balance(const Budget& budget, const Problem& problem) {
     Vec friction;
     double scale = 0;
     for (size_t b = 0; b < problem.boundaries.size(); ++b) {
+        if (const std::optional<double> held = problem.boundaries[b].held_mass_flow)
+            missed_flow =
+                std::max(missed_flow, std::abs(budget.boundaries[b].outflow[0] / *held - 1));
         if (!problem.boundaries[b].type->is_wall()) continue;
         const Budget::Side& wall = budget.boundaries[b];
         for (int axis = 0; axis < 3; ++axis) {
@@ -116,6 +121,13 @@ std::optional<std::int64_t> Convergence::settling_patience() const {
         return kPatienceNearTolerance;
     if (captures_shocks_ && residual() <= kSettledResidual) return patience_.settling;
     return {};
+}
+
+std::optional<double> Convergence::tolerance_to_settle() const {
+    if (!settings_.by_newton || !has_forces_ || residual() > kSettledResidual ||
+        settling_patience())
+        return {};
+    return std::pow(10, std::ceil(std::log10(residual() / kNearTolerance)));
 }
 
 bool Convergence::restore(const RunState& saved, bool same_equations) {
@@ -192,6 +204,7 @@ void Convergence::add(int steps, double residual, const std::function<Balance()>
     const Balance balance = is_near || settings_.by_newton ? measure() : Balance{};
     if (settings_.by_newton) total_force_ = balance.total_force;
     imbalance_ = is_near && may_end ? std::optional(balance.imbalance) : std::nullopt;
+    missed_flow_ = balance.missed_flow;
     const double tolerance =
         settings_.force_tolerance > 0 ? settings_.force_tolerance : kForcesAtRoundOff;
     follow_forces(balance, tolerance, stand_);
@@ -246,13 +259,18 @@ bool Convergence::lingers() const {
            steps_ - halved_step_ >= kLingeringSteps;
 }
 
+std::optional<Verdict> Convergence::steady_verdict() const {
+    if (!budget_closes()) return {};
+    if (meets_tolerance() && !is_polishing()) return Verdict::converged;
+    if (wait_at_round_off() >= 1) return Verdict::at_round_off;
+    if (wait_with_settled_forces() >= 1) return Verdict::forces_settled;
+    return {};
+}
+
 Verdict Convergence::verdict() const {
     if (steps_ == 0) return Verdict::running;
-    if (budget_closes()) {
-        if (meets_tolerance() && !is_polishing()) return Verdict::converged;
-        if (wait_at_round_off() >= 1) return Verdict::at_round_off;
-        if (wait_with_settled_forces() >= 1) return Verdict::forces_settled;
-    }
+    if (const std::optional<Verdict> steady = steady_verdict())
+        return missed_flow_ > kMostMissedFlow ? Verdict::choked : *steady;
     if (wait_in_stall() >= 1) return Verdict::stalled;
     return steps_ >= settings_.max_steps ? Verdict::out_of_steps : Verdict::running;
 }

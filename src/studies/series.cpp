@@ -72,6 +72,7 @@ void take_sizes(const Case& setup, SeriesPoint& point) {
 std::string status_of(const Outcome& outcome) {
     if (outcome.code == ExitCode::checkpointed) return PointRecord::kStopped;
     if (outcome.verdict == Verdict::stalled) return "stalled";
+    if (outcome.verdict == Verdict::choked) return PointRecord::kChoked;
     if (outcome.verdict == Verdict::out_of_steps) return "max-steps";
     return is_steady(outcome.verdict) ? PointRecord::kConverged : PointRecord::kFinished;
 }
@@ -240,7 +241,9 @@ void Series::attempt(SeriesPoint& point, const SeriesPoint* neighbour, Restart::
 void Series::solve(SeriesPoint& point, const SeriesPoint* neighbour, Restart::Use start) const {
     attempt(point, neighbour, start);
     const PointRecord& record = point.record.value();
-    if (record.has_result() || is_pending(point) || record.began_afresh || point.order == 0) return;
+    if (record.has_result() || is_pending(point) || record.status == PointRecord::kChoked ||
+        record.began_afresh || point.order == 0)
+        return;
     note("{}: {} from {}, so it starts again from the initial conditions", point.name,
          record.status, neighbour->name);
     attempt(point, nullptr, start);

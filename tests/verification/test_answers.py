@@ -106,21 +106,41 @@ def test_a_channel_loses_poiseuilles_pressure(here):
 
 
 @pytest.mark.thorough
-def test_a_nozzle_with_a_shock_passes_its_choked_flow(here):
-    x, height = cgns_grid(np.linspace(-6, 6, 49), np.linspace(0, 1, 7))
+def nozzle(here, along=49, across=7):
+    """Returns its choked flow, for a stream at Mach 0.25."""
+    x, height = cgns_grid(np.linspace(-6, 6, along), np.linspace(0, 1, across))
     y = height * (1.5 - 0.5 * np.exp(-((x / 2.5) ** 2)))
     conditions = {
-        "in": cgns_condition("BCInflow", (1, 1), (1, 7)),
-        "out": cgns_condition("BCOutflow", (49, 1), (49, 7)),
-        "axis": cgns_condition("BCSymmetryPlane", (1, 1), (49, 1)),
-        "wall": cgns_condition("BCWall", (1, 7), (49, 7)),
+        "in": cgns_condition("BCInflow", (1, 1), (1, across)),
+        "out": cgns_condition("BCOutflow", (along, 1), (along, across)),
+        "axis": cgns_condition("BCSymmetryPlane", (1, 1), (along, 1)),
+        "wall": cgns_condition("BCWall", (1, across), (along, across)),
     }
     write_cgns(here / "m.cgns", {"z": cgns_block([x, y], conditions)}, 2)
     here.hexflux("import", "m.cgns", "m.pyfrm", "--coarsen", 2, "--revolve")
+    return np.pi / 0.25 * ((1 + 0.2 * 0.25**2) / 1.2) ** 3
+
+
+def test_a_nozzle_with_a_shock_passes_its_choked_flow(here):
+    choked = nozzle(here)
     write_case(here, {"mach": 0.25}, {"soln-bcs-out": {"p": "0.75*p_inf"}})
-    choked = np.pi / 0.25 * ((1 + 0.2 * 0.25**2) / 1.2) ** 3
     figures = answer_in(here.hexflux("run", "m.pyfrm", "c.ini"))
     assert figures["mass-flow"] == pytest.approx(choked, rel=0.005)
+
+
+@pytest.mark.slow
+def test_a_mass_flow_beyond_choke_has_no_answer(here):
+    choked = nozzle(here, 25, 3)
+    outlet = {"soln-bcs-out": {"mass-flow": 1.05 * choked}}
+    write_case(here, {"mach": 0.25}, outlet | {"solver": {"shock-capturing": "auto"}})
+    text = here.hexflux("run", "m.pyfrm", "c.ini", code=NOT_CONVERGED)
+    assert "the flow is choked" in text
+    assert answer_in(text, "so far")["mass-flow"] == pytest.approx(choked, rel=0.005)
+    flows = f"--set=soln-bcs-out.mass-flow={0.5 * choked},{1.05 * choked}"
+    here.hexflux("sweep", "m.pyfrm", "c.ini", flows, code=NOT_CONVERGED)
+    assert "choked" in (here / "sweep.csv").read_text()
+    found = table(here / "sweep.csv")["mass-flow"]
+    np.testing.assert_allclose(found, [0.5 * choked, np.nan], rtol=1e-3)
 
 
 @pytest.mark.slow

@@ -8,7 +8,16 @@
 
 namespace hexflux {
 
-enum class Verdict { running, converged, at_round_off, forces_settled, stalled, out_of_steps };
+/// Snapshots store these by number.
+enum class Verdict {
+    running,
+    converged,
+    at_round_off,
+    forces_settled,
+    stalled,
+    out_of_steps,
+    choked
+};
 
 constexpr bool is_steady(Verdict verdict) {
     return verdict == Verdict::converged || verdict == Verdict::at_round_off ||
@@ -22,6 +31,8 @@ struct Balance {
 
     /// The most that the domain still gains of any variable, over what crosses its boundaries.
     double imbalance = 0;
+    /// The greatest fraction by which an outlet misses the mass flow that it should hold.
+    double missed_flow = 0;
     /// For each wall, the three components of its force and then of its friction.
     std::vector<double> forces;
     /// For each component, over all the walls: the size by which a change is judged, which leaves
@@ -58,6 +69,9 @@ public:
     bool wants_plain_steps() const;
     /// Whether Newton's residual is low, and has stopped falling well before a verdict on that.
     bool lingers() const;
+    /// The power of ten to which `tolerance` must rise before still forces may end Newton's method
+    /// at this residual. Nothing if they already may, or never would.
+    std::optional<double> tolerance_to_settle() const;
     /// Whether a run that ended in this state has nothing left to do, under these settings.
     bool was_reached(const RunState& saved) const;
 
@@ -68,6 +82,8 @@ public:
     bool is_at_round_off() const { return residual_ <= round_off_; }
     /// The budget's imbalance, if that has been measured and is too great.
     std::optional<double> open_budget() const;
+    /// As in Balance, when that was last measured.
+    double missed_flow() const { return missed_flow_; }
     /// As in Balance, after a step of Newton's method.
     const std::vector<double>& total_force() const { return total_force_; }
     double tolerance() const { return settings_.tolerance; }
@@ -80,6 +96,7 @@ private:
     double wait_in_stall() const;
     bool meets_tolerance() const { return residual_ <= settings_.tolerance * reference_; }
     bool is_polishing() const;
+    std::optional<Verdict> steady_verdict() const;
     bool budget_closes() const;
 
     /// The forces when they last moved by more than some tolerance, and that step.
@@ -110,6 +127,7 @@ private:
     double reference_ = 0;
     double residual_ = 0;
     std::optional<double> imbalance_;
+    double missed_flow_ = 0;
     double halved_residual_ = 0;  // The residual when it last halved.
     std::int64_t halved_step_ = 0;
     Stand stand_;

@@ -7,6 +7,7 @@ namespace hexflux {
 /// How one point of a sweep or a study has ended. It is kept in the point's folder, for --resume.
 struct PointRecord {
     static constexpr const char* kConverged = "converged";
+    static constexpr const char* kChoked = "choked";
     static constexpr const char* kFinished = "finished";
     static constexpr const char* kStopped = "stopped";
 
