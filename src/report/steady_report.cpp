@@ -37,7 +37,8 @@ std::string remedy(const Case& setup, const Convergence& convergence) {
                "= auto";
     if (!setup.time.by_newton()) return "refine the mesh there, or lower cfl";
     std::string text = "refine the mesh there";
-    if (!captures_shocks(problem)) text += "; a shock needs shock-capturing = auto";
+    if (!captures_shocks(problem) && !problem.stabilisation.shock_viscosity)
+        text += "; a shock needs shock-capturing = auto";
     if (const std::optional<double> tolerance = convergence.tolerance_to_settle())
         text += fmt::format(". With tolerance = {:g}, forces that stand still would end the run",
                             *tolerance);
@@ -100,10 +101,12 @@ std::string explain_divergence(const Case& setup, System& system, Integrator& in
         "that",
         counted(integrator.convergence()->steps(), "step"),
         place_of_greatest_residual(system.blocks(), integrator),
-        captures_shocks(setup.problem) ? "Refine the mesh there, or strengthen the shock capturing"
-                                       : "If there is a shock or a sharp start, set "
-                                         "shock-capturing = auto in [solver]; otherwise "
-                                         "refine the mesh there");
+        setup.problem.stabilisation.shock_viscosity ? "Refine the mesh there"
+        : captures_shocks(setup.problem)
+            ? "Refine the mesh there, or strengthen the shock capturing"
+            : "If there is a shock or a sharp start, set "
+              "shock-capturing = auto in [solver]; otherwise "
+              "refine the mesh there");
 }
 
 std::string explain_collapse(const Case& setup, System& system, Integrator& integrator) {
