@@ -92,7 +92,8 @@ def test_lines_on_a_wall_and_in_space_and_lit_colours(here):
 
 @pytest.mark.sanitize
 def test_a_cut_is_framed_and_a_sector_fills_its_circle(here):
-    here.box(2, 2, "--lower", 0, "--upper", 1, "--periodic", "none")
+    # The prisms on the axis are kept thin: under the sanitizers, their pixels take minutes.
+    here.box(2, 8, "--lower", 0, "--upper", 1, "--periodic", "none")
     here.hexflux("import", "m.msh", "m.pyfrm", "--revolve", 30)
     start(here, "m.pyfrm", ["xlo", "xhi", "yhi"], rho=1, u=0, v="0.1*y", w="0.1*z")
     plot = ["plot", "m.pyfrm", "out-0.pyfrs", "a.png", "--pixels", 200]
