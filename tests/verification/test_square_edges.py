@@ -89,6 +89,13 @@ def test_other_edges_are_left_alone(here, back_pressure, lean):
     assert not edge_levels(here).any()
 
 
+def test_a_round_of_adaptation_starts_with_its_edges_smoothed(here):
+    blow(here, 0.3)
+    summary = here.run("--set=solver.order=3", "--set=solver-adapt.tolerance=0.5")
+    assert "round 2 " in summary
+    assert "does not converge" not in summary.split("round 3 ")[0]
+
+
 def test_adaptation_meets_its_tolerance_with_the_edges_smoothed(here):
     # Without viscosity the jet's edge gets ever thinner, and a fine mesh finds no steady flow.
     blow(here, 0.3)
